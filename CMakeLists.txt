@@ -1,0 +1,54 @@
+cmake_minimum_required(VERSION 3.25)
+project(ulpscope VERSION 0.1.0 LANGUAGES CXX)
+
+option(ULPSCOPE_PORTABLE "Link everything but glibc statically" OFF)
+option(ULPSCOPE_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(ULPSCOPE_WERROR "Treat warnings as errors" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_CXX_FLAGS_RELEASE "-O2")
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+# The judge's own arithmetic must be the same everywhere.
+add_compile_options(-ffp-contract=off -Wall -Wextra -Wshadow $<$<BOOL:${ULPSCOPE_WERROR}>:-Werror>)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  add_compile_options(-Wno-restrict) # GCC bug 105329: false alarms inside std::string.
+endif()
+
+include(cmake/dependencies.cmake)
+include(cmake/embed.cmake)
+
+# Each layer is a library of the sources in its folder, and may use only the layers that it links.
+function(add_layer name)
+  cmake_parse_arguments(layer "" "" "SOURCES;USES;PRIVATE" ${ARGN})
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${layer_SOURCES})
+  list(FILTER sources EXCLUDE REGEX "/device/kernels/|/cli/main.cpp$")
+  add_library(ulpscope_${name} STATIC ${sources})
+  target_include_directories(ulpscope_${name} PUBLIC ${PROJECT_SOURCE_DIR})
+  target_link_libraries(ulpscope_${name} PUBLIC ${layer_USES} PRIVATE ${layer_PRIVATE})
+endfunction()
+
+add_layer(support SOURCES support/*.cpp
+  USES ${ulpscope_fmt} Threads::Threads PRIVATE ulpscope_xxhash ${CMAKE_DL_LIBS})
+add_layer(reference SOURCES reference/*.cpp PRIVATE ulpscope_mpfr)
+add_layer(vectors SOURCES vectors/*.cpp USES ulpscope_reference ulpscope_support)
+add_layer(device SOURCES device/*.cpp USES ulpscope_reference ulpscope_support)
+add_layer(commands SOURCES src/*.cpp
+  USES ulpscope_vectors ulpscope_device PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
+embed_sources(ulpscope_device device/kernels)
+set_source_files_properties(src/targets/environment.cpp PROPERTIES
+  COMPILE_DEFINITIONS ULPSCOPE_VERSION="${PROJECT_VERSION}")
+
+add_executable(ulpscope src/cli/main.cpp)
+target_link_libraries(ulpscope PRIVATE ulpscope_commands)
+
+if(ULPSCOPE_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+  add_subdirectory(bench)
+endif()

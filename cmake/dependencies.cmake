@@ -1,0 +1,33 @@
+find_package(Threads REQUIRED)
+find_package(fmt 9 REQUIRED)
+find_package(CLI11 2 REQUIRED)
+find_package(nlohmann_json 3.11 REQUIRED)
+
+if(ULPSCOPE_PORTABLE)
+  # Debian ships no static fmt.
+  set(ulpscope_fmt fmt::fmt-header-only)
+  set(library_suffix .a)
+  add_link_options(-static-libstdc++ -static-libgcc -s)
+else()
+  set(ulpscope_fmt fmt::fmt)
+  set(library_suffix .so)
+endif()
+
+function(add_c_library name header)
+  find_path(${name}_include ${header} REQUIRED)
+  find_library(${name}_library${library_suffix} lib${name}${library_suffix} REQUIRED)
+  add_library(ulpscope_${name} INTERFACE)
+  target_include_directories(ulpscope_${name} SYSTEM INTERFACE ${${name}_include})
+  target_link_libraries(ulpscope_${name} INTERFACE ${${name}_library${library_suffix}} ${ARGN})
+endfunction()
+
+add_c_library(xxhash xxhash.h)
+add_c_library(gmp gmp.h)
+add_c_library(mpfr mpfr.h ulpscope_gmp)
+
+file(STRINGS ${mpfr_include}/mpfr.h mpfr_version REGEX "^#define MPFR_VERSION_STRING")
+string(REGEX MATCH "[0-9]+\\.[0-9]+" mpfr_version "${mpfr_version}")
+if(mpfr_version VERSION_LESS 4.2)
+  message(FATAL_ERROR "MPFR ${mpfr_version} lacks sinpi and others. "
+    "4.2 comes with Debian 12 and Ubuntu 24.04.")
+endif()

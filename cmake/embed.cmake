@@ -1,0 +1,26 @@
+# Run as a script, this writes the files of FOLDER into OUTPUT as raw string literals.
+if(CMAKE_SCRIPT_MODE_FILE)
+  file(GLOB files ${FOLDER}/*)
+  set(text "#include \"device/embedded_sources.h\"\n\nnamespace ulpscope {\n\n")
+  string(APPEND text "std::span<const EmbeddedSource> embedded_sources() {\n")
+  string(APPEND text "  static const EmbeddedSource sources[] = {\n")
+  foreach(file IN LISTS files)
+    file(READ ${file} contents)
+    cmake_path(GET file FILENAME name)
+    string(APPEND text "      {\"${name}\", R\"embedded(${contents})embedded\"},\n")
+  endforeach()
+  file(WRITE ${OUTPUT} "${text}  };\n  return sources;\n}\n\n}  // namespace ulpscope\n")
+  return()
+endif()
+
+function(embed_sources target folder)
+  file(GLOB files CONFIGURE_DEPENDS ${folder}/*)
+  set(output ${PROJECT_BINARY_DIR}/embedded_sources.cpp)
+  add_custom_command(OUTPUT ${output}
+    COMMAND ${CMAKE_COMMAND} -DFOLDER=${PROJECT_SOURCE_DIR}/${folder} -DOUTPUT=${output}
+            -P ${CMAKE_CURRENT_FUNCTION_LIST_FILE}
+    DEPENDS ${files} ${CMAKE_CURRENT_FUNCTION_LIST_FILE}
+    COMMENT "Embedding ${folder}"
+    VERBATIM)
+  target_sources(${target} PRIVATE ${output})
+endfunction()

@@ -1,0 +1,99 @@
+#include "device/canary.h"
+
+#include <array>
+#include <cmath>
+
+#include "support/error.h"
+#include "support/text.h"
+
+namespace ulpscope {
+namespace {
+
+constexpr std::size_t dot_operands = 32;
+
+const Kernel multiply{"mul", &f32, &f32, 2};
+const Kernel divide{"div", &f32, &f32, 2};
+const Kernel multiply_add{"mul_add", &f64, &f64, 3};
+const Kernel add_subtract{"add_sub", &f64, &f64, 2};
+const Kernel dot{"dot", &f32, &f32, dot_operands};
+
+/// Repeats the case, so that a vectorised loop runs its vector body and not only its tail.
+double result_of(Module& module, const Kernel& kernel, std::span<const double> values) {
+  constexpr std::size_t repeats = 128;
+  std::vector<Bits> operands;
+  for (const double value : values) {
+    operands.push_back(encode(*kernel.operand, from_double(value)));
+  }
+  Cases cases(*kernel.operand, kernel.arity, repeats);
+  for (std::size_t index = 0; index < repeats; ++index) {
+    cases.set(index, operands);
+  }
+  return to_double(decode(*kernel.result, module.run(kernel, cases, false).results[0]));
+}
+
+double after_dot(Module& module, double value) {
+  std::array<double, dot_operands> operands{value};
+  operands[dot_operands / 2] = 1;
+  return result_of(module, dot, operands);
+}
+
+bool approximates_division(Module& module) {
+  constexpr std::size_t count = 256;
+  const auto numerator = [](std::size_t index) { return static_cast<double>(1000 + 7 * index); };
+  const auto denominator = [](std::size_t index) { return static_cast<double>(3 + 2 * index); };
+  const auto bits = [](double value) { return encode(f32, from_double(value)); };
+  Cases cases(f32, 2, count);
+  for (std::size_t index = 0; index < count; ++index) {
+    cases.set(index, std::array{bits(numerator(index)), bits(denominator(index))});
+  }
+  const auto results = module.run(divide, cases, false).results;
+  for (std::size_t index = 0; index < count; ++index) {
+    // Rounding a binary64 quotient again is harmless, as 53 >= 2 x 24 + 2.
+    if (results[index] != bits(numerator(index) / denominator(index))) {
+      return true;
+    }
+  }
+  return false;
+}
+
+Traits observe(Module& module) {
+  Traits traits;
+  const auto note = [&](Trait trait, bool seen) {
+    traits = seen ? traits | Traits{trait} : traits;
+  };
+  note(Trait::flushing, result_of(module, multiply, std::array{0x1p-126, 0.5}) == 0 ||
+                            result_of(module, multiply, std::array{0x1p-127, 2.0}) == 0);
+  // The 2^-104 of this product is lost even in the x87's 64 bits.
+  note(Trait::contraction,
+       result_of(module, multiply_add, std::array{1 + 0x1p-52, 1 + 0x1p-52, -1 - 0x1p-51}) != 0);
+  note(Trait::reassociation, result_of(module, add_subtract, std::array{1.0, 0x1p-200}) != 0);
+  note(Trait::excess_precision,
+       result_of(module, add_subtract, std::array{1.0, 0x1p-60 + 0x1p-100}) == 0x1p-60);
+  note(Trait::approximate_division, approximates_division(module));
+
+  const double narrowed = after_dot(module, 1 + 0x1p-9 + 0x1p-20);
+  const bool overflows = std::isinf(after_dot(module, 0x1p20));
+  note(Trait::bf16_operands, narrowed == 1);
+  note(overflows ? Trait::f16_operands : Trait::tf32_operands, narrowed == 1 + 0x1p-9);
+  return traits;
+}
+
+}  // namespace
+
+VerifiedModule compile_and_verify(const Target& target, std::vector<Kernel> kernels) {
+  kernels.insert(kernels.end(), {multiply, divide, multiply_add, add_subtract, dot});
+  auto module = target.compile(kernels);
+  const Traits traits = observe(*module);
+  const auto [present, absent] = target.expectation();
+  if (!(present - traits).empty()) {
+    throw Error("its flags did not take effect: the compiled code shows no {}",
+                join(names_of(present - traits), " and no "));
+  }
+  if (!(absent & traits).empty()) {
+    throw Error("its flags did not take effect: the compiled code still shows {}",
+                join(names_of(absent & traits), " and "));
+  }
+  return {std::move(module), traits};
+}
+
+}  // namespace ulpscope

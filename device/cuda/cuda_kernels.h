@@ -1,0 +1,22 @@
+#pragma once
+
+#include <vector>
+
+#include "device/kernel_source.h"
+#include "device/mode.h"
+
+namespace ulpscope {
+
+/// Whether a GPU of that capability (90 for 9.0) has the instructions for `kernel`.
+bool cuda_supports(int capability, const Kernel& kernel);
+
+/// Throws if the capability lacks the tensor cores that one of the modes needs.
+void require_cuda_modes(int capability, const TargetSpec& spec);
+
+std::vector<SourceFile> cuda_sources(std::vector<Kernel> kernels);
+std::string cuda_symbol(const Kernel& kernel);
+
+/// What NVRTC documents for these options, which `nvrtc::options_for` has normalised.
+Expectation cuda_expectation(const std::vector<std::string>& options);
+
+}  // namespace ulpscope

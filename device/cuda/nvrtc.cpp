@@ -1,0 +1,161 @@
+#include "device/cuda/nvrtc.h"
+
+#include <algorithm>
+#include <array>
+#include <memory>
+
+#include "device/cache.h"
+#include "support/error.h"
+#include "support/process.h"
+#include "support/shared_library.h"
+#include "support/text.h"
+
+namespace ulpscope::nvrtc {
+namespace {
+
+std::vector<std::string> library_candidates() {
+  if (const auto chosen = environment_variable("ULPSCOPE_NVRTC"); !chosen.empty()) {
+    return {chosen};
+  }
+  std::vector<std::string> candidates;
+  for (const std::string folder : {"", "/usr/local/cuda/lib64/"}) {
+    for (const char* suffix : {".13", ".12", ".11.2", ""}) {
+      candidates.push_back(folder + "libnvrtc.so" + suffix);
+    }
+  }
+  return candidates;
+}
+
+/// Declared here, after nvrtc.h of CUDA 13.0, so that building needs no toolkit.
+struct Api {
+  SharedLibrary library{library_candidates(),
+                        "NVRTC was not found; install the CUDA Toolkit, or set ULPSCOPE_NVRTC to "
+                        "the path of libnvrtc.so"};
+  int (*get_version)(int*, int*) = library["nvrtcVersion"];
+  const char* (*error_text)(int) = library["nvrtcGetErrorString"];
+  int (*create)(void**, const char*, const char*, int, const char* const*,
+                const char* const*) = library["nvrtcCreateProgram"];
+  int (*destroy)(void**) = library["nvrtcDestroyProgram"];
+  int (*compile)(void*, int, const char* const*) = library["nvrtcCompileProgram"];
+  int (*log_size)(void*, std::size_t*) = library["nvrtcGetProgramLogSize"];
+  int (*log)(void*, char*) = library["nvrtcGetProgramLog"];
+  int (*cubin_size)(void*, std::size_t*) = library["nvrtcGetCUBINSize"];
+  int (*cubin)(void*, char*) = library["nvrtcGetCUBIN"];
+  int (*ptx_size)(void*, std::size_t*) = library["nvrtcGetPTXSize"];
+  int (*ptx)(void*, char*) = library["nvrtcGetPTX"];
+};
+
+const Api& api() {
+  static const Api loaded;
+  return loaded;
+}
+
+class Program {
+ public:
+  Program(const std::vector<SourceFile>& sources, const std::vector<std::string>& options) {
+    std::vector<const char*> names;
+    std::vector<const char*> texts;
+    for (const auto& source : sources) {
+      names.push_back(source.name.c_str());
+      texts.push_back(source.text.c_str());
+    }
+    void* created = nullptr;
+    check(api().create(&created, texts[0], names[0], static_cast<int>(sources.size() - 1),
+                       texts.data() + 1, names.data() + 1));
+    handle_.reset(created);
+    std::vector<const char*> words(options.size());
+    std::ranges::transform(options, words.begin(), &std::string::c_str);
+    if (api().compile(created, static_cast<int>(words.size()), words.data()) != 0) {
+      const auto log = fetch(api().log_size, api().log);
+      auto lines = split(log.c_str(), "\n");
+      std::ranges::stable_partition(
+          lines, [](const std::string& line) { return line.find("error") != std::string::npos; });
+      throw Error("NVRTC failed: {}", lines.empty() ? "no message" : lines.front());
+    }
+  }
+
+  std::string cubin() const { return fetch(api().cubin_size, api().cubin); }
+  std::string ptx() const { return fetch(api().ptx_size, api().ptx); }
+
+ private:
+  struct Destroy {
+    void operator()(void* handle) const { api().destroy(&handle); }
+  };
+
+  static void check(int status) {
+    if (status != 0) {
+      throw Error("NVRTC failed: {}", api().error_text(status));
+    }
+  }
+
+  std::string fetch(int (*get_size)(void*, std::size_t*), int (*get)(void*, char*)) const {
+    std::size_t size = 0;
+    check(get_size(handle_.get(), &size));
+    std::string bytes(size, '\0');
+    check(get(handle_.get(), bytes.data()));
+    return bytes;
+  }
+
+  std::unique_ptr<void, Destroy> handle_;
+};
+
+std::pair<int, int> release() {
+  std::pair<int, int> number;
+  api().get_version(&number.first, &number.second);
+  return number;
+}
+
+/// NVRTC's own cache, new in 12.9, has been seen to return code built with other flags.
+std::vector<std::string> cache_options() {
+  return release() >= std::pair(12, 9) ? std::vector<std::string>{"--no-cache"}
+                                       : std::vector<std::string>{};
+}
+
+}  // namespace
+
+std::string version() {
+  // The interface gives no patch level, but the header of any PTX does.
+  static const auto text = [] {
+    const auto ptx = Program({{"empty.cu", ""}}, cache_options()).ptx();
+    const auto start = ptx.find(", V");
+    return start == std::string::npos
+               ? fmt::format("NVRTC {}.{}", release().first, release().second)
+               : "NVRTC " + split(ptx.substr(start + 3)).front();
+  }();
+  return text;
+}
+
+std::vector<std::string> options_for(int capability, const std::vector<std::string>& flags) {
+  constexpr std::array settings{"-ftz=", "-fmad=", "-prec-div=", "-prec-sqrt=", "-use_fast_math"};
+  auto options = cache_options();
+  options.push_back(fmt::format("--gpu-architecture=sm_{}", capability));
+  for (auto flag : flags) {
+    for (const std::string setting : settings) {
+      if (flag.starts_with(setting)) {
+        flag.insert(0, "-");
+      }
+      if (flag.starts_with("-" + setting)) {
+        std::erase_if(options, [&](const auto& old) { return old.starts_with("-" + setting); });
+      }
+    }
+    options.push_back(flag);
+  }
+  return options;
+}
+
+std::string compile(const std::vector<SourceFile>& sources,
+                    const std::vector<std::string>& options) {
+  auto key = options;
+  key.push_back(version());
+  for (const auto& source : sources) {
+    key.push_back(source.text);
+  }
+  const auto build = [&] { return Program(sources, options).cubin(); };
+  // The key cannot see into a file that the user has included.
+  const bool reads_files = std::ranges::any_of(options, [](const std::string& option) {
+    return option.starts_with("-include") || option.starts_with("--pre-include");
+  });
+  return reads_files ? build() : cached(key, build);
+}
+
+}  // namespace ulpscope::nvrtc

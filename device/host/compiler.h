@@ -1,0 +1,37 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "device/kernel_source.h"
+#include "device/mode.h"
+
+namespace ulpscope {
+
+/// A C++ compiler with one set of flags.
+class HostCompiler {
+ public:
+  /// Throws if the compiler is missing or refuses the flags.
+  HostCompiler(std::vector<std::string> program, std::vector<std::string> flags);
+
+  Toolchain toolchain() const { return defines("__clang__") ? Toolchain::clang : Toolchain::gcc; }
+  std::string version() const;
+
+  bool defines(std::string_view macro) const { return !value_of(macro).empty(); }
+  std::string value_of(std::string_view macro) const;
+
+  const std::vector<std::string>& program() const { return program_; }
+  const std::vector<std::string>& flags() const { return flags_; }
+  std::vector<std::string> command(const std::string& source, const std::string& output) const;
+
+  /// The executable that `sources.front()` compiles to, from the cache if it is there.
+  std::string build(const std::vector<SourceFile>& sources) const;
+
+ private:
+  std::vector<std::string> program_;
+  std::vector<std::string> flags_;
+  std::string preprocessed_;  // An empty file's: all that -march=native or -include brought in.
+};
+
+}  // namespace ulpscope

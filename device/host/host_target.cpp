@@ -1,0 +1,145 @@
+#include "device/host/host_target.h"
+
+#include <algorithm>
+#include <mutex>
+#include <set>
+
+#include "device/host/compiler.h"
+#include "device/host/machine.h"
+#include "device/host/worker.h"
+#include "support/error.h"
+
+namespace ulpscope {
+namespace {
+
+/// The names with the prefix of the vector function ABI.
+std::vector<std::string> vector_symbols(const std::string& executable) {
+  std::set<std::string> names;
+  for (auto start = executable.find("_ZGV"); start != std::string::npos;
+       start = executable.find("_ZGV", start + 1)) {
+    const auto end = executable.find_first_of(std::string_view("@\0", 2), start);
+    names.insert(executable.substr(start, end - start));
+  }
+  return {names.begin(), names.end()};
+}
+
+class HostModule : public Module {
+ public:
+  explicit HostModule(const std::string& executable)
+      : executable_(memory_file(executable)), vector_math_(vector_symbols(executable)) {}
+
+  KernelOutput run(const Kernel& kernel, const Cases& cases, bool with_flags) override {
+    auto worker = take_worker();
+    auto output = worker->run(kernel, cases, with_flags);
+    const std::lock_guard lock(mutex_);
+    // Bounds the processes and descriptors that dozens of modules hold on a large machine.
+    constexpr std::size_t most_kept = 8;
+    if (idle_.size() < most_kept) {
+      idle_.push_back(std::move(worker));
+    }
+    return output;
+  }
+
+  std::vector<std::string> vector_math() const override { return vector_math_; }
+
+ private:
+  std::unique_ptr<Worker> take_worker() {
+    const std::lock_guard lock(mutex_);
+    if (idle_.empty()) {
+      return std::make_unique<Worker>(executable_);
+    }
+    auto worker = std::move(idle_.back());
+    idle_.pop_back();
+    return worker;
+  }
+
+  FileDescriptor executable_;
+  std::vector<std::string> vector_math_;
+  std::mutex mutex_;
+  std::vector<std::unique_ptr<Worker>> idle_;
+};
+
+class HostTarget : public Target {
+ public:
+  HostTarget(HostCompiler compiler, Expectation expectation)
+      : compiler_(std::move(compiler)),
+        expectation_(expectation),
+        description_{.toolchain = compiler_.toolchain(),
+                     .device = cpu_name(),
+                     .compiler = compiler_.version(),
+                     .flags = compiler_.flags(),
+                     .command = compiler_.command("host_worker.cpp", "worker"),
+                     .has_exception_flags = true},
+        formats_{&f32, &f64, &i8, &u8, &i32, &u32, &i64, &u64, &boolean} {
+    const auto add_if = [&](const Format& format, bool present) {
+      if (present) {
+        formats_.insert(&format);
+      }
+    };
+    const auto long_double_bits = compiler_.value_of("__LDBL_MANT_DIG__");
+    add_if(f80, long_double_bits == "64");
+    add_if(f128, long_double_bits == "113" || compiler_.defines("__SIZEOF_FLOAT128__"));
+    add_if(f16, compiler_.defines("__FLT16_MAX__"));
+    add_if(bf16, compiler_.defines("__BFLT16_MAX__"));
+  }
+
+  const TargetDescription& description() const override { return description_; }
+  Expectation expectation() const override { return expectation_; }
+
+  bool supports(const Kernel& kernel) const override {
+    if (!formats_.contains(kernel.operand) || !formats_.contains(kernel.result) ||
+        kernel.rounding == Rounding::away) {
+      return false;
+    }
+    if (kernel.needs == Kernel::Needs::operators) {
+      // No wider type gives bfloat16's fma without double rounding.
+      return !(*kernel.operand == bf16 && kernel.operation == "fma");
+    }
+    return kernel.needs == Kernel::Needs::c_library &&
+           (*kernel.operand == f32 || *kernel.operand == f64 || *kernel.operand == f80);
+  }
+
+  std::unique_ptr<Module> compile(const std::vector<Kernel>& kernels) const override {
+    return std::make_unique<HostModule>(compiler_.build(
+        module_sources({"host_worker.cpp", "host_protocol.h", "host_types.h", "operations.h"},
+                       kernels, RoundingControl::dynamic)));
+  }
+
+  std::unique_ptr<Target> with_flags(const std::vector<std::string>& flags) const override {
+    auto all = compiler_.flags();
+    all.insert(all.end(), flags.begin(), flags.end());
+    return std::make_unique<HostTarget>(HostCompiler(compiler_.program(), all), Expectation{});
+  }
+
+ private:
+  HostCompiler compiler_;
+  Expectation expectation_;
+  TargetDescription description_;
+  std::set<const Format*> formats_;
+};
+
+}  // namespace
+
+std::unique_ptr<Target> open_host(const TargetSpec& spec, const std::vector<std::string>& program) {
+  const HostCompiler plain(program, {});
+  auto flags = spec.flags_for(plain.toolchain());
+  flags.insert(flags.begin(), "-O2");
+  const bool is_x86 = plain.defines("__x86_64__");
+  if (is_x86 && std::ranges::count(flags, "-mfma") != 0 &&
+      std::ranges::count(cpu_features(), "fma") == 0) {
+    throw Error("this CPU has no FMA instructions");
+  }
+  if (spec.has_mode("strict") && is_x86 && plain.defines("__FLT16_MAX__") &&
+      (plain.toolchain() == Toolchain::gcc || plain.value_of("__clang_major__") != "15")) {
+    // Otherwise a _Float16 expression is evaluated in float. Only clang 15 has the type and not
+    // the flag.
+    flags.insert(flags.begin() + 1, "-fexcess-precision=16");
+  }
+  auto expectation = spec.expectation();
+  if (spec.has_mode("fast-math") && spec.modes.size() == 1 && spec.raw_flags.empty()) {
+    expectation.present.insert(Trait::reassociation);
+  }
+  return std::make_unique<HostTarget>(HostCompiler(program, flags), expectation);
+}
+
+}  // namespace ulpscope

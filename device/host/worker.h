@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+
+#include "device/kernel.h"
+#include "support/process.h"
+
+namespace ulpscope {
+
+/// A file that lives in memory and has no name in any folder.
+FileDescriptor memory_file(std::string_view contents);
+
+/// One running copy of kernels/host_worker.cpp.
+class Worker {
+ public:
+  explicit Worker(const FileDescriptor& executable);
+
+  /// Throws `Error` if the process ends, or gives no answer within $ULPSCOPE_TIMEOUT seconds (60
+  /// unless set). The worker is then of no further use.
+  KernelOutput run(const Kernel& kernel, const Cases& cases, bool with_flags);
+
+ private:
+  struct Unmap {
+    void operator()(std::byte* memory) const;
+  };
+
+  std::unique_ptr<std::byte, Unmap> memory_;
+  FileDescriptor socket_;
+  std::unique_ptr<Process> process_;
+};
+
+}  // namespace ulpscope

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <initializer_list>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "device/kernel.h"
+
+namespace ulpscope {
+
+struct SourceFile {
+  std::string name;
+  std::string text;
+};
+
+/// Where directed rounding comes from: a mode register, or each instruction.
+enum class RoundingControl : std::uint8_t { dynamic, per_instruction };
+
+std::string symbol_of(const Kernel& kernel, RoundingControl control);
+
+/// The named files of device/kernels, then a kernel_list.inc that instantiates `kernels`.
+std::vector<SourceFile> module_sources(std::initializer_list<std::string_view> names,
+                                       const std::vector<Kernel>& kernels, RoundingControl control);
+
+}  // namespace ulpscope

@@ -1,0 +1,134 @@
+// A program of its own, compiled and linked with the flags under test, because flush-to-zero
+// follows the link line and would otherwise reach the judge.
+#include <fenv.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "host_protocol.h"
+#include "host_types.h"
+// clang-format off: the platform's types come first.
+#include "operations.h"
+// clang-format on
+
+using KernelFunction = void (*)(Index count, Index stride, const void* operands, void* results);
+
+__attribute__((unused)) static void dot_kernel(Index count, Index stride, const f32* in, f32* out) {
+  for (Index i = 0; i < count; ++i) {
+    out[i] = dot_product(in + i, stride, Narrow());
+  }
+}
+
+__attribute__((unused)) static void matmul_kernel(Index count, Index stride, const f32* in,
+                                                  f32* out) {
+  for (Index i = 0; i < count; i += tile_columns) {
+    product_row(in + i, stride, out + i, Narrow());
+  }
+}
+
+#define operand(position) in[(position) * stride + i]
+#define ULPSCOPE_KERNEL(symbol, T, R, ...)                                       \
+  static void symbol(Index count, Index stride, const void* __restrict operands, \
+                     void* __restrict results) {                                 \
+    const T* in = static_cast<const T*>(operands);                               \
+    for (Index i = 0; i < count; ++i) {                                          \
+      static_cast<R*>(results)[i] = __VA_ARGS__;                                 \
+    }                                                                            \
+  }
+#define ULPSCOPE_PRODUCT(symbol, function)                                                  \
+  static void symbol(Index count, Index stride, const void* operands, void* results) {      \
+    function(count, stride, static_cast<const f32*>(operands), static_cast<f32*>(results)); \
+  }
+#include "kernel_list.inc"
+#undef ULPSCOPE_KERNEL
+#undef ULPSCOPE_PRODUCT
+
+static KernelFunction find_kernel(const char* wanted) {
+#define ULPSCOPE_KERNEL(symbol, ...) {#symbol, symbol},
+#define ULPSCOPE_PRODUCT(symbol, ...) {#symbol, symbol},
+  static const struct {
+    const char* symbol;
+    KernelFunction function;
+  } kernels[] = {
+#include "kernel_list.inc"
+  };
+  for (const auto& kernel : kernels) {
+    if (strcmp(kernel.symbol, wanted) == 0) {
+      return kernel.function;
+    }
+  }
+  abort();
+}
+
+static void set_flushing() {
+#if defined(ULPSCOPE_KEEP_SUBNORMALS)
+  fesetenv(FE_DFL_ENV);
+#elif defined(ULPSCOPE_FLUSH_SUBNORMALS) && defined(__x86_64__)
+  __builtin_ia32_ldmxcsr(__builtin_ia32_stmxcsr() | 0x8040);  // FTZ and DAZ
+#elif defined(ULPSCOPE_FLUSH_SUBNORMALS) && defined(__aarch64__)
+  u64 control = 0;
+  __asm__ volatile("mrs %0, fpcr" : "=r"(control));
+  __asm__ volatile("msr fpcr, %0" : : "r"(control | 1U << 24));  // FZ
+#endif
+}
+
+// Reads and clears the exception flags.
+static u8 take_flags() {
+#ifdef __x86_64__
+  // feclearexcept stores and reloads the whole x87 state, which takes several times as long.
+  uint16_t x87 = 0;
+  __asm__ volatile("fnstsw %0" : "=a"(x87));
+  if ((x87 & FE_ALL_EXCEPT) != 0) {
+    __asm__ volatile("fnclex");
+  }
+  const u32 sse = __builtin_ia32_stmxcsr();
+  __builtin_ia32_ldmxcsr(sse & ~0x3fU);
+  const int raised = static_cast<int>(x87 | sse);
+#else
+  const int raised = fetestexcept(FE_ALL_EXCEPT);
+  feclearexcept(FE_ALL_EXCEPT);
+#endif
+  return static_cast<u8>((raised & FE_INEXACT ? 1 : 0) | (raised & FE_UNDERFLOW ? 2 : 0) |
+                         (raised & FE_OVERFLOW ? 4 : 0) | (raised & FE_DIVBYZERO ? 8 : 0) |
+                         (raised & FE_INVALID ? 16 : 0));
+}
+
+static void serve(const WorkerRequest& request, u8* memory) {
+  const int modes[] = {FE_TONEAREST, FE_TOWARDZERO, FE_UPWARD, FE_DOWNWARD};
+  // Being volatile, the call keeps its arithmetic between the accesses to the environment.
+  const volatile KernelFunction kernel = find_kernel(request.symbol);
+  const u8* operands = memory + worker_operands_offset;
+  u8* results = memory + worker_results_offset;
+  fesetround(modes[request.rounding]);
+  if (request.with_flags != 0) {
+    take_flags();
+    for (Index i = 0; i < request.count; ++i) {
+      kernel(1, request.count, operands + i * request.operand_bytes,
+             results + i * request.result_bytes);
+      memory[worker_flags_offset + i] = take_flags();
+    }
+  }
+  // The results that count come from the whole loop, vectorised if the compiler chose to.
+  kernel(request.count, request.count, operands, results);
+}
+
+int main(int argc, char** argv) {
+  if (argc != 3) {
+    return EXIT_FAILURE;
+  }
+  const int socket = atoi(argv[1]);
+  void* memory =
+      mmap(nullptr, worker_memory_bytes, PROT_READ | PROT_WRITE, MAP_SHARED, atoi(argv[2]), 0);
+  if (memory == MAP_FAILED) {
+    return EXIT_FAILURE;
+  }
+  set_flushing();
+  WorkerRequest request;
+  while (read(socket, &request, sizeof request) == sizeof request) {
+    serve(request, static_cast<u8*>(memory));
+    if (write(socket, "", 1) != 1) {
+      break;
+    }
+  }
+  return EXIT_SUCCESS;
+}

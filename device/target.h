@@ -1,0 +1,56 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "device/kernel.h"
+#include "device/mode.h"
+
+namespace ulpscope {
+
+enum class Origin : std::uint8_t { measured, modelled, exact };
+
+struct TargetDescription {
+  Origin origin = Origin::measured;
+  Toolchain toolchain = Toolchain::none;
+  std::string device{};
+  std::string capability{};  // Of a GPU, such as "9.0".
+  std::string driver{};
+  std::string compiler{};
+  std::vector<std::string> flags{};    // Those that decide the arithmetic, in order.
+  std::vector<std::string> command{};  // The full command line.
+  bool has_exception_flags = false;
+};
+
+/// Compiled kernels. `run` may be called from several threads at once.
+class Module {
+ public:
+  virtual ~Module() = default;
+
+  /// Throws `Error` if the code under test crashes or hangs.
+  virtual KernelOutput run(const Kernel& kernel, const Cases& cases, bool with_flags) = 0;
+
+  /// The vector routines of the C library that the compiler chose to call.
+  virtual std::vector<std::string> vector_math() const { return {}; }
+};
+
+/// A platform with one set of flags.
+class Target {
+ public:
+  virtual ~Target() = default;
+
+  virtual const TargetDescription& description() const = 0;
+  virtual bool supports(const Kernel& kernel) const = 0;
+
+  /// Throws `Error` with the compiler's message if the kernels do not build.
+  virtual std::unique_ptr<Module> compile(const std::vector<Kernel>& kernels) const = 0;
+
+  /// The same target with `flags` appended: the control of an experiment.
+  virtual std::unique_ptr<Target> with_flags(const std::vector<std::string>& flags) const = 0;
+
+  /// What the canary must find in every module.
+  virtual Expectation expectation() const = 0;
+};
+
+}  // namespace ulpscope

@@ -1,0 +1,72 @@
+#include "reference/evaluate.h"
+
+#include <array>
+
+#include "reference/mpfr_bridge.h"
+
+namespace ulpscope {
+namespace {
+
+/// MPFR keeps constants such as pi for each thread, and leaves freeing them to its user.
+void free_caches_with_thread() {
+  struct Owner {
+    ~Owner() { mpfr_free_cache2(MPFR_FREE_LOCAL_CACHE); }
+  };
+  thread_local const Owner owner;
+}
+
+Real unrounded(Arithmetic& arithmetic, Formula formula, const Format* narrowed,
+               std::span<const Bits> operands) {
+  free_caches_with_thread();
+  thread_local std::array<Real, max_arity> values;
+  for (std::size_t position = 0; position < operands.size(); ++position) {
+    const Real value = arithmetic.loaded(decode(arithmetic.format(), operands[position]));
+    values[position] = narrowed != nullptr ? narrowed_to(*narrowed, value) : value;
+  }
+  return formula(arithmetic, std::span(values).first(operands.size()));
+}
+
+}  // namespace
+
+Expected evaluate(const Subject& subject, std::span<const Bits> operands) {
+  Arithmetic arithmetic(*subject.format, subject.rounding);
+  const Real exact = unrounded(arithmetic, subject.operation->formula, nullptr, operands);
+  return {exact, arithmetic.delivered(subject.result_format(), exact)};
+}
+
+std::vector<Expected> evaluate(const Subject& subject, const Cases& cases) {
+  free_caches_with_thread();
+  Arithmetic arithmetic(*subject.format, subject.rounding);
+  const Format& result_format = subject.result_format();
+  std::vector<Real> values(cases.arity());
+  std::vector<Expected> answers;
+  answers.reserve(cases.size());
+  for (std::size_t index = 0; index < cases.size(); ++index) {
+    for (std::size_t position = 0; position < values.size(); ++position) {
+      values[position] = decode(*subject.format, cases.operand(index, position));
+    }
+    const Real exact = subject.operation->formula(arithmetic, values);
+    answers.push_back({exact, arithmetic.delivered(result_format, exact)});
+  }
+  return answers;
+}
+
+Bits replay(const Subject& subject, Formula formula, const Departures& departures,
+            std::span<const Bits> operands) {
+  Arithmetic arithmetic(*subject.format, subject.rounding, departures);
+  const Real value = unrounded(arithmetic, formula, departures.narrowed, operands);
+  return arithmetic.delivered(subject.result_format(), value).bits;
+}
+
+Real true_value(const Subject& subject, std::span<const Bits> operands) {
+  const Operation& operation = *subject.operation;
+  Arithmetic arithmetic(*subject.format, subject.rounding);
+  return unrounded(
+      arithmetic,
+      operation.in_real_arithmetic != nullptr ? operation.in_real_arithmetic : operation.formula,
+      nullptr, operands);
+}
+
+std::string reference_version() { return std::string("MPFR ") + mpfr_get_version(); }
+
+}  // namespace ulpscope

@@ -1,0 +1,116 @@
+#include "src/check/check.h"
+
+#include <algorithm>
+
+#include "src/check/baseline.h"
+#include "src/check/summarise.h"
+#include "src/record/findings.h"
+#include "src/record/json.h"
+#include "src/targets/environment.h"
+#include "src/targets/names.h"
+#include "support/error.h"
+#include "vectors/generator.h"
+
+namespace ulpscope {
+namespace {
+
+void inherit(Request& request, const Record& baseline) {
+  for (const auto list : {&Request::targets, &Request::ops, &Request::formats, &Request::roundings,
+                          &Request::vectors}) {
+    if ((request.*list).empty()) {
+      request.*list = baseline.request.*list;
+    }
+  }
+}
+
+Record read_baseline(const std::string& path) {
+  auto baseline = read_record(path);
+  if (baseline.interrupted) {
+    throw Error("{}: that run was interrupted, so it cannot serve as a baseline", path);
+  }
+  if (baseline.request.level < 1 || baseline.request.level > max_level) {
+    throw Error("{}: record.request.level is not between 1 and {}", path, max_level);
+  }
+  return baseline;
+}
+
+std::vector<std::string> shortfalls_of(const Record& record,
+                                       const std::optional<Record>& baseline) {
+  if (record.interrupted) {
+    return {"interrupted"};
+  }
+  std::vector<std::string> shortfalls;
+  for (const auto& [target, reason] : record.skipped) {
+    const bool ran_before = baseline && std::ranges::count(baseline->environment.compilers, target,
+                                                           &Compiler::target) != 0;
+    if (ran_before || !record.request.targets.empty()) {
+      shortfalls.push_back(fmt::format("{} could not run: {}", target, reason));
+    }
+  }
+  if (record.results.empty()) {
+    return shortfalls.empty() ? std::vector<std::string>{"nothing was compared"} : shortfalls;
+  }
+  const auto require = [&](const std::string& name, const auto& is_about_it) {
+    if (std::ranges::none_of(record.results, is_about_it)) {
+      shortfalls.push_back(fmt::format("no target ran anything for {}", name));
+    }
+  };
+  for (const auto& name : record.request.ops) {
+    const auto operations = operations_named(name);
+    require(name, [&](const Result& result) {
+      return std::ranges::count(operations, result.op, &Operation::name) != 0;
+    });
+  }
+  for (const auto& name : record.request.formats) {
+    require(name, [&](const Result& result) { return result.format == format_named(name).name; });
+  }
+  for (const auto& name : record.request.roundings) {
+    require(name,
+            [&](const Result& result) { return result.rounding == name_of(rounding_named(name)); });
+  }
+  return shortfalls;
+}
+
+}  // namespace
+
+bool CheckOutcome::has_finding() const {
+  if (record.baseline) {
+    return !record.baseline->changes.empty();
+  }
+  return std::ranges::any_of(record.results, [&](const Result& result) {
+    return !findings_in(result, record.request).empty();
+  });
+}
+
+CheckOutcome run_check(const CheckOptions& options, Progress& progress) {
+  const auto baseline =
+      options.baseline.empty() ? std::nullopt : std::optional(read_baseline(options.baseline));
+  Record record;
+  record.request = options.request;
+  if (baseline) {
+    inherit(record.request, *baseline);
+  }
+  record.request.level = options.level.value_or(baseline ? baseline->request.level : 1);
+  record.environment =
+      describe_machine(options.seed.value_or(baseline ? baseline->environment.seed : default_seed));
+
+  const auto jobs = plan_jobs(record.request);
+  const auto [entrants, skipped] = line_up(record.request, jobs, options.threads, progress);
+  const auto trial = run_trial(jobs, entrants, record.request.level, record.environment.seed,
+                               options.threads, progress);
+  progress.finish();
+
+  record.skipped = skipped;
+  record.interrupted = trial.interrupted;
+  for (const auto& entrant : entrants) {
+    add_target(record.environment, *entrant.runner);
+  }
+  summarise(trial, jobs, entrants, record);
+  auto shortfalls = shortfalls_of(record, baseline);
+  if (baseline && !record.interrupted && !record.results.empty()) {
+    record.baseline = compare_with_baseline(*baseline, options.baseline, record, jobs);
+  }
+  return {std::move(record), std::move(shortfalls)};
+}
+
+}  // namespace ulpscope

@@ -1,0 +1,154 @@
+#include "src/check/lineup.h"
+
+#include <algorithm>
+
+#include "support/error.h"
+#include "support/interrupt.h"
+#include "support/parallel.h"
+#include "support/text.h"
+
+namespace ulpscope {
+namespace {
+
+/// Leaves out what the user did not ask for and the target has nothing to say about.
+bool is_worth_running(const TargetRunner& runner, const Job& job, const Request& request) {
+  const auto& spec = runner.spec();
+  const bool only_narrows = spec.narrows_operands() && spec.modes.size() == 1;
+  if (only_narrows && job.subject.operation->family != Family::matrix &&
+      (request.targets.empty() || (request.ops.empty() && !job.file))) {
+    return false;
+  }
+  return job.subject.rounding == Rounding::nearest || job.file || !request.roundings.empty() ||
+         runner.documentation().promises_rounding_modes();
+}
+
+struct Candidate {
+  TargetSpec spec;
+  Opener open;
+  Entrant entrant{};
+  std::string obstacle{};
+  bool is_needed = true;
+};
+
+void enter(Candidate& candidate, const std::vector<Job>& jobs, const Request& request) {
+  auto& [runner, takes] = candidate.entrant;
+  runner = std::make_unique<TargetRunner>(candidate.spec, candidate.open(candidate.spec));
+  const Job* refused = nullptr;
+  for (const Job& job : jobs) {
+    const bool wanted = is_worth_running(*runner, job, request);
+    takes.push_back(wanted && runner->supports(job.subject));
+    if (takes.back()) {
+      runner->add(job.subject);
+    } else if (wanted && (refused == nullptr || job.file)) {
+      refused = &job;
+    }
+  }
+  const bool takes_any = std::ranges::count(takes, true) > 0;
+  candidate.is_needed = takes_any || refused != nullptr || !request.targets.empty();
+  // Passing over one of the user's files in silence would look like a match.
+  if (!takes_any || (refused != nullptr && refused->file && !request.targets.empty())) {
+    if (refused == nullptr) {
+      throw Error("this mode changes only dot and matmul in f32");
+    }
+    const auto& [operation, format, rounding] = refused->subject;
+    throw Error("it has no {} for {} with rounding {}{}", operation->name, format->name,
+                name_of(rounding),
+                jobs.size() > 1 && !takes_any ? ", nor anything else asked for" : "");
+  }
+}
+
+std::vector<Candidate> candidates_for(const Request& request) {
+  std::vector<Candidate> candidates;
+  for (const auto& text : request.targets.empty() ? default_targets(request) : request.targets) {
+    if (std::ranges::none_of(candidates,
+                             [&](const auto& other) { return other.spec.text == text; })) {
+      auto spec = parse_target(text);
+      auto open = find_opener(spec);
+      candidates.push_back({std::move(spec), std::move(open)});
+    }
+  }
+  return candidates;
+}
+
+template <class Work>
+std::string obstacle_in(const Work& work) {
+  try {
+    work();
+    return "";
+  } catch (const Error& error) {
+    return error.what();
+  }
+}
+
+void build(std::vector<Candidate>& candidates, unsigned threads, Progress& progress) {
+  std::vector<std::pair<Candidate*, std::string>> modules;
+  for (auto& candidate : candidates) {
+    if (candidate.obstacle.empty()) {
+      for (const auto& name : candidate.entrant.runner->module_names()) {
+        modules.emplace_back(&candidate, name);
+      }
+    }
+  }
+  std::vector<std::string> obstacles(modules.size());
+  progress.begin("compiling", modules.size());
+  run_in_parallel(modules.size(), threads, [&](std::size_t index) {
+    obstacles[index] =
+        obstacle_in([&] { modules[index].first->entrant.runner->module(modules[index].second); });
+    progress.advance();
+  });
+  for (std::size_t index = 0; index < modules.size(); ++index) {
+    auto& obstacle = modules[index].first->obstacle;
+    obstacle = obstacle.empty() ? obstacles[index] : obstacle;
+  }
+}
+
+}  // namespace
+
+Lineup line_up(const Request& request, const std::vector<Job>& jobs, unsigned threads,
+               Progress& progress) {
+  auto candidates = candidates_for(request);
+  run_in_parallel(candidates.size(), threads, [&](std::size_t index) {
+    candidates[index].obstacle = obstacle_in([&] { enter(candidates[index], jobs, request); });
+  });
+  throw_if_interrupted();
+  build(candidates, threads, progress);
+  throw_if_interrupted();
+
+  Lineup lineup;
+  for (auto& candidate : candidates) {
+    if (candidate.obstacle.empty()) {
+      lineup.entrants.push_back(std::move(candidate.entrant));
+    } else if (candidate.is_needed) {
+      lineup.skipped.push_back({candidate.spec.text, candidate.obstacle});
+    }
+  }
+  return lineup;
+}
+
+std::vector<std::optional<std::size_t>> partners(const std::vector<Entrant>& entrants) {
+  std::vector<std::optional<std::size_t>> chosen(entrants.size());
+  const auto is_gpu = [&](std::size_t index) {
+    return !entrants[index].runner->description().capability.empty();
+  };
+  for (std::size_t second = 0; second < entrants.size(); ++second) {
+    const auto& own = entrants[second].runner->spec();
+    int best = 0;
+    for (std::size_t first = 0; first < entrants.size(); ++first) {
+      const auto& other = entrants[first].runner->spec();
+      const bool comes_first = is_gpu(first) == is_gpu(second) ? first < second : is_gpu(second);
+      if (!comes_first || other.platform == own.platform || other.platform == "reference" ||
+          own.platform == "reference") {
+        continue;
+      }
+      const int fit =
+          1 + (other.modes == own.modes ? 1 : 0) + (is_gpu(first) != is_gpu(second) ? 2 : 0);
+      if (fit > best) {
+        best = fit;
+        chosen[second] = first;
+      }
+    }
+  }
+  return chosen;
+}
+
+}  // namespace ulpscope

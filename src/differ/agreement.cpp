@@ -1,0 +1,63 @@
+#include "src/differ/agreement.h"
+
+#include <limits>
+
+#include "reference/measures.h"
+
+namespace ulpscope {
+namespace {
+
+double distance_to(const Real& truth, const Subject& subject, Bits got) {
+  const Format& format = subject.result_format();
+  const auto best = round_to(format, truth, subject.rounding);
+  if (best.representable && same_value(format, got, best.bits)) {
+    return -1;
+  }
+  const Real value = decode(format, got);
+  return best.representable && value.is_finite() && truth.is_finite()
+             ? ulp_error(format, value, truth)
+             : std::numeric_limits<double>::infinity();
+}
+
+}  // namespace
+
+void AgreementTally::merge(const AgreementTally& other) {
+  cases += other.cases;
+  identical += other.identical;
+  equal_in_value += other.equal_in_value;
+  first_nearer += other.first_nearer;
+  second_nearer += other.second_nearer;
+  neither_nearer += other.neither_nearer;
+  witness.merge(other.witness);
+}
+
+AgreementTally compare_targets(const Batch& batch, const BitArray& first, const BitArray& second) {
+  const Subject& subject = batch.subject;
+  AgreementTally tally;
+  tally.cases = batch.cases.size();
+  for (std::size_t index = 0; index < batch.cases.size(); ++index) {
+    if (first[index] == second[index]) {
+      ++tally.identical;
+      continue;
+    }
+    if (same_value(subject.result_format(), first[index], second[index])) {
+      ++tally.equal_in_value;
+      continue;
+    }
+    const auto operands = batch.cases.operands(index);
+    const Real truth = is_compound(subject.operation->family) ? true_value(subject, operands)
+                                                              : batch.expected[index].exact;
+    const double first_distance = distance_to(truth, subject, first[index]);
+    const double second_distance = distance_to(truth, subject, second[index]);
+    ++(first_distance < second_distance   ? tally.first_nearer
+       : second_distance < first_distance ? tally.second_nearer
+                                          : tally.neither_nearer);
+    const double rank = complexity(*subject.format, operands, truth);
+    if (tally.witness.would_take(rank, batch.first + index)) {
+      tally.witness.take(rank, {batch.first + index, operands, first[index], second[index]});
+    }
+  }
+  return tally;
+}
+
+}  // namespace ulpscope

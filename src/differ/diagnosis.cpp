@@ -1,0 +1,182 @@
+#include "src/differ/diagnosis.h"
+
+#include "reference/measures.h"
+#include "src/differ/bounds.h"
+#include "src/differ/hypotheses.h"
+
+namespace ulpscope {
+namespace {
+
+using enum Cause;
+
+/// Takes the open cases through one sort of evidence after another, the cheapest first.
+class Investigation {
+ public:
+  Investigation(const Batch& batch, const BitArray& results, std::vector<std::size_t> open,
+                const Suspect& suspect)
+      : batch_(batch),
+        subject_(batch.subject),
+        results_(results),
+        suspect_(suspect),
+        open_(std::move(open)),
+        allowed_(suspect.documentation->allowed_for(subject_)),
+        hypotheses_(subject_, suspect.traits, allowed_),
+        is_function_(is_approximated(subject_.operation->family)),
+        accuracy_(accuracy_of(*subject_.operation)) {
+    if (subject_.operation->family == Family::intrinsic) {
+      own_error_ = fast_function;
+    }
+  }
+
+  Diagnosis conclude() {
+    look_for_substitution();
+    settle([&](const Case& one) { return explained(one, results_[one.index]); });
+    turn_switches_off();
+    settle([&](const Case& one) {
+      const auto causes =
+          hypotheses_.replay_unlikely(one.operands, one.expected, results_[one.index]);
+      return causes.empty() ? by_appearance(one) : causes;
+    });
+    return std::move(diagnosis_);
+  }
+
+ private:
+  struct Case {
+    std::size_t index;
+    std::span<const Bits> operands;
+    const Expected& expected;
+  };
+
+  Accuracy accuracy_of(const Operation& operation) const {
+    // Vendors state their bounds for rounding to nearest.
+    return subject_.rounding != Rounding::nearest && is_function_
+               ? Accuracy{}
+               : documented_accuracy(suspect_.documentation->toolchain(), operation.name,
+                                     *subject_.format);
+  }
+
+  /// Closes each open case for which `find_causes` has an answer.
+  template <class FindCauses>
+  void settle(const FindCauses& find_causes) {
+    std::vector<Bits> operands(batch_.cases.arity());
+    std::erase_if(open_, [&](std::size_t index) {
+      for (std::size_t position = 0; position < operands.size(); ++position) {
+        operands[position] = batch_.cases.operand(index, position);
+      }
+      const Case one{index, operands, batch_.expected[index]};
+      const Causes causes = find_causes(one);
+      if (!causes.empty()) {
+        diagnosis_.explanations.push_back({index, causes, undocumented(one, causes)});
+      }
+      return !causes.empty();
+    });
+  }
+
+  bool within_bound(const Case& one, Bits got) const {
+    return accuracy_.allows(subject_, one.operands, one.expected, got);
+  }
+
+  Causes undocumented(const Case& one, Causes causes) const {
+    // In a function, these name the error itself, so its bound applies. Approximate division
+    // inside a function, or a host compiler's inlined version of one, has no bound of its own.
+    const Causes bounded = is_function_ ? Causes{own_error_, class_change} : Causes{approximation};
+    const Causes excused = is_function_ ? allowed_ | bounded : allowed_;
+    const bool breaks_bound =
+        !(causes & bounded).empty() && !within_bound(one, results_[one.index]);
+    // NVIDIA warns that its intrinsics treat special cases differently.
+    const Causes special =
+        own_error_ == fast_function ? Causes{class_change, signed_zero} : Causes{};
+    return ((causes - excused) | (breaks_bound ? causes & bounded : Causes{})) - special;
+  }
+
+  /// What can be said from the values alone.
+  Causes by_appearance(const Case& one, std::optional<Bits> instead = std::nullopt) const {
+    const Format& format = subject_.result_format();
+    const Bits got = instead.value_or(results_[one.index]);
+    if (same_value(format, got, one.expected.rounded.bits)) {
+      return {subject_.operation->family == Family::selection ? either_zero : signed_zero};
+    }
+    if (!decode(format, got).is_finite() ||
+        !decode(format, one.expected.rounded.bits).is_finite()) {
+      return {class_change};
+    }
+    return {is_function_ ? own_error_ : unexplained};
+  }
+
+  /// The causes of `got` that need no experiment, or none.
+  Causes explained(const Case& one, Bits got) const {
+    if (const auto causes = hypotheses_.replay_likely(one.operands, one.expected, got);
+        !causes.empty()) {
+      return causes;
+    }
+    const auto apparent = by_appearance(one, got);
+    const bool is_ordinary = apparent == Causes{either_zero} ||
+                             (apparent == Causes{own_error_} && within_bound(one, got));
+    return is_ordinary ? apparent : Causes{};
+  }
+
+  /// Fast math may have put an intrinsic in the function's place; then their results are all equal.
+  void look_for_substitution() {
+    const Operation* substitute = fast_substitute(subject_);
+    if (substitute != nullptr && allowed_.contains(fast_function) && suspect_.run_instead &&
+        suspect_.run_instead(*substitute) == results_) {
+      diagnosis_.was_substituted = true;
+      own_error_ = fast_function;
+      accuracy_ = accuracy_of(*substitute);
+    }
+  }
+
+  /// Each switch stays off while the next is tried, so a difference that two liberties each suffice
+  /// to make is still found, and is put down to the second.
+  void turn_switches_off() {
+    std::vector<std::string> off;
+    for (const auto& [cause, flags] :
+         suspect_.documentation->switches_for(subject_, suspect_.traits)) {
+      if (open_.empty() || !suspect_.rerun_with) {
+        return;
+      }
+      auto trial = off;
+      trial.insert(trial.end(), flags.begin(), flags.end());
+      if (const auto control = suspect_.rerun_with(trial)) {
+        off = std::move(trial);
+        settle([&, switched = cause](const Case& one) {
+          return is_cured(one, (*control)[one.index]) ? Causes{refined(switched, one)} : Causes{};
+        });
+      }
+    }
+  }
+
+  bool is_cured(const Case& one, Bits control) const {
+    return same_but_for_payload(subject_.result_format(), control, one.expected.rounded.bits) ||
+           !explained(one, control).empty();
+  }
+
+  Cause refined(Cause cause, const Case& one) const {
+    if (cause == flushed_result && has_subnormal(*subject_.format, one.operands)) {
+      return flushed_input;
+    }
+    return cause == fast_function && !is_function_ ? approximation : cause;
+  }
+
+  const Batch& batch_;
+  const Subject& subject_;
+  const BitArray& results_;
+  const Suspect& suspect_;
+  std::vector<std::size_t> open_;
+  Causes allowed_;
+  Hypotheses hypotheses_;
+  bool is_function_;
+  Accuracy accuracy_;
+  Cause own_error_ = math_library;
+  Diagnosis diagnosis_;
+};
+
+}  // namespace
+
+Diagnosis diagnose(const Batch& batch, const BitArray& results, std::vector<std::size_t> indices,
+                   const Suspect& suspect) {
+  return indices.empty() ? Diagnosis{}
+                         : Investigation(batch, results, std::move(indices), suspect).conclude();
+}
+
+}  // namespace ulpscope

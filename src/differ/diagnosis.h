@@ -1,0 +1,39 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "src/differ/batch.h"
+#include "src/differ/documentation.h"
+
+namespace ulpscope {
+
+/// A target as the differ knows it, with the experiments that it can run on the same cases.
+/// An experiment that cannot be run gives nothing.
+struct Suspect {
+  const Documentation* documentation;
+  Traits traits{};
+  bool has_exception_flags = false;
+  std::function<std::optional<BitArray>(const std::vector<std::string>& flags)> rerun_with{};
+  std::function<std::optional<BitArray>(const Operation& other)> run_instead{};
+};
+
+struct Explanation {
+  std::size_t index;  // In the batch.
+  Causes causes;
+  Causes undocumented;
+};
+
+struct Diagnosis {
+  std::vector<Explanation> explanations;
+  bool was_substituted = false;
+};
+
+/// Finds the causes of the wrong results at `indices`. A cause is shown, never assumed: replaying
+/// it in the reference gives the target's bits, or turning it off in the target removes the
+/// difference.
+Diagnosis diagnose(const Batch& batch, const BitArray& results, std::vector<std::size_t> indices,
+                   const Suspect& suspect);
+
+}  // namespace ulpscope

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <optional>
+#include <span>
+
+#include "reference/evaluate.h"
+#include "src/differ/causes.h"
+
+namespace ulpscope {
+
+/// Judges the cases that have no one correct value: invalid conversions, NaN results, and
+/// signalling NaNs where the editions of IEEE 754 differ. None of them counts as misrounded.
+/// Returns nothing for any other case, and an empty set for a NaN that is as good as the
+/// reference's.
+std::optional<Causes> judge_special_result(const Subject& subject, std::span<const Bits> operands,
+                                           const Expected& expected, Bits got);
+
+}  // namespace ulpscope

@@ -1,0 +1,124 @@
+#include "src/record/findings.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "reference/decimal.h"
+#include "src/differ/causes.h"
+#include "support/text.h"
+
+namespace ulpscope {
+namespace {
+
+std::string decimal_of(const std::string& format_name, const std::string& hex) {
+  const Format* format = find_format(format_name);
+  const auto bits = from_hex(hex);
+  return format != nullptr && bits ? to_decimal(*format, *bits) : hex;
+}
+
+bool is_zero(const std::string& hex) { return from_hex(hex) == Bits{0}; }
+
+template <class Spell>
+std::string describe_witness(const Result& result, const Witness& witness, const Spell& spell) {
+  std::vector<std::string> terms;
+  const auto& inputs = witness.inputs;
+  const bool is_product = result.family == "matrix";
+  const auto count = is_product ? inputs.size() / 2 : inputs.size();
+  for (std::size_t position = 0; position < count; ++position) {
+    const auto term = spell(result.format, inputs[position]);
+    if (!is_product) {
+      terms.push_back(term);
+    } else if (!is_zero(inputs[position]) || !is_zero(inputs[count + position])) {
+      terms.push_back(term + "*" + spell(result.format, inputs[count + position]));
+    }
+  }
+  auto text = fmt::format("{}({}) = {}", result.op, join(terms, is_product ? " + " : ", "),
+                          spell(result.result_format, witness.got));
+  if (witness.got_flags && witness.expected_flags) {
+    return text + fmt::format(" raises {}, not {}", *witness.got_flags, *witness.expected_flags);
+  }
+  return witness.got == witness.expected
+             ? text
+             : text + ", not " + spell(result.result_format, witness.expected);
+}
+
+std::string in_both_spellings(const Result& result, const Witness& witness) {
+  return fmt::format("{}{}; that is {}",
+                     witness.line ? fmt::format("line {}: ", *witness.line) : "",
+                     witness_in_hex(result, witness), witness_in_decimal(result, witness));
+}
+
+}  // namespace
+
+std::vector<std::string> findings_in(const Result& result, const Request& request) {
+  std::vector<std::string> findings;
+  if (result.failure) {
+    findings.push_back(*result.failure);
+  }
+  if (result.file && result.file->file_witness &&
+      result.file->file_mismatches.value_or(0) + result.file->file_flag_mismatches.value_or(0) >
+          0) {
+    const auto& [file, mismatches, errors, flag_mismatches, witness] = *result.file;
+    findings.push_back(fmt::format(
+        "differs from {} in {} results ({} of them wrong in the file){}: {}", file,
+        mismatches.value_or(0), errors.value_or(0),
+        flag_mismatches.value_or(0) > 0 ? fmt::format(" and {} sets of flags", *flag_mismatches)
+                                        : "",
+        in_both_spellings(result, *witness)));
+  }
+  for (const auto& deviation : result.deviations) {
+    for (const auto& variant : deviation.variants) {
+      if (variant.undocumented > 0) {
+        const auto* facts = find_cause(variant.name);
+        const bool breaks_bound = result.bound && !variant.source.empty();
+        findings.push_back(fmt::format(
+            "{} in {} of {} cases, {}: {}", deviation.kind, with_commas(variant.undocumented),
+            with_commas(result.cases),
+            breaks_bound ? "beyond the bound of " + *result.bound
+                         : std::string(facts != nullptr ? facts->description : variant.name),
+            in_both_spellings(result, variant.witness)));
+      }
+    }
+  }
+  if (request.max_ulp && result.max_ulp_error > *request.max_ulp && result.worst) {
+    findings.push_back(fmt::format("an error of {} ULP exceeds --max-ulp {}: {}",
+                                   describe_ulps(result.max_ulp_error), *request.max_ulp,
+                                   in_both_spellings(result, *result.worst)));
+  }
+  return findings;
+}
+
+std::string describe_subject(const std::string& op, const std::string& format,
+                             const std::string& rounding) {
+  return op + " " + format + (rounding == "nearest" ? "" : " " + rounding);
+}
+
+std::string witness_in_hex(const Result& result, const Witness& witness) {
+  return describe_witness(
+      result, witness, [](const std::string& /*format*/, const std::string& hex) { return hex; });
+}
+
+std::string witness_in_decimal(const Result& result, const Witness& witness) {
+  return describe_witness(result, witness, decimal_of);
+}
+
+std::string describe_ulps(double ulps) {
+  if (ulps == 0 || ulps >= 1e5) {
+    return fmt::format("{:.3g}", ulps);
+  }
+  const int decimals = ulps < 1 ? 3 : ulps < 10 ? 2 : ulps < 100 ? 1 : 0;
+  const double scale = std::pow(10, decimals);
+  return fmt::format("{:.{}f}", std::ceil(ulps * scale) / scale, decimals);
+}
+
+std::string describe_share(std::uint64_t part, std::uint64_t whole) {
+  if (part == 0 || part == whole) {
+    return part == 0 ? "0%" : "100%";
+  }
+  const double percent = 100 * static_cast<double>(part) / static_cast<double>(whole);
+  return percent < 0.05 ? "<0.1%" : percent > 99.95 ? ">99.9%" : fmt::format("{:.1f}%", percent);
+}
+
+}  // namespace ulpscope

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "src/record/record.h"
+
+namespace ulpscope {
+
+/// What in `result` goes beyond what its target documents or the user tolerates, a sentence each.
+std::vector<std::string> findings_in(const Result& result, const Request& request);
+
+/// Such as "add f32", or "add f32 up" for a directed rounding.
+std::string describe_subject(const std::string& op, const std::string& format,
+                             const std::string& rounding);
+
+/// Such as "mul(0x00800000, 0x3f000000) = 0x00000000, not 0x00400000".
+std::string witness_in_hex(const Result& result, const Witness& witness);
+
+/// Such as "mul(2^-126, 0.5) = 0, not 2^-127".
+std::string witness_in_decimal(const Result& result, const Witness& witness);
+
+/// Three significant digits, rounded up as the published tables of errors are.
+std::string describe_ulps(double ulps);
+
+/// A percentage that shows 0 or 100 only when it is exactly that.
+std::string describe_share(std::uint64_t part, std::uint64_t whole);
+
+}  // namespace ulpscope

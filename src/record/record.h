@@ -1,0 +1,156 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+// Everything that a run of check reports. Each printer reads this and nothing else, and the members
+// are named as their JSON keys, which docs/record.md describes. Values under test are hex strings.
+namespace ulpscope {
+
+inline constexpr int record_schema = 1;
+
+struct Witness {
+  std::vector<std::string> inputs;
+  std::string got;
+  std::string expected;
+  std::optional<std::string> got_flags{};
+  std::optional<std::string> expected_flags{};
+  std::optional<std::uint64_t> line{};
+};
+
+struct Variant {
+  std::string name;
+  std::uint64_t count = 0;
+  std::uint64_t undocumented = 0;
+  std::string source;
+  Witness witness;
+};
+
+struct Deviation {
+  std::string kind;
+  std::uint64_t count = 0;
+  bool documented = true;
+  // These three are the leading variant's: the first undocumented one, or else the first.
+  std::string standard;
+  std::string clause;
+  Witness witness;
+  std::vector<Variant> variants;
+};
+
+struct FileMatch {
+  std::string file;
+  std::optional<std::uint64_t> file_mismatches;  // Absent if the file states no results.
+  std::optional<std::uint64_t> file_errors;
+  std::optional<std::uint64_t> file_flag_mismatches;
+  std::optional<Witness> file_witness;
+};
+
+struct Result {
+  std::string target;
+  std::string origin;
+  std::string op;
+  std::string family;
+  std::string format;
+  std::string result_format;
+  std::string rounding;
+  std::uint64_t cases = 0;
+  bool exhaustive = false;
+  std::uint64_t misrounded = 0;
+  double max_ulp_error = 0;
+  double max_ulp_distance = 0;  // A whole number, though in binary128 not always below 2^64.
+  std::optional<Witness> worst;
+  std::optional<std::string> bound;
+  std::vector<Deviation> deviations;
+  std::string inputs_digest;
+  std::string results_digest;
+  std::optional<std::string> failure;
+  std::optional<FileMatch> file;
+};
+
+struct Agreement {
+  std::string first;
+  std::string second;
+  std::string op;
+  std::string family;
+  std::string format;
+  std::string rounding;
+  std::uint64_t cases = 0;
+  std::uint64_t identical = 0;
+  std::uint64_t equal_in_value = 0;
+  std::uint64_t first_nearer = 0;
+  std::uint64_t second_nearer = 0;
+  std::uint64_t neither_nearer = 0;
+  std::optional<Witness> witness;  // `got` is the first target's, `expected` the second's.
+};
+
+struct Skipped {
+  std::string target;
+  std::string reason;
+};
+
+struct Compiler {
+  std::string target;
+  std::string origin;
+  std::string device;
+  std::string capability;
+  std::string driver;
+  std::string version;
+  std::vector<std::string> command;
+  std::vector<std::string> canary;
+  std::vector<std::string> vector_math;
+};
+
+struct Environment {
+  std::string ulpscope;
+  std::string reference;
+  std::string cpu;
+  std::vector<std::string> cpu_features;
+  std::string libm;
+  std::optional<std::string> gpu;
+  std::optional<std::string> capability;
+  std::optional<std::string> driver;
+  std::optional<std::string> toolkit;
+  std::uint64_t seed = 0;
+  std::vector<Compiler> compilers;
+};
+
+/// What was asked for. An empty list means the default.
+struct Request {
+  std::vector<std::string> targets;
+  std::vector<std::string> ops;
+  std::vector<std::string> formats;
+  std::vector<std::string> roundings;
+  std::vector<std::string> vectors;
+  int level = 1;
+  std::optional<double> max_ulp;
+};
+
+struct Change {
+  std::string target;
+  std::string op;
+  std::string format;
+  std::string rounding;
+  std::vector<std::string> differences;
+};
+
+struct BaselineComparison {
+  std::string file;
+  std::uint64_t compared = 0;
+  std::uint64_t not_in_baseline = 0;
+  std::vector<std::string> environment_changes;
+  std::vector<Change> changes;
+};
+
+struct Record {
+  Environment environment;
+  Request request;
+  bool interrupted = false;
+  std::vector<Result> results;
+  std::vector<Agreement> agreement;
+  std::vector<Skipped> skipped;
+  std::optional<BaselineComparison> baseline;
+};
+
+}  // namespace ulpscope

@@ -1,0 +1,48 @@
+#include "src/targets/environment.h"
+
+#include <algorithm>
+#include <array>
+
+#include "device/host/machine.h"
+
+namespace ulpscope {
+
+std::string_view program_version() { return ULPSCOPE_VERSION; }
+
+std::string_view name_of(Origin origin) {
+  constexpr std::array<std::string_view, 3> names{"measured", "modelled", "exact"};
+  return names.at(static_cast<std::size_t>(origin));
+}
+
+Environment describe_machine(std::uint64_t seed) {
+  Environment environment;
+  environment.ulpscope = program_version();
+  environment.reference = reference_version();
+  environment.cpu = cpu_name();
+  environment.cpu_features = cpu_features();
+  environment.libm = libm_name();
+  environment.seed = seed;
+  return environment;
+}
+
+void add_target(Environment& environment, TargetRunner& runner) {
+  const auto& target = runner.description();
+  Traits traits;
+  std::vector<std::string> vector_math;
+  for (const auto& name : runner.module_names()) {
+    const auto& built = runner.module(name);
+    traits = traits | built.traits;
+    std::ranges::move(built.module->vector_math(), std::back_inserter(vector_math));
+  }
+  environment.compilers.push_back({runner.spec().text, std::string(name_of(target.origin)),
+                                   target.device, target.capability, target.driver, target.compiler,
+                                   target.command, names_of(traits), vector_math});
+  if (!environment.gpu && !target.capability.empty() && target.origin == Origin::measured) {
+    environment.gpu = target.device;
+    environment.capability = target.capability;
+    environment.driver = target.driver;
+    environment.toolkit = target.compiler;
+  }
+}
+
+}  // namespace ulpscope

@@ -1,0 +1,93 @@
+#include "src/targets/names.h"
+
+#include <algorithm>
+#include <map>
+
+#include "device/mode.h"
+#include "src/terminal/layout.h"
+#include "support/error.h"
+#include "support/text.h"
+#include "vectors/file_name.h"
+
+namespace ulpscope {
+namespace {
+
+std::string format_names() {
+  std::vector<std::string> names;
+  for (const Format* format : all_formats()) {
+    names.emplace_back(format->name);
+  }
+  return join(names, " ");
+}
+
+}  // namespace
+
+const Operation& operation_named(const std::string& name) {
+  const auto lower = lower_case(trim(name));
+  if (const Operation* operation = find_operation(lower)) {
+    return *operation;
+  }
+  const auto stem = lower.substr(0, lower.size() - 1);
+  if (lower.ends_with('f') && find_operation(stem) != nullptr) {
+    throw Error("no operation '{}'; write {} with --format f32", excerpt(name), stem);
+  }
+  throw Error("no operation '{}'; 'ulpscope check --help' lists them", excerpt(name));
+}
+
+std::vector<const Operation*> operations_named(const std::string& name) {
+  const auto lower = lower_case(trim(name));
+  std::vector<const Operation*> family;
+  for (const Operation& operation : all_operations()) {
+    if (lower == name_of(operation.family) || (lower == "basic" && is_basic(operation.family))) {
+      family.push_back(&operation);
+    }
+  }
+  return family.empty() ? std::vector{&operation_named(name)} : family;
+}
+
+const Format& format_named(const std::string& name) {
+  const Format* format = find_format(lower_case(trim(name)));
+  if (format == nullptr || *format == boolean) {
+    throw Error("no format '{}'; the formats are {}", excerpt(name), format_names());
+  }
+  return *format;
+}
+
+Rounding rounding_named(const std::string& name) {
+  if (const auto rounding = rounding_from_word(trim(name))) {
+    return *rounding;
+  }
+  throw Error("no rounding mode '{}'; the modes are nearest zero up down", excerpt(name));
+}
+
+void require_file_subject(const Operation& operation, const Format& format) {
+  if (!operation.accepts(format)) {
+    throw Error("{} does not take {} operands", operation.name, format.name);
+  }
+  if (operation.name == "matmul") {
+    throw Error("a line of a vector file is one element of a product; use dot instead of matmul");
+  }
+}
+
+std::string catalogue_text() {
+  std::vector<std::string> modes;
+  for (const Mode& mode : all_modes()) {
+    modes.emplace_back(mode.name);
+  }
+  std::map<Family, std::vector<std::string>> families;
+  for (const Operation& operation : all_operations()) {
+    families[operation.family].push_back(operation.name);
+  }
+  const auto line = [](std::string_view title, const std::string& names) {
+    return wrapped(names, fmt::format("  {:<12}", title), std::string(14, ' '));
+  };
+  auto text = "Names:\n" + line("platforms", "host gcc clang cuda cuda1 ... reference") +
+              line("modes", join(modes, " ")) + line("formats", format_names()) +
+              "Operations by family (--op also takes a family, or 'basic' for the first six):\n";
+  for (const auto& [family, names] : families) {
+    text += line(name_of(family), join(names, " "));
+  }
+  return text;
+}
+
+}  // namespace ulpscope

@@ -1,0 +1,122 @@
+#include "src/targets/target_runner.h"
+
+#include "src/differ/bounds.h"
+#include "src/targets/reference_target.h"
+#include "support/error.h"
+
+namespace ulpscope {
+namespace {
+
+/// Few enough modules to share each compiler start, small enough that a control is quick to build.
+std::string module_for(const Subject& subject) {
+  const Family family = subject.operation->family;
+  if (is_approximated(family)) {
+    return "library " + std::string(subject.format->name);
+  }
+  return family == Family::conversion ? "conversions" : "arithmetic";
+}
+
+template <class Run>
+std::optional<BitArray> results_if_it_runs(const Run& run) {
+  try {
+    return run().results;
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
+}  // namespace
+
+Opener find_opener(const TargetSpec& spec) {
+  if (spec.platform != "reference") {
+    return find_platform(spec.platform);
+  }
+  if (!spec.modes.empty() || !spec.raw_flags.empty()) {
+    throw Error("target '{}': the reference takes no modes or flags", spec.text);
+  }
+  return [](const TargetSpec& /*spec*/) { return open_reference(); };
+}
+
+bool depends_on_rounding(const Operation& operation, const Format& format) {
+  const Format* result = operation.result;
+  if (!operation.follows_rounding || result == &boolean) {
+    return false;
+  }
+  return result == nullptr || result->is_integer() || result->precision < format.precision ||
+         result->max_exponent < format.max_exponent || result->min_exponent > format.min_exponent;
+}
+
+Kernel kernel_for(const Subject& subject) {
+  const Operation& operation = *subject.operation;
+  return {operation.name,
+          subject.format,
+          &subject.result_format(),
+          operation.arity,
+          depends_on_rounding(operation, *subject.format) ? subject.rounding : Rounding::nearest,
+          operation.provider == Provider::operators   ? Kernel::Needs::operators
+          : operation.provider == Provider::c_library ? Kernel::Needs::c_library
+                                                      : Kernel::Needs::cuda_library};
+}
+
+TargetRunner::TargetRunner(TargetSpec spec, std::unique_ptr<Target> target)
+    : spec_(std::move(spec)), target_(std::move(target)), documentation_(target_->description()) {}
+
+void TargetRunner::add(const Subject& subject) {
+  auto& kernels = kernels_[module_for(subject)];
+  kernels.push_back(kernel_for(subject));
+  const Subject substitute{fast_substitute(subject), subject.format, subject.rounding};
+  if (substitute.operation != nullptr && supports(substitute)) {
+    kernels.push_back(kernel_for(substitute));
+  }
+}
+
+std::vector<std::string> TargetRunner::module_names() const {
+  std::vector<std::string> names;
+  for (const auto& [name, kernels] : kernels_) {
+    names.push_back(name);
+  }
+  return names;
+}
+
+const VerifiedModule& TargetRunner::module(const std::string& name,
+                                           const std::vector<std::string>& flags) {
+  std::unique_lock lock(mutex_);
+  Build& build = builds_[{name, flags}];
+  lock.unlock();
+
+  const std::lock_guard building(build.mutex);
+  if (!build.verified.module && build.failure.empty()) {
+    try {
+      const auto control = flags.empty() ? nullptr : target_->with_flags(flags);
+      build.verified = compile_and_verify(control ? *control : *target_, kernels_.at(name));
+    } catch (const Error& error) {
+      build.failure = error.what();
+    }
+  }
+  if (!build.failure.empty()) {
+    throw Error("{}", build.failure);
+  }
+  return build.verified;
+}
+
+KernelOutput TargetRunner::run(const Subject& subject, const Cases& cases, bool with_flags) {
+  return module(module_for(subject)).module->run(kernel_for(subject), cases, with_flags);
+}
+
+Suspect TargetRunner::suspect(const Batch& batch) {
+  const auto name = module_for(batch.subject);
+  const auto rerun_with = [this, name, &batch](const std::vector<std::string>& flags) {
+    return results_if_it_runs([&] {
+      return module(name, flags).module->run(kernel_for(batch.subject), batch.cases, false);
+    });
+  };
+  const auto run_instead = [this, &batch](const Operation& other) {
+    const Subject subject{&other, batch.subject.format, batch.subject.rounding};
+    return supports(subject) ? results_if_it_runs([&] { return run(subject, batch.cases, false); })
+                             : std::nullopt;
+  };
+  return {&documentation_, module(name).traits, description().has_exception_flags, rerun_with,
+          run_instead};
+}
+
+}  // namespace ulpscope

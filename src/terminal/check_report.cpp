@@ -1,0 +1,122 @@
+#include "src/terminal/check_report.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <limits>
+
+#include "src/record/findings.h"
+#include "src/terminal/behaviour_matrix.h"
+#include "src/terminal/highlights.h"
+#include "src/terminal/layout.h"
+#include "src/terminal/result_table.h"
+#include "support/text.h"
+
+namespace ulpscope {
+namespace {
+
+constexpr std::size_t everything = std::numeric_limits<std::size_t>::max();
+
+std::string first_of(const std::vector<std::string>& items, std::size_t most) {
+  std::string text;
+  for (std::size_t index = 0; index < std::min(most, items.size()); ++index) {
+    text += wrapped(items[index], "  ", "      ");
+  }
+  return items.size() > most
+             ? text + fmt::format("  ... and {} more; --detail shows them\n", items.size() - most)
+             : text;
+}
+
+/// Targets that were skipped for one reason share a line.
+std::string skipped_lines(std::vector<Skipped> skipped) {
+  std::string text;
+  while (!skipped.empty()) {
+    const auto reason = skipped.front().reason;
+    std::vector<std::string> targets;
+    std::erase_if(skipped, [&](const Skipped& one) {
+      if (one.reason == reason) {
+        targets.push_back(one.target);
+      }
+      return one.reason == reason;
+    });
+    text += wrapped(fmt::format("Skipped {}: {}.", join(targets, ", "), reason));
+  }
+  return text;
+}
+
+std::string baseline_report(const BaselineComparison& baseline, bool detail) {
+  std::vector<std::string> changes;
+  for (const auto& [target, op, format, rounding, differences] : baseline.changes) {
+    changes.push_back(fmt::format("{} {}: {}", target, describe_subject(op, format, rounding),
+                                  join(differences, "; ")));
+  }
+  auto text = fmt::format("{} of {} changed since {}.\n", with_commas(changes.size()),
+                          counted(baseline.compared, "result"), baseline.file) +
+              first_of(changes, detail ? everything : 20);
+  if (baseline.not_in_baseline > 0) {
+    text += fmt::format("Not in the baseline, so not compared: {}.\n",
+                        counted(baseline.not_in_baseline, "result"));
+  }
+  if (!baseline.environment_changes.empty()) {
+    text += "Different since then:\n" + first_of(baseline.environment_changes, everything);
+  }
+  return text;
+}
+
+std::string verdict(const Record& record, bool detail) {
+  std::vector<std::string> findings;
+  for (const auto& result : record.results) {
+    for (const auto& finding : findings_in(result, record.request)) {
+      findings.push_back(fmt::format("{} {}: {}", result.target,
+                                     describe_subject(result.op, result.format, result.rounding),
+                                     finding));
+    }
+  }
+  if (findings.empty()) {
+    return "No findings: nothing seen goes beyond what each platform and mode documents.\n";
+  }
+  return counted(findings.size(), "finding") + ":\n" + first_of(findings, detail ? everything : 3);
+}
+
+std::string overview(const Record& record, bool detail) {
+  std::uint64_t cases = 0;
+  for (const auto& result : record.results) {
+    cases += result.cases;
+  }
+  const auto targets = record.environment.compilers.size();
+  auto text = fmt::format(
+      "ulpscope check: {} on {} against {}{}\n\n", counted(cases, "case"),
+      counted(targets, "target"), record.environment.reference,
+      record.request.vectors.empty()
+          ? fmt::format(" (level {}, seed {})", record.request.level, record.environment.seed)
+          : "");
+  text += behaviour_matrix(record) + "\n";
+  constexpr std::size_t fits_on_screen = 30;
+  const bool list_results = detail || record.results.size() <= fits_on_screen;
+  if (list_results) {
+    text += result_table(record) + (detail ? deviation_list(record) : "") + "\n";
+  }
+  if (!record.agreement.empty()) {
+    text += agreement_table(record, detail) + "\n";
+  }
+  text += verdict(record, detail);
+  if (const auto notable = detail ? "" : highlights(record, targets > 12 ? 5 : 8);
+      !notable.empty()) {
+    text += "Documented, and worth knowing (--detail shows all):\n" + notable;
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string record_as_text(const Record& record, bool detail) {
+  auto text = record.baseline          ? baseline_report(*record.baseline, detail)
+              : record.results.empty() ? ""
+                                       : overview(record, detail);
+  if (record.interrupted) {
+    text += "Interrupted: this covers only the cases that had run.\n";
+  }
+  return text + skipped_lines(record.skipped);
+}
+
+}  // namespace ulpscope

@@ -1,0 +1,89 @@
+#include "src/terminal/highlights.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "src/differ/causes.h"
+#include "src/record/findings.h"
+#include "src/terminal/layout.h"
+
+namespace ulpscope {
+namespace {
+
+using enum Cause;
+
+// What changes the numbers of ordinary programs comes before what only changes special cases.
+constexpr std::array by_interest{contraction,
+                                 flushed_reciprocal,
+                                 narrowed_operands,
+                                 nan_to_zero,
+                                 sign_operation_alters_nan,
+                                 flushed_result,
+                                 reassociation,
+                                 finite_math,
+                                 excess_precision,
+                                 truncated_accumulation,
+                                 approximation,
+                                 fast_function,
+                                 reciprocal,
+                                 flushed_input,
+                                 saturation,
+                                 nan_to_other,
+                                 not_clamped,
+                                 math_library,
+                                 signed_zero,
+                                 missing_rounding_mode};
+
+struct Sighting {
+  const Result* result = nullptr;
+  const Variant* variant = nullptr;
+};
+
+/// Prefers a GPU, as the less familiar side; after that, results come in the order of the
+/// catalogue.
+Sighting first_sighting(const Record& record, std::string_view cause) {
+  Sighting found;
+  for (const auto& result : record.results) {
+    for (const auto& deviation : result.deviations) {
+      const auto variant = std::ranges::find(deviation.variants, cause, &Variant::name);
+      if (variant == deviation.variants.end() || variant->undocumented > 0) {
+        continue;
+      }
+      const auto& compilers = record.environment.compilers;
+      const auto compiler = std::ranges::find(compilers, result.target, &Compiler::target);
+      if (compiler != compilers.end() && !compiler->capability.empty()) {
+        return {&result, &*variant};
+      }
+      found = found.result != nullptr ? found : Sighting{&result, &*variant};
+    }
+  }
+  return found;
+}
+
+}  // namespace
+
+std::string highlights(const Record& record, std::size_t most) {
+  std::string text;
+  std::size_t shown = 0;
+  for (const Cause cause : by_interest) {
+    const auto& facts = facts_of(cause);
+    const auto [result, variant] = first_sighting(record, facts.name);
+    if (result == nullptr || result->origin == "exact" || shown++ >= most) {
+      continue;
+    }
+    auto witness = variant->witness;
+    if (facts.standing == Standing::undefined) {
+      witness.expected = witness.got;  // No result is the right one.
+    }
+    const auto example = facts.kind == Kind::nan_payload ? witness_in_hex(*result, witness)
+                                                         : witness_in_decimal(*result, witness);
+    text += wrapped(
+        fmt::format("{}: {}: {} {}", result->target, facts.description, result->format, example),
+        "  ", "      ");
+  }
+  return text;
+}
+
+}  // namespace ulpscope

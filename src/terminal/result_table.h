@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+
+#include "src/record/record.h"
+
+namespace ulpscope {
+
+/// A line for each result.
+std::string result_table(const Record& record);
+
+/// For each result, every deviation with its standing, who documents it, and a witness.
+std::string deviation_list(const Record& record);
+
+/// A line for each pair of targets, or with `by_operation` one for each operation where they
+/// differ.
+std::string agreement_table(const Record& record, bool by_operation);
+
+}  // namespace ulpscope

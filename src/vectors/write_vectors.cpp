@@ -1,0 +1,96 @@
+#include "src/vectors/write_vectors.h"
+
+#include <algorithm>
+
+#include "src/targets/environment.h"
+#include "src/targets/names.h"
+#include "support/error.h"
+#include "support/files.h"
+#include "support/parallel.h"
+#include "vectors/file_name.h"
+#include "vectors/generator.h"
+#include "vectors/vector_file.h"
+
+namespace ulpscope {
+namespace {
+
+Subject subject_of(const VectorsOptions& options) {
+  const std::filesystem::path path(options.output);
+  if (VectorFile::lists_only_inputs(path)) {
+    throw Error("{}: a .wc file has no place for results; end the name in .txt", options.output);
+  }
+  const auto hints = read_file_name(path.filename().string());
+  const Subject subject{&operation_named(options.operation),
+                        !options.format.empty()   ? &format_named(options.format)
+                        : hints.format != nullptr ? hints.format
+                                                  : &f32,
+                        options.rounding.empty() ? hints.rounding.value_or(Rounding::nearest)
+                                                 : rounding_named(options.rounding)};
+  require_file_subject(*subject.operation, *subject.format);
+  return subject;
+}
+
+std::string lines_for(TargetRunner& runner, const Subject& subject, const Cases& cases) {
+  const auto output = runner.run(subject, cases, runner.description().has_exception_flags);
+  std::string text;
+  for (std::size_t index = 0; index < cases.size(); ++index) {
+    append_vector_line(text, subject, cases.operands(index), output.results[index],
+                       output.flags.empty() ? std::nullopt : std::optional(output.flags[index]));
+  }
+  return text;
+}
+
+}  // namespace
+
+VectorsSummary write_vectors(const VectorsOptions& options, Progress& progress) {
+  const Subject subject = subject_of(options);
+  const auto spec = parse_target(options.target);
+  TargetRunner runner(spec, find_opener(spec)(spec));
+  if (!runner.supports(subject)) {
+    throw Error("{} has no {} for {} with rounding {}", spec.text, subject.operation->name,
+                subject.format->name, name_of(subject.rounding));
+  }
+  runner.add(subject);
+  const Generator generator(*subject.operation, *subject.format, options.level, options.seed);
+  const auto total = std::min(options.count.value_or(generator.size()), generator.size());
+  // Fewer cases are spread over the whole sequence, unevenly enough to meet every recipe.
+  const auto case_number = [&](std::uint64_t index) {
+    const auto start = static_cast<std::uint64_t>(Bits{index} * generator.size() / total);
+    return start + Random(index).next() % (generator.size() / total);
+  };
+
+  const bool existed = std::filesystem::exists(options.output);
+  OutputFile file(options.output);
+  VectorsSummary summary{subject.operation->name, std::string(subject.format->name),
+                         std::string(name_of(subject.rounding)),
+                         std::string(name_of(runner.description().origin))};
+  constexpr std::uint64_t batch = 4096;
+  std::vector<std::string> texts(64);
+  progress.begin("writing", total);
+  while (summary.cases < total && !summary.interrupted) {
+    const auto count = std::min<std::uint64_t>(texts.size() * batch, total - summary.cases);
+    const auto batches = (count + batch - 1) / batch;
+    summary.interrupted = !run_in_parallel(batches, options.threads, [&](std::size_t part) {
+      const auto first = summary.cases + part * batch;
+      Cases cases(*subject.format, subject.operation->arity, std::min(batch, total - first));
+      for (std::size_t index = 0; index < cases.size(); ++index) {
+        cases.set(index, generator.cases(case_number(first + index), 1).operands(0));
+      }
+      texts[part] = lines_for(runner, subject, cases);
+      progress.advance(cases.size());
+    });
+    for (std::size_t part = 0; part < batches && !summary.interrupted; ++part) {
+      file.write(texts[part]);
+    }
+    summary.cases += summary.interrupted ? 0 : count;
+  }
+  progress.finish();
+  if (summary.interrupted && (existed || summary.cases == 0)) {
+    throw Error("interrupted; {} is as it was", options.output);
+  }
+  file.commit();
+  summary.exhaustive = generator.is_exhaustive() && summary.cases == generator.size();
+  return summary;
+}
+
+}  // namespace ulpscope

@@ -1,0 +1,119 @@
+#include "support/files.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <array>
+#include <atomic>
+#include <cerrno>
+#include <cstdlib>
+
+#include "support/error.h"
+#include "support/interrupt.h"
+
+namespace ulpscope {
+
+namespace fs = std::filesystem;
+
+std::string system_message() { return std::generic_category().message(errno); }
+
+FileDescriptor::~FileDescriptor() {
+  if (is_open()) {
+    ::close(number_);
+  }
+}
+
+void FileDescriptor::write(std::string_view bytes, std::string_view name) const {
+  while (!bytes.empty()) {
+    const auto written = ::write(number_, bytes.data(), bytes.size());
+    if (written >= 0) {
+      bytes.remove_prefix(static_cast<std::size_t>(written));
+    } else if (errno != EINTR) {
+      throw Error("{}: cannot write: {}", name, system_message());
+    }
+  }
+}
+
+OutputFile::OutputFile(const fs::path& path) : name_(path == "-" ? "standard output" : path) {
+  constexpr mode_t anyone_within_umask = 0666;
+  struct stat existing{};
+  const bool exists = ::stat(path.c_str(), &existing) == 0;
+  if (path == "-") {
+    file_ = FileDescriptor(::fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0));
+  } else if (exists && !S_ISREG(existing.st_mode)) {
+    file_ = FileDescriptor(::open(path.c_str(), O_WRONLY | O_CLOEXEC));
+  } else {
+    static std::atomic<unsigned> serial;
+    destination_ = exists ? fs::canonical(path) : path;
+    staging_ = destination_.parent_path() / fmt::format(".ulpscope-{}-{}", ::getpid(), serial++);
+    file_ = FileDescriptor(::open(staging_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
+                                  exists ? existing.st_mode & ALLPERMS : anyone_within_umask));
+  }
+  if (!file_.is_open()) {
+    throw Error("{}: cannot write: {}", name_, system_message());
+  }
+}
+
+OutputFile::~OutputFile() {
+  if (!staging_.empty()) {
+    ::unlink(staging_.c_str());
+  }
+}
+
+void OutputFile::write(std::string_view bytes) { file_.write(bytes, name_); }
+
+void OutputFile::commit() {
+  if (staging_.empty()) {
+    return;
+  }
+  if (::fsync(file_.number()) != 0 || ::rename(staging_.c_str(), destination_.c_str()) != 0) {
+    throw Error("{}: cannot write: {}", name_, system_message());
+  }
+  staging_.clear();
+}
+
+TemporaryDirectory::TemporaryDirectory() {
+  auto pattern = (fs::temp_directory_path() / "ulpscope-XXXXXX").string();
+  if (::mkdtemp(pattern.data()) == nullptr) {
+    throw Error("{}: cannot create: {}; set TMPDIR to a writable folder", pattern,
+                system_message());
+  }
+  path_ = pattern;
+}
+
+TemporaryDirectory::~TemporaryDirectory() {
+  std::error_code ignored;
+  fs::remove_all(path_, ignored);
+}
+
+std::string read_file(const fs::path& path, std::size_t limit) {
+  const FileDescriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  struct stat status{};
+  if (!file.is_open() || ::fstat(file.number(), &status) != 0) {
+    throw Error("{}: cannot read: {}", path.string(), system_message());
+  }
+  std::string bytes;
+  std::array<char, 65536> block{};
+  while (static_cast<std::size_t>(status.st_size) <= limit && bytes.size() <= limit) {
+    const auto count = ::read(file.number(), block.data(), block.size());
+    if (count == 0) {
+      return bytes;
+    }
+    if (count > 0) {
+      bytes.append(block.data(), static_cast<std::size_t>(count));
+    } else if (errno != EINTR) {
+      throw Error("{}: cannot read: {}", path.string(), system_message());
+    }
+    throw_if_interrupted();
+  }
+  throw Error("{}: larger than the limit of {} MiB", path.string(), limit / mebibyte);
+}
+
+void write_file(const fs::path& path, std::string_view bytes) {
+  OutputFile file(path);
+  file.write(bytes);
+  file.commit();
+}
+
+}  // namespace ulpscope

@@ -1,0 +1,149 @@
+#include "support/process.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <csignal>
+#include <cstring>
+
+#include "support/error.h"
+#include "support/interrupt.h"
+#include "support/text.h"
+
+namespace ulpscope {
+namespace {
+
+std::vector<char*> null_terminated(const std::vector<std::string>& strings) {
+  std::vector<char*> pointers(strings.size() + 1);
+  std::ranges::transform(strings, pointers.begin(),
+                         [](const std::string& text) { return const_cast<char*>(text.c_str()); });
+  return pointers;
+}
+
+std::vector<std::string> environment_with(const std::vector<std::string>& settings) {
+  auto entries = settings;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string_view text = *entry;
+    const auto name = text.substr(0, text.find('=') + 1);
+    if (std::ranges::none_of(settings, [&](const auto& set) { return set.starts_with(name); })) {
+      entries.emplace_back(text);
+    }
+  }
+  return entries;
+}
+
+}  // namespace
+
+Process::Process(const std::vector<std::string>& command,
+                 const std::vector<Redirection>& redirections,
+                 const std::vector<std::string>& settings) {
+  const auto environment = environment_with(settings);
+  const auto arguments = null_terminated(command);
+  const auto variables = null_terminated(environment);
+
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+  for (const auto& [ours, theirs] : redirections) {
+    posix_spawn_file_actions_adddup2(&actions, ours, theirs);
+  }
+  sigset_t restored;
+  sigemptyset(&restored);
+  sigaddset(&restored, SIGPIPE);
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  posix_spawnattr_setsigdefault(&attributes, &restored);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGDEF);
+
+  const int status =
+      posix_spawnp(&id_, arguments[0], &actions, &attributes, arguments.data(), variables.data());
+  posix_spawnattr_destroy(&attributes);
+  posix_spawn_file_actions_destroy(&actions);
+  if (status != 0) {
+    throw Error("cannot start {}: {}", command.front(), std::generic_category().message(status));
+  }
+}
+
+Process::~Process() {
+  if (id_ > 0) {
+    ::kill(-id_, SIGKILL);
+    ::waitpid(id_, nullptr, 0);
+  }
+}
+
+std::string Process::wait() {
+  int status = 0;
+  while (::waitpid(id_, &status, 0) < 0 && errno == EINTR) {
+    throw_if_interrupted();
+  }
+  id_ = -1;
+  if (WIFSIGNALED(status)) {
+    return fmt::format("killed by signal {} ({})", WTERMSIG(status), strsignal(WTERMSIG(status)));
+  }
+  return WEXITSTATUS(status) == 0 ? "" : fmt::format("exit status {}", WEXITSTATUS(status));
+}
+
+bool wait_until_readable(const FileDescriptor& file,
+                         std::chrono::steady_clock::time_point deadline) {
+  // A signal wakes one thread only; the others notice within this time.
+  constexpr int slice_milliseconds = 100;
+  pollfd request{file.number(), POLLIN, 0};
+  while (::poll(&request, 1, slice_milliseconds) <= 0) {
+    throw_if_interrupted();
+    if (std::chrono::steady_clock::now() > deadline) {
+      return false;
+    }
+  }
+  return true;
+}
+
+Completed run_to_completion(const std::vector<std::string>& command, std::chrono::seconds limit,
+                            const std::vector<std::string>& settings) {
+  std::array<int, 2> ends{};
+  if (::pipe2(ends.data(), O_CLOEXEC) != 0) {
+    throw Error("cannot start {}: {}", command.front(), system_message());
+  }
+  const FileDescriptor reader(ends[0]);
+  FileDescriptor writer(ends[1]);
+  Process process(command, {{ends[1], STDOUT_FILENO}, {ends[1], STDERR_FILENO}}, settings);
+  writer = FileDescriptor();
+
+  const auto deadline = std::chrono::steady_clock::now() + limit;
+  Completed completed;
+  std::array<char, 65536> block{};
+  while (wait_until_readable(reader, deadline)) {
+    const auto count = ::read(reader.number(), block.data(), block.size());
+    if (count == 0) {
+      completed.failure = process.wait();
+      return completed;
+    }
+    completed.output.append(block.data(), static_cast<std::size_t>(std::max<ssize_t>(count, 0)));
+  }
+  completed.failure = fmt::format("no result after {} s", limit.count());
+  return completed;
+}
+
+std::filesystem::path find_program(const std::string& name) {
+  const auto folders = name.find('/') == std::string::npos
+                           ? split(environment_variable("PATH"), ":")
+                           : std::vector<std::string>{""};
+  for (const auto& folder : folders) {
+    auto path = std::filesystem::path(folder) / name;
+    if (::access(path.c_str(), X_OK) == 0 && std::filesystem::is_regular_file(path)) {
+      return path;
+    }
+  }
+  return {};
+}
+
+std::string environment_variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value == nullptr ? "" : value;
+}
+
+}  // namespace ulpscope
