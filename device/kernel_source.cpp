@@ -6,7 +6,6 @@
 #include <map>
 
 #include "device/embedded_sources.h"
-#include "support/text.h"
 
 namespace ulpscope {
 namespace {
@@ -19,18 +18,21 @@ bool is_directed(const Kernel& kernel, RoundingControl control) {
   return control == RoundingControl::per_instruction && kernel.rounding != Rounding::nearest;
 }
 
-/// The template of operations.h if it has one for the operation, else the C function of that name.
-std::string function_for(const Kernel& kernel) {
+/// The macro of operations.h if it has one for the operation, else a call of the function so named.
+std::string statement_for(const Kernel& kernel) {
   const auto& name = kernel.operation;
-  if (name.starts_with("__")) {
-    return name;
-  }
   const auto stem =
       kernel.is_conversion() ? name.substr(0, name.size() - kernel.result->name.size() - 1) : name;
-  if (embedded("operations.h").find(fmt::format(" op_{}(", stem)) != std::string_view::npos) {
-    return fmt::format("op_{}<{}>", stem, kernel.result->name);
+  if (embedded("operations.h").find(fmt::format("#define op_{} ", stem)) !=
+      std::string_view::npos) {
+    return "op_" + stem;
   }
-  return name + (*kernel.operand == f32 ? "f" : *kernel.operand == f80 ? "l" : "");
+  const char* suffix = name.starts_with("__")   ? ""
+                       : *kernel.operand == f32 ? "f"
+                       : *kernel.operand == f80 ? "l"
+                                                : "";
+  return fmt::format("result = {}{}({})", name, suffix,
+                     std::string_view("a, b, c, d").substr(0, 3 * kernel.arity - 2));
 }
 
 std::string instantiation(const Kernel& kernel, RoundingControl control) {
@@ -38,16 +40,17 @@ std::string instantiation(const Kernel& kernel, RoundingControl control) {
   if (kernel.is_matrix_product()) {
     return fmt::format("ULPSCOPE_PRODUCT({}, {}_kernel)\n", symbol, kernel.operation);
   }
-  std::vector<std::string> arguments;
-  for (std::size_t position = 0; position < kernel.arity; ++position) {
-    const auto operand = fmt::format("operand({})", position);
-    arguments.push_back(
-        is_directed(kernel, control)
-            ? fmt::format("directed<Mode::{}>({})", name_of(kernel.rounding), operand)
-            : operand);
+  std::string type(kernel.operand->name);
+  if (is_directed(kernel, control)) {
+    const auto mode = kernel.rounding;
+    type = fmt::format("{}<{}>",
+                       mode == Rounding::zero ? "Zero"
+                       : mode == Rounding::up ? "Up"
+                                              : "Down",
+                       type);
   }
-  return fmt::format("ULPSCOPE_KERNEL({}, {}, {}, {}({}))\n", symbol, kernel.operand->name,
-                     kernel.result->name, function_for(kernel), join(arguments, ", "));
+  return fmt::format("ULPSCOPE_KERNEL({}, {}, {}, {}, {})\n", symbol, type, kernel.result->name,
+                     kernel.arity, statement_for(kernel));
 }
 
 }  // namespace

@@ -118,7 +118,7 @@ std::vector<Operation> library_functions() {
       c_function("tgamma", unary<mpfr_gamma>, {-35, 35}, 2),
       c_function("lgamma", unary<special::lgamma>, {-10, 10}, 2),
       c_function("j0", unary<mpfr_j0>, {-20, 20}, 2),
-      c_function("j1", unary<mpfr_j1>, {-20, 20}, 2),
+      c_function("j1", unary<special::j1>, {-20, 20}, 2),
       c_function("y0", unary<mpfr_y0>, {0, 20}, 4),
       c_function("y1", unary<mpfr_y1>, {0, 20}, 4),
       c_function("fdim", binary<mpfr_dim>),

@@ -178,6 +178,11 @@ int lgamma(mpfr_ptr result, mpfr_srcptr x, mpfr_rnd_t direction) {
   return mpfr_lgamma(result, &sign, x, direction);
 }
 
+int j1(mpfr_ptr result, mpfr_srcptr x, mpfr_rnd_t direction) {
+  // The function is odd, but MPFR gives +0 at both infinities.
+  return mpfr_inf_p(x) ? mpfr_ui_div(result, 1, x, direction) : mpfr_j1(result, x, direction);
+}
+
 int logb(mpfr_ptr result, mpfr_srcptr x, mpfr_rnd_t direction) {
   if (mpfr_regular_p(x)) {
     return mpfr_set_si(result, mpfr_get_exp(x) - 1, direction);

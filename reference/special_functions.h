@@ -10,6 +10,7 @@ namespace ulpscope::special {
 int rsqrt(mpfr_ptr result, mpfr_srcptr x, mpfr_rnd_t direction);
 int rcbrt(mpfr_ptr result, mpfr_srcptr x, mpfr_rnd_t direction);
 int lgamma(mpfr_ptr result, mpfr_srcptr x, mpfr_rnd_t direction);
+int j1(mpfr_ptr result, mpfr_srcptr x, mpfr_rnd_t direction);
 int logb(mpfr_ptr result, mpfr_srcptr x, mpfr_rnd_t direction);
 int erfcx(mpfr_ptr result, mpfr_srcptr x, mpfr_rnd_t direction);
 int normcdf(mpfr_ptr result, mpfr_srcptr x, mpfr_rnd_t direction);

@@ -3,13 +3,14 @@
 
 ULPSCOPE_FUNCTION Index thread_index() { return Index{blockIdx.x} * blockDim.x + threadIdx.x; }
 
-#define operand(position) in[(position) * count + i]
-#define ULPSCOPE_KERNEL(symbol, T, R, ...)                              \
-  extern "C" __global__ void symbol(Index count, const T* in, R* out) { \
-    const Index i = thread_index();                                     \
-    if (i < count) {                                                    \
-      out[i] = __VA_ARGS__;                                             \
-    }                                                                   \
+#define ULPSCOPE_KERNEL(symbol, T, R, arity, ...)                        \
+  extern "C" __global__ void symbol(Index stride, const T* in, R* out) { \
+    using Operand = T;                                                   \
+    using Result = R;                                                    \
+    const Index i = thread_index();                                      \
+    if (i < stride) {                                                    \
+      ULPSCOPE_CASE(arity, __VA_ARGS__);                                 \
+    }                                                                    \
   }
 #define ULPSCOPE_PRODUCT(symbol, function)                                  \
   extern "C" __global__ void symbol(Index count, const f32* in, f32* out) { \

@@ -14,6 +14,31 @@
                : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])             \
                : "r"(a0), "r"(a1), "r"(a2), "r"(a3), "r"(b0), "r"(b1))
 
+#if defined(ULPSCOPE_NARROW_TF32)
+
+// One register of a fragment.
+template <class Matrix>
+ULPSCOPE_FUNCTION u32 fragment(Matrix matrix, int line, int k) {
+  return __float_to_tf32(matrix(line, k)).bits;
+}
+
+#else
+
+#if defined(ULPSCOPE_NARROW_F16)
+using Narrow = f16;
+#define ULPSCOPE_NARROW_TYPE "f16"
+#else
+using Narrow = bf16;
+#define ULPSCOPE_NARROW_TYPE "bf16"
+#endif
+
+template <class Matrix>
+ULPSCOPE_FUNCTION u32 fragment(Matrix matrix, int line, int k) {
+  return u32{Narrow(matrix(line, k)).bits} | u32{Narrow(matrix(line, k + 1)).bits} << 16;
+}
+
+#endif
+
 // One warp multiplies a 16 x 16 matrix a(row, k) by a 16 x 8 matrix b(column, k). Each thread
 // receives rows g and g + 8 of columns 2t and 2t + 1, where g is lane / 4 and t is lane % 4
 // (PTX ISA, "Matrix Fragments for mma.m16n8k8" and "for mma.m16n8k16").
@@ -22,37 +47,23 @@ ULPSCOPE_FUNCTION void warp_product(f32 (&d)[4], A a, B b) {
   const int g = threadIdx.x % 32 / 4;
   const int t = threadIdx.x % 4;
 #if defined(ULPSCOPE_NARROW_TF32)
-  const auto of = [](auto matrix, int line, int k) {
-    return __float_to_tf32(matrix(line, k)).bits;
-  };
   for (int k = t; k < dot_length; k += 8) {
-    ULPSCOPE_MMA("m16n8k8", "tf32", d, of(a, g, k), of(a, g + 8, k), of(a, g, k + 4),
-                 of(a, g + 8, k + 4), of(b, g, k), of(b, g, k + 4));
+    ULPSCOPE_MMA("m16n8k8", "tf32", d, fragment(a, g, k), fragment(a, g + 8, k),
+                 fragment(a, g, k + 4), fragment(a, g + 8, k + 4), fragment(b, g, k),
+                 fragment(b, g, k + 4));
   }
-#else
-#if defined(ULPSCOPE_NARROW_F16)
-  using Operand = f16;
-#define ULPSCOPE_OPERAND_TYPE "f16"
-#else
-  using Operand = bf16;
-#define ULPSCOPE_OPERAND_TYPE "bf16"
-#endif
-  const auto pair = [](auto matrix, int line, int k) {
-    return u32{Operand(matrix(line, k)).bits} | u32{Operand(matrix(line, k + 1)).bits} << 16;
-  };
-#if ULPSCOPE_CAPABILITY >= 80
-  ULPSCOPE_MMA("m16n8k16", ULPSCOPE_OPERAND_TYPE, d, pair(a, g, 2 * t), pair(a, g + 8, 2 * t),
-               pair(a, g, 2 * t + 8), pair(a, g + 8, 2 * t + 8), pair(b, g, 2 * t),
-               pair(b, g, 2 * t + 8));
+#elif ULPSCOPE_CAPABILITY >= 80
+  ULPSCOPE_MMA("m16n8k16", ULPSCOPE_NARROW_TYPE, d, fragment(a, g, 2 * t),
+               fragment(a, g + 8, 2 * t), fragment(a, g, 2 * t + 8), fragment(a, g + 8, 2 * t + 8),
+               fragment(b, g, 2 * t), fragment(b, g, 2 * t + 8));
 #else
   for (int k = 2 * t; k < dot_length; k += 8) {
     asm volatile(
         "mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32 {%0,%1,%2,%3}, {%4,%5}, {%6}, "
         "{%0,%1,%2,%3};"
         : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3])
-        : "r"(pair(a, g, k)), "r"(pair(a, g + 8, k)), "r"(pair(b, g, k)));
+        : "r"(fragment(a, g, k)), "r"(fragment(a, g + 8, k)), "r"(fragment(b, g, k)));
   }
-#endif
 #endif
 }
 
@@ -89,20 +100,16 @@ ULPSCOPE_FUNCTION void matmul_kernel(Index thread, Index count, const f32* in, f
 
 #else
 
-struct Unchanged {
-  __device__ f32 operator()(f32 value) const { return value; }
-};
-
 ULPSCOPE_FUNCTION void dot_kernel(Index thread, Index count, const f32* in, f32* out) {
   if (thread < count) {
-    out[thread] = dot_product(in + thread, count, Unchanged());
+    out[thread] = dot_product(in + thread, count);
   }
 }
 
 ULPSCOPE_FUNCTION void matmul_kernel(Index thread, Index count, const f32* in, f32* out) {
   const Index first = thread * tile_columns;
   if (first < count) {
-    product_row(in + first, count, out + first, Unchanged());
+    product_row(in + first, count, out + first);
   }
 }
 

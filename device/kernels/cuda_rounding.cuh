@@ -13,6 +13,13 @@ struct Directed {
   __device__ operator T() const { return value; }
 };
 
+template <class T>
+using Zero = Directed<T, Mode::zero>;
+template <class T>
+using Up = Directed<T, Mode::up>;
+template <class T>
+using Down = Directed<T, Mode::down>;
+
 template <Mode mode, class T>
 ULPSCOPE_FUNCTION Directed<T, mode> directed(T value) {
   return Directed<T, mode>(value);
@@ -81,18 +88,11 @@ ULPSCOPE_EACH_MODE(ULPSCOPE_INTRINSIC, u64, f64, __double2ull_)
     return r;                                                                            \
   }
 
-template <class T>
-using Toward0 = Directed<T, Mode::zero>;
-template <class T>
-using Upward = Directed<T, Mode::up>;
-template <class T>
-using Downward = Directed<T, Mode::down>;
-
-#define ULPSCOPE_NARROWING(R, T, from, place, field)                                 \
-  ULPSCOPE_CVT(R, T, ".rn." #R "." from, "h", r.bits, place, a field)                \
-  ULPSCOPE_CVT(R, Toward0<T>, ".rz." #R "." from, "h", r.bits, place, a.value field) \
-  ULPSCOPE_CVT(R, Upward<T>, ".rp." #R "." from, "h", r.bits, place, a.value field)  \
-  ULPSCOPE_CVT(R, Downward<T>, ".rm." #R "." from, "h", r.bits, place, a.value field)
+#define ULPSCOPE_NARROWING(R, T, from, place, field)                              \
+  ULPSCOPE_CVT(R, T, ".rn." #R "." from, "h", r.bits, place, a field)             \
+  ULPSCOPE_CVT(R, Zero<T>, ".rz." #R "." from, "h", r.bits, place, a.value field) \
+  ULPSCOPE_CVT(R, Up<T>, ".rp." #R "." from, "h", r.bits, place, a.value field)   \
+  ULPSCOPE_CVT(R, Down<T>, ".rm." #R "." from, "h", r.bits, place, a.value field)
 
 #define ULPSCOPE_16_BIT_CONVERSIONS(T, other)               \
   ULPSCOPE_NARROWING(T, f32, "f32", "f", )                  \
@@ -113,7 +113,7 @@ ULPSCOPE_16_BIT_CONVERSIONS(f16, bf16)
 ULPSCOPE_16_BIT_CONVERSIONS(bf16, f16)
 
 ULPSCOPE_CVT(tf32, f32, ".rn.tf32.f32", "r", r.bits, "f", a)
-ULPSCOPE_CVT(tf32, Toward0<f32>, ".rz.tf32.f32", "r", r.bits, "f", a.value)
+ULPSCOPE_CVT(tf32, Zero<f32>, ".rz.tf32.f32", "r", r.bits, "f", a.value)
 
 // What nvcuda::wmma's function of this name does.
 ULPSCOPE_FUNCTION tf32 __float_to_tf32(f32 a) {

@@ -39,6 +39,9 @@ struct bf16 {
   __device__ f32 widened() const { return __uint_as_float(u32{bits} << 16); }
 };
 
+// The narrowing modes do not use the ordinary units at all.
+ULPSCOPE_FUNCTION f32 narrowed(f32 value) { return value; }
+
 struct tf32 {
   u32 bits;
 };

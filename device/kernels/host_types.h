@@ -1,8 +1,12 @@
 // What operations.h needs from a CPU. It must compile as C++14, the default of clang before 16.
 #pragma once
 
+// Takes the C headers as they are. libstdc++'s wrappers would triple the time of a small build.
+#define _GLIBCXX_INCLUDE_NEXT_C_HEADERS
+#include <fenv.h>
 #include <math.h>
 #include <stdint.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define ULPSCOPE_FUNCTION static inline __attribute__((always_inline))
@@ -17,6 +21,18 @@ using i64 = int64_t;
 using u64 = uint64_t;
 using f32 = float;
 using f64 = double;
+
+#define ULPSCOPE_C_FUNCTIONS(T, suffix)                                          \
+  ULPSCOPE_FUNCTION T sqrt(T a) { return sqrt##suffix(a); }                      \
+  ULPSCOPE_FUNCTION T fma(T a, T b, T c) { return fma##suffix(a, b, c); }        \
+  ULPSCOPE_FUNCTION T fabs(T a) { return fabs##suffix(a); }                      \
+  ULPSCOPE_FUNCTION T rint(T a) { return rint##suffix(a); }                      \
+  ULPSCOPE_FUNCTION T ldexp(T a, int power) { return ldexp##suffix(a, power); }  \
+  ULPSCOPE_FUNCTION T frexp(T a, int* power) { return frexp##suffix(a, power); } \
+  ULPSCOPE_FUNCTION T modf(T a, T* whole) { return modf##suffix(a, whole); }
+
+ULPSCOPE_C_FUNCTIONS(float, f)
+ULPSCOPE_C_FUNCTIONS(long double, l)
 
 #if __LDBL_MANT_DIG__ == 64
 using f80 = long double;
@@ -66,44 +82,42 @@ ULPSCOPE_FUNCTION R convert(As<R> /*result*/, T a) {
   return static_cast<R>(a);
 }
 
-// Rounds a binary32 operand to a tensor-core format. It uses integers, so that it needs no
-// 16-bit type and no flag can change it.
-struct Narrow {
-  f32 operator()(f32 value) const {
-#if defined(ULPSCOPE_NARROW_TF32) || defined(ULPSCOPE_NARROW_F16) || defined(ULPSCOPE_NARROW_BF16)
-    u32 bits = 0;
-    memcpy(&bits, &value, sizeof bits);
-    const u32 magnitude = bits & 0x7fffffff;
-    bits = magnitude > infinity ? bits | 0x00400000 : (bits ^ magnitude) | rounded(magnitude);
-    memcpy(&value, &bits, sizeof bits);
-#endif
-    return value;
-  }
+// Narrowing uses integers, so that it needs no 16-bit type and no flag can change it.
+enum : u32 { infinity_bits = 0x7f800000 };
 
- private:
-  enum : u32 { infinity = 0x7f800000 };
-
-  static u32 to_nearest_even(u32 bits, u32 dropped) {
-    return (bits + (1U << (dropped - 1)) - 1 + (bits >> dropped & 1)) >> dropped << dropped;
-  }
+ULPSCOPE_FUNCTION u32 to_nearest_even(u32 bits, u32 dropped) {
+  return (bits + (1U << (dropped - 1)) - 1 + (bits >> dropped & 1)) >> dropped << dropped;
+}
 
 #if defined(ULPSCOPE_NARROW_TF32)
-  // Ties go away from zero, as in CUDA's conversion.
-  static u32 rounded(u32 magnitude) { return (magnitude + 0x1000) & ~0x1fffU; }
+// Ties go away from zero, as in CUDA's conversion.
+ULPSCOPE_FUNCTION u32 narrowed_magnitude(u32 magnitude) { return (magnitude + 0x1000) & ~0x1fffU; }
 #elif defined(ULPSCOPE_NARROW_BF16)
-  static u32 rounded(u32 magnitude) { return to_nearest_even(magnitude, 16); }
+ULPSCOPE_FUNCTION u32 narrowed_magnitude(u32 magnitude) { return to_nearest_even(magnitude, 16); }
 #elif defined(ULPSCOPE_NARROW_F16)
-  static u32 rounded(u32 magnitude) {
-    const u32 smallest = 0x33800000;  // 2^-24
-    const u32 largest = 0x477fe000;   // 65504
-    const u32 field = magnitude >> 23;
-    if (magnitude < smallest) {
-      return magnitude > smallest - 0x00800000 ? smallest : 0;
-    }
-    const u32 subnormal_shift = field < 113 ? 113 - field : 0;
-    const u32 significand = (magnitude & 0x007fffff) | 0x00800000;
-    const u32 result = ((field - 1) << 23) + to_nearest_even(significand, 13 + subnormal_shift);
-    return result > largest ? infinity : result;
+ULPSCOPE_FUNCTION u32 narrowed_magnitude(u32 magnitude) {
+  const u32 smallest = 0x33800000;  // 2^-24
+  const u32 largest = 0x477fe000;   // 65504
+  const u32 field = magnitude >> 23;
+  if (magnitude < smallest) {
+    return magnitude > smallest - 0x00800000 ? smallest : 0;
   }
+  const u32 subnormal_shift = field < 113 ? 113 - field : 0;
+  const u32 significand = (magnitude & 0x007fffff) | 0x00800000;
+  const u32 result = ((field - 1) << 23) + to_nearest_even(significand, 13 + subnormal_shift);
+  return result > largest ? infinity_bits : result;
+}
 #endif
-};
+
+// An operand of a product, rounded to the mode's tensor-core format if it has one.
+ULPSCOPE_FUNCTION f32 narrowed(f32 value) {
+#if defined(ULPSCOPE_NARROW_TF32) || defined(ULPSCOPE_NARROW_F16) || defined(ULPSCOPE_NARROW_BF16)
+  u32 bits = 0;
+  memcpy(&bits, &value, sizeof bits);
+  const u32 magnitude = bits & 0x7fffffff;
+  bits = magnitude > infinity_bits ? bits | 0x00400000
+                                   : (bits ^ magnitude) | narrowed_magnitude(magnitude);
+  memcpy(&value, &bits, sizeof bits);
+#endif
+  return value;
+}

@@ -1,7 +1,5 @@
 // A program of its own, compiled and linked with the flags under test, because flush-to-zero
 // follows the link line and would otherwise reach the judge.
-#include <fenv.h>
-#include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -15,24 +13,26 @@ using KernelFunction = void (*)(Index count, Index stride, const void* operands,
 
 __attribute__((unused)) static void dot_kernel(Index count, Index stride, const f32* in, f32* out) {
   for (Index i = 0; i < count; ++i) {
-    out[i] = dot_product(in + i, stride, Narrow());
+    out[i] = dot_product(in + i, stride);
   }
 }
 
 __attribute__((unused)) static void matmul_kernel(Index count, Index stride, const f32* in,
                                                   f32* out) {
   for (Index i = 0; i < count; i += tile_columns) {
-    product_row(in + i, stride, out + i, Narrow());
+    product_row(in + i, stride, out + i);
   }
 }
 
-#define operand(position) in[(position) * stride + i]
-#define ULPSCOPE_KERNEL(symbol, T, R, ...)                                       \
+#define ULPSCOPE_KERNEL(symbol, T, R, arity, ...)                                \
   static void symbol(Index count, Index stride, const void* __restrict operands, \
                      void* __restrict results) {                                 \
-    const T* in = static_cast<const T*>(operands);                               \
+    using Operand = T;                                                           \
+    using Result = R;                                                            \
+    const auto* in = static_cast<const Operand*>(operands);                      \
+    auto* out = static_cast<Result*>(results);                                   \
     for (Index i = 0; i < count; ++i) {                                          \
-      static_cast<R*>(results)[i] = __VA_ARGS__;                                 \
+      ULPSCOPE_CASE(arity, __VA_ARGS__);                                         \
     }                                                                            \
   }
 #define ULPSCOPE_PRODUCT(symbol, function)                                                  \

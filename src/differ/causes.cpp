@@ -29,6 +29,8 @@ constexpr std::array<CauseFacts, cause_count> causes{{
      "a fast, less accurate version of the function runs"},
     {Cause::math_library, Kind::math_library, "math-library", permitted, "9.2",
      "the library function is not correctly rounded"},
+    {Cause::exact_function_wrong, Kind::math_library, "exact-function-wrong", forbidden, "5.3.1",
+     "the library gets wrong a result that IEEE 754 prescribes"},
     {Cause::finite_math, Kind::finite_math, "finite-math", forbidden, "6.1, 6.2",
      "infinities and NaNs are assumed not to occur"},
     {Cause::signed_zero, Kind::signed_zero, "signed-zero", forbidden, "6.3",

@@ -45,6 +45,7 @@ enum class Cause : std::uint8_t {
   approximation,
   fast_function,
   math_library,
+  exact_function_wrong,
   finite_math,
   signed_zero,
   either_zero,

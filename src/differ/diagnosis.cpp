@@ -100,7 +100,10 @@ class Investigation {
         !decode(format, one.expected.rounded.bits).is_finite()) {
       return {class_change};
     }
-    return {is_function_ ? own_error_ : unexplained};
+    // Such a kernel is nothing but the call, so no other code can have made the error.
+    const bool is_call = subject_.operation->provider == Provider::c_library &&
+                         subject_.operation->family != Family::conversion;
+    return {is_function_ ? own_error_ : is_call ? exact_function_wrong : unexplained};
   }
 
   /// The causes of `got` that need no experiment, or none.

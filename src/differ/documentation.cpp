@@ -175,6 +175,9 @@ bool Documentation::promises_rounding_modes() const {
 std::vector<Switch> Documentation::switches_for(const Subject& subject, Traits seen) const {
   auto suspects = allowed_for(subject);
   suspects = (suspects - Causes{contraction, excess_precision}) | (suspects & causes_of(seen));
+  if (toolchain_ != Toolchain::nvrtc && !seen.contains(Trait::approximate_division)) {
+    suspects = suspects - Causes{approximation};
+  }
   if (subject.rounding == Rounding::nearest) {
     suspects = suspects - Causes{missing_rounding_mode};
   }

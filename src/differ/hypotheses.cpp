@@ -82,7 +82,11 @@ std::vector<Hypothesis> all_hypotheses(const Subject& subject, Traits seen) {
     }
   }
   all.erase(all.begin());
-  std::ranges::stable_sort(all, {}, [](const Hypothesis& one) { return one.causes.size(); });
+  // A result that plain flushing explains, such as 1 / 2^127 = 0, needs no rewrite to explain it.
+  std::ranges::stable_sort(all, {}, [](const Hypothesis& one) {
+    return std::pair(one.causes.size(),
+                     (one.causes - Causes{flushed_input, flushed_result}).size());
+  });
   return all;
 }
 

@@ -6,10 +6,15 @@
 namespace ulpscope {
 
 double complexity(const Format& format, std::span<const Bits> operands, const Real& result) {
-  constexpr double per_set_bit = 1000;
-  constexpr double per_special = 1500;
-  const auto distance_from_one = [](const Real& value) {
-    return value.is_finite_nonzero() ? std::min(std::abs(value.exponent), 20000) : 0;
+  // The weights favour short significands near 1. Zeros are spared in a dot product, where they
+  // stand for terms that need not be read.
+  constexpr double per_set_bit = 30;
+  constexpr double per_special = 400;
+  const double per_zero = operands.size() > 4 ? 0 : 200;
+  const auto distance_from_one = [&](const Real& value) {
+    return value.is_finite_nonzero() ? std::min(std::abs(value.exponent), 20000)
+           : value.is_zero()         ? per_zero
+                                     : per_special;
   };
   double cost = 2 * distance_from_one(result);
   for (const Bits operand : operands) {
@@ -17,7 +22,7 @@ double complexity(const Format& format, std::span<const Bits> operands, const Re
     const int set_bits = std::popcount(static_cast<std::uint64_t>(value.significand >> 64)) +
                          std::popcount(static_cast<std::uint64_t>(value.significand));
     cost += per_set_bit * set_bits + distance_from_one(value) + (value.negative ? 0.5 : 0) +
-            (value.is_finite() ? 0 : per_special) + (value.is_signalling() ? 10 * per_special : 0);
+            (value.is_signalling() ? 10 * per_special : 0);
   }
   return cost;
 }

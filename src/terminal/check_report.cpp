@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <set>
 
 #include "src/record/findings.h"
 #include "src/terminal/behaviour_matrix.h"
@@ -63,15 +64,42 @@ std::string baseline_report(const BaselineComparison& baseline, bool detail) {
   return text;
 }
 
-std::string verdict(const Record& record, bool detail) {
-  std::vector<std::string> findings;
+/// A finding that several targets share, as a library's fault is, stands once.
+std::vector<std::string> grouped_findings(const Record& record) {
+  std::vector<std::pair<std::string, std::vector<std::string>>> groups;
   for (const auto& result : record.results) {
     for (const auto& finding : findings_in(result, record.request)) {
-      findings.push_back(fmt::format("{} {}: {}", result.target,
-                                     describe_subject(result.op, result.format, result.rounding),
-                                     finding));
+      const auto text =
+          describe_subject(result.op, result.format, result.rounding) + ": " + finding;
+      const auto group = std::ranges::find(groups, text, [](const auto& one) { return one.first; });
+      (group == groups.end() ? groups.emplace_back(text, std::vector<std::string>{}) : *group)
+          .second.push_back(result.target);
     }
   }
+  std::vector<std::string> findings(groups.size());
+  std::ranges::transform(groups, findings.begin(), [](const auto& group) {
+    return join(group.second, ", ") + ": " + group.first;
+  });
+  return findings;
+}
+
+std::string file_verdict(const Record& record) {
+  std::set<std::string> files;
+  for (const auto& result : record.results) {
+    if (result.file && result.file->file_mismatches) {
+      if (*result.file->file_mismatches > 0 || result.failure) {
+        return "";
+      }
+      files.insert(result.file->file);
+    }
+  }
+  return files.empty() ? ""
+                       : fmt::format("Every result matches the {}.\n",
+                                     files.size() == 1 ? "file" : counted(files.size(), "file"));
+}
+
+std::string verdict(const Record& record, bool detail) {
+  const auto findings = grouped_findings(record);
   if (findings.empty()) {
     return "No findings: nothing seen goes beyond what each platform and mode documents.\n";
   }
@@ -99,7 +127,7 @@ std::string overview(const Record& record, bool detail) {
   if (!record.agreement.empty()) {
     text += agreement_table(record, detail) + "\n";
   }
-  text += verdict(record, detail);
+  text += file_verdict(record) + verdict(record, detail);
   if (const auto notable = detail ? "" : highlights(record, targets > 12 ? 5 : 8);
       !notable.empty()) {
     text += "Documented, and worth knowing (--detail shows all):\n" + notable;

@@ -1,0 +1,18 @@
+find_package(GTest REQUIRED)
+find_package(Boost 1.74 REQUIRED)
+include(GoogleTest)
+
+file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *.cpp)
+add_executable(ulpscope_tests ${test_sources})
+target_link_libraries(ulpscope_tests PRIVATE
+  ulpscope_commands ulpscope_mpfr GTest::gtest_main GTest::gmock Boost::headers
+  nlohmann_json::nlohmann_json)
+target_compile_options(ulpscope_tests PRIVATE -O1)
+add_dependencies(ulpscope_tests ulpscope)
+set_target_properties(ulpscope_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+gtest_discover_tests(ulpscope_tests DISCOVERY_MODE PRE_TEST WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+  PROPERTIES ENVIRONMENT ULPSCOPE_CACHE_DIR=${PROJECT_BINARY_DIR}/test-cache TIMEOUT 900)
+
+# The worker is compiled at run time; building it here too puts it under the warnings and the linter.
+add_library(host_worker_sample OBJECT ${PROJECT_SOURCE_DIR}/device/kernels/host_worker.cpp)
+target_include_directories(host_worker_sample PRIVATE device/sample)
