@@ -13,16 +13,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-fs::path cache_folder() {
-  if (const auto chosen = environment_variable("ULPSCOPE_CACHE_DIR"); !chosen.empty()) {
-    return chosen;
-  }
-  if (const auto base = environment_variable("XDG_CACHE_HOME"); !base.empty()) {
-    return fs::path(base) / "ulpscope";
-  }
-  return environment_variable("HOME") + "/.cache/ulpscope";
-}
-
 /// Covers the name too, so that an entry copied over another is noticed.
 std::string checksum(const fs::path& entry, std::string_view payload) {
   return fingerprint(entry.filename().string() + fingerprint(payload));
@@ -52,6 +42,16 @@ void store(const fs::path& entry, const std::string& payload) {
 }
 
 }  // namespace
+
+fs::path cache_folder() {
+  if (const auto chosen = environment_variable("ULPSCOPE_CACHE_DIR"); !chosen.empty()) {
+    return chosen;
+  }
+  if (const auto base = environment_variable("XDG_CACHE_HOME"); !base.empty()) {
+    return fs::path(base) / "ulpscope";
+  }
+  return environment_variable("HOME") + "/.cache/ulpscope";
+}
 
 std::string cached(const std::vector<std::string>& key, const std::function<std::string()>& build) {
   const auto entry = cache_folder() / fingerprint(join(key, std::string_view("\0", 1)));

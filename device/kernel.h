@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -8,6 +9,23 @@
 #include "reference/rounding.h"
 
 namespace ulpscope {
+
+/// A user's function to test in an operation's place.
+struct UserFunction {
+  std::string name;
+  std::string file;
+  std::string source;
+};
+
+/// A judge from kernels/ that a GPU can run together with a kernel.
+struct DeviceJudge {
+  enum class Kind : std::uint8_t { none, sweep, search };
+
+  Kind kind = Kind::none;
+  std::string twin{};  // For a sweep: a binary64 expression in x, and two of its FunctionFacts.
+  int circular = 0;
+  bool monotonic = false;
+};
 
 /// One operation over arrays of one format, as a target sees it.
 struct Kernel {
@@ -19,6 +37,8 @@ struct Kernel {
   std::size_t arity;
   Rounding rounding = Rounding::nearest;
   Needs needs = Needs::operators;
+  std::shared_ptr<const UserFunction> user{};
+  DeviceJudge judge{};
 
   bool is_conversion() const { return operation.ends_with("to_" + std::string(result->name)); }
   bool is_matrix_product() const { return operation == "dot" || operation == "matmul"; }
@@ -28,6 +48,9 @@ struct Kernel {
 inline constexpr std::size_t max_batch = 16384;
 /// The most bytes that the operands of one case take.
 inline constexpr std::size_t max_case_bytes = 256;
+
+/// The most inputs that one run over consecutive encodings takes: four blocks and one to spare.
+inline constexpr std::size_t max_consecutive = (1 << 18) + 1;
 
 struct KernelOutput {
   BitArray results;

@@ -14,8 +14,14 @@ struct SourceFile {
   std::string text;
 };
 
+/// What `module_sources` calls the file that holds a user's function.
+inline constexpr const char* user_file_name = "user_source.cpp";
+
 /// Where directed rounding comes from: a mode register, or each instruction.
 enum class RoundingControl : std::uint8_t { dynamic, per_instruction };
+
+/// Lets a user's source include the files beside it.
+std::string include_flag(const UserFunction& user);
 
 std::string symbol_of(const Kernel& kernel, RoundingControl control);
 

@@ -31,6 +31,18 @@ class Module {
   /// Throws `Error` if the code under test crashes or hangs.
   virtual KernelOutput run(const Kernel& kernel, const Cases& cases, bool with_flags) = 0;
 
+  /// A unary binary32 kernel's results for the encodings from `first` up.
+  virtual void run_consecutive(const Kernel& kernel, std::uint32_t first,
+                               std::span<std::uint32_t> results);
+
+  /// Whether `run_judge` is there, as it is on a GPU.
+  virtual bool has_judges() const { return false; }
+
+  /// Runs the kernel's judge on `blocks` blocks, with `answer` zeroed first. Returns the seconds
+  /// that the device took.
+  virtual double run_judge(const Kernel& kernel, std::span<const std::byte> request,
+                           std::size_t blocks, std::span<std::byte> answer);
+
   /// The vector routines of the C library that the compiler chose to call.
   virtual std::vector<std::string> vector_math() const { return {}; }
 };

@@ -14,7 +14,8 @@ namespace {
 class CudaModule : public Module {
  public:
   CudaModule(const Gpu& gpu, const std::string& cubin)
-      : code_(gpu, cubin),
+      : gpu_(&gpu),
+        code_(gpu, cubin),
         operands_(gpu, max_batch * max_case_bytes),
         results_(gpu, max_batch * sizeof(Bits)) {}
 
@@ -33,7 +34,27 @@ class CudaModule : public Module {
     return output;
   }
 
+  bool has_judges() const override { return true; }
+
+  double run_judge(const Kernel& kernel, std::span<const std::byte> request, std::size_t blocks,
+                   std::span<std::byte> answer) override {
+    constexpr unsigned block = 128;
+    // One at a time, with buffers that all modules share: that bounds the memory, and keeps
+    // another judge's kernel out of this one's time.
+    static std::mutex judging;
+    const std::lock_guard lock(judging);
+    GpuBuffer& on_device = gpu_->scratch(0, request.size());
+    GpuBuffer& answered = gpu_->scratch(1, answer.size());
+    on_device.upload(request);
+    answered.fill(0, answer.size());
+    const double seconds = code_.timed_launch(cuda_symbol(kernel) + "_judge", blocks, block,
+                                              {on_device.argument(), answered.argument()});
+    answered.download(answer);
+    return seconds;
+  }
+
  private:
+  const Gpu* gpu_;
   GpuCode code_;
   std::mutex mutex_;
   GpuBuffer operands_;
@@ -65,8 +86,11 @@ class CudaTarget : public Target {
   }
 
   std::unique_ptr<Module> compile(const std::vector<Kernel>& kernels) const override {
-    return std::make_unique<CudaModule>(*gpu_,
-                                        nvrtc::compile(cuda_sources(kernels), description_.flags));
+    auto options = description_.flags;
+    if (const auto& user = kernels.front().user) {
+      options.insert(options.end(), {"--device-as-default-execution-space", include_flag(*user)});
+    }
+    return std::make_unique<CudaModule>(*gpu_, nvrtc::compile(cuda_sources(kernels), options));
   }
 
   std::unique_ptr<Target> with_flags(const std::vector<std::string>& flags) const override {

@@ -8,6 +8,8 @@
 
 namespace ulpscope {
 
+class GpuBuffer;
+
 /// One GPU through the CUDA driver, which is loaded at run time. Any thread may use it.
 class Gpu {
  public:
@@ -16,18 +18,22 @@ class Gpu {
 
   const std::string& name() const { return name_; }
   int capability() const { return capability_; }  // 90 for 9.0
-  int multiprocessors() const { return multiprocessors_; }
+
   static std::string driver_version();
 
   /// Makes this the calling thread's device.
   void select() const;
+
+  /// A buffer of at least that size, kept for the process's life. Callers take turns with each
+  /// slot.
+  GpuBuffer& scratch(int slot, std::size_t bytes) const;
 
  private:
   explicit Gpu(int number);
 
   std::string name_;
   int capability_ = 0;
-  int multiprocessors_ = 0;
+
   void* context_ = nullptr;
 };
 
@@ -62,6 +68,10 @@ class GpuCode {
   /// `arguments` point at the values of the kernel's parameters.
   void launch(const std::string& symbol, std::size_t blocks, unsigned threads_per_block,
               std::initializer_list<const void*> arguments) const;
+
+  /// Launches and waits. Returns the seconds between events on the device before and after.
+  double timed_launch(const std::string& symbol, std::size_t blocks, unsigned threads_per_block,
+                      std::initializer_list<const void*> arguments) const;
 
  private:
   const Gpu* gpu_;

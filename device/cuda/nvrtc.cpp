@@ -153,7 +153,8 @@ std::string compile(const std::vector<SourceFile>& sources,
   const auto build = [&] { return Program(sources, options).cubin(); };
   // The key cannot see into a file that the user has included.
   const bool reads_files = std::ranges::any_of(options, [](const std::string& option) {
-    return option.starts_with("-include") || option.starts_with("--pre-include");
+    return option.starts_with("-I") || option.starts_with("-include") ||
+           option.starts_with("--pre-include");
   });
   return reads_files ? build() : cached(key, build);
 }

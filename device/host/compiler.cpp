@@ -78,7 +78,8 @@ std::vector<std::string> HostCompiler::command(const std::string& source,
   return words;
 }
 
-std::string HostCompiler::build(const std::vector<SourceFile>& sources) const {
+std::string HostCompiler::build(const std::vector<SourceFile>& sources,
+                                const UserFunction* user) const {
   std::vector key{preprocessed_, libm_name(), file_stamp(find_program(program_.front()))};
   for (const auto& word : command("", "")) {
     key.insert(key.end(), {word, file_stamp(word.starts_with('@') ? word.substr(1) : word)});
@@ -86,15 +87,21 @@ std::string HostCompiler::build(const std::vector<SourceFile>& sources) const {
   for (const auto& source : sources) {
     key.push_back(source.text);
   }
-  return cached(key, [&] {
+  const auto compile = [&] {
     const TemporaryDirectory scratch;
     for (const auto& source : sources) {
       write_file(scratch.path() / source.name, source.text);
     }
     const auto executable = scratch.path() / "worker";
-    run_compiler(command(scratch.path() / sources.front().name, executable), scratch.path());
+    auto words = command(scratch.path() / sources.front().name, executable);
+    if (user != nullptr) {
+      words.insert(words.begin() + std::ssize(program_),
+                   {scratch.path() / user_file_name, include_flag(*user)});
+    }
+    run_compiler(words, scratch.path());
     return read_file(executable);
-  });
+  };
+  return user != nullptr ? compile() : cached(key, compile);
 }
 
 }  // namespace ulpscope

@@ -26,7 +26,8 @@ class HostCompiler {
   std::vector<std::string> command(const std::string& source, const std::string& output) const;
 
   /// The executable that `sources.front()` compiles to, from the cache if it is there.
-  std::string build(const std::vector<SourceFile>& sources) const;
+  /// With a `user` function it is always built afresh, since the files that it includes may change.
+  std::string build(const std::vector<SourceFile>& sources, const UserFunction* user) const;
 
  private:
   std::vector<std::string> program_;

@@ -31,18 +31,29 @@ class HostModule : public Module {
   KernelOutput run(const Kernel& kernel, const Cases& cases, bool with_flags) override {
     auto worker = take_worker();
     auto output = worker->run(kernel, cases, with_flags);
-    const std::lock_guard lock(mutex_);
-    // Bounds the processes and descriptors that dozens of modules hold on a large machine.
-    constexpr std::size_t most_kept = 8;
-    if (idle_.size() < most_kept) {
-      idle_.push_back(std::move(worker));
-    }
+    put_back(std::move(worker));
     return output;
+  }
+
+  void run_consecutive(const Kernel& kernel, std::uint32_t first,
+                       std::span<std::uint32_t> results) override {
+    auto worker = take_worker();
+    worker->run_consecutive(kernel, first, results);
+    put_back(std::move(worker));
   }
 
   std::vector<std::string> vector_math() const override { return vector_math_; }
 
  private:
+  void put_back(std::unique_ptr<Worker> worker) {
+    const std::lock_guard lock(mutex_);
+    // Bounds the processes and descriptors that dozens of modules hold on a large machine.
+    constexpr std::size_t most_kept = 16;
+    if (idle_.size() < most_kept) {
+      idle_.push_back(std::move(worker));
+    }
+  }
+
   std::unique_ptr<Worker> take_worker() {
     const std::lock_guard lock(mutex_);
     if (idle_.empty()) {
@@ -102,7 +113,8 @@ class HostTarget : public Target {
   std::unique_ptr<Module> compile(const std::vector<Kernel>& kernels) const override {
     return std::make_unique<HostModule>(compiler_.build(
         module_sources({"host_worker.cpp", "host_protocol.h", "host_types.h", "operations.h"},
-                       kernels, RoundingControl::dynamic)));
+                       kernels, RoundingControl::dynamic),
+        kernels.front().user.get()));
   }
 
   std::unique_ptr<Target> with_flags(const std::vector<std::string>& flags) const override {

@@ -14,6 +14,7 @@
 namespace ulpscope {
 namespace {
 
+static_assert(max_consecutive * sizeof(float) <= worker_operands_offset - worker_results_offset);
 static_assert(max_batch * sizeof(Bits) <= worker_operands_offset - worker_results_offset);
 static_assert(max_batch * max_case_bytes <= worker_memory_bytes - worker_operands_offset);
 
@@ -60,15 +61,15 @@ Worker::Worker(const FileDescriptor& executable) {
                                         {STDERR_FILENO, STDOUT_FILENO}});
 }
 
-KernelOutput Worker::run(const Kernel& kernel, const Cases& cases, bool with_flags) {
+void Worker::ask(const Kernel& kernel, std::size_t count, long first_input, bool with_flags) {
   WorkerRequest request{{},
-                        static_cast<long>(cases.size()),
+                        static_cast<long>(count),
+                        first_input,
                         static_cast<long>(kernel.operand->storage_bytes()),
                         static_cast<long>(kernel.result->storage_bytes()),
                         static_cast<int>(kernel.rounding),
                         with_flags ? 1 : 0};
   symbol_of(kernel, RoundingControl::dynamic).copy(request.symbol, sizeof request.symbol - 1);
-  std::memcpy(memory_.get() + worker_operands_offset, cases.bytes().data(), cases.bytes().size());
 
   ::send(socket_.number(), &request, sizeof request, MSG_NOSIGNAL);
   if (!wait_until_readable(socket_, std::chrono::steady_clock::now() + time_limit())) {
@@ -78,7 +79,17 @@ KernelOutput Worker::run(const Kernel& kernel, const Cases& cases, bool with_fla
     const auto ending = process_->wait();
     throw Error("the code under test ended: {}", ending.empty() ? "exit status 0" : ending);
   }
+}
 
+void Worker::run_consecutive(const Kernel& kernel, std::uint32_t first,
+                             std::span<std::uint32_t> results) {
+  ask(kernel, results.size(), first, false);
+  std::memcpy(results.data(), memory_.get() + worker_results_offset, results.size_bytes());
+}
+
+KernelOutput Worker::run(const Kernel& kernel, const Cases& cases, bool with_flags) {
+  std::memcpy(memory_.get() + worker_operands_offset, cases.bytes().data(), cases.bytes().size());
+  ask(kernel, cases.size(), -1, with_flags);
   KernelOutput output{BitArray(*kernel.result, cases.size()), {}};
   const auto bytes = output.results.bytes();
   std::memcpy(bytes.data(), memory_.get() + worker_results_offset, bytes.size());

@@ -20,7 +20,10 @@ class Worker {
   /// unless set). The worker is then of no further use.
   KernelOutput run(const Kernel& kernel, const Cases& cases, bool with_flags);
 
+  void run_consecutive(const Kernel& kernel, std::uint32_t first, std::span<std::uint32_t> results);
+
  private:
+  void ask(const Kernel& kernel, std::size_t count, long first_input, bool with_flags);
   struct Unmap {
     void operator()(std::byte* memory) const;
   };

@@ -1,4 +1,7 @@
 // Each kernel is launched with at least one thread a case, in whole warps.
+#include "declarations.inc"
+// The user's source, if there is one, comes before our names and macros.
+#include "cuda_judges.cuh"
 #include "cuda_products.cuh"
 
 ULPSCOPE_FUNCTION Index thread_index() { return Index{blockIdx.x} * blockDim.x + threadIdx.x; }

@@ -6,6 +6,7 @@
 struct WorkerRequest {
   char symbol[64];
   long count;
+  long first_input;  // If not negative, the operands are the 32-bit words from this one up.
   long operand_bytes;
   long result_bytes;
   int rounding;    // Nearest, zero, up, down.
@@ -16,6 +17,6 @@ struct WorkerRequest {
 enum : long {
   worker_flags_offset = 0,
   worker_results_offset = 1L << 20,
-  worker_operands_offset = 2L << 20,
+  worker_operands_offset = 3L << 20,
   worker_memory_bytes = 8L << 20,
 };

@@ -9,6 +9,10 @@
 #include "operations.h"
 // clang-format on
 
+#if __has_include("declarations.inc")
+#include "declarations.inc"
+#endif
+
 using KernelFunction = void (*)(Index count, Index stride, const void* operands, void* results);
 
 __attribute__((unused)) static void dot_kernel(Index count, Index stride, const f32* in, f32* out) {
@@ -93,6 +97,20 @@ static u8 take_flags() {
                          (raised & FE_INVALID ? 16 : 0));
 }
 
+// The operands are made a piece at a time, which stays in the first-level cache.
+static void run_consecutive(KernelFunction kernel, const WorkerRequest& request, u8* results) {
+  enum : Index { piece = 2048 };
+  u32 inputs[piece];
+  for (Index done = 0; done < request.count; done += piece) {
+    const auto first = static_cast<u32>(request.first_input + done);
+    for (u32 i = 0; i < piece; ++i) {
+      inputs[i] = first + i;
+    }
+    const Index count = request.count - done < piece ? request.count - done : piece;
+    kernel(count, count, inputs, results + done * request.result_bytes);
+  }
+}
+
 static void serve(const WorkerRequest& request, u8* memory) {
   const int modes[] = {FE_TONEAREST, FE_TOWARDZERO, FE_UPWARD, FE_DOWNWARD};
   // Being volatile, the call keeps its arithmetic between the accesses to the environment.
@@ -100,6 +118,10 @@ static void serve(const WorkerRequest& request, u8* memory) {
   const u8* operands = memory + worker_operands_offset;
   u8* results = memory + worker_results_offset;
   fesetround(modes[request.rounding]);
+  if (request.first_input >= 0) {
+    run_consecutive(kernel, request, results);
+    return;
+  }
   if (request.with_flags != 0) {
     take_flags();
     for (Index i = 0; i < request.count; ++i) {

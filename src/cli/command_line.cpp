@@ -30,18 +30,51 @@ CLI::Option* add_whole_number(CLI::App& command, const std::string& name, Destin
 constexpr auto any_count = std::numeric_limits<std::uint64_t>::max();
 
 template <class Options>
-void add_generation_options(CLI::App& command, Options& options) {
-  add_whole_number(command, "--level", options.level, 1, max_level,
-                   "Depth, 1 (default) to 5: each level draws 16 times as many cases");
+void add_seed_and_threads(CLI::App& command, Options& options) {
   add_whole_number(command, "--seed", options.seed, std::uint64_t{0}, any_count,
                    "Seed of the drawn cases (default 1)");
   add_whole_number(command, "-j,--threads", options.threads, 1U, 1024U,
                    "Threads (default: one a core); results do not depend on it");
 }
 
+template <class Options>
+void add_generation_options(CLI::App& command, Options& options) {
+  add_whole_number(command, "--level", options.level, 1, max_level,
+                   "Depth, 1 (default) to 5: each level draws 16 times as many cases");
+  add_seed_and_threads(command, options);
+}
+
+void add_amount(CLI::App& command, const std::string& name, std::optional<double>& destination,
+                const std::string& description) {
+  const auto store = [name, &destination](double value) {
+    if (!std::isfinite(value) || value < 0) {
+      throw Error("{} takes a number of 0 or more", name);
+    }
+    destination = value;
+  };
+  command.add_option_function<double>(name, store, description)->type_name("X");
+}
+
+void add_targets(CLI::App& command, std::vector<std::string>& targets,
+                 const std::string& by_default) {
+  command
+      .add_option("-t,--target", targets,
+                  "PLATFORM[:MODE[+MODE]] or 'PLATFORM:-raw -flags'; repeatable\n(default: " +
+                      by_default + ")")
+      ->allow_extra_args(false)
+      ->type_name("TARGET");
+}
+
 void add_json_option(CLI::App& command, Outputs& outputs) {
   command.add_option("--json", outputs.json, "Write the record as JSON; - is standard output")
       ->type_name("FILE");
+}
+
+void add_report_options(CLI::App& command, Outputs& outputs) {
+  command.add_flag("--detail", outputs.detail, "Show every result, deviation and witness");
+  add_json_option(command, outputs);
+  command.add_option("--junit", outputs.junit, "Write JUnit XML")->type_name("FILE");
+  command.add_option("--csv", outputs.csv, "Write a row for each result")->type_name("FILE");
 }
 
 void define_check(CLI::App& command, CheckOptions& options, Outputs& outputs) {
@@ -50,12 +83,7 @@ void define_check(CLI::App& command, CheckOptions& options, Outputs& outputs) {
                             const char* description) {
     command.add_option(name, list, description)->delimiter(',')->type_name("NAME,");
   };
-  command
-      .add_option("-t,--target", request.targets,
-                  "PLATFORM[:MODE[+MODE]] or 'PLATFORM:-raw -flags'; repeatable\n"
-                  "(default: the host and the GPU in their main modes)")
-      ->allow_extra_args(false)
-      ->type_name("TARGET");
+  add_targets(command, request.targets, "the host and the GPU in their main modes");
   add_list("--op", request.ops, "Operations or families (default: all)");
   add_list("--format", request.formats, "Operand formats (default: all that a target has)");
   add_list("--rounding", request.roundings,
@@ -69,22 +97,9 @@ void define_check(CLI::App& command, CheckOptions& options, Outputs& outputs) {
       .add_option("--baseline", options.baseline,
                   "Repeat the run in this record and report only what changed")
       ->type_name("RECORD");
-  command
-      .add_option_function<double>(
-          "--max-ulp",
-          [&request](double limit) {
-            if (!std::isfinite(limit) || limit < 0) {
-              throw Error("--max-ulp takes a number of 0 or more");
-            }
-            request.max_ulp = limit;
-          },
-          "Also count any larger ULP error as a finding")
-      ->type_name("X");
+  add_amount(command, "--max-ulp", request.max_ulp, "Also count any larger ULP error as a finding");
   add_generation_options(command, options);
-  command.add_flag("--detail", outputs.detail, "Show every result, deviation and witness");
-  add_json_option(command, outputs);
-  command.add_option("--junit", outputs.junit, "Write JUnit XML")->type_name("FILE");
-  command.add_option("--csv", outputs.csv, "Write a row for each result")->type_name("FILE");
+  add_report_options(command, outputs);
   command.footer(catalogue_text() + R"(
 Examples:
   ulpscope check
@@ -92,6 +107,54 @@ Examples:
   ulpscope check -t 'gcc:-O3 -march=native -ffast-math' --op basic
   ulpscope check --vectors f32_add.near_even.txt
   ulpscope check --json before.json; ulpscope check --baseline before.json)");
+}
+
+void define_sweep(CLI::App& command, SweepOptions& options, Outputs& outputs) {
+  auto& request = options.request;
+  const auto add_text = [&](const char* name, auto& destination, const char* type,
+                            const char* description) {
+    command
+        .add_option_function<std::string>(
+            name, [&destination](const std::string& text) { destination = text; }, description)
+        ->type_name(type);
+  };
+  command
+      .add_option("functions", request.functions,
+                  "Such as exp log; 'ulpscope check --help' lists them")
+      ->delimiter(',')
+      ->type_name("NAME");
+  command.add_flag("--all", options.all, "Every function that the target has in the format");
+  add_targets(command, request.targets, "cuda if there is a GPU, else host");
+  add_text("--format", request.format, "NAME", "Operand format (default f32)");
+  add_text("--rounding", request.rounding, "NAME", "nearest (default), zero, up or down");
+  add_text("--range", request.range, "LO:HI",
+           "Only these values of the first operand, ends included");
+  add_amount(command, "--max-ulp", request.max_ulp,
+             "Count a larger error as a finding, and show where the tolerance holds");
+  add_text("--source", request.source, "FILE", "Your own C, C++ or CUDA source");
+  add_text("--function", request.function, "NAME", "The function in it to test");
+  add_text("--against", options.against, "NAME", "The function that it is meant to compute");
+  add_amount(command, "--seconds", request.seconds,
+             "A search's time for each function and target (default 10)");
+  add_whole_number(command, "--cases", request.cases, std::uint64_t{1}, any_count,
+                   "A search's budget in inputs instead, which makes it repeatable");
+  command.add_flag("--resume", options.resume, "Go on from where the same command was stopped");
+  add_text("--checkpoint", options.checkpoint, "FILE",
+           "Keep the progress here (default: in the cache folder)");
+  command.add_flag_callback(
+      "--no-filter", [&options] { options.use_filter = false; },
+      "Have MPFR judge every input: the same figures, far slower");
+  add_seed_and_threads(command, options);
+  add_report_options(command, outputs);
+  command.footer(
+      R"(Up to 2^32 inputs are all tried. Beyond that (f64, or two f32 operands) a guided search gives a
+lower bound.
+
+Examples:
+  ulpscope sweep exp
+  ulpscope sweep sin -t cuda -t cuda:fast-math --range=-3.15:3.15
+  ulpscope sweep --source my.cu --function fast_exp --against exp --max-ulp 4
+  ulpscope sweep log --format f64 --seconds 30)");
 }
 
 void define_vectors(CLI::App& command, VectorsOptions& options, Outputs& outputs) {
@@ -131,12 +194,16 @@ Invocation parse_command_line(int argc, const char* const* argv) {
 
   Outputs outputs;
   CheckOptions check;
+  SweepOptions sweep;
   VectorsOptions vectors;
   auto* check_command = app.add_subcommand(
       "check", "Find where each target leaves IEEE 754, and where CPU and GPU disagree");
+  auto* sweep_command =
+      app.add_subcommand("sweep", "Find a function's worst error over every input");
   auto* vectors_command =
       app.add_subcommand("vectors", "Write test vectors with their correct results");
   define_check(*check_command, check, outputs);
+  define_sweep(*sweep_command, sweep, outputs);
   define_vectors(*vectors_command, vectors, outputs);
 
   try {
@@ -150,6 +217,9 @@ Invocation parse_command_line(int argc, const char* const* argv) {
   }
   if (check_command->parsed()) {
     return {check, outputs};
+  }
+  if (sweep_command->parsed()) {
+    return {sweep, outputs};
   }
   if (vectors_command->parsed()) {
     return {vectors, outputs};

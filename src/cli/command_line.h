@@ -4,6 +4,7 @@
 #include <variant>
 
 #include "src/check/check.h"
+#include "src/sweep/sweep_plan.h"
 #include "src/vectors/write_vectors.h"
 
 namespace ulpscope {
@@ -22,7 +23,7 @@ struct Information {
 };
 
 struct Invocation {
-  std::variant<Information, CheckOptions, VectorsOptions> command;
+  std::variant<Information, CheckOptions, SweepOptions, VectorsOptions> command;
   Outputs outputs;
 };
 

@@ -7,6 +7,7 @@
 #include "src/record/findings.h"
 #include "src/record/json.h"
 #include "src/record/junit.h"
+#include "src/sweep/sweep.h"
 #include "src/terminal/check_report.h"
 #include "src/terminal/layout.h"
 #include "support/error.h"
@@ -18,8 +19,9 @@ namespace {
 namespace fs = std::filesystem;
 
 /// Fails before the work rather than after it, and before an output can replace an input.
-void check_destinations(std::vector<std::string> outputs, const std::vector<std::string>& inputs) {
+void check_destinations(std::vector<std::string> outputs, std::vector<std::string> inputs) {
   std::erase(outputs, "");
+  std::erase(inputs, "");
   const auto resolved = [](const std::string& name) {
     std::error_code ignored;
     return name == "-" ? fs::path(name) : fs::weakly_canonical(fs::absolute(name), ignored);
@@ -48,6 +50,29 @@ void tell(const std::string& text, std::initializer_list<std::string> outputs) {
   }
 }
 
+template <class Outcome>
+ExitStatus deliver(const Outcome& outcome, const Outputs& outputs) {
+  const auto& record = outcome.record;
+  if (!outputs.json.empty()) {
+    write_file(outputs.json, record_as_json(record));
+  }
+  if (!outputs.junit.empty()) {
+    write_file(outputs.junit, record_as_junit(record));
+  }
+  if (!outputs.csv.empty()) {
+    write_file(outputs.csv, record_as_csv(record));
+  }
+  if (!record.results.empty() || record.request.targets.empty()) {
+    tell(record_as_text(record, outputs.detail), {outputs.json, outputs.junit, outputs.csv});
+  }
+  for (const auto& shortfall : outcome.shortfalls) {
+    fmt::print(stderr, "ulpscope: {}\n", shortfall);
+  }
+  return !outcome.shortfalls.empty() ? could_not_do_it
+         : outcome.has_finding()     ? found_something
+                                     : nothing_found;
+}
+
 }  // namespace
 
 ExitStatus execute(const Information& information, const Outputs& /*outputs*/) {
@@ -57,29 +82,18 @@ ExitStatus execute(const Information& information, const Outputs& /*outputs*/) {
 
 ExitStatus execute(const CheckOptions& options, const Outputs& outputs) {
   auto inputs = options.request.vectors;
-  if (!options.baseline.empty()) {
-    inputs.push_back(options.baseline);
-  }
+  inputs.push_back(options.baseline);
   check_destinations({outputs.json, outputs.junit, outputs.csv}, inputs);
   Progress progress;
   const auto outcome = run_check(options, progress);
-  for (const auto& [path, print] :
-       {std::pair(outputs.json, &record_as_json), std::pair(outputs.junit, &record_as_junit),
-        std::pair(outputs.csv, &record_as_csv)}) {
-    if (!path.empty()) {
-      write_file(path, print(outcome.record));
-    }
-  }
-  if (!outcome.record.results.empty() || outcome.record.request.targets.empty()) {
-    tell(record_as_text(outcome.record, outputs.detail),
-         {outputs.json, outputs.junit, outputs.csv});
-  }
-  for (const auto& shortfall : outcome.shortfalls) {
-    fmt::print(stderr, "ulpscope: {}\n", shortfall);
-  }
-  return !outcome.shortfalls.empty() ? could_not_do_it
-         : outcome.has_finding()     ? found_something
-                                     : nothing_found;
+  return deliver(outcome, outputs);
+}
+
+ExitStatus execute(const SweepOptions& options, const Outputs& outputs) {
+  check_destinations({outputs.json, outputs.junit, outputs.csv, options.checkpoint},
+                     {options.request.source.value_or("")});
+  Progress progress;
+  return deliver(run_sweep(options, progress), outputs);
 }
 
 ExitStatus execute(const VectorsOptions& options, const Outputs& outputs) {

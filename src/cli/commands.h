@@ -8,6 +8,7 @@ enum ExitStatus : std::uint8_t { nothing_found = 0, found_something = 1, could_n
 
 ExitStatus execute(const Information& information, const Outputs& outputs);
 ExitStatus execute(const CheckOptions& options, const Outputs& outputs);
+ExitStatus execute(const SweepOptions& options, const Outputs& outputs);
 ExitStatus execute(const VectorsOptions& options, const Outputs& outputs);
 
 }  // namespace ulpscope

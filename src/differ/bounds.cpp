@@ -108,8 +108,8 @@ const std::map<std::string_view, Row>& cuda_rows() {
   return rows;
 }
 
-/// glibc aims at "a few ulp" and names no number. The largest errors known (Gladman et al.) are
-/// under 10, except near the zeros of the Bessel functions.
+/// glibc aims at "a few ulp" and names no number. Its Bessel functions are known to miss that aim
+/// near their zeros (Gladman et al.).
 Accuracy glibc_accuracy(std::string_view operation) {
   constexpr double a_few = 16;
   const auto among = [&](const char* names) {

@@ -14,6 +14,12 @@ namespace ulpscope {
 
 using Json = nlohmann::ordered_json;
 
+/// One result a line, so that records compare well as text.
+std::string json_as_text(const Json& json);
+
+/// Throws for text that is not JSON or is nested absurdly deep.
+Json parse_json(const std::string& text);
+
 /// A number that is whole but may exceed 64 bits.
 struct WholeNumber {
   double& value;

@@ -16,6 +16,21 @@ std::string module_for(const Subject& subject) {
   return family == Family::conversion ? "conversions" : "arithmetic";
 }
 
+/// On a GPU, the canary's flushing is that of binary32, and its contraction that of the ordinary
+/// units.
+Traits traits_reaching(const Subject& subject, Traits seen, Toolchain toolchain) {
+  if (toolchain != Toolchain::nvrtc) {
+    return seen;
+  }
+  if (*subject.format == f64 && subject.result_format() != f32) {
+    return seen - Traits{Trait::flushing};
+  }
+  const bool on_tensor_cores =
+      subject.operation->family == Family::matrix &&
+      !(seen & Traits{Trait::tf32_operands, Trait::f16_operands, Trait::bf16_operands}).empty();
+  return on_tensor_cores ? seen - Traits{Trait::contraction} : seen;
+}
+
 template <class Run>
 std::optional<BitArray> results_if_it_runs(const Run& run) {
   try {
@@ -58,12 +73,13 @@ Kernel kernel_for(const Subject& subject) {
                                                       : Kernel::Needs::cuda_library};
 }
 
-TargetRunner::TargetRunner(TargetSpec spec, std::unique_ptr<Target> target)
+TargetRunner::TargetRunner(TargetSpec spec, std::shared_ptr<const Target> target)
     : spec_(std::move(spec)), target_(std::move(target)), documentation_(target_->description()) {}
 
-void TargetRunner::add(const Subject& subject) {
+void TargetRunner::add(const Subject& subject, const Kernel& kernel) {
   auto& kernels = kernels_[module_for(subject)];
-  kernels.push_back(kernel_for(subject));
+  kernels.push_back(kernel);
+  user_functions_[subject.operation] = kernel.user;
   const Subject substitute{fast_substitute(subject), subject.format, subject.rounding};
   if (substitute.operation != nullptr && supports(substitute)) {
     kernels.push_back(kernel_for(substitute));
@@ -99,15 +115,31 @@ const VerifiedModule& TargetRunner::module(const std::string& name,
   return build.verified;
 }
 
+const VerifiedModule& TargetRunner::module_of(const Subject& subject) {
+  return module(module_for(subject));
+}
+
+Traits TargetRunner::traits_for(const Subject& subject) {
+  return traits_reaching(subject, module_of(subject).traits, description().toolchain);
+}
+
+Kernel TargetRunner::kernel_of(const Subject& subject) const {
+  auto kernel = kernel_for(subject);
+  if (const auto found = user_functions_.find(subject.operation); found != user_functions_.end()) {
+    kernel.user = found->second;
+  }
+  return kernel;
+}
+
 KernelOutput TargetRunner::run(const Subject& subject, const Cases& cases, bool with_flags) {
-  return module(module_for(subject)).module->run(kernel_for(subject), cases, with_flags);
+  return module_of(subject).module->run(kernel_of(subject), cases, with_flags);
 }
 
 Suspect TargetRunner::suspect(const Batch& batch) {
   const auto name = module_for(batch.subject);
   const auto rerun_with = [this, name, &batch](const std::vector<std::string>& flags) {
     return results_if_it_runs([&] {
-      return module(name, flags).module->run(kernel_for(batch.subject), batch.cases, false);
+      return module(name, flags).module->run(kernel_of(batch.subject), batch.cases, false);
     });
   };
   const auto run_instead = [this, &batch](const Operation& other) {
@@ -115,7 +147,7 @@ Suspect TargetRunner::suspect(const Batch& batch) {
     return supports(subject) ? results_if_it_runs([&] { return run(subject, batch.cases, false); })
                              : std::nullopt;
   };
-  return {&documentation_, module(name).traits, description().has_exception_flags, rerun_with,
+  return {&documentation_, traits_for(batch.subject), description().has_exception_flags, rerun_with,
           run_instead};
 }
 

@@ -24,7 +24,7 @@ bool depends_on_rounding(const Operation& operation, const Format& format);
 /// same again with other flags when the differ asks for a control.
 class TargetRunner {
  public:
-  TargetRunner(TargetSpec spec, std::unique_ptr<Target> target);
+  TargetRunner(TargetSpec spec, std::shared_ptr<const Target> target);
 
   const TargetSpec& spec() const { return spec_; }
   const TargetDescription& description() const { return target_->description(); }
@@ -32,18 +32,25 @@ class TargetRunner {
   bool supports(const Subject& subject) const { return target_->supports(kernel_for(subject)); }
 
   /// Every subject must be added before the first module is built.
-  void add(const Subject& subject);
+  void add(const Subject& subject) { add(subject, kernel_for(subject)); }
+  /// Runs `kernel` for the subject: its own with a judge, or a user's function.
+  void add(const Subject& subject, const Kernel& kernel);
   std::vector<std::string> module_names() const;
 
   // Several threads may call the rest at once. They throw `Error` if the code fails to build or
   // run.
   const VerifiedModule& module(const std::string& name, const std::vector<std::string>& flags = {});
+  const VerifiedModule& module_of(const Subject& subject);
+  /// What the canary saw, as far as it bears on `subject`.
+  Traits traits_for(const Subject& subject);
   KernelOutput run(const Subject& subject, const Cases& cases, bool with_flags);
 
   /// Refers to `batch`, which must outlive it.
   Suspect suspect(const Batch& batch);
 
  private:
+  Kernel kernel_of(const Subject& subject) const;
+
   struct Build {
     std::mutex mutex;
     VerifiedModule verified;
@@ -51,9 +58,10 @@ class TargetRunner {
   };
 
   TargetSpec spec_;
-  std::unique_ptr<Target> target_;
+  std::shared_ptr<const Target> target_;
   Documentation documentation_;
   std::map<std::string, std::vector<Kernel>> kernels_;
+  std::map<const Operation*, std::shared_ptr<const UserFunction>> user_functions_;
   std::mutex mutex_;
   std::map<std::pair<std::string, std::vector<std::string>>, Build> builds_;
 };

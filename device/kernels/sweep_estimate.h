@@ -1,0 +1,171 @@
+// Estimates a binary32 function's exact value in binary64, a segment of consecutive inputs at a
+// time. Every estimate is within 2^-45 of its size, plus `Segment::slack`; docs/sweep.md derives
+// that.
+#pragma once
+
+#include "judge_common.h"
+
+namespace ulpscope::filter {
+
+constexpr int segment_size = 512;
+constexpr double relative_tolerance = 0x1p-45;
+
+enum class Circular : unsigned char { no, sine, cosine, tangent };
+
+// What the filter knows of a function besides its binary64 twin.
+struct FunctionFacts {
+  // Only in here is it smooth on the scale of a segment, but for poles at a segment's ends.
+  double smooth_low;
+  double smooth_high;
+  // In here, near zeros, the twin's error is bounded only absolutely: by `weak_error`, divided by
+  // sqrt |x| if it `decays`.
+  double weak_low;
+  double weak_high;
+  double weak_error;
+  bool decays;
+  Circular circular;
+  // As |x| grows, for positive and for negative x: 1 if it never falls, -1 if it never rises.
+  signed char direction[2];
+  // For the binade 2^e: the last place of x, in quarter turns modulo 4, as the sum of two 29-bit
+  // pieces, whose products with a 24-bit significand are exact, and a remainder.
+  double quarter_turns[128][3];
+};
+
+enum class Method : unsigned char {
+  uniform,     // Every correct result is `value`: NaN, an infinity or a zero.
+  polynomial,  // Through five values of the twin, checked at two more.
+  circular,    // Our own argument reduction.
+  direct,      // The twin at every input.
+};
+
+struct Segment {
+  Method method;
+  Word start;
+  double value;
+  double slack;
+  double coefficients[4];  // Of the offset from the middle, after `value`.
+
+  ULPSCOPE_SHARED double polynomial_at(double offset) const {
+    const double* c = coefficients;
+    return value + offset * (c[0] + offset * (c[1] + offset * (c[2] + offset * c[3])));
+  }
+};
+
+constexpr double middle_place = (segment_size - 1) / 2.0;
+
+// Taylor series to the 17th power, good to 2^-58 within an eighth of a turn.
+ULPSCOPE_SHARED double circular_at(Circular kind, const double* turns, Word input) {
+  constexpr double to_integer = 0x1.8p52;
+  const double significand = double_of(bits_of(0x1p52) | (input & 0x7fffff) | 0x800000) - 0x1p52;
+  const double high = significand * turns[0];
+  const double middle = significand * turns[1];
+  const double nearest = high + middle + to_integer;
+  const double t =
+      (high - (nearest - to_integer) + middle + significand * turns[2]) * 1.5707963267948966;
+  const double s = t * t;
+  const double sine =
+      t + t * s *
+              (-1.0 / 6 +
+               s * (1.0 / 120 +
+                    s * (-1.0 / 5040 +
+                         s * (1.0 / 362880 +
+                              s * (-1.0 / 39916800 +
+                                   s * (1.0 / 6227020800 + s * (-1.0 / 1307674368000 +
+                                                                s * (1.0 / 355687428096000))))))));
+  const double cosine =
+      1 + s * (-0.5 + s * (1.0 / 24 +
+                           s * (-1.0 / 720 +
+                                s * (1.0 / 40320 + s * (-1.0 / 3628800 +
+                                                        s * (1.0 / 479001600 +
+                                                             s * (-1.0 / 87178291200 +
+                                                                  s * (1.0 / 20922789888000))))))));
+  const Wide quadrant = bits_of(nearest) + (kind == Circular::cosine ? 1 : 0);
+  const Wide swap = (bits_of(sine) ^ bits_of(cosine)) & (0 - (quadrant & 1));
+  const Wide mirror = kind == Circular::cosine ? 0 : static_cast<Wide>(input >> 31) << 63;
+  if (kind == Circular::tangent) {
+    return double_of(bits_of(sine) ^ swap ^ (quadrant << 63) ^ mirror) /
+           double_of(bits_of(cosine) ^ swap);
+  }
+  return double_of(bits_of(sine) ^ swap ^ (quadrant >> 1 << 63) ^ mirror);
+}
+
+ULPSCOPE_SHARED const double* turns_for(const FunctionFacts& facts, Word input) {
+  return facts.quarter_turns[(input >> 23 & 0xff) - 127];
+}
+
+// 1: NaN. 2, 3: beyond overflow. 4, 5: far below the smallest subnormal. Otherwise 0.
+ULPSCOPE_SHARED int extreme_class(double y) {
+  const int sign = static_cast<int>(bits_of(y) >> 63);
+  return y != y ? 1 : magnitude(y) > 0x1p129 ? 2 + sign : magnitude(y) < 0x1p-175 ? 4 + sign : 0;
+}
+
+// y holds the twin at -2, -1, 0, 1 and 2 steps from the middle, then at -1.625 and 1.625, where the
+// error of such a polynomial peaks.
+ULPSCOPE_SHARED bool interpolate(const double (&y)[7], Segment& segment) {
+  constexpr double step = middle_place / 2;
+  const double odd1 = y[3] - y[1];
+  const double odd2 = y[4] - y[0];
+  const double even1 = (y[3] - y[2]) + (y[1] - y[2]);
+  const double even2 = (y[4] - y[2]) + (y[0] - y[2]);
+  segment.coefficients[0] = (8 * odd1 - odd2) * (1 / (12 * step));
+  segment.coefficients[1] = (16 * even1 - even2) * (1 / (24 * step * step));
+  segment.coefficients[2] = (odd2 - 2 * odd1) * (1 / (12 * step * step * step));
+  segment.coefficients[3] = (even2 - 4 * even1) * (1 / (24 * step * step * step * step));
+  const double size = magnitude(y[2]);
+  const double allowed = (relative_tolerance * size + segment.slack) / 4;
+  return magnitude(y[0] - y[2]) < size / 8 && magnitude(y[4] - y[2]) < size / 8 &&
+         magnitude(segment.polynomial_at(-1.625 * step) - y[5]) <= allowed &&
+         magnitude(segment.polynomial_at(1.625 * step) - y[6]) <= allowed;
+}
+
+template <class Twin>
+ULPSCOPE_SHARED Segment plan_segment(const FunctionFacts& facts, Word start, const Twin& twin) {
+  Segment segment{Method::direct, start, 0, 0, {}};
+  const double first = widened(start);
+  const double last = widened(start + segment_size - 1);
+  const Word field = start >> 23 & 0xff;
+  if (field == 0xff) {  // NaNs, and in one segment of each sign an infinity.
+    segment.method = first != first ? Method::uniform : Method::direct;
+    segment.value = first;
+    return segment;
+  }
+  if (larger(first, last) >= facts.weak_low && smaller(first, last) <= facts.weak_high) {
+    const int halved_exponent = larger(static_cast<int>(field) - 127, 0) / 2;
+    segment.slack = facts.weak_error * power_of_two(facts.decays ? -halved_exponent : 0);
+  }
+  if (smaller(first, last) < facts.smooth_low || larger(first, last) > facts.smooth_high) {
+    segment.method = facts.circular == Circular::no ? Method::direct : Method::circular;
+    return segment;
+  }
+  const double steps[7] = {-2, -1, 0, 1, 2, -1.625, 1.625};
+  double y[7];
+  bool uniform = true;
+  for (int node = 0; node < 7; ++node) {
+    y[node] = twin(first + (last - first) * (0.5 + steps[node] / 4));
+    uniform =
+        uniform && extreme_class(y[node]) != 0 && extreme_class(y[node]) == extreme_class(y[0]);
+  }
+  segment.value = y[2];
+  segment.method = uniform                   ? Method::uniform
+                   : interpolate(y, segment) ? Method::polynomial
+                                             : Method::direct;
+  return segment;
+}
+
+template <class Twin>
+ULPSCOPE_SHARED double estimate(const FunctionFacts& facts, const Segment& segment, int place,
+                                const Twin& twin) {
+  const Word input = segment.start + static_cast<Word>(place);
+  switch (segment.method) {
+    case Method::uniform:
+      return segment.value;
+    case Method::polynomial:
+      return segment.polynomial_at(place - middle_place);
+    case Method::circular:
+      return circular_at(facts.circular, turns_for(facts, input), input);
+    default:
+      return twin(widened(input));
+  }
+}
+
+}  // namespace ulpscope::filter

@@ -1,0 +1,190 @@
+// Judges a binary32 result against an estimate of the exact value, or leaves it to MPFR.
+#pragma once
+
+#include "sweep_estimate.h"
+#include "sweep_summary.h"
+
+namespace ulpscope::filter {
+
+// Consecutive inputs to judge, and what is known of the target.
+struct SweepRequest {
+  FunctionFacts facts;
+  Wide seed;
+  Word first;
+  Word last;
+  Word range_start;  // The input whose predecessor lies outside the sweep.
+  bool flushes;
+  Word result_at_zero[2];  // For +0 and -0: what a flushed input gives.
+};
+
+// A GPU answers with the number of undecided cases, this many (input, result) pairs, and summaries.
+constexpr Word undecided_capacity = 1 << 16;
+
+constexpr Word sign_bit = 0x80000000;
+constexpr Word infinity_bits = 0x7f800000;
+// A result within a few places above the subnormals may have been computed as one, then flushed.
+constexpr Word flush_reach = 0x800000 + 256;
+
+// The estimate's error in ULPs: 2^-21 from the relative part, and as much again for the slack.
+constexpr double margin = 0x1p-20;
+
+ULPSCOPE_SHARED bool is_nan(Word bits) { return (bits & ~sign_bit) > infinity_bits; }
+
+ULPSCOPE_SHARED Word sample_place(Wide seed, Word first, Word last) {
+  const Wide mixed = (seed + first + 1) * 0x9e3779b97f4a7c15;
+  return first % block_size +
+         static_cast<Word>((mixed ^ mixed >> 29) * 0xbf58476d1ce4e5b9 >> 40) % (last - first + 1);
+}
+
+// XORed into two successive results, it makes a wrong step look like a fall.
+ULPSCOPE_SHARED Word direction_mask(int direction) { return direction < 0 ? sign_bit : 0; }
+
+// The common case, in a few 32-bit operations that vectorise. The leading bits of the estimate are
+// the encoding just below it, and the next 29 are the way from there to the next.
+struct PlainCase {
+  Word is_plain;  // 1 if the result is normal, within three places, and clear of every boundary.
+  Word error;     // In units of 2^-29 ULP.
+  Word below;
+
+  ULPSCOPE_SHARED PlainCase(Word got, Word high, Word low, Word least_high) {
+    constexpr Word rebias = 896U << 20;
+    constexpr Word beyond_high = (1151U << 20) - 1;
+    constexpr Word half = 1 << 28;
+    constexpr Word units_of_margin = 1 << 9;
+    below = ((high - rebias) << 3 & ~sign_bit) | low >> 29 | (high & sign_bit);
+    const Word fraction = low & (2 * half - 1);
+    const Word steps = got - below;
+    const int signed_error = static_cast<int>((steps << 29) - fraction);
+    error =
+        static_cast<Word>(signed_error < 0 ? 0 - static_cast<Word>(signed_error) : signed_error);
+    // Near a power of two the steps change size, which matters only to a wrong result.
+    const Word in_range = (high & ~sign_bit) - least_high < beyond_high - least_high;
+    const Word is_close = steps + 3 <= 6;
+    const Word is_decided = fraction - (half - units_of_margin) > 2 * units_of_margin;
+    const Word is_regular =
+        static_cast<Word>(((below + 4) & 0x7fffff) >= 8) | static_cast<Word>(error < half);
+    is_plain = in_range & is_close & is_decided & is_regular;
+  }
+
+  ULPSCOPE_SHARED Word distance() const { return (error + (1 << 28)) >> 29; }
+  ULPSCOPE_SHARED Word ulp_key(int place) const {
+    return (error | (segment_size - 1)) - static_cast<Word>(place);
+  }
+  ULPSCOPE_SHARED float bound() const {
+    return static_cast<float>(static_cast<int>(error >> 1) + 512);
+  }
+  ULPSCOPE_SHARED Word absolute_key() const { return bits_of(bound()) + (below & infinity_bits); }
+  ULPSCOPE_SHARED Word relative_key() const {
+    return bits_of(rough_quotient(bound(), float_of((below & 0x7fffff) | 0x3f800000)));
+  }
+};
+
+// The leading word of the least estimate that is normal and outweighs the slack.
+ULPSCOPE_SHARED Word least_plain_high(const Segment& segment) {
+  return size_key(larger(0x1p-126, segment.slack / relative_tolerance));
+}
+
+struct PlainTotals {
+  Word at_least[5];  // Plain cases whose distance is at least 0, 1, ...
+  Word ulp_key;
+  Word absolute_key;
+  Word relative_key;
+
+  ULPSCOPE_SHARED void add_to(BlockSummary& summary, Word segment_place) const {
+    if (at_least[0] == 0) {
+      return;
+    }
+    for (Word distance = 0; distance < 5; ++distance) {
+      summary.histogram[distance] +=
+          at_least[distance] - (distance < 4 ? at_least[distance + 1] : 0);
+      summary.largest_distance =
+          larger(summary.largest_distance, at_least[distance] != 0 ? distance : 0);
+    }
+    constexpr double rounding_allowance = 1 + 0x1p-20;
+    constexpr Word places = segment_size - 1;
+    const double error = (ulp_key | places) * 0x1p-29 + margin;
+    summary.worst[0] =
+        larger(summary.worst[0], worst_key(error, segment_place + (~ulp_key & places)));
+    const double absolute = widened((absolute_key & 0x7fffff) | 0x3f800000) *
+                            power_of_two(static_cast<int>(absolute_key >> 23) - 2 * 127 - 28 - 23);
+    summary.largest_absolute =
+        larger(summary.largest_absolute, size_key(absolute * rounding_allowance));
+    summary.largest_relative = larger(
+        summary.largest_relative, size_key(widened(relative_key) * 0x1p-51 * rounding_allowance));
+  }
+};
+
+ULPSCOPE_SHARED Finding finding_in(const SweepRequest& request, Word input, Word got,
+                                   Word correct) {
+  const auto same = [](Word a, Word b) { return a == b || (is_nan(a) && is_nan(b)); };
+  const Word got_size = got & ~sign_bit;
+  const Word correct_size = correct & ~sign_bit;
+  if (same(got, correct) || (got_size | correct_size) == 0) {
+    return same(got, correct) ? no_finding : wrong_zero_sign;
+  }
+  if (request.flushes && (input & ~sign_bit) - 1 < 0x7fffff &&
+      same(got, request.result_at_zero[input >> 31])) {
+    return flushed_input;
+  }
+  if (request.flushes && got_size == 0 && correct_size <= flush_reach) {
+    return flushed_result;
+  }
+  return larger(got_size, correct_size) >= infinity_bits ? class_change : no_finding;
+}
+
+// Any case. False if the estimate `y` is too near a rounding boundary to tell.
+ULPSCOPE_SHARED bool judge_case(const SweepRequest& request, Word input, Word got, double y,
+                                double slack, Verdict& verdict) {
+  const Word sign = static_cast<Word>(bits_of(y) >> 32) & sign_bit;
+  const int exponent = larger(static_cast<int>(bits_of(y) >> 52 & 0x7ff) - 1023, -126);
+  if (exponent > 127) {
+    verdict = {finding_in(request, input, got, y != y ? ~Word{0} : sign | infinity_bits)};
+    return true;
+  }
+  const double scale = power_of_two(23 - exponent);
+  const double scaled = magnitude(y) * scale;
+  const double rounded = scaled + 0x1p52;
+  const double doubt = margin + slack * scale;
+  if (magnitude(scaled - (rounded - 0x1p52)) >= 0.5 - doubt) {
+    return false;
+  }
+  const Word size = (static_cast<Word>(exponent + 126) << 23) + static_cast<Word>(bits_of(rounded));
+  verdict = {finding_in(request, input, got, sign | size), size < 0x800000};
+  if (verdict.is_measured() && size < infinity_bits) {
+    const Word got_size = got & ~sign_bit;
+    verdict.distance = (got ^ sign) >> 31 != 0 ? got_size + size
+                                               : larger(got_size, size) - smaller(got_size, size);
+    verdict.absolute_error = magnitude(widened(got) - y) * (1 + 0x1p-50) + doubt / scale;
+    verdict.relative_error =
+        verdict.tiny ? 0 : verdict.absolute_error / (magnitude(y) - doubt / scale);
+    // Just above a power of two, the exact value may lie below it, where a place is half as large.
+    const bool may_be_lower = exponent > -126 && scaled - doubt < 0x1p23;
+    verdict.ulp_error = verdict.absolute_error * (may_be_lower ? 2 * scale : scale);
+  }
+  return true;
+}
+
+// The correct result throughout a uniform segment; all ones stands for any NaN.
+ULPSCOPE_SHARED Word uniform_result(const Segment& segment) {
+  const int kind = extreme_class(segment.value);
+  return kind == 1 ? ~Word{0} : (kind % 2 != 0 ? sign_bit : 0) | (kind < 4 ? infinity_bits : 0);
+}
+
+// For `count` cases of a uniform segment that gave its result.
+ULPSCOPE_SHARED void add_uniform(BlockSummary& summary, Word result, Word place, Word count) {
+  if (count != 0) {
+    const bool is_zero = (result & ~sign_bit) == 0;
+    summary.add(place, {no_finding, is_zero, 0, is_zero ? margin : 0, is_zero ? 0x1p-174 : 0});
+    summary.histogram[0] += count - 1;
+    summary.tiny_cases += is_zero ? count - 1 : 0;
+  }
+}
+
+ULPSCOPE_SHARED void note_sample(BlockSummary& summary, Word place, const Segment& segment,
+                                 double y) {
+  summary.sample_place = block_size - place;
+  summary.sample_value = y;
+  summary.sample_tolerance = relative_tolerance * magnitude(y) + segment.slack;
+}
+
+}  // namespace ulpscope::filter

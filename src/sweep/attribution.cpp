@@ -1,0 +1,104 @@
+#include "src/sweep/attribution.h"
+
+#include <algorithm>
+
+#include "src/check/summarise.h"
+#include "src/differ/judge.h"
+#include "src/targets/environment.h"
+#include "vectors/generator.h"
+
+namespace ulpscope {
+namespace {
+
+/// Enough cases to tell a function from its intrinsic, which one alone may not.
+bool is_substituted(Specimen& specimen) {
+  const Subject& subject = specimen.subject();
+  const Subject substitute{fast_substitute(subject), subject.format, subject.rounding};
+  if (substitute.operation == nullptr || !specimen.runner().supports(substitute)) {
+    return false;
+  }
+  const Generator generator(*subject.operation, *subject.format, 1, 1);
+  const auto cases = generator.cases(0, generator.size());
+  return specimen.runner().documentation().allowed_for(subject).contains(Cause::fast_function) &&
+         specimen.run(cases) == specimen.runner().run(substitute, cases, false).results;
+}
+
+}  // namespace
+
+Witness witness_of(const Subject& subject, const Judged& judged) {
+  Witness witness{{},
+                  to_hex(subject.result_format(), judged.got),
+                  to_hex(subject.result_format(), judged.expected.rounded.bits)};
+  for (const Bits operand : judged.operands) {
+    witness.inputs.push_back(to_hex(*subject.format, operand));
+  }
+  return witness;
+}
+
+SweepResult blank_result(Specimen& specimen) {
+  const Subject& subject = specimen.subject();
+  SweepResult result;
+  result.target = specimen.runner().spec().text;
+  result.origin = name_of(specimen.runner().description().origin);
+  result.op = subject.operation->name;
+  result.format = subject.format->name;
+  result.result_format = subject.result_format().name;
+  result.rounding = name_of(subject.rounding);
+  if (specimen.kernel().user) {
+    result.function = specimen.kernel().user->name;
+  }
+  return result;
+}
+
+Accuracy accuracy_for(Specimen& specimen) {
+  const Subject& subject = specimen.subject();
+  const Documentation& documentation = specimen.runner().documentation();
+  if (is_compound(subject.operation->family)) {
+    return {};
+  }
+  if (is_basic(subject.operation->family) &&
+      !documentation.allowed_for(subject).contains(Cause::approximation)) {
+    return {{{Measure::ulp_distance, 0}}, "IEEE 754"};
+  }
+  if (subject.rounding != Rounding::nearest) {
+    return {};
+  }
+  const Operation* ran = is_substituted(specimen) ? fast_substitute(subject) : subject.operation;
+  return documented_accuracy(documentation.toolchain(), ran->name, *subject.format);
+}
+
+void add_deviation(SweepResult& result, Specimen& specimen, const Judged& witness,
+                   std::uint64_t count) {
+  const Subject& subject = specimen.subject();
+  // Repeated, the case also runs in the vector body of a loop, as it did in the sweep.
+  constexpr std::size_t repeats = 64;
+  const Batch batch(subject, 0, cases_of(subject, std::vector(repeats, witness.operands)));
+  KernelOutput output{BitArray(subject.result_format(), repeats), {}};
+  for (std::size_t index = 0; index < repeats; ++index) {
+    output.results.set(index, witness.got);
+  }
+  auto suspect = specimen.runner().suspect(batch);
+  suspect.has_exception_flags = true;  // With none supplied, that leaves flags out of it.
+  if (!is_substituted(specimen)) {
+    suspect.run_instead = nullptr;
+  }
+  auto found = result_of(subject, judge(batch, output, suspect), specimen.runner().documentation())
+                   .deviations;
+  if (found.empty()) {
+    return;
+  }
+  Deviation& deviation = found.front();
+  deviation.count = count;
+  deviation.variants.clear();
+  const auto same = std::ranges::find(result.deviations, deviation.kind, &Deviation::kind);
+  if (same == result.deviations.end()) {
+    result.deviations.push_back(deviation);
+    return;
+  }
+  deviation.count = same->count += count;
+  if (same->documented && !deviation.documented) {
+    *same = deviation;
+  }
+}
+
+}  // namespace ulpscope

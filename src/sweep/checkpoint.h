@@ -1,0 +1,69 @@
+#pragma once
+
+#include <chrono>
+#include <filesystem>
+#include <map>
+#include <mutex>
+
+#include "device/kernels/sweep_summary.h"
+#include "src/sweep/sweep_record.h"
+
+namespace ulpscope {
+
+/// How far one function has come. It is finished once its outcome has results.
+struct FunctionProgress {
+  FunctionOutcome outcome;
+  std::vector<std::vector<filter::BlockSummary>>
+      summaries;  // For each target, of the first blocks.
+};
+
+// A checkpoint file is this header as one line of JSON, then the entries' block summaries.
+struct CheckpointEntry {
+  std::string function;
+  FunctionOutcome outcome;
+  std::vector<std::uint64_t> blocks;  // For each target.
+};
+
+struct CheckpointHeader {
+  int schema = record_schema;
+  std::string command = "sweep checkpoint";
+  std::string run;  // A fingerprint of the request, the machine and the compilers.
+  std::string checksum;
+  std::vector<CheckpointEntry> entries;
+};
+
+std::string header_as_line(const CheckpointHeader& header);
+CheckpointHeader header_from_line(const std::string& line);
+
+/// Keeps a sweep's progress on disk. Any thread may use it.
+class Checkpoint {
+ public:
+  /// Without a `path` the file lives in the cache folder, under the name of the run.
+  Checkpoint(const std::string& path, std::string run);
+
+  /// Takes up what an earlier run left, if anything. Throws if that was another run, or is damaged.
+  void resume();
+
+  FunctionProgress progress_of(const std::string& function);
+
+  /// Whether it is time to `update` with work in progress.
+  bool is_due() const;
+  void update(const std::string& function, FunctionProgress progress);
+
+  void save();
+  /// After a complete run: removes a file in the cache, and brings one that the user named up to
+  /// date.
+  void close();
+
+ private:
+  void write();
+
+  std::filesystem::path path_;
+  bool was_named_;
+  std::string run_;
+  mutable std::mutex mutex_;
+  std::map<std::string, FunctionProgress> functions_;
+  std::chrono::steady_clock::time_point last_saved_ = std::chrono::steady_clock::now();
+};
+
+}  // namespace ulpscope

@@ -1,0 +1,205 @@
+#include "src/sweep/scanner.h"
+
+#include <algorithm>
+#include <cstring>
+#include <utility>
+
+#include "support/interrupt.h"
+#include "support/parallel.h"
+
+namespace ulpscope {
+
+using filter::block_size;
+using filter::BlockSummary;
+using filter::Word;
+
+namespace {
+
+constexpr std::size_t blocks_per_task = max_consecutive / block_size;
+
+void run_all(std::size_t count, unsigned threads, const std::function<void(std::size_t)>& task) {
+  if (!run_in_parallel(count, threads, task)) {
+    throw Interrupted();
+  }
+}
+
+}  // namespace
+
+bool steps_wrong_way(const Format& format, Bits previous, Bits got, int direction) {
+  const Real before = decode(format, previous);
+  const Real after = decode(format, got);
+  return !before.is_nan() && !after.is_nan() && compare(after, before) * direction < 0;
+}
+
+Scanner::Scanner(Specimen& specimen, const InputSpace& space, const Twin* twin, std::uint64_t seed)
+    : specimen_(&specimen), space_(&space), twin_(twin) {
+  if (twin != nullptr) {
+    request_ = {twin->facts,
+                seed,
+                0,
+                0,
+                0,
+                specimen.flushes(),
+                {static_cast<Word>(specimen.result_at_zero(false)),
+                 static_cast<Word>(specimen.result_at_zero(true))}};
+  }
+}
+
+Bits Scanner::result(std::uint32_t input) const {
+  return specimen_->run(space_->cases({input, input}))[0];
+}
+
+std::vector<Bits> Scanner::results(std::size_t block) const {
+  const InputRun run = space_->blocks()[block];
+  if (uses_filter()) {
+    std::vector<Word> words(run.size());
+    specimen_->module().run_consecutive(specimen_->kernel(), run.first, words);
+    return {words.begin(), words.end()};
+  }
+  std::vector<Bits> all;
+  while (all.size() < run.size()) {
+    const auto first = static_cast<std::uint32_t>(run.first + all.size());
+    const auto count = static_cast<std::uint32_t>(std::min(max_batch, run.size() - all.size()));
+    const auto part = specimen_->run(space_->cases({first, first + (count - 1)}));
+    for (std::size_t index = 0; index < count; ++index) {
+      all.push_back(part[index]);
+    }
+  }
+  return all;
+}
+
+filter::Verdict Scanner::settled(const Undecided& undecided) const {
+  return specimen_->judge({undecided[0]}, undecided[1]).verdict;
+}
+
+double Scanner::scan(std::size_t first, std::span<BlockSummary> summaries, unsigned threads) const {
+  // Each piece is one run of consecutive inputs.
+  for (std::size_t count = 1; count < summaries.size(); ++count) {
+    if (!space_->continues(first + count)) {
+      const double seconds = scan(first, summaries.first(count), threads);
+      return seconds + scan(first + count, summaries.subspan(count), threads);
+    }
+  }
+  if (filters_on_device()) {
+    return scan_on_device(first, summaries, threads);
+  }
+  if (!uses_filter()) {
+    run_all(summaries.size(), threads,
+            [&](std::size_t index) { summaries[index] = scan_by_mpfr(first + index); });
+    return 0;
+  }
+  run_all((summaries.size() + blocks_per_task - 1) / blocks_per_task, threads,
+          [&](std::size_t task) {
+            const auto offset = task * blocks_per_task;
+            scan_on_host(
+                first + offset,
+                summaries.subspan(offset, std::min(blocks_per_task, summaries.size() - offset)));
+          });
+  return 0;
+}
+
+void Scanner::scan_on_host(std::size_t first, std::span<BlockSummary> summaries) const {
+  const auto blocks = std::span(space_->blocks()).subspan(first, summaries.size());
+  // One more input before the first gives the step into it.
+  const Word lead = space_->continues(first) ? 1 : 0;
+  const InputRun run{blocks.front().first - lead, blocks.back().last};
+  thread_local std::vector<Word> words;
+  words.resize(run.size());
+  specimen_->module().run_consecutive(specimen_->kernel(), run.first, words);
+  std::vector<Undecided> undecided;
+  for (std::size_t index = 0; index < blocks.size(); ++index) {
+    const std::size_t offset = blocks[index].first - run.first;
+    summaries[index] = filter_block(request_, *twin_, blocks[index].first,
+                                    std::span(words).subspan(offset, blocks[index].size()),
+                                    words[std::max<std::size_t>(offset, 1) - 1], undecided);
+    for (const auto& one : std::exchange(undecided, {})) {
+      summaries[index].add(one[0] % block_size, settled(one));
+    }
+  }
+}
+
+double Scanner::scan_on_device(std::size_t first, std::span<BlockSummary> summaries,
+                               unsigned threads) const {
+  throw_if_interrupted();
+  auto request = request_;
+  request.first = space_->blocks()[first].first;
+  request.last = space_->blocks()[first + summaries.size() - 1].last;
+  request.range_start = space_->continues(first) ? request.first - 1 : request.first;
+  // The answer begins with the count, in the place of one pair.
+  std::vector<Undecided> answer(1 + filter::undecided_capacity +
+                                summaries.size_bytes() / sizeof(Undecided));
+  const double seconds =
+      specimen_->module().run_judge(specimen_->kernel(), std::as_bytes(std::span(&request, 1)),
+                                    summaries.size(), std::as_writable_bytes(std::span(answer)));
+  const std::size_t count = answer[0][0];
+  if (count > filter::undecided_capacity) {
+    const auto half = summaries.size() / 2;
+    const double first_half = scan_on_device(first, summaries.first(half), threads);
+    return seconds + first_half + scan_on_device(first + half, summaries.subspan(half), threads);
+  }
+  std::memcpy(summaries.data(), &answer[1 + filter::undecided_capacity], summaries.size_bytes());
+  std::vector<filter::Verdict> verdicts(count);
+  run_all(count, threads, [&](std::size_t index) { verdicts[index] = settled(answer[1 + index]); });
+  for (std::size_t index = 0; index < count; ++index) {
+    const Word input = answer[1 + index][0];
+    summaries[input / block_size - request.first / block_size].add(input % block_size,
+                                                                   verdicts[index]);
+  }
+  return seconds;
+}
+
+BlockSummary Scanner::scan_by_mpfr(std::size_t block) const {
+  const Subject& subject = specimen_->subject();
+  const Format& format = subject.result_format();
+  const InputRun run = space_->blocks()[block];
+  const auto got = results(block);
+  const auto cases = space_->cases(run);
+  const auto expected = evaluate(subject, cases);
+  const int direction = direction_of(subject, space_->is_negative(run.first));
+  Bits previous = direction != 0 && space_->continues(block) ? result(run.first - 1) : got[0];
+  BlockSummary summary{};
+  std::vector<Bits> operands(cases.arity());
+  for (Word index = 0; index < run.size(); ++index) {
+    for (std::size_t position = 0; position < operands.size(); ++position) {
+      operands[position] = cases.operand(index, position);
+    }
+    summary.add((run.first + index) % block_size,
+                specimen_->verdict_on(operands, got[index], expected[index]));
+    summary.bit_sum +=
+        decode(format, got[index]).is_nan() ? 0 : static_cast<filter::Wide>(got[index]);
+    if (direction != 0 &&
+        steps_wrong_way(format, std::exchange(previous, got[index]), got[index], direction)) {
+      ++summary.findings[filter::not_monotonic];
+    }
+  }
+  return summary;
+}
+
+std::optional<std::vector<Judged>> Scanner::select(std::size_t block, const Wanted& is_wanted,
+                                                   std::size_t most) const {
+  throw_if_interrupted();
+  const InputRun run = space_->blocks()[block];
+  const auto got = results(block);
+  const auto judged_at = [&](std::size_t place) {
+    return specimen_->judge(space_->operands(static_cast<std::uint32_t>(run.first + place)),
+                            got[place]);
+  };
+  std::vector<std::size_t> places;
+  if (uses_filter()) {
+    places = select_in_block(request_, *twin_, run.first, std::vector<Word>(got.begin(), got.end()),
+                             is_wanted);
+  }
+  for (std::size_t place = 0; !uses_filter() && place < got.size(); ++place) {
+    if (is_wanted(place, judged_at(place).verdict)) {
+      places.push_back(place);
+    }
+  }
+  if (places.size() > most) {
+    return std::nullopt;
+  }
+  std::vector<Judged> chosen(places.size());
+  std::ranges::transform(places, chosen.begin(), judged_at);
+  return chosen;
+}
+
+}  // namespace ulpscope

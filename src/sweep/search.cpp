@@ -1,0 +1,193 @@
+#include "src/sweep/search.h"
+
+#include <algorithm>
+#include <chrono>
+#include <utility>
+
+#include "reference/measures.h"
+#include "src/sweep/attribution.h"
+#include "src/sweep/site_pool.h"
+#include "support/interrupt.h"
+#include "support/parallel.h"
+
+namespace ulpscope {
+namespace {
+
+using filter::Wide;
+using filter::Window;
+using filter::Word;
+
+std::vector<Bits> operands_at(const Subject& subject, const Window& window, Word offset) {
+  std::vector<Bits> operands(window.operands, window.operands + subject.operation->arity);
+  operands[window.moving] += offset;
+  return operands;
+}
+
+Wide worst_key_on_host(Specimen& specimen, const Window& window) {
+  const Subject& subject = specimen.subject();
+  Cases cases(*subject.format, subject.operation->arity, window.samples);
+  auto operands = operands_at(subject, window, 0);
+  for (Word sample = 0; sample < window.samples; ++sample) {
+    operands[window.moving] = window.operands[window.moving] + window.offset(sample);
+    cases.set(sample, operands);
+  }
+  const auto results = specimen.run(cases);
+  Wide key = 0;
+  for (Word sample = 0; sample < window.samples; ++sample) {
+    const auto bits = static_cast<Wide>(results[sample]);
+    const double got =
+        *subject.format == f64 ? filter::double_of(bits) : filter::widened(static_cast<Word>(bits));
+    key = std::max(key, window.key(window.offset(sample), got));
+  }
+  return key;
+}
+
+class Hunt {
+ public:
+  Hunt(Specimen& specimen, const SearchPlan& plan)
+      : specimen_(specimen),
+        plan_(plan),
+        on_gpu_(specimen.module().has_judges()),
+        accuracy_(accuracy_for(specimen)),
+        pool_(specimen.subject(), plan.range, plan.seed) {}
+
+  std::uint64_t cases() const { return cases_; }
+
+  /// False after Ctrl-C.
+  bool run_round(double progress) {
+    const Subject& subject = specimen_.subject();
+    auto sites = pool_.next(on_gpu_ ? 1024 : 128, progress);
+    // Few samples tell a bad region from a good one; many find its worst case.
+    const Word samples = !on_gpu_ ? max_batch : progress < 0.1 ? 1 << 18 : 1 << 22;
+    std::vector<Window> windows(sites.size());
+    std::vector<Wide> keys(sites.size());
+    const bool fitted = run_in_parallel(sites.size(), plan_.threads, [&](std::size_t index) {
+      Window& window = windows[index] = fit_window(subject, sites[index]);
+      window.samples = std::min(samples, window.mask + 1);
+      window.phase = static_cast<Word>(Random(plan_.seed, cases_ + index).next());
+      keys[index] = on_gpu_ || window.mask == 0 ? 0 : worst_key_on_host(specimen_, window);
+    });
+    if (!fitted) {
+      return false;
+    }
+    if (on_gpu_) {
+      specimen_.module().run_judge(specimen_.kernel(), std::as_bytes(std::span(windows)),
+                                   windows.size() * filter::blocks_per_window,
+                                   std::as_writable_bytes(std::span(keys)));
+    }
+    std::vector<std::vector<Bits>> winners;
+    for (std::size_t index = 0; index < windows.size(); ++index) {
+      winners.push_back(operands_at(subject, windows[index], filter::offset_of_key(keys[index])));
+      if (plan_.range && !plan_.range->contains(decode(*subject.format, winners.back()[0]))) {
+        winners.back()[0] = sites[index].operands[0];  // The window reaches beyond the range's end.
+      }
+    }
+    const auto results = specimen_.run(cases_of(subject, winners));
+    std::vector<Judged> judged(winners.size());
+    if (!run_in_parallel(winners.size(), plan_.threads, [&](std::size_t index) {
+          judged[index] = specimen_.judge(winners[index], results[index]);
+        })) {
+      return false;
+    }
+    for (std::size_t index = 0; index < judged.size(); ++index) {
+      cases_ += windows[index].samples;
+      std::ranges::copy(judged[index].operands, sites[index].operands.begin());
+      pool_.report(sites[index], judged[index].verdict.ulp_error);
+      keep(judged[index]);
+    }
+    return true;
+  }
+
+  SweepResult conclude() {
+    const Subject& subject = specimen_.subject();
+    auto result = blank_result(specimen_);
+    result.cases = cases_;
+    result.lower_bound = true;
+    result.max_ulp_distance = largest_distance_;
+    if (worst_) {
+      result.max_ulp_error = worst_->verdict.ulp_error;
+      result.worst = witness_of(subject, *worst_);
+    }
+    if (!accuracy_.bounds.empty()) {
+      result.bound = {accuracy_.describe(), std::string(accuracy_.source),
+                      violation_ ? "exceeded" : "not exceeded",
+                      violation_ ? std::optional(witness_of(subject, *violation_)) : std::nullopt};
+    }
+    for (const auto& [finding, seen] : by_finding_) {
+      const bool violates = violation_ && violation_->verdict.finding == finding;
+      add_deviation(result, specimen_, violates ? *violation_ : seen.first, seen.second);
+    }
+    if (plan_.max_ulp) {
+      result.tolerance = {
+          *plan_.max_ulp, result.max_ulp_error <= *plan_.max_ulp && !any_unmeasured_, {}, {}};
+    }
+    return result;
+  }
+
+ private:
+  void keep(const Judged& one) {
+    const auto& verdict = one.verdict;
+    const auto keep_worse = [&](std::optional<Judged>& kept) {
+      kept = !kept || verdict.ulp_error > kept->verdict.ulp_error ? one : kept;
+    };
+    if (verdict.is_measured()) {
+      keep_worse(worst_);
+      largest_distance_ =
+          std::max(largest_distance_,
+                   static_cast<double>(verdict.distance == 0
+                                           ? 0
+                                           : ulp_distance(specimen_.subject().result_format(),
+                                                          one.got, one.expected.rounded.bits)));
+    }
+    any_unmeasured_ = any_unmeasured_ || !verdict.is_measured();
+    if (verdict.finding == filter::no_finding && verdict.distance == 0) {
+      return;
+    }
+    auto& [witness, count] = by_finding_.try_emplace(verdict.finding, one, 0).first->second;
+    ++count;
+    witness = verdict.ulp_error > witness.verdict.ulp_error ? one : witness;
+    if ((verdict.is_measured() || verdict.finding == filter::class_change) &&
+        !accuracy_.allows(specimen_.subject(), one.operands, one.expected, one.got)) {
+      keep_worse(violation_);
+    }
+  }
+
+  Specimen& specimen_;
+  const SearchPlan& plan_;
+  bool on_gpu_;
+  Accuracy accuracy_;
+  SitePool pool_;
+  std::uint64_t cases_ = 0;
+  std::optional<Judged> worst_;
+  std::optional<Judged> violation_;
+  double largest_distance_ = 0;
+  bool any_unmeasured_ = false;
+  std::map<filter::Finding, std::pair<Judged, std::uint64_t>> by_finding_;
+};
+
+}  // namespace
+
+bool is_searchable(const Subject& subject) {
+  const Family family = subject.operation->family;
+  return (*subject.format == f32 || *subject.format == f64) && subject.operation->arity <= 2 &&
+         subject.rounding == Rounding::nearest &&
+         (is_approximated(family) || family == Family::arithmetic);
+}
+
+SweepResult search(Specimen& specimen, const SearchPlan& plan,
+                   const std::function<void(double)>& advanced) {
+  Hunt hunt(specimen, plan);
+  const auto began = std::chrono::steady_clock::now();
+  for (double progress = 0; progress < 1 && hunt.run_round(progress);) {
+    const double elapsed =
+        std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count();
+    const double now = std::min(1.0, std::max(plan.seconds ? elapsed / *plan.seconds : 0,
+                                              plan.cases ? static_cast<double>(hunt.cases()) /
+                                                               static_cast<double>(*plan.cases)
+                                                         : 0));
+    advanced(now - std::exchange(progress, now));
+  }
+  return hunt.conclude();
+}
+
+}  // namespace ulpscope

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "src/sweep/sweep_plan.h"
+#include "support/progress.h"
+
+namespace ulpscope {
+
+struct SweepOutcome {
+  SweepRecord record;
+  std::vector<std::string> shortfalls;  // What was asked for and not done.
+  double gpu_seconds = 0;               // In the sweep kernels. Timings stay out of the record.
+
+  bool has_finding() const;
+};
+
+/// Throws `Error` for bad input, and `AuditFailure` if MPFR contradicts the filter.
+SweepOutcome run_sweep(const SweepOptions& options, Progress& progress);
+
+}  // namespace ulpscope

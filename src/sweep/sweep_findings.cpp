@@ -1,0 +1,48 @@
+#include "src/sweep/sweep_findings.h"
+
+#include <fmt/core.h>
+
+#include "src/record/findings.h"
+
+namespace ulpscope {
+
+std::string describe_subject(const SweepResult& result) {
+  return (result.function ? *result.function + " against " : "") +
+         describe_subject(result.op, result.format, result.rounding);
+}
+
+std::string describe_witness(const SweepResult& result, const Witness& witness) {
+  Result named;
+  named.op = result.function.value_or(result.op);
+  named.format = result.format;
+  named.result_format = result.result_format;
+  return witness_in_hex(named, witness) + "; that is " + witness_in_decimal(named, witness);
+}
+
+std::vector<std::string> findings_in(const SweepResult& result) {
+  std::vector<std::string> findings;
+  if (result.failure) {
+    findings.push_back(*result.failure);
+  }
+  // A user's function answers to the user's tolerance, if there is one, and to nothing else.
+  for (const auto& deviation :
+       result.function&& result.tolerance ? std::vector<Deviation>{} : result.deviations) {
+    if (!deviation.documented) {
+      const bool breaks_bound = result.bound && result.bound->witness &&
+                                result.bound->witness->inputs == deviation.witness.inputs;
+      findings.push_back(fmt::format(
+          "{} {}: {}", deviation.kind,
+          breaks_bound ? "beyond the bound of " + result.bound->bound : "that is not documented",
+          describe_witness(result, deviation.witness)));
+    }
+  }
+  if (result.tolerance && !result.tolerance->holds) {
+    const bool by_size = result.max_ulp_error > result.tolerance->max_ulp && result.worst;
+    findings.push_back(fmt::format("--max-ulp {} does not hold: {}", result.tolerance->max_ulp,
+                                   by_size ? describe_witness(result, *result.worst)
+                                           : "some results are flushed or of the wrong class"));
+  }
+  return findings;
+}
+
+}  // namespace ulpscope

@@ -1,0 +1,168 @@
+#include "src/record/record_fields.h"
+#include "src/sweep/checkpoint.h"
+#include "src/sweep/sweep_record.h"
+
+namespace ulpscope {
+
+template <class Visitor>
+void fields(Visitor& field, Maximum& maximum) {
+  field("value", maximum.value);
+  field("witness", maximum.witness);
+  field("at_most", maximum.at_most);
+}
+
+template <class Visitor>
+void fields(Visitor& field, ResultClass& part) {
+  field("cases", part.cases);
+  field("misrounded", part.misrounded);
+  field("max_ulp_error", part.max_ulp_error);
+}
+
+template <class Visitor>
+void fields(Visitor& field, HistogramBin& bin) {
+  field("ulp_distance", bin.ulp_distance);
+  field("count", bin.count);
+}
+
+template <class Visitor>
+void fields(Visitor& field, Binade& binade) {
+  field("first", binade.first);
+  field("input", binade.input);
+  field("max_ulp_error", binade.max_ulp_error);
+}
+
+template <class Visitor>
+void fields(Visitor& field, Monotonicity& monotonicity) {
+  field("faults", monotonicity.faults);
+  field("inputs", monotonicity.inputs);
+  field("results", monotonicity.results);
+}
+
+template <class Visitor>
+void fields(Visitor& field, BoundVerdict& verdict) {
+  field("bound", verdict.bound);
+  field("source", verdict.source);
+  field("verdict", verdict.verdict);
+  field("witness", verdict.witness);
+}
+
+template <class Visitor>
+void fields(Visitor& field, ToleranceVerdict& verdict) {
+  field("max_ulp", verdict.max_ulp);
+  field("holds", verdict.holds);
+  field("low", verdict.low);
+  field("high", verdict.high);
+}
+
+template <class Visitor>
+void fields(Visitor& field, Census& census) {
+  field("misrounded", census.misrounded);
+  field("bit_sum", census.bit_sum);
+  field("normal", census.normal);
+  field("subnormal", census.subnormal);
+  field("flushed", census.flushed);
+  field("special_value_faults", census.special_value_faults);
+  field("max_absolute_error", census.max_absolute_error);
+  field("max_relative_error", census.max_relative_error);
+  field("monotonicity", census.monotonicity);
+  field("histogram", census.histogram);
+  field("binades", census.binades);
+  field("audited", census.audited);
+}
+
+template <class Visitor>
+void fields(Visitor& field, SweepResult& result) {
+  field("target", result.target);
+  field("origin", result.origin);
+  field("op", result.op);
+  field("format", result.format);
+  field("result_format", result.result_format);
+  field("rounding", result.rounding);
+  field("function", result.function);
+  field("cases", result.cases);
+  field("exhaustive", result.exhaustive);
+  field("lower_bound", result.lower_bound);
+  field("max_ulp_error", result.max_ulp_error);
+  field("max_ulp_distance", WholeNumber{result.max_ulp_distance});
+  field("worst", result.worst);
+  field("deviations", result.deviations);
+  field("bound", result.bound);
+  field("tolerance", result.tolerance);
+  field.flatten("bit_sum", result.census);
+  field("failure", result.failure);
+}
+
+template <class Visitor>
+void fields(Visitor& field, Disagreement& disagreement) {
+  field("first", disagreement.first);
+  field("second", disagreement.second);
+  field("op", disagreement.op);
+  field("format", disagreement.format);
+  field("cases", disagreement.cases);
+  field("disagree", disagreement.disagree);
+  field("witness", disagreement.witness);
+}
+
+template <class Visitor>
+void fields(Visitor& field, FunctionOutcome& outcome) {
+  field("results", outcome.results);
+  field("agreement", outcome.agreement);
+}
+
+template <class Visitor>
+void fields(Visitor& field, SweepRequest& request) {
+  field("functions", request.functions);
+  field("targets", request.targets);
+  field("format", request.format);
+  field("rounding", request.rounding);
+  field("range", request.range);
+  field("source", request.source);
+  field("function", request.function);
+  field("max_ulp", request.max_ulp);
+  field("seconds", request.seconds);
+  field("cases", request.cases);
+}
+
+template <class Visitor>
+void fields(Visitor& field, SweepRecord& record) {
+  field("environment", record.environment);
+  field("request", record.request);
+  field("interrupted", record.interrupted);
+  field("results", record.results);
+  field("agreement", record.agreement);
+  field("skipped", record.skipped);
+}
+
+template <class Visitor>
+void fields(Visitor& field, CheckpointEntry& entry) {
+  field("function", entry.function);
+  field("outcome", entry.outcome);
+  field("blocks", entry.blocks);
+}
+
+template <class Visitor>
+void fields(Visitor& field, CheckpointHeader& header) {
+  field("schema", header.schema);
+  field("command", header.command);
+  field("run", header.run);
+  field("checksum", header.checksum);
+  field("entries", header.entries);
+}
+
+std::string record_as_json(const SweepRecord& record) {
+  Json json{{"schema", record_schema}, {"command", "sweep"}};
+  json.update(JsonWriter::write(record));
+  return json_as_text(json);
+}
+
+std::string header_as_line(const CheckpointHeader& header) {
+  return JsonWriter::write(header).dump(-1, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+CheckpointHeader header_from_line(const std::string& line) {
+  CheckpointHeader header;
+  JsonReader::read(parse_json(line), "checkpoint", header);
+  return header;
+}
+
+}  // namespace ulpscope

@@ -1,0 +1,117 @@
+#include "src/sweep/sweep_plan.h"
+
+#include <algorithm>
+
+#include "src/sweep/search.h"
+#include "src/targets/names.h"
+#include "support/error.h"
+#include "support/files.h"
+#include "support/text.h"
+
+namespace ulpscope {
+namespace {
+
+bool can_be_swept(const Subject& subject) {
+  return subject.operation->accepts(*subject.format) &&
+         (InputSpace::is_enumerable(subject) || is_searchable(subject));
+}
+
+std::vector<const Operation*> whole_catalogue(const Format& format, Rounding rounding) {
+  std::vector<const Operation*> operations;
+  for (const Operation& operation : all_operations()) {
+    const Subject subject{&operation, &format, rounding};
+    // In the wide formats that means the functions; the narrow ones have only arithmetic.
+    const bool belongs = format.width >= 32
+                             ? twin_for({&operation, &f32}) != nullptr ||
+                                   (is_approximated(operation.family) && operation.arity == 2)
+                             : operation.family == Family::arithmetic;
+    if (belongs && can_be_swept(subject)) {
+      operations.push_back(&operation);
+    }
+  }
+  return operations;
+}
+
+std::shared_ptr<const UserFunction> user_function(const SweepOptions& options) {
+  const auto& request = options.request;
+  if (!request.source && !request.function && options.against.empty()) {
+    return nullptr;
+  }
+  if (!request.source || !request.function || options.against.empty() ||
+      !request.functions.empty() || options.all) {
+    throw Error(
+        "to sweep your own function, give --source FILE --function NAME --against FUNCTION, and no "
+        "other function");
+  }
+  const auto is_name_part = [](unsigned char c) {
+    return std::isalnum(c) != 0 ||
+           std::string_view("_:<>").find(static_cast<char>(c)) != std::string_view::npos;
+  };
+  if (request.function->empty() || !std::ranges::all_of(*request.function, is_name_part)) {
+    throw Error("--function takes a name, not '{}'", excerpt(*request.function));
+  }
+  auto source = read_file(*request.source, 16 * mebibyte);
+  source.erase(0, source.starts_with("\xef\xbb\xbf") ? 3 : 0);
+  return std::make_shared<UserFunction>(
+      UserFunction{*request.function, *request.source, std::move(source)});
+}
+
+}  // namespace
+
+Kernel SweepPlan::kernel_for(const Subject& subject) const {
+  auto kernel = ulpscope::kernel_for(subject);
+  if (user) {
+    kernel.user = user;
+    kernel.needs = Kernel::Needs::operators;
+  }
+  if (const Twin* twin = twin_for(subject)) {
+    kernel.judge = twin->device_judge();
+  } else if (!InputSpace::is_enumerable(subject)) {
+    kernel.judge.kind = DeviceJudge::Kind::search;
+  }
+  return kernel;
+}
+
+SweepPlan plan_sweep(const SweepOptions& options) {
+  const auto& request = options.request;
+  const Format& format = format_named(request.format);
+  const Rounding rounding = rounding_named(request.rounding);
+  SweepPlan plan{{},
+                 request.range ? std::optional(parse_range(*request.range)) : std::nullopt,
+                 user_function(options)};
+  auto operations =
+      options.all ? whole_catalogue(format, rounding) : std::vector<const Operation*>{};
+  for (const auto& name : plan.user ? std::vector{options.against} : request.functions) {
+    operations.push_back(&operation_named(name));
+  }
+  if (operations.empty()) {
+    throw Error("name a function, such as 'ulpscope sweep exp', or give --all");
+  }
+  for (const Operation* operation : operations) {
+    const Subject subject{operation, &format, rounding};
+    if (!operation->accepts(format)) {
+      throw Error("{} does not take {} operands", operation->name, format.name);
+    }
+    if (!can_be_swept(subject)) {
+      throw Error(
+          "{} in {} has too many inputs to try all, and a search takes f32 and f64 functions of "
+          "one or two "
+          "operands, rounded to nearest; 'ulpscope check --op {} --level 3' samples it",
+          operation->name, format.name, operation->name);
+    }
+    if (plan.user && ((format != f32 && format != f64) || subject.result_format() != format ||
+                      rounding != Rounding::nearest)) {
+      throw Error(
+          "your own function must take and return float (f32) or double (f64), rounded to nearest");
+    }
+    if (InputSpace::is_enumerable(subject) && plan.subjects.empty()) {
+      const InputSpace refuses_a_bad_range(subject, plan.range);
+    }
+    if (std::ranges::count(plan.subjects, subject) == 0) {
+      plan.subjects.push_back(subject);
+    }
+  }
+  return plan;
+}
+
+}  // namespace ulpscope

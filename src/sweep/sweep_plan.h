@@ -1,0 +1,34 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "device/kernel.h"
+#include "src/sweep/input_space.h"
+#include "src/sweep/sweep_record.h"
+
+namespace ulpscope {
+
+struct SweepOptions {
+  SweepRequest request;
+  bool all = false;
+  std::string against;
+  bool use_filter = true;
+  std::uint64_t seed = 1;
+  unsigned threads = 0;
+  std::string checkpoint;
+  bool resume = false;
+};
+
+struct SweepPlan {
+  std::vector<Subject> subjects;
+  std::optional<ValueRange> range;
+  std::shared_ptr<const UserFunction> user;
+
+  Kernel kernel_for(const Subject& subject) const;
+};
+
+/// Throws for options that make no sense, before anything is built.
+SweepPlan plan_sweep(const SweepOptions& options);
+
+}  // namespace ulpscope

@@ -1,0 +1,144 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "src/record/record.h"
+
+// Everything that a run of sweep reports. The members are named as their JSON keys, which
+// docs/sweep.md describes.
+namespace ulpscope {
+
+/// A largest error, as MPFR measures it at `witness`.
+struct Maximum {
+  double value = 0;
+  std::optional<Witness> witness{};
+  /// Present if too many inputs come too close to try them all. None exceeds this.
+  std::optional<double> at_most{};
+};
+
+struct ResultClass {
+  std::uint64_t cases = 0;
+  std::uint64_t misrounded = 0;
+  Maximum max_ulp_error;
+};
+
+struct HistogramBin {
+  std::string ulp_distance;
+  std::uint64_t count = 0;
+};
+
+struct Binade {
+  std::string first;  // Its first input.
+  std::string input;
+  double max_ulp_error = 0;
+};
+
+struct Monotonicity {
+  std::uint64_t faults = 0;
+  std::vector<std::string> inputs;  // Two neighbours, and their results.
+  std::vector<std::string> results;
+};
+
+struct BoundVerdict {
+  std::string bound;
+  std::string source;
+  std::string verdict;  // "holds", "exceeded", "not exceeded" (by a search) or "undecided".
+  std::optional<Witness> witness;
+};
+
+struct ToleranceVerdict {
+  double max_ulp = 0;
+  bool holds = false;
+  // The longest run of inputs over which it holds, if there is one.
+  std::optional<std::string> low;
+  std::optional<std::string> high;
+};
+
+/// What only a sweep of every input can know.
+struct Census {
+  std::uint64_t misrounded = 0;
+  std::string bit_sum;
+  ResultClass normal;
+  ResultClass subnormal;
+  std::uint64_t flushed = 0;
+  std::uint64_t special_value_faults = 0;
+  Maximum max_absolute_error;
+  Maximum max_relative_error;
+  std::optional<Monotonicity> monotonicity;
+  std::vector<HistogramBin> histogram;
+  std::vector<Binade> binades;
+  std::uint64_t audited = 0;
+};
+
+struct SweepResult {
+  std::string target;
+  std::string origin;
+  std::string op;
+  std::string format;
+  std::string result_format;
+  std::string rounding;
+  std::optional<std::string> function;  // The user's, where one was tested against `op`.
+  std::uint64_t cases = 0;
+  bool exhaustive = false;
+  bool lower_bound = false;
+  double max_ulp_error = 0;
+  double max_ulp_distance = 0;
+  std::optional<Witness> worst;
+  std::vector<Deviation> deviations;
+  std::optional<BoundVerdict> bound;
+  std::optional<ToleranceVerdict> tolerance;
+  std::optional<Census> census;
+  std::optional<std::string> failure;
+};
+
+struct Disagreement {
+  std::string first;
+  std::string second;
+  std::string op;
+  std::string format;
+  std::uint64_t cases = 0;
+  std::uint64_t disagree = 0;
+  std::optional<Witness> witness;  // `got` is the first target's, `expected` the second's.
+};
+
+/// All that is known of one function.
+struct FunctionOutcome {
+  std::vector<SweepResult> results;
+  std::vector<Disagreement> agreement;
+  double gpu_seconds = 0;
+};
+
+struct SweepRequest {
+  std::vector<std::string> functions;
+  std::vector<std::string> targets;
+  std::string format = "f32";
+  std::string rounding = "nearest";
+  std::optional<std::string> range;
+  std::optional<std::string> source;
+  std::optional<std::string> function;
+  std::optional<double> max_ulp;
+  std::optional<double> seconds;
+  std::optional<std::uint64_t> cases;
+};
+
+struct SweepRecord {
+  Environment environment;
+  SweepRequest request;
+  bool interrupted = false;
+  std::vector<SweepResult> results;
+  std::vector<Disagreement> agreement;
+  std::vector<Skipped> skipped;
+};
+
+/// What in `result` goes beyond what its target documents or the user tolerates, a sentence each.
+std::vector<std::string> findings_in(const SweepResult& result);
+
+std::string record_as_json(const SweepRecord& record);
+std::string record_as_csv(const SweepRecord& record);
+std::string record_as_junit(const SweepRecord& record);
+std::string record_as_text(const SweepRecord& record, bool detail);
+
+}  // namespace ulpscope
