@@ -1,99 +1,188 @@
 #include "device/model/tensor_core.h"
 
 #include <algorithm>
-#include <array>
+#include <vector>
 
-#include "reference/rounding.h"
+#include "support/error.h"
+#include "support/text.h"
 
 namespace ulpscope {
 namespace {
 
-// Khattak and Mikaitis, "Accurate Models of NVIDIA Tensor Cores", arXiv:2512.07004.
-constexpr std::array cores{
-    TensorCore{"9.0 and later", &f16, 16, 25, -133},
-    TensorCore{"9.0 and later", &bf16, 16, 25, -133},
-    TensorCore{"9.0 and later", &tf32, 8, 25, -133},
-    TensorCore{"7.5 to 8.9", &f16, 8, 24, -132},
-    TensorCore{"8.0 to 8.9", &bf16, 8, 24, -132},
-    TensorCore{"8.0 to 8.9", &tf32, 4, 24, -132},
+using enum Instruction;
+using enum Datapath::Scheme;
+
+// The studies are Khattak and Mikaitis, "Accurate Models of NVIDIA Tensor Cores", arXiv:2512.07004,
+// whose recordings these are, and Xie et al., "MMA-Sim", arXiv:2511.10909.
+constexpr std::string_view measured = "matches an H100 on adversarial cases";
+constexpr std::string_view recorded =
+    "matches recordings of ordinary values; corners follow published studies and the H100";
+constexpr std::string_view published = "published studies only; checked against no recording";
+constexpr std::string_view specified = "the PTX ISA only; checked against no recording";
+constexpr std::string_view assumed_clamping =
+    "the PTX ISA only, which does not say where in the sum it clamps";
+
+/// A floating-point unit, which serves each accumulator that its inputs have.
+struct Unit {
+  int capability;
+  Instruction instruction;
+  std::vector<const Format*> inputs;
+  Datapath::Scheme scheme;
+  std::size_t block;
+  int aligned_bits;
+  int f32_floor;
+  int f16_floor;
+  std::string_view evidence;
 };
 
-constexpr Bits canonical_nan = 0x7fffffff;
-
-/// significand x 2^(exponent - fraction_bits), not normalised: a product's may reach 4.
-struct Term {
-  std::int64_t significand;
-  int exponent;
-  int fraction_bits;
-  bool negative;
-};
-
-Term term_of(const Format& format, const Real& value) {
-  const int exponent = std::max(value.exponent, format.min_exponent);
-  const int shift = 127 - format.fraction_bits + exponent - value.exponent;
-  return {static_cast<std::int64_t>(value.significand >> shift), exponent, format.fraction_bits,
-          value.negative};
+std::vector<Unit> floating_units() {
+  constexpr int none = Datapath::no_floor;
+  const std::vector halves{&f16, &bf16};
+  const std::vector fp8{&e4m3, &e5m2};
+  return {
+      {70, mma_sync, {&f16}, aligned, 4, 23, none, -19, recorded},
+      {75, mma_sync, {&f16}, aligned, 8, 24, none, -20, published},
+      {80, mma_sync, halves, aligned, 8, 24, -132, -20, recorded},
+      {80, mma_sync, {&tf32}, aligned, 4, 24, -132, none, recorded},
+      {86, mma_sync, halves, aligned, 8, 24, -132, -20, recorded},
+      {86, mma_sync, {&tf32}, aligned, 4, 24, -132, none, recorded},
+      {89, mma_sync, halves, aligned, 8, 24, -132, -20, recorded},
+      {89, mma_sync, {&tf32}, aligned, 4, 24, -132, none, recorded},
+      {89, mma_sync, fp8, aligned, 16, 13, -132, -20, recorded},
+      {90, mma_sync, halves, aligned, 16, 25, -133, -21, measured},
+      {90, mma_sync, {&tf32}, aligned, 8, 25, -133, none, measured},
+      {90, mma_sync, fp8, through_f16, 16, 25, -133, -21, measured},
+      {90, wgmma, halves, aligned, 16, 25, -133, -21, measured},
+      {90, wgmma, {&tf32}, aligned, 8, 25, -133, none, measured},
+      {90, wgmma, fp8, aligned, 32, 13, -133, -21, measured},
+      {100, mma_sync, halves, aligned, 16, 25, -133, -21, recorded},
+      {100, mma_sync, {&tf32}, aligned, 8, 25, -133, none, recorded},
+      {100, mma_sync, fp8, through_f16, 16, 25, -133, -21, recorded},
+      {100, tcgen05, fp8, aligned, 32, 25, -133, -21, published},
+      {120, mma_sync, halves, aligned, 16, 25, -133, -21, published},
+      {120, mma_sync, {&tf32}, aligned, 8, 25, -133, none, published},
+      {120, mma_sync, fp8, aligned, 32, 25, -133, -21, published},
+  };
 }
 
-Real block_sum(const TensorCore& core, std::span<const Real> a, std::span<const Real> b,
-               const Real& c) {
-  std::array<Term, 33> terms{};
-  std::size_t count = 0;
-  std::array<bool, 2> infinite{};
-  bool invalid = c.is_nan();
-  if (c.is_infinite()) {
-    infinite[c.negative ? 1 : 0] = true;
-  } else if (c.is_finite_nonzero()) {
-    terms[count++] = term_of(f32, c);
-  }
-  for (std::size_t i = 0; i < a.size(); ++i) {
-    const bool negative = a[i].negative != b[i].negative;
-    if (a[i].is_finite_nonzero() && b[i].is_finite_nonzero()) {
-      const Term x = term_of(*core.input, a[i]);
-      const Term y = term_of(*core.input, b[i]);
-      terms[count++] = {x.significand * y.significand, x.exponent + y.exponent, 2 * x.fraction_bits,
-                        negative};
-    } else if (!a[i].is_finite() || !b[i].is_finite()) {
-      invalid = invalid || a[i].is_nan() || b[i].is_nan() || a[i].is_zero() || b[i].is_zero();
-      infinite[negative ? 1 : 0] = true;
+struct IntegerUnit {
+  int capability;
+  Instruction instruction;
+  int width;
+  std::size_t block;  // Products between two clampings.
+};
+
+constexpr std::array<IntegerUnit, 15> integer_units{{
+    {75, mma_sync, 8, 16},
+    {75, mma_sync, 4, 32},
+    {80, mma_sync, 8, 32},
+    {80, mma_sync, 4, 64},
+    {86, mma_sync, 8, 32},
+    {86, mma_sync, 4, 64},
+    {89, mma_sync, 8, 32},
+    {89, mma_sync, 4, 64},
+    {90, mma_sync, 8, 32},
+    {90, mma_sync, 4, 64},
+    {90, wgmma, 8, 32},
+    {100, mma_sync, 8, 32},
+    {100, mma_sync, 4, 64},
+    {120, mma_sync, 8, 32},
+    {120, mma_sync, 4, 64},
+}};
+
+constexpr std::array binary64_capabilities{80, 86, 89, 90, 100, 120};
+
+std::vector<TensorCore> make_rows() {
+  std::vector<TensorCore> rows;
+  const auto add = [&](int capability, const MmaForm& form, const Datapath& path,
+                       std::string_view evidence) {
+    rows.push_back({capability, capability_name(capability), form.input, form, path, evidence});
+  };
+  for (const Unit& unit : floating_units()) {
+    for (const Format* input : unit.inputs) {
+      add(unit.capability, {unit.instruction, input, &f32},
+          {unit.scheme, unit.block, unit.aligned_bits, unit.f32_floor,
+           std::min(unit.aligned_bits, f32.fraction_bits), Rounding::zero},
+          unit.evidence);
+      if (input->exponent_bits <= f16.exponent_bits) {
+        add(unit.capability, {unit.instruction, input, &f16},
+            {unit.scheme, unit.block, unit.aligned_bits, unit.f16_floor, f16.fraction_bits,
+             Rounding::nearest},
+            unit.evidence);
+      }
     }
   }
-  if (invalid || (infinite[0] && infinite[1])) {
-    return Real::nan();
+  for (const int capability : binary64_capabilities) {
+    for (const Rounding rounding : required_roundings) {
+      add(capability, {mma_sync, &f64, &f64, false, rounding},
+          {.scheme = fma_chain, .result_bits = f64.fraction_bits, .rounding = rounding},
+          capability == 90 ? measured : published);
+    }
   }
-  if (infinite[0] || infinite[1]) {
-    return Real::infinity(infinite[1]);
+  for (const auto& [capability, instruction, width, block] : integer_units) {
+    for (const Format* input : width == 8 ? std::array{&i8, &u8} : std::array{&i4, &u4}) {
+      add(capability, {instruction, input, &i32}, {integer, block},
+          capability == 90 ? measured : specified);
+      add(capability, {instruction, input, &i32, true}, {integer, block},
+          capability == 90 ? measured : assumed_clamping);
+    }
   }
-
-  int top = core.exponent_floor;
-  for (const Term& term : std::span(terms).first(count)) {
-    top = std::max(top, term.exponent);
-  }
-  std::int64_t sum = 0;
-  for (const Term& term : std::span(terms).first(count)) {
-    const auto aligned = term.significand << (core.aligned_bits - term.fraction_bits) >>
-                         std::min(top - term.exponent, 63);
-    sum += term.negative ? -aligned : aligned;
-  }
-  const Real exact =
-      Real::scaled(sum < 0, static_cast<Bits>(std::abs(sum)), top - core.aligned_bits);
-  if (exact.is_finite_nonzero() && exact.exponent > f32.max_exponent) {
-    return Real::infinity(exact.negative);
-  }
-  const Real rounded = decode(f32, encode(f32, exact, Rounding::zero));
-  return rounded.is_zero() ? Real::zero() : rounded;
+  std::ranges::stable_sort(rows, {}, &TensorCore::capability);
+  return rows;
 }
 
 }  // namespace
 
-std::span<const TensorCore> known_tensor_cores() { return cores; }
+std::span<const TensorCore> all_tensor_cores() {
+  static const auto rows = make_rows();
+  return rows;
+}
+
+const TensorCore* find_tensor_core(int capability, const MmaForm& form) {
+  const auto rows = all_tensor_cores();
+  const auto found = std::ranges::find_if(rows, [&](const TensorCore& row) {
+    return row.capability == capability && row.form == form;
+  });
+  return found == rows.end() ? nullptr : &*found;
+}
+
+std::optional<int> modelled_capability(std::string_view platform) {
+  if (!platform.starts_with("sm_")) {
+    return std::nullopt;
+  }
+  std::vector<std::string> names;
+  for (const TensorCore& row : all_tensor_cores()) {
+    const auto name = fmt::format("sm_{}", row.capability);
+    if (platform == name || platform == name + "a") {
+      return row.capability;
+    }
+    if (names.empty() || names.back() != name) {
+      names.push_back(name);
+    }
+  }
+  throw Error("'{}' is not modelled; only tensor cores are, those of {}", excerpt(platform),
+              join(names, " "));
+}
+
+std::string capability_name(int capability) {
+  return fmt::format("{}.{}", capability / 10, capability % 10);
+}
+
+std::span<const TensorCore> known_tensor_cores() {
+  static const auto cores = [] {
+    std::vector<TensorCore> distinct;
+    for (const int capability : {90, 89}) {
+      for (const Format* input : {&f16, &bf16, &tf32}) {
+        distinct.push_back(*find_tensor_core(capability, {mma_sync, input, &f32}));
+      }
+    }
+    return distinct;
+  }();
+  return cores;
+}
 
 Bits tensor_dot(const TensorCore& core, std::span<const Real> a, std::span<const Real> b, Real c) {
-  for (std::size_t first = 0; first < a.size(); first += core.block) {
-    const auto count = std::min(core.block, a.size() - first);
-    c = block_sum(core, a.subspan(first, count), b.subspan(first, count), c);
-  }
-  return c.is_nan() ? canonical_nan : encode(f32, c);
+  return model_dot(core.form, core.path, a, b, c);
 }
 
 }  // namespace ulpscope

@@ -1,24 +1,41 @@
 #pragma once
 
+#include <optional>
 #include <span>
+#include <string>
 #include <string_view>
 
-#include "reference/real.h"
+#include "device/model/datapath.h"
 
 namespace ulpscope {
 
-/// How one generation's tensor cores add up products into binary32.
+/// How one compute capability carries out one form of a matrix instruction.
 struct TensorCore {
-  std::string_view capabilities;
+  int capability;            // 90 for 9.0
+  std::string capabilities;  // The same as text: "9.0".
   const Format* input;
-  std::size_t block;   // Products added in one step.
-  int aligned_bits;    // Fraction bits that survive alignment to the largest exponent.
-  int exponent_floor;  // The least exponent that they are aligned to.
+  MmaForm form;
+  Datapath path;
+  std::string_view evidence;
 };
 
+/// Every row, oldest capability first.
+std::span<const TensorCore> all_tensor_cores();
+
+/// Null if that capability lacks the form, or is not modelled.
+const TensorCore* find_tensor_core(int capability, const MmaForm& form);
+
+/// The capability that a platform such as "sm_80" stands for. Empty for a name of another kind;
+/// throws for a capability that is not modelled.
+std::optional<int> modelled_capability(std::string_view platform);
+
+/// "9.0" for 90.
+std::string capability_name(int capability);
+
+/// The distinct datapaths that a binary32 product with narrowed operands may go through.
 std::span<const TensorCore> known_tensor_cores();
 
-/// c + sum of a[i] b[i] as binary32 bits. The operands are values of `core.input`.
+/// c + sum of a[i] b[i] on one of those. The operands are values of `core.input`.
 Bits tensor_dot(const TensorCore& core, std::span<const Real> a, std::span<const Real> b, Real c);
 
 }  // namespace ulpscope
