@@ -1,18 +1,16 @@
 #include "device/platforms.h"
 
 #include <charconv>
-#include <optional>
 
 #include "device/cuda/cuda_target.h"
 #include "device/host/host_target.h"
+#include "device/model/tensor_core.h"
 #include "support/error.h"
 #include "support/process.h"
 #include "support/text.h"
 
 namespace ulpscope {
-namespace {
 
-/// 0 for `family` itself, 1 for "family1", and so on.
 std::optional<int> device_number(std::string_view platform, std::string_view family) {
   if (!platform.starts_with(family)) {
     return std::nullopt;
@@ -26,27 +24,31 @@ std::optional<int> device_number(std::string_view platform, std::string_view fam
   return std::nullopt;
 }
 
-}  // namespace
-
-Opener find_platform(const std::string& platform) {
-  const auto on_host = [](const std::vector<std::string>& compiler) {
-    return [compiler](const TargetSpec& spec) { return open_host(spec, compiler); };
-  };
+std::vector<std::string> host_compiler(const std::string& platform) {
   if (platform == "host") {
     const auto chosen = split(environment_variable("CXX"));
-    return on_host(chosen.empty() ? std::vector<std::string>{"c++"} : chosen);
+    return chosen.empty() ? std::vector<std::string>{"c++"} : chosen;
   }
-  if (platform == "gcc") {
-    return on_host({"g++"});
+  if (platform == "gcc" || platform == "clang") {
+    return {platform == "gcc" ? "g++" : "clang++"};
   }
-  if (platform == "clang") {
-    return on_host({"clang++"});
+  return {};
+}
+
+Opener find_platform(const std::string& platform) {
+  if (const auto compiler = host_compiler(platform); !compiler.empty()) {
+    return [compiler](const TargetSpec& spec) { return open_host(spec, compiler); };
+  }
+  if (modelled_capability(platform)) {
+    return [](const TargetSpec& /*spec*/) -> std::unique_ptr<Target> {
+      throw Error("{}", only_tensor_cores_are_modelled);
+    };
   }
   if (const auto number = device_number(platform, "cuda")) {
     return [device = *number](const TargetSpec& spec) { return open_cuda(spec, device); };
   }
   throw Error(
-      "no platform '{}'; the platforms are host, gcc, clang, cuda, cuda1, ... and reference",
+      "no platform '{}'; the platforms are host, gcc, clang, cuda, cuda1, ..., cublas, sm_70 ... sm_120 and reference",
       excerpt(platform));
 }
 

@@ -51,6 +51,7 @@ class GpuBuffer {
 
   /// What a launch takes for a pointer parameter.
   const void* argument() const { return &address_; }
+  std::uint64_t address() const { return address_; }
 
  private:
   const Gpu* gpu_;

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "device/reducer.h"
+
+namespace ulpscope {
+
+std::unique_ptr<Reducer> open_host_reducer(const std::vector<std::string>& compiler,
+                                           std::vector<std::string> flags);
+
+}  // namespace ulpscope
