@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <mutex>
+#include <numeric>
 
 #include "device/cuda/cuda_kernels.h"
 #include "device/cuda/gpu.h"
@@ -17,28 +18,24 @@ class CudaModule : public Module {
       : gpu_(&gpu),
         code_(gpu, cubin),
         operands_(gpu, max_batch * max_case_bytes),
-        results_(gpu, max_batch * sizeof(Bits)) {}
+        results_(gpu, std::max(max_batch * sizeof(Bits), max_consecutive * sizeof(float))) {}
 
   KernelOutput run(const Kernel& kernel, const Cases& cases, bool /*with_flags*/) override {
-    constexpr unsigned block = 128;
-    // A result that the kernel failed to write must not look like the last run's.
-    constexpr unsigned char poison = 0xa5;
-    const auto count = static_cast<long long>(cases.size());
     KernelOutput output{BitArray(*kernel.result, cases.size()), {}};
-    const std::lock_guard lock(mutex_);
-    operands_.upload(cases.bytes());
-    results_.fill(poison, output.results.bytes().size());
-    code_.launch(cuda_symbol(kernel), (cases.size() + block - 1) / block, block,
-                 {&count, operands_.argument(), results_.argument()});
-    results_.download(output.results.bytes());
+    evaluate(kernel, cases.size(), cases.bytes(), output.results.bytes());
     return output;
+  }
+
+  void run_consecutive(const Kernel& kernel, std::uint32_t first,
+                       std::span<std::uint32_t> results) override {
+    std::iota(results.begin(), results.end(), first);
+    evaluate(kernel, results.size(), std::as_bytes(results), std::as_writable_bytes(results));
   }
 
   bool has_judges() const override { return true; }
 
   double run_judge(const Kernel& kernel, std::span<const std::byte> request, std::size_t blocks,
                    std::span<std::byte> answer) override {
-    constexpr unsigned block = 128;
     // One at a time, with buffers that all modules share: that bounds the memory, and keeps
     // another judge's kernel out of this one's time.
     static std::mutex judging;
@@ -54,6 +51,20 @@ class CudaModule : public Module {
   }
 
  private:
+  static constexpr unsigned block = 128;
+
+  void evaluate(const Kernel& kernel, std::size_t count, std::span<const std::byte> operands,
+                std::span<std::byte> results) {
+    // A result that the kernel failed to write must not look like the last run's.
+    constexpr unsigned char poison = 0xa5;
+    const std::lock_guard lock(mutex_);
+    operands_.upload(operands);
+    results_.fill(poison, results.size());
+    code_.launch(cuda_symbol(kernel), (count + block - 1) / block, block,
+                 {&count, operands_.argument(), results_.argument()});
+    results_.download(results);
+  }
+
   const Gpu* gpu_;
   GpuCode code_;
   std::mutex mutex_;

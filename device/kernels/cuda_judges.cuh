@@ -110,7 +110,7 @@ struct SegmentScan {
     add_uniform(summary, result, (segment.start + begin) % block_size, right);
   }
 
-  template <class Estimate>
+  template <bool is_even = false, class Estimate>
   ULPSCOPE_SHARED void estimated(Estimate estimate_at) const {
     const Word least_high = least_plain_high(segment);
     PlainTotals totals{};
@@ -120,11 +120,13 @@ struct SegmentScan {
       const double y = estimate_at(place);
       const PlainCase plain(got, __double2hiint(y), __double2loint(y), least_high);
       bit_sum += got;
-      if (plain.is_plain != 0) {
+      if ((is_even ? plain.is_clear : plain.is_plain) != 0) {
         by_distance += Wide{1} << 12 * plain.distance();
         totals.ulp_key = larger(totals.ulp_key, plain.ulp_key(place));
-        totals.absolute_key = larger(totals.absolute_key, plain.absolute_key());
-        totals.relative_key = larger(totals.relative_key, plain.relative_key());
+        if (!is_even) {
+          totals.absolute_key = larger(totals.absolute_key, plain.absolute_key());
+          totals.relative_key = larger(totals.relative_key, plain.relative_key());
+        }
       } else {
         bit_sum -= is_nan(got) ? got : 0;
         rare(place, got, y);
@@ -133,6 +135,9 @@ struct SegmentScan {
     for (int distance = 4, count = 0; distance >= 0; --distance) {
       count += by_distance >> 12 * distance & 0xfff;
       totals.at_least[distance] = count;
+    }
+    if (is_even) {
+      totals.derive_other_keys(EvenSegment(segment));
     }
     totals.add_to(summary, segment.start % block_size);
     summary.bit_sum += bit_sum;
@@ -166,7 +171,13 @@ ULPSCOPE_SHARED void sweep_block(const SweepRequest& request, void* answer) {
       scan.uniform();
     } else if (segment.method == Method::polynomial) {
       double offset = scan.begin - middle_place - 1;
-      scan.estimated([&](int) { return segment.polynomial_at(offset += 1); });
+      const auto next = [&](int) { return segment.polynomial_at(offset += 1); };
+      // The threads of a warp would otherwise take the two loops one after the other.
+      if (__all_sync(__activemask(), EvenSegment(segment).is_even)) {
+        scan.template estimated<true>(next);
+      } else {
+        scan.estimated(next);
+      }
     } else if (circular != Circular::no && segment.method == Method::circular) {
       const double* row = turns_for(request.facts, start);
       const double turns[3] = {row[0], row[1], row[2]};

@@ -17,12 +17,13 @@ struct FunctionFacts {
   // Only in here is it smooth on the scale of a segment, but for poles at a segment's ends.
   double smooth_low;
   double smooth_high;
-  // In here, near zeros, the twin's error is bounded only absolutely: by `weak_error`, divided by
-  // sqrt |x| if it `decays`.
+  // In here, near zeros, the twin's error is bounded only absolutely, by `weak_error`. If that
+  // `decays`, it is divided by sqrt |x|, and the stretch is one of |x|.
   double weak_low;
   double weak_high;
   double weak_error;
   bool decays;
+  bool is_constant_on_evens;  // Outside the smooth stretch. From 2^24 up, every input is one.
   Circular circular;
   // As |x| grows, for positive and for negative x: 1 if it never falls, -1 if it never rises.
   signed char direction[2];
@@ -44,6 +45,14 @@ struct Segment {
   double value;
   double slack;
   double coefficients[4];  // Of the offset from the middle, after `value`.
+
+  // No value of the polynomial within the segment is further than this from `value`.
+  ULPSCOPE_SHARED double reach() const {
+    const double* c = coefficients;
+    constexpr double half = segment_size / 2.0;
+    return half * (magnitude(c[0]) +
+                   half * (magnitude(c[1]) + half * (magnitude(c[2]) + half * magnitude(c[3]))));
+  }
 
   ULPSCOPE_SHARED double polynomial_at(double offset) const {
     const double* c = coefficients;
@@ -129,12 +138,17 @@ ULPSCOPE_SHARED Segment plan_segment(const FunctionFacts& facts, Word start, con
     segment.value = first;
     return segment;
   }
-  if (larger(first, last) >= facts.weak_low && smaller(first, last) <= facts.weak_high) {
+  if (const double x = facts.decays ? magnitude(first) : first;
+      facts.weak_low <= x && x <= facts.weak_high) {
     const int halved_exponent = larger(static_cast<int>(field) - 127, 0) / 2;
     segment.slack = facts.weak_error * power_of_two(facts.decays ? -halved_exponent : 0);
   }
   if (smaller(first, last) < facts.smooth_low || larger(first, last) > facts.smooth_high) {
     segment.method = facts.circular == Circular::no ? Method::direct : Method::circular;
+    if (facts.is_constant_on_evens && magnitude(first) >= 0x1p24) {
+      segment.value = twin(first);
+      segment.method = extreme_class(segment.value) != 0 ? Method::uniform : Method::polynomial;
+    }
     return segment;
   }
   const double steps[7] = {-2, -1, 0, 1, 2, -1.625, 1.625};

@@ -42,6 +42,7 @@ ULPSCOPE_SHARED Word direction_mask(int direction) { return direction < 0 ? sign
 // The common case, in a few 32-bit operations that vectorise. The leading bits of the estimate are
 // the encoding just below it, and the next 29 are the way from there to the next.
 struct PlainCase {
+  Word is_clear;  // Within three places, and decided: all that matters inside one binade.
   Word is_plain;  // 1 if the result is normal, within three places, and clear of every boundary.
   Word error;     // In units of 2^-29 ULP.
   Word below;
@@ -63,7 +64,8 @@ struct PlainCase {
     const Word is_decided = fraction - (half - units_of_margin) > 2 * units_of_margin;
     const Word is_regular =
         static_cast<Word>(((below + 4) & 0x7fffff) >= 8) | static_cast<Word>(error < half);
-    is_plain = in_range & is_close & is_decided & is_regular;
+    is_clear = is_close & is_decided;
+    is_plain = in_range & is_clear & is_regular;
   }
 
   ULPSCOPE_SHARED Word distance() const { return (error + (1 << 28)) >> 29; }
@@ -84,11 +86,38 @@ ULPSCOPE_SHARED Word least_plain_high(const Segment& segment) {
   return size_key(larger(0x1p-126, segment.slack / relative_tolerance));
 }
 
+// A polynomial segment whose results all have one exponent, and barely differ in size. Its largest
+// absolute and relative errors then follow from the largest in ULPs, and need no work for each
+// case.
+struct EvenSegment {
+  bool is_even;
+  Word least_high;
+  Word least_low;
+
+  ULPSCOPE_SHARED explicit EvenSegment(const Segment& segment) {
+    const double size = magnitude(segment.value);
+    const double reach = segment.reach() + size * 0x1p-20;  // Eight places or more.
+    least_high = static_cast<Word>(bits_of(size - reach) >> 32);
+    least_low = static_cast<Word>(bits_of(size - reach));
+    is_even = segment.method == Method::polynomial && reach < size * 0x1p-10 &&
+              least_high >= least_plain_high(segment) && size < 0x1p128 &&
+              least_high >> 20 == bits_of(size + reach) >> 52;
+  }
+};
+
 struct PlainTotals {
   Word at_least[5];  // Plain cases whose distance is at least 0, 1, ...
   Word ulp_key;
   Word absolute_key;
   Word relative_key;
+
+  // Takes the largest error to have come where the result is smallest.
+  ULPSCOPE_SHARED void derive_other_keys(const EvenSegment& segment) {
+    PlainCase worst(0, segment.least_high, segment.least_low, 0);
+    worst.error = ulp_key | (segment_size - 1);
+    absolute_key = worst.absolute_key();
+    relative_key = worst.relative_key();
+  }
 
   ULPSCOPE_SHARED void add_to(BlockSummary& summary, Word segment_place) const {
     if (at_least[0] == 0) {

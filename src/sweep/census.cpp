@@ -67,9 +67,13 @@ std::optional<Monotonicity> monotonicity_of(const Scanner& scanner, Summaries su
   const auto block =
       static_cast<std::size_t>(std::ranges::find_if(summaries, faults_in) - summaries.begin());
   auto first = scanner.space().blocks()[block].first;
-  auto results = scanner.results(block);
+  std::vector<Bits> results;
   if (scanner.space().continues(block)) {
-    results.insert(results.begin(), scanner.result(--first));
+    results.push_back(scanner.result(--first));
+  }
+  const auto own = scanner.results(block);
+  for (std::size_t place = 0; place < own.size(); ++place) {
+    results.push_back(own[place]);
   }
   const Format& format = subject.result_format();
   const int direction = direction_of(subject, scanner.space().is_negative(first));
@@ -170,8 +174,8 @@ void add_deviations(SweepResult& result, const Scanner& scanner, Summaries summa
 
 }  // namespace
 
-SweepResult take_census(const Scanner& scanner, Summaries summaries,
-                        std::optional<double> max_ulp) {
+SweepResult take_census(const Scanner& scanner, Summaries summaries, std::optional<double> max_ulp,
+                        unsigned threads) {
   const Subject& subject = scanner.specimen().subject();
   auto census = counts_of(summaries);
   census.audited = audit(scanner, summaries);
@@ -185,15 +189,16 @@ SweepResult take_census(const Scanner& scanner, Summaries summaries,
   result.exhaustive = result.cases == scanner.space().size();
   result.lower_bound = !result.exhaustive;
 
-  const auto normal = settle_maximum(scanner, summaries, ErrorMeasure::normal_ulp);
-  const auto subnormal = settle_maximum(scanner, summaries, ErrorMeasure::subnormal_ulp);
+  std::array<SettledMaximum, 4> maxima;
+  run_all(maxima.size(), threads, [&](std::size_t measure) {
+    maxima[measure] = settle_maximum(scanner, summaries, static_cast<ErrorMeasure>(measure));
+  });
+  const auto& [normal, subnormal, absolute, relative] = maxima;
   const auto& overall = subnormal.value > normal.value ? subnormal : normal;
   census.normal.max_ulp_error = maximum_of(subject, normal);
   census.subnormal.max_ulp_error = maximum_of(subject, subnormal);
-  census.max_absolute_error =
-      maximum_of(subject, settle_maximum(scanner, summaries, ErrorMeasure::absolute));
-  census.max_relative_error =
-      maximum_of(subject, settle_maximum(scanner, summaries, ErrorMeasure::relative));
+  census.max_absolute_error = maximum_of(subject, absolute);
+  census.max_relative_error = maximum_of(subject, relative);
   census.monotonicity = monotonicity_of(scanner, summaries);
   census.binades = binades_of(scanner, summaries);
   result.max_ulp_error = overall.value;

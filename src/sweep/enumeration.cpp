@@ -104,7 +104,8 @@ class Enumeration {
     for (std::size_t target = 0; target < scanners_.size(); ++target) {
       auto& result = outcome.results.emplace_back(blank_result(scanners_[target].specimen()));
       attempt(target, [&] {
-        result = take_census(scanners_[target], progress_.summaries[target], plan_.max_ulp);
+        result = take_census(scanners_[target], progress_.summaries[target], plan_.max_ulp,
+                             plan_.threads);
       });
       if (!failures_[target].empty()) {
         result.failure = failures_[target];
@@ -139,17 +140,15 @@ class Enumeration {
 
   void compare(std::size_t other, std::size_t count, Disagreement& total) const {
     std::vector<BlockDifference> differences(count);
-    if (!run_in_parallel(count, plan_.threads, [&](std::size_t index) {
-          const auto block = done_ + index;
-          const InputRun run = space_.blocks()[block];
-          // Where there is one right answer, two targets that both gave it everywhere agree.
-          if (!scanners_[0].uses_filter() || !is_all_correct(progress_.summaries[0][block], run) ||
-              !is_all_correct(progress_.summaries[other][block], run)) {
-            differences[index] = compare_block(scanners_[0], scanners_[other], block);
-          }
-        })) {
-      throw Interrupted();
-    }
+    run_all(count, plan_.threads, [&](std::size_t index) {
+      const auto block = done_ + index;
+      const InputRun run = space_.blocks()[block];
+      // Where there is one right answer, two targets that both gave it everywhere agree.
+      if (!scanners_[0].uses_filter() || !is_all_correct(progress_.summaries[0][block], run) ||
+          !is_all_correct(progress_.summaries[other][block], run)) {
+        differences[index] = compare_block(scanners_[0], scanners_[other], block);
+      }
+    });
     for (std::size_t index = 0; index < count; ++index) {
       total.cases += space_.blocks()[done_ + index].size();
       total.disagree += differences[index].count;

@@ -60,7 +60,8 @@ ULPSCOPE_SHARED PlainCase plain_case(Word got, double estimate, Word least_high)
           least_high};
 }
 
-ULPSCOPE_FOR_EACH_CPU PlainTotals total_plain_cases(const Part& part, const double* estimates) {
+template <bool is_even>
+ULPSCOPE_SHARED PlainTotals total_cases(const Part& part, const double* estimates) {
   const Word least_high = least_plain_high(part.segment);
   const Word* results = part.results;
   const int begin = part.begin;
@@ -73,20 +74,33 @@ ULPSCOPE_FOR_EACH_CPU PlainTotals total_plain_cases(const Part& part, const doub
   Word relative_key = 0;
   for (int i = 0; i < count; ++i) {
     const auto plain = plain_case(results[i], estimates[i], least_high);
-    const Word mask = 0 - plain.is_plain;
+    const Word counts = is_even ? plain.is_clear : plain.is_plain;
+    const Word mask = 0 - counts;
     const Word distance = plain.distance() & mask;
-    plain_count += plain.is_plain;
+    plain_count += counts;
     low_counts += ((distance + 7) >> 3) + ((distance + 6) >> 3 << 16);
     high_counts += ((distance + 5) >> 3) + ((distance + 4) >> 3 << 16);
     ulp_key = larger(ulp_key, plain.ulp_key(begin + i) & mask);
-    absolute_key = larger(absolute_key, plain.absolute_key() & mask);
-    relative_key = larger(relative_key, plain.relative_key() & mask);
+    if constexpr (!is_even) {
+      absolute_key = larger(absolute_key, plain.absolute_key() & mask);
+      relative_key = larger(relative_key, plain.relative_key() & mask);
+    }
   }
   return {
       {plain_count, low_counts & 0xffff, low_counts >> 16, high_counts & 0xffff, high_counts >> 16},
       ulp_key,
       absolute_key,
       relative_key};
+}
+
+ULPSCOPE_FOR_EACH_CPU PlainTotals total_plain_cases(const Part& part, const double* estimates) {
+  const EvenSegment even(part.segment);
+  if (!even.is_even) {
+    return total_cases<false>(part, estimates);
+  }
+  auto totals = total_cases<true>(part, estimates);
+  totals.derive_other_keys(even);
+  return totals;
 }
 
 ULPSCOPE_SHARED bool gives(Word got, Word uniform) {

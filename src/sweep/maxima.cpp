@@ -81,6 +81,11 @@ SettledMaximum settle_maximum(const Scanner& scanner,
   };
   try_worst_of(0, 16);
   try_worst_of(16, leaders);
+  if (measure <= ErrorMeasure::subnormal_ulp && scanner.uses_filter() && leaders > 0 &&
+      -order[0].first < 4 * filter::margin) {
+    best.at_most = -order[0].first;  // All but exact, so that the filter cannot rank the inputs.
+    return best;
+  }
   if (!scanner.uses_filter() && measure <= ErrorMeasure::subnormal_ulp) {
     return best;  // MPFR itself chose each block's worst input.
   }

@@ -17,13 +17,17 @@ namespace {
 
 constexpr std::size_t blocks_per_task = max_consecutive / block_size;
 
+std::span<Word> words_of(BitArray& results) {
+  return {reinterpret_cast<Word*>(results.bytes().data()), results.size()};
+}
+
+}  // namespace
+
 void run_all(std::size_t count, unsigned threads, const std::function<void(std::size_t)>& task) {
   if (!run_in_parallel(count, threads, task)) {
     throw Interrupted();
   }
 }
-
-}  // namespace
 
 bool steps_wrong_way(const Format& format, Bits previous, Bits got, int direction) {
   const Real before = decode(format, previous);
@@ -49,21 +53,19 @@ Bits Scanner::result(std::uint32_t input) const {
   return specimen_->run(space_->cases({input, input}))[0];
 }
 
-std::vector<Bits> Scanner::results(std::size_t block) const {
+BitArray Scanner::results(std::size_t block) const {
   const InputRun run = space_->blocks()[block];
+  BitArray all(specimen_->subject().result_format(), run.size());
   if (uses_filter()) {
-    std::vector<Word> words(run.size());
-    specimen_->module().run_consecutive(specimen_->kernel(), run.first, words);
-    return {words.begin(), words.end()};
+    specimen_->module().run_consecutive(specimen_->kernel(), run.first, words_of(all));
+    return all;
   }
-  std::vector<Bits> all;
-  while (all.size() < run.size()) {
-    const auto first = static_cast<std::uint32_t>(run.first + all.size());
-    const auto count = static_cast<std::uint32_t>(std::min(max_batch, run.size() - all.size()));
-    const auto part = specimen_->run(space_->cases({first, first + (count - 1)}));
-    for (std::size_t index = 0; index < count; ++index) {
-      all.push_back(part[index]);
-    }
+  auto end = all.bytes().begin();
+  for (std::uint64_t first = run.first; first <= run.last; first += max_batch) {
+    const auto last = std::min<std::uint64_t>(run.last, first + max_batch - 1);
+    const auto part =
+        specimen_->run(space_->cases({static_cast<Word>(first), static_cast<Word>(last)}));
+    end = std::ranges::copy(part.bytes(), end).out;
   }
   return all;
 }
@@ -179,15 +181,14 @@ std::optional<std::vector<Judged>> Scanner::select(std::size_t block, const Want
                                                    std::size_t most) const {
   throw_if_interrupted();
   const InputRun run = space_->blocks()[block];
-  const auto got = results(block);
+  auto got = results(block);
   const auto judged_at = [&](std::size_t place) {
     return specimen_->judge(space_->operands(static_cast<std::uint32_t>(run.first + place)),
                             got[place]);
   };
   std::vector<std::size_t> places;
   if (uses_filter()) {
-    places = select_in_block(request_, *twin_, run.first, std::vector<Word>(got.begin(), got.end()),
-                             is_wanted);
+    places = select_in_block(request_, *twin_, run.first, words_of(got), is_wanted);
   }
   for (std::size_t place = 0; !uses_filter() && place < got.size(); ++place) {
     if (is_wanted(place, judged_at(place).verdict)) {

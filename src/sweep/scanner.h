@@ -33,7 +33,7 @@ class Scanner {
   std::optional<std::vector<Judged>> select(std::size_t block, const Wanted& is_wanted,
                                             std::size_t most) const;
 
-  std::vector<Bits> results(std::size_t block) const;
+  BitArray results(std::size_t block) const;
   Bits result(std::uint32_t input) const;
 
  private:
@@ -48,6 +48,9 @@ class Scanner {
   const Twin* twin_;
   filter::SweepRequest request_{};
 };
+
+/// `run_in_parallel` for work that is of no use in part: it throws `Interrupted` after Ctrl-C.
+void run_all(std::size_t count, unsigned threads, const std::function<void(std::size_t)>& task);
 
 /// Whether the step from `previous` to `got` goes against the function's `direction`.
 bool steps_wrong_way(const Format& format, Bits previous, Bits got, int direction);

@@ -92,7 +92,7 @@ class Hunt {
     for (std::size_t index = 0; index < judged.size(); ++index) {
       cases_ += windows[index].samples;
       std::ranges::copy(judged[index].operands, sites[index].operands.begin());
-      pool_.report(sites[index], judged[index].verdict.ulp_error);
+      pool_.report(sites[index], judged[index].verdict.ulp_error, judged[index].verdict.tiny);
       keep(judged[index]);
     }
     return true;

@@ -98,6 +98,10 @@ std::vector<Site> SitePool::next(std::size_t count, double progress) {
     Site site;
     if (ranked.empty() || uniform_share(random) < share_explored) {
       site = fresh(random);
+    } else if (uniform_share(random) < 0.8 - progress) {
+      const auto region = random.next() % by_region_.size();
+      site = bred(std::next(by_region_.begin(), static_cast<std::ptrdiff_t>(region))->second.site,
+                  random);
     } else {
       const double rank =
           std::pow(uniform_share(random), 2 + 6 * progress) * static_cast<double>(ranked.size());
@@ -111,13 +115,15 @@ std::vector<Site> SitePool::next(std::size_t count, double progress) {
   return sites;
 }
 
-void SitePool::report(const Site& site, double ulp_error) {
+void SitePool::report(const Site& site, double ulp_error, bool tiny) {
+  const auto keep_worse = [&](auto& finds, const auto& key) {
+    Find& known = finds.try_emplace(key, Find{site, ulp_error}).first->second;
+    known = ulp_error > known.ulp_error ? Find{site, ulp_error} : known;
+  };
   const int shift = subject_.format->fraction_bits - neighbourhoods_per_binade_log2;
-  const auto [entry, is_new] = by_neighbourhood_.try_emplace(
-      {site.operands[0] >> shift, site.operands[1] >> shift}, Find{site, ulp_error});
-  if (ulp_error > entry->second.ulp_error) {
-    entry->second = {site, ulp_error};
-  }
+  keep_worse(by_neighbourhood_, std::array{site.operands[0] >> shift, site.operands[1] >> shift});
+  const Real value = decode(*subject_.format, site.operands[0]);
+  keep_worse(by_region_, std::tuple(value.negative, std::clamp(value.exponent, -8, 12), tiny));
 }
 
 }  // namespace ulpscope

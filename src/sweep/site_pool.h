@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <tuple>
 #include <vector>
 
 #include "src/sweep/input_space.h"
@@ -23,7 +24,8 @@ class SitePool {
   /// exploring. The sites depend only on the arguments and on what has been reported.
   std::vector<Site> next(std::size_t count, double progress);
 
-  void report(const Site& site, double ulp_error);
+  /// `tiny` says that the result there is subnormal.
+  void report(const Site& site, double ulp_error, bool tiny);
 
  private:
   struct Find {
@@ -42,6 +44,9 @@ class SitePool {
   std::uint64_t drawn_ = 0;
   std::uint64_t explored_ = 0;
   std::map<std::array<Bits, 2>, Find> by_neighbourhood_;
+  // Libraries take other paths for other sizes of argument and for subnormal results. Each such
+  // region keeps breeding, so that a narrow peak in one is climbed while another still leads.
+  std::map<std::tuple<bool, int, bool>, Find> by_region_;
 };
 
 }  // namespace ulpscope

@@ -2,11 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
 #include <vector>
 
-#include "reference/evaluate.h"
 #include "reference/quarter_turns.h"
+#include "src/sweep/binary64_functions.h"
 
 namespace ulpscope {
 namespace {
@@ -14,35 +13,9 @@ namespace {
 using filter::Circular;
 using filter::FunctionFacts;
 
-/// Where the C library has nothing, MPFR is the twin: slow, but needed at few points.
-double by_reference(const char* name, double x) {
-  return to_double(
-      evaluate({find_operation(name), &f64}, std::array{encode(f64, from_double(x))}).exact);
-}
-
-/// sin(pi (x + quarters / 2)), with the zeros' signs of IEEE 754 9.2.1. Every step but the last is
-/// exact.
-double sin_pi(double x, int quarters) {
-  const double reduced = std::abs(x) < 0x1p53 ? x - 2 * std::rint(x / 2) : x - x;
-  const double halves = std::rint(2 * reduced);
-  if (std::isnan(reduced)) {
-    return reduced;
-  }
-  const double angle = (reduced - halves / 2) * std::numbers::pi;
-  const int quadrant = static_cast<int>(halves) + quarters;
-  const double value = (quadrant & 1) != 0 ? std::cos(angle) : std::sin(angle);
-  return value == 0            ? (quarters == 0 ? std::copysign(0.0, x) : 0.0)
-         : (quadrant & 2) != 0 ? -value
-                               : value;
-}
-
-double log_gamma(double x) {
-  int sign = 0;
-  return lgamma_r(x, &sign);
-}
-
 FunctionFacts smooth(signed char on_positives, signed char on_negatives) {
-  return {-HUGE_VAL, HUGE_VAL, 0, 0, 0, false, Circular::no, {on_positives, on_negatives}, {}};
+  return {-HUGE_VAL, HUGE_VAL, 0, 0, 0, false, false, Circular::no, {on_positives, on_negatives},
+          {}};
 }
 
 /// Below 2^9 a segment spans less than 1/32, which cannot hide a swing between the twin's values.
@@ -59,8 +32,15 @@ FunctionFacts swinging(Circular circular = Circular::no) {
   return facts;
 }
 
+FunctionFacts in_half_turns() {
+  auto facts = swinging();
+  facts.is_constant_on_evens = true;
+  return facts;
+}
+
 FunctionFacts with_poles() {
   auto facts = smooth(0, 0);
+  facts.is_constant_on_evens = true;
   facts.smooth_low = -swing_limit;
   return facts;
 }
@@ -86,7 +66,8 @@ const std::vector<Twin>& all_twins() {
   static const std::vector<Twin> twins = [] {
     const auto rising = smooth(1, -1);
     const auto falling = smooth(-1, 1);
-    const auto bessel = weak(swinging(), {-HUGE_VAL, HUGE_VAL}, 0x1p-44, true);
+    // CUDA bounds these by 5e-12 from 8 up. No zero but that of j1 at 0 lies below 0.89.
+    const auto bessel = weak(swinging(), {0.75, HUGE_VAL}, 0x1p-35, true);
     return std::vector{
         ULPSCOPE_TWIN("sqrt", sqrt(x), rising),
         ULPSCOPE_TWIN("rcp", 1 / x, falling),
@@ -114,21 +95,21 @@ const std::vector<Twin>& all_twins() {
         ULPSCOPE_TWIN("erf", erf(x), rising),
         ULPSCOPE_TWIN("erfc", erfc(x), falling),
         ULPSCOPE_TWIN("tgamma", tgamma(x), with_poles()),
-        ULPSCOPE_CUDA_TWIN(lgamma, log_gamma(x),
-                           weak(with_poles(), {-23.0001, -2.2637}, 0x1p-44, false)),
+        ULPSCOPE_CUDA_TWIN(lgamma, binary64::log_gamma(x),
+                           weak(with_poles(), {-24, -2}, 0x1p-44, false)),
         ULPSCOPE_TWIN("j0", j0(x), bessel),
         ULPSCOPE_TWIN("j1", j1(x), bessel),
         ULPSCOPE_TWIN("y0", y0(x), bessel),
         ULPSCOPE_TWIN("y1", y1(x), bessel),
         ULPSCOPE_CUDA_TWIN(rsqrt, 1 / sqrt(x), falling),
         ULPSCOPE_CUDA_TWIN(rcbrt, 1 / cbrt(x), falling),
-        ULPSCOPE_CUDA_TWIN(sinpi, sin_pi(x, 0), swinging()),
-        ULPSCOPE_CUDA_TWIN(cospi, sin_pi(x, 1), swinging()),
-        ULPSCOPE_CUDA_TWIN(erfcx, by_reference("erfcx", x), falling),
-        ULPSCOPE_CUDA_TWIN(erfinv, by_reference("erfinv", x), rising),
-        ULPSCOPE_CUDA_TWIN(erfcinv, by_reference("erfcinv", x), falling),
-        ULPSCOPE_CUDA_TWIN(normcdf, by_reference("normcdf", x), rising),
-        ULPSCOPE_CUDA_TWIN(normcdfinv, by_reference("normcdfinv", x), rising),
+        ULPSCOPE_CUDA_TWIN(sinpi, binary64::sin_pi(x, 0), in_half_turns()),
+        ULPSCOPE_CUDA_TWIN(cospi, binary64::sin_pi(x, 1), in_half_turns()),
+        ULPSCOPE_CUDA_TWIN(erfcx, binary64::erfcx(x), falling),
+        ULPSCOPE_CUDA_TWIN(erfinv, binary64::erfinv(x), rising),
+        ULPSCOPE_CUDA_TWIN(erfcinv, binary64::erfcinv(x), falling),
+        ULPSCOPE_CUDA_TWIN(normcdf, binary64::normcdf(x), rising),
+        ULPSCOPE_CUDA_TWIN(normcdfinv, binary64::normcdfinv(x), rising),
     };
   }();
   return twins;
