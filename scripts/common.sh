@@ -1,0 +1,71 @@
+# shellcheck shell=bash
+# What the scripts beside this file share: the package lists and the build steps.
+# Everything here writes to standard error only.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd -P)
+
+boost_package() {
+  # Debian's Boost packages conflict with each other, so one that is already there stays.
+  if [[ -e /usr/include/boost/version.hpp ]]; then
+    return
+  elif grep -qsx 'VERSION_CODENAME=bookworm' /etc/os-release; then
+    echo libboost1.81-dev
+  else
+    echo libboost-dev
+  fi
+}
+
+packages_for() {
+  echo g++ cmake ninja-build libmpfr-dev libgmp-dev libfmt-dev libcli11-dev nlohmann-json3-dev \
+    libxxhash-dev
+  if [[ $1 != program ]]; then
+    echo libgtest-dev libgmock-dev clang "$(boost_package)"
+  fi
+  if [[ $1 == lint ]]; then
+    echo clang-format-19 clang-tidy-19 shellcheck git
+  fi
+}
+
+# install_packages program|tests|lint
+install_packages() {
+  local package missing=() as_root=()
+  # Elsewhere than on Debian and Ubuntu, CMake names what is missing.
+  command -v dpkg-query >/dev/null || return 0
+  for package in $(packages_for "$1"); do
+    if [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) != installed* ]]; then
+      missing+=("$package")
+    fi
+  done
+  ((${#missing[@]} > 0)) || return 0
+  if ((EUID != 0)); then
+    if ! command -v sudo >/dev/null; then
+      echo "Packages are missing. As root, run: apt-get install ${missing[*]}"
+      return 1
+    fi
+    as_root=(sudo)
+  fi
+  echo "Installing ${missing[*]}"
+  # One source that cannot be reached is no reason not to try the others.
+  "${as_root[@]}" apt-get update -qq || true
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -qq -y --no-install-recommends "${missing[@]}"
+} >&2 </dev/null
+
+# configure FOLDER [CMAKE_OPTION...]
+configure() {
+  local folder=$root/$1 first_time=()
+  shift
+  if [[ ! -e $folder/CMakeCache.txt ]]; then
+    if command -v ninja >/dev/null; then first_time+=(-G Ninja); fi
+    if command -v ccache >/dev/null; then first_time+=(-DCMAKE_CXX_COMPILER_LAUNCHER=ccache); fi
+  fi
+  cmake -S "$root" -B "$folder" --log-level=WARNING "${first_time[@]}" "$@"
+} >&2
+
+# build FOLDER [TARGET]. Says nothing if all is up to date.
+build() {
+  local idle='Re-checking globbed directories|no work to do|Built target'
+  # The lock lets several runs start at once.
+  flock "$root/$1" cmake --build "$root/$1" --parallel "$(nproc)" --target "${2:-all}" |
+    sed -u -E "/$idle/d"
+} >&2 </dev/null
