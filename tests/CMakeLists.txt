@@ -7,7 +7,12 @@ add_executable(ulpscope_tests ${test_sources})
 target_link_libraries(ulpscope_tests PRIVATE
   ulpscope_commands ulpscope_mpfr GTest::gtest_main GTest::gmock Boost::headers
   nlohmann_json::nlohmann_json)
-target_compile_options(ulpscope_tests PRIVATE -O1)
+# Compiling takes longer than running, except where millions of cases pass through the test's code.
+target_compile_options(ulpscope_tests PRIVATE -O0)
+set_source_files_properties(reference/rational_oracle.cpp reference/basic_operations_test.cpp
+  PROPERTIES COMPILE_OPTIONS -O1)
+# With GNU extensions, cpp_bin_float would need libquadmath.
+set_source_files_properties(reference/boost_functions.cpp PROPERTIES COMPILE_OPTIONS "-O1;-std=c++20")
 add_dependencies(ulpscope_tests ulpscope)
 set_target_properties(ulpscope_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 gtest_discover_tests(ulpscope_tests DISCOVERY_MODE PRE_TEST WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
