@@ -11,9 +11,12 @@ namespace {
 /// TestFloat's words, in lower case, for our formats, operations and rounding modes.
 std::string translated(const std::string& word) {
   static const std::map<std::string, std::string> ours{
-      {"extf80", "f80"},    {"ui32", "u32"},          {"ui64", "u64"},    {"muladd", "fma"},
-      {"rem", "remainder"}, {"roundtoint", "rint"},   {"eq", "equal"},    {"lt", "less"},
-      {"le", "less_equal"}, {"near_even", "nearest"}, {"minmag", "zero"}, {"min", "down"},
+      {"extf80", "f80"},    {"ui32", "u32"},
+      {"ui64", "u64"},      {"muladd", "fma"},
+      {"rem", "remainder"}, {"roundtoint", "nearbyint"},
+      {"eq", "equal"},      {"lt", "less"},
+      {"le", "less_equal"}, {"near_even", "nearest"},
+      {"minmag", "zero"},   {"min", "down"},
       {"max", "up"},        {"near_maxmag", "away"}};
   const auto found = ours.find(word);
   return found == ours.end() ? word : found->second;
@@ -62,6 +65,15 @@ NameHints read_file_name(std::string_view name) {
       throw Error("{}: rounding to odd is not supported", name);
     }
     hints.rounding = hints.rounding ? hints.rounding : rounding_from_word(part);
+    if (part == "exact" && stem.ends_with("_roundtoint")) {
+      hints.operation = find_operation("rint");  // TestFloat's -exact, which raises inexact.
+    }
+  }
+  // f32_to_i32 truncates in our words and rounds in TestFloat's, whose files name their mode.
+  if (hints.operation != nullptr && hints.operation->name.starts_with("rint_to_") &&
+      stem.find("_rint_") == std::string::npos && !hints.rounding) {
+    hints.operation = nullptr;
+    hints.may_truncate_or_round = true;
   }
   return hints;
 }

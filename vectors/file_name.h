@@ -12,6 +12,7 @@ struct NameHints {
   const Operation* operation = nullptr;
   const Format* format = nullptr;
   std::optional<Rounding> rounding;
+  bool may_truncate_or_round = false;  // The reason why a conversion's `operation` is null.
 };
 
 /// Reads names such as f32_add.near_even.txt, f64_mulAdd.minMag.txt, ui32_to_f16.txt and expf.wc,

@@ -44,7 +44,11 @@ bool is_heading(const std::vector<std::string>& fields, const Format& format, bo
     return numbers ? &field == fields.data() && parse_number(field)
                    : from_hex(field) && std::ssize(without_prefix(field)) == format.hex_digits();
   };
-  return std::isalpha(static_cast<unsigned char>(fields.front().front())) != 0 &&
+  // Unlike the column names "a b c", BC00 3C00 is a case of the wrong format.
+  const bool is_hex_data =
+      std::ranges::all_of(fields, [](const auto& field) { return from_hex(field).has_value(); }) &&
+      join(fields, "").find_first_of("0123456789") != std::string::npos;
+  return std::isalpha(static_cast<unsigned char>(fields.front().front())) != 0 && !is_hex_data &&
          std::ranges::none_of(fields, could_be_value);
 }
 

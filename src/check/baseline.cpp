@@ -135,6 +135,9 @@ BaselineComparison compare_with_baseline(const Record& before, const std::string
         }
         notes = differences(*old->second, *current->second);
         --comparison.not_in_baseline;
+        if (!ran && notes.empty()) {
+          continue;  // It failed as before, and no bits were compared.
+        }
       }
       ++comparison.compared;
       if (!notes.empty()) {

@@ -93,6 +93,12 @@ void add_file_jobs(const std::string& name, const Selection& selection, std::vec
     throw Error("{}: no such file", name);
   }
   const auto hints = read_file_name(path.filename().string());
+  if (hints.may_truncate_or_round && selection.operations.empty()) {
+    throw Error(
+        "{}: its name does not say how it rounds; give --op, such as to_i32 for C's truncation or "
+        "rint_to_i32 for TestFloat's conversion in the rounding mode",
+        name);
+  }
   const Operation* operation = the_one(selection.operations, hints.operation, name, "--op");
   const Format* format = the_one(selection.formats, hints.format, name, "--format");
   require_file_subject(*operation, *format);

@@ -69,14 +69,17 @@ std::vector<Deviation> deviations_in(const Subject& subject, const Tally& tally,
   return deviations;
 }
 
-FileMatch file_match(const Job& job, const FileTally& tally, bool has_flags) {
+FileMatch file_match(const Job& job, const FileTally& tally) {
   FileMatch match{job.file_name, {}, {}, {}, {}};
   if (!job.file->has_results()) {
     return match;
   }
   match.file_mismatches = tally.mismatches;
   match.file_errors = tally.wrong_in_file;
-  if (has_flags && job.subject.operation->checked_flags != 0 && job.file->statement(0).flags) {
+  if (tally.not_compared > 0) {
+    match.file_not_compared = tally.not_compared;
+  }
+  if (tally.flags_compared > 0) {
     match.file_flag_mismatches = tally.flag_mismatches;
   }
   if (const auto& example = tally.first.example()) {
@@ -149,8 +152,7 @@ void summarise(const Trial& trial, const std::vector<Job>& jobs,
         result.failure = outcome->failure;
       }
       if (jobs[job].file) {
-        result.file =
-            file_match(jobs[job], outcome->against_file, runner.description().has_exception_flags);
+        result.file = file_match(jobs[job], outcome->against_file);
       }
       if (const auto partner = partner_of[entrant]; partner && outcome->against_partner.cases > 0) {
         record.agreement.push_back(agreement_of(result, entrants[*partner].runner->spec().text,

@@ -81,8 +81,13 @@ class Investigation {
     // inside a function, or a host compiler's inlined version of one, has no bound of its own.
     const Causes bounded = is_function_ ? Causes{own_error_, class_change} : Causes{approximation};
     const Causes excused = is_function_ ? allowed_ | bounded : allowed_;
+    // Stating no bound leaves the size of an error open, but not whether there is a result.
+    const Bits got = results_[one.index];
+    const bool exchanges_nan = is_function_ && decode(subject_.result_format(), got).is_nan() !=
+                                                   one.expected.exact.is_nan();
     const bool breaks_bound =
-        !(causes & bounded).empty() && !within_bound(one, results_[one.index]);
+        !(causes & bounded).empty() &&
+        ((exchanges_nan && causes.contains(class_change)) || !within_bound(one, got));
     // NVIDIA warns that its intrinsics treat special cases differently.
     const Causes special =
         own_error_ == fast_function ? Causes{class_change, signed_zero} : Causes{};
@@ -94,6 +99,10 @@ class Investigation {
     const Format& format = subject_.result_format();
     const Bits got = instead.value_or(results_[one.index]);
     if (same_value(format, got, one.expected.rounded.bits)) {
+      if (((got ^ one.expected.rounded.bits) & ~format.sign_mask()) != 0 &&
+          !decode(format, got).is_nan()) {
+        return {unexplained};  // Bits that the format leaves unused.
+      }
       return {subject_.operation->family == Family::selection ? either_zero : signed_zero};
     }
     if (!decode(format, got).is_finite() ||

@@ -8,6 +8,8 @@ void FileTally::merge(const FileTally& other) {
   mismatches += other.mismatches;
   wrong_in_file += other.wrong_in_file;
   flag_mismatches += other.flag_mismatches;
+  flags_compared += other.flags_compared;
+  not_compared += other.not_compared;
   first.merge(other.first);
 }
 
@@ -24,8 +26,10 @@ FileTally compare_with_file(const Batch& batch, const KernelOutput& output,
     const Flags listed = stated.flags.value_or(raised);
     double rank = 0;
     if (!correct.representable) {
+      ++tally.not_compared;
       continue;  // IEEE 754 prescribes no result, so a file can only show its writer's habit.
     }
+    tally.flags_compared += stated.flags && !output.flags.empty() && checked != 0 ? 1 : 0;
     if (!same_but_for_payload(format, got, stated.result)) {
       const bool file_is_wrong = !same_but_for_payload(format, stated.result, correct.bits);
       ++tally.mismatches;

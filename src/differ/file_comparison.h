@@ -12,7 +12,9 @@ struct FileTally {
   std::uint64_t mismatches = 0;       // NaNs are compared as a class.
   std::uint64_t wrong_in_file = 0;    // Those of them where the file is not the correct result.
   std::uint64_t flag_mismatches = 0;  // Where both sides have flags and the results match.
-  Best first;                         // `expected` is the file's; a wrong line of it comes first.
+  std::uint64_t flags_compared = 0;
+  std::uint64_t not_compared = 0;  // IEEE 754 prescribes no result.
+  Best first;                      // `expected` is the file's; a wrong line of it comes first.
 
   void merge(const FileTally& other);
 };

@@ -60,7 +60,7 @@ std::vector<std::string> findings_in(const Result& result, const Request& reques
   if (result.file && result.file->file_witness &&
       result.file->file_mismatches.value_or(0) + result.file->file_flag_mismatches.value_or(0) >
           0) {
-    const auto& [file, mismatches, errors, flag_mismatches, witness] = *result.file;
+    const auto& [file, mismatches, errors, flag_mismatches, witness, not_compared] = *result.file;
     findings.push_back(fmt::format(
         "differs from {} in {} results ({} of them wrong in the file){}: {}", file,
         mismatches.value_or(0), errors.value_or(0),

@@ -45,6 +45,7 @@ struct FileMatch {
   std::optional<std::uint64_t> file_errors;
   std::optional<std::uint64_t> file_flag_mismatches;
   std::optional<Witness> file_witness;
+  std::optional<std::uint64_t> file_not_compared{};
 };
 
 struct Result {

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 #include <limits>
-#include <set>
+#include <map>
 
 #include "src/record/findings.h"
 #include "src/terminal/behaviour_matrix.h"
@@ -84,18 +84,28 @@ std::vector<std::string> grouped_findings(const Record& record) {
 }
 
 std::string file_verdict(const Record& record) {
-  std::set<std::string> files;
+  std::map<std::string, std::uint64_t> not_compared;
   for (const auto& result : record.results) {
     if (result.file && result.file->file_mismatches) {
       if (*result.file->file_mismatches > 0 || result.failure) {
         return "";
       }
-      files.insert(result.file->file);
+      not_compared[result.file->file] = result.file->file_not_compared.value_or(0);
     }
   }
-  return files.empty() ? ""
-                       : fmt::format("Every result matches the {}.\n",
-                                     files.size() == 1 ? "file" : counted(files.size(), "file"));
+  if (not_compared.empty()) {
+    return "";
+  }
+  std::uint64_t left_out = 0;
+  for (const auto& [file, count] : not_compared) {
+    left_out += count;
+  }
+  return wrapped(
+      fmt::format("Every result matches the {}{}.",
+                  not_compared.size() == 1 ? "file" : counted(not_compared.size(), "file"),
+                  left_out == 0 ? ""
+                                : fmt::format(", leaving out {} where IEEE 754 prescribes none",
+                                              counted(left_out, "case"))));
 }
 
 std::string verdict(const Record& record, bool detail) {

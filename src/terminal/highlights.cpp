@@ -45,7 +45,11 @@ struct Sighting {
 /// catalogue.
 Sighting first_sighting(const Record& record, std::string_view cause) {
   Sighting found;
+  const bool is_survey = record.request.formats.empty() && record.request.vectors.empty();
   for (const auto& result : record.results) {
+    if (is_survey && result.format != "f32" && result.format != "f64") {
+      continue;  // Few programs would meet it.
+    }
     for (const auto& deviation : result.deviations) {
       const auto variant = std::ranges::find(deviation.variants, cause, &Variant::name);
       if (variant == deviation.variants.end() || variant->undocumented > 0) {

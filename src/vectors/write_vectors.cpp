@@ -27,6 +27,14 @@ Subject subject_of(const VectorsOptions& options) {
                         options.rounding.empty() ? hints.rounding.value_or(Rounding::nearest)
                                                  : rounding_named(options.rounding)};
   require_file_subject(*subject.operation, *subject.format);
+  const Subject named{hints.operation != nullptr ? hints.operation : subject.operation,
+                      hints.format != nullptr ? hints.format : subject.format,
+                      hints.rounding.value_or(subject.rounding)};
+  if (named != subject) {
+    throw Error(
+        "{}: check would read a file of that name as {} {} with rounding {}; choose another",
+        options.output, named.operation->name, named.format->name, name_of(named.rounding));
+  }
   return subject;
 }
 
