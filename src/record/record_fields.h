@@ -41,6 +41,7 @@ void fields(Visitor& field, FileMatch& match) {
   field("file_mismatches", match.file_mismatches);
   field("file_errors", match.file_errors);
   field("file_flag_mismatches", match.file_flag_mismatches);
+  field("file_not_compared", match.file_not_compared);
   field("file_witness", match.file_witness);
 }
 
