@@ -73,7 +73,18 @@ class Investigation {
   }
 
   bool within_bound(const Case& one, Bits got) const {
-    return accuracy_.allows(subject_, one.operands, one.expected, got);
+    const auto allows = [&](Bits bits) {
+      return accuracy_.allows(subject_, one.operands, one.expected, bits);
+    };
+    if (allows(got)) {
+      return true;
+    }
+    // An error within the bound may take a result just below the normal range, to be flushed.
+    const Format& format = subject_.result_format();
+    const Real value = decode(format, got);
+    return suspect_.traits.contains(Trait::flushing) && allowed_.contains(flushed_result) &&
+           value.is_zero() &&
+           allows(from_steps(format, value.negative, low_bits(format.fraction_bits)));
   }
 
   Causes undocumented(const Case& one, Causes causes) const {

@@ -114,6 +114,12 @@ Hypotheses::Hypotheses(const Subject& subject, Traits seen, Causes allowed) : su
   for (const auto& hypothesis : all_hypotheses(subject, seen)) {
     ((hypothesis.causes - plausible).empty() ? likely_ : unlikely_).push_back(hypothesis);
   }
+  // Flushing mimics many other causes near zero, and the canary tests for it directly.
+  if (!seen.contains(Trait::flushing)) {
+    std::ranges::stable_partition(unlikely_, [](const Hypothesis& one) {
+      return (one.causes & Causes{flushed_input, flushed_result}).empty();
+    });
+  }
 }
 
 Causes Hypotheses::replay_likely(std::span<const Bits> operands, const Expected& expected,

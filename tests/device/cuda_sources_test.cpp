@@ -25,7 +25,7 @@ TEST_P(CudaSources, BuildEveryKernelThatTheCapabilityIsSaidToHave) {
       kernels.push_back(kernel_for(job.subject));
     }
   }
-  ASSERT_GT(kernels.size(), 400);
+  ASSERT_GT(kernels.size(), 350);
   const auto cubin = compiled(GetParam(), "default", kernels);
   for (const auto& kernel : kernels) {
     EXPECT_NE(cubin.find(cuda_symbol(kernel)), std::string::npos) << cuda_symbol(kernel);

@@ -123,7 +123,7 @@ TEST(Judge, NamesEachPlantedSpecialResult) {
   };
   EXPECT_EQ(causes("self_compare", replacing(1, 0)), Names{"finite-math"});
   EXPECT_EQ(causes("mul", replacing(bits(-0.0F), 0)), Names{"signed-zero"});
-  EXPECT_EQ(causes("mul", replacing(bits(INFINITY), bits(NAN))), Names{"class-change"});
+  EXPECT_EQ(causes("add", replacing(bits(INFINITY), bits(NAN))), Names{"class-change"});
   EXPECT_EQ(causes("add", canonical_nan), Names{"payload-lost"});
   EXPECT_EQ(causes("neg", canonical_nan), Names{"sign-operation-alters-nan"});
   EXPECT_EQ(causes("floor", replacing(bits(2), bits(3))), Names{"exact-function-wrong"});

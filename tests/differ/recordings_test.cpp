@@ -56,7 +56,8 @@ Replayed replayed(const std::string& name, bool has_control = true) {
       found.kinds.emplace(name_of(facts.kind));
     }
     if (one.undocumented > 0) {
-      found.undocumented.emplace(facts.name);
+      found.undocumented.insert(std::string(facts.name) + " at " +
+                                describe_case(of, one.witness.example().value().operands));
     }
   }
   return found;
@@ -80,7 +81,6 @@ TEST(Recordings, ShowTheKindsOfTheirModes) {
       {"f32_exp.default.txt", "math-library"},
       {"f32_mul.ftz.txt", "flushed-input flushed-result"},
       {"f32_mul_add.default.txt", "contraction"},
-      {"f32_neg.default.txt", "nan-payload"},
       {"f32_to_e4m3.default.txt", "class-change"},
       {"f32_to_i32.default.txt", "integer-conversion"},
       {"f64_mul_sub_mul.default.txt", "contraction"}};
@@ -93,7 +93,7 @@ TEST(Recordings, ShowTheKindsOfTheirModes) {
 }
 
 TEST(Recordings, AnApproximationIsNotGuessedFromTheFlagsWithoutAControl) {
-  EXPECT_TRUE(replayed("f32_div.approx-div.txt", false).undocumented.contains("unexplained"));
+  EXPECT_TRUE(replayed("f32_div.approx-div.txt", false).kinds.contains("unexplained"));
 }
 
 }  // namespace

@@ -44,10 +44,10 @@ TEST(Junit, EscapesMarkupAndDropsControlCharacters) {
 TEST(Junit, TellsFailuresSkipsAndTargetsThatShouldHaveRunApart) {
   auto record = record_of("host");
   record.results[0].failure = "crashed";
-  record.request.targets = {"cuda1"};
-  record.skipped = {{"cuda", "no driver"}, {"cuda1", "no driver"}};
-  EXPECT_THAT(record_as_junit(record),
-              HasSubstr(R"(tests="3" failures="1" errors="1" skipped="1")"));
+  record.skipped = {{"cuda", "no driver"}};
+  EXPECT_THAT(record_as_junit(record), HasSubstr(R"(failures="1" errors="0" skipped="1")"));
+  record.request.targets = {"host", "cuda"};
+  EXPECT_THAT(record_as_junit(record), HasSubstr(R"(failures="1" errors="1" skipped="0")"));
 }
 
 TEST(Csv, QuotesSeparatorsAndDefusesFormulas) {

@@ -95,6 +95,10 @@ TEST(LibraryFunctions, OurOwnErrorFunctionsAgreeWithBoostInTheirTailsAndAtTheirS
   }
 }
 
+TEST(LibraryFunctions, SinAgreesWithBoostAtAHugeArgumentNextToAMultipleOfPi) {
+  EXPECT_TRUE(agrees_with_boost(subject("sin", f64), std::array{Bits{0x44b308ab84507e83}}, "sin"));
+}
+
 TEST(LibraryFunctions, TheComparisonNoticesAnotherFunction) {
   const std::array tiny{bits_of(f64, "0x1p-40")};
   EXPECT_TRUE(agrees_with_boost(subject("sin", f64), tiny, "sin"));
