@@ -5,30 +5,12 @@
 #include <algorithm>
 
 #include "src/differ/causes.h"
+#include "src/record/csv_row.h"
 #include "src/record/findings.h"
 #include "support/text.h"
 
 namespace ulpscope {
 namespace {
-
-std::string cell(std::string text) {
-  if (text.find_first_of("=+-@\t\r") == 0) {
-    text.insert(0, "'");  // A spreadsheet would run it as a formula.
-  }
-  if (text.find_first_of(",\"\r\n") == std::string::npos) {
-    return text;
-  }
-  std::string quoted = "\"";
-  for (const char byte : text) {
-    quoted.append(byte == '"' ? 2 : 1, byte);
-  }
-  return quoted + '"';
-}
-
-std::string row(std::vector<std::string> cells) {
-  std::ranges::transform(cells, cells.begin(), cell);
-  return join(cells, ",") + "\r\n";
-}
 
 std::vector<std::string> cells_of(const Result& result, const Request& request) {
   const auto worst = result.worst.value_or(Witness{});
@@ -66,9 +48,9 @@ std::string record_as_csv(const Record& record) {
   for (std::size_t kind = 0; kind < kind_count; ++kind) {
     header.emplace_back(name_of(static_cast<Kind>(kind)));
   }
-  auto text = row(header);
+  auto text = csv_row(header);
   for (const auto& result : record.results) {
-    text += row(cells_of(result, record.request));
+    text += csv_row(cells_of(result, record.request));
   }
   return text;
 }

@@ -1,229 +1,27 @@
 #include "src/record/json.h"
 
-#include "src/record/json_fields.h"
+#include "src/record/record_fields.h"
 #include "support/files.h"
 #include "support/text.h"
 
 namespace ulpscope {
 
-template <class Visitor>
-void fields(Visitor& field, Witness& witness) {
-  field("inputs", witness.inputs);
-  field("got", witness.got);
-  field("expected", witness.expected);
-  field("got_flags", witness.got_flags);
-  field("expected_flags", witness.expected_flags);
-  field("line", witness.line);
-}
-
-template <class Visitor>
-void fields(Visitor& field, Variant& variant) {
-  field("name", variant.name);
-  field("count", variant.count);
-  field("undocumented", variant.undocumented);
-  field("source", variant.source);
-  field("witness", variant.witness);
-}
-
-template <class Visitor>
-void fields(Visitor& field, Deviation& deviation) {
-  field("kind", deviation.kind);
-  field("count", deviation.count);
-  field("documented", deviation.documented);
-  field("standard", deviation.standard);
-  field("clause", deviation.clause);
-  field("witness", deviation.witness);
-  field("variants", deviation.variants);
-}
-
-template <class Visitor>
-void fields(Visitor& field, FileMatch& match) {
-  field("file", match.file);
-  field("file_mismatches", match.file_mismatches);
-  field("file_errors", match.file_errors);
-  field("file_flag_mismatches", match.file_flag_mismatches);
-  field("file_not_compared", match.file_not_compared);
-  field("file_witness", match.file_witness);
-}
-
-template <class Visitor>
-void fields(Visitor& field, Result& result) {
-  field("target", result.target);
-  field("origin", result.origin);
-  field("op", result.op);
-  field("family", result.family);
-  field("format", result.format);
-  field("result_format", result.result_format);
-  field("rounding", result.rounding);
-  field("cases", result.cases);
-  field("exhaustive", result.exhaustive);
-  field("misrounded", result.misrounded);
-  field("max_ulp_error", result.max_ulp_error);
-  field("max_ulp_distance", WholeNumber{result.max_ulp_distance});
-  field("worst", result.worst);
-  field("bound", result.bound);
-  field("deviations", result.deviations);
-  field("inputs_digest", result.inputs_digest);
-  field("results_digest", result.results_digest);
-  field("failure", result.failure);
-  field.flatten("file", result.file);
-}
-
-template <class Visitor>
-void fields(Visitor& field, Agreement& agreement) {
-  field("first", agreement.first);
-  field("second", agreement.second);
-  field("op", agreement.op);
-  field("family", agreement.family);
-  field("format", agreement.format);
-  field("rounding", agreement.rounding);
-  field("cases", agreement.cases);
-  field("identical", agreement.identical);
-  field("equal_in_value", agreement.equal_in_value);
-  field("first_nearer", agreement.first_nearer);
-  field("second_nearer", agreement.second_nearer);
-  field("neither_nearer", agreement.neither_nearer);
-  field("witness", agreement.witness);
-}
-
-template <class Visitor>
-void fields(Visitor& field, Skipped& skipped) {
-  field("target", skipped.target);
-  field("reason", skipped.reason);
-}
-
-template <class Visitor>
-void fields(Visitor& field, Compiler& compiler) {
-  field("target", compiler.target);
-  field("origin", compiler.origin);
-  field("device", compiler.device);
-  field("capability", compiler.capability);
-  field("driver", compiler.driver);
-  field("version", compiler.version);
-  field("command", compiler.command);
-  field("canary", compiler.canary);
-  field("vector_math", compiler.vector_math);
-}
-
-template <class Visitor>
-void fields(Visitor& field, Environment& environment) {
-  field("ulpscope", environment.ulpscope);
-  field("reference", environment.reference);
-  field("cpu", environment.cpu);
-  field("cpu_features", environment.cpu_features);
-  field("libm", environment.libm);
-  field("gpu", environment.gpu);
-  field("capability", environment.capability);
-  field("driver", environment.driver);
-  field("toolkit", environment.toolkit);
-  field("seed", environment.seed);
-  field("compilers", environment.compilers);
-}
-
-template <class Visitor>
-void fields(Visitor& field, Request& request) {
-  field("targets", request.targets);
-  field("ops", request.ops);
-  field("formats", request.formats);
-  field("roundings", request.roundings);
-  field("vectors", request.vectors);
-  field("level", request.level);
-  field("max_ulp", request.max_ulp);
-}
-
-template <class Visitor>
-void fields(Visitor& field, Change& change) {
-  field("target", change.target);
-  field("op", change.op);
-  field("format", change.format);
-  field("rounding", change.rounding);
-  field("differences", change.differences);
-}
-
-template <class Visitor>
-void fields(Visitor& field, BaselineComparison& comparison) {
-  field("file", comparison.file);
-  field("compared", comparison.compared);
-  field("not_in_baseline", comparison.not_in_baseline);
-  field("environment_changes", comparison.environment_changes);
-  field("changes", comparison.changes);
-}
-
-template <class Visitor>
-void fields(Visitor& field, Record& record) {
-  field("environment", record.environment);
-  field("request", record.request);
-  field("interrupted", record.interrupted);
-  field("results", record.results);
-  field("agreement", record.agreement);
-  field("skipped", record.skipped);
-  field("baseline", record.baseline);
-}
-
-namespace {
-
-constexpr int deepest_nesting = 32;
-
-std::string on_one_line(const Json& json) {
-  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
-}
-
-/// Spreads the outer `levels` over lines, except for lists of plain values.
-std::string spread(const Json& json, int levels, const std::string& indent) {
-  if (levels == 0 || !json.is_structured() || json.empty() ||
-      (json.is_array() && !json.front().is_structured())) {
-    return on_one_line(json);
-  }
-  std::vector<std::string> members;
-  for (const auto& [key, value] : json.items()) {
-    members.push_back(indent + " " +
-                      (json.is_array()
-                           ? on_one_line(value)
-                           : on_one_line(key) + ": " + spread(value, levels - 1, indent + " ")));
-  }
-  const std::string_view brackets = json.is_array() ? "[]" : "{}";
-  return brackets[0] + ("\n" + join(members, ",\n") + "\n" + indent) + brackets[1];
-}
-
-Json parse(const std::string& text) {
-  // A parser callback could limit the depth too, but makes long lists quadratic.
-  int depth = 0;
-  bool in_string = false;
-  for (std::size_t position = 0; position < text.size() && depth <= deepest_nesting; ++position) {
-    const char byte = text[position];
-    position += in_string && byte == '\\' ? 1 : 0;
-    in_string = in_string != (byte == '"');
-    depth += in_string ? 0 : byte == '[' || byte == '{' ? 1 : byte == ']' || byte == '}' ? -1 : 0;
-  }
-  if (depth > deepest_nesting) {
-    throw Error("nested deeper than the limit of {}", deepest_nesting);
-  }
-  try {
-    return Json::parse(text);
-  } catch (const Json::exception& error) {
-    const std::string_view message = error.what();
-    throw Error("not JSON: {}", message.substr(message.find(' ') + 1, 200));
-  }
-}
-
-}  // namespace
-
 std::string record_as_json(const Record& record) {
   Json json{{"schema", record_schema}, {"command", "check"}};
   json.update(JsonWriter::write(record));
-  return spread(json, 3, "") + "\n";
+  return json_as_text(json);
 }
 
 Record read_record(const std::filesystem::path& path) {
   const auto text = read_file(path);
   try {
-    const auto json = parse(text);
+    const auto json = parse_json(text);
     if (!json.contains("schema") || !json.contains("command") || json["command"] != "check") {
       throw Error("not a record of ulpscope check; write one with --json");
     }
     if (json["schema"] != record_schema) {
       throw Error("has schema {}, and this version reads {}; use a newer ulpscope",
-                  excerpt(on_one_line(json["schema"])), record_schema);
+                  excerpt(json["schema"].dump()), record_schema);
     }
     Record record;
     JsonReader::read(json, "record", record);

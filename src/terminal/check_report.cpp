@@ -11,6 +11,7 @@
 #include "src/terminal/highlights.h"
 #include "src/terminal/layout.h"
 #include "src/terminal/result_table.h"
+#include "src/terminal/skipped_lines.h"
 #include "support/text.h"
 
 namespace ulpscope {
@@ -26,23 +27,6 @@ std::string first_of(const std::vector<std::string>& items, std::size_t most) {
   return items.size() > most
              ? text + fmt::format("  ... and {} more; --detail shows them\n", items.size() - most)
              : text;
-}
-
-/// Targets that were skipped for one reason share a line.
-std::string skipped_lines(std::vector<Skipped> skipped) {
-  std::string text;
-  while (!skipped.empty()) {
-    const auto reason = skipped.front().reason;
-    std::vector<std::string> targets;
-    std::erase_if(skipped, [&](const Skipped& one) {
-      if (one.reason == reason) {
-        targets.push_back(one.target);
-      }
-      return one.reason == reason;
-    });
-    text += wrapped(fmt::format("Skipped {}: {}.", join(targets, ", "), reason));
-  }
-  return text;
 }
 
 std::string baseline_report(const BaselineComparison& baseline, bool detail) {
