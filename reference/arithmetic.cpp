@@ -19,14 +19,14 @@ Real Arithmetic::mul(const Real& a, const Real& b) { return apply(mpfr_mul, a, b
 Real Arithmetic::div(const Real& a, const Real& b) { return apply(mpfr_div, a, b); }
 
 Real Arithmetic::fma(const Real& a, const Real& b, const Real& c) {
-  return apply(mpfr_fma, a, b, c);
+  return apply(fused_multiply_add, a, b, c);
 }
 
 Rounded Arithmetic::round_and_flush(const Format& format, const Real& unrounded) const {
-  const auto rounded = round_to(format, unrounded, rounding_);
   if (departures_.flush_results == ResultFlush::none || format.is_integer()) {
-    return rounded;
+    return round_to(format, unrounded, rounding_);
   }
+  const auto rounded = round_to(format, unrounded, rounding_);
   const Real tested = departures_.flush_results == ResultFlush::before_rounding
                           ? unrounded
                           : decode(format, rounded.bits);

@@ -9,19 +9,19 @@ template <class Function, class... Operands>
 Real Arithmetic::apply(Function function, const Operands&... operands) {
   SmallFloat result(Real::zero(), working_precision_);
   const auto call = [&](mpfr_rnd_t direction) {
-    const int ternary = function(result, SmallFloat(operands, working_precision_)..., direction);
-    return to_real(result, ternary);
+    return function(result, SmallFloat(operands, working_precision_)..., direction);
   };
-  Real value = call(MPFR_RNDZ);
+  const int ternary = call(MPFR_RNDZ);
   if ((operands.is_signalling() || ...)) {
     raise(flag::invalid);
   }
-  if (value.is_finite_nonzero()) {
-    return value;
+  if (mpfr_regular_p(static_cast<mpfr_ptr>(result))) {
+    return to_real(result, ternary);
   }
+  const Real value = to_real(result, ternary);
   if (value.is_zero()) {
     // The sign of an exact zero sum is the one thing that depends on the direction (6.3).
-    return rounding_ == Rounding::down ? call(MPFR_RNDD) : value;
+    return rounding_ == Rounding::down ? to_real(result, call(MPFR_RNDD)) : value;
   }
   if (value.is_infinite()) {
     raise((operands.is_finite() && ...) ? flag::divide_by_zero : 0);

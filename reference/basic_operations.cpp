@@ -125,7 +125,7 @@ std::vector<Operation> basic_operations() {
       rounded("mul", 2, by_mpfr<mpfr_mul, 0, 1>),
       rounded("div", 2, by_mpfr<mpfr_div, 0, 1>),
       rounded("sqrt", 1, by_mpfr<mpfr_sqrt, 0>),
-      rounded("fma", 3, by_mpfr<mpfr_fma, 0, 1, 2>),
+      rounded("fma", 3, by_mpfr<fused_multiply_add, 0, 1, 2>),
       rounded("rcp", 1, reciprocal),
       exact("remainder", arithmetic, 2, by_mpfr<mpfr_remainder, 0, 1>, libm),
       exact("fmod", arithmetic, 2, by_mpfr<mpfr_fmod, 0, 1>, libm),

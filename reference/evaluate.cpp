@@ -1,6 +1,7 @@
 #include "reference/evaluate.h"
 
 #include <array>
+#include <new>
 
 #include "reference/mpfr_bridge.h"
 
@@ -39,14 +40,15 @@ std::vector<Expected> evaluate(const Subject& subject, const Cases& cases) {
   Arithmetic arithmetic(*subject.format, subject.rounding);
   const Format& result_format = subject.result_format();
   std::vector<Real> values(cases.arity());
-  std::vector<Expected> answers;
-  answers.reserve(cases.size());
+  std::vector<Expected> answers(cases.size());
+  // Values are built in place: copying one that was just written field by field stalls the CPU.
   for (std::size_t index = 0; index < cases.size(); ++index) {
     for (std::size_t position = 0; position < values.size(); ++position) {
-      values[position] = decode(*subject.format, cases.operand(index, position));
+      new (&values[position]) Real(decode(*subject.format, cases.operand(index, position)));
     }
-    const Real exact = subject.operation->formula(arithmetic, values);
-    answers.push_back({exact, arithmetic.delivered(result_format, exact)});
+    auto& [exact, rounded] = answers[index];
+    new (&exact) Real(subject.operation->formula(arithmetic, values));
+    new (&rounded) Rounded(arithmetic.delivered(result_format, exact));
   }
   return answers;
 }

@@ -53,6 +53,15 @@ class BigFloat {
   __mpfr_struct number_;
 };
 
+/// mpfr_fma for a `SmallFloat` result. A product that fits its precision, as one of two binary32 or
+/// binary64 numbers does, goes through MPFR's quicker multiplication and addition.
+inline int fused_multiply_add(mpfr_ptr result, mpfr_srcptr a, mpfr_srcptr b, mpfr_srcptr c,
+                              mpfr_rnd_t direction) {
+  SmallFloat product(Real::zero(), static_cast<int>(mpfr_get_prec(result)));
+  return mpfr_mul(product, a, b, direction) == 0 ? mpfr_add(result, product, c, direction)
+                                                 : mpfr_fma(result, a, b, c, direction);
+}
+
 /// Stands in for an exponent beyond MPFR's range; far outside every format, and safe to add to.
 inline constexpr int remote_exponent = 1 << 24;
 

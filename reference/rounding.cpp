@@ -1,6 +1,7 @@
 #include "reference/rounding.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace ulpscope {
 namespace {
@@ -20,27 +21,29 @@ inline Shortened shorten(const Real& value, int count, Rounding rounding) {
                        : count < 256 ? (value.significand >> (count - 128)) | 1
                                      : 1;
   const bool half = (dropped & Real::top_bit) != 0;
-  const bool more = (dropped << 1) != 0 || value.sticky;
-  const bool inexact = half || more;
+  // These bits are as good as random, so they are combined without branches.
+  const bool more = ((dropped << 1) != 0) | value.sticky;
+  const bool inexact = half | more;
   bool increment = false;
   switch (rounding) {
     case Rounding::nearest:
-      increment = half && (more || (kept & 1) != 0);
+      increment = half & (more | ((kept & 1) != 0));
       break;
     case Rounding::away:
       increment = half;
       break;
     case Rounding::up:
-      increment = inexact && !value.negative;
+      increment = inexact & !value.negative;
       break;
     case Rounding::down:
-      increment = inexact && value.negative;
+      increment = inexact & value.negative;
       break;
     case Rounding::zero:
       break;
   }
   const double fraction = static_cast<double>(static_cast<std::int64_t>(dropped >> 75)) * 0x1p-53;
-  return {kept + (increment ? 1 : 0), increment ? 1 - fraction : fraction, inexact};
+  return {kept + static_cast<Bits>(increment), std::abs(static_cast<double>(increment) - fraction),
+          inexact};
 }
 
 Bits infinity_or_stand_in(const Format& format, bool negative) {
