@@ -4,13 +4,14 @@
 
 #include <algorithm>
 #include <limits>
-#include <set>
+#include <map>
 
 #include "src/record/findings.h"
 #include "src/terminal/behaviour_matrix.h"
 #include "src/terminal/highlights.h"
 #include "src/terminal/layout.h"
 #include "src/terminal/result_table.h"
+#include "src/terminal/skipped_lines.h"
 #include "support/text.h"
 
 namespace ulpscope {
@@ -26,23 +27,6 @@ std::string first_of(const std::vector<std::string>& items, std::size_t most) {
   return items.size() > most
              ? text + fmt::format("  ... and {} more; --detail shows them\n", items.size() - most)
              : text;
-}
-
-/// Targets that were skipped for one reason share a line.
-std::string skipped_lines(std::vector<Skipped> skipped) {
-  std::string text;
-  while (!skipped.empty()) {
-    const auto reason = skipped.front().reason;
-    std::vector<std::string> targets;
-    std::erase_if(skipped, [&](const Skipped& one) {
-      if (one.reason == reason) {
-        targets.push_back(one.target);
-      }
-      return one.reason == reason;
-    });
-    text += wrapped(fmt::format("Skipped {}: {}.", join(targets, ", "), reason));
-  }
-  return text;
 }
 
 std::string baseline_report(const BaselineComparison& baseline, bool detail) {
@@ -84,18 +68,28 @@ std::vector<std::string> grouped_findings(const Record& record) {
 }
 
 std::string file_verdict(const Record& record) {
-  std::set<std::string> files;
+  std::map<std::string, std::uint64_t> not_compared;
   for (const auto& result : record.results) {
     if (result.file && result.file->file_mismatches) {
       if (*result.file->file_mismatches > 0 || result.failure) {
         return "";
       }
-      files.insert(result.file->file);
+      not_compared[result.file->file] = result.file->file_not_compared.value_or(0);
     }
   }
-  return files.empty() ? ""
-                       : fmt::format("Every result matches the {}.\n",
-                                     files.size() == 1 ? "file" : counted(files.size(), "file"));
+  if (not_compared.empty()) {
+    return "";
+  }
+  std::uint64_t left_out = 0;
+  for (const auto& [file, count] : not_compared) {
+    left_out += count;
+  }
+  return wrapped(
+      fmt::format("Every result matches the {}{}.",
+                  not_compared.size() == 1 ? "file" : counted(not_compared.size(), "file"),
+                  left_out == 0 ? ""
+                                : fmt::format(", leaving out {} where IEEE 754 prescribes none",
+                                              counted(left_out, "case"))));
 }
 
 std::string verdict(const Record& record, bool detail) {
