@@ -107,7 +107,7 @@ struct SegmentScan {
       }
     });
     summary.bit_sum += any_nan ? 0 : Wide{result} * right;
-    add_uniform(summary, result, (segment.start + begin) % block_size, right);
+    add_uniform(request, summary, segment, segment.start + begin, right);
   }
 
   template <bool is_even = false, class Estimate>

@@ -1,6 +1,7 @@
 // A program of its own, compiled and linked with the flags under test, because flush-to-zero
 // follows the link line and would otherwise reach the judge.
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 #include "host_protocol.h"
@@ -144,6 +145,7 @@ int main(int argc, char** argv) {
   if (memory == MAP_FAILED) {
     return EXIT_FAILURE;
   }
+  prctl(PR_SET_NAME, "ulpscope-worker");  // Otherwise it is named after a descriptor's number.
   set_flushing();
   WorkerRequest request;
   while (read(socket, &request, sizeof request) == sizeof request) {

@@ -33,7 +33,7 @@ struct FunctionFacts {
 };
 
 enum class Method : unsigned char {
-  uniform,     // Every correct result is `value`: NaN, an infinity or a zero.
+  uniform,     // `value` will do for every input, and rounds beyond doubt.
   polynomial,  // Through five values of the twin, checked at two more.
   circular,    // Our own argument reduction.
   direct,      // The twin at every input.
@@ -127,6 +127,15 @@ ULPSCOPE_SHARED bool interpolate(const double (&y)[7], Segment& segment) {
          magnitude(segment.polynomial_at(1.625 * step) - y[6]) <= allowed;
 }
 
+// Whether a polynomial is so flat that it has one normal, correctly rounded result, as cos has near
+// 0.
+ULPSCOPE_SHARED bool is_flat(const Segment& segment) {
+  const double size = magnitude(segment.value);
+  const Word from_midpoint = static_cast<Word>(bits_of(size)) % (1U << 29) - ((1U << 28) - 4096);
+  return segment.reach() + segment.slack <= size * relative_tolerance / 8 && size > 0x1p-126 &&
+         size < 0x1p127 && from_midpoint > 2 * 4096;
+}
+
 template <class Twin>
 ULPSCOPE_SHARED Segment plan_segment(const FunctionFacts& facts, Word start, const Twin& twin) {
   Segment segment{Method::direct, start, 0, 0, {}};
@@ -147,7 +156,8 @@ ULPSCOPE_SHARED Segment plan_segment(const FunctionFacts& facts, Word start, con
     segment.method = facts.circular == Circular::no ? Method::direct : Method::circular;
     if (facts.is_constant_on_evens && magnitude(first) >= 0x1p24) {
       segment.value = twin(first);
-      segment.method = extreme_class(segment.value) != 0 ? Method::uniform : Method::polynomial;
+      segment.method = extreme_class(segment.value) != 0 || is_flat(segment) ? Method::uniform
+                                                                             : Method::polynomial;
     }
     return segment;
   }
@@ -160,9 +170,9 @@ ULPSCOPE_SHARED Segment plan_segment(const FunctionFacts& facts, Word start, con
         uniform && extreme_class(y[node]) != 0 && extreme_class(y[node]) == extreme_class(y[0]);
   }
   segment.value = y[2];
-  segment.method = uniform                   ? Method::uniform
-                   : interpolate(y, segment) ? Method::polynomial
-                                             : Method::direct;
+  if (uniform || interpolate(y, segment)) {
+    segment.method = uniform || is_flat(segment) ? Method::uniform : Method::polynomial;
+  }
   return segment;
 }
 

@@ -196,16 +196,21 @@ ULPSCOPE_SHARED bool judge_case(const SweepRequest& request, Word input, Word go
 // The correct result throughout a uniform segment; all ones stands for any NaN.
 ULPSCOPE_SHARED Word uniform_result(const Segment& segment) {
   const int kind = extreme_class(segment.value);
+  if (kind == 0) {
+    const Wide nearest = bits_of(segment.value) + (1 << 28);
+    return PlainCase(0, static_cast<Word>(nearest >> 32), static_cast<Word>(nearest), 0).below;
+  }
   return kind == 1 ? ~Word{0} : (kind % 2 != 0 ? sign_bit : 0) | (kind < 4 ? infinity_bits : 0);
 }
 
 // For `count` cases of a uniform segment that gave its result.
-ULPSCOPE_SHARED void add_uniform(BlockSummary& summary, Word result, Word place, Word count) {
-  if (count != 0) {
-    const bool is_zero = (result & ~sign_bit) == 0;
-    summary.add(place, {no_finding, is_zero, 0, is_zero ? margin : 0, is_zero ? 0x1p-174 : 0});
+ULPSCOPE_SHARED void add_uniform(const SweepRequest& request, BlockSummary& summary,
+                                 const Segment& segment, Word first, Word count) {
+  if (Verdict verdict; count != 0 && judge_case(request, first, uniform_result(segment),
+                                                segment.value, 0, verdict)) {
+    summary.add(first % block_size, verdict);
     summary.histogram[0] += count - 1;
-    summary.tiny_cases += is_zero ? count - 1 : 0;
+    summary.tiny_cases += verdict.tiny ? count - 1 : 0;
   }
 }
 

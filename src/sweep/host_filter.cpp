@@ -175,7 +175,7 @@ BlockSummary filter_block(const SweepRequest& request, const Twin& twin, Word fi
     if (segment.method == Method::uniform) {
       const Word result = uniform_result(segment);
       const Word right = count_giving({part.results, count}, result);
-      add_uniform(summary, result, input % block_size, right);
+      add_uniform(request, summary, segment, input, right);
       for (Word i = 0; right < count && i < count; ++i) {
         if (!gives(part.results[i], result)) {
           judge_rare_case(i, segment.value);

@@ -1,0 +1,86 @@
+#include <cmath>
+
+#include "reference/evaluate.h"
+#include "src/sweep/audit.h"
+#include "tests/sweep/sweep_harness.h"
+#include "vectors/generator.h"
+
+namespace ulpscope::test {
+namespace {
+
+TEST(SweepFilter, GivesMpfrsFiguresWhereverItsMethodOrTheResultsClassChanges) {
+  for (const auto& [function, place] : hard_places) {
+    expect_filter_to_agree_with_mpfr("sweep -t host " + function + " " + range_around(place, 6000));
+  }
+}
+
+TEST(SweepFilter, GivesMpfrsFiguresOnATargetThatFlushes) {
+  for (const auto& [function, place] :
+       {std::pair("exp", -87.3365F), {"log", 0x1p-126F}, {"sqrt", 0.0F}}) {
+    expect_filter_to_agree_with_mpfr(
+        fmt::format("sweep -t host:ftz {} {}", function, range_around(place, 6000)));
+  }
+}
+
+TEST(SweepFilter, GivesMpfrsFiguresForErrorsOfEverySize) {
+  const Scratch scratch;
+  const auto source = scratch.write("noisy.c", R"(
+    float noisy(float x) {
+      unsigned noise = __float_as_uint(x) * 2654435761U;
+      if (noise % 1001 == 0) return noise % 2 ? NAN : -x;
+      return __uint_as_float(__float_as_uint(expf(x)) + ((int)noise >> (31 - noise % 19)));
+    })");
+  for (const float place : {0.693147F, 1e-20F, -87.3365F}) {
+    expect_filter_to_agree_with_mpfr(
+        "sweep -t host --function noisy --against exp " + range_around(place, 70000),
+        {"--source", source});
+  }
+}
+
+TEST(SweepFilter, EveryEstimateIsWithinItsStatedBoundOfMpfr) {
+  for (const Operation& operation : all_operations()) {
+    const Subject subject{&operation, &f32};
+    const Twin* twin = operation.family == Family::intrinsic ? nullptr : twin_for(subject);
+    if (twin == nullptr) {
+      continue;
+    }
+    const auto cases = Generator(operation, f32, 1, 7).cases(0, 500);
+    for (std::size_t index = 0; index < cases.size(); ++index) {
+      const auto input = static_cast<filter::Word>(cases.operand(index, 0));
+      const auto place = input % filter::segment_size;
+      const auto segment = filter::plan_segment(twin->facts, input - place, twin->on_host);
+      const double estimate =
+          filter::estimate(twin->facts, segment, static_cast<int>(place), twin->on_host);
+      const double exact = to_double(evaluate(subject, cases.operands(index)).exact);
+      if (filter::extreme_class(exact) == 0) {
+        // Half the bound, so that the test also fails when the reserve is used up.
+        ASSERT_NEAR(estimate, exact,
+                    (filter::relative_tolerance * std::abs(exact) + segment.slack) / 2)
+            << operation.name << " " << std::hex << input;
+      } else {
+        ASSERT_EQ(filter::extreme_class(estimate), filter::extreme_class(exact))
+            << operation.name << " " << std::hex << input;
+      }
+    }
+  }
+}
+
+TEST(SweepFilter, AuditRefusesATwinThatIsSlightlyOff) {
+  const Subject subject{find_operation("exp"), &f32};
+  const auto spec = parse_target("host");
+  Specimen specimen(subject, spec, find_opener(spec)(spec), kernel_for(subject));
+  const InputSpace space(subject, parse_range("1:1.1"));
+  const auto audit_with = [&](const Twin& twin) {
+    const Scanner scanner(specimen, space, &twin, 1);
+    std::vector<filter::BlockSummary> summaries(space.blocks().size());
+    scanner.scan(0, summaries, 1);
+    return audit(scanner, summaries);
+  };
+  Twin twin = *twin_for(subject);
+  EXPECT_EQ(audit_with(twin), space.blocks().size());
+  twin.on_host = [](double x) { return std::exp(x) * (1 + 0x1p-43); };
+  EXPECT_THROW(audit_with(twin), AuditFailure);
+}
+
+}  // namespace
+}  // namespace ulpscope::test

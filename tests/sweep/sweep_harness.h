@@ -1,0 +1,56 @@
+#pragma once
+
+#include <fmt/core.h>
+
+#include <bit>
+
+#include "tests/harness.h"
+
+namespace ulpscope::test {
+
+/// The --range that holds the binary32 encodings within `reach` steps of `value`.
+inline std::string range_around(float value, std::uint32_t reach) {
+  const auto bits = std::bit_cast<std::uint32_t>(value);
+  const auto inner = std::bit_cast<float>(bits - std::min(reach, bits & 0x7fffffff));
+  const auto outer = std::bit_cast<float>(bits + reach);
+  return fmt::format("--range={:a}:{:a}", std::signbit(value) ? outer : inner,
+                     std::signbit(value) ? inner : outer);
+}
+
+/// Everything but what the filter alone has, or may leave open within its margin.
+inline Json figures_of(const Finished& finished) {
+  Json result = finished.record.at("results").at(0);
+  result.erase("audited");
+  result.erase("binades");
+  for (const char* part : {"normal", "subnormal"}) {
+    if (auto& maximum = result[part]["max_ulp_error"]; maximum["value"] < 1e-5) {
+      maximum = 0;
+    }
+  }
+  if (result["max_ulp_error"] < 1e-5) {
+    result.erase("max_ulp_error");
+    result.erase("worst");
+  }
+  return result;
+}
+
+inline void expect_filter_to_agree_with_mpfr(const std::string& words, const Words& more = {}) {
+  const auto filtered = run_json(words, more);
+  const auto by_mpfr = run_json(words + " --no-filter", more);
+  ASSERT_TRUE(filtered.record.is_object() && by_mpfr.record.is_object()) << words << filtered.err;
+  EXPECT_EQ(Json::diff(figures_of(by_mpfr), figures_of(filtered)), Json::array()) << words;
+  EXPECT_EQ(filtered.status, by_mpfr.status) << words;
+  EXPECT_GT(filtered.record["results"][0]["audited"], 0) << words;
+}
+
+/// Each method of the filter, and each place where results change class or binade.
+inline const std::vector<std::pair<std::string, float>> hard_places{
+    {"exp", 88.7228F},   {"exp", -87.3365F},  {"exp", -103.972F}, {"exp", 0x1p-24F},
+    {"exp", 0.693147F},  {"log", 1.0F},       {"log", 0x1p-126F}, {"log1p", -1.0F},
+    {"sin", 3.1415927F}, {"sin", 512.0F},     {"sin", -1e30F},    {"cos", 0x1p-12F},
+    {"cos", 0x1p100F},   {"tan", 1.5707964F}, {"tan", -3e7F},     {"asin", 1.0F},
+    {"sqrt", 4.0F},      {"rcp", 0x1p126F},   {"erf", 3.9F},      {"tgamma", -2.0F},
+    {"tgamma", -41.5F},  {"lgamma", -2.457F}, {"lgamma", 2.0F},   {"j0", 2.4048F},
+    {"y1", 1000.0F},     {"tanh", 0x1p-126F}};
+
+}  // namespace ulpscope::test
