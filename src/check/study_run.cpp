@@ -7,14 +7,23 @@
 
 #include "reference/measures.h"
 #include "src/targets/environment.h"
+#include "support/text.h"
 
 namespace ulpscope {
+
+TargetSpec parse_study_target(const std::string& text) {
+  const auto parts = split(lower_case(text), ": ");
+  const bool is_pedantic = parts.size() == 2 && parts[0].starts_with("cublas") && parts[1] == "pedantic";
+  auto spec = parse_target(is_pedantic ? parts[0] + ":strict" : text);
+  spec.text = text;
+  return spec;
+}
 
 std::vector<TargetSpec> StudyRun::targets(const std::vector<std::string>& by_default) const {
   std::vector<TargetSpec> specs;
   for (const auto& text : request().targets.empty() ? by_default : request().targets) {
     if (std::ranges::count(specs, text, &TargetSpec::text) == 0) {
-      specs.push_back(parse_target(text));
+      specs.push_back(parse_study_target(text));
     }
   }
   return specs;

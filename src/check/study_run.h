@@ -11,6 +11,9 @@
 
 namespace ulpscope {
 
+/// As `parse_target`, but also with cuBLAS's word "pedantic" for the strict mode.
+TargetSpec parse_study_target(const std::string& text);
+
 /// What the studies of one run share. Each adds its results to `record`.
 class StudyRun {
  public:

@@ -4,6 +4,7 @@
 #include <charconv>
 #include <cmath>
 
+#include "src/reduction/reduction_study.h"
 #include "src/targets/environment.h"
 #include "src/targets/names.h"
 #include "support/error.h"
@@ -13,16 +14,21 @@ namespace ulpscope {
 namespace {
 
 /// CLI11 by itself reads "010" as octal and lets "-1" wrap around.
+template <class Integer>
+Integer whole_number(const std::string& name, const std::string& text, Integer least, Integer most) {
+  Integer value{};
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error != std::errc{} || end != text.data() + text.size() || value < least || value > most) {
+    throw Error("{} takes a whole number from {} to {}, not '{}'", name, least, most, text);
+  }
+  return value;
+}
+
 template <class Integer, class Destination>
 CLI::Option* add_whole_number(CLI::App& command, const std::string& name, Destination& destination,
                               Integer least, Integer most, const std::string& description) {
   const auto store = [=, &destination](const std::string& text) {
-    Integer value{};
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-    if (error != std::errc{} || end != text.data() + text.size() || value < least || value > most) {
-      throw Error("{} takes a whole number from {} to {}, not '{}'", name, least, most, text);
-    }
-    destination = value;
+    destination = whole_number(name, text, least, most);
   };
   return command.add_option_function<std::string>(name, store, description)->type_name("N");
 }
@@ -77,6 +83,44 @@ void add_report_options(CLI::App& command, Outputs& outputs) {
   command.add_option("--csv", outputs.csv, "Write a row for each result")->type_name("FILE");
 }
 
+/// `options` stays empty unless one of them is given.
+void add_study_options(CLI::App& command, std::optional<StudyRequest>& options) {
+  const auto given = [&options]() -> StudyRequest& { return options ? *options : options.emplace(); };
+  const auto add_list = [&](const char* name, auto list, const char* description) {
+    const auto store = [=](const std::vector<std::string>& names) { given().*list = names; };
+    command.add_option_function<std::vector<std::string>>(name, store, description)
+        ->delimiter(',')
+        ->type_name("NAME,");
+  };
+  const auto add_count = [&](const std::string& name, auto count, std::uint64_t least,
+                             std::uint64_t most, const char* description) {
+    const auto store = [=](const std::string& text) { given().*count = whole_number(name, text, least, most); };
+    command.add_option_function<std::string>(name, store, description)->type_name("N");
+  };
+  add_list("--accumulator", &StudyRequest::accumulators, "mma: f32, f16, f64 or i32 (default: all)");
+  add_list("--instruction", &StudyRequest::instructions,
+           "mma: mma.sync, wgmma or tcgen05; add .satfinite for clamping\nintegers (default: all)");
+  add_count("--cases", &StudyRequest::cases, 1, std::uint64_t{1} << 48,
+            "mma: dot products for each form (default: 16,384 at level 1)");
+  add_count("--size", &StudyRequest::size, 1, 4096,
+            "matmul on cublas and the models: rows of the square matrices\n(default 256)");
+  add_list("--method", &StudyRequest::methods, "sum, dot: ways of adding (default: all)");
+  const auto store_conditions = [=](const std::vector<double>& conditions) {
+    if (!std::ranges::all_of(conditions, [](double one) { return one >= 1 && one <= 1e30; })) {
+      throw Error("--condition takes numbers from 1 to 1e30");
+    }
+    given().conditions = conditions;
+  };
+  command
+      .add_option_function<std::vector<double>>("--condition", store_conditions,
+                                                "sum, dot: sum |x| / |sum x| (default 1e4)")
+      ->delimiter(',')
+      ->type_name("X,");
+  add_count("--terms", &StudyRequest::terms, 1, most_terms, "sum, dot: length (default 1,048,576)");
+  add_count("--repeat", &StudyRequest::repeat, 2, 100000,
+            "sum, dot: runs in each of four launch shapes (default 5)");
+}
+
 void define_check(CLI::App& command, CheckOptions& options, Outputs& outputs) {
   auto& request = options.request;
   const auto add_list = [&](const char* name, std::vector<std::string>& list,
@@ -91,13 +135,14 @@ void define_check(CLI::App& command, CheckOptions& options, Outputs& outputs) {
            "on targets that promise them, else nearest)");
   command
       .add_option("--vectors", request.vectors,
-                  "Take the cases from TestFloat or CORE-MATH .wc files")
+                  "Take the cases from TestFloat, CORE-MATH .wc or tensor-core files")
       ->type_name("FILE");
   command
       .add_option("--baseline", options.baseline,
                   "Repeat the run in this record and report only what changed")
       ->type_name("RECORD");
   add_amount(command, "--max-ulp", request.max_ulp, "Also count any larger ULP error as a finding");
+  add_study_options(command, request.study);
   add_generation_options(command, options);
   add_report_options(command, outputs);
   command.footer(catalogue_text() + R"(
@@ -106,6 +151,8 @@ Examples:
   ulpscope check -t host -t cuda --op exp,log --format f32 --detail
   ulpscope check -t 'gcc:-O3 -march=native -ffast-math' --op basic
   ulpscope check --vectors f32_add.near_even.txt
+  ulpscope check --op mma --format tf32 -t sm_80 -t sm_90
+  ulpscope check --op sum,dot --repeat 20
   ulpscope check --json before.json; ulpscope check --baseline before.json)");
 }
 

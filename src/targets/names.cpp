@@ -4,10 +4,12 @@
 #include <map>
 
 #include "device/mode.h"
+#include "device/reducer.h"
 #include "src/terminal/layout.h"
 #include "support/error.h"
 #include "support/text.h"
 #include "vectors/file_name.h"
+#include "vectors/mma_file.h"
 
 namespace ulpscope {
 namespace {
@@ -46,7 +48,7 @@ std::vector<const Operation*> operations_named(const std::string& name) {
 }
 
 const Format& format_named(const std::string& name) {
-  const Format* format = find_format(lower_case(trim(name)));
+  const Format* format = format_from_word(lower_case(trim(name)));
   if (format == nullptr || *format == boolean) {
     throw Error("no format '{}'; the formats are {}", excerpt(name), format_names());
   }
@@ -82,12 +84,13 @@ std::string catalogue_text() {
     return wrapped(names, fmt::format("  {:<12}", title), std::string(14, ' '));
   };
   auto text = "Names:\n" + line("platforms", "host gcc clang cuda cuda1 ... reference") +
+ line("models", "sm_70 sm_75 sm_80 sm_86 sm_89 sm_90 sm_100 sm_120 (tensor cores only)") + line("cuBLAS", "cublas cublas:pedantic cublas:tf32 cublas:fp16 cublas:bf16 (matmul only)") + line("methods", join({method_names.begin(), method_names.end()}, " ")) +
               line("modes", join(modes, " ")) + line("formats", format_names()) +
               "Operations by family (--op also takes a family, or 'basic' for the first six):\n";
   for (const auto& [family, names] : families) {
     text += line(name_of(family), join(names, " "));
   }
-  return text;
+  return text + line("if named", "mma (tensor cores), sum (long sums, and with it long dot products)");
 }
 
 }  // namespace ulpscope

@@ -1,0 +1,71 @@
+#include <bit>
+#include <cmath>
+
+#include "src/record/findings.h"
+#include "src/tensor/product_judge.h"
+#include "tests/harness.h"
+#include "vectors/sampler.h"
+
+namespace ulpscope::test {
+namespace {
+
+Matrix drawn_matrix(std::size_t rows, std::size_t columns) {
+  Sampler draw(f32, Random(rows));
+  Matrix matrix(rows, columns);
+  for (std::uint32_t& bits : matrix.bits) {
+    bits = static_cast<std::uint32_t>(encode(f32, draw.uniform({-1, 1})));
+  }
+  return matrix;
+}
+
+/// Keeps the operands' bits under `mask`, and leaves out the last `lost_terms`.
+Result examined(std::uint32_t mask, std::size_t lost_terms) {
+  const auto multiply = [=](const Matrix& a, const Matrix& b) {
+    Matrix product(a.rows, b.columns);
+    for (std::size_t index = 0; index < product.bits.size(); ++index) {
+      float sum = 0;
+      for (std::size_t k = 0; k + lost_terms < a.columns; ++k) {
+        sum = std::fma(std::bit_cast<float>(a.at(index / b.columns, k) & mask),
+                       std::bit_cast<float>(b.at(k, index % b.columns) & mask), sum);
+      }
+      product.bits[index] = std::bit_cast<std::uint32_t>(sum);
+    }
+    return product;
+  };
+  Record record;
+  Progress progress;
+  return examine_multiplier({record, 2, progress}, multiply, drawn_matrix(9, 40), drawn_matrix(40, 17), false, 90);
+}
+
+TEST(MatrixProduct, APlainLoopHasNoOperandError) {
+  const auto result = examined(~0U, 0);
+  EXPECT_EQ(result.study->product->operands, "f32");
+  EXPECT_EQ(result.study->product->operand_error, 0);
+  EXPECT_GT(result.study->product->accumulation_error, 0);
+  EXPECT_EQ(result.study->product->replayed, 9 * 17);
+  EXPECT_THAT(findings_in(result, {}), testing::IsEmpty());
+}
+
+TEST(MatrixProduct, NarrowingThatNoModeAskedForIsAFinding) {
+  const auto result = examined(~0U << 13, 0);
+  EXPECT_EQ(result.study->product->operands, "tf32 zero");
+  EXPECT_THAT(findings_in(result, {}), testing::ElementsAre(testing::StartsWith("narrowed-operands")));
+}
+
+TEST(MatrixProduct, ALostTermIsAFinding) {
+  EXPECT_THAT(findings_in(examined(~0U, 1), {}), testing::ElementsAre(testing::StartsWith("unexplained")));
+}
+
+TEST(MatrixProduct, InTf32MostOfTheErrorIsInTheOperands) {
+  const auto checked = run_json("check --op matmul -t sm_80:tf32 --size 50");
+  EXPECT_EQ(checked.status, 0) << checked.err;
+  const auto& result = result_for(checked.record, "sm_80:tf32", "matmul f32");
+  EXPECT_EQ(result.at("origin"), "modelled");
+  EXPECT_EQ(result.at("operands"), "tf32 away");
+  const double operand_error = result.at("operand_error");
+  EXPECT_LT(operand_error, 0x1p-10);
+  EXPECT_GT(operand_error, 50 * result.at("accumulation_error").get<double>());
+}
+
+}  // namespace
+}  // namespace ulpscope::test
