@@ -1,5 +1,7 @@
 #include "src/tensor/product_study.h"
 
+#include <algorithm>
+
 #include "device/cuda/cublas.h"
 #include "device/cuda/gpu_description.h"
 #include "device/platforms.h"
