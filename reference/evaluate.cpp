@@ -27,6 +27,14 @@ Real unrounded(Arithmetic& arithmetic, Formula formula, const Format* narrowed,
   return formula(arithmetic, std::span(values).first(operands.size()));
 }
 
+/// With the format a constant, `decode` needs no variable 128-bit shifts.
+[[gnu::flatten]] Real decode_quickly(const Format& format, Bits bits) {
+  if (format == f32) {
+    return decode(f32, static_cast<std::uint32_t>(bits));
+  }
+  return format == f64 ? decode(f64, static_cast<std::uint64_t>(bits)) : decode(format, bits);
+}
+
 }  // namespace
 
 Expected evaluate(const Subject& subject, std::span<const Bits> operands) {
@@ -44,7 +52,7 @@ std::vector<Expected> evaluate(const Subject& subject, const Cases& cases) {
   // Values are built in place: copying one that was just written field by field stalls the CPU.
   for (std::size_t index = 0; index < cases.size(); ++index) {
     for (std::size_t position = 0; position < values.size(); ++position) {
-      new (&values[position]) Real(decode(*subject.format, cases.operand(index, position)));
+      new (&values[position]) Real(decode_quickly(*subject.format, cases.operand(index, position)));
     }
     auto& [exact, rounded] = answers[index];
     new (&exact) Real(subject.operation->formula(arithmetic, values));

@@ -92,32 +92,7 @@ Rounded round_to_integer(const Format& format, const Real& value, Rounding round
   return {twos_complement(limit), 0, flag::invalid, false};
 }
 
-}  // namespace
-
-std::string_view name_of(Rounding rounding) {
-  return rounding_names.at(static_cast<std::size_t>(rounding));
-}
-
-std::optional<Rounding> find_rounding(std::string_view name) {
-  const auto* found = std::ranges::find(rounding_names, name);
-  if (found == rounding_names.end()) {
-    return std::nullopt;
-  }
-  return static_cast<Rounding>(found - rounding_names.begin());
-}
-
-std::string describe_flags(Flags flags) {
-  constexpr std::array names{"inexact", "underflow", "overflow", "divide-by-zero", "invalid"};
-  std::string text;
-  for (std::size_t position = names.size(); position-- > 0;) {
-    if ((flags >> position & 1) != 0) {
-      text.append(text.empty() ? "" : "+").append(names[position]);
-    }
-  }
-  return text.empty() ? "none" : text;
-}
-
-Rounded round_to(const Format& format, const Real& value, Rounding rounding) {
+Rounded round_to_any(const Format& format, const Real& value, Rounding rounding) {
   if (format.is_integer()) {
     return round_to_integer(format, value, rounding);
   }
@@ -146,6 +121,39 @@ Rounded round_to(const Format& format, const Real& value, Rounding rounding) {
     flags |= flag::underflow;
   }
   return {from_steps(format, value.negative, steps), rounded.error, flags};
+}
+
+}  // namespace
+
+std::string_view name_of(Rounding rounding) {
+  return rounding_names.at(static_cast<std::size_t>(rounding));
+}
+
+std::optional<Rounding> find_rounding(std::string_view name) {
+  const auto* found = std::ranges::find(rounding_names, name);
+  if (found == rounding_names.end()) {
+    return std::nullopt;
+  }
+  return static_cast<Rounding>(found - rounding_names.begin());
+}
+
+std::string describe_flags(Flags flags) {
+  constexpr std::array names{"inexact", "underflow", "overflow", "divide-by-zero", "invalid"};
+  std::string text;
+  for (std::size_t position = names.size(); position-- > 0;) {
+    if ((flags >> position & 1) != 0) {
+      text.append(text.empty() ? "" : "+").append(names[position]);
+    }
+  }
+  return text.empty() ? "none" : text;
+}
+
+// With the format a constant, most shifts and masks fold away.
+[[gnu::flatten]] Rounded round_to(const Format& format, const Real& value, Rounding rounding) {
+  if (format == f32) {
+    return round_to_any(f32, value, rounding);
+  }
+  return format == f64 ? round_to_any(f64, value, rounding) : round_to_any(format, value, rounding);
 }
 
 Real round_to_integral(const Real& value, Rounding rounding) {
