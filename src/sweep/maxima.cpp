@@ -92,14 +92,15 @@ SettledMaximum settle_maximum(const Scanner& scanner,
 
   std::size_t cases_left = most_cases;
   const std::size_t block_limit = scanner.uses_filter() ? most_blocks : most_blocks / 16;
-  for (std::size_t rank = 0; rank < order.size() && -order[rank].first > best.value; ++rank) {
+  for (std::size_t rank = 0; rank < order.size() && -order[rank].first >= best.value; ++rank) {
     // Without a case to beat, everything in the block would be a candidate.
     const double bar = std::max(best.value, -order[rank].first * (rank == 0 ? 1 - 0x1p-10 : 0));
     const auto at_least = [&](double least) {
       return scanner.select(
           order[rank].second,
           [&](std::size_t, const filter::Verdict& verdict) {
-            return error_in(verdict, measure) > least;
+            const double error = error_in(verdict, measure);
+ return error >= least && error > 0;
           },
           cases_left);
     };
