@@ -6,19 +6,18 @@ find_package(nlohmann_json 3.11 REQUIRED)
 if(ULPSCOPE_PORTABLE)
   # Debian ships no static fmt.
   set(ulpscope_fmt fmt::fmt-header-only)
-  set(library_suffix .a)
   add_link_options(-static-libstdc++ -static-libgcc -s)
 else()
   set(ulpscope_fmt fmt::fmt)
-  set(library_suffix .so)
 endif()
 
+# Static where there is a choice: a shared MPFR looks up its thread-local state at every call.
 function(add_c_library name header)
   find_path(${name}_include ${header} REQUIRED)
-  find_library(${name}_library${library_suffix} lib${name}${library_suffix} REQUIRED)
+  find_library(${name}_library NAMES lib${name}.a ${name} REQUIRED)
   add_library(ulpscope_${name} INTERFACE)
   target_include_directories(ulpscope_${name} SYSTEM INTERFACE ${${name}_include})
-  target_link_libraries(ulpscope_${name} INTERFACE ${${name}_library${library_suffix}} ${ARGN})
+  target_link_libraries(ulpscope_${name} INTERFACE ${${name}_library} ${ARGN})
 endfunction()
 
 add_c_library(xxhash xxhash.h)

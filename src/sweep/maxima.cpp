@@ -100,7 +100,7 @@ SettledMaximum settle_maximum(const Scanner& scanner,
           order[rank].second,
           [&](std::size_t, const filter::Verdict& verdict) {
             const double error = error_in(verdict, measure);
- return error >= least && error > 0;
+            return error >= least && error > 0;
           },
           cases_left);
     };

@@ -109,7 +109,9 @@ std::string behaviour_matrix(const Record& record) {
     Results results;
     for (const auto& result : record.results) {
       // An intrinsic is approximate by request, whatever the mode.
-      if (result.target == compiler.target && (result.family != "intrinsic" || !record.request.ops.empty() || !findings_in(result, record.request).empty())) {
+      if (result.target == compiler.target &&
+          (result.family != "intrinsic" || !record.request.ops.empty() ||
+           !findings_in(result, record.request).empty())) {
         results.push_back(&result);
       }
     }
