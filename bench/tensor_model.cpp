@@ -29,7 +29,8 @@ void measure(const std::string& name, const MmaCases& cases, const Dot& dot) {
       });
     });
     fmt::print("{:8.1f} million a second on {:2} threads",
-               static_cast<double>(passes_per_thread * threads * cases.size()) / seconds / 1e6, threads);
+               static_cast<double>(passes_per_thread * threads * cases.size()) / seconds / 1e6,
+               threads);
   }
   fmt::print("\n");
 }

@@ -25,7 +25,8 @@ int main(int argc, char** argv) try {
       text += mma_line(form, cases[index], results[index]);
     }
     write_file(fmt::format("{}/{}_{}_{}_{}.txt", argv[1], argv[2],
-                           form.instruction == Instruction::wgmma ? "wgmma" : "mma", form.input->name, form.accumulator->name),
+                           form.instruction == Instruction::wgmma ? "wgmma" : "mma",
+                           form.input->name, form.accumulator->name),
                text);
   }
 } catch (const std::exception& error) {

@@ -13,7 +13,9 @@ struct Matrix {
       : rows(row_count), columns(column_count), bits(rows * columns) {}
 
   std::uint32_t& at(std::size_t row, std::size_t column) { return bits[row * columns + column]; }
-  std::uint32_t at(std::size_t row, std::size_t column) const { return bits[row * columns + column]; }
+  std::uint32_t at(std::size_t row, std::size_t column) const {
+    return bits[row * columns + column];
+  }
 
   std::size_t rows;
   std::size_t columns;

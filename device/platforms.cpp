@@ -48,7 +48,8 @@ Opener find_platform(const std::string& platform) {
     return [device = *number](const TargetSpec& spec) { return open_cuda(spec, device); };
   }
   throw Error(
-      "no platform '{}'; the platforms are host, gcc, clang, cuda, cuda1, ..., cublas, sm_70 ... sm_120 and reference",
+      "no platform '{}'; the platforms are host, gcc, clang, cuda, cuda1, ..., cublas, sm_70 ... "
+      "sm_120 and reference",
       excerpt(platform));
 }
 

@@ -2,8 +2,9 @@
 // unless they run on one thread.
 #include "reduction_methods.h"
 
-#define PASS(name) \
-  extern "C" __global__ void __launch_bounds__(1024) name(const Value* a, const Value* b, i64 count, Value* out)
+#define PASS(name)                                   \
+  extern "C" __global__ void __launch_bounds__(1024) \
+      name(const Value* a, const Value* b, i64 count, Value* out)
 
 __device__ i64 thread() { return i64(blockIdx.x) * blockDim.x + threadIdx.x; }
 

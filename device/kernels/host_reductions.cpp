@@ -44,7 +44,8 @@ Value add_pairwise(std::vector<Value> sums) {
 
 Value pairwise(Terms terms) {
   std::vector<Value> sums(items_in(terms.count, pairwise_group));
-  in_parallel(sums.size(), [&](int, Share groups) { add_groups<is_dot>(terms, groups, sums.data()); });
+  in_parallel(sums.size(),
+              [&](int, Share groups) { add_groups<is_dot>(terms, groups, sums.data()); });
   return add_pairwise(std::move(sums));
 }
 

@@ -178,7 +178,8 @@ struct LongSum {
     }
     int top = 32 * size - 1;
     while (top > subnormal_position + fraction_bits && bit(top) == 0) {
-      top -= digits[top / 32] == 0 && top - 32 >= subnormal_position + fraction_bits ? top % 32 + 1 : 1;
+      top -= digits[top / 32] == 0 && top - 32 >= subnormal_position + fraction_bits ? top % 32 + 1
+                                                                                     : 1;
     }
     const int last = top - fraction_bits;
     u64 steps = 0;
@@ -231,7 +232,9 @@ struct LongSum {
     return carried;
   }
 
-  REDUCTION_FUNCTION u64 bit(int position) const { return digits[position / 32] >> position % 32 & 1; }
+  REDUCTION_FUNCTION u64 bit(int position) const {
+    return digits[position / 32] >> position % 32 & 1;
+  }
 
   REDUCTION_FUNCTION bool has_bits_below(int position) const {
     i64 any = digits[position / 32] & ((i64(1) << position % 32) - 1);

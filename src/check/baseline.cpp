@@ -89,7 +89,8 @@ std::vector<std::string> differences(const Result& before, const Result& now) {
 using Key = std::vector<std::string>;
 
 Key key_of(const Result& result) {
-  return {result.op, result.format, result.rounding, result.file ? result.file->file : ""};
+  return {result.op, result.format, result.rounding, result.file ? result.file->file : "",
+          result.study ? result.study->variant : ""};
 }
 
 std::map<Key, const Result*> results_of(const Record& record, const std::string& target) {
@@ -100,6 +101,20 @@ std::map<Key, const Result*> results_of(const Record& record, const std::string&
     }
   }
   return found;
+}
+
+std::vector<Key> keys_asked_for(const std::vector<Job>& jobs, const Record& now) {
+  std::vector<Key> keys;
+  for (const auto& [subject, file_name, source] : jobs) {
+    keys.push_back({subject.operation->name, std::string(subject.format->name),
+                    std::string(name_of(subject.rounding)), file_name, ""});
+  }
+  for (const auto& result : now.results) {
+    if (result.study && std::ranges::count(keys, key_of(result)) == 0) {
+      keys.push_back(key_of(result));
+    }
+  }
+  return keys;
 }
 
 }  // namespace
@@ -115,9 +130,7 @@ BaselineComparison compare_with_baseline(const Record& before, const std::string
   for (const auto& [old_target, target] : pairs) {
     const auto old_results = results_of(before, old_target->target);
     const auto results = results_of(now, target->target);
-    for (const auto& [subject, file_name, source] : jobs) {
-      const Key key{subject.operation->name, std::string(subject.format->name),
-                    std::string(name_of(subject.rounding)), file_name};
+    for (const Key& key : keys_asked_for(jobs, now)) {
       const auto old = old_results.find(key);
       const auto current = results.find(key);
       // Under other flags, directed rounding may just not be tested by default.
@@ -141,7 +154,8 @@ BaselineComparison compare_with_baseline(const Record& before, const std::string
       }
       ++comparison.compared;
       if (!notes.empty()) {
-        comparison.changes.push_back({target->target, key[0], key[1], key[2], notes});
+        comparison.changes.push_back({target->target, key[0], key[1], key[2], notes,
+                                      key[4].empty() ? std::nullopt : std::optional(key[4])});
       }
     }
   }

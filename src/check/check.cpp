@@ -3,12 +3,14 @@
 #include <algorithm>
 
 #include "src/check/baseline.h"
+#include "src/check/studies.h"
 #include "src/check/summarise.h"
 #include "src/record/findings.h"
 #include "src/record/json.h"
 #include "src/targets/environment.h"
 #include "src/targets/names.h"
 #include "support/error.h"
+#include "support/text.h"
 #include "vectors/generator.h"
 
 namespace ulpscope {
@@ -20,6 +22,9 @@ void inherit(Request& request, const Record& baseline) {
     if ((request.*list).empty()) {
       request.*list = baseline.request.*list;
     }
+  }
+  if (!request.study) {
+    request.study = baseline.request.study;
   }
 }
 
@@ -56,9 +61,11 @@ std::vector<std::string> shortfalls_of(const Record& record,
     }
   };
   for (const auto& name : record.request.ops) {
-    const auto operations = operations_named(name);
+    const auto lower = lower_case(trim(name));
+    const auto operations =
+        lower == "mma" || lower == "sum" ? std::vector<const Operation*>{} : operations_named(name);
     require(name, [&](const Result& result) {
-      return std::ranges::count(operations, result.op, &Operation::name) != 0;
+      return result.op == lower || std::ranges::count(operations, result.op, &Operation::name) != 0;
     });
   }
   for (const auto& name : record.request.formats) {
@@ -69,6 +76,19 @@ std::vector<std::string> shortfalls_of(const Record& record,
             [&](const Result& result) { return result.rounding == name_of(rounding_named(name)); });
   }
   return shortfalls;
+}
+
+void check_single_operations(const Request& request, const std::vector<Job>& jobs, unsigned threads,
+                             Progress& progress, Record& record) {
+  const auto [entrants, skipped] = line_up(request, jobs, threads, progress);
+  const auto trial =
+      run_trial(jobs, entrants, request.level, record.environment.seed, threads, progress);
+  record.skipped = skipped;
+  record.interrupted = trial.interrupted;
+  for (const auto& entrant : entrants) {
+    add_target(record.environment, *entrant.runner);
+  }
+  summarise(trial, jobs, entrants, record);
 }
 
 }  // namespace
@@ -94,18 +114,14 @@ CheckOutcome run_check(const CheckOptions& options, Progress& progress) {
   record.environment =
       describe_machine(options.seed.value_or(baseline ? baseline->environment.seed : default_seed));
 
-  const auto jobs = plan_jobs(record.request);
-  const auto [entrants, skipped] = line_up(record.request, jobs, options.threads, progress);
-  const auto trial = run_trial(jobs, entrants, record.request.level, record.environment.seed,
-                               options.threads, progress);
+  const Studies studies(record.request);
+  const auto jobs = studies.rest() ? plan_jobs(*studies.rest()) : std::vector<Job>{};
+  if (studies.rest()) {
+    check_single_operations(*studies.rest(), jobs, options.threads, progress, record);
+  }
+  studies.run(record, options.threads, progress);
   progress.finish();
 
-  record.skipped = skipped;
-  record.interrupted = trial.interrupted;
-  for (const auto& entrant : entrants) {
-    add_target(record.environment, *entrant.runner);
-  }
-  summarise(trial, jobs, entrants, record);
   auto shortfalls = shortfalls_of(record, baseline);
   if (baseline && !record.interrupted && !record.results.empty()) {
     record.baseline = compare_with_baseline(*baseline, options.baseline, record, jobs);

@@ -103,10 +103,12 @@ Studies::Studies(const Request& request) {
       request.formats.empty() || std::ranges::any_of(request.formats, [](const std::string& name) {
         return format_named(name) == f32;
       });
-  products_ = any_case && allows_f32 && (take(ops, "matmul") || (any_op && !request.targets.empty()));
+  products_ =
+      any_case && allows_f32 && (take(ops, "matmul") || (any_op && !request.targets.empty()));
 
   refuse_if(has_mma_options && !mma_, "--accumulator, --instruction and --cases go", "mma");
-  refuse_if(has_sum_options && !reductions_, "--method, --condition, --terms and --repeat go", "sum or dot");
+  refuse_if(has_sum_options && !reductions_, "--method, --condition, --terms and --repeat go",
+            "sum or dot");
   refuse_if(options.size && !products_, "--size goes", "matmul in f32");
   for (const auto& op : rest.ops) {
     operations_named(op);

@@ -13,7 +13,8 @@ namespace ulpscope {
 
 TargetSpec parse_study_target(const std::string& text) {
   const auto parts = split(lower_case(text), ": ");
-  const bool is_pedantic = parts.size() == 2 && parts[0].starts_with("cublas") && parts[1] == "pedantic";
+  const bool is_pedantic =
+      parts.size() == 2 && parts[0].starts_with("cublas") && parts[1] == "pedantic";
   auto spec = parse_target(is_pedantic ? parts[0] + ":strict" : text);
   spec.text = text;
   return spec;

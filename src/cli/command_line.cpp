@@ -15,7 +15,8 @@ namespace {
 
 /// CLI11 by itself reads "010" as octal and lets "-1" wrap around.
 template <class Integer>
-Integer whole_number(const std::string& name, const std::string& text, Integer least, Integer most) {
+Integer whole_number(const std::string& name, const std::string& text, Integer least,
+                     Integer most) {
   Integer value{};
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
   if (error != std::errc{} || end != text.data() + text.size() || value < least || value > most) {
@@ -85,7 +86,9 @@ void add_report_options(CLI::App& command, Outputs& outputs) {
 
 /// `options` stays empty unless one of them is given.
 void add_study_options(CLI::App& command, std::optional<StudyRequest>& options) {
-  const auto given = [&options]() -> StudyRequest& { return options ? *options : options.emplace(); };
+  const auto given = [&options]() -> StudyRequest& {
+    return options ? *options : options.emplace();
+  };
   const auto add_list = [&](const char* name, auto list, const char* description) {
     const auto store = [=](const std::vector<std::string>& names) { given().*list = names; };
     command.add_option_function<std::vector<std::string>>(name, store, description)
@@ -94,10 +97,13 @@ void add_study_options(CLI::App& command, std::optional<StudyRequest>& options) 
   };
   const auto add_count = [&](const std::string& name, auto count, std::uint64_t least,
                              std::uint64_t most, const char* description) {
-    const auto store = [=](const std::string& text) { given().*count = whole_number(name, text, least, most); };
+    const auto store = [=](const std::string& text) {
+      given().*count = whole_number(name, text, least, most);
+    };
     command.add_option_function<std::string>(name, store, description)->type_name("N");
   };
-  add_list("--accumulator", &StudyRequest::accumulators, "mma: f32, f16, f64 or i32 (default: all)");
+  add_list("--accumulator", &StudyRequest::accumulators,
+           "mma: f32, f16, f64 or i32 (default: all)");
   add_list("--instruction", &StudyRequest::instructions,
            "mma: mma.sync, wgmma or tcgen05; add .satfinite for clamping\nintegers (default: all)");
   add_count("--cases", &StudyRequest::cases, 1, std::uint64_t{1} << 48,

@@ -59,6 +59,8 @@ constexpr std::array<CauseFacts, cause_count> causes{{
      "operands are first rounded to a narrower format"},
     {Cause::truncated_accumulation, Kind::truncated_accumulation, "truncated-accumulation",
      permitted, "9.4", "tensor cores cut off the terms and the sum"},
+    {Cause::order_dependent, Kind::order_dependent, "order-dependent", permitted, "9.4",
+     "the result depends on the order in which the terms are added"},
     {Cause::missing_rounding_mode, Kind::missing_rounding_mode, "missing-rounding-mode", forbidden,
      "4.3.3", "the rounding mode that was asked for is not followed"},
     {Cause::no_flags, Kind::missing_flags, "no-flags", forbidden, "7.1",

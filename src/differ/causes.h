@@ -60,6 +60,7 @@ enum class Cause : std::uint8_t {
   not_clamped,
   narrowed_operands,
   truncated_accumulation,
+  order_dependent,
   missing_rounding_mode,
   no_flags,
   wrong_flags,

@@ -36,6 +36,7 @@ std::vector<std::string> cells_of(const Result& result, const Request& request) 
         std::ranges::find(result.deviations, name_of(static_cast<Kind>(kind)), &Deviation::kind);
     cells.push_back(std::to_string(found == result.deviations.end() ? 0 : found->count));
   }
+  cells.push_back(result.study ? result.study->variant : "");
   return cells;
 }
 
@@ -48,6 +49,7 @@ std::string record_as_csv(const Record& record) {
   for (std::size_t kind = 0; kind < kind_count; ++kind) {
     header.emplace_back(name_of(static_cast<Kind>(kind)));
   }
+  header.emplace_back("variant");
   auto text = csv_row(header);
   for (const auto& result : record.results) {
     text += csv_row(cells_of(result, record.request));

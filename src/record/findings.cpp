@@ -24,15 +24,21 @@ template <class Spell>
 std::string describe_witness(const Result& result, const Witness& witness, const Spell& spell) {
   std::vector<std::string> terms;
   const auto& inputs = witness.inputs;
-  const bool is_product = result.family == "matrix";
-  const auto count = is_product ? inputs.size() / 2 : inputs.size();
+  const bool is_product = result.family == "matrix" || result.family == "tensor";
+  const bool is_long = result.study && !result.study->tensor;
+  const auto count = is_long ? 0 : is_product ? inputs.size() / 2 : inputs.size();
   for (std::size_t position = 0; position < count; ++position) {
     const auto term = spell(result.format, inputs[position]);
     if (!is_product) {
       terms.push_back(term);
     } else if (!is_zero(inputs[position]) || !is_zero(inputs[count + position])) {
-      terms.push_back(term + "*" + spell(result.format, inputs[count + position]));
+      // A tensor core's result depends on where a product stands.
+      const auto place = result.study ? fmt::format("[{}]", position) : "";
+      terms.push_back(place + term + "*" + spell(result.format, inputs[count + position]));
     }
+  }
+  if (result.study) {
+    terms.push_back(is_long || inputs.empty() ? "..." : spell(result.result_format, inputs.back()));
   }
   auto text = fmt::format("{}({}) = {}", result.op, join(terms, is_product ? " + " : ", "),
                           spell(result.result_format, witness.got));
@@ -62,8 +68,8 @@ std::vector<std::string> findings_in(const Result& result, const Request& reques
           0) {
     const auto& [file, mismatches, errors, flag_mismatches, witness, not_compared] = *result.file;
     findings.push_back(fmt::format(
-        "differs from {} in {} results ({} of them wrong in the file){}: {}", file,
-        mismatches.value_or(0), errors.value_or(0),
+        "differs from {} in {} results{}{}: {}", file, mismatches.value_or(0),
+        errors ? fmt::format(" ({} of them wrong in the file)", *errors) : "",
         flag_mismatches.value_or(0) > 0 ? fmt::format(" and {} sets of flags", *flag_mismatches)
                                         : "",
         in_both_spellings(result, *witness)));
@@ -72,12 +78,17 @@ std::vector<std::string> findings_in(const Result& result, const Request& reques
     for (const auto& variant : deviation.variants) {
       if (variant.undocumented > 0) {
         const auto* facts = find_cause(variant.name);
-        const bool breaks_bound = result.bound && !variant.source.empty();
+        const bool breaks_bound =
+            result.bound &&
+            (!variant.source.empty() || (result.study && deviation.kind == "unexplained"));
+        const auto model =
+            result.study && result.study->tensor ? result.study->tensor->model : std::nullopt;
         findings.push_back(fmt::format(
             "{} in {} of {} cases, {}: {}", deviation.kind, with_commas(variant.undocumented),
             with_commas(result.cases),
-            breaks_bound ? "beyond the bound of " + *result.bound
-                         : std::string(facts != nullptr ? facts->description : variant.name),
+            model          ? fmt::format("unlike the {} model", *model)
+            : breaks_bound ? "beyond the bound of " + *result.bound
+                           : std::string(facts != nullptr ? facts->description : variant.name),
             in_both_spellings(result, variant.witness)));
       }
     }
@@ -93,6 +104,20 @@ std::vector<std::string> findings_in(const Result& result, const Request& reques
 std::string describe_subject(const std::string& op, const std::string& format,
                              const std::string& rounding) {
   return op + " " + format + (rounding == "nearest" ? "" : " " + rounding);
+}
+
+std::string describe_subject(const Result& result) {
+  return describe_subject(result.op, result.format, result.rounding) +
+         (result.study ? " " + result.study->variant : "");
+}
+
+std::string describe_subject(const Change& change) {
+  return describe_subject(change.op, change.format, change.rounding) +
+         (change.variant ? " " + *change.variant : "");
+}
+
+std::string label_of(const Result& result) {
+  return result.target + (result.origin == "modelled" ? " (modelled)" : "");
 }
 
 std::string witness_in_hex(const Result& result, const Witness& witness) {

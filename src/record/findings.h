@@ -14,6 +14,13 @@ std::vector<std::string> findings_in(const Result& result, const Request& reques
 std::string describe_subject(const std::string& op, const std::string& format,
                              const std::string& rounding);
 
+/// With a study's variant, such as "mma f16 into f32 by wgmma".
+std::string describe_subject(const Result& result);
+std::string describe_subject(const Change& change);
+
+/// The target, marked if it is modelled.
+std::string label_of(const Result& result);
+
 /// Such as "mul(0x00800000, 0x3f000000) = 0x00000000, not 0x00400000".
 std::string witness_in_hex(const Result& result, const Witness& witness);
 

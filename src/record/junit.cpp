@@ -1,7 +1,6 @@
 #include "src/record/junit.h"
 
 #include <algorithm>
-#include <tuple>
 
 #include "src/record/findings.h"
 #include "src/record/junit_suite.h"
@@ -15,19 +14,17 @@ std::string record_as_junit(const Record& record) {
     auto messages = findings_in(result, record.request);
     if (record.baseline) {
       const auto change = std::ranges::find_if(changes, [&](const Change& one) {
-        return std::tie(one.target, one.op, one.format, one.rounding) ==
-               std::tie(result.target, result.op, result.format, result.rounding);
+        return one.target == result.target && describe_subject(one) == describe_subject(result);
       });
       messages = change == changes.end() ? std::vector<std::string>{} : change->differences;
       changes.erase(change, change == changes.end() ? change : change + 1);
     }
-    suite.add(result.target + (result.origin == "modelled" ? " (modelled)" : ""),
-              describe_subject(result.op, result.format, result.rounding) +
-                  (result.file ? " " + result.file->file : ""),
-              "failure", messages);
+    suite.add(label_of(result),
+              describe_subject(result) + (result.file ? " " + result.file->file : ""), "failure",
+              messages);
   }
-  for (const auto& [target, op, format, rounding, differences] : changes) {
-    suite.add(target, describe_subject(op, format, rounding), "failure", differences);
+  for (const Change& change : changes) {
+    suite.add(change.target, describe_subject(change), "failure", change.differences);
   }
   suite.add_shortfalls(record.skipped, !record.request.targets.empty(), record.interrupted);
   return suite.text("check");

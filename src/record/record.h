@@ -5,20 +5,14 @@
 #include <string>
 #include <vector>
 
+#include "src/record/study.h"
+#include "src/record/witness.h"
+
 // Everything that a run of check reports. Each printer reads this and nothing else, and the members
 // are named as their JSON keys, which docs/record.md describes. Values under test are hex strings.
 namespace ulpscope {
 
 inline constexpr int record_schema = 1;
-
-struct Witness {
-  std::vector<std::string> inputs;
-  std::string got;
-  std::string expected;
-  std::optional<std::string> got_flags{};
-  std::optional<std::string> expected_flags{};
-  std::optional<std::uint64_t> line{};
-};
 
 struct Variant {
   std::string name;
@@ -68,6 +62,7 @@ struct Result {
   std::string results_digest;
   std::optional<std::string> failure;
   std::optional<FileMatch> file;
+  std::optional<Study> study;
 };
 
 struct Agreement {
@@ -126,6 +121,7 @@ struct Request {
   std::vector<std::string> vectors;
   int level = 1;
   std::optional<double> max_ulp;
+  std::optional<StudyRequest> study{};
 };
 
 struct Change {
@@ -134,6 +130,7 @@ struct Change {
   std::string format;
   std::string rounding;
   std::vector<std::string> differences;
+  std::optional<std::string> variant{};
 };
 
 struct BaselineComparison {

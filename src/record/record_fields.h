@@ -2,6 +2,7 @@
 
 #include "src/record/json_fields.h"
 #include "src/record/record.h"
+#include "src/record/study_fields.h"
 
 namespace ulpscope {
 
@@ -66,6 +67,7 @@ void fields(Visitor& field, Result& result) {
   field("results_digest", result.results_digest);
   field("failure", result.failure);
   field.flatten("file", result.file);
+  field.flatten("variant", result.study);
 }
 
 template <class Visitor>
@@ -128,6 +130,7 @@ void fields(Visitor& field, Request& request) {
   field("vectors", request.vectors);
   field("level", request.level);
   field("max_ulp", request.max_ulp);
+  field.flatten("accumulators", request.study);
 }
 
 template <class Visitor>
@@ -136,6 +139,7 @@ void fields(Visitor& field, Change& change) {
   field("op", change.op);
   field("format", change.format);
   field("rounding", change.rounding);
+  field("variant", change.variant);
   field("differences", change.differences);
 }
 

@@ -51,8 +51,9 @@ constexpr std::size_t subnormal_count = 4096;
 
 Terms subnormal_terms(const Format& format, bool is_dot) {
   const Bits one = encode(format, Real::scaled(false, 1));
-  return {filled(format, subnormal_count, [](std::size_t /*index*/) { return Bits{1}; }),
-          filled(format, is_dot ? subnormal_count : 0, [one](std::size_t /*index*/) { return one; })};
+  return {
+      filled(format, subnormal_count, [](std::size_t /*index*/) { return Bits{1}; }),
+      filled(format, is_dot ? subnormal_count : 0, [one](std::size_t /*index*/) { return one; })};
 }
 
 /// Flags under which a compiler need not keep a method's order or its compensation.
@@ -158,7 +159,8 @@ Result judge(Method method, const Summands& summands, const TargetDescription& t
   const auto bound = bound_of(method, summands, may_rewrite(target));
   const auto is_within_bound = [&](Word bits) {
     const Real value = decode(format, bits);
-    return bits == expected || (value.is_finite() && scaled_difference(value, exact) <= bound.error);
+    return bits == expected ||
+           (value.is_finite() && scaled_difference(value, exact) <= bound.error);
   };
   ErrorTally errors;
   std::vector<Word> beyond_bound;
@@ -187,16 +189,18 @@ Result judge(Method method, const Summands& summands, const TargetDescription& t
   result.study = {.variant = fmt::format("{} at condition {:.2g}", facts.method, facts.condition),
                   .reduction = facts};
   errors.fill(result);
-  result.inputs_digest = digest_text(hash64(summands.terms.a.bytes(), hash64(summands.terms.b.bytes())));
+  result.inputs_digest =
+      digest_text(hash64(summands.terms.a.bytes(), hash64(summands.terms.b.bytes())));
   // An atomic sum may repeat itself by luck, and its bits are no baseline.
   const bool may_vary = method == Method::atomic || method == Method::atomic_shared ||
                         facts.reproducibility == "run-to-run";
   result.results_digest = may_vary ? "varies" : digest_text(digest);
 
-  const Witness of_subnormals{{}, to_hex(format, runs.of_subnormals), to_hex(format, subnormal_count)};
+  const Witness of_subnormals{
+      {}, to_hex(format, runs.of_subnormals), to_hex(format, subnormal_count)};
   if (facts.flushes_subnormals) {
-    result.deviations.push_back(
-        deviation_of(Cause::flushed_input, 1, flushing_source(method, format, target), of_subnormals));
+    result.deviations.push_back(deviation_of(
+        Cause::flushed_input, 1, flushing_source(method, format, target), of_subnormals));
   }
   if (facts.depends_on_order && errors.misrounded > 0) {
     result.deviations.push_back(deviation_of(Cause::order_dependent, errors.misrounded,
@@ -252,8 +256,9 @@ std::vector<Entrant> open_reducers(StudyRun& run, const Format& format, bool is_
     if (!obstacle.empty()) {
       run.skip(target, obstacle);
     } else if (!reducer) {
-      run.pass_over(target, "long sums are measured on the host and on cuda, in modes that do not "
-                            "narrow operands; they are not modelled");
+      run.pass_over(target,
+                    "long sums are measured on the host and on cuda, in modes that do not "
+                    "narrow operands; they are not modelled");
     }
   }
   std::erase_if(entrants, [](const Entrant& entrant) { return !entrant.reducer; });
@@ -327,7 +332,8 @@ ReductionPlan::ReductionPlan(const Request& request, std::vector<std::string> op
     }
   }
   if (formats.empty()) {
-    throw Error("long sums and dot products take f32 or f64, not {}", join(request.formats, " or "));
+    throw Error("long sums and dot products take f32 or f64, not {}",
+                join(request.formats, " or "));
   }
   std::set<Method> named;
   std::ranges::transform(options.methods, std::inserter(named, named.end()), method_named);
@@ -346,8 +352,9 @@ void study_reductions(StudyRun& run, const ReductionPlan& plan) {
     for (const Format* format : plan.formats) {
       const auto entrants = open_reducers(run, *format, op == "dot");
       for (const double condition : entrants.empty() ? std::vector<double>{} : plan.conditions) {
-        study_summands(run, plan, entrants,
-                       {*format, conditioned_terms(*format, op == "dot", plan.terms, condition, run.seed())});
+        study_summands(
+            run, plan, entrants,
+            {*format, conditioned_terms(*format, op == "dot", plan.terms, condition, run.seed())});
       }
     }
   }

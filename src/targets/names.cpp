@@ -83,14 +83,18 @@ std::string catalogue_text() {
   const auto line = [](std::string_view title, const std::string& names) {
     return wrapped(names, fmt::format("  {:<12}", title), std::string(14, ' '));
   };
-  auto text = "Names:\n" + line("platforms", "host gcc clang cuda cuda1 ... reference") +
- line("models", "sm_70 sm_75 sm_80 sm_86 sm_89 sm_90 sm_100 sm_120 (tensor cores only)") + line("cuBLAS", "cublas cublas:pedantic cublas:tf32 cublas:fp16 cublas:bf16 (matmul only)") + line("methods", join({method_names.begin(), method_names.end()}, " ")) +
-              line("modes", join(modes, " ")) + line("formats", format_names()) +
-              "Operations by family (--op also takes a family, or 'basic' for the first six):\n";
+  auto text =
+      "Names:\n" + line("platforms", "host gcc clang cuda cuda1 ... reference") +
+      line("models", "sm_70 sm_75 sm_80 sm_86 sm_89 sm_90 sm_100 sm_120 (tensor cores only)") +
+      line("cuBLAS", "cublas cublas:pedantic cublas:tf32 cublas:fp16 cublas:bf16 (matmul only)") +
+      line("methods", join({method_names.begin(), method_names.end()}, " ")) +
+      line("modes", join(modes, " ")) + line("formats", format_names()) +
+      "Operations by family (--op also takes a family, or 'basic' for the first six):\n";
   for (const auto& [family, names] : families) {
     text += line(name_of(family), join(names, " "));
   }
-  return text + line("if named", "mma (tensor cores), sum (long sums, and with it long dot products)");
+  return text +
+         line("if named", "mma (tensor cores), sum (long sums, and with it long dot products)");
 }
 
 }  // namespace ulpscope

@@ -65,7 +65,8 @@ void MmaJudge::judge(const MmaCases& cases, std::span<const Word> results, std::
     }
     const Word modelled = model_ ? model_dot(form_, *model_, operands) : expected;
     // Which NaN a chain of binary64 operations passes on is not modelled.
-    if (got != modelled && !((!model_ || format == f64) && same_but_for_payload(format, got, modelled))) {
+    if (got != modelled &&
+        !((!model_ || format == f64) && same_but_for_payload(format, got, modelled))) {
       note(causes_[Cause::unexplained], true, index, operands, got, modelled);
     } else if (!same_but_for_payload(format, got, expected)) {
       note(causes_[cause_of(got, expected)], true, index, operands, got, expected);

@@ -60,7 +60,8 @@ MmaPlan::MmaPlan(const Request& request, const std::vector<std::string>& files) 
   const auto format = [](const std::string& name) { return &format_named(name); };
   std::ranges::transform(request.formats, std::back_inserter(inputs_), format);
   std::ranges::transform(options.accumulators, std::back_inserter(accumulators_), format);
-  std::ranges::transform(options.instructions, std::back_inserter(instructions_), instruction_named);
+  std::ranges::transform(options.instructions, std::back_inserter(instructions_),
+                         instruction_named);
   std::ranges::transform(request.roundings, std::back_inserter(roundings_), rounding_named);
   for (const auto& name : files) {
     recordings_.push_back(read_recording(name));
@@ -68,8 +69,10 @@ MmaPlan::MmaPlan(const Request& request, const std::vector<std::string>& files) 
 }
 
 MmaPlan::Recording MmaPlan::read_recording(const std::string& name) const {
-  if (std::max({inputs_.size(), accumulators_.size(), instructions_.size(), roundings_.size()}) > 1) {
-    throw Error("with --vectors, --format, --accumulator, --instruction and --rounding take one name");
+  if (std::max({inputs_.size(), accumulators_.size(), instructions_.size(), roundings_.size()}) >
+      1) {
+    throw Error(
+        "with --vectors, --format, --accumulator, --instruction and --rounding take one name");
   }
   const std::filesystem::path path(name);
   if (std::error_code error; !std::filesystem::exists(path, error)) {
@@ -81,8 +84,10 @@ MmaPlan::Recording MmaPlan::read_recording(const std::string& name) const {
                accumulators_.empty() ? hints.accumulator : accumulators_.front(), hints.saturates,
                roundings_.empty() ? Rounding::nearest : roundings_.front()};
   if (form.input == nullptr) {
-    throw Error("{}: its name does not give the format; give --format, or name it like "
-                "a100_fp16_fp32.txt", name);
+    throw Error(
+        "{}: its name does not give the format; give --format, or name it like "
+        "a100_fp16_fp32.txt",
+        name);
   }
   if (form.accumulator == nullptr) {
     form.accumulator = form.input->is_integer() ? &i32 : *form.input == f64 ? &f64 : &f32;
@@ -94,7 +99,8 @@ MmaPlan::Recording MmaPlan::read_recording(const std::string& name) const {
   if (std::ranges::none_of(all_tensor_cores(), [&](const TensorCore& row) {
         return row.input == form.input && row.form.accumulator == form.accumulator;
       })) {
-    throw Error("{}: no tensor core takes {} into {}", name, form.input->name, form.accumulator->name);
+    throw Error("{}: no tensor core takes {} into {}", name, form.input->name,
+                form.accumulator->name);
   }
   return {{form, name, std::make_shared<const MmaFile>(read_mma_file(path, form))}, hints};
 }
@@ -154,8 +160,8 @@ MmaPlan::Share MmaPlan::share_of(const std::vector<MmaForm>& forms, int capabili
             [&](const MmaForm& form) { return same_instruction(named, form); });
   }
   if (share.jobs.empty() && share.lacks.empty()) {
-    share.lacks.push_back(lack_of("mma with those options together",
-                                  capability, [&](const MmaForm& form) { return selects(form); }));
+    share.lacks.push_back(lack_of("mma with those options together", capability,
+                                  [&](const MmaForm& form) { return selects(form); }));
   }
   return share;
 }

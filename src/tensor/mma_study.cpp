@@ -106,8 +106,8 @@ void study_target(StudyRun& run, const MmaPlan& plan, const TargetSpec& spec) {
   run.progress.begin("mma on " + spec.text, total);
   for (std::size_t index = 0; index < jobs.size(); ++index) {
     throw_if_interrupted();
-    auto result =
-        examine_unit(run, jobs[index], units[index], machine.description.origin, machine.capability);
+    auto result = examine_unit(run, jobs[index], units[index], machine.description.origin,
+                               machine.capability);
     result.target = spec.text;
     run.describe(spec.text, machine.description);
     if (result.cases > 0) {

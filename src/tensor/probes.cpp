@@ -120,7 +120,7 @@ class Prober {
     witnesses.insert(witnesses.end(), outside.begin(), outside.end());
     path_.block = members_.size();
     const bool consecutive = members_.back() + 1 == members_.size();
-    report("block", fmt::format("{}{}", path_.block, consecutive ? "" : " interleaved"), witnesses,
+    report("block", fmt::format("{}{}", path_.block, consecutive ? "" : " spaced"), witnesses,
            static_cast<int>(path_.block));
 
     const auto c = ask({term(0, power(large_)), term(1, -power(large_))}, small);
@@ -229,8 +229,8 @@ class Prober {
     const auto in = ask({{0, operand, factor}});
     report("subnormal_inputs", in.value == operand * factor ? "kept" : "flushed", {in});
     const double result = power(output_.min_exponent - 1);
-    const auto out = 2 * input_.min_exponent < output_.min_exponent ? ask({term(0, result)})
-                                                                    : ask({}, result);
+    const auto out =
+        2 * input_.min_exponent < output_.min_exponent ? ask({term(0, result)}) : ask({}, result);
     report("subnormal_results", out.value == result ? "kept" : "flushed", {out});
     path_.flushes_subnormals = in.value == 0;
     expressible_ = expressible_ && (in.value == 0) == (out.value == 0);
@@ -243,7 +243,10 @@ class Prober {
     const double large = power(input_.max_exponent);
     const auto answer = ask({{0, large, large}});
     const bool is_largest = answer.value == to_double(extreme_value(output_));
-    report("overflow", std::isinf(answer.value) ? "infinity" : is_largest ? "largest" : "other",
+    report("overflow",
+           std::isinf(answer.value) ? "infinity"
+           : is_largest             ? "largest"
+                                    : "other",
            {answer});
   }
 
@@ -325,7 +328,8 @@ class Prober {
       const auto [answer, survived] = tips_boundary(finest_at_boundary(0), 0, {zero});
       report_zero_products(answer, survived);
       // Here c is zero: a floor below its format's least exponent shows that it is left out.
-      path_.exponent_floor = probe_common_exponent("exponent_floor", 0).value_or(Datapath::no_floor);
+      path_.exponent_floor =
+          probe_common_exponent("exponent_floor", 0).value_or(Datapath::no_floor);
       const auto exponent = probe_common_exponent("subnormal_c_exponent", power(lowest_ + 1));
       path_.normalises_subnormal_c = exponent && *exponent < output_.min_exponent;
       const auto tiny = ask({term(members_.back(), -power(lowest_ - 2))}, -0.0);

@@ -38,8 +38,14 @@ std::optional<Narrowing> find_narrowing(const Multiplier& multiply, Matrix a, Ma
   }
   const Matrix seen = multiply(a, b);
   using enum Rounding;
-  for (const Narrowing narrow : {Narrowing{&f32}, {&tf32, away}, {&tf32, nearest}, {&tf32, zero},
-                                 {&f16, nearest}, {&f16, zero}, {&bf16, nearest}, {&bf16, zero}}) {
+  for (const Narrowing narrow : {Narrowing{&f32},
+                                 {&tf32, away},
+                                 {&tf32, nearest},
+                                 {&tf32, zero},
+                                 {&f16, nearest},
+                                 {&f16, zero},
+                                 {&bf16, nearest},
+                                 {&bf16, zero}}) {
     bool matches = true;
     for (std::size_t index = 0; matches && index < seen.bits.size(); ++index) {
       const auto element = a.at(index / seen.columns, index % seen.columns % b.rows);
@@ -173,7 +179,8 @@ Result examine_multiplier(const StudyRun& run, const Multiplier& multiply, const
                           const Matrix& b, bool may_narrow, int capability) {
   const auto found = find_narrowing(multiply, a, b);
   const Narrowing narrow = found.value_or(Narrowing{&f32});
-  const TensorCore* core = find_tensor_core(capability, {Instruction::mma_sync, narrow.format, &f32});
+  const TensorCore* core =
+      find_tensor_core(capability, {Instruction::mma_sync, narrow.format, &f32});
   const Matrix product = multiply(a, b);
   const auto rows = lines_of(a, true, narrow);
   const auto columns = lines_of(b, false, narrow);
@@ -195,9 +202,9 @@ Result examine_multiplier(const StudyRun& run, const Multiplier& multiply, const
   const bool on_tensor_cores = total.as_tensor_core > total.as_fma_chain;
   const ProductFacts facts{
       a.columns,
-      !found                   ? "undetermined"
+      !found                  ? "undetermined"
       : *narrow.format == f32 ? "f32"
-                               : fmt::format("{} {}", narrow.format->name, name_of(narrow.rounding)),
+                              : fmt::format("{} {}", narrow.format->name, name_of(narrow.rounding)),
       total.operand_error,
       total.accumulation_error,
       on_tensor_cores ? fmt::format("sm_{} tensor core", capability) : "fma in order",
@@ -208,7 +215,8 @@ Result examine_multiplier(const StudyRun& run, const Multiplier& multiply, const
   result.format = result.result_format = f32.name;
   result.rounding = name_of(Rounding::nearest);
   result.bound = "2 n 2^-23 sum |a||b| for the accumulation";
-  result.study = {.variant = fmt::format("{}x{}x{}", a.rows, a.columns, b.columns), .product = facts};
+  result.study = {.variant = fmt::format("{}x{}x{}", a.rows, a.columns, b.columns),
+                  .product = facts};
   total.errors.fill(result);
   result.worst = witness_of(total.worst, a, b);
   // Where a few elements agree with the other way of adding, they do so by chance.
@@ -218,7 +226,8 @@ Result examine_multiplier(const StudyRun& run, const Multiplier& multiply, const
                          : cause != Cause::narrowed_operands ? "BLAS leaves the way of adding open"
                          : may_narrow                        ? "the mode asks for it"
                                                              : "";
-    result.deviations.push_back(deviation_of(cause, seen.count, source, witness_of(seen.first, a, b)));
+    result.deviations.push_back(
+        deviation_of(cause, seen.count, source, witness_of(seen.first, a, b)));
   }
   result.inputs_digest = digest_text(digest_of(a, digest_of(b)));
   result.results_digest = digest_text(digest_of(product));

@@ -33,7 +33,8 @@ constexpr std::array product_modes{
 const ProductMode* mode_of(const TargetSpec& spec) {
   const auto name = spec.modes.empty() ? "default" : spec.modes.front()->name;
   const auto* found = std::ranges::find(product_modes, name, &ProductMode::name);
-  return spec.modes.size() > 1 || !spec.raw_flags.empty() || found == product_modes.end() ? nullptr : found;
+  return spec.modes.size() > 1 || !spec.raw_flags.empty() || found == product_modes.end() ? nullptr
+                                                                                          : found;
 }
 
 /// Uniform in (-1, 1), with full significands.
@@ -82,7 +83,8 @@ void study_target(StudyRun& run, const TargetSpec& spec) {
     const Gpu& gpu = Gpu::open(*device);
     capability = gpu.capability();
     multiply = cublas::open(gpu, mode->compute_type);
-    description = gpu_description(gpu, cublas::version(), {"cublasGemmEx", mode->compute_type.name});
+    description =
+        gpu_description(gpu, cublas::version(), {"cublasGemmEx", mode->compute_type.name});
   } else if (const auto modelled = modelled_capability(spec.platform); modelled && narrows) {
     capability = *modelled;
     const Format& format = *mode->narrowing.format;

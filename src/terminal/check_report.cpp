@@ -12,6 +12,7 @@
 #include "src/terminal/layout.h"
 #include "src/terminal/result_table.h"
 #include "src/terminal/skipped_lines.h"
+#include "src/terminal/study_report.h"
 #include "support/text.h"
 
 namespace ulpscope {
@@ -31,9 +32,9 @@ std::string first_of(const std::vector<std::string>& items, std::size_t most) {
 
 std::string baseline_report(const BaselineComparison& baseline, bool detail) {
   std::vector<std::string> changes;
-  for (const auto& [target, op, format, rounding, differences] : baseline.changes) {
-    changes.push_back(fmt::format("{} {}: {}", target, describe_subject(op, format, rounding),
-                                  join(differences, "; ")));
+  for (const Change& change : baseline.changes) {
+    changes.push_back(fmt::format("{} {}: {}", change.target, describe_subject(change),
+                                  join(change.differences, "; ")));
   }
   auto text = fmt::format("{} of {} changed since {}.\n", with_commas(changes.size()),
                           counted(baseline.compared, "result"), baseline.file) +
@@ -53,11 +54,10 @@ std::vector<std::string> grouped_findings(const Record& record) {
   std::vector<std::pair<std::string, std::vector<std::string>>> groups;
   for (const auto& result : record.results) {
     for (const auto& finding : findings_in(result, record.request)) {
-      const auto text =
-          describe_subject(result.op, result.format, result.rounding) + ": " + finding;
+      const auto text = describe_subject(result) + ": " + finding;
       const auto group = std::ranges::find(groups, text, [](const auto& one) { return one.first; });
       (group == groups.end() ? groups.emplace_back(text, std::vector<std::string>{}) : *group)
-          .second.push_back(result.target);
+          .second.push_back(label_of(result));
     }
   }
   std::vector<std::string> findings(groups.size());
@@ -100,29 +100,47 @@ std::string verdict(const Record& record, bool detail) {
   return counted(findings.size(), "finding") + ":\n" + first_of(findings, detail ? everything : 3);
 }
 
+/// The part of `record` that has a study, or that has none.
+Record part_of(Record record, bool with_study) {
+  std::erase_if(record.results,
+                [&](const Result& result) { return result.study.has_value() != with_study; });
+  std::erase_if(record.environment.compilers, [&](const Compiler& compiler) {
+    return std::ranges::count(record.results, compiler.target, &Result::target) == 0;
+  });
+  return record;
+}
+
+std::string single_operations(const Record& record, bool detail) {
+  auto text = behaviour_matrix(record) + "\n";
+  constexpr std::size_t fits_on_screen = 30;
+  if (detail || record.results.size() <= fits_on_screen) {
+    text += result_table(record) + (detail ? deviation_list(record) : "") + "\n";
+  }
+  return record.agreement.empty() ? text : text + agreement_table(record, detail) + "\n";
+}
+
 std::string overview(const Record& record, bool detail) {
   std::uint64_t cases = 0;
   for (const auto& result : record.results) {
     cases += result.cases;
   }
+  const auto single = part_of(record, false);
   const auto targets = record.environment.compilers.size();
   auto text = fmt::format(
       "ulpscope check: {} on {} against {}{}\n\n", counted(cases, "case"),
-      counted(targets, "target"), record.environment.reference,
+      counted(targets, "target"),
+      single.results.empty() ? "exact sums" : record.environment.reference,
       record.request.vectors.empty()
           ? fmt::format(" (level {}, seed {})", record.request.level, record.environment.seed)
           : "");
-  text += behaviour_matrix(record) + "\n";
-  constexpr std::size_t fits_on_screen = 30;
-  const bool list_results = detail || record.results.size() <= fits_on_screen;
-  if (list_results) {
-    text += result_table(record) + (detail ? deviation_list(record) : "") + "\n";
+  if (!single.results.empty()) {
+    text += single_operations(single, detail);
   }
-  if (!record.agreement.empty()) {
-    text += agreement_table(record, detail) + "\n";
+  if (single.results.size() < record.results.size()) {
+    text += study_report(record, detail) + (detail ? deviation_list(part_of(record, true)) : "");
   }
   text += file_verdict(record) + verdict(record, detail);
-  if (const auto notable = detail ? "" : highlights(record, targets > 12 ? 5 : 8);
+  if (const auto notable = detail ? "" : highlights(single, targets > 12 ? 5 : 8);
       !notable.empty()) {
     text += "Documented, and worth knowing (--detail shows all):\n" + notable;
   }

@@ -12,10 +12,6 @@
 namespace ulpscope {
 namespace {
 
-std::string label_of(const Result& result) {
-  return result.target + (result.origin == "modelled" ? " (modelled)" : "");
-}
-
 std::string notes_on(const Result& result) {
   std::vector<std::string> notes;
   if (result.failure) {
@@ -85,7 +81,7 @@ std::string result_table(const Record& record) {
   table.add(
       {"target", "operation", "cases", "misrounded", "max ULP", "deviations (! not documented)"});
   for (const auto& result : record.results) {
-    table.add({label_of(result), describe_subject(result.op, result.format, result.rounding),
+    table.add({label_of(result), describe_subject(result),
                (result.exhaustive ? "all " : "") + with_commas(result.cases),
                describe_share(result.misrounded, result.cases), describe_ulps(result.max_ulp_error),
                notes_on(result)});
@@ -100,9 +96,8 @@ std::string deviation_list(const Record& record) {
       continue;
     }
     text += fmt::format("\n{} {}: {} of {} misrounded, largest error {} ULP\n", label_of(result),
-                        describe_subject(result.op, result.format, result.rounding),
-                        with_commas(result.misrounded), with_commas(result.cases),
-                        describe_ulps(result.max_ulp_error));
+                        describe_subject(result), with_commas(result.misrounded),
+                        with_commas(result.cases), describe_ulps(result.max_ulp_error));
     if (result.misrounded > 0 && result.max_ulp_distance > 0 && result.worst) {
       text += wrapped("largest error at " + witness_in_hex(result, *result.worst), "  ", "    ");
     }

@@ -14,7 +14,9 @@ namespace {
 
 using Results = std::vector<const Result*>;
 
-std::string describe_scaled(double error) { return error == 0 ? "0" : fmt::format("{:.1e}", error); }
+std::string describe_scaled(double error) {
+  return error == 0 ? "0" : fmt::format("{:.1e}", error);
+}
 
 void add_once(std::vector<std::string>& lines, const std::string& line) {
   if (std::ranges::count(lines, line) == 0) {
@@ -31,7 +33,8 @@ void head(Table& table, std::string& current, const std::string& heading) {
 
 std::string form_of(const Result& result) {
   return fmt::format("  {} {}>{}{}", result.study->tensor->instruction, result.format,
-                     result.result_format, result.rounding == "nearest" ? "" : " " + result.rounding);
+                     result.result_format,
+                     result.rounding == "nearest" ? "" : " " + result.rounding);
 }
 
 std::string comparison_of(const Result& result) {
@@ -57,7 +60,8 @@ std::string finding_of(const Result& result, std::string_view name) {
 
 std::string probe_table(const Results& results) {
   Table table("<>>><<<<");
-  table.add({"Derived by probing", "block", "aligned", "result", "rounding", "subnormals", "overflow", "monotonic"});
+  table.add({"Derived by probing", "block", "aligned", "result", "rounding", "subnormals",
+             "overflow", "monotonic"});
   std::string heading;
   for (const Result* result : results) {
     head(table, heading, label_of(*result));
@@ -68,9 +72,11 @@ std::string probe_table(const Results& results) {
                in == out ? in : in + "/" + out, finding_of(*result, "overflow"),
                finding_of(*result, "monotonic")});
   }
-  return table.text() +
-         wrapped("block: products added in one step. aligned, result: fraction bits kept. -: no probe shows it. "
-                 "--detail gives every probe and its witnesses.", "", "");
+  return table.text() + wrapped(
+                            "block: products added in one step. aligned, result: fraction bits "
+                            "kept. -: no probe shows it. "
+                            "--detail gives every probe and its witnesses.",
+                            "", "");
 }
 
 std::string probe_list(const Result& result) {
@@ -92,13 +98,16 @@ std::string tensor_report(const Results& results, bool detail) {
   for (const Result* result : results) {
     head(table, heading, label_of(*result));
     table.add({form_of(*result), with_commas(result->cases),
-               describe_share(result->misrounded, result->cases), describe_ulps(result->max_ulp_error),
+               describe_share(result->misrounded, result->cases),
+               describe_ulps(result->max_ulp_error),
                describe_scaled(result->study->max_scaled_error), comparison_of(*result)});
     if (result->origin == "modelled") {
       add_once(evidence, *result->study->tensor->evidence);
     }
   }
-  auto text = table.text() + "The largest errors seen, against the exact sum; max error is relative to |c| + sum |a||b|.\n\n";
+  auto text = table.text() +
+              "The largest errors seen, against the exact sum; max error is relative to |c| + sum "
+              "|a||b|.\n\n";
   if (std::ranges::none_of(results, [](const Result* one) { return one->file.has_value(); })) {
     text += probe_table(results) + "\n";
   }
@@ -112,7 +121,10 @@ std::string tensor_report(const Results& results, bool detail) {
         if (targets.size() > before) {
           rows.push_back(result->target);
         }
-        const auto name = " " + result->format + (result->study->tensor->instruction.ends_with("satfinite") ? ".satfinite" : result->study->tensor->instruction == "tcgen05" ? ".tcgen05" : "");
+        const auto name = " " + result->format +
+                          (result->study->tensor->instruction.ends_with("satfinite") ? ".satfinite"
+                           : result->study->tensor->instruction == "tcgen05"         ? ".tcgen05"
+                                                                                     : "");
         rows.back() += (rows.back() + " ").find(name + " ") == std::string::npos ? name : "";
       }
     }
@@ -127,15 +139,21 @@ std::string tensor_report(const Results& results, bool detail) {
 
 std::string product_report(const Results& results) {
   Table table("<<>>><");
-  table.add({"Matrix product " + results.front()->study->variant, "operands", "error", "operand", "accumulation", "bits replayed by"});
+  table.add({"Matrix product " + results.front()->study->variant, "operands", "error", "operand",
+             "accumulation", "bits replayed by"});
   for (const Result* result : results) {
     const auto& facts = *result->study->product;
-    table.add({"  " + label_of(*result), facts.operands, describe_scaled(result->study->max_scaled_error),
-               describe_scaled(facts.operand_error), describe_scaled(facts.accumulation_error),
-               fmt::format("{}: {}", facts.accumulation, describe_share(facts.replayed, result->cases))});
+    table.add(
+        {"  " + label_of(*result), facts.operands, describe_scaled(result->study->max_scaled_error),
+         describe_scaled(facts.operand_error), describe_scaled(facts.accumulation_error),
+         fmt::format("{}: {}", facts.accumulation, describe_share(facts.replayed, result->cases))});
   }
   return table.text() +
-         wrapped("Each error is the largest over the elements, relative to sum |a||b|: in all, from rounding the operands, and from adding up their products.", "", "") + "\n";
+         wrapped(
+             "Each error is the largest over the elements, relative to sum |a||b|: in all, from "
+             "rounding the operands, and from adding up their products.",
+             "", "") +
+         "\n";
 }
 
 std::string describe_seconds(double seconds) { return fmt::format("{:.3f} ms", seconds * 1e3); }
@@ -156,7 +174,9 @@ std::string portable_methods(const Record& record, const Results& results) {
     if (on_gpu(result) && !std::ranges::all_of(facts.same_bits_as, is_gpu)) {
       double fastest = facts.seconds;
       for (const Result* other : results) {
-        fastest = other->target == result->target ? std::min(fastest, other->study->reduction->seconds) : fastest;
+        fastest = other->target == result->target
+                      ? std::min(fastest, other->study->reduction->seconds)
+                      : fastest;
       }
       methods.push_back(fmt::format("{} ({:.1f} times the least time on {})", facts.method,
                                     facts.seconds / fastest, result->target));
@@ -181,13 +201,15 @@ std::string reduction_table(const Record& record, const Results& results) {
     if (facts.flushes_subnormals) {
       notes.emplace_back("flushes subnormals");
     }
-    head(table, heading, fmt::format("{} (blocks x threads: {})", result->target, join(facts.launches, ", ")));
+    head(table, heading,
+         fmt::format("{} (blocks x threads: {})", result->target, join(facts.launches, ", ")));
     table.add({"  " + facts.method, describe_ulps(result->max_ulp_error),
                describe_scaled(result->study->max_scaled_error),
                facts.reproducibility == "reproducible"   ? "in every run"
                : facts.reproducibility == "fixed-launch" ? "for a fixed launch"
                                                          : "NOT from run to run",
-               fmt::format("{:.0f} ULP", facts.spread_ulps), describe_seconds(facts.seconds), join(notes, "; ")});
+               fmt::format("{:.0f} ULP", facts.spread_ulps), describe_seconds(facts.seconds),
+               join(notes, "; ")});
   }
   return fmt::format("{} {} of {}, condition number {:.2g}, {} runs in each launch\n",
                      results.front()->op, results.front()->format, counted(first.terms, "term"),

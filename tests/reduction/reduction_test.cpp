@@ -9,7 +9,8 @@
 namespace ulpscope::test {
 namespace {
 
-const Json& by_method(const Json& record, const std::string& target, const std::string& op, const std::string& method) {
+const Json& by_method(const Json& record, const std::string& target, const std::string& op,
+                      const std::string& method) {
   for (const auto& result : record.at("results")) {
     if (result.at("target") == target && result.at("op") == op && result.at("method") == method) {
       return result;
@@ -60,7 +61,9 @@ TEST(Reductions, OnTheHostOnlyMethodsOfFixedOrderIgnoreTheThreadCount) {
   const auto checked = run_json("check --op sum,dot -t host --terms 20001 --repeat 2");
   EXPECT_EQ(checked.status, 0) << checked.err;
   for (const char* op : {"sum", "dot"}) {
-    const auto result = [&](const char* method) { return by_method(checked.record, "host", op, method); };
+    const auto result = [&](const char* method) {
+      return by_method(checked.record, "host", op, method);
+    };
     EXPECT_EQ(result("sequential").at("reproducibility"), "reproducible");
     EXPECT_EQ(result("pairwise").at("reproducibility"), "reproducible");
     EXPECT_EQ(result("vectorised").at("reproducibility"), "fixed-launch");
@@ -75,8 +78,10 @@ TEST(Reductions, OnTheHostOnlyMethodsOfFixedOrderIgnoreTheThreadCount) {
 TEST(Reductions, FastMathDefeatsCompensationButNotTheExactSum) {
   const auto checked = run_json("check --op sum -t host:fast-math -t host:ftz --terms 20001");
   EXPECT_EQ(checked.status, 0) << checked.err;
-  EXPECT_GT(by_method(checked.record, "host:fast-math", "sum", "compensated").at("max_ulp_error"), 10);
-  EXPECT_EQ(by_method(checked.record, "host:ftz", "sum", "pairwise").at("flushes_subnormals"), true);
+  EXPECT_GT(by_method(checked.record, "host:fast-math", "sum", "compensated").at("max_ulp_error"),
+            10);
+  EXPECT_EQ(by_method(checked.record, "host:ftz", "sum", "pairwise").at("flushes_subnormals"),
+            true);
   const auto& exact = by_method(checked.record, "host:fast-math", "sum", "exact");
   EXPECT_EQ(exact.at("flushes_subnormals"), false);
   EXPECT_EQ(exact.at("same_bits_as"), Json::array({"host:ftz"}));
@@ -109,7 +114,9 @@ class PlantedReducer : public Reducer {
 Result planted(Method method, Word (*fault)(unsigned, std::uint64_t)) {
   PlantedReducer reducer(fault);
   Progress progress;
-  return examine_reducer(reducer, {f32, conditioned_terms(f32, false, 1000, 1, 1)}, {method}, 3, progress).front();
+  return examine_reducer(reducer, {f32, conditioned_terms(f32, false, 1000, 1, 1)}, {method}, 3,
+                         progress)
+      .front();
 }
 
 TEST(Reductions, TellPlantedKindsOfVariationApart) {
@@ -145,7 +152,9 @@ TEST(Reductions, RefuseWhatTheyCannotDo) {
 
 TEST(Reductions, CompileForTheGpu) {
   SKIP_IF(missing_nvrtc());
-  EXPECT_FALSE(compile_reductions(nvrtc::options_for(80, {"-DREDUCTION_BITS=64", "-DREDUCTION_DOT=1"})).empty());
+  EXPECT_FALSE(
+      compile_reductions(nvrtc::options_for(80, {"-DREDUCTION_BITS=64", "-DREDUCTION_DOT=1"}))
+          .empty());
 }
 
 TEST(GpuReductions, TheExactSumIsCorrectlyRounded) {
@@ -157,7 +166,9 @@ TEST(GpuReductions, TheAtomicSumVariesAndTheExactOneEqualsTheCpus) {
   SKIP_IF(missing_gpu());
   const auto checked = run_json("check --op sum --repeat 20");
   EXPECT_EQ(checked.status, 0) << checked.err;
-  const auto result = [&](const char* method) { return by_method(checked.record, "cuda", "sum", method); };
+  const auto result = [&](const char* method) {
+    return by_method(checked.record, "cuda", "sum", method);
+  };
   EXPECT_EQ(result("atomic").at("reproducibility"), "run-to-run");
   EXPECT_EQ(result("atomic").at("flushes_subnormals"), true);
   EXPECT_EQ(result("atomic-shared").at("flushes_subnormals"), false);

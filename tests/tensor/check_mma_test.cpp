@@ -26,8 +26,12 @@ std::uint64_t matching_cases(const Finished& checked) {
 
 TEST(CheckMma, ModelsMatchEveryPublishedRecording) {
   SKIP_IF(missing_public_data());
-  EXPECT_EQ(matching_cases(run_json("check --vectors", files_in(public_data("tensor-cores"), ".txt"))), 24300);
-  EXPECT_EQ(matching_cases(run_json("check -t sm_90 --vectors", files_in(public_data("h100"), "fp32.txt"))), 7500);
+  EXPECT_EQ(
+      matching_cases(run_json("check --vectors", files_in(public_data("tensor-cores"), ".txt"))),
+      24300);
+  EXPECT_EQ(matching_cases(
+                run_json("check -t sm_90 --vectors", files_in(public_data("h100"), "fp32.txt"))),
+            7500);
 }
 
 TEST(CheckMma, OnlyHoppersModelMatchesOurH100Recordings) {
@@ -51,8 +55,10 @@ TEST(CheckMma, FindsAPlantedWrongLine) {
 
 TEST(CheckMma, ReadsAFileAsASpreadsheetSavesIt) {
   const Scratch scratch;
-  const auto path = scratch.write("A100_FP16_FP32.CSV",
-      "\xef\xbb\xbf" "a0;b0;c;d\r\n\r\n0x3F800000;\"34400000\", 3F800000\t3F800001\r\n;;;\r\n");
+  const auto path =
+      scratch.write("A100_FP16_FP32.CSV",
+                    "\xef\xbb\xbf"
+                    "a0;b0;c;d\r\n\r\n0x3F800000;\"34400000\", 3F800000\t3F800001\r\n;;;\r\n");
   EXPECT_EQ(matching_cases(run_json("check --vectors", {path})), 1);
 }
 
@@ -64,7 +70,8 @@ TEST(CheckMma, RefusesBadFilesWithTheirPlace) {
            {"3c00 3c00 3c00 3c00\n", ":1: '3c00' is not 8 hex digits"},
            {"3f800000\n", ":1: has 1 values"},
            {"a title\n", "holds no f16 mma cases"}}) {
-    EXPECT_TRUE(is_refused(run_json("check --vectors", {scratch.write("a100_fp16_fp32.txt", text)}), message));
+    EXPECT_TRUE(is_refused(run_json("check --vectors", {scratch.write("a100_fp16_fp32.txt", text)}),
+                           message));
   }
 }
 
@@ -95,7 +102,8 @@ TEST(CheckMma, LabelsAModelAndItsEvidence) {
 TEST(CheckMma, ABaselineNoticesAnotherGeneration) {
   const Scratch scratch;
   const auto before = scratch.path("before.json");
-  ASSERT_EQ(run(split("check --op mma --format f16 --cases 500 -t sm_80 --json " + before)).status, 0);
+  ASSERT_EQ(run(split("check --op mma --format f16 --cases 500 -t sm_80 --json " + before)).status,
+            0);
   EXPECT_EQ(run_json("check -t sm_86 --baseline " + before).status, 0);
   const auto moved = run_json("check -t sm_90 --baseline " + before);
   EXPECT_EQ(moved.status, 1) << moved.err;

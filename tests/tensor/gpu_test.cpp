@@ -32,13 +32,15 @@ TEST_F(GpuTensor, TheShapesOfTuringGiveTheSameSumsInHalfBlocks) {
     auto path = row->path;
     path.block = form.length() / 2;
     const auto cases = adversarial_mma_cases(form, 5, 0, 9001);
-    EXPECT_TRUE(open_cuda_mma(gpu, form, 75)(cases) == modelled_unit(form, path)(cases)) << form.input->name;
+    EXPECT_TRUE(open_cuda_mma(gpu, form, 75)(cases) == modelled_unit(form, path)(cases))
+        << form.input->name;
   }
 }
 
 TEST_F(GpuTensor, CublasNarrowsOnlyWhenAsked) {
   const auto checked = run_json("check --op matmul -t cublas:pedantic -t cublas:tf32");
-  SKIP_IF(checked.err.find("cuBLAS was not found") == std::string::npos ? "" : "there is no cuBLAS");
+  SKIP_IF(checked.err.find("cuBLAS was not found") == std::string::npos ? ""
+                                                                        : "there is no cuBLAS");
   EXPECT_EQ(checked.status, 0) << checked.err;
   EXPECT_EQ(result_for(checked.record, "cublas:pedantic", "matmul f32").at("operand_error"), 0);
   EXPECT_GT(result_for(checked.record, "cublas:tf32", "matmul f32").at("operand_error"), 1e-5);

@@ -39,8 +39,10 @@ TEST(MmaModel, CutsFourHalfUnitsOnlyBeforeHopper) {
   }
   cases[0].back() = 0x3f800000;
   for (const int capability : {70, 75, 80, 86, 89, 90, 100, 120}) {
-    EXPECT_EQ(model_dot(half_into_single, find_tensor_core(capability, half_into_single)->path, cases[0]),
-              capability < 90 ? 0x3f800000U : 0x3f800001U) << capability;
+    EXPECT_EQ(
+        model_dot(half_into_single, find_tensor_core(capability, half_into_single)->path, cases[0]),
+        capability < 90 ? 0x3f800000U : 0x3f800001U)
+        << capability;
   }
 }
 
@@ -49,7 +51,8 @@ TEST(MmaModel, WrappingIntegersEqualTheExactSum) {
     const MmaForm form{Instruction::mma_sync, input, &i32};
     const auto cases = adversarial_mma_cases(form, 3, 0, 2000);
     for (std::size_t index = 0; index < cases.size(); ++index) {
-      ASSERT_EQ(model_dot(form, find_tensor_core(75, form)->path, cases[index]), exact_dot(form, cases[index]).rounded);
+      ASSERT_EQ(model_dot(form, find_tensor_core(75, form)->path, cases[index]),
+                exact_dot(form, cases[index]).rounded);
     }
   }
 }
@@ -57,7 +60,8 @@ TEST(MmaModel, WrappingIntegersEqualTheExactSum) {
 TEST(MmaProbes, RecoverTheParametersOfEveryRow) {
   for (const TensorCore& row : all_tensor_cores()) {
     const auto& [capability, name, input, form, path, evidence] = row;
-    SCOPED_TRACE(name + " " + form.instruction_name() + " " + std::string(input->name) + " " + std::string(form.accumulator->name));
+    SCOPED_TRACE(name + " " + form.instruction_name() + " " + std::string(input->name) + " " +
+                 std::string(form.accumulator->name));
     const auto [list, derived] = characterise(form, modelled_unit(form, path));
     ASSERT_TRUE(derived);
     const auto probes = by_name(list);
@@ -93,7 +97,8 @@ std::vector<Datapath> variations_of(const Datapath& hopper) {
 }
 
 TEST(MmaProbes, CharacteriseUnitsThatNoGpuHas) {
-  for (const MmaForm& form : {MmaForm{Instruction::mma_sync, &bf16, &f32}, MmaForm{Instruction::mma_sync, &f16, &f16}}) {
+  for (const MmaForm& form :
+       {MmaForm{Instruction::mma_sync, &bf16, &f32}, MmaForm{Instruction::mma_sync, &f16, &f16}}) {
     int index = 0;
     for (const Datapath& path : variations_of(find_tensor_core(90, form)->path)) {
       SCOPED_TRACE(std::string(form.input->name) + " " + std::to_string(index++));
@@ -120,18 +125,21 @@ TEST(MmaProbes, ClaimNoBlockForAnExactUnit) {
 
 TEST(MmaProbes, ShowThatRaisingCCanLowerTheResult) {
   const auto& path = find_tensor_core(80, half_into_single)->path;
-  const auto probes = by_name(characterise(half_into_single, modelled_unit(half_into_single, path)).probes);
+  const auto probes =
+      by_name(characterise(half_into_single, modelled_unit(half_into_single, path)).probes);
   const auto& pair = probes.at("monotonic").witnesses;
   ASSERT_EQ(pair.size(), 2);
   EXPECT_LT(pair[0].inputs.back(), pair[1].inputs.back());
   EXPECT_GT(pair[0].got, pair[1].got);
 }
 
-Result examined_as_gpu(const MmaForm& form, const Datapath& path, int capability, unsigned threads = 1) {
+Result examined_as_gpu(const MmaForm& form, const Datapath& path, int capability,
+                       unsigned threads = 1) {
   Record record;
   record.request.study.emplace().cases = 45000;
   Progress progress;
-  return examine_unit({record, threads, progress}, {form}, modelled_unit(form, path), Origin::measured, capability);
+  return examine_unit({record, threads, progress}, {form}, modelled_unit(form, path),
+                      Origin::measured, capability);
 }
 
 TEST(MmaJudge, CatchesEveryPlantedDepartureFromTheModel) {

@@ -34,7 +34,8 @@ Result examined(std::uint32_t mask, std::size_t lost_terms) {
   };
   Record record;
   Progress progress;
-  return examine_multiplier({record, 2, progress}, multiply, drawn_matrix(9, 40), drawn_matrix(40, 17), false, 90);
+  return examine_multiplier({record, 2, progress}, multiply, drawn_matrix(9, 40),
+                            drawn_matrix(40, 17), false, 90);
 }
 
 TEST(MatrixProduct, APlainLoopHasNoOperandError) {
@@ -49,11 +50,13 @@ TEST(MatrixProduct, APlainLoopHasNoOperandError) {
 TEST(MatrixProduct, NarrowingThatNoModeAskedForIsAFinding) {
   const auto result = examined(~0U << 13, 0);
   EXPECT_EQ(result.study->product->operands, "tf32 zero");
-  EXPECT_THAT(findings_in(result, {}), testing::ElementsAre(testing::StartsWith("narrowed-operands")));
+  EXPECT_THAT(findings_in(result, {}),
+              testing::ElementsAre(testing::StartsWith("narrowed-operands")));
 }
 
 TEST(MatrixProduct, ALostTermIsAFinding) {
-  EXPECT_THAT(findings_in(examined(~0U, 1), {}), testing::ElementsAre(testing::StartsWith("unexplained")));
+  EXPECT_THAT(findings_in(examined(~0U, 1), {}),
+              testing::ElementsAre(testing::StartsWith("unexplained")));
 }
 
 TEST(MatrixProduct, InTf32MostOfTheErrorIsInTheOperands) {
