@@ -71,8 +71,8 @@ class Block {
     std::int64_t sum = 0;
     for (const Term& term : std::span(terms_).first(count_)) {
       const int shift = std::min(top_ - term.exponent + term_bits - path_->aligned_bits, 63);
-      const std::int64_t aligned = std::abs(term.significand) >> shift;
-      sum += term.significand < 0 ? -aligned : aligned;
+      const std::int64_t sign = term.significand >> 63;
+      sum += ((((term.significand ^ sign) - sign) >> shift) ^ sign) - sign;
     }
     Real exact =
         Real::scaled(sum < 0, static_cast<Bits>(std::abs(sum)), top_ - path_->aligned_bits);
@@ -111,10 +111,12 @@ class Block {
   void add(std::int64_t significand, int exponent, int fraction_bits, bool is_special) {
     if (is_special) {
       (significand == 0 ? invalid_ : infinite_[significand < 0 ? 1 : 0]) = true;
-    } else if (significand != 0) {
-      terms_[count_++] = {significand << (term_bits - fraction_bits), exponent};
-      top_ = std::max(top_, exponent);
+      return;
     }
+    // Zeros and signs are handled by arithmetic here and in `result`: a branch on them mispredicts.
+    exponent -= static_cast<int>(significand == 0) * (exponent - Datapath::no_floor);
+    terms_[count_++] = {significand << (term_bits - fraction_bits), exponent};
+    top_ = std::max(top_, exponent);
   }
 
   const MmaForm* form_;
@@ -127,8 +129,8 @@ class Block {
 };
 
 template <class Value>
-Word aligned_dot(const MmaForm& form, const Datapath& path, std::span<const Value> a,
-                 std::span<const Value> b, Word c) {
+[[gnu::flatten]] Word aligned_dot(const MmaForm& form, const Datapath& path,
+                                  std::span<const Value> a, std::span<const Value> b, Word c) {
   for (std::size_t first = 0; first < a.size(); first += path.block) {
     Block block(form, path, c);
     for (auto index = first; index < std::min(first + path.block, a.size()); ++index) {

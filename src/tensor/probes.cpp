@@ -283,7 +283,7 @@ class Prober {
 
   /// The exponent of the least product that does.
   int finest_at_boundary(double c) const {
-    int exponent = lowest_ - 2;
+    int exponent = lowest_;
     while (exponent > least_product_ && tips_boundary(exponent - 1, c).second) {
       --exponent;
     }
@@ -302,9 +302,9 @@ class Prober {
     return exponent;
   }
 
-  void report_zero_products(const Answer& answer, bool small_term_survived) {
+  void report_zero_products(const std::vector<Answer>& answers, bool small_term_survived) {
     path_.aligns_to_zero_products = !small_term_survived;
-    report("zero_products", small_term_survived ? "left out" : "aligned to", {answer});
+    report("zero_products", small_term_survived ? "left out" : "aligned to", answers);
   }
 
   /// Where published models disagree.
@@ -317,7 +317,7 @@ class Prober {
       const int least = std::max(2 * input_.min_exponent, output_.min_exponent);
       if (least < zero_exponent - path_.aligned_bits) {
         const auto answer = ask({term(0, power(least)), zero});
-        report_zero_products(answer, answer.value == power(least));
+        report_zero_products({answer}, answer.value == power(least));
       } else {
         out_of_reach("zero_products");
       }
@@ -325,8 +325,10 @@ class Prober {
         out_of_reach(name);
       }
     } else {
-      const auto [answer, survived] = tips_boundary(finest_at_boundary(0), 0, {zero});
-      report_zero_products(answer, survived);
+      // Losing every term can look like tipping the boundary, so one is also tried alone.
+      const auto alone = ask({term(0, power(lowest_)), zero});
+      const auto [answer, tipped] = tips_boundary(finest_at_boundary(0), 0, {zero});
+      report_zero_products({alone, answer}, alone.value == power(lowest_) && tipped);
       // Here c is zero: a floor below its format's least exponent shows that it is left out.
       path_.exponent_floor =
           probe_common_exponent("exponent_floor", 0).value_or(Datapath::no_floor);

@@ -36,7 +36,7 @@ void expect_exact_sums_are_correctly_rounded(const std::string& target) {
       for (std::uint64_t trial = 0; trial < 150; ++trial) {
         Sampler draw(*format, Random(2, trial));
         const auto count = static_cast<std::size_t>(draw.between(1, 5));
-        const int top = draw.result_exponent() / (is_dot ? 2 : 1);
+        const int top = std::min(draw.result_exponent(), format->max_exponent) / (is_dot ? 2 : 1);
         Terms terms{BitArray(*format, count), BitArray(*format, is_dot ? count : 0)};
         for (BitArray* array : {&terms.a, &terms.b}) {
           for (std::size_t index = 0; index < array->size(); ++index) {

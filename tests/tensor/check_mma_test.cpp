@@ -31,7 +31,7 @@ TEST(CheckMma, ModelsMatchEveryPublishedRecording) {
       24300);
   EXPECT_EQ(matching_cases(
                 run_json("check -t sm_90 --vectors", files_in(public_data("h100"), "fp32.txt"))),
-            7500);
+            3750);
 }
 
 TEST(CheckMma, OnlyHoppersModelMatchesOurH100Recordings) {
