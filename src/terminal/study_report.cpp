@@ -208,7 +208,7 @@ std::string reduction_table(const Record& record, const Results& results) {
                facts.reproducibility == "reproducible"   ? "in every run"
                : facts.reproducibility == "fixed-launch" ? "for a fixed launch"
                                                          : "NOT from run to run",
-               fmt::format("{:.0f} ULP", facts.spread_ulps), describe_seconds(facts.seconds),
+               fmt::format("{:.6g} ULP", facts.spread_ulps), describe_seconds(facts.seconds),
                join(notes, "; ")});
   }
   return fmt::format("{} {} of {}, condition number {:.2g}, {} runs in each launch\n",
