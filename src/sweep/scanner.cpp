@@ -155,23 +155,30 @@ BlockSummary Scanner::scan_by_mpfr(std::size_t block) const {
   const Format& format = subject.result_format();
   const InputRun run = space_->blocks()[block];
   const auto got = results(block);
-  const auto cases = space_->cases(run);
-  const auto expected = evaluate(subject, cases);
   const int direction = direction_of(subject, space_->is_negative(run.first));
   Bits previous = direction != 0 && space_->continues(block) ? result(run.first - 1) : got[0];
   BlockSummary summary{};
-  std::vector<Bits> operands(cases.arity());
-  for (Word index = 0; index < run.size(); ++index) {
-    for (std::size_t position = 0; position < operands.size(); ++position) {
-      operands[position] = cases.operand(index, position);
-    }
-    summary.add((run.first + index) % block_size,
-                specimen_->verdict_on(operands, got[index], expected[index]));
-    summary.bit_sum +=
-        decode(format, got[index]).is_nan() ? 0 : static_cast<filter::Wide>(got[index]);
-    if (direction != 0 &&
-        steps_wrong_way(format, std::exchange(previous, got[index]), got[index], direction)) {
-      ++summary.findings[filter::not_monotonic];
+  std::vector<Bits> operands(subject.operation->arity);
+  constexpr Word piece = 2048;  // The reference's answers then stay in the cache.
+  for (Word done = 0; done < run.size(); done += piece) {
+    const Word first = run.first + done;
+    const auto cases = space_->cases({first, first + std::min(piece - 1, run.last - first)});
+    const auto expected = evaluate(subject, cases);
+    for (Word index = 0; index < cases.size(); ++index) {
+      for (std::size_t position = 0; position < operands.size(); ++position) {
+        operands[position] = cases.operand(index, position);
+      }
+      const Bits bits = got[done + index];
+      summary.add((first + index) % block_size,
+                  specimen_->verdict_on(operands, bits, expected[index]));
+      const bool is_nan = !format.is_integer() &&
+                          steps_from_zero(format, bits) > format.max_steps &&
+                          decode(format, bits).is_nan();
+      summary.bit_sum += is_nan ? 0 : static_cast<filter::Wide>(bits);
+      if (direction != 0 &&
+          steps_wrong_way(format, std::exchange(previous, bits), bits, direction)) {
+        ++summary.findings[filter::not_monotonic];
+      }
     }
   }
   return summary;

@@ -58,6 +58,20 @@ filter::Verdict Specimen::verdict_on(std::span<const Bits> operands, Bits got,
                                      const Expected& expected) const {
   const Format& format = subject_.result_format();
   const auto& [correct, correct_error, flags, representable] = expected.rounded;
+  if (got == correct && expected.exact.is_finite_nonzero() && !format.is_integer() &&
+      format.width <= 32 && expected.exact.exponent >= format.min_exponent &&
+      expected.exact.exponent < format.max_exponent) {
+    // The common case, from what the rounding already knows.
+    const double significand =
+        static_cast<double>(static_cast<std::int64_t>(expected.exact.significand >> 65)) * 0x1p-62;
+    const double in_significands = correct_error * filter::power_of_two(-format.fraction_bits);
+    return {filter::no_finding,
+            false,
+            0,
+            correct_error,
+            in_significands * filter::power_of_two(expected.exact.exponent),
+            in_significands / significand};
+  }
   const auto is_signalling = [&](Bits operand) {
     return decode(*subject_.format, operand).is_signalling();
   };

@@ -117,8 +117,10 @@ std::string full_report(const SweepResult& result, bool detail) {
     }
   }
   if (const auto& bound = result.bound) {
-    text += line("bound", fmt::format("{}: {} from the correctly rounded result ({})",
-                                      bound->verdict, bound->bound, bound->source));
+    // Without this, an error of 2.4 ULP would seem to break a bound of 2.
+    const char* measure = bound->bound.ends_with("ULP") ? " from the correctly rounded result" : "";
+    text += line("bound", fmt::format("{}: {}{} ({})", bound->verdict, bound->bound, measure,
+                                      bound->source));
   }
   if (const auto& tolerance = result.tolerance) {
     const auto run = tolerance->low && tolerance->high

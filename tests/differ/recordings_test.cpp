@@ -81,6 +81,7 @@ TEST(Recordings, ShowTheKindsOfTheirModes) {
       {"f32_exp.default.txt", "math-library"},
       {"f32_mul.ftz.txt", "flushed-input flushed-result"},
       {"f32_mul_add.default.txt", "contraction"},
+      {"f32_neg.default.txt", "nan-payload"},
       {"f32_to_e4m3.default.txt", "class-change"},
       {"f32_to_i32.default.txt", "integer-conversion"},
       {"f64_mul_sub_mul.default.txt", "contraction"}};
