@@ -1,6 +1,7 @@
 #include "device/model/tensor_core.h"
 
 #include <algorithm>
+#include <map>
 #include <vector>
 
 #include "support/error.h"
@@ -93,10 +94,11 @@ constexpr std::array<IntegerUnit, 15> integer_units{{
 constexpr std::array binary64_capabilities{80, 86, 89, 90, 100, 120};
 
 std::vector<TensorCore> make_rows() {
-  std::vector<TensorCore> rows;
+  std::multimap<int, TensorCore> by_capability;
   const auto add = [&](int capability, const MmaForm& form, const Datapath& path,
                        std::string_view evidence) {
-    rows.push_back({capability, capability_name(capability), form.input, form, path, evidence});
+    by_capability.emplace(capability, TensorCore{capability, capability_name(capability),
+                                                 form.input, form, path, evidence});
   };
   for (const Unit& unit : floating_units()) {
     for (const Format* input : unit.inputs) {
@@ -127,7 +129,10 @@ std::vector<TensorCore> make_rows() {
           capability == 90 ? measured : assumed_clamping);
     }
   }
-  std::ranges::stable_sort(rows, {}, &TensorCore::capability);
+  std::vector<TensorCore> rows;
+  for (const auto& [capability, row] : by_capability) {
+    rows.push_back(row);
+  }
   return rows;
 }
 
