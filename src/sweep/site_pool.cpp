@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "support/error.h"
-
 namespace ulpscope {
 namespace {
 
@@ -20,12 +18,7 @@ SitePool::SitePool(const Subject& subject, const std::optional<ValueRange>& rang
     : subject_(subject),
       range_(range),
       generator_(*subject.operation, *subject.format, max_level, seed),
-      seed_(seed) {
-  if (range && !steps_within(*subject.format, *range, false) &&
-      !steps_within(*subject.format, *range, true)) {
-    throw Error("--range holds no {} value", subject.format->name);
-  }
-}
+      seed_(seed) {}
 
 bool SitePool::is_allowed(const Site& site) const {
   const Format& format = *subject_.format;
@@ -108,7 +101,7 @@ std::vector<Site> SitePool::next(std::size_t count, double progress) {
       site = bred(ranked[static_cast<std::size_t>(rank)].site, random);
     }
     site.moving = static_cast<unsigned>(random.next() % subject_.operation->arity);
-    if (is_allowed(site) || (ranked.empty() && range_)) {
+    if (is_allowed(site)) {
       sites.push_back(site);
     }
   }

@@ -18,6 +18,7 @@ namespace ulpscope {
 /// variety.
 class SitePool {
  public:
+  /// `range` must hold a finite value.
   SitePool(const Subject& subject, const std::optional<ValueRange>& range, std::uint64_t seed);
 
   /// The `count` sites of a round. `progress` runs from 0 to 1, and with it breeding replaces

@@ -16,6 +16,13 @@ bool can_be_swept(const Subject& subject) {
          (InputSpace::is_enumerable(subject) || is_searchable(subject));
 }
 
+bool holds_finite_value(const Format& format, const ValueRange& range) {
+  return std::ranges::any_of(std::array{false, true}, [&](bool negative) {
+    const auto steps = steps_within(format, range, negative);
+    return steps && steps->first <= format.max_steps;
+  });
+}
+
 std::vector<const Operation*> whole_catalogue(const Format& format, Rounding rounding) {
   std::vector<const Operation*> operations;
   for (const Operation& operation : all_operations()) {
@@ -106,6 +113,10 @@ SweepPlan plan_sweep(const SweepOptions& options) {
     }
     if (InputSpace::is_enumerable(subject) && plan.subjects.empty()) {
       const InputSpace refuses_a_bad_range(subject, plan.range);
+    }
+    if (!InputSpace::is_enumerable(subject) && plan.range &&
+        !holds_finite_value(format, *plan.range)) {
+      throw Error("--range holds no finite {} value", format.name);
     }
     if (std::ranges::count(plan.subjects, subject) == 0) {
       plan.subjects.push_back(subject);

@@ -174,6 +174,7 @@ TEST(Sweep, BadRequestsAreRefused) {
   EXPECT_TRUE(is_refused(run_json("sweep exp --range 1,5"), "LO:HI"));
   EXPECT_TRUE(
       is_refused(run_json("sweep exp --range 1.00000001:1.00000002"), "holds no f32 value"));
+  EXPECT_TRUE(is_refused(run_json("sweep exp --format f64 --range inf:"), "holds no finite"));
   EXPECT_TRUE(is_refused(run_json("sweep fma"), "too many inputs"));
   EXPECT_TRUE(is_refused(run_json("sweep sinpi -t host"), "has no sinpi"));
   EXPECT_TRUE(is_refused(run_json("sweep --function f"), "--source"));
