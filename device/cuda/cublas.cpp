@@ -3,6 +3,8 @@
 #include <array>
 #include <memory>
 
+#include "reference/bit_array.h"
+#include "reference/rounding.h"
 #include "support/error.h"
 #include "support/process.h"
 #include "support/shared_library.h"
@@ -46,9 +48,23 @@ void check(int status, std::string_view doing) {
   }
 }
 
+/// Rounded to nearest.
+BitArray stored_as(const Format& format, const Matrix& matrix) {
+  BitArray stored(format, matrix.bits.size());
+  for (std::size_t index = 0; index < stored.size(); ++index) {
+    stored.set(index, encode(format, decode(f32, matrix.bits[index])));
+  }
+  return stored;
+}
+
 Matrix multiply(const Gpu& gpu, void* handle, ComputeType type, const Matrix& a, const Matrix& b) {
   constexpr int not_transposed = 0;
   constexpr int real_32f = 0;
+  constexpr int real_16f = 2;
+  constexpr int real_16bf = 14;
+  const int operand_type = *type.operands == f16    ? real_16f
+                           : *type.operands == bf16 ? real_16bf
+                                                    : real_32f;
   constexpr int default_algorithm = -1;
   constexpr float alpha = 1;
   constexpr float beta = 0;
@@ -57,15 +73,15 @@ Matrix multiply(const Gpu& gpu, void* handle, ComputeType type, const Matrix& a,
   GpuBuffer left(gpu, std::span(a.bits).size_bytes());
   GpuBuffer right(gpu, std::span(b.bits).size_bytes());
   GpuBuffer out(gpu, product_bytes.size());
-  left.upload(std::as_bytes(std::span(a.bits)));
-  right.upload(std::as_bytes(std::span(b.bits)));
+  left.upload(stored_as(*type.operands, a).bytes());
+  right.upload(stored_as(*type.operands, b).bytes());
   out.fill(0xff, product_bytes.size());  // An element that is not written stays NaN.
   // cuBLAS stores by columns, so it sees the transposes, and is asked for b' a'.
   const auto columns = static_cast<int>(b.columns);
   const auto inner = static_cast<int>(a.columns);
   check(api().gemm(handle, not_transposed, not_transposed, columns, static_cast<int>(a.rows), inner,
-                   &alpha, right.address(), real_32f, columns, left.address(), real_32f, inner,
-                   &beta, out.address(), real_32f, columns, type.value, default_algorithm),
+                   &alpha, right.address(), operand_type, columns, left.address(), operand_type,
+                   inner, &beta, out.address(), real_32f, columns, type.value, default_algorithm),
         fmt::format("to multiply with {}", type.name));
   out.download(product_bytes);
   return product;

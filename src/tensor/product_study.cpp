@@ -25,8 +25,8 @@ constexpr std::array product_modes{
     ProductMode{"default", cublas::plain, {&f32}},
     ProductMode{"strict", cublas::pedantic, {&f32}},
     ProductMode{"tf32", cublas::fast_tf32, {&tf32, Rounding::away}},
-    ProductMode{"fp16", cublas::fast_f16, {&f16}},
-    ProductMode{"bf16", cublas::fast_bf16, {&bf16}},
+    ProductMode{"fp16", cublas::from_f16, {&f16}},
+    ProductMode{"bf16", cublas::from_bf16, {&bf16}},
 };
 
 /// Null if the target has other modes or flags.

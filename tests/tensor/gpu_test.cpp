@@ -38,12 +38,14 @@ TEST_F(GpuTensor, TheShapesOfTuringGiveTheSameSumsInHalfBlocks) {
 }
 
 TEST_F(GpuTensor, CublasNarrowsOnlyWhenAsked) {
-  const auto checked = run_json("check --op matmul -t cublas:pedantic -t cublas:tf32");
+  const auto checked =
+      run_json("check --op matmul -t cublas:pedantic -t cublas:tf32 -t cublas:fp16");
   SKIP_IF(checked.err.find("cuBLAS was not found") == std::string::npos ? ""
                                                                         : "there is no cuBLAS");
   EXPECT_EQ(checked.status, 0) << checked.err;
   EXPECT_EQ(result_for(checked.record, "cublas:pedantic", "matmul f32").at("operand_error"), 0);
   EXPECT_GT(result_for(checked.record, "cublas:tf32", "matmul f32").at("operand_error"), 1e-5);
+  EXPECT_EQ(result_for(checked.record, "cublas:fp16", "matmul f32").at("operands"), "f16 nearest");
 }
 
 }  // namespace
