@@ -4,9 +4,8 @@
 #include <map>
 
 #include "support/error.h"
-#include "support/files.h"
-#include "support/interrupt.h"
 #include "support/text.h"
+#include "vectors/text_rows.h"
 
 namespace ulpscope {
 namespace {
@@ -50,49 +49,35 @@ bool is_heading(const std::vector<std::string>& fields) {
 }  // namespace
 
 MmaFile read_mma_file(const std::filesystem::path& path, const MmaForm& form) {
-  const auto contents = read_file(path);
-  if (contents.find('\0') != std::string::npos) {
-    throw Error("{}: is binary or UTF-16; save it as UTF-8 text", path.string());
-  }
-  constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
-  std::string_view rest = contents;
-  rest.remove_prefix(rest.starts_with(byte_order_mark) ? byte_order_mark.size() : 0);
   MmaFile file{MmaCases(0, 0), {}, {}};
   std::size_t products = 0;
-  for (std::uint32_t number = 1; !rest.empty(); ++number) {
-    throw_if_interrupted();
-    const auto line =
-        rest.substr(0, std::ranges::find_first_of(rest, std::string_view("\r\n")) - rest.begin());
-    rest.remove_prefix(line.size());
-    rest.remove_prefix(rest.starts_with("\r\n") ? 2 : std::min<std::size_t>(1, rest.size()));
-    const auto fields = split(line.substr(0, line.find('#')), " \t,;|\"");
-    if (fields.empty() || (products == 0 && is_heading(fields))) {
-      continue;
-    }
-    try {
-      if (products == 0) {
-        products = fields.size() / 2 - 1;
-        if (fields.size() % 2 != 0 || products == 0 || products > most_products) {
-          throw Error("has {} values, not k of a, k of b, c and the result, for k from 1 to {}",
-                      fields.size(), most_products);
+  constexpr std::size_t longest_line = 64 * most_products;
+  for_each_row(
+      path, longest_line, [&](const std::vector<std::string>& fields, std::uint32_t number) {
+        if (products == 0 && is_heading(fields)) {
+          return;
         }
-        file.cases = MmaCases((products + form.length() - 1) / form.length() * form.length(), 0);
-      } else if (fields.size() != 2 * products + 2) {
-        throw Error("has {} values, but line {} has {}", fields.size(), file.lines.front(),
-                    2 * products + 2);
-      }
-      const auto operands = file.cases.append();
-      for (std::size_t index = 0; index < products; ++index) {
-        operands[index] = parse_value(fields[index], *form.input);
-        operands[file.cases.length() + index] = parse_value(fields[products + index], *form.input);
-      }
-      operands.back() = parse_value(fields[2 * products], *form.accumulator);
-      file.results.push_back(parse_value(fields.back(), *form.accumulator));
-      file.lines.push_back(number);
-    } catch (const Error& error) {
-      throw Error("{}:{}: {}", path.string(), number, error.what());
-    }
-  }
+        if (products == 0) {
+          products = fields.size() / 2 - 1;
+          if (fields.size() % 2 != 0 || products == 0 || products > most_products) {
+            throw Error("has {} values, not k of a, k of b, c and the result, for k from 1 to {}",
+                        fields.size(), most_products);
+          }
+          file.cases = MmaCases((products + form.length() - 1) / form.length() * form.length(), 0);
+        } else if (fields.size() != 2 * products + 2) {
+          throw Error("has {} values, but line {} has {}", fields.size(), file.lines.front(),
+                      2 * products + 2);
+        }
+        const auto operands = file.cases.append();
+        for (std::size_t index = 0; index < products; ++index) {
+          operands[index] = parse_value(fields[index], *form.input);
+          operands[file.cases.length() + index] =
+              parse_value(fields[products + index], *form.input);
+        }
+        operands.back() = parse_value(fields[2 * products], *form.accumulator);
+        file.results.push_back(parse_value(fields.back(), *form.accumulator));
+        file.lines.push_back(number);
+      });
   if (file.lines.empty()) {
     throw Error("{}: holds no {} mma cases", path.string(), form.input->name);
   }

@@ -4,15 +4,12 @@
 
 #include "reference/decimal.h"
 #include "support/error.h"
-#include "support/files.h"
-#include "support/interrupt.h"
 #include "support/text.h"
+#include "vectors/text_rows.h"
 
 namespace ulpscope {
 namespace {
 
-constexpr std::string_view separators = " \t,;|\"";
-constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
 constexpr std::size_t longest_line = 4096;
 
 std::string_view without_prefix(std::string_view field) {
@@ -68,35 +65,15 @@ bool VectorFile::lists_only_inputs(const std::filesystem::path& path) {
 VectorFile::VectorFile(const std::filesystem::path& path, const Operation& operation,
                        const Format& format)
     : subject_{&operation, &format} {
-  const auto contents = read_file(path);
-  if (contents.find('\0') != std::string::npos) {
-    throw Error("{}: is binary or UTF-16; save it as UTF-8 text", path.string());
-  }
   const bool numbers = lists_only_inputs(path);
-  std::string_view rest = contents;
-  rest.remove_prefix(rest.starts_with(byte_order_mark) ? byte_order_mark.size() : 0);
-  for (std::uint32_t number = 1; !rest.empty(); ++number) {
-    throw_if_interrupted();
-    const auto line =
-        rest.substr(0, std::ranges::find_first_of(rest, std::string_view("\r\n")) - rest.begin());
-    rest.remove_prefix(line.size());
-    rest.remove_prefix(rest.starts_with("\r\n") ? 2 : std::min<std::size_t>(1, rest.size()));
-    try {
-      const auto data = line.substr(0, line.find('#'));
-      if (data.size() > longest_line) {
-        throw Error("the line is longer than the limit of {} bytes", longest_line);
-      }
-      const auto fields = split(data, separators);
-      if (fields.empty() || (statements_.empty() && is_heading(fields, format, numbers))) {
-        continue;
-      }
-      Statement statement{.line = number};
-      numbers ? read_number_line(fields) : read_hex_line(fields, statement);
-      statements_.push_back(statement);
-    } catch (const Error& error) {
-      throw Error("{}:{}: {}", path.string(), number, error.what());
-    }
-  }
+  for_each_row(path, longest_line,
+               [&](const std::vector<std::string>& fields, std::uint32_t number) {
+                 if (!statements_.empty() || !is_heading(fields, format, numbers)) {
+                   Statement statement{.line = number};
+                   numbers ? read_number_line(fields) : read_hex_line(fields, statement);
+                   statements_.push_back(statement);
+                 }
+               });
   if (statements_.empty()) {
     throw Error("{}: holds no {} {} cases", path.string(), format.name, operation.name);
   }

@@ -27,8 +27,10 @@ class HostReducer : public Reducer {
  public:
   explicit HostReducer(HostCompiler compiler)
       : compiler_(std::move(compiler)),
-        program_(memory_file(compiler_.build(
-            {embedded_file(source_name), embedded_file("reduction_methods.h")}, nullptr))) {}
+        program_(memory_file(
+            compiler_.build({embedded_file(source_name), embedded_file("host_flushing.h"),
+                             embedded_file("reduction_methods.h")},
+                            nullptr))) {}
 
   TargetDescription description() const override {
     return {.toolchain = compiler_.toolchain(),

@@ -111,10 +111,11 @@ class HostTarget : public Target {
   }
 
   std::unique_ptr<Module> compile(const std::vector<Kernel>& kernels) const override {
-    return std::make_unique<HostModule>(compiler_.build(
-        module_sources({"host_worker.cpp", "host_protocol.h", "host_types.h", "operations.h"},
-                       kernels, RoundingControl::dynamic),
-        kernels.front().user.get()));
+    return std::make_unique<HostModule>(
+        compiler_.build(module_sources({"host_worker.cpp", "host_flushing.h", "host_protocol.h",
+                                        "host_types.h", "operations.h"},
+                                       kernels, RoundingControl::dynamic),
+                        kernels.front().user.get()));
   }
 
   std::unique_ptr<Target> with_flags(const std::vector<std::string>& flags) const override {

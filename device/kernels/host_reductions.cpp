@@ -1,6 +1,5 @@
 // Usage: PROGRAM FILE METHOD THREADS REPEAT. FILE holds every a, then in a dot product every b.
 // Prints a line for each run: the result's encoding in hex, and the nanoseconds that it took.
-#include <fenv.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -10,6 +9,7 @@
 #include <thread>
 #include <vector>
 
+#include "host_flushing.h"
 #include "reduction_methods.h"
 
 namespace {
@@ -107,19 +107,6 @@ Encoded reduce(const std::string& method, Terms terms) {
                      : method == "warp-tree"  ? in_lanes<32>(terms)
                      : method == "atomic"     ? atomic(terms)
                                               : compensated(terms));
-}
-
-// Threads inherit the mode from the one that starts them.
-void set_flushing() {
-#if defined(ULPSCOPE_KEEP_SUBNORMALS)
-  fesetenv(FE_DFL_ENV);
-#elif defined(ULPSCOPE_FLUSH_SUBNORMALS) && defined(__x86_64__)
-  __builtin_ia32_ldmxcsr(__builtin_ia32_stmxcsr() | 0x8040);  // FTZ and DAZ
-#elif defined(ULPSCOPE_FLUSH_SUBNORMALS) && defined(__aarch64__)
-  u64 control = 0;
-  __asm__ volatile("mrs %0, fpcr" : "=r"(control));
-  __asm__ volatile("msr fpcr, %0" : : "r"(control | 1U << 24));  // FZ
-#endif
 }
 
 }  // namespace

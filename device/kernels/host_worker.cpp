@@ -4,6 +4,7 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
+#include "host_flushing.h"
 #include "host_protocol.h"
 #include "host_types.h"
 // clang-format off: the platform's types come first.
@@ -63,18 +64,6 @@ static KernelFunction find_kernel(const char* wanted) {
     }
   }
   abort();
-}
-
-static void set_flushing() {
-#if defined(ULPSCOPE_KEEP_SUBNORMALS)
-  fesetenv(FE_DFL_ENV);
-#elif defined(ULPSCOPE_FLUSH_SUBNORMALS) && defined(__x86_64__)
-  __builtin_ia32_ldmxcsr(__builtin_ia32_stmxcsr() | 0x8040);  // FTZ and DAZ
-#elif defined(ULPSCOPE_FLUSH_SUBNORMALS) && defined(__aarch64__)
-  u64 control = 0;
-  __asm__ volatile("mrs %0, fpcr" : "=r"(control));
-  __asm__ volatile("msr fpcr, %0" : : "r"(control | 1U << 24));  // FZ
-#endif
 }
 
 // Reads and clears the exception flags.
