@@ -24,7 +24,7 @@ struct Window {
 
   // The subtraction is exact and the product fused, so the large terms cancel without error.
   ULPSCOPE_SHARED double ulp_error(Word at, double got) const {
-    const double t = double_of(bits_of(0x1p52) | at) - (0x1p52 + (mask + 1) / 2);
+    const double t = double_of(bits_of(0x1p52) | at) - (0x1p52 + ((mask + 1) >> 1));
     const double rest = fused(
         t, fused(t, fused(t, fused(t, higher[2], higher[1]), higher[0]), linear[1]), constant[1]);
     return magnitude(fused(-t, linear[0], got * scale[0] * scale[1] - constant[0]) - rest);

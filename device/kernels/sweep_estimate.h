@@ -150,7 +150,12 @@ ULPSCOPE_SHARED Segment plan_segment(const FunctionFacts& facts, Word start, con
   if (const double x = facts.decays ? magnitude(first) : first;
       facts.weak_low <= x && x <= facts.weak_high) {
     const int halved_exponent = larger(static_cast<int>(field) - 127, 0) / 2;
-    segment.slack = facts.weak_error * power_of_two(facts.decays ? -halved_exponent : 0);
+    double error = facts.weak_error;
+#ifdef __CUDACC__
+    // CUDA's Bessel functions round their phase, x plus at most 3 / (8 x), to binary64.
+    error += facts.decays ? smaller(x * 0x1p-52, 0.75 / x) : 0;
+#endif
+    segment.slack = error * power_of_two(facts.decays ? -halved_exponent : 0);
   }
   if (smaller(first, last) < facts.smooth_low || larger(first, last) > facts.smooth_high) {
     segment.method = facts.circular == Circular::no ? Method::direct : Method::circular;

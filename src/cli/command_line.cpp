@@ -176,7 +176,8 @@ void define_sweep(CLI::App& command, SweepOptions& options, Outputs& outputs) {
                   "Such as exp log; 'ulpscope check --help' lists them")
       ->delimiter(',')
       ->type_name("NAME");
-  command.add_flag("--all", options.all, "Every function that the target has in the format");
+  command.add_flag("--all", options.all,
+                   "Every function that the target has, but for the slow f32 Bessel functions");
   add_targets(command, request.targets, "cuda if there is a GPU, else host");
   add_text("--format", request.format, "NAME", "Operand format (default f32)");
   add_text("--rounding", request.rounding, "NAME", "nearest (default), zero, up or down");

@@ -32,7 +32,9 @@ std::vector<const Operation*> whole_catalogue(const Format& format, Rounding rou
                              ? twin_for({&operation, &f32}) != nullptr ||
                                    (is_approximated(operation.family) && operation.arity == 2)
                              : operation.family == Family::arithmetic;
-    if (belongs && can_be_swept(subject)) {
+    // The Bessel functions, whose twins are weak everywhere, would take longer than all the rest.
+    const Twin* twin = twin_for(subject);
+    if (belongs && can_be_swept(subject) && (twin == nullptr || !twin->facts.decays)) {
       operations.push_back(&operation);
     }
   }
