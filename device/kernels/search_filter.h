@@ -37,7 +37,6 @@ struct Window {
 };
 
 ULPSCOPE_SHARED Word offset_of_key(Wide key) { return static_cast<Word>(key) & 0x7fffffff; }
-ULPSCOPE_SHARED double estimate_of_key(Wide key) { return double_of(key >> 31 << 31); }
 
 // Each window is shared among this many blocks of a GPU.
 constexpr Word blocks_per_window = 4;

@@ -10,20 +10,6 @@
 namespace ulpscope {
 namespace {
 
-Witness witness_of(const Subject& subject, const Example& example, bool with_flags = false) {
-  Witness witness{{},
-                  to_hex(subject.result_format(), example.got),
-                  to_hex(subject.result_format(), example.expected)};
-  for (const Bits operand : example.operands) {
-    witness.inputs.push_back(to_hex(*subject.format, operand));
-  }
-  if (with_flags) {
-    witness.got_flags = describe_flags(example.got_flags);
-    witness.expected_flags = describe_flags(example.expected_flags);
-  }
-  return witness;
-}
-
 Accuracy accuracy_in_force(const Subject& subject, const Tally& tally, Toolchain toolchain) {
   const bool approximated =
       tally.by_cause[static_cast<std::size_t>(Cause::approximation)].count > 0;
@@ -108,6 +94,20 @@ Agreement agreement_of(const Result& second, const std::string& first, const Sub
 }
 
 }  // namespace
+
+Witness witness_of(const Subject& subject, const Example& example, bool with_flags) {
+  Witness witness{{},
+                  to_hex(subject.result_format(), example.got),
+                  to_hex(subject.result_format(), example.expected)};
+  for (const Bits operand : example.operands) {
+    witness.inputs.push_back(to_hex(*subject.format, operand));
+  }
+  if (with_flags) {
+    witness.got_flags = describe_flags(example.got_flags);
+    witness.expected_flags = describe_flags(example.expected_flags);
+  }
+  return witness;
+}
 
 Result result_of(const Subject& subject, const Tally& tally, const Documentation& documentation) {
   Result result;

@@ -5,6 +5,8 @@
 
 namespace ulpscope {
 
+Witness witness_of(const Subject& subject, const Example& example, bool with_flags = false);
+
 /// The counts, measures and deviations of `tally`, in a result that lacks only whose it is.
 Result result_of(const Subject& subject, const Tally& tally, const Documentation& documentation);
 

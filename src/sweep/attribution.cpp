@@ -14,25 +14,19 @@ namespace {
 bool is_substituted(Specimen& specimen) {
   const Subject& subject = specimen.subject();
   const Subject substitute{fast_substitute(subject), subject.format, subject.rounding};
-  if (substitute.operation == nullptr || !specimen.runner().supports(substitute)) {
+  if (substitute.operation == nullptr || !specimen.runner().supports(substitute) ||
+      !specimen.runner().documentation().allowed_for(subject).contains(Cause::fast_function)) {
     return false;
   }
   const Generator generator(*subject.operation, *subject.format, 1, 1);
   const auto cases = generator.cases(0, generator.size());
-  return specimen.runner().documentation().allowed_for(subject).contains(Cause::fast_function) &&
-         specimen.run(cases) == specimen.runner().run(substitute, cases, false).results;
+  return specimen.run(cases) == specimen.runner().run(substitute, cases, false).results;
 }
 
 }  // namespace
 
 Witness witness_of(const Subject& subject, const Judged& judged) {
-  Witness witness{{},
-                  to_hex(subject.result_format(), judged.got),
-                  to_hex(subject.result_format(), judged.expected.rounded.bits)};
-  for (const Bits operand : judged.operands) {
-    witness.inputs.push_back(to_hex(*subject.format, operand));
-  }
-  return witness;
+  return witness_of(subject, Example{0, judged.operands, judged.got, judged.expected.rounded.bits});
 }
 
 SweepResult blank_result(Specimen& specimen) {
