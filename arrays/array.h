@@ -57,7 +57,8 @@ struct Array {
   std::function<Reader()> open{};  // May unpack into a temporary file, which the reader owns.
   std::optional<Printing> printing{};
   std::function<Place(std::uint64_t)> place_of{};  // Of a value of text.
-  std::string defect{};  // What could not be read, with the file and the place. It reads as NaN.
+  std::string defect{};     // What could not be read, with the file and the place. It reads as NaN.
+  std::string time_unit{};  // Of numpy's dates and durations, such as "ms".
 
   std::uint64_t parts() const { return is_complex ? 2 : 1; }
   std::uint64_t values() const { return element_count(shape) * parts(); }

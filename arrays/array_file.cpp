@@ -42,7 +42,7 @@ std::optional<Container> signed_container(const Storage& file, std::string_view 
     return Container::npz;
   }
   if (head.size() > 9 && head.substr(4, 5) == "\0\0\0\0{"sv &&
-      "\"} "sv.find(head[9]) != head.npos) {
+      "\"} \t\r\n"sv.find(head[9]) != head.npos) {
     return Container::safetensors;
   }
   return is_hdf5(file) ? std::optional(Container::hdf5) : std::nullopt;

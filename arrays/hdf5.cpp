@@ -73,6 +73,24 @@ std::string member_name(hid_t type, unsigned member) {
   return name ? name.get() : "";
 }
 
+/// HDF5 before 2.0 has no complex type, and each writer names the two parts in its own way.
+bool has_complex_names(hid_t type) {
+  const auto names = lower_case(member_name(type, 0) + " " + member_name(type, 1));
+  return names == "r i" || names == "re im" || names == "real imag" || names == "real imaginary";
+}
+
+/// The type without what only the library can undo: integers that fill part of their bytes, and
+/// Fortran's strings, which blanks pad.
+Handle plain_type(hid_t type) {
+  Handle plain(H5Tcopy(type));
+  if (H5Tget_class(type) == H5T_INTEGER && H5Tget_precision(type) != 8 * H5Tget_size(type)) {
+    checked(H5Tset_precision(plain, 8 * H5Tget_size(type)));
+  } else if (H5Tget_class(type) == H5T_STRING && H5Tget_strpad(type) == H5T_STR_SPACEPAD) {
+    checked(H5Tset_strpad(plain, H5T_STR_NULLPAD));
+  }
+  return plain;
+}
+
 /// The format is null for a type that is not one number or string.
 Packing packing_of(hid_t type) {
   const auto size = H5Tget_size(type);
@@ -87,9 +105,8 @@ Packing packing_of(hid_t type) {
     case H5T_STRING:
       return {.format = size <= 16 * mebibyte ? &u64 : nullptr, .bytes = size, .is_string = true};
     case H5T_COMPOUND:
-      if (H5Tget_nmembers(type) == 2 && lower_case(member_name(type, 0)).starts_with('r') &&
-          lower_case(member_name(type, 1)).starts_with('i') && H5Tget_member_offset(type, 0) == 0 &&
-          H5Tget_member_class(type, 0) == H5T_FLOAT) {
+      if (H5Tget_nmembers(type) == 2 && has_complex_names(type) &&
+          H5Tget_member_offset(type, 0) == 0 && H5Tget_member_class(type, 0) == H5T_FLOAT) {
         const Handle real(H5Tget_member_type(type, 0));
         const Packing part = packing_of(real);
         if (H5Tequal(real, Handle(H5Tget_member_type(type, 1))) > 0 && size == 2 * part.bytes) {
@@ -173,6 +190,12 @@ bool is_bare_dimension(hid_t dataset) {
          H5Dget_storage_size(dataset) == 0;
 }
 
+/// NetCDF prefixes the dataset of a variable that has a dimension's name and is not its axis.
+std::string variable_name(std::string path) {
+  constexpr std::string_view prefix = "_nc4_non_coord_";
+  return path.erase(std::min(path.find(prefix), path.size()), prefix.size());
+}
+
 std::optional<double> number_attribute(hid_t dataset, const char* key) {
   if (H5Aexists(dataset, key) <= 0) {
     return std::nullopt;
@@ -218,10 +241,10 @@ void add_dataset(const SharedStorage& storage, const Handle& dataset, const std:
       arrays.push_back(unreadable_array(full_name, "of a nested or unusual HDF5 type"));
       return;
     }
-    const haddr_t offset =
-        has_pointers || hid_t{part} != hid_t{type} || H5Dget_storage_size(dataset) == 0
-            ? HADDR_UNDEF
-            : H5Dget_offset(dataset);
+    const haddr_t offset = has_pointers || hid_t{part} != hid_t{type} ||
+                                   H5Tequal(type, to_read) <= 0 || H5Dget_storage_size(dataset) == 0
+                               ? HADDR_UNDEF
+                               : H5Dget_offset(dataset);
     if (offset != HADDR_UNDEF && offset + claimed > storage->size()) {
       throw Error("the shape {} claims more data than the file holds", shape_text(shape));
     }
@@ -241,17 +264,18 @@ void add_dataset(const SharedStorage& storage, const Handle& dataset, const std:
     array.holds_strings |= has_pointers;
     array.fill_value = number_attribute(dataset, "_FillValue").value_or(array.fill_value);
   };
+  const auto shown = variable_name(name);
   if (H5Tget_class(type) != H5T_COMPOUND || packing_of(type).is_complex) {
-    add(name, type, Handle(H5Tcopy(type)));
+    add(shown, type, plain_type(type));
   } else {
     for (int member = 0; member < H5Tget_nmembers(type); ++member) {
       const Handle part(H5Tget_member_type(type, member));
       const Handle alone(H5Tcreate(H5T_COMPOUND, H5Tget_size(part)));
-      checked(H5Tinsert(alone, member_name(type, member).c_str(), 0, part));
-      add(name + "." + member_name(type, member), part, alone);
+      checked(H5Tinsert(alone, member_name(type, member).c_str(), 0, plain_type(part)));
+      add(shown + "." + member_name(type, member), part, alone);
     }
   }
-  add_packing_attributes(dataset, name, arrays);
+  add_packing_attributes(dataset, shown, arrays);
 }
 
 }  // namespace

@@ -222,6 +222,9 @@ std::vector<Array> read_npy(const std::string& name, std::string_view head, std:
       return region;
     }));
     arrays.back().column_major = order == "True";
+    if (const auto bracket = type.find('['); bracket != type.npos) {
+      arrays.back().time_unit = type.substr(bracket + 1, type.size() - bracket - 2);
+    }
   }
   return arrays;
 }

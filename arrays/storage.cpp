@@ -25,6 +25,7 @@ SharedStorage unpacked(const FileDescriptor& file) {
     copy->write(size, count, block.data());
     throw_if_interrupted();
   }
+  throw_if_interrupted();
   int status = Z_OK;
   gzerror(stream.get(), &status);
   if (status != Z_OK) {
@@ -49,6 +50,7 @@ SharedStorage Storage::open(const std::filesystem::path& path) {
   FileDescriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
   struct stat status{};
   if (!file.is_open() || ::fstat(file.number(), &status) != 0) {
+    throw_if_interrupted();  // Opening a pipe waits for its writer.
     throw Error("cannot read: {}", system_message());
   }
   if (!S_ISREG(status.st_mode) && !S_ISFIFO(status.st_mode)) {
@@ -61,13 +63,14 @@ SharedStorage Storage::open(const std::filesystem::path& path) {
 }
 
 std::shared_ptr<Storage> Storage::temporary() {
-  auto pattern = (std::filesystem::temp_directory_path() / "ulpscope-XXXXXX").string();
-  FileDescriptor file(::mkostemp(pattern.data(), O_CLOEXEC));
+  const TemporaryDirectory folder;  // The file outlives its name.
+  const auto path = folder.path() / "values";
+  FileDescriptor file(::open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR));
   if (!file.is_open()) {
-    throw Error("cannot create {}: {}; set TMPDIR to a writable folder", pattern, system_message());
+    throw Error("cannot create {}: {}; set TMPDIR to a writable folder", path.string(),
+                system_message());
   }
-  ::unlink(pattern.c_str());
-  return std::make_shared<Storage>(std::move(file), pattern);
+  return std::make_shared<Storage>(std::move(file), path.string());
 }
 
 std::uint64_t Storage::size() const {

@@ -54,20 +54,22 @@ std::optional<Piece> whole_piece(const Storage& file, std::uint64_t size, Marker
   return Piece{length, front < 0};
 }
 
-/// Of the layouts that fit the first record, the one that gets furthest.
+/// Of the layouts that fit the first records, the one that gets furthest.
 std::optional<Markers> find_markers(const Storage& file, const ReadOptions& options) {
   std::optional<Markers> best;
   std::uint64_t furthest = 0;
   for (const Markers markers : {Markers{4, false}, {4, true}, {8, false}, {8, true}}) {
     std::uint64_t offset = options.offset;
+    bool holds_data = false;  // Raw zeros also read as empty records.
     for (int count = 0; count < 4 && options.big_endian != !markers.big_endian; ++count) {
       const auto piece = whole_piece(file, file.size(), markers, offset);
-      if (!piece || (count == 0 && piece->length == 0)) {
+      if (!piece) {
         break;
       }
+      holds_data = holds_data || piece->length != 0;
       offset += piece->length + 2 * markers.bytes;
     }
-    if (offset - options.offset > furthest) {
+    if (holds_data && offset - options.offset > furthest) {
       furthest = offset - options.offset;
       best = markers;
     }

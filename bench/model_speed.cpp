@@ -12,7 +12,7 @@ using namespace ulpscope;
 double nanoseconds_each(const std::string& target, const char* function) {
   const auto spec = parse_target(target);
   const Kernel kernel = kernel_for({find_operation(function), &f32});
-  const auto module = find_opener(spec)(spec)->compile({kernel});
+  const auto module = open_target(spec)->compile({kernel});
   constexpr std::uint32_t binades = 512;
   std::vector<std::uint32_t> results(max_consecutive / 2);
   module->run_consecutive(kernel, 0, results);

@@ -4,6 +4,7 @@
 #include "bench/timing.h"
 #include "device/cuda/gpu.h"
 #include "device/cuda/nvrtc.h"
+#include "support/error.h"
 #include "support/files.h"
 #include "support/text.h"
 
@@ -30,7 +31,11 @@ void run() {
              "sinh cosh tanh asinh acosh atanh sinpi cospi erf erfc tgamma lgamma")) {
     const double baseline = seconds_for_plain_kernel(gpu, name);
     Progress progress;
-    const double sweep = run_sweep(sweep_of(name, "cuda"), progress).gpu_seconds;
+    const auto outcome = run_sweep(sweep_of(name, "cuda"), progress);
+    if (!outcome.shortfalls.empty()) {
+      throw Error("{}", outcome.shortfalls.front());
+    }
+    const double sweep = outcome.gpu_seconds;
     fmt::print("{:<8} {:>9.1f} {:>9.1f}\n", name, 1000 * sweep, 1000 * baseline);
     ours += sweep;
     plain += baseline;

@@ -15,7 +15,7 @@ double seconds_for(const Work& work) {
 
 inline SweepOptions sweep_of(const std::string& function, const std::string& target) {
   SweepOptions options;
-  options.request.functions = {function};
+  options.request.ops = {function};
   options.request.targets = {target};
   return options;
 }

@@ -28,10 +28,3 @@ add_c_library(aec libaec.h)
 add_c_library(sz szlib.h ulpscope_aec)
 add_c_library(hdf5 hdf5.h ulpscope_sz ulpscope_z ${CMAKE_DL_LIBS})
 add_c_library(pcre2-8 pcre2.h)
-
-file(STRINGS ${mpfr_include}/mpfr.h mpfr_version REGEX "^#define MPFR_VERSION_STRING")
-string(REGEX MATCH "[0-9]+\\.[0-9]+" mpfr_version "${mpfr_version}")
-if(mpfr_version VERSION_LESS 4.2)
-  message(FATAL_ERROR "MPFR ${mpfr_version} lacks sinpi and others. "
-    "4.2 comes with Debian 12 and Ubuntu 24.04.")
-endif()

@@ -2,7 +2,7 @@
 # which FUNCTION returns.
 if(CMAKE_SCRIPT_MODE_FILE)
   file(GLOB files ${FOLDER}/*)
-  set(text "#include \"device/embedded_sources.h\"\n\nnamespace ulpscope {\n\n")
+  set(text "#include \"support/embedded_source.h\"\n\nnamespace ulpscope {\n\n")
   string(APPEND text "std::span<const EmbeddedSource> ${FUNCTION}() {\n")
   string(APPEND text "  static const EmbeddedSource sources[] = {\n")
   foreach(file IN LISTS files)

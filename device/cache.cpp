@@ -1,10 +1,16 @@
 #include "device/cache.h"
 
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <mutex>
 #include <optional>
 
 #include "support/error.h"
 #include "support/files.h"
 #include "support/hash.h"
+#include "support/once.h"
 #include "support/process.h"
 #include "support/text.h"
 
@@ -12,6 +18,30 @@ namespace ulpscope {
 namespace {
 
 namespace fs = std::filesystem;
+
+constexpr std::uintmax_t most_compiled_bytes = 512 * mebibyte;
+constexpr std::chrono::days longest_unused{90};
+
+fs::path chosen_folder() {
+  if (const auto chosen = environment_variable("ULPSCOPE_CACHE_DIR"); !chosen.empty()) {
+    return chosen;
+  }
+  // The XDG Base Directory Specification has a relative path ignored.
+  if (const fs::path base = environment_variable("XDG_CACHE_HOME"); base.is_absolute()) {
+    return base / "ulpscope";
+  }
+  std::error_code ignored;
+  const fs::path home = environment_variable("HOME");
+  return fs::is_directory(home, ignored) ? home / ".cache/ulpscope" : fs::path();
+}
+
+/// Makes it if it is missing.
+bool is_own_folder(const fs::path& folder) {
+  ::mkdir(folder.c_str(), S_IRWXU);
+  struct stat status{};
+  return ::stat(folder.c_str(), &status) == 0 && S_ISDIR(status.st_mode) &&
+         status.st_uid == ::geteuid() && (status.st_mode & (S_IWGRP | S_IWOTH)) == 0;
+}
 
 /// Covers the name too, so that an entry copied over another is noticed.
 std::string checksum(const fs::path& entry, std::string_view payload) {
@@ -22,18 +52,53 @@ std::optional<std::string> load(const fs::path& entry) {
   try {
     const auto stored = read_file(entry);
     auto payload = stored.substr(std::min(stored.size(), checksum(entry, "").size()));
-    if (stored.starts_with(checksum(entry, payload))) {
-      return payload;
+    if (!stored.starts_with(checksum(entry, payload))) {
+      return std::nullopt;
     }
-    return std::nullopt;
+    std::error_code ignored;
+    fs::last_write_time(entry, fs::file_time_type::clock::now(), ignored);
+    return payload;
   } catch (const Error&) {
     return std::nullopt;
   }
 }
 
+/// The folder may be one that holds the user's files too.
+bool is_ours(const fs::path& path) {
+  const auto stem = path.stem().string();
+  const auto kind = path.extension();
+  return stem.starts_with(".ulpscope-") ||
+         (stem.size() == fingerprint("").size() &&
+          stem.find_first_not_of("0123456789abcdef") == std::string::npos &&
+          (kind == ".compiled" || kind == ".checkpoint" || kind == ".record"));
+}
+
+/// Only compiled code can be made again, so only that is removed for its size.
+void prune(const fs::path& folder) {
+  std::error_code error;
+  std::vector<std::pair<fs::file_time_type, fs::path>> entries;
+  for (fs::directory_iterator entry(folder, error); entry != end(entry); entry.increment(error)) {
+    if (is_ours(entry->path())) {
+      entries.emplace_back(entry->last_write_time(error), entry->path());
+      entries.resize(entries.size() - (error ? 1 : 0));  // Another run has removed it.
+    }
+  }
+  std::ranges::sort(entries, std::greater());
+  const auto oldest_kept = fs::file_time_type::clock::now() - longest_unused;
+  std::uintmax_t total = 0;
+  for (const auto& [used, path] : entries) {
+    const bool is_compiled = path.extension() == ".compiled";
+    const auto bytes = fs::file_size(path, error);
+    total += is_compiled && !error ? bytes : 0;
+    if (used < oldest_kept || (is_compiled && total > most_compiled_bytes)) {
+      fs::remove(path, error);
+    }
+  }
+}
+
 void store(const fs::path& entry, const std::string& payload) {
-  std::error_code ignored;
-  fs::create_directories(entry.parent_path(), ignored);
+  static Once pruned;
+  pruned.run([&] { prune(entry.parent_path()); });
   try {
     write_file(entry, checksum(entry, payload) + payload);
   } catch (const Error&) {
@@ -44,17 +109,25 @@ void store(const fs::path& entry, const std::string& payload) {
 }  // namespace
 
 fs::path cache_folder() {
-  if (const auto chosen = environment_variable("ULPSCOPE_CACHE_DIR"); !chosen.empty()) {
-    return chosen;
+  auto folder = chosen_folder();
+  if (folder.empty()) {
+    return folder;
   }
-  if (const auto base = environment_variable("XDG_CACHE_HOME"); !base.empty()) {
-    return fs::path(base) / "ulpscope";
+  std::error_code ignored;
+  fs::create_directories((folder / "").parent_path().parent_path(), ignored);
+  if (is_own_folder(folder)) {
+    return folder;
   }
-  return environment_variable("HOME") + "/.cache/ulpscope";
+  folder /= fmt::format("user-{}", ::geteuid());
+  return !fs::is_symlink(folder, ignored) && is_own_folder(folder) ? folder : fs::path();
 }
 
 std::string cached(const std::vector<std::string>& key, const std::function<std::string()>& build) {
-  const auto entry = cache_folder() / fingerprint(join(key, std::string_view("\0", 1)));
+  const auto folder = cache_folder();
+  if (folder.empty()) {
+    return build();
+  }
+  const auto entry = folder / (fingerprint(join(key, std::string_view("\0", 1))) + ".compiled");
   if (auto payload = load(entry)) {
     return std::move(*payload);
   }

@@ -7,12 +7,14 @@
 
 namespace ulpscope {
 
-/// $ULPSCOPE_CACHE_DIR, or else ulpscope in $XDG_CACHE_HOME or ~/.cache.
+/// $ULPSCOPE_CACHE_DIR, or else ulpscope in $XDG_CACHE_HOME or ~/.cache, made if need be. We run
+/// what it holds, so where others can write there, it is this user's own folder inside.
+/// Empty if there is no such place.
 std::filesystem::path cache_folder();
 
 /// The bytes that `build` makes, kept on disk under everything that they depend on.
 /// Entries are checksummed and appear atomically, so concurrent runs can share the folder, and a
-/// damaged or unwritable cache only costs time.
+/// damaged or unwritable cache only costs time. A run that adds to the cache also prunes it.
 std::string cached(const std::vector<std::string>& key, const std::function<std::string()>& build);
 
 }  // namespace ulpscope

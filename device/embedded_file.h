@@ -1,16 +1,15 @@
 #pragma once
 
-#include <algorithm>
-
-#include "device/embedded_sources.h"
 #include "device/kernel_source.h"
+#include "support/embedded_source.h"
 
 namespace ulpscope {
 
-/// `name` must be a file of device/kernels.
+/// The files of device/kernels.
+std::span<const EmbeddedSource> embedded_sources();
+
 inline SourceFile embedded_file(std::string_view name) {
-  const auto source = std::ranges::find(embedded_sources(), name, &EmbeddedSource::name);
-  return {std::string(name), std::string(source->text)};
+  return {std::string(name), std::string(embedded_text(embedded_sources(), name))};
 }
 
 }  // namespace ulpscope

@@ -7,16 +7,14 @@
 #include <map>
 #include <utility>
 
-#include "device/embedded_sources.h"
+#include "device/embedded_file.h"
 #include "device/signature.h"
 #include "support/text.h"
 
 namespace ulpscope {
 namespace {
 
-std::string_view embedded(std::string_view name) {
-  return std::ranges::find(embedded_sources(), name, &EmbeddedSource::name)->text;
-}
+std::string_view embedded(std::string_view name) { return embedded_text(embedded_sources(), name); }
 
 bool is_directed(const Kernel& kernel, RoundingControl control) {
   return control == RoundingControl::per_instruction && kernel.rounding != Rounding::nearest;
@@ -122,10 +120,10 @@ std::vector<SourceFile> user_sources(const Kernel& kernel, bool on_gpu) {
                "limits stddef.h cstddef stdlib.h cstdlib stdio.h cstdio assert.h cassert stdbool.h "
                "time.h algorithm utility iostream iomanip vector string chrono random"
              : "";
-  for (const auto& name :
-       split(std::string(absent) + " cuda.h cuda_runtime.h device_launch_parameters.h")) {
+  for (const auto& name : split(std::string(absent) + " cuda.h device_launch_parameters.h")) {
     files.push_back({name, ""});
   }
+  files.push_back({"cuda_runtime.h", std::string(on_gpu ? "" : embedded("user_vectors.h"))});
   return files;
 }
 

@@ -5,6 +5,7 @@
 
 #include "support/error.h"
 #include "support/text.h"
+#include "support/words.h"
 
 namespace ulpscope {
 namespace {
@@ -139,7 +140,7 @@ TargetSpec parse_target(std::string_view text) {
   const auto colon = text.find(':');
   TargetSpec spec{std::string(text), lower_case(trim(text.substr(0, colon))), {}, {}};
   if (colon != std::string_view::npos) {
-    spec.raw_flags = split(text.substr(colon + 1));
+    spec.raw_flags = split_words(text.substr(colon + 1));
   }
   if (!spec.raw_flags.empty() && !spec.raw_flags.front().starts_with('-')) {
     for (const auto& name : split(lower_case(spec.raw_flags.front()), "+")) {

@@ -52,8 +52,4 @@ class Reducer {
   virtual std::vector<Reduced> run(Method method, Launch launch, std::uint64_t repeat) = 0;
 };
 
-/// `format` is f32 or f64. Null for a platform that is neither this CPU nor a CUDA GPU. Throws if
-/// the target cannot run here.
-std::unique_ptr<Reducer> open_reducer(const TargetSpec& spec, const Format& format, bool is_dot);
-
 }  // namespace ulpscope

@@ -64,15 +64,6 @@ std::string call_source(const UserFunction& user) {
 std::size_t Signature::input_words() const { return count_words(*this, &Parameter::is_input); }
 std::size_t Signature::output_words() const { return count_words(*this, &Parameter::is_output); }
 
-Signature scalar_signature(const std::vector<std::string>& names, const Format& format) {
-  const std::string type = format == f32 ? "float" : "double";
-  Signature signature{{{"return", type, &format, returned, 1, false, true}}};
-  for (const auto& name : names) {
-    signature.parameters.push_back({name, type, &format});
-  }
-  return signature;
-}
-
 Kernel kernel_for_function(std::shared_ptr<const UserFunction> user) {
   // A function without inputs still has one operand, so that no buffer is empty.
   Kernel kernel{"function", &u64, &u64, std::max<std::size_t>(user->signature->input_words(), 1)};

@@ -31,9 +31,6 @@ struct Signature {
   std::size_t output_words() const;
 };
 
-/// Of a function whose parameters, named `names`, and return value are all f32 or all f64.
-Signature scalar_signature(const std::vector<std::string>& names, const Format& format);
-
 /// The kernel that calls a function which has a signature. Its cases are in the format u64.
 Kernel kernel_for_function(std::shared_ptr<const UserFunction> user);
 

@@ -14,7 +14,7 @@ function(add_fuzzer name)
   target_compile_options(fuzz_${name} PRIVATE ${sanitizers} -O1 -gline-tables-only -w)
   target_compile_definitions(fuzz_${name} PRIVATE _GLIBCXX_ASSERTIONS)
   target_link_options(fuzz_${name} PRIVATE ${sanitizers})
-  target_link_libraries(fuzz_${name} PRIVATE ulpscope_commands ulpscope_hdf5)
+  target_link_libraries(fuzz_${name} PRIVATE ulpscope_commands ulpscope_hdf5 ulpscope_toml)
   set_target_properties(fuzz_${name} PROPERTIES EXPORT_COMPILE_COMMANDS OFF
     CXX_COMPILER_LAUNCHER ${CMAKE_CURRENT_SOURCE_DIR}/with-clang
     CXX_LINKER_LAUNCHER ${CMAKE_CURRENT_SOURCE_DIR}/with-clang)
@@ -22,12 +22,16 @@ endfunction()
 
 add_fuzzer(binary_file arrays/*.cpp)
 add_fuzzer(expression src/expression/*.cpp)
-add_fuzzer(record src/record/json*.cpp src/diff/diff_json.cpp src/sweep/sweep_json.cpp
-  src/report/saved_run.cpp)
+add_fuzzer(record src/record/*json.cpp src/diff/diff_json.cpp src/sweep/sweep_json.cpp
+  src/atlas/atlas_json.cpp src/report/saved_run.cpp)
 add_fuzzer(text_file arrays/text/*.cpp arrays/layout.cpp)
 add_fuzzer(vector_file vectors/*_file.cpp vectors/file_name.cpp vectors/text_rows.cpp)
-add_fuzzer(fpcore src/audit/fpcore*.cpp src/audit/s_expression.cpp)
-add_fuzzer(declaration src/audit/c_*.cpp src/audit/declaration.cpp src/audit/excerpting.cpp)
+add_fuzzer(fpcore src/audit/fpcore/*.cpp)
+add_fuzzer(declaration src/audit/source/c_*.cpp src/audit/source/declaration.cpp
+  src/audit/source/excerpting.cpp)
+add_fuzzer(checkpoint src/sweep/checkpoint.cpp src/sweep/sweep_json.cpp)
+add_fuzzer(config src/audit/config.cpp)
+add_fuzzer(llvm_ir src/audit/ir/*.cpp)
 add_fuzzer(ptx device/ptx/tokens.cpp device/ptx/parser.cpp device/ptx/program.cpp
   device/ptx/symbols.cpp device/ptx/builder.cpp device/ptx/lowering.cpp device/ptx/flow.cpp
   device/ptx/simplify.cpp device/ptx/identities.cpp device/ptx/sums.cpp device/ptx/contraction.cpp

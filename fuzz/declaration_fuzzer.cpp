@@ -1,6 +1,6 @@
 #include "fuzz/harness.h"
-#include "src/audit/domain.h"
-#include "src/audit/excerpting.h"
+#include "src/audit/source/domain.h"
+#include "src/audit/source/excerpting.h"
 
 namespace ulpscope::fuzz {
 namespace {

@@ -1,5 +1,5 @@
 #include "fuzz/harness.h"
-#include "src/audit/fpcore.h"
+#include "src/audit/fpcore/fpcore.h"
 
 namespace ulpscope::fuzz {
 namespace {

@@ -1,6 +1,5 @@
 #include "fuzz/harness.h"
 #include "src/pages/pages.h"
-#include "src/record/json.h"
 #include "src/report/saved_run.h"
 #include "src/terminal/check_report.h"
 

@@ -1,13 +1,12 @@
 #include "reference/arithmetic.h"
 
-#include <utility>
-
 #include "reference/arithmetic_apply.h"
 
 namespace ulpscope {
 
 Arithmetic::Arithmetic(const Format& format, Rounding rounding, const Departures& departures)
     : format_(&format), rounding_(rounding), departures_(departures) {
+  free_caches_with_thread();
   const Format& widest = departures.intermediate != nullptr ? *departures.intermediate : format;
   // 39 or more bits beyond the format resolve an error to 1e-11 ULP. Binary128 gets 14.
   working_precision_ = widest.precision <= f32.precision ? one_limb_precision : two_limb_precision;
@@ -47,7 +46,7 @@ Real Arithmetic::stored(const Real& unrounded) {
 Rounded Arithmetic::delivered(const Format& format, const Real& unrounded) {
   auto rounded = departures_.intermediate != nullptr ? round_and_flush(format, stored(unrounded))
                                                      : round_and_flush(format, unrounded);
-  rounded.flags |= std::exchange(flags_, 0);
+  rounded.flags |= take_flags();
   return rounded;
 }
 

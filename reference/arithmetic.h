@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <span>
+#include <utility>
 
 #include "reference/rounding.h"
 
@@ -54,6 +55,9 @@ class Arithmetic {
   Rounded delivered(const Format& format, const Real& unrounded);
 
   void raise(Flags flags) { flags_ |= flags; }
+
+  /// The flags of all steps so far, which are then cleared.
+  Flags take_flags() { return std::exchange(flags_, 0); }
 
  private:
   Rounded round_and_flush(const Format& format, const Real& unrounded) const;

@@ -8,17 +8,8 @@
 namespace ulpscope {
 namespace {
 
-/// MPFR keeps constants such as pi for each thread, and leaves freeing them to its user.
-void free_caches_with_thread() {
-  struct Owner {
-    ~Owner() { mpfr_free_cache2(MPFR_FREE_LOCAL_CACHE); }
-  };
-  thread_local const Owner owner;
-}
-
 Real unrounded(Arithmetic& arithmetic, Formula formula, const Format* narrowed,
                std::span<const Bits> operands) {
-  free_caches_with_thread();
   thread_local std::array<Real, max_arity> values;
   for (std::size_t position = 0; position < operands.size(); ++position) {
     const Real value = arithmetic.loaded(decode(arithmetic.format(), operands[position]));
@@ -56,7 +47,8 @@ std::vector<Expected> evaluate(const Subject& subject, const Cases& cases) {
     }
     auto& [exact, rounded] = answers[index];
     new (&exact) Real(subject.operation->formula(arithmetic, values));
-    new (&rounded) Rounded(arithmetic.delivered(result_format, exact));
+    new (&rounded) Rounded(round_to(result_format, exact, subject.rounding));
+    rounded.flags |= arithmetic.take_flags();
   }
   return answers;
 }

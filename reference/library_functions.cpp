@@ -147,6 +147,8 @@ std::vector<Row> all_rows() {
       cuda_function("erfcinv", unary<special::erfcinv>, {0, 2}, 4),
       cuda_function("normcdf", unary<special::normcdf>, {-14, 6}, 4),
       cuda_function("normcdfinv", unary<special::normcdfinv>, {0, 1}, 4),
+      cuda_function("cyl_bessel_i0", unary<special::cyl_bessel_i0>, {-20, 20}, 4),
+      cuda_function("cyl_bessel_i1", unary<special::cyl_bessel_i1>, {-20, 20}, 4),
 
       intrinsic("__fdividef", binary<mpfr_div>),
       intrinsic("__frsqrt_rn", unary<special::rsqrt>, positive),

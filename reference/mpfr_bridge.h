@@ -15,17 +15,32 @@ static_assert(GMP_NUMB_BITS == 64);
 inline constexpr int one_limb_precision = 63;
 inline constexpr int two_limb_precision = 127;
 
+/// MPFR keeps constants such as pi for each thread, and leaves freeing them to its user.
+inline void free_caches_with_thread() {
+  struct Owner {
+    ~Owner() { mpfr_free_cache2(MPFR_FREE_LOCAL_CACHE); }
+  };
+  thread_local const Owner owner;
+}
+
 /// An MPFR number on the stack. `value` must fit in `precision` bits, at most 128.
 class SmallFloat {
  public:
   SmallFloat(const Real& value, int precision)
       : limbs_{static_cast<mp_limb_t>(value.significand),
                static_cast<mp_limb_t>(value.significand >> 64)} {
-    constexpr std::array<int, 4> kinds{MPFR_ZERO_KIND, MPFR_REGULAR_KIND, MPFR_INF_KIND,
-                                       MPFR_NAN_KIND};
-    const int kind = kinds[static_cast<std::size_t>(value.category)];
-    mpfr_custom_init_set(&number_, value.negative ? -kind : kind, value.exponent + 1, precision,
-                         &limbs_[precision > 64 ? 0 : 1]);
+    mp_limb_t* const limbs = &limbs_[precision > 64 ? 0 : 1];
+    const int sign = value.negative ? -1 : 1;
+    // With the kind known, the compiler drops the branches that MPFR's macro has for the others.
+    if (value.is_finite_nonzero()) [[likely]] {
+      mpfr_custom_init_set(&number_, sign * MPFR_REGULAR_KIND, value.exponent + 1, precision,
+                           limbs);
+      return;
+    }
+    const int kind = value.is_zero()       ? MPFR_ZERO_KIND
+                     : value.is_infinite() ? MPFR_INF_KIND
+                                           : MPFR_NAN_KIND;
+    mpfr_custom_init_set(&number_, sign * kind, 0, precision, limbs);
   }
   SmallFloat(const SmallFloat&) = delete;
   SmallFloat& operator=(const SmallFloat&) = delete;
@@ -41,7 +56,10 @@ class SmallFloat {
 /// An MPFR number of any precision.
 class BigFloat {
  public:
-  explicit BigFloat(mpfr_prec_t precision) { mpfr_init2(&number_, precision); }
+  explicit BigFloat(mpfr_prec_t precision) {
+    free_caches_with_thread();
+    mpfr_init2(&number_, precision);
+  }
   BigFloat(const BigFloat&) = delete;
   BigFloat& operator=(const BigFloat&) = delete;
   ~BigFloat() { mpfr_clear(&number_); }

@@ -53,4 +53,10 @@ PreciseFormula precise_formula(const Operation& operation) {
   return found != basic.end() ? found->second : precise_library_formula(operation.name);
 }
 
+Real leading_bits(mpfr_srcptr value) {
+  SmallFloat cut(Real::zero(), two_limb_precision);
+  const int ternary = (mpfr_set)(cut, value, MPFR_RNDZ);
+  return to_real(cut, ternary);
+}
+
 }  // namespace ulpscope

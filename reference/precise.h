@@ -18,6 +18,9 @@ PreciseFormula precise_formula(const Operation& operation);
 /// The part of that which library_functions.cpp supplies.
 PreciseFormula precise_library_formula(std::string_view name);
 
+/// A number of any precision, cut to the bits that a `Real` holds.
+Real leading_bits(mpfr_srcptr value);
+
 template <auto function, std::size_t... positions>
 int precisely(mpfr_ptr result, std::span<const mpfr_srcptr> operands) {
   return function(result, operands[positions]..., MPFR_RNDZ);

@@ -161,6 +161,30 @@ int root_of_squares(mpfr_ptr result, std::initializer_list<mpfr_srcptr> terms,
   return root(result, sum, direction);
 }
 
+/// The sum over k of (x/2)^(2k + order) / (k! (k + order)!): Abramowitz and Stegun 9.6.10. Its
+/// terms have one sign, so their fewer than 2^18 roundings add up without growing, and they fall by
+/// a tenth or more each where the sum is cut off.
+int modified_bessel(mpfr_ptr result, mpfr_srcptr x, unsigned long order, mpfr_rnd_t direction) {
+  if (!mpfr_regular_p(x) || mpfr_cmpabs_ui(x, 12000) > 0) {
+    // These have the same special values, and overflow every format beyond that.
+    return order == 0 ? mpfr_cosh(result, x, direction) : mpfr_sinh(result, x, direction);
+  }
+  return round_approximation(result, direction, [&](mpfr_ptr sum) {
+    const auto precision = mpfr_get_prec(sum);
+    BigFloat term(precision);
+    BigFloat square(precision);
+    mpfr_div_2ui(term, x, 1, nearest);
+    mpfr_sqr(square, term, nearest);
+    mpfr_pow_ui(term, term, order, nearest);
+    mpfr_set(sum, term, nearest);
+    for (unsigned long k = 1; mpfr_get_exp(term) > mpfr_get_exp(sum) - precision; ++k) {
+      mpfr_mul(term, term, square, nearest);
+      mpfr_div_ui(term, term, k * (k + order), nearest);
+      mpfr_add(sum, sum, term, nearest);
+    }
+  });
+}
+
 }  // namespace
 
 int rsqrt(mpfr_ptr result, mpfr_srcptr x, mpfr_rnd_t direction) {
@@ -181,6 +205,14 @@ int lgamma(mpfr_ptr result, mpfr_srcptr x, mpfr_rnd_t direction) {
 int j1(mpfr_ptr result, mpfr_srcptr x, mpfr_rnd_t direction) {
   // The function is odd, but MPFR gives +0 at both infinities.
   return mpfr_inf_p(x) ? mpfr_ui_div(result, 1, x, direction) : mpfr_j1(result, x, direction);
+}
+
+int cyl_bessel_i0(mpfr_ptr result, mpfr_srcptr x, mpfr_rnd_t direction) {
+  return modified_bessel(result, x, 0, direction);
+}
+
+int cyl_bessel_i1(mpfr_ptr result, mpfr_srcptr x, mpfr_rnd_t direction) {
+  return modified_bessel(result, x, 1, direction);
 }
 
 int logb(mpfr_ptr result, mpfr_srcptr x, mpfr_rnd_t direction) {

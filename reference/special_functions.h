@@ -11,6 +11,8 @@ int rsqrt(mpfr_ptr result, mpfr_srcptr x, mpfr_rnd_t direction);
 int rcbrt(mpfr_ptr result, mpfr_srcptr x, mpfr_rnd_t direction);
 int lgamma(mpfr_ptr result, mpfr_srcptr x, mpfr_rnd_t direction);
 int j1(mpfr_ptr result, mpfr_srcptr x, mpfr_rnd_t direction);
+int cyl_bessel_i0(mpfr_ptr result, mpfr_srcptr x, mpfr_rnd_t direction);
+int cyl_bessel_i1(mpfr_ptr result, mpfr_srcptr x, mpfr_rnd_t direction);
 int logb(mpfr_ptr result, mpfr_srcptr x, mpfr_rnd_t direction);
 int erfcx(mpfr_ptr result, mpfr_srcptr x, mpfr_rnd_t direction);
 int normcdf(mpfr_ptr result, mpfr_srcptr x, mpfr_rnd_t direction);

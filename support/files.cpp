@@ -1,16 +1,21 @@
 #include "support/files.h"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <array>
-#include <atomic>
 #include <cerrno>
+#include <climits>
 #include <cstdlib>
+#include <random>
 
 #include "support/error.h"
 #include "support/interrupt.h"
+#include "support/leftovers.h"
+#include "support/mishap.h"
+#include "support/process.h"
 
 namespace ulpscope {
 
@@ -25,11 +30,23 @@ FileDescriptor::~FileDescriptor() {
 }
 
 void FileDescriptor::write(std::string_view bytes, std::string_view name) const {
+  // After Ctrl-C what is done still goes out, but not to a reader that has stopped reading.
+  constexpr int patience_milliseconds = 2000;
   while (!bytes.empty()) {
-    const auto written = ::write(number_, bytes.data(), bytes.size());
+    const bool is_stopping = interrupted();
+    pollfd request{number_, POLLOUT, 0};
+    if (::poll(&request, 1, patience_milliseconds) <= 0) {
+      if (is_stopping) {
+        throw Interrupted();
+      }
+      continue;
+    }
+    const auto written =
+        ::write(number_, bytes.data(),
+                is_stopping ? std::min<std::size_t>(bytes.size(), PIPE_BUF) : bytes.size());
     if (written >= 0) {
       bytes.remove_prefix(static_cast<std::size_t>(written));
-    } else if (errno != EINTR) {
+    } else if (errno != EINTR && errno != EAGAIN) {
       throw Error("{}: cannot write: {}", name, system_message());
     }
   }
@@ -44,9 +61,11 @@ OutputFile::OutputFile(const fs::path& path) : name_(path == "-" ? "standard out
   } else if (exists && !S_ISREG(existing.st_mode)) {
     file_ = FileDescriptor(::open(path.c_str(), O_WRONLY | O_CLOEXEC));
   } else {
-    static std::atomic<unsigned> serial;
     destination_ = exists ? fs::canonical(path) : path;
-    staging_ = destination_.parent_path() / fmt::format(".ulpscope-{}-{}", ::getpid(), serial++);
+    // Process numbers repeat between the machines and containers that share a folder.
+    staging_ = destination_.parent_path() / fmt::format(".ulpscope-{:08x}", std::random_device()());
+    const Leftovers leftovers;
+    leftovers.add(staging_);
     file_ = FileDescriptor(::open(staging_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
                                   exists ? existing.st_mode & ALLPERMS : anyone_within_umask));
   }
@@ -58,6 +77,7 @@ OutputFile::OutputFile(const fs::path& path) : name_(path == "-" ? "standard out
 OutputFile::~OutputFile() {
   if (!staging_.empty()) {
     ::unlink(staging_.c_str());
+    Leftovers().forget(staging_);
   }
 }
 
@@ -70,27 +90,33 @@ void OutputFile::commit() {
   if (::fsync(file_.number()) != 0 || ::rename(staging_.c_str(), destination_.c_str()) != 0) {
     throw Error("{}: cannot write: {}", name_, system_message());
   }
-  staging_.clear();
+  Leftovers().forget(std::exchange(staging_, {}));
 }
 
 TemporaryDirectory::TemporaryDirectory() {
-  auto pattern = (fs::temp_directory_path() / "ulpscope-XXXXXX").string();
+  const auto chosen = environment_variable("TMPDIR");
+  const fs::path parent = chosen.empty() ? "/tmp" : chosen;
+  auto pattern = (parent / "ulpscope-XXXXXX").string();
+  const Leftovers leftovers;
   if (::mkdtemp(pattern.data()) == nullptr) {
-    throw Error("{}: cannot create: {}; set TMPDIR to a writable folder", pattern,
-                system_message());
+    stop_for_mishap(fmt::format("{}: cannot write: {}; set TMPDIR to a writable folder",
+                                parent.string(), system_message()));
   }
   path_ = pattern;
+  leftovers.add(path_);
 }
 
 TemporaryDirectory::~TemporaryDirectory() {
   std::error_code ignored;
   fs::remove_all(path_, ignored);
+  Leftovers().forget(path_);
 }
 
 std::string read_file(const fs::path& path, std::size_t limit) {
   const FileDescriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
   struct stat status{};
   if (!file.is_open() || ::fstat(file.number(), &status) != 0) {
+    throw_if_interrupted();  // Opening a pipe waits for its writer.
     throw Error("{}: cannot read: {}", path.string(), system_message());
   }
   std::string bytes;

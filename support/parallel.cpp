@@ -42,8 +42,12 @@ bool run_in_parallel(std::size_t count, unsigned threads,
   {
     const auto wanted = std::min<std::size_t>(threads == 0 ? available_cores() : threads, count);
     std::vector<std::jthread> helpers;
-    for (std::size_t started = 1; started < wanted; ++started) {
-      helpers.emplace_back(work);
+    try {
+      while (helpers.size() + 1 < wanted) {
+        helpers.emplace_back(work);
+      }
+    } catch (const std::system_error&) {
+      // A cap on memory or processes allows no more, so those that started do it all.
     }
     work();
   }

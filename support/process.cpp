@@ -13,6 +13,8 @@
 
 #include "support/error.h"
 #include "support/interrupt.h"
+#include "support/leftovers.h"
+#include "support/mishap.h"
 #include "support/text.h"
 
 namespace ulpscope {
@@ -37,6 +39,28 @@ std::vector<std::string> environment_with(const std::vector<std::string>& settin
   return entries;
 }
 
+/// A new reading end of a pipe whose writing end closes only when this process ends, however it
+/// does. The kernel then kills the end's owner. PR_SET_PDEATHSIG would follow the starting thread.
+FileDescriptor open_lifeline() {
+  static const auto path = [] {
+    std::array ends{-1, -1};
+    return ::pipe2(ends.data(), O_CLOEXEC) == 0 ? fmt::format("/proc/self/fd/{}", ends[0]) : "";
+  }();
+  FileDescriptor end(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  ::fcntl(end.number(), F_SETSIG, SIGKILL);
+  ::fcntl(end.number(), F_SETFL, O_ASYNC);
+  return end;
+}
+
+[[noreturn]] void fail_to_start(const std::string& program, int error) {
+  const auto message =
+      fmt::format("cannot start {}: {}", program, std::generic_category().message(error));
+  if (error == EAGAIN || error == ENOMEM || error == EMFILE || error == ENFILE) {
+    stop_for_mishap(message);
+  }
+  throw Error("{}", message);
+}
+
 }  // namespace
 
 Process::Process(const std::vector<std::string>& command,
@@ -52,26 +76,35 @@ Process::Process(const std::vector<std::string>& command,
   for (const auto& [ours, theirs] : redirections) {
     posix_spawn_file_actions_adddup2(&actions, ours, theirs);
   }
+  const auto lifeline = open_lifeline();
+  if (lifeline.is_open()) {
+    posix_spawn_file_actions_adddup2(&actions, lifeline.number(), lifeline.number());
+  }
   sigset_t restored;
   sigemptyset(&restored);
   sigaddset(&restored, SIGPIPE);
+  sigaddset(&restored, SIGXFSZ);
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
   posix_spawnattr_setsigdefault(&attributes, &restored);
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGDEF);
 
+  const Leftovers leftovers;
   const int status =
       posix_spawnp(&id_, arguments[0], &actions, &attributes, arguments.data(), variables.data());
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
   if (status != 0) {
-    throw Error("cannot start {}: {}", command.front(), std::generic_category().message(status));
+    fail_to_start(command.front(), status);
   }
+  leftovers.add(id_);
+  ::fcntl(lifeline.number(), F_SETOWN, -id_);
 }
 
 Process::~Process() {
   if (id_ > 0) {
     ::kill(-id_, SIGKILL);
+    Leftovers().forget(id_);
     ::waitpid(id_, nullptr, 0);
   }
 }
@@ -81,7 +114,7 @@ std::string Process::wait() {
   while (::waitpid(id_, &status, 0) < 0 && errno == EINTR) {
     throw_if_interrupted();
   }
-  id_ = -1;
+  Leftovers().forget(std::exchange(id_, -1));
   if (WIFSIGNALED(status)) {
     return fmt::format("killed by signal {} ({})", WTERMSIG(status), strsignal(WTERMSIG(status)));
   }
@@ -91,38 +124,44 @@ std::string Process::wait() {
 bool wait_until_readable(const FileDescriptor& file,
                          std::chrono::steady_clock::time_point deadline) {
   // A signal wakes one thread only; the others notice within this time.
-  constexpr int slice_milliseconds = 100;
+  constexpr std::chrono::milliseconds slice{100};
   pollfd request{file.number(), POLLIN, 0};
-  while (::poll(&request, 1, slice_milliseconds) <= 0) {
-    throw_if_interrupted();
-    if (std::chrono::steady_clock::now() > deadline) {
-      return false;
+  // Slices are counted, so that time for which the whole job is suspended is no one's hang.
+  for (auto left = deadline - std::chrono::steady_clock::now(); left.count() > 0; left -= slice) {
+    if (::poll(&request, 1, slice.count()) > 0) {
+      return true;
     }
+    throw_if_interrupted();
   }
-  return true;
+  return ::poll(&request, 1, 0) > 0;
 }
 
 Completed run_to_completion(const std::vector<std::string>& command, std::chrono::seconds limit,
                             const std::vector<std::string>& settings) {
   std::array<int, 2> ends{};
   if (::pipe2(ends.data(), O_CLOEXEC) != 0) {
-    throw Error("cannot start {}: {}", command.front(), system_message());
+    fail_to_start(command.front(), errno);
   }
   const FileDescriptor reader(ends[0]);
   FileDescriptor writer(ends[1]);
   Process process(command, {{ends[1], STDOUT_FILENO}, {ends[1], STDERR_FILENO}}, settings);
   writer = FileDescriptor();
 
-  const auto deadline = std::chrono::steady_clock::now() + limit;
+  constexpr std::size_t most_output = 64 * mebibyte;
   Completed completed;
   std::array<char, 65536> block{};
-  while (wait_until_readable(reader, deadline)) {
+  while (wait_until_readable(reader, std::chrono::steady_clock::now() + limit)) {
     const auto count = ::read(reader.number(), block.data(), block.size());
     if (count == 0) {
       completed.failure = process.wait();
+      stop_if_killed(command.front(), completed.failure);
       return completed;
     }
+    throw_if_interrupted();
     completed.output.append(block.data(), static_cast<std::size_t>(std::max<ssize_t>(count, 0)));
+    if (completed.output.size() > most_output) {
+      return {fmt::format("printed more than {} MiB", most_output / mebibyte), ""};
+    }
   }
   completed.failure = fmt::format("no result after {} s", limit.count());
   return completed;

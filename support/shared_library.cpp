@@ -1,6 +1,9 @@
 #include "support/shared_library.h"
 
 #include <dlfcn.h>
+#include <link.h>
+
+#include <filesystem>
 
 #include "support/error.h"
 
@@ -24,6 +27,13 @@ SharedLibrary::Symbol SharedLibrary::operator[](const char* name) const {
     throw Error("{} is too old: it lacks {}", name_, name);
   }
   return {address};
+}
+
+void SharedLibrary::load_neighbour(const std::string& name) const {
+  if (const link_map* own = nullptr; ::dlinfo(handle_, RTLD_DI_LINKMAP, &own) == 0) {
+    ::dlopen(std::filesystem::path(own->l_name).replace_filename(name).c_str(),
+             RTLD_NOW | RTLD_LOCAL);
+  }
 }
 
 }  // namespace ulpscope

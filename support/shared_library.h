@@ -24,6 +24,9 @@ class SharedLibrary {
   /// Throws if the library lacks the symbol.
   Symbol operator[](const char* name) const;
 
+  /// Loads `name` from this library's own folder, if it is there, where the loader may not look.
+  void load_neighbour(const std::string& name) const;
+
  private:
   std::string name_;
   void* handle_ = nullptr;

@@ -2,6 +2,7 @@ find_package(GTest REQUIRED)
 include(GoogleTest)
 
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER test_sources EXCLUDE REGEX "/tests/library/[^/]*$|/full_gpu_driver.cpp$")
 add_executable(ulpscope_tests ${test_sources})
 target_link_libraries(ulpscope_tests PRIVATE
   ulpscope_commands ulpscope_fuzz_targets ulpscope_mpfr GTest::gtest_main GTest::gmock Boost::headers
@@ -12,10 +13,25 @@ set_source_files_properties(model/every_input.cpp reference/rational_oracle.cpp 
   PROPERTIES COMPILE_OPTIONS -O1)
 # With GNU extensions, cpp_bin_float would need libquadmath.
 set_source_files_properties(reference/boost_functions.cpp PROPERTIES COMPILE_OPTIONS "-O1;-std=c++20")
-add_dependencies(ulpscope_tests ulpscope)
+precompile_headers(ulpscope_tests <gmock/gmock.h> <nlohmann/json.hpp>)
+add_dependencies(ulpscope_tests ulpscope full_gpu_driver)
 set_target_properties(ulpscope_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 gtest_discover_tests(ulpscope_tests DISCOVERY_MODE PRE_TEST WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
   PROPERTIES ENVIRONMENT ULPSCOPE_CACHE_DIR=${PROJECT_BINARY_DIR}/test-cache TIMEOUT 900)
+
+add_library(full_gpu_driver MODULE trouble/full_gpu_driver.cpp)
+set_target_properties(full_gpu_driver PROPERTIES OUTPUT_NAME cuda SUFFIX .so.1
+  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/full-gpu)
+
+# Built as a difficult caller would: as C++17, with -ffast-math, which also turns on flush-to-zero.
+file(GLOB library_tests CONFIGURE_DEPENDS library/*.cpp)
+add_executable(library_tests ${library_tests})
+target_link_libraries(library_tests PRIVATE
+  ulpscope::ulpscope ulpscope::mpfr GTest::gtest_main GTest::gmock)
+target_compile_options(library_tests PRIVATE -O0 -ffast-math -Wpedantic -Wconversion)
+target_link_options(library_tests PRIVATE -ffast-math)
+set_target_properties(library_tests PROPERTIES CXX_STANDARD 17)
+gtest_discover_tests(library_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 120)
 
 # The worker is compiled at run time; building it here too puts it under the warnings and the linter.
 add_library(host_worker_sample OBJECT ${PROJECT_SOURCE_DIR}/device/kernels/host_worker.cpp)

@@ -35,7 +35,8 @@ TEST(TypeNames, AreFoundOnlyWhereTheyHaveLinkage) {
 // Two types of one name link without complaint, and then share each other's destructors.
 TEST(TypeNames, NoTwoFilesDefineTheSame) {
   std::map<std::string, std::string> defined_in;
-  for (const char* folder : {"arrays", "device", "reference", "src", "support", "vectors"}) {
+  for (const char* folder :
+       {"arrays", "device", "include", "library", "reference", "src", "support", "vectors"}) {
     for (const auto& entry : std::filesystem::recursive_directory_iterator(folder)) {
       const auto& path = entry.path();
       const bool is_source = path.extension() == ".h" || path.extension() == ".cpp";

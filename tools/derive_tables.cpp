@@ -193,7 +193,7 @@ void derive(const Target& target, const Function& function) {
 
 int main(int argc, char** argv) try {
   const auto spec = parse_target(argc > 1 ? argv[1] : "cuda");
-  const auto target = find_opener(spec)(spec);
+  const auto target = open_target(spec);
   const std::vector<std::string> chosen(argv + std::min(argc, 2), argv + argc);
   fmt::print("// Written by tools/derive_tables from {} results: {}.\n",
              target->description().origin == Origin::measured ? "measured" : "modelled",

@@ -177,11 +177,12 @@ std::vector<std::string> names_in(std::string_view line, Dialect dialect,
   Field field;
   for (Fields rest(line, dialect); rest.next(field);) {
     if (field.kind == Kind::number ||
-        (names.size() >= columns.size() && field.kind != Kind::empty) ||
-        names.size() > most_arrays) {
+        (names.size() >= columns.size() && field.kind != Kind::empty)) {
       return {};
     }
-    names.emplace_back(field.text);
+    if (names.size() < columns.size()) {
+      names.emplace_back(field.text);
+    }
   }
   if (std::ranges::none_of(line, [](char byte) { return is_letter(byte) || (byte & 0x80) != 0; })) {
     return {};

@@ -46,14 +46,14 @@ BitArray stored_as(const Format& format, const Matrix& matrix) {
 }
 
 Matrix multiply(const Gpu& gpu, void* handle, ComputeType type, const Matrix& a, const Matrix& b) {
-  constexpr int not_transposed = 0;
-  constexpr int real_32f = 0;
-  constexpr int real_16f = 2;
-  constexpr int real_16bf = 14;
+  constexpr int not_transposed = /*CUBLAS_OP_N*/ 0;
+  constexpr int real_32f = /*CUDA_R_32F*/ 0;
+  constexpr int real_16f = /*CUDA_R_16F*/ 2;
+  constexpr int real_16bf = /*CUDA_R_16BF*/ 14;
   const int operand_type = *type.operands == f16    ? real_16f
                            : *type.operands == bf16 ? real_16bf
                                                     : real_32f;
-  constexpr int default_algorithm = -1;
+  constexpr int default_algorithm = /*CUBLAS_GEMM_DEFAULT*/ -1;
   constexpr float alpha = 1;
   constexpr float beta = 0;
   Matrix product(a.rows, b.columns);

@@ -68,14 +68,16 @@ struct Types {
 };
 
 const Types& types_of(const Format& format) {
-  static constexpr std::array<Types, 8> all{{{&f64, 1, 70},
-                                             {&f32, 0, 68},
-                                             {&tf32, 0, 77},
-                                             {&f16, 2, 68},
-                                             {&bf16, 14, 68},
-                                             {&e4m3, 28, 68},
-                                             {&i8, 3, 72},
-                                             {&i32, 10, 72}}};
+  static constexpr std::array<Types, 8> all{{
+      {&f64, /*CUDA_R_64F*/ 1, /*CUBLAS_COMPUTE_64F*/ 70},
+      {&f32, /*CUDA_R_32F*/ 0, /*CUBLAS_COMPUTE_32F*/ 68},
+      {&tf32, /*CUDA_R_32F*/ 0, /*CUBLAS_COMPUTE_32F_FAST_TF32*/ 77},
+      {&f16, /*CUDA_R_16F*/ 2, /*CUBLAS_COMPUTE_32F*/ 68},
+      {&bf16, /*CUDA_R_16BF*/ 14, /*CUBLAS_COMPUTE_32F*/ 68},
+      {&e4m3, /*CUDA_R_8F_E4M3*/ 28, /*CUBLAS_COMPUTE_32F*/ 68},
+      {&i8, /*CUDA_R_8I*/ 3, /*CUBLAS_COMPUTE_32I*/ 72},
+      {&i32, /*CUDA_R_32I*/ 10, /*CUBLAS_COMPUTE_32I*/ 72},
+  }};
   return *std::ranges::find(all, &format, &Types::format);
 }
 
@@ -104,11 +106,12 @@ TimedProduct::TimedProduct(const Gpu& gpu, const Format& format, std::size_t siz
   a_.upload(a);
   b_.upload(b);
   // The 8-bit formats reach the tensor cores only with the first operand transposed.
-  constexpr int transposed = 1;
-  check(api().set_operation(operation_.get(), /*TRANSA*/ 3, &transposed, sizeof transposed));
+  constexpr int transposed = /*CUBLAS_OP_T*/ 1;
+  check(api().set_operation(operation_.get(), /*CUBLASLT_MATMUL_DESC_TRANSA*/ 3, &transposed,
+                            sizeof transposed));
   const auto preference = create(api().destroy_preference, api().create_preference);
-  check(api().set_preference(preference.get(), /*MAX_WORKSPACE_BYTES*/ 1, &workspace_bytes,
-                             sizeof workspace_bytes));
+  check(api().set_preference(preference.get(), /*CUBLASLT_MATMUL_PREF_MAX_WORKSPACE_BYTES*/ 1,
+                             &workspace_bytes, sizeof workspace_bytes));
   std::array<Proposal, 4> proposals{};
   int count = 0;
   check(api().propose(library_.get(), operation_.get(), operand_layout_.get(),

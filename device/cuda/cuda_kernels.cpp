@@ -98,9 +98,9 @@ void require_cuda_modes(int capability, const TargetSpec& spec) {
 std::vector<SourceFile> cuda_sources(std::vector<Kernel> kernels) {
   std::ranges::transform(kernels, kernels.begin(), as_available);
   return module_sources(
-      {"cuda_module.cu", "cuda_judges.cuh", "judge_common.h", "search_filter.h", "sweep_estimate.h",
-       "sweep_filter.h", "sweep_summary.h", "cuda_products.cuh", "cuda_rounding.cuh",
-       "cuda_types.cuh", "operations.h"},
+      {"cuda_module.cu", "cuda_judges.cuh", "judge_common.h", "search_filter.h", "sweep_circular.h",
+       "sweep_estimate.h", "sweep_filter.h", "sweep_summary.h", "cuda_products.cuh",
+       "cuda_rounding.cuh", "cuda_types.cuh", "operations.h"},
       kernels, RoundingControl::per_instruction);
 }
 

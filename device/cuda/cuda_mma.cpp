@@ -90,6 +90,14 @@ std::vector<MmaForm> cuda_mma_forms(int capability) {
   return forms;
 }
 
+bool nvrtc_knows(const MmaForm& form) {
+  if (form.instruction == Instruction::wgmma) {
+    return nvrtc::release().first >= 12;
+  }
+  return (*form.input != e4m3 && *form.input != e5m2) ||
+         nvrtc::release() >= std::pair(12, *form.accumulator == f16 ? 8 : 4);
+}
+
 std::vector<std::string> mma_options(int capability, Instruction instruction) {
   auto options = nvrtc::options_for(capability, {});
   options.back() += instruction == Instruction::wgmma ? "a" : "";

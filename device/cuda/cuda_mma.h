@@ -11,6 +11,9 @@ namespace ulpscope {
 /// The forms that we can run on a GPU of that capability, which need not be a modelled one.
 std::vector<MmaForm> cuda_mma_forms(int capability);
 
+/// False where the NVRTC that is loaded is older than the instruction.
+bool nvrtc_knows(const MmaForm& form);
+
 /// NVRTC's options for the form's kernel.
 std::vector<std::string> mma_options(int capability, Instruction instruction);
 

@@ -1,6 +1,7 @@
 #include "device/cuda/cuda_processor.h"
 
 #include "device/cuda/nvrtc.h"
+#include "device/target.h"
 #include "support/files.h"
 
 namespace ulpscope {
@@ -70,6 +71,7 @@ class CudaProcessor : public Processor {
 }  // namespace
 
 std::unique_ptr<Processor> open_cuda_processor(const Gpu& gpu) {
+  gpu.set_time_limit(answer_limit());  // Its kernels take a fraction of a second.
   return std::make_unique<CudaProcessor>(gpu);
 }
 

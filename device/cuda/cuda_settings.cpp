@@ -15,7 +15,7 @@ std::vector<std::string> with_last_settings(const std::vector<std::string>& flag
   for (auto flag : flags) {
     for (const std::string setting : settings) {
       if (flag.starts_with(setting)) {
-        flag.insert(0, "-");
+        flag.insert(flag.begin(), '-');
       }
       if (flag.starts_with("-" + setting)) {
         std::erase_if(kept, [&](const auto& old) { return old.starts_with("-" + setting); });

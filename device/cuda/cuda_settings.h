@@ -14,6 +14,8 @@ struct CudaSettings {
   bool approximates_division;
   bool approximates_root;
   bool fuses;
+
+  friend bool operator==(const CudaSettings&, const CudaSettings&) = default;
 };
 
 /// `flags` in their long spellings, and of two settings of one option only the last.

@@ -9,9 +9,10 @@
 #include "device/cuda/cuda_settings.h"
 #include "device/cuda/gpu.h"
 #include "device/cuda/nvrtc.h"
+#include "device/cuda/ptx_module.h"
 #include "device/model/capabilities.h"
-#include "device/model/ptx_module.h"
 #include "support/error.h"
+#include "support/text.h"
 
 namespace ulpscope {
 namespace {
@@ -85,6 +86,18 @@ class CudaModule : public Module {
   GpuBuffer results_;
 };
 
+/// Whether the flags come to one of the modes in which the built-in operations were held against
+/// the hardware: default, no-fma, ftz, approx-div and fast-math.
+bool is_verified_mode(const std::vector<std::string>& given) {
+  constexpr std::array verified{"", "--fmad=false", "--ftz=true",
+                                "--prec-div=false --prec-sqrt=false", "--use_fast_math"};
+  const auto flags = with_last_settings(given);
+  return std::ranges::all_of(flags, is_arithmetic_setting) &&
+         std::ranges::any_of(verified, [&](const char* mode) {
+           return cuda_settings(split(mode)) == cuda_settings(flags);
+         });
+}
+
 /// NVRTC's code on a GPU, or with none on the model of one.
 class CudaTarget : public Target {
  public:
@@ -112,7 +125,9 @@ class CudaTarget : public Target {
 
   const TargetDescription& description() const override { return description_; }
   bool supports(const Kernel& kernel) const override {
-    return cuda_supports(capability_, kernel) &&
+    // Before 12.1, NVRTC has the 8-bit conversions only for 9.0.
+    const bool lacks_fp8 = capability_ == 89 && nvrtc::release() < std::pair(12, 1);
+    return cuda_supports(lacks_fp8 ? 86 : capability_, kernel) &&
            (kernel.operation != "__tanhf" || nvrtc::release() >= std::pair(12, 8));
   }
 
@@ -130,7 +145,9 @@ class CudaTarget : public Target {
     return load_ptx(
         nvrtc::compile(cuda_sources(unjudged), options, product()), kernels,
         cuda_settings(options).fuses ? ptx::Contraction::as_ptxas : ptx::Contraction::none,
-        description_.evidence == Evidence::hardware);
+        description_.evidence == Evidence::hardware && is_verified_mode(given_flags_)
+            ? ptx::Doubts::left_out
+            : ptx::Doubts::marked);
   }
 
   std::unique_ptr<Target> with_flags(const std::vector<std::string>& flags) const override {
@@ -159,6 +176,13 @@ class CudaTarget : public Target {
 std::unique_ptr<Target> open_on(const Gpu* gpu, int capability, const TargetSpec& spec) {
   const auto flags = spec.flags_for(Toolchain::nvrtc);
   require_cuda_modes(capability, spec);
+  for (const auto& flag : spec.raw_flags) {
+    if (flag.starts_with("-arch") || flag.starts_with("--gpu-architecture") ||
+        flag.starts_with("-gencode")) {
+      throw Error("leave out {}: the architecture is that of the platform, here sm_{}", flag,
+                  capability);
+    }
+  }
   auto expectation = spec.expectation();
   if (flags.empty()) {
     expectation.present.insert(Trait::contraction);
@@ -175,9 +199,8 @@ std::unique_ptr<Target> open_cuda(const TargetSpec& spec, int number) {
 }
 
 std::unique_ptr<Target> open_cuda_model(const TargetSpec& spec, int capability) {
-  constexpr std::array beyond_ptx{"-G",    "--device-debug",     "-Xptxas", "--ptxas-options",
-                                  "-arch", "--gpu-architecture", "-Ofc",    "--Ofast-compile",
-                                  "-dlto", "--dlink-time-opt"};
+  constexpr std::array beyond_ptx{"-G",   "--device-debug",  "-Xptxas", "--ptxas-options",
+                                  "-Ofc", "--Ofast-compile", "-dlto",   "--dlink-time-opt"};
   for (const auto& flag : spec.raw_flags) {
     if (std::ranges::count(beyond_ptx, flag.substr(0, flag.find('='))) != 0) {
       throw Error(

@@ -1,9 +1,14 @@
 #include "device/cuda/gpu.h"
 
+#include <algorithm>
 #include <array>
 #include <fstream>
+#include <thread>
 
+#include "device/target.h"
 #include "support/error.h"
+#include "support/interrupt.h"
+#include "support/mishap.h"
 #include "support/shared_library.h"
 #include "support/text.h"
 
@@ -40,7 +45,7 @@ struct Api {
   int (*create_event)(void**, unsigned) = library["cuEventCreate"];
   int (*destroy_event)(void*) = library["cuEventDestroy_v2"];
   int (*record_event)(void*, void*) = library["cuEventRecord"];
-  int (*wait_for_event)(void*) = library["cuEventSynchronize"];
+  int (*query_event)(void*) = library["cuEventQuery"];
   int (*time_between)(float*, void*, void*) = library["cuEventElapsedTime"];
   int (*launch)(void*, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, void*,
                 const void* const*, void**) = library["cuLaunchKernel"];
@@ -51,12 +56,24 @@ const Api& api() {
   return loaded;
 }
 
-void check(int status, std::string_view doing) {
+constexpr int out_of_memory = /*CUDA_ERROR_OUT_OF_MEMORY*/ 2;
+constexpr int not_ready = /*CUDA_ERROR_NOT_READY*/ 600;
+
+void check_status(int status, std::string_view doing) {
   if (status != 0) {
     const char* text = nullptr;
     api().error_text(status, &text);
     throw Error("CUDA failed {}: {} (error {})", doing, text != nullptr ? text : "unknown", status);
   }
+}
+
+/// A GPU too full to open is skipped. One that fills up later must not seem to have failed a test.
+void check(int status, std::string_view doing) {
+  if (status == out_of_memory) {
+    stop_for_mishap(fmt::format(
+        "the GPU has too little free memory {}; nvidia-smi shows what is using it", doing));
+  }
+  check_status(status, doing);
 }
 
 std::unique_ptr<void, int (*)(void*)> event_now() {
@@ -83,7 +100,8 @@ std::string kernel_module_version() {
 
 const Gpu& Gpu::open(int number) {
   static std::mutex mutex;
-  static std::map<int, const Gpu*> opened;  // Never destroyed: at exit the driver may be gone.
+  // Never destroyed: at exit the driver may be gone.
+  static auto& opened = *new std::map<int, const Gpu*>;
   const std::lock_guard lock(mutex);
   const Gpu*& gpu = opened[number];
   gpu = gpu != nullptr ? gpu : new Gpu(number);
@@ -100,13 +118,13 @@ bool Gpu::has_driver() {
 }
 
 std::size_t Gpu::count() {
-  check(api().init(0), "to start");
+  check_status(api().init(0), "to start");
   int count = 0;
   check(api().device_count(&count), "to count devices");
   return static_cast<std::size_t>(count);
 }
 
-Gpu::Gpu(int number) {
+Gpu::Gpu(int number) : time_limit_(20 * answer_limit()) {
   if (static_cast<std::size_t>(number) >= count()) {
     throw Error("there is no CUDA device {}: the driver sees {}, numbered from 0", number, count());
   }
@@ -148,17 +166,54 @@ double Gpu::time(const std::function<void()>& enqueue) const {
   const auto before = event_now();
   enqueue();
   const auto after = event_now();
-  check(api().wait_for_event(after.get()), "to run the kernel");
+  wait_for(after.get());
   float milliseconds = 0;
   check(api().time_between(&milliseconds, before.get(), after.get()), "to time the kernel");
   return static_cast<double>(milliseconds) / 1000;
 }
 
+void Gpu::finish() const {
+  select();
+  wait_for(event_now().get());
+}
+
+void Gpu::wait_for(void* event) const {
+  using namespace std::chrono_literals;
+  const auto began = std::chrono::steady_clock::now();
+  auto slept = 0ms;  // Unlike the clock, this leaves out time for which the job is suspended.
+  int status = 0;
+  while ((status = api().query_event(event)) == not_ready) {
+    if (slept > time_limit_.load() || (slept > 1s && interrupted()) || is_given_up_) {
+      is_given_up_ = true;
+      throw_given_up();
+    }
+    if (std::chrono::steady_clock::now() - began < 100ms) {
+      std::this_thread::yield();
+    } else {
+      std::this_thread::sleep_for(1ms);
+      slept += 1ms;
+    }
+  }
+  check(status, "to run the kernel");
+}
+
+void Gpu::release(const std::function<void()>& free) const {
+  if (!is_given_up_ && api().set_context(context_) == 0) {
+    free();
+  }
+}
+
+void Gpu::throw_given_up() const {
+  throw_if_interrupted();
+  throw Error("a kernel gave no answer in {} s", time_limit_.load().count());
+}
+
 std::shared_ptr<std::byte> Gpu::pinned_memory(std::size_t bytes) const {
   select();
   void* memory = nullptr;
-  check(api().allocate_pinned(&memory, bytes), "to pin host memory");
-  return {static_cast<std::byte*>(memory), api().free_pinned};
+  check_status(api().allocate_pinned(&memory, bytes), "to pin host memory");
+  return {static_cast<std::byte*>(memory),
+          [this](std::byte* start) { release([&] { api().free_pinned(start); }); }};
 }
 
 std::string Gpu::driver_version() {
@@ -169,8 +224,11 @@ std::string Gpu::driver_version() {
 }
 
 void Gpu::select() const {
-  std::call_once(context_made_,
-                 [&] { check(api().retain_context(&context_, device_), "to create a context"); });
+  if (is_given_up_) {
+    throw_given_up();
+  }
+  context_made_.run(
+      [&] { check_status(api().retain_context(&context_, device_), "to create a context"); });
   check(api().set_context(context_), "to select the device");
 }
 
@@ -185,10 +243,13 @@ GpuBuffer& Gpu::scratch(int slot, std::size_t bytes) const {
 
 GpuBuffer::GpuBuffer(const Gpu& gpu, std::size_t bytes) : gpu_(&gpu) {
   gpu.select();
-  check(api().allocate(&address_, bytes), fmt::format("to allocate {} bytes", bytes));
+  check(api().allocate(&address_, std::max<std::size_t>(bytes, 1)),  // The driver refuses 0.
+        fmt::format("to allocate {} bytes", with_commas(bytes)));
 }
 
-GpuBuffer::~GpuBuffer() { api().free(address_); }
+GpuBuffer::~GpuBuffer() {
+  gpu_->release([&] { api().free(address_); });
+}
 
 void GpuBuffer::upload(std::span<const std::byte> bytes) {
   gpu_->select();
@@ -196,8 +257,8 @@ void GpuBuffer::upload(std::span<const std::byte> bytes) {
 }
 
 void GpuBuffer::download(std::span<std::byte> bytes) const {
-  gpu_->select();
-  check(api().download(bytes.data(), address_, bytes.size()), "to run the kernel");
+  gpu_->finish();
+  check(api().download(bytes.data(), address_, bytes.size()), "to copy from the device");
 }
 
 void GpuBuffer::fill(unsigned char value, std::size_t bytes) {
@@ -207,10 +268,17 @@ void GpuBuffer::fill(unsigned char value, std::size_t bytes) {
 
 GpuCode::GpuCode(const Gpu& gpu, const std::string& cubin) : gpu_(&gpu) {
   gpu.select();
-  check(api().load_module(&module_, cubin.data()), "to load the compiled code");
+  try {
+    check(api().load_module(&module_, cubin.data()), "to load the compiled code");
+  } catch (const Error& error) {
+    throw Error("{}; if NVRTC is newer than the driver, set ULPSCOPE_NVRTC to an older one",
+                error.what());
+  }
 }
 
-GpuCode::~GpuCode() { api().unload_module(module_); }
+GpuCode::~GpuCode() {
+  gpu_->release([&] { api().unload_module(module_); });
+}
 
 void GpuCode::launch(const std::string& symbol, std::size_t blocks, unsigned threads_per_block,
                      const std::vector<const void*>& arguments) const {

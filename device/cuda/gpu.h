@@ -1,5 +1,7 @@
 #pragma once
 
+#include <atomic>
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -9,6 +11,8 @@
 #include <span>
 #include <string>
 #include <vector>
+
+#include "support/once.h"
 
 namespace ulpscope {
 
@@ -48,6 +52,15 @@ class Gpu {
   /// The seconds between events on the device before and after what `enqueue` starts.
   double time(const std::function<void()>& enqueue) const;
 
+  /// Waits for the work that has been started. A kernel cannot be stopped, so after the time limit
+  /// or Ctrl-C the device is given up: this throws, and so does every later use.
+  void finish() const;
+  /// Unless this is called, the limit is twenty times `answer_limit`.
+  void set_time_limit(std::chrono::seconds limit) const { time_limit_ = limit; }
+
+  /// Runs `free` in this device's context, unless that would wait for a kernel that was given up.
+  void release(const std::function<void()>& free) const;
+
   /// Host memory that the device copies at full speed.
   std::shared_ptr<std::byte> pinned_memory(std::size_t bytes) const;
 
@@ -62,12 +75,17 @@ class Gpu {
  private:
   explicit Gpu(int number);
 
+  void wait_for(void* event) const;
+  [[noreturn]] void throw_given_up() const;
+
   std::string name_;
   int device_ = 0;
   int capability_ = 0;
+  mutable std::atomic<std::chrono::seconds> time_limit_;
+  mutable std::atomic<bool> is_given_up_ = false;
 
   // A context takes time and device memory, which merely naming a GPU should not.
-  mutable std::once_flag context_made_;
+  mutable Once context_made_;
   mutable void* context_ = nullptr;
   mutable std::mutex scratch_mutex_;
   mutable std::map<int, std::pair<std::size_t, std::unique_ptr<GpuBuffer>>> scratch_;

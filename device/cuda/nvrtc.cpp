@@ -32,6 +32,13 @@ struct Api {
   int (*cubin)(void*, char*) = library["nvrtcGetCUBIN"];
   int (*ptx_size)(void*, std::size_t*) = library["nvrtcGetPTXSize"];
   int (*ptx)(void*, char*) = library["nvrtcGetPTX"];
+
+  /// NVRTC itself seeks its other half only on the loader's path.
+  Api() {
+    std::pair<int, int> number;
+    get_version(&number.first, &number.second);
+    library.load_neighbour(fmt::format("libnvrtc-builtins.so.{}.{}", number.first, number.second));
+  }
 };
 
 const Api& api() {
@@ -59,7 +66,13 @@ class Program {
       auto lines = split(log.c_str(), "\n");
       std::ranges::stable_partition(
           lines, [](const std::string& line) { return line.find("error") != std::string::npos; });
-      throw Error("NVRTC failed: {}", lines.empty() ? "no message" : lines.front());
+      const std::string first = lines.empty() ? "no message" : lines.front();
+      throw Error("NVRTC failed: {}{}", first,
+                  first.find("--gpu-architecture") == first.npos
+                      ? ""
+                      : fmt::format("; version {}.{} does not know this compute capability, so set "
+                                    "ULPSCOPE_NVRTC to one that does",
+                                    release().first, release().second));
     }
   }
 
@@ -117,9 +130,21 @@ std::string version() {
 std::vector<std::string> options_for(int capability, const std::vector<std::string>& flags,
                                      Product product) {
   auto options = cache_options();
+  // It is the default from 12.0, and may be given only once.
+  if (release().first < 12 && std::ranges::none_of(
+                                  flags,
+                                  [](const std::string& flag) {
+                                    return flag.starts_with("--std") || flag.starts_with("-std");
+                                  })) {
+    options.emplace_back("--std=c++17");
+  }
   options.push_back(fmt::format("--gpu-architecture={}_{}",
                                 product == Product::ptx ? "compute" : "sm", capability));
-  std::ranges::move(with_last_settings(flags), std::back_inserter(options));
+  // nvcc's -O levels are for host code, and NVRTC refuses them.
+  std::ranges::copy_if(with_last_settings(flags), std::back_inserter(options),
+                       [](const std::string& flag) {
+                         return flag != "-O0" && flag != "-O1" && flag != "-O2" && flag != "-O3";
+                       });
   return options;
 }
 

@@ -1,12 +1,14 @@
 #include "device/host/compiler.h"
 
 #include <algorithm>
+#include <array>
 
 #include "device/cache.h"
 #include "device/host/machine.h"
 #include "device/includes.h"
 #include "device/signature.h"
 #include "support/error.h"
+#include "support/mishap.h"
 #include "support/process.h"
 #include "support/text.h"
 
@@ -18,6 +20,31 @@ namespace fs = std::filesystem;
 constexpr std::chrono::seconds compile_limit{600};
 const std::string in_scratch = "SCRATCH/";
 
+/// Whether a line from GCC, clang or binutils blames the machine and not the source or flags.
+bool tells_of_mishap(std::string_view line) {
+  constexpr std::array phrases{"No space left on device",
+                               "Disk quota exceeded",
+                               "File size limit exceeded",
+                               "Cannot allocate memory",
+                               "out of memory allocating",
+                               "memory exhausted",
+                               "LLVM ERROR: out of memory",
+                               "failed to map segment",
+                               "Too many open files",
+                               "Resource temporarily unavailable",
+                               "CPU time limit exceeded",
+                               "Killed signal",
+                               "Terminated signal",
+                               "[Killed]",
+                               "[Terminated]",
+                               "command: Killed",
+                               "command: Terminated"};
+  const bool quotes_source = line.starts_with(' ');
+  return !quotes_source && std::ranges::any_of(phrases, [&](const char* phrase) {
+    return line.find(phrase) != std::string_view::npos;
+  });
+}
+
 std::string run_compiler(const std::vector<std::string>& command, const fs::path& scratch) {
   // With TMPDIR there, a compiler that is stopped leaves no file behind.
   auto [failure, output] =
@@ -26,6 +53,10 @@ std::string run_compiler(const std::vector<std::string>& command, const fs::path
     return std::move(output);
   }
   const auto lines = split(output, "\n");
+  if (const auto line = std::ranges::find_if(lines, tells_of_mishap); line != lines.end()) {
+    stop_for_mishap(fmt::format("{} could not finish, working in {}: {}", command.front(),
+                                scratch.parent_path().string(), *line));
+  }
   const auto error = std::ranges::find_if(lines, [](const std::string& line) {
     return line.find("error") != std::string::npos || line.find("undefined") != std::string::npos;
   });
@@ -53,8 +84,12 @@ std::vector<std::string> for_language(std::vector<std::string> words, bool is_c)
 /// the file named output.
 std::string compile_among(const std::vector<SourceFile>& sources, std::vector<std::string> words) {
   const TemporaryDirectory scratch;
-  for (const auto& source : sources) {
-    write_file(scratch.path() / source.name, source.text);
+  try {
+    for (const auto& source : sources) {
+      write_file(scratch.path() / source.name, source.text);
+    }
+  } catch (const Error& error) {
+    stop_for_mishap(fmt::format("{}; set TMPDIR to a folder with more room", error.what()));
   }
   for (auto& word : words) {
     if (word.starts_with(in_scratch)) {

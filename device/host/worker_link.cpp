@@ -7,15 +7,20 @@
 #include <array>
 
 #include "support/error.h"
+#include "support/mishap.h"
 
 namespace ulpscope {
 
 FileDescriptor memory_file(std::string_view contents) {
   FileDescriptor file(::memfd_create("ulpscope", MFD_CLOEXEC));
   if (!file.is_open()) {
-    throw Error("cannot create a file in memory: {}", system_message());
+    stop_for_mishap("cannot create a file in memory: " + system_message());
   }
-  file.write(contents, "a file in memory");
+  try {
+    file.write(contents, "a file in memory");
+  } catch (const Error& error) {
+    stop_for_mishap(error.what());
+  }
   return file;
 }
 
@@ -27,14 +32,14 @@ WorkerLink::WorkerLink(std::vector<std::string> command, std::size_t shared_byte
   std::array<int, 2> ends{};
   if (::ftruncate(shared.number(), static_cast<off_t>(shared_bytes)) != 0 ||
       ::socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends.data()) != 0) {
-    throw Error("cannot connect to a worker process: {}", system_message());
+    stop_for_mishap("cannot connect to a worker process: " + system_message());
   }
   socket_ = FileDescriptor(ends[0]);
   const FileDescriptor theirs(ends[1]);
   void* memory =
       ::mmap(nullptr, shared_bytes, PROT_READ | PROT_WRITE, MAP_SHARED, shared.number(), 0);
   if (memory == MAP_FAILED) {
-    throw Error("cannot share memory with a worker process: {}", system_message());
+    stop_for_mishap("cannot share memory with a worker process: " + system_message());
   }
   memory_.reset(static_cast<std::byte*>(memory),
                 [=](std::byte* start) { ::munmap(start, shared_bytes); });
@@ -55,6 +60,7 @@ void WorkerLink::ask(std::span<const std::byte> request, std::span<std::byte> re
   }
   if (::recv(socket_.number(), reply.data(), reply.size(), 0) != std::ssize(reply)) {
     const auto ending = process_->wait();
+    stop_if_killed("a worker process", ending);
     throw Error("the code under test ended: {}", ending.empty() ? "exit status 0" : ending);
   }
 }

@@ -181,7 +181,9 @@ ULPSCOPE_SHARED void sweep_block(const SweepRequest& request, void* answer) {
     } else if (circular != Circular::no && segment.method == Method::circular) {
       const double* row = turns_for(request.facts, start);
       const double turns[3] = {row[0], row[1], row[2]};
-      scan.estimated([&](int place) { return circular_at(circular, turns, start + place); });
+      scan.estimated([&](int place) {
+        return circular_at(circular, turns, request.facts.hankel, start + place);
+      });
     } else {
       scan.estimated([&](int place) { return Twin()(widened(start + place)); });
     }

@@ -19,6 +19,7 @@ ULPSCOPE_SHARED double double_of(Wide bits) { return __longlong_as_double(bits);
 ULPSCOPE_SHARED Word bits_of(float value) { return __float_as_uint(value); }
 ULPSCOPE_SHARED float float_of(Word bits) { return __uint_as_float(bits); }
 ULPSCOPE_SHARED double fused(double a, double b, double c) { return __fma_rn(a, b, c); }
+ULPSCOPE_SHARED double square_root(double value) { return __dsqrt_rn(value); }
 
 // Good to two places; both operands are far from the ends of the range.
 ULPSCOPE_SHARED float rough_quotient(float a, float b) {
@@ -44,6 +45,7 @@ ULPSCOPE_SHARED double double_of(Wide bits) { return __builtin_bit_cast(double, 
 ULPSCOPE_SHARED Word bits_of(float value) { return __builtin_bit_cast(Word, value); }
 ULPSCOPE_SHARED float float_of(Word bits) { return __builtin_bit_cast(float, bits); }
 ULPSCOPE_SHARED double fused(double a, double b, double c) { return __builtin_fma(a, b, c); }
+ULPSCOPE_SHARED double square_root(double value) { return __builtin_sqrt(value); }
 ULPSCOPE_SHARED float rough_quotient(float a, float b) { return a / b; }
 ULPSCOPE_SHARED double widened(Word bits) { return float_of(bits); }
 ULPSCOPE_SHARED Word count_if_less(Word a, Word b) { return float_of(a) < float_of(b) ? 1 : 0; }

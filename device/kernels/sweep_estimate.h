@@ -3,26 +3,24 @@
 // that.
 #pragma once
 
-#include "judge_common.h"
+#include "sweep_circular.h"
 
 namespace ulpscope::filter {
 
 constexpr int segment_size = 512;
 constexpr double relative_tolerance = 0x1p-45;
 
-enum class Circular : unsigned char { no, sine, cosine, tangent };
-
 // What the filter knows of a function besides its binary64 twin.
 struct FunctionFacts {
   // Only in here is it smooth on the scale of a segment, but for poles at a segment's ends.
   double smooth_low;
   double smooth_high;
-  // In here, near zeros, the twin's error is bounded only absolutely, by `weak_error`. If that
-  // `decays`, it is divided by sqrt |x|, and the stretch is one of |x|.
+  // In here, near zeros, the twin's error is bounded only absolutely, by `weak_error`. A Bessel
+  // function has `bessel_slack` instead, and its stretch is one of |x|.
   double weak_low;
   double weak_high;
   double weak_error;
-  bool decays;
+  bool is_bessel;
   bool is_constant_on_evens;  // Outside the smooth stretch. From 2^24 up, every input is one.
   Circular circular;
   // As |x| grows, for positive and for negative x: 1 if it never falls, -1 if it never rises.
@@ -30,6 +28,7 @@ struct FunctionFacts {
   // For the binade 2^e: the last place of x, in quarter turns modulo 4, as the sum of two 29-bit
   // pieces, whose products with a 24-bit significand are exact, and a remainder.
   double quarter_turns[128][3];
+  HankelSeries hankel;
 };
 
 enum class Method : unsigned char {
@@ -61,42 +60,6 @@ struct Segment {
 };
 
 constexpr double middle_place = (segment_size - 1) / 2.0;
-
-// Taylor series to the 17th power, good to 2^-58 within an eighth of a turn.
-ULPSCOPE_SHARED double circular_at(Circular kind, const double* turns, Word input) {
-  constexpr double to_integer = 0x1.8p52;
-  const double significand = double_of(bits_of(0x1p52) | (input & 0x7fffff) | 0x800000) - 0x1p52;
-  const double high = significand * turns[0];
-  const double middle = significand * turns[1];
-  const double nearest = high + middle + to_integer;
-  const double t =
-      (high - (nearest - to_integer) + middle + significand * turns[2]) * 1.5707963267948966;
-  const double s = t * t;
-  const double sine =
-      t + t * s *
-              (-1.0 / 6 +
-               s * (1.0 / 120 +
-                    s * (-1.0 / 5040 +
-                         s * (1.0 / 362880 +
-                              s * (-1.0 / 39916800 +
-                                   s * (1.0 / 6227020800 + s * (-1.0 / 1307674368000 +
-                                                                s * (1.0 / 355687428096000))))))));
-  const double cosine =
-      1 + s * (-0.5 + s * (1.0 / 24 +
-                           s * (-1.0 / 720 +
-                                s * (1.0 / 40320 + s * (-1.0 / 3628800 +
-                                                        s * (1.0 / 479001600 +
-                                                             s * (-1.0 / 87178291200 +
-                                                                  s * (1.0 / 20922789888000))))))));
-  const Wide quadrant = bits_of(nearest) + (kind == Circular::cosine ? 1 : 0);
-  const Wide swap = (bits_of(sine) ^ bits_of(cosine)) & (0 - (quadrant & 1));
-  const Wide mirror = kind == Circular::cosine ? 0 : static_cast<Wide>(input >> 31) << 63;
-  if (kind == Circular::tangent) {
-    return double_of(bits_of(sine) ^ swap ^ (quadrant << 63) ^ mirror) /
-           double_of(bits_of(cosine) ^ swap);
-  }
-  return double_of(bits_of(sine) ^ swap ^ (quadrant >> 1 << 63) ^ mirror);
-}
 
 ULPSCOPE_SHARED const double* turns_for(const FunctionFacts& facts, Word input) {
   return facts.quarter_turns[(input >> 23 & 0xff) - 127];
@@ -136,6 +99,14 @@ ULPSCOPE_SHARED bool is_flat(const Segment& segment) {
          size < 0x1p127 && from_midpoint > 2 * 4096;
 }
 
+// CUDA bounds the twins by 7 ULP below 8, and by 5e-12 from there.
+ULPSCOPE_SHARED double bessel_slack(Word exponent_field, bool by_twin) {
+  const int exponent = static_cast<int>(exponent_field) - 127;
+  return !by_twin       ? HankelSeries::absolute_error * power_of_two(-(exponent / 2))
+         : exponent < 3 ? 0x1p-46
+                        : 0x1p-36;
+}
+
 template <class Twin>
 ULPSCOPE_SHARED Segment plan_segment(const FunctionFacts& facts, Word start, const Twin& twin) {
   Segment segment{Method::direct, start, 0, 0, {}};
@@ -147,17 +118,13 @@ ULPSCOPE_SHARED Segment plan_segment(const FunctionFacts& facts, Word start, con
     segment.value = first;
     return segment;
   }
-  if (const double x = facts.decays ? magnitude(first) : first;
+  const bool is_smooth =
+      smaller(first, last) >= facts.smooth_low && larger(first, last) <= facts.smooth_high;
+  if (const double x = facts.is_bessel ? magnitude(first) : first;
       facts.weak_low <= x && x <= facts.weak_high) {
-    const int halved_exponent = larger(static_cast<int>(field) - 127, 0) / 2;
-    double error = facts.weak_error;
-#ifdef __CUDACC__
-    // CUDA's Bessel functions round their phase, x plus at most 3 / (8 x), to binary64.
-    error += facts.decays ? smaller(x * 0x1p-52, 0.75 / x) : 0;
-#endif
-    segment.slack = error * power_of_two(facts.decays ? -halved_exponent : 0);
+    segment.slack = facts.is_bessel ? bessel_slack(field, is_smooth) : facts.weak_error;
   }
-  if (smaller(first, last) < facts.smooth_low || larger(first, last) > facts.smooth_high) {
+  if (!is_smooth) {
     segment.method = facts.circular == Circular::no ? Method::direct : Method::circular;
     if (facts.is_constant_on_evens && magnitude(first) >= 0x1p24) {
       segment.value = twin(first);
@@ -191,7 +158,7 @@ ULPSCOPE_SHARED double estimate(const FunctionFacts& facts, const Segment& segme
     case Method::polynomial:
       return segment.polynomial_at(place - middle_place);
     case Method::circular:
-      return circular_at(facts.circular, turns_for(facts, input), input);
+      return circular_at(facts.circular, turns_for(facts, input), facts.hankel, input);
     default:
       return twin(widened(input));
   }

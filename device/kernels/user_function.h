@@ -40,17 +40,31 @@ inline double __ddiv_rn(double a, double b) { return a / b; }
 #define __fsqrt_rn sqrtf
 #define __dsqrt_rn sqrt
 
+#ifdef ULPSCOPE_FOR_REFERENCE
+// The reference must see these as calls, to replay what each target makes of them.
+extern "C" {
+float __expf(float) noexcept, __exp10f(float) noexcept, __logf(float) noexcept,
+    __log2f(float) noexcept, __log10f(float) noexcept, __sinf(float) noexcept,
+    __cosf(float) noexcept, __tanf(float) noexcept, __powf(float, float) noexcept,
+    __fdividef(float, float) noexcept, rsqrtf(float) noexcept;
+double rsqrt(double) noexcept;
+}
+inline float rsqrt(float x) { return rsqrtf(x); }
+#else
 // What a port to the CPU would write for the functions that only CUDA has.
 #define __fdividef __fdiv_rn
 #define __expf expf
+#define __exp10f exp10f
 #define __logf logf
 #define __log2f log2f
+#define __log10f log10f
 #define __sinf sinf
 #define __cosf cosf
 #define __tanf tanf
 #define __powf powf
 #define rsqrtf(x) (1 / sqrtf(x))
 #define rsqrt(x) (1 / sqrt(x))
+#endif
 #endif
 
 #define restrict __restrict__

@@ -17,6 +17,10 @@ inline constexpr int first_with_ieee_binary32 = 20;
 /// The oldest that CUDA 13 compiles for.
 inline constexpr int first_compiled = 75;
 
+/// The differ's control for the doubles that 1.0 to 1.2 demote. No compiler sees these flags: the
+/// model answers them with 1.3.
+inline constexpr const char* undemoted_flags = "--gpu-architecture=sm_13 --fmad=false";
+
 /// The capability that a platform such as "sm_80" stands for. Empty for a name of another kind;
 /// throws for a capability that is not modelled.
 std::optional<int> modelled_capability(std::string_view platform);

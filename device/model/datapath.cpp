@@ -5,6 +5,8 @@
 #include <cfenv>
 #include <cmath>
 
+#include "device/model/float_rules.h"
+
 namespace ulpscope {
 namespace {
 
@@ -183,7 +185,7 @@ Word fma_chain(Rounding rounding, std::span<const Word> a, std::span<const Word>
   // Volatile keeps the compiler from moving the arithmetic out of the scope.
   volatile double sum = std::bit_cast<double>(c);
   for (std::size_t index = 0; index < a.size(); ++index) {
-    sum = std::fma(std::bit_cast<double>(a[index]), std::bit_cast<double>(b[index]), sum);
+    sum = gpu_fma<double>(std::bit_cast<double>(a[index]), std::bit_cast<double>(b[index]), sum);
   }
   return std::bit_cast<Word>(double{sum});
 }
@@ -224,6 +226,16 @@ Word model_dot(const MmaForm& form, const Datapath& path, std::span<const Word> 
 Word model_dot(const MmaForm& form, const Datapath& path, std::span<const Real> a,
                std::span<const Real> b, const Real& c) {
   return aligned_dot(form, path, a, b, static_cast<Word>(encode(*form.accumulator, c)));
+}
+
+MmaUnit modelled_unit(const MmaForm& form, const Datapath& path) {
+  return [form, path](const MmaCases& cases) {
+    std::vector<Word> results(cases.size());
+    for (std::size_t index = 0; index < results.size(); ++index) {
+      results[index] = model_dot(form, path, cases[index]);
+    }
+    return results;
+  };
 }
 
 }  // namespace ulpscope

@@ -2,6 +2,7 @@
 
 #include <span>
 
+#include "device/mma_unit.h"
 #include "reference/mma.h"
 
 namespace ulpscope {
@@ -37,5 +38,7 @@ Word model_dot(const MmaForm& form, const Datapath& path, std::span<const Word> 
 /// The same for the aligned scheme, on values of the form's formats.
 Word model_dot(const MmaForm& form, const Datapath& path, std::span<const Real> a,
                std::span<const Real> b, const Real& c);
+
+MmaUnit modelled_unit(const MmaForm& form, const Datapath& path);
 
 }  // namespace ulpscope

@@ -138,8 +138,9 @@ bool supports(const DeviceInfo& device, const Kernel& kernel) {
     return device.f16_config != 0 || *kernel.result != f16 || *kernel.operand == f32 ||
            *kernel.operand == f64;
   }
-  // Only conversions take a rounding mode.
-  return kernel.rounding == Rounding::nearest && (device.f16_config != 0 || !either(f16)) &&
+  // Only conversions take a rounding mode. Binary16 that cannot round to nearest rounds to zero.
+  return kernel.rounding == Rounding::nearest &&
+         ((device.f16_config & round_to_nearest) != 0 || !either(f16)) &&
          (kernel.needs == Kernel::Needs::operators ||
           std::ranges::count(built_in_functions(), kernel.operation) != 0);
 }

@@ -57,6 +57,9 @@ const Api& api() {
 }
 
 void check(int status, std::string_view doing) {
+  if (status == /*CL_INVALID_WORK_GROUP_SIZE*/ -54) {
+    throw Error("OpenCL failed {}: the device allows no work-group of {} items", doing, group_size);
+  }
   if (status != 0) {
     throw Error("OpenCL failed {} (error {})", doing, status);
   }
@@ -74,8 +77,8 @@ std::shared_ptr<void> create(std::string_view what, Release release, Create func
 /// Puts a command in the queue, and waits for it.
 template <class Enqueue, class... Arguments>
 double timed(std::string_view doing, Enqueue enqueue, Arguments... arguments) {
-  constexpr unsigned command_start = 0x1282;
-  constexpr unsigned command_end = 0x1283;
+  constexpr unsigned command_start = /*CL_PROFILING_COMMAND_START*/ 0x1282;
+  constexpr unsigned command_end = /*CL_PROFILING_COMMAND_END*/ 0x1283;
   void* event = nullptr;
   check(enqueue(arguments..., 0, nullptr, &event), doing);
   const std::unique_ptr<void, Release> owner(event, api().release_event);
@@ -113,8 +116,9 @@ DeviceInfo describe(void* platform, void* device) {
   if (extensions.find("cl_khr_fp16") != std::string::npos) {
     ask(/*CL_DEVICE_HALF_FP_CONFIG*/ 0x1033, info.f16_config);
   }
-  for (const auto& [extension, name] : {std::pair{"cl_nv_device_attribute_query", 0x4003U},
-                                        {"cl_amd_device_attribute_query", 0x4043U}}) {
+  for (const auto& [extension, name] :
+       {std::pair{"cl_nv_device_attribute_query", /*CL_DEVICE_WARP_SIZE_NV*/ 0x4003U},
+        {"cl_amd_device_attribute_query", /*CL_DEVICE_WAVEFRONT_WIDTH_AMD*/ 0x4043U}}) {
     if (extensions.find(extension) != std::string::npos) {
       ask(name, info.warp_size);
     }
@@ -136,7 +140,7 @@ std::vector<void*> handles(List list, Arguments... arguments) {
 }  // namespace
 
 std::vector<Device> find_devices() {
-  constexpr std::uint64_t any_type = 0xffffffff;
+  constexpr std::uint64_t any_type = /*CL_DEVICE_TYPE_ALL*/ 0xffffffff;
   std::vector<Device> devices;
   for (void* platform : handles(api().platforms)) {
     for (void* device : handles(api().devices, platform, any_type)) {
@@ -161,7 +165,7 @@ void Session::build(std::uint64_t program, const std::string& options, std::stri
                              context_.get(), 1U, &text, &length);
   if (const int status = api().build(handle.get(), 1, &device_, options.c_str(), nullptr, nullptr);
       status != 0) {
-    constexpr unsigned build_log = 0x1183;
+    constexpr unsigned build_log = /*CL_PROGRAM_BUILD_LOG*/ 0x1183;
     Size size = 0;
     api().build_info(handle.get(), device_, build_log, 0, nullptr, &size);
     std::string log(size, '\0');

@@ -7,6 +7,7 @@
 #include <cstring>
 #include <optional>
 
+#include "device/cache.h"
 #include "device/opencl/runtime.h"
 #include "support/error.h"
 
@@ -71,6 +72,19 @@ class Server {
   std::optional<Session> session_;
 };
 
+/// PoCL offers no device unless it can write to a cache, which it would seek in the home folder.
+std::vector<std::string> driver_settings() {
+  if (!environment_variable("POCL_CACHE_DIR").empty()) {
+    return {};
+  }
+  auto folder = cache_folder();
+  if (::access(folder.c_str(), W_OK) != 0) {
+    static const TemporaryDirectory for_this_run;
+    folder = for_this_run.path();
+  }
+  return {"POCL_CACHE_DIR=" + (folder / "pocl").string()};
+}
+
 }  // namespace
 
 void serve_if_worker(int argc, const char* const* argv) {
@@ -99,7 +113,7 @@ std::unique_ptr<WorkerLink> start_worker(int device) {
   }
   return std::make_unique<WorkerLink>(
       std::vector<std::string>{"/proc/self/exe", worker_argument, std::to_string(device)},
-      shared_bytes);
+      shared_bytes, std::vector<Process::Redirection>{}, driver_settings());
 }
 
 }  // namespace ulpscope::opencl

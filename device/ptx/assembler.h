@@ -14,6 +14,10 @@ enum class Contraction : std::uint8_t {
   truncated,  // Binary32 gets the multiply-add of compute capability 1.x.
 };
 
+/// Whether to mark the results that hang on a choice which ptxas may make otherwise. There is no
+/// need for code whose outcome on the real GPU is known to be the predicted one.
+enum class Doubts : std::uint8_t { marked, left_out };
+
 /// Folds constants, forwards copies, and drops what nothing reads.
 void simplify(Program& program);
 
@@ -21,24 +25,19 @@ void simplify(Program& program);
 void apply_identities(Program& program);
 
 /// Fuses products with the sums that they feed.
-void contract(Program& program, Contraction contraction);
+void contract(Program& program, Contraction contraction, Doubts doubts);
 
 /// ptxas may unroll a loop of a known count, and then folds the special functions of its counter.
 void doubt_unrolled_constants(Program& program);
 
-inline Program assemble(Program program, Contraction contraction) {
+inline Program assemble(Program program, Contraction contraction, Doubts doubts = Doubts::marked) {
   simplify(program);
   apply_identities(program);
   simplify(program);
-  contract(program, contraction);
-  doubt_unrolled_constants(program);
-  simplify(program);
-  return program;
-}
-
-/// For code whose outcome on the real GPU is known to be the predicted one.
-inline Program without_doubts(Program program) {
-  std::erase_if(program.steps, [](const Step& step) { return step.op == "doubt"; });
+  contract(program, contraction, doubts);
+  if (doubts == Doubts::marked) {
+    doubt_unrolled_constants(program);
+  }
   simplify(program);
   return program;
 }

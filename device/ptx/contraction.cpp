@@ -16,12 +16,13 @@ bool may_fuse(const Step& step) { return step.type.format != nullptr && !step.st
 
 class Contractor {
  public:
-  Contractor(Program& program, Contraction contraction)
+  Contractor(Program& program, Contraction contraction, Doubts doubts)
       : program_(program),
         steps_(program.steps),
         flow_(program),
         added_(program),
-        contraction_(contraction) {}
+        contraction_(contraction),
+        doubts_(doubts) {}
 
   void run() {
     for (std::size_t place = 0; place < steps_.size(); ++place) {
@@ -161,7 +162,7 @@ class Contractor {
 
   void rewrite(std::size_t place, const Sum& sum) {
     const Step chosen = sum.fused ? fused_form(place, sum.terms[*sum.fused]) : steps_[place];
-    if (sum.is_doubtful) {
+    if (sum.is_doubtful && doubts_ == Doubts::marked) {
       doubt(place, sum, chosen);
     }
     steps_[place] = chosen;
@@ -200,15 +201,16 @@ class Contractor {
   const Flow flow_;
   Insertions added_;
   Contraction contraction_;
+  Doubts doubts_;
   std::deque<Product> products_;
   Sums sums_;
 };
 
 }  // namespace
 
-void contract(Program& program, Contraction contraction) {
+void contract(Program& program, Contraction contraction, Doubts doubts) {
   if (contraction != Contraction::none) {
-    Contractor(program, contraction).run();
+    Contractor(program, contraction, doubts).run();
   }
 }
 

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <limits>
 
-#include "device/ptx/float_rules.h"
+#include "device/model/float_rules.h"
 #include "device/ptx/lanes.h"
 
 // After the PTX ISA's cvt. The common conversions have loops of their own.

@@ -1,5 +1,5 @@
+#include "device/model/float_rules.h"
 #include "device/model/special_function_unit.h"
-#include "device/ptx/float_rules.h"
 #include "device/ptx/lanes.h"
 
 // After the PTX ISA, 9.7.3 and 9.7.4. The CPU's own arithmetic does the rounding.
@@ -39,7 +39,7 @@ void add_arithmetic(InstructionTable& table) {
   add("add", [](T a, T b) { return with_gpu_nan(a + b, b, a); });
   add("sub", [](T a, T b) { return with_gpu_nan(a - b, b, a); });
   add("mul", [](T a, T b) { return with_gpu_nan(a * b, b, a); });
-  add("fma", [](T a, T b, T c) { return with_gpu_nan(std::fma(a, b, c), b, c, a); });
+  add("fma", [](T a, T b, T c) { return gpu_fma(a, b, c); });
   add("div", [](T a, T b) { return with_gpu_nan(a / b, a, b); });
   add("rcp", [](T a) { return with_gpu_nan(1 / a, a); });
   add("sqrt", [](T a) { return with_gpu_nan(std::sqrt(a), a); });

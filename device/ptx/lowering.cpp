@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "device/embedded_sources.h"
+#include "device/embedded_file.h"
 #include "device/ptx/builder.h"
 #include "device/ptx/symbols.h"
 #include "support/error.h"
@@ -21,8 +21,7 @@ class Refusal : public Error {
 };
 
 const Function* find_expansion(const std::string& opcode) {
-  static const Unit expansions =
-      parse(std::ranges::find(embedded_sources(), "expansions.ptx", &EmbeddedSource::name)->text);
+  static const Unit expansions = parse(embedded_text(embedded_sources(), "expansions.ptx"));
   for (const auto& name : {opcode, opcode.substr(0, opcode.rfind('.')) + ".T"}) {
     if (const auto found = expansions.functions.find(name); found != expansions.functions.end()) {
       return &found->second;

@@ -79,12 +79,6 @@ void make_names_distinct(std::vector<Job>& jobs) {
 
 }  // namespace
 
-bool AuditOutcome::has_finding() const {
-  return std::ranges::any_of(record.functions, [&](const FunctionReport& function) {
-    return !findings_in(record, function).empty();
-  });
-}
-
 std::vector<std::string> files_read_by(const AuditRequest& request) {
   const auto path = config_path(request);
   std::vector files{path.value_or("")};
@@ -101,8 +95,10 @@ AuditOutcome run_audit(const AuditOptions& options, Progress& progress) {
   record.request.config = config_path(options.request);
   record.environment = describe_machine(options.seed);
   if (!options.request.study &&
-      !(options.request.levels.empty() && options.request.flags.empty())) {
-    throw Error("--level and --flag belong to --study");
+      !(options.request.opt_levels.empty() && options.request.flags.empty())) {
+    throw Error(
+        "--opt-level and --flag belong to --study; to try one flag, name it in a target, as in -t "
+        "gcc -t gcc:-ffast-math");
   }
   const Config config = record.request.config ? read_config(*record.request.config) : Config{};
   std::vector<Job> jobs;
@@ -136,8 +132,9 @@ AuditOutcome run_audit(const AuditOptions& options, Progress& progress) {
         refused.name = source.name;
         refused.file = request.file.value_or("");
         refused.refused = error.what();
-        outcome.shortfalls.resize(outcome.shortfalls.size() + (is_of_suite ? 0 : 1),
-                                  subject + ": " + error.what());
+        if (!is_of_suite) {
+          outcome.shortfalls.push_back(subject + ": " + error.what());
+        }
       }
       throw_if_interrupted();
     }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "src/audit/audit_record.h"
+#include "src/audit/record/audit_record.h"
 #include "support/progress.h"
 
 namespace ulpscope {
@@ -9,8 +9,6 @@ struct AuditOutcome {
   AuditRecord record;
   std::vector<std::string> shortfalls;  // What was asked for and not done.
   std::string reproducer;               // Of the first function that differs, if one was asked for.
-
-  bool has_finding() const;
 };
 
 /// The files that the request would read, so that no output replaces one.

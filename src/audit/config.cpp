@@ -6,10 +6,11 @@
 #define TOML_ENABLE_FORMATTERS 0
 #include <toml++/toml.h>
 
-#include "device/platforms.h"
+#include "src/targets/platforms.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/text.h"
+#include "support/words.h"
 
 namespace ulpscope {
 namespace {
@@ -70,7 +71,7 @@ class Section {
   /// As `list`, but one string is split at its spaces.
   Strings words(const char* key) {
     const auto all = list(key);
-    return all.size() == 1 && (*table_)[key].is_string() ? split(all.front()) : all;
+    return all.size() == 1 && (*table_)[key].is_string() ? split_words(all.front()) : all;
   }
 
   void refuse_other_keys() const {
@@ -148,12 +149,29 @@ FunctionRequest function_in(const toml::node& node, const fs::path& folder) {
   return request;
 }
 
+/// toml++ recurses once for each part of a dotted key, with no limit of its own.
+void limit_dots(const std::string& text, const std::string& path) {
+  constexpr std::size_t most_dots = 4096;
+  std::size_t line = 1;
+  std::size_t dots = 0;
+  for (const char byte : text) {
+    line += byte == '\n' ? 1 : 0;
+    dots = byte == '\n' ? 0 : dots + (byte == '.' ? 1 : 0);
+    if (dots > most_dots) {
+      throw Error("{}:{}: the line has more dots than the limit of {}", path, line,
+                  with_commas(most_dots));
+    }
+  }
+}
+
 }  // namespace
 
 Config read_config(const std::string& path) {
+  const auto text = read_file(path, mebibyte);
+  limit_dots(text, path);
   toml::table whole;
   try {
-    whole = toml::parse(read_file(path, mebibyte), path);
+    whole = toml::parse(text, path);
   } catch (const toml::parse_error& error) {
     throw error_in(error, error.description());
   }

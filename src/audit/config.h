@@ -1,7 +1,7 @@
 #pragma once
 
-#include "src/audit/recipe.h"
-#include "src/audit/request.h"
+#include "src/audit/builds/recipe.h"
+#include "src/audit/record/request.h"
 
 namespace ulpscope {
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "src/audit/describing.h"
-#include "src/audit/quality.h"
+#include "src/audit/causes/describing.h"
+#include "src/audit/causes/quality.h"
 #include "support/interrupt.h"
 #include "support/text.h"
 
@@ -65,7 +65,8 @@ std::optional<std::string> fastest(const std::vector<StudiedBuild>& builds,
 
 std::vector<TargetRecipe> study_recipes(const std::vector<TargetRecipe>& compilers,
                                         const AuditRequest& request) {
-  Strings levels = request.levels.empty() ? usual_levels : split(join(request.levels, ","), ",");
+  Strings levels =
+      request.opt_levels.empty() ? usual_levels : split(join(request.opt_levels, ","), ",");
   for (auto& level : levels) {
     level.insert(0, level.starts_with('-') ? "" : level.starts_with('O') ? "-" : "-O");
   }

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "src/audit/audit_record.h"
-#include "src/audit/search.h"
+#include "src/audit/record/audit_record.h"
+#include "src/audit/search/search.h"
 
 namespace ulpscope {
 

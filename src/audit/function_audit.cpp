@@ -2,14 +2,15 @@
 
 #include <algorithm>
 
-#include "src/audit/audit_words.h"
-#include "src/audit/describing.h"
-#include "src/audit/drawing.h"
-#include "src/audit/fixes.h"
+#include "src/audit/causes/describing.h"
+#include "src/audit/causes/fixes.h"
+#include "src/audit/causes/witness.h"
 #include "src/audit/flag_study.h"
 #include "src/audit/function_notes.h"
+#include "src/audit/record/audit_words.h"
 #include "src/audit/reproducer.h"
-#include "src/audit/witness.h"
+#include "src/audit/search/drawing.h"
+#include "src/record/skipped.h"
 #include "src/targets/environment.h"
 #include "support/interrupt.h"
 #include "support/parallel.h"
@@ -75,8 +76,9 @@ class FunctionAudit {
  private:
   BuildLineup compile() {
     auto recipes = job_.targets.recipes;
-    recipes.resize(recipes.size() + (job_.targets.scout ? 1 : 0),
-                   job_.targets.scout.value_or(TargetRecipe{}));
+    if (job_.targets.scout) {
+      recipes.push_back(*job_.targets.scout);
+    }
     builds_.resize(recipes.size());
     progress_.begin("building " + function_.name, recipes.size());
     // A GPU's compiler is the slowest, and is usually named last.
@@ -133,22 +135,15 @@ class FunctionAudit {
   }
 
   void skip(const Build& build, bool is_shortfall) {
-    auto& skipped = outcome_.record.skipped;
-    if (std::ranges::none_of(skipped, [&](const Skipped& one) {
-          return one.target == build.name() && one.reason == build.failure();
-        })) {
-      skipped.push_back({build.name(), build.failure()});
-      outcome_.shortfalls.resize(outcome_.shortfalls.size() + (is_shortfall ? 1 : 0),
-                                 build.name() + " could not run: " + build.failure());
+    const Skipped skipped{build.name(), build.failure()};
+    if (add_skipped(outcome_.record.skipped, skipped) && is_shortfall) {
+      outcome_.shortfalls.push_back(shortfall_of(skipped));
     }
   }
 
   void add_to_environment(const Build& build) {
-    auto& environment = outcome_.record.environment;
-    if (std::ranges::count(environment.compilers, build.name(), &Compiler::target) == 0) {
-      add_target(environment, build.name(), build.description(), build.traits(),
-                 build.vector_math());
-    }
+    add_target(outcome_.record.environment, build.name(), build.description(), build.traits(),
+               build.vector_math());
   }
 
   void require_cases(bool has_cases, const std::optional<Words>& unfinished) const {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "src/audit/audited_function.h"
+#include "src/audit/builds/function_sources.h"
 #include "src/audit/target_choice.h"
 
 namespace ulpscope {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "src/audit/describing.h"
-#include "src/audit/drawing.h"
-#include "src/audit/trace_reading.h"
+#include "src/audit/causes/describing.h"
+#include "src/audit/replay/trace_reading.h"
+#include "src/audit/search/drawing.h"
 
 namespace ulpscope {
 
@@ -26,10 +26,9 @@ void add_notes(const AuditedFunction& function, FunctionReport& report) {
   std::for_each_n(function.points.begin(), std::min(function.points.size(), samples),
                   [&](const Words& point) { points.add(point); });
   const auto add = [&](const AuditNote& note) {
-    report.notes.resize(
-        report.notes.size() +
-            (std::ranges::count(report.notes, note.kind, &AuditNote::kind) == 0 ? 1 : 0),
-        note);
+    if (std::ranges::count(report.notes, note.kind, &AuditNote::kind) == 0) {
+      report.notes.push_back(note);
+    }
   };
   std::uint64_t spent = 0;
   for (std::size_t index = 0; index < points.count && spent < instruction_budget; ++index) {
@@ -51,6 +50,13 @@ void add_notes(const AuditedFunction& function, FunctionReport& report) {
            "earlier one added. Its value in real arithmetic may not be the one intended, which "
            "--spec can state.",
            place_of(function, *site)});
+    }
+    if (trace.run.unset_variable) {
+      add({"unset-variable",
+           "This reads a global variable that is still 0, since the code that sets it is not run. "
+           "Give it its real value as an initialiser, or the results say little about your "
+           "program.",
+           place_of(function, *trace.run.unset_variable)});
     }
     if (trace.run.from_bits && !function.spec) {
       add({"relies-on-bits",

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "src/audit/audit_record.h"
-#include "src/audit/audited_function.h"
+#include "src/audit/builds/audited_function.h"
+#include "src/audit/record/audit_record.h"
 
 namespace ulpscope {
 

@@ -4,8 +4,8 @@
 
 #include "device/embedded_file.h"
 #include "device/host/machine.h"
-#include "src/audit/audit_words.h"
-#include "src/audit/excerpting.h"
+#include "src/audit/record/audit_words.h"
+#include "src/audit/source/excerpting.h"
 #include "src/record/replay.h"
 #include "support/text.h"
 
@@ -48,7 +48,9 @@ std::string build_command(const AuditedFunction& function, const Build& build,
   std::ranges::copy_if(function.for_cpu->preprocessor, std::back_inserter(words),
                        [](const auto& flag) { return flag.starts_with("-D"); });
   Strings start = launcher.environment;
-  start.insert(start.begin(), start.empty() ? 0 : 1, "env");
+  if (!start.empty()) {
+    start.insert(start.begin(), "env");
+  }
   start.insert(start.end(), launcher.runner.begin(), launcher.runner.end());
   start.emplace_back("./a.out");
   return shell_words(words) + " && " + shell_words(start);
@@ -132,7 +134,9 @@ std::string reproducer_for(const BuildLineup& lineup, const Witnesses& witnesses
         "__restrict__\n#else\n#define ON_GPU\n#endif\n";
   }
   if (is_written_for_cuda(user)) {
-    text += "\n#ifndef __CUDACC__\n" + inlined("user_function.h") + "#endif\n";
+    const bool has_vectors = user.source.find("<cuda_runtime.h>") != std::string::npos;
+    text += "\n#ifndef __CUDACC__\n" + inlined("user_function.h") +
+            (has_vectors ? inlined("user_vectors.h") : "") + "#endif\n";
     for (const std::string_view line : {"#include <cuda_runtime.h>", "#include <cuda.h>"}) {
       user.source.erase(std::min(user.source.find(line), user.source.size()), line.size());
     }

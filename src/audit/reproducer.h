@@ -1,7 +1,7 @@
 #pragma once
 
-#include "src/audit/audit_record.h"
-#include "src/audit/lineup.h"
+#include "src/audit/causes/lineup.h"
+#include "src/audit/record/audit_record.h"
 
 namespace ulpscope {
 

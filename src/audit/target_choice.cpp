@@ -2,7 +2,10 @@
 
 #include <algorithm>
 
+#include "device/cuda/gpu.h"
 #include "src/audit/flag_study.h"
+#include "src/record/skipped.h"
+#include "src/targets/choice.h"
 #include "support/interrupt.h"
 #include "support/parallel.h"
 #include "support/text.h"
@@ -17,14 +20,10 @@ TargetChoice choose_targets(const std::vector<std::string>& names, const NamedRe
                             const AuditOptions& options, AuditOutcome& outcome) {
   const bool is_study = options.request.study;
   std::vector<TargetRecipe> recipes;
-  for (const auto& name :
-       !names.empty()
-           ? names
-           : split(is_study ? "gcc clang cuda sm_90" : "gcc clang gcc:fma clang:fma cuda sm_90")) {
-    if (std::ranges::count(recipes, name, [](const TargetRecipe& one) { return one.spec.text; }) ==
-        0) {
-      recipes.push_back(recipe_for(name, names.empty() ? NamedRecipes{} : named));
-    }
+  for (const auto& name : chosen_targets(
+           names,
+           split(is_study ? "gcc clang cuda sm_90" : "gcc clang gcc:fma clang:fma cuda sm_90"))) {
+    recipes.push_back(recipe_for(name, names.empty() ? NamedRecipes{} : named));
   }
   if (recipes.size() == 1 && !is_study) {
     recipes.push_back(
@@ -32,11 +31,13 @@ TargetChoice choose_targets(const std::vector<std::string>& names, const NamedRe
   }
   std::vector<std::string> failures(recipes.size());
   run_in_parallel(recipes.size(), options.threads, [&](std::size_t index) {
-    try {
+    failures[index] = obstacle_in([&] {
       recipes[index].open();
-    } catch (const Error& error) {
-      failures[index] = error.what();
-    }
+      // If the GPU is too full to use, that must not come out later as the function's failure.
+      if (const auto number = device_number(recipes[index].spec.platform, "cuda")) {
+        Gpu::open(*number).select();
+      }
+    });
   });
   throw_if_interrupted();
   // The model stands in only where there is no GPU.
@@ -46,15 +47,16 @@ TargetChoice choose_targets(const std::vector<std::string>& names, const NamedRe
     const auto& name = recipes[index].spec.text;
     if (failures[index].empty()) {
       choice.recipes.push_back(recipes[index]);
-    } else if (std::ranges::count(outcome.record.skipped, name, &Skipped::target) == 0) {
-      outcome.record.skipped.push_back({name, failures[index]});
-      outcome.shortfalls.resize(outcome.shortfalls.size() + (names.empty() ? 0 : 1),
-                                name + " could not run: " + failures[index]);
+    } else if (add_skipped(outcome.record.skipped, {name, failures[index]}) && !names.empty()) {
+      outcome.shortfalls.push_back(shortfall_of(outcome.record.skipped.back()));
     }
   }
   if (choice.recipes.size() < (is_study ? 1 : 2)) {
     const auto& [target, reason] = outcome.record.skipped.front();
-    throw Error("there is nothing to compare, as {} could not run: {}", target, reason);
+    throw Error("there is nothing to compare, as {}{}", shortfall_of({target, reason}),
+                target.starts_with("cuda") && reason.starts_with("no NVIDIA")
+                    ? ", or give -t sm_90, a model of an H100"
+                    : "");
   }
   if (is_study) {
     choice.recipes = study_recipes(choice.recipes, options.request);

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "src/audit/audit.h"
-#include "src/audit/recipe.h"
+#include "src/audit/builds/recipe.h"
 
 namespace ulpscope {
 

@@ -64,28 +64,6 @@ std::vector<std::string> environment_changes(const Environment& before, const En
   return notes;
 }
 
-std::vector<std::string> differences(const Result& before, const Result& now) {
-  std::vector<std::string> notes;
-  note(notes, "failure", before.failure.value_or("none"), now.failure.value_or("none"));
-  if (before.failure || now.failure || before.results_digest == now.results_digest) {
-    return notes;
-  }
-  note(notes, "misrounded", with_commas(before.misrounded), with_commas(now.misrounded));
-  note(notes, "max ULP", describe_ulps(before.max_ulp_error), describe_ulps(now.max_ulp_error));
-  std::map<std::string, std::pair<std::uint64_t, std::uint64_t>> counts;
-  for (const auto& deviation : before.deviations) {
-    counts[deviation.kind].first = deviation.count;
-  }
-  for (const auto& deviation : now.deviations) {
-    counts[deviation.kind].second = deviation.count;
-  }
-  for (const auto& [kind, count] : counts) {
-    note(notes, kind, with_commas(count.first), with_commas(count.second));
-  }
-  return notes.empty() ? std::vector<std::string>{"some bits differ, though the totals do not"}
-                       : notes;
-}
-
 using Key = std::vector<std::string>;
 
 Key key_of(const Result& result) {
@@ -118,6 +96,37 @@ std::vector<Key> keys_asked_for(const std::vector<Job>& jobs, const Record& now)
 }
 
 }  // namespace
+
+std::vector<std::string> differences(const Result& before, const Result& now) {
+  std::vector<std::string> notes;
+  note(notes, "failure", before.failure.value_or("none"), now.failure.value_or("none"));
+  if (before.failure || now.failure || before.results_digest == now.results_digest) {
+    return notes;
+  }
+  note(notes, "misrounded", with_commas(before.misrounded), with_commas(now.misrounded));
+  note(notes, "max ULP", describe_ulps(before.max_ulp_error), describe_ulps(now.max_ulp_error));
+  std::map<std::string, std::pair<std::uint64_t, std::uint64_t>> counts;
+  for (const auto& deviation : before.deviations) {
+    counts[deviation.kind].first = deviation.count;
+  }
+  for (const auto& deviation : now.deviations) {
+    counts[deviation.kind].second = deviation.count;
+  }
+  for (const auto& [kind, count] : counts) {
+    note(notes, kind, with_commas(count.first), with_commas(count.second));
+  }
+  return notes.empty() ? std::vector<std::string>{"some bits differ, though the totals do not"}
+                       : notes;
+}
+
+std::vector<std::string> device_changes(const Compiler& before, const Compiler& now) {
+  std::vector<std::string> notes;
+  note(notes, "device", before.device, now.device);
+  note(notes, "driver", before.driver.empty() ? "none" : before.driver,
+       now.driver.empty() ? "none" : now.driver);
+  note(notes, "compiler", before.version, now.version);
+  return notes;
+}
 
 BaselineComparison compare_with_baseline(const Record& before, const std::string& file,
                                          const Record& now, const std::vector<Job>& jobs) {

@@ -5,9 +5,9 @@
 #include "src/check/baseline.h"
 #include "src/check/studies.h"
 #include "src/check/summarise.h"
-#include "src/check/twins.h"
-#include "src/record/findings.h"
-#include "src/record/json.h"
+#include "src/record/read_record.h"
+#include "src/record/skipped.h"
+#include "src/record/unlike_twins.h"
 #include "src/targets/environment.h"
 #include "src/targets/names.h"
 #include "support/error.h"
@@ -30,7 +30,7 @@ void inherit(Request& request, const Record& baseline) {
 }
 
 Record read_baseline(const std::string& path) {
-  auto baseline = read_record(path);
+  auto baseline = read_record<Record>(path);
   if (baseline.interrupted) {
     throw Error("{}: that run was interrupted, so it cannot serve as a baseline", path);
   }
@@ -47,10 +47,9 @@ std::vector<std::string> shortfalls_of(const Record& record,
   }
   std::vector<std::string> shortfalls;
   for (const auto& [target, reason] : record.skipped) {
-    const bool ran_before = baseline && std::ranges::count(baseline->environment.compilers, target,
-                                                           &Compiler::target) != 0;
+    const bool ran_before = baseline && baseline->environment.compiler_for(target) != nullptr;
     if (ran_before || !record.request.targets.empty()) {
-      shortfalls.push_back(fmt::format("{} could not run: {}", target, reason));
+      shortfalls.push_back(shortfall_of({target, reason}));
     }
   }
   if (record.results.empty()) {
@@ -93,15 +92,6 @@ void check_single_operations(const Request& request, const std::vector<Job>& job
 }
 
 }  // namespace
-
-bool CheckOutcome::has_finding() const {
-  if (record.baseline) {
-    return !record.baseline->changes.empty();
-  }
-  return std::ranges::any_of(record.results, [&](const Result& result) {
-    return !findings_in(result, record.request).empty();
-  });
-}
 
 CheckOutcome run_check(const CheckOptions& options, Progress& progress) {
   const auto baseline =

@@ -20,8 +20,6 @@ struct CheckOptions {
 struct CheckOutcome {
   Record record;
   std::vector<std::string> shortfalls;  // What was asked for and not done.
-
-  bool has_finding() const;
 };
 
 inline constexpr std::uint64_t default_seed = 1;

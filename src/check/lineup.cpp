@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "src/targets/choice.h"
 #include "support/error.h"
 #include "support/interrupt.h"
 #include "support/parallel.h"
@@ -24,7 +25,6 @@ bool is_worth_running(const TargetRunner& runner, const Job& job, const Request&
 
 struct Candidate {
   TargetSpec spec;
-  Opener open;
   Entrant entrant{};
   std::string obstacle{};
   bool is_needed = true;
@@ -39,7 +39,7 @@ std::unique_ptr<TargetRunner> model_of(const TargetRunner& runner) {
     return nullptr;
   }
   try {
-    return std::make_unique<TargetRunner>(spec, find_opener(spec)(spec));
+    return std::make_unique<TargetRunner>(spec, open_target(spec));
   } catch (const Error&) {
     return nullptr;
   }
@@ -47,7 +47,7 @@ std::unique_ptr<TargetRunner> model_of(const TargetRunner& runner) {
 
 void enter(Candidate& candidate, const std::vector<Job>& jobs, const Request& request) {
   auto& [runner, takes, model] = candidate.entrant;
-  runner = std::make_unique<TargetRunner>(candidate.spec, candidate.open(candidate.spec));
+  runner = std::make_unique<TargetRunner>(candidate.spec, open_target(candidate.spec));
   model = model_of(*runner);
   const Job* refused = nullptr;
   for (const Job& job : jobs) {
@@ -73,29 +73,6 @@ void enter(Candidate& candidate, const std::vector<Job>& jobs, const Request& re
     throw Error("it has no {} for {} with rounding {}{}", operation->name, format->name,
                 name_of(rounding),
                 jobs.size() > 1 && !takes_any ? ", nor anything else asked for" : "");
-  }
-}
-
-std::vector<Candidate> candidates_for(const Request& request) {
-  std::vector<Candidate> candidates;
-  for (const auto& text : request.targets.empty() ? default_targets(request) : request.targets) {
-    if (std::ranges::none_of(candidates,
-                             [&](const auto& other) { return other.spec.text == text; })) {
-      auto spec = parse_target(text);
-      auto open = find_opener(spec);
-      candidates.push_back({std::move(spec), std::move(open)});
-    }
-  }
-  return candidates;
-}
-
-template <class Work>
-std::string obstacle_in(const Work& work) {
-  try {
-    work();
-    return "";
-  } catch (const Error& error) {
-    return error.what();
   }
 }
 
@@ -132,7 +109,12 @@ void build(std::vector<Candidate>& candidates, unsigned threads, Progress& progr
 
 Lineup line_up(const Request& request, const std::vector<Job>& jobs, unsigned threads,
                Progress& progress) {
-  auto candidates = candidates_for(request);
+  std::vector<Candidate> candidates;
+  // Working out the defaults starts the GPU's driver.
+  const auto by_default = request.targets.empty() ? default_targets(request) : request.targets;
+  for (auto& spec : chosen_specs(request.targets, by_default)) {
+    candidates.push_back({std::move(spec)});
+  }
   run_in_parallel(candidates.size(), threads, [&](std::size_t index) {
     candidates[index].obstacle = obstacle_in([&] { enter(candidates[index], jobs, request); });
   });

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "device/platforms.h"
 #include "src/targets/names.h"
+#include "src/targets/platforms.h"
 #include "src/targets/target_runner.h"
 #include "support/error.h"
 #include "support/text.h"

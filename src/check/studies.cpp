@@ -3,9 +3,8 @@
 #include <algorithm>
 
 #include "device/model/tensor_core.h"
-#include "device/platforms.h"
 #include "src/targets/names.h"
-#include "src/targets/target_runner.h"
+#include "src/targets/platforms.h"
 #include "src/tensor/mma_study.h"
 #include "src/tensor/product_study.h"
 #include "support/error.h"
@@ -58,14 +57,16 @@ Studies::Studies(const Request& request) {
     for (const auto& [is_implied, op] : {std::pair{has_mma_options, "mma"},
                                          {has_sum_options, "sum"},
                                          {options.size || options.matrices, "matmul"}}) {
-      rest.ops.insert(rest.ops.end(), is_implied ? 1 : 0, op);
+      if (is_implied) {
+        rest.ops.emplace_back(op);
+      }
     }
   }
   const bool any_op = rest.ops.empty();
   const bool any_case = rest.vectors.empty();
   for (const auto& target : request.targets) {
     if (is_for_single_operations(target)) {
-      find_opener(parse_target(target));
+      require_platform(parse_target(target));
     }
   }
   std::erase_if(rest.targets, std::not_fn(is_for_single_operations));

@@ -2,7 +2,7 @@
 #include <cstdlib>
 
 #include "src/audit/audit.h"
-#include "src/audit/build.h"
+#include "src/audit/builds/build.h"
 #include "src/cli/outputs.h"
 
 namespace ulpscope {
@@ -24,7 +24,7 @@ ExitStatus run(const AuditOptions& options, const Outputs& outputs) {
                                        : "The reproducer is in " + options.reproducer + ".\n";
   }
   tell(text, files);
-  const auto status = conclude(outcome.shortfalls, outcome.has_finding());
+  const auto status = conclude(outcome.shortfalls, has_finding(outcome.record));
   if (has_stuck_device()) {
     std::fflush(nullptr);
     std::_Exit(status);
@@ -45,10 +45,11 @@ Command audit_command() {
   constexpr auto repeated = Option::Takes::repeated;
   options.text("file", "FILE", request.file, "A C, C++, CUDA or FPCore file");
   options.values("--function", repeated, "NAME", request.functions,
-                 "Such as f, space::f, 'f<float>' or 'f(double)'; in FPCore, a :name");
+                 "Such as f, space::f, 'f<float>' or 'f(double)'; in FPCore, a :name.\nRepeatable");
   options.text("--expr", "EXPR", request.expr,
                "An expression in the place of a file, such as 'a*b-c*d'");
-  options.text("--format", "NAME", request.format, "Of the expression: f32 (default) or f64");
+  options.text("--format", "NAME", request.format, "Of the expression: f32 (default) or f64")
+      .offer(among("f32 f64"));
   options.values("-I", repeated, "FOLDER", request.includes, "Look for headers there too");
   options.values("-D", repeated, "NAME[=VALUE]", request.defines, "Define a macro on every target");
   options.targets(request.targets, "gcc and clang with and without FMA, and cuda or else sm_90");
@@ -56,17 +57,21 @@ Command audit_command() {
   options.text("--inputs", "FILE", request.inputs,
                "Run these points: a header of parameter names, and a row for each");
   options.values("--range", repeated, "[NAME=]LO:HI", request.ranges,
-                 "Search only these values of a parameter, or of all that are not integers");
+                 "Search only these values of a parameter, or of all that are not\nintegers; "
+                 "NAME=X fixes one");
   options.values("--length", repeated, "NAME=N", request.lengths,
                  "An array's length, such as x=3, x=n or a=n*n");
   options.text("--spec", "EXPR", request.spec,
                "The value intended, in the place of the source's in real arithmetic");
-  options.amount("--max-ulp", request.max_ulp, "Accept results that are this many places apart");
+  options.amount("--max-ulp", request.max_ulp,
+                 "Accept results up to X ULPs from the first target's");
   options.text("--reproducer", "FILE", audit.reproducer,
                "Write a stand-alone program that shows the differences");
   options.flag("--study", request.study, "Tabulate compilers x optimisation levels x single flags");
-  options.values("--level", repeated, "O2,", request.levels,
-                 "The study's levels (default O0,O1,O2,O3)");
+  options
+      .values("--opt-level", repeated, "O2,", request.opt_levels,
+              "The study's levels (default O0,O1,O2,O3)")
+      .offer(among("O0 O1 O2 O3"));
   options.values("--flag", repeated, "FLAG", request.flags,
                  "One of the study's flags, as in --flag=-ffast-math");
   options.text("--config", "FILE", request.config,
@@ -79,11 +84,14 @@ Command audit_command() {
   options.seed(audit.seed);
   options.threads(audit.threads);
   add_report_options(options, outputs);
-  command.footer = R"(Every target is compared with the first.
+  command.footer =
+      R"(Every target is compared with the first. Without a GPU, -t sm_90 models an H100.
+Give each parameter its --range, or the search also tries inputs that your program never meets.
 
 Examples:
   ulpscope audit examples/quadratic.c --function smaller_root
   ulpscope audit my.cu --function force -t gcc -t cuda --range r=0.5:3 --reproducer bug.cu
+  ulpscope audit my.c --function f -t gcc -t gcc:-ffast-math --range x=0:1 --max-ulp 4
   ulpscope audit --expr 'a*b-c*d' --at a=0.1,b=0.1,c=0.1,d=0.1
   ulpscope audit my.cpp --function 'norm<float>' --study --max-ulp 2
   ulpscope audit --config examples/ulpscope.toml --junit audit.xml)";

@@ -2,9 +2,6 @@
 
 #include "src/check/check.h"
 #include "src/cli/outputs.h"
-#include "src/record/csv.h"
-#include "src/record/json.h"
-#include "src/record/junit.h"
 #include "src/reduction/reduction_study.h"
 #include "src/targets/names.h"
 #include "src/tensor/user_matrices.h"
@@ -19,9 +16,9 @@ namespace {
 void add_study_options(Options& options, std::optional<StudyRequest>& study) {
   using enum Option::Takes;
   const auto given = [&study]() -> StudyRequest& { return study ? *study : study.emplace(); };
-  const auto add_list = [&](const char* name, auto list, const char* description) {
-    options.add({name, comma_list, "NAME,", description,
-                 [=](const std::string& text) { (given().*list).push_back(text); }});
+  const auto add_list = [&](const char* name, auto list, const char* description) -> Option& {
+    return options.add({name, comma_list, "NAME,", description,
+                        [=](const std::string& text) { (given().*list).push_back(text); }});
   };
   const auto add_count = [&](const char* name, auto count, std::uint64_t least, std::uint64_t most,
                              const char* description) {
@@ -29,21 +26,23 @@ void add_study_options(Options& options, std::optional<StudyRequest>& study) {
                    given().*count = whole_number_in(name, text, least, most);
                  }});
   };
-  add_list("--accumulator", &StudyRequest::accumulators,
-           "mma: f32, f16, f64 or i32 (default: all)");
+  add_list("--accumulator", &StudyRequest::accumulators, "mma: f32, f16, f64 or i32 (default: all)")
+      .offer(among("f32 f16 f64 i32"));
   add_list("--instruction", &StudyRequest::instructions,
-           "mma: mma.sync, wgmma or tcgen05; add .satfinite for clamping\nintegers (default: all)");
+           "mma: mma.sync, wgmma or tcgen05; add .satfinite for clamping\nintegers (default: all)")
+      .offer(among("mma.sync wgmma tcgen05"));
   add_count("--cases", &StudyRequest::cases, 1, std::uint64_t{1} << 48,
             "mma: dot products for each form (default: 16,384 at level 1)");
   add_count("--size", &StudyRequest::size, 1, 4096,
             "matmul on cublas and the models: rows of the square matrices\n(default 256)");
-  options.add({"--matrices", several, "A B",
+  options.add({"--matrices", several, "FILE FILE",
                "matmul on cublas and the models: your own two, each FILE or FILE:NAME",
                [=](const std::string& text) {
                  auto& matrices = given().matrices;
                  (matrices ? *matrices : matrices.emplace()).push_back(text);
                }});
-  add_list("--method", &StudyRequest::methods, "sum, dot: ways of adding (default: all)");
+  add_list("--method", &StudyRequest::methods, "sum, dot: ways of adding (default: all)")
+      .offer(method_choices);
   const auto store_condition = [=](const std::string& text) {
     const double condition = amount_in("--condition", text);
     if (condition < 1 || condition > 1e30) {
@@ -81,11 +80,14 @@ Command check_command() {
   auto& options = command.options;
   auto& request = check.request;
   options.targets(request.targets, "the host and the GPU in their main modes");
-  options.list("--op", request.ops, "Operations or families (default: all)");
-  options.list("--format", request.formats, "Operand formats (default: all that a target has)");
-  options.list("--rounding", request.roundings,
-               "nearest, zero, up, down (default: all four for basic operations\n"
-               "on targets that promise them, else nearest)");
+  options.list("--op", request.ops, "Operations or families (default: all)").offer(subject_choices);
+  options.list("--format", request.formats, "Operand formats (default: all that a target has)")
+      .offer(format_choices);
+  options
+      .list("--rounding", request.roundings,
+            "nearest, zero, up, down (default: all four for basic operations\n"
+            "on targets that promise them, else nearest)")
+      .offer(rounding_choices);
   options.values("--vectors", Option::Takes::several, "FILE", request.vectors,
                  "Take the cases from TestFloat, CORE-MATH .wc or tensor-core files");
   options.text("--baseline", "RECORD", check.baseline,

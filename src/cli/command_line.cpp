@@ -2,9 +2,12 @@
 
 #include <CLI/CLI.hpp>
 
+#include "src/cli/completion.h"
+#include "src/cli/man_page.h"
 #include "src/targets/environment.h"
 #include "support/error.h"
 #include "support/files.h"
+#include "support/text.h"
 
 namespace ulpscope {
 namespace {
@@ -50,6 +53,28 @@ const Command& chosen(const CLI::App& app, const Command& command) {
   return command;
 }
 
+/// Throws for the first word that nothing took. `path` is such as "ulpscope devices".
+void refuse_leftovers(const CLI::App& app, const Command& command, const std::string& path) {
+  auto leftovers = app.remaining();
+  std::erase(leftovers, "--");
+  if (!leftovers.empty()) {
+    const auto word = excerpt(trim(leftovers.front()));
+    if (word.starts_with('-')) {
+      throw Error("no option {}; see '{} --help'", word.substr(0, word.find('=')), path);
+    }
+    if (command.run) {
+      throw Error("'{}' was not expected; see '{} --help'", word, path);
+    }
+    std::vector<std::string> names;
+    std::ranges::transform(command.subcommands, std::back_inserter(names), &Command::name);
+    throw Error("no command '{}'; the commands are {}", word, join(names, ", "));
+  }
+  for (const auto& subcommand : command.subcommands) {
+    refuse_leftovers(*app.get_subcommand(subcommand.name), subcommand,
+                     path + " " + subcommand.name);
+  }
+}
+
 /// In reverse, as CLI11 takes them. A space in front keeps a signed word from being an option.
 std::vector<std::string> words_for(const Command& program, int argc, const char* const* argv) {
   std::vector<std::string> words(argv + std::min(argc, 1), argv + argc);
@@ -70,7 +95,14 @@ std::vector<std::string> words_for(const Command& program, int argc, const char*
 }  // namespace
 
 ExitStatus run_command_line(const Command& program, int argc, const char* const* argv) {
+  // What follows it is an unfinished command line, which CLI11 would refuse.
+  if (argc > 1 && std::string_view(argv[1]) == "--complete") {
+    write_file("-", completions_for(program, {argv + 2, argv + argc}));
+    return nothing_found;
+  }
   CLI::App app(program.summary, program.name);
+  bool wants_man_page = false;
+  app.add_flag("--man-page", wants_man_page, "Write the man page, in roff");
   app.set_version_flag("--version", fmt::format("{} {}", program.name, program_version()));
   define(app, program);
   try {
@@ -82,7 +114,14 @@ ExitStatus run_command_line(const Command& program, int argc, const char* const*
     write_file("-", app.help());
     return nothing_found;
   } catch (const CLI::ParseError& error) {
+    // A misspelt option also leaves out what it was meant to give, so it is the better thing to
+    // name.
+    refuse_leftovers(app, program, program.name);
     throw Error("{}; see --help", error.what());
+  }
+  if (wants_man_page) {
+    write_file("-", man_page_of(program));
+    return nothing_found;
   }
   const Command& command = chosen(app, program);
   if (!command.run) {

@@ -18,6 +18,8 @@ struct Command {
 };
 
 // Each is in a file of its name.
+Command atlas_command();
+
 Command audit_command();
 
 Command check_command();

@@ -12,12 +12,9 @@ namespace {
 ExitStatus report(const DevicesOutcome& outcome, const Outputs& outputs) {
   const auto& record = outcome.record;
   write_outputs(record, outputs);
-  tell(record_as_text(record), outputs.files());
+  tell(record_as_text(record, outputs.detail), outputs.files());
   const ExitStatus status = conclude(outcome.shortfalls, false);
-  return std::ranges::any_of(record.devices,
-                             [](const Device& device) { return !findings_in(device).empty(); })
-             ? found_something
-             : status;
+  return has_finding(record) ? found_something : status;
 }
 
 /// A command that hands a `Given` to `run`. `declare` adds its options.
@@ -42,7 +39,7 @@ void add_devices(Options& options, std::vector<std::string>& targets,
                  const std::string& by_default) {
   Options general;
   general.targets(targets, "");
-  options.add(general.all().front()).description =
+  options.add(general.all().front()).offer(among("host cuda opencl")).description =
       "host, cuda, cuda1, ..., opencl, ..., 'cuda*' or 'opencl*'; repeatable\n(default: " +
       by_default + ")";
 }
@@ -51,8 +48,10 @@ Command bench_command() {
   return command_of("bench", "Measure arithmetic, tensor cores and memory beside their peaks",
                     run_bench, [](Options& options, BenchOptions& bench) {
                       add_devices(options, bench.targets, "the CPU and every GPU");
-                      options.list("--only", bench.only,
-                                   "arithmetic, tensor, memory, transfer, modes (default: all)");
+                      options
+                          .list("--only", bench.only,
+                                "arithmetic, tensor, memory, transfer, modes (default: all)")
+                          .offer(among("arithmetic tensor memory transfer modes"));
                       options.amount("--seconds", bench.seconds,
                                      "Time for each measurement (default 0.2)");
                     });
@@ -70,7 +69,8 @@ Command burn_command() {
                        burn.memory_percent = amount_in(
                            "--memory", text.substr(0, text.size() - (text.ends_with('%') ? 1 : 0)));
                      }});
-        options.list("--only", burn.only, "arithmetic, tensor, memory (default: all)");
+        options.list("--only", burn.only, "arithmetic, tensor, memory (default: all)")
+            .offer(among("arithmetic tensor memory"));
         options.text("--inject", "bit|nan", burn.inject,
                      "Corrupt one value in each launch, to see that it is caught");
       });
@@ -87,8 +87,10 @@ Command devices_command() {
       "devices", "List the CPU, compilers and GPUs, with their peak rates; measure and stress them",
       [](const CardOptions& card, Progress& /*progress*/) { return list_devices(card); },
       [](Options& options, CardOptions& card) {
-        options.text("architecture", "sm_NN", card.architecture,
-                     "Describe a card that is not here instead");
+        options
+            .text("architecture", "sm_NN", card.architecture,
+                  "Describe a card that is not here instead")
+            .offer(model_choices);
         options.whole_number("--sms", card.sms, 1, 1000000, "Its streaming multiprocessors");
         options.amount("--mhz", card.mhz, "Its boost clock");
         options.flag("--geforce", card.geforce,

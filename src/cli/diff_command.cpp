@@ -51,33 +51,37 @@ void add_tolerance(Options& options, DiffOptions& diff, const char* name,
 void add_reading_options(Options& options, DiffOptions& diff) {
   using Setter = std::function<void(ReadOptions&, const std::string&)>;
   const auto for_both = [&](const char* name, Takes takes, const char* value_name,
-                            const char* description, const Setter& set) {
-    options.add({name, takes, value_name, description, [set, &diff](const std::string& text) {
-                   set(diff.reading[0], text);
-                   set(diff.reading[1], text);
-                 }});
+                            const char* description, const Setter& set) -> Option& {
+    return options.add(
+        {name, takes, value_name, description, [set, &diff](const std::string& text) {
+           set(diff.reading[0], text);
+           set(diff.reading[1], text);
+         }});
   };
   const auto for_each_side = [&](const char* name, const std::string& value_name,
-                                 const char* description, const Setter& set) {
-    options.add({name, Takes::one, value_name, description, [=, &diff](const std::string& text) {
-                   const auto values = split(text, ",");
-                   if (values.empty() || values.size() > 2) {
-                     throw Error("{} takes one value, or one for A and one for B", name);
-                   }
-                   set(diff.reading[0], values.front());
-                   set(diff.reading[1], values.back());
-                 }});
+                                 const char* description, const Setter& set) -> Option& {
+    return options.add(
+        {name, Takes::one, value_name, description, [=, &diff](const std::string& text) {
+           const auto values = split(text, ",");
+           if (values.empty() || values.size() > 2) {
+             throw Error("{} takes one value, or one for A and one for B", name);
+           }
+           set(diff.reading[0], values.front());
+           set(diff.reading[1], values.back());
+         }});
   };
   for_both(
       "--format", Takes::one, "NAME",
       "The type of raw values, or the one that text or widened values had",
-      [](ReadOptions& reading, const std::string& text) { reading.format = &stated_format(text); });
+      [](ReadOptions& reading, const std::string& text) { reading.format = &stated_format(text); })
+      .offer(format_choices);
   for_each_side("--as", "KIND", "Read as raw, fortran, table or log (default: as it looks)",
                 [](ReadOptions& reading, const std::string& text) {
                   reading.container = std::array{
                       Container::raw, Container::fortran, Container::table,
                       Container::log}[choice_in("--as", text, {"raw", "fortran", "table", "log"})];
-                });
+                })
+      .offer(among("raw fortran table log"));
   for_both("--shape", Takes::one, "N,N...",
            "Of raw values, records or a log (default: the other file's)",
            [](ReadOptions& reading, const std::string& text) { reading.shape = shape_in(text); });
@@ -110,7 +114,7 @@ ExitStatus run(const DiffOptions& options, const Outputs& outputs) {
   if (!record.results.empty() || outcome.shortfalls.size() < record.problems.size()) {
     tell(record_as_text(record, outputs.detail), outputs.files());
   }
-  return conclude(outcome.shortfalls, outcome.has_finding());
+  return conclude(outcome.shortfalls, has_finding(record));
 }
 
 }  // namespace

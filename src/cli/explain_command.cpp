@@ -2,6 +2,7 @@
 
 #include "src/cli/outputs.h"
 #include "src/explain/explain.h"
+#include "src/record/skipped.h"
 #include "support/error.h"
 #include "support/text.h"
 
@@ -14,16 +15,9 @@ ExitStatus run(const ExplainRequest& request, const Outputs& outputs) {
   }
   check_destinations(outputs.files(), {request.source.value_or("")});
   const auto record = explain(request);
-  if (!outputs.json.empty()) {
-    write_file(outputs.json, record_as_json(record));
-  }
-  write_page(record, outputs);
+  write_outputs(record, outputs);
   tell(record_as_text(record, outputs.detail), outputs.files());
-  std::vector<std::string> shortfalls;
-  for (const auto& [target, reason] : record.skipped) {
-    shortfalls.push_back(fmt::format("{} could not run: {}", target, reason));
-  }
-  return conclude(shortfalls, !std::ranges::all_of(record.results, &Evaluation::documented));
+  return conclude(shortfalls_of(record.skipped), has_finding(record));
 }
 
 }  // namespace
@@ -39,14 +33,19 @@ Command explain_command() {
   options.values("variables", Option::Takes::several, "NAME=VALUE", request.assignments,
                  "A decimal, hex float, 2^N or bit pattern; for dot and mma, a=[1,2] b=[3,4]");
   options.targets(request.targets, "none; for mma, every model");
-  options.add({"--format", Option::Takes::repeated, "NAME,",
-               "Such as f16, i8 or the toy e3m4 (default f32; a value is shown in several)",
-               [given](const std::string& names) {
-                 std::ranges::move(split(names, ","), std::back_inserter(given->first.formats));
-               }});
-  options.text("--rounding", "NAME", request.rounding, "nearest (default), zero, up or down");
-  options.text("--accumulator", "NAME", request.accumulator, "Of mma (default f32, f64 or i32)");
-  options.text("--instruction", "NAME", request.instruction, "Of mma (default mma.sync)");
+  options
+      .add({"--format", Option::Takes::repeated, "NAME,",
+            "Such as f16, i8 or the toy e3m4 (default f32; a value is shown in several)",
+            [given](const std::string& names) {
+              std::ranges::move(split(names, ","), std::back_inserter(given->first.formats));
+            }})
+      .offer(format_choices);
+  options.text("--rounding", "NAME", request.rounding, "nearest (default), zero, up, down or away")
+      .offer(rounding_choices);
+  options.text("--accumulator", "NAME", request.accumulator, "Of mma (default f32, f64 or i32)")
+      .offer(among("f32 f16 f64 i32"));
+  options.text("--instruction", "NAME", request.instruction, "Of mma (default mma.sync)")
+      .offer(among("mma.sync wgmma tcgen05"));
   options.text("--source", "FILE", request.source,
                "With --function: your own C, C++ or CUDA source");
   options.text("--function", "NAME", request.function,

@@ -4,7 +4,7 @@
 #include <charconv>
 #include <cmath>
 
-#include "device/platforms.h"
+#include "src/targets/platforms.h"
 #include "support/error.h"
 
 namespace ulpscope {
@@ -60,9 +60,10 @@ Option& Options::amount(Name names, std::optional<double>& destination, Name des
 
 void Options::targets(std::vector<std::string>& destination, Name by_default) {
   values("-t,--target", Option::Takes::repeated, "TARGET", destination,
-         "PLATFORM[:MODE[+MODE]] or 'PLATFORM:-raw -flags'; repeatable.\n'cuda*' is every GPU "
-         "(default: " +
-             by_default + ")")
+         "Such as host, cuda:fast-math, sm_90 or 'gcc:-O3 -march=native';\nrepeatable. 'ulpscope "
+         "check --help' lists the names.\nDefault: " +
+             by_default)
+      .offer(target_choices)
       .store = [&destination](const std::string& text) {
     std::ranges::move(expand_target(text), std::back_inserter(destination));
   };

@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "src/cli/choices.h"
+
 namespace ulpscope {
 
 struct Option {
@@ -24,6 +26,15 @@ struct Option {
   std::string description;
   std::function<void(const std::string&)> store;  // Called for each value; may throw `Error`.
   bool required = false;
+  /// For completion. A value that is named FILE, PATH, RECORD, FOLDER or like a|b needs none.
+  Choices choices{};
+
+  bool is_positional() const { return !names.starts_with('-'); }
+  bool takes_many() const { return takes == Takes::several || takes == Takes::comma_list; }
+  Option& offer(Choices values) {
+    choices = std::move(values);
+    return *this;
+  }
 };
 
 inline constexpr auto any_count = std::numeric_limits<std::uint64_t>::max();

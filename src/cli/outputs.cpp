@@ -3,11 +3,20 @@
 #include <algorithm>
 #include <cstdio>
 
+#include "device/cache.h"
 #include "support/error.h"
+#include "support/hash.h"
+#include "support/mishap.h"
 
 namespace ulpscope {
 
 namespace fs = std::filesystem;
+
+namespace {
+
+bool has_lost_an_output = false;
+
+}  // namespace
 
 void add_json_option(Options& options, Outputs& outputs) {
   options.text("--json", "FILE", outputs.json, "Write the record as JSON; - is standard output");
@@ -61,6 +70,28 @@ void check_destinations(std::vector<std::string> outputs, std::vector<std::strin
   }
 }
 
+bool save_output(const std::string& file, std::string_view bytes) {
+  try {
+    write_file(file, bytes);
+    return true;
+  } catch (const Error& error) {
+    warn(error.what());
+    has_lost_an_output = true;
+    return false;
+  }
+}
+
+void save_record(const std::string& file, std::string_view json) {
+  if (save_output(file, json) || file == "-") {
+    return;
+  }
+  if (const auto folder = cache_folder(); !folder.empty()) {
+    if (const auto spare = folder / (fingerprint(json) + ".record"); save_output(spare, json)) {
+      warn(fmt::format("the record is in {} instead", spare.string()));
+    }
+  }
+}
+
 void tell(const std::string& text, const std::vector<std::string>& outputs) {
   if (std::ranges::count(outputs, "-") == 0) {
     write_file("-", text);
@@ -71,28 +102,30 @@ void tell(const std::string& text, const std::vector<std::string>& outputs) {
 
 void write_document(const Document& document, const Outputs& outputs) {
   if (!outputs.html.empty()) {
-    write_file(outputs.html, as_html(document));
+    save_output(outputs.html, as_html(document));
   }
   if (!outputs.markdown.empty()) {
-    write_file(outputs.markdown, as_markdown(document, outputs.detail));
+    save_output(outputs.markdown, as_markdown(document, outputs.detail));
   }
   if (!outputs.svg.empty()) {
     const auto images = as_images(document);
     for (const auto& [name, image] : images) {
-      fs::create_directory(outputs.svg);
-      write_file(fs::path(outputs.svg) / name, image);
+      std::error_code ignored;
+      fs::create_directory(outputs.svg, ignored);
+      save_output(fs::path(outputs.svg) / name, image);
     }
     if (images.empty()) {
-      std::fputs("ulpscope: this report has no plot, so --svg wrote nothing\n", stderr);
+      warn("this report has no plot, so --svg wrote nothing");
     }
   }
 }
 
 ExitStatus conclude(const std::vector<std::string>& shortfalls, bool has_finding) {
-  for (const auto& shortfall : shortfalls) {
-    fmt::print(stderr, "ulpscope: {}\n", shortfall);
+  std::ranges::for_each(shortfalls, warn);
+  if (!shortfalls.empty() || has_lost_an_output) {
+    return could_not_do_it;
   }
-  return !shortfalls.empty() ? could_not_do_it : has_finding ? found_something : nothing_found;
+  return has_finding ? found_something : nothing_found;
 }
 
 }  // namespace ulpscope

@@ -27,6 +27,13 @@ void add_report_options(Options& options, Outputs& outputs);
 /// Fails before the work rather than after it, and before an output can replace an input.
 void check_destinations(std::vector<std::string> outputs, std::vector<std::string> inputs);
 
+/// Writes one of a finished job's outputs. A failure is said at once and counts in `conclude`, but
+/// does not cost the other outputs. Returns whether it was written.
+bool save_output(const std::string& file, std::string_view bytes);
+
+/// As `save_output`. Every form can be made from the JSON, so that is kept elsewhere if need be.
+void save_record(const std::string& file, std::string_view json);
+
 /// For people. It steps aside to standard error where standard output is taken.
 void tell(const std::string& text, const std::vector<std::string>& outputs);
 
@@ -35,28 +42,25 @@ ExitStatus conclude(const std::vector<std::string>& shortfalls, bool has_finding
 
 void write_document(const Document& document, const Outputs& outputs);
 
-template <class AnyRecord>
-void write_page(const AnyRecord& record, const Outputs& outputs) {
-  if (outputs.wants_document()) {
-    write_document(document_of(record), outputs);
-  }
-}
-
 /// Writes the record in every form asked for.
 template <class AnyRecord>
 void write_outputs(const AnyRecord& record, const Outputs& outputs) {
   if (!outputs.json.empty()) {
-    write_file(outputs.json, record_as_json(record));
+    save_record(outputs.json, record_as_json(record));
   }
-  if (!outputs.junit.empty()) {
-    write_file(outputs.junit, record_as_junit(record));
+  if constexpr (requires { record_as_junit(record); }) {
+    if (!outputs.junit.empty()) {
+      save_output(outputs.junit, record_as_junit(record));
+    }
   }
   if constexpr (requires { record_as_csv(record); }) {
     if (!outputs.csv.empty()) {
-      write_file(outputs.csv, record_as_csv(record));
+      save_output(outputs.csv, record_as_csv(record));
     }
   }
-  write_page(record, outputs);
+  if (outputs.wants_document()) {
+    write_document(document_of(record), outputs);
+  }
 }
 
 template <class Outcome>
@@ -66,7 +70,7 @@ ExitStatus deliver(const Outcome& outcome, const Outputs& outputs) {
   if (!record.results.empty() || record.request.targets.empty()) {
     tell(record_as_text(record, outputs.detail), outputs.files());
   }
-  return conclude(outcome.shortfalls, outcome.has_finding());
+  return conclude(outcome.shortfalls, has_finding(record));
 }
 
 }  // namespace ulpscope

@@ -1,9 +1,6 @@
 #include <algorithm>
 
 #include "src/cli/outputs.h"
-#include "src/record/csv.h"
-#include "src/record/json.h"
-#include "src/record/junit.h"
 #include "src/report/report.h"
 #include "src/terminal/check_report.h"
 #include "support/error.h"
@@ -42,8 +39,9 @@ ExitStatus run(const ReportOptions& options) {
     write_document(document, outputs);
     tell(as_text(document), outputs.files());
   }
-  return conclude(report.shortfalls,
-                  std::ranges::any_of(report.runs, has_finding, &SavedRun::record));
+  return conclude(report.shortfalls, std::ranges::any_of(report.runs, [](const SavedRun& saved) {
+                    return has_finding(saved.record);
+                  }));
 }
 
 }  // namespace

@@ -32,20 +32,22 @@ Command sweep_command() {
   command.run = [given] { return run(given->first, given->second); };
   auto& options = command.options;
   auto& request = sweep.request;
-  options.list("functions", request.functions,
-               "Such as exp log; 'ulpscope check --help' lists them");
-  options.flag("--all", sweep.all,
-               "Every function that the target has, but for the slow f32 Bessel functions");
+  options.list("functions", request.ops, "Such as exp log; 'ulpscope check --help' lists them")
+      .offer(operation_choices);
+  options.flag("--all", sweep.all, "Every function that the target has");
   options.targets(request.targets, "cuda if there is a GPU, else host");
-  options.text("--format", "NAME", request.format, "Operand format (default f32)");
-  options.text("--rounding", "NAME", request.rounding, "nearest (default), zero, up or down");
+  options.text("--format", "NAME", request.format, "Operand format (default f32)")
+      .offer(format_choices);
+  options.text("--rounding", "NAME", request.rounding, "nearest (default), zero, up or down")
+      .offer(rounding_choices);
   options.text("--range", "LO:HI", request.range,
                "Only these values of the first operand, ends included");
   options.amount("--max-ulp", request.max_ulp,
                  "Count a larger error as a finding, and show where the tolerance holds");
   options.text("--source", "FILE", request.source, "Your own C, C++ or CUDA source");
   options.text("--function", "NAME", request.function, "The function in it to test");
-  options.text("--against", "NAME", sweep.against, "The function that it is meant to compute");
+  options.text("--against", "NAME", sweep.against, "The function that it is meant to compute")
+      .offer(operation_choices);
   options.amount("--seconds", request.seconds,
                  "A search's time for each function and target (default 10)");
   options.whole_number("--cases", request.cases, 1, any_count,

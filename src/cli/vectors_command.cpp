@@ -12,18 +12,18 @@ namespace {
 ExitStatus run(const VectorsOptions& options, const Outputs& outputs) {
   check_destinations({options.output, outputs.json}, {});
   Progress progress;
-  const auto summary = write_vectors(options, progress);
+  const auto record = write_vectors(options, progress);
   if (!outputs.json.empty()) {
-    write_file(outputs.json, summary_as_json(options, summary));
+    write_file(outputs.json, record_as_json(record));
   }
   if (options.output != "-") {
     tell(fmt::format("{}: {}{} of {} with results from {}{}\n", options.output,
-                     summary.exhaustive ? "all " : "", counted(summary.cases, "case"),
-                     describe_subject(summary.op, summary.format, summary.rounding), options.target,
-                     summary.interrupted ? "; interrupted" : ""),
+                     record.exhaustive ? "all " : "", counted(record.cases, "case"),
+                     describe_subject(record.op, record.format, record.rounding), options.target,
+                     record.interrupted ? "; interrupted" : ""),
          {outputs.json});
   }
-  return summary.interrupted ? could_not_do_it : nothing_found;
+  return record.interrupted ? could_not_do_it : nothing_found;
 }
 
 }  // namespace
@@ -35,16 +35,23 @@ Command vectors_command() {
   command.run = [given] { return run(given->first, given->second); };
   auto& options = command.options;
   options.text("op", "NAME", vectors.operation, "The operation; 'ulpscope check --help' lists them")
+      .offer(operation_choices)
       .required = true;
-  options.text("--format", "NAME", vectors.format,
-               "Operand format (default: from the file's name, or f32)");
-  options.text("--rounding", "NAME", vectors.rounding,
-               "nearest, zero, up or down (default: from the file's name, or nearest)");
+  options
+      .text("--format", "NAME", vectors.format,
+            "Operand format (default: from the file's name, or f32)")
+      .offer(format_choices);
+  options
+      .text("--rounding", "NAME", vectors.rounding,
+            "nearest, zero, up, down or away (default: from the file's name, or nearest)")
+      .offer(rounding_choices);
   options.text("-o,--output", "FILE", vectors.output,
                "The file to write (default: standard output)");
-  options.text("-t,--target", "TARGET", vectors.target,
-               "Record this target's results instead of the correct ones");
-  options.whole_number("--count", vectors.count, 1, any_count,
+  options
+      .text("-t,--target", "TARGET", vectors.target,
+            "Record this target's results instead of the correct ones")
+      .offer(target_choices);
+  options.whole_number("--cases", vectors.cases, 1, any_count,
                        "Write at most this many of the level's cases");
   options.whole_number("--level", vectors.level, 1, max_level,
                        "Depth, 1 (default) to 5: each level draws 16 times as many cases");

@@ -102,12 +102,14 @@ void add_tensor_peaks(Device& device, const Architecture& row) {
 Peak peak_of(const Device& device, const char* unit, std::string_view format,
              std::uint64_t per_clock) {
   return {unit, std::string(format), per_clock,
-          static_cast<double>(device.units * per_clock) * device.mhz / 1e6};
+          static_cast<double>(device.compute_units * per_clock) * device.mhz / 1e6};
 }
 
 bool add_architecture(Device& device, int capability) {
   for (const auto& [format, first] : first_with) {
-    device.formats.insert(device.formats.end(), capability >= first ? 1 : 0, format);
+    if (capability >= first) {
+      device.formats.emplace_back(format);
+    }
   }
   const auto* row = std::ranges::find(architectures, capability, &Architecture::capability);
   if (row == architectures.end()) {
@@ -116,11 +118,15 @@ bool add_architecture(Device& device, int capability) {
   }
   device.lanes = row->lanes[1];
   device.warp_size = 32;
-  device.resident_threads = device.units * row->threads;
+  device.resident_threads = device.compute_units * row->threads;
+  auto lanes = row->lanes;
+  if (capability == 35 && name_has(device, {"GeForce"}) && !name_has(device, {"TITAN"})) {
+    lanes[0] = 8;  // Such boards run binary64 at an eighth of the chip's rate.
+  }
   for (std::size_t index = 0; index < lane_formats.size(); ++index) {
-    if (row->lanes[index] != 0) {
+    if (lanes[index] != 0) {
       device.peaks.push_back(
-          peak_of(device, "lanes", lane_formats[index], std::uint64_t{2} * row->lanes[index]));
+          peak_of(device, "lanes", lane_formats[index], std::uint64_t{2} * lanes[index]));
     }
   }
   add_tensor_peaks(device, *row);

@@ -5,8 +5,8 @@
 #include "src/devices/inventory.h"
 #include "src/devices/loads.h"
 #include "src/devices/meter.h"
-#include "src/devices/parts_chosen.h"
 #include "src/targets/environment.h"
+#include "support/chosen_names.h"
 #include "support/files.h"
 #include "support/interrupt.h"
 
@@ -122,8 +122,9 @@ class Bench {
   }
 
   void note(const std::string& text) {
-    device_.notes.insert(device_.notes.end(),
-                         std::ranges::count(device_.notes, text + ".") == 0 ? 1 : 0, text + ".");
+    if (std::ranges::count(device_.notes, text + ".") == 0) {
+      device_.notes.push_back(text + ".");
+    }
   }
 
   Rig rig_;
@@ -142,9 +143,11 @@ constexpr std::array<std::pair<const char*, void (Bench::*)()>, 5> all_parts{
 }  // namespace
 
 DevicesOutcome run_bench(const BenchOptions& options, Progress& progress) {
-  const PartsChosen parts(options.only, "arithmetic tensor memory transfer modes");
+  const ChosenNames parts("--only", options.only, split("arithmetic tensor memory transfer modes"));
   auto platforms = options.targets.empty() ? all_gpus() : device_names(options.targets);
-  platforms.insert(platforms.begin(), options.targets.empty() ? 1 : 0, "host");
+  if (options.targets.empty()) {
+    platforms.insert(platforms.begin(), "host");
+  }
   DevicesRecord record{"devices bench", describe_machine(1)};
   progress.begin("measuring", platforms.size() * all_parts.size());
   for (auto platform = platforms.begin(); platform != platforms.end() && !interrupted();

@@ -4,8 +4,8 @@
 
 #include "src/devices/inventory.h"
 #include "src/devices/loads.h"
-#include "src/devices/parts_chosen.h"
 #include "src/targets/environment.h"
+#include "support/chosen_names.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/interrupt.h"
@@ -51,7 +51,7 @@ Step memory_load(Rig& rig, std::size_t bytes, Fault fault) {
 
 class Burner {
  public:
-  Burner(const std::string& platform, const BurnOptions& options, const PartsChosen& parts,
+  Burner(const std::string& platform, const BurnOptions& options, const ChosenNames& parts,
          Fault fault)
       : rig_(platform) {
     for (const Format* format :
@@ -159,7 +159,7 @@ class Burner {
 }  // namespace
 
 DevicesOutcome run_burn(const BurnOptions& options, Progress& progress) {
-  const PartsChosen parts(options.only, "arithmetic tensor memory");
+  const ChosenNames parts("--only", options.only, split("arithmetic tensor memory"));
   const Fault fault = fault_named(options.inject);
   if (options.memory_percent > 99) {
     throw Error("--memory takes a percentage of the free memory, from 0 to 99");

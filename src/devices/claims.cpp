@@ -4,8 +4,9 @@
 
 #include "device/opencl/opencl_processor.h"
 #include "reference/measures.h"
-#include "src/check/summarise.h"
 #include "src/differ/hypotheses.h"
+#include "src/record/results.h"
+#include "src/targets/target_runner.h"
 #include "support/error.h"
 #include "vectors/generator.h"
 
@@ -94,7 +95,7 @@ std::unique_ptr<Module> build(const Target& target, const std::vector<Probe>& pr
 
 std::vector<Claim> test_claims(const std::string& platform) {
   const auto& info = opencl::device(device_number(platform, "opencl").value_or(0));
-  const auto target = find_platform(platform)(parse_target(platform + ":strict"));
+  const auto target = open_target(parse_target(platform + ":strict"));
   std::vector<Claim> claims;
   for (const auto& [format, config] :
        {std::pair{&f16, info.f16_config}, {&f32, info.f32_config}, {&f64, info.f64_config}}) {

@@ -5,6 +5,7 @@
 
 #include "src/devices/devices_record.h"
 #include "src/record/junit_suite.h"
+#include "src/record/skipped.h"
 #include "src/terminal/layout.h"
 #include "support/text.h"
 
@@ -89,20 +90,24 @@ std::vector<std::string> findings_in(const Device& device) {
   return findings;
 }
 
+bool has_finding(const DevicesRecord& record) {
+  return std::ranges::any_of(record.devices,
+                             [](const Device& device) { return !findings_in(device).empty(); });
+}
+
 std::vector<std::string> shortfalls_of(const DevicesRecord& record) {
-  std::vector<std::string> shortfalls;
-  for (const auto& [target, reason] : record.skipped) {
-    shortfalls.push_back(fmt::format("{} could not run: {}", target, reason));
-  }
+  auto shortfalls = shortfalls_of(record.skipped);
   // A CPU has no tensor cores to measure, which is no shortfall beside a GPU that has.
   const bool is_enough =
-      record.command == "devices bench" && std::ranges::any_of(record.devices, did_work);
+      record.full_command == "devices bench" && std::ranges::any_of(record.devices, did_work);
   for (const Device& device : record.devices) {
     if (!is_enough && !did_work(device)) {
       shortfalls.push_back("no work was done on " + device.target);
     }
   }
-  shortfalls.insert(shortfalls.end(), record.interrupted ? 1 : 0, "interrupted");
+  if (record.interrupted) {
+    shortfalls.emplace_back("interrupted");
+  }
   return shortfalls;
 }
 
@@ -114,8 +119,8 @@ std::string record_as_junit(const DevicesRecord& record) {
     suite.add(device.target, device.name, was_idle ? "error" : "failure",
               was_idle ? std::vector<std::string>{"no work was done"} : findings);
   }
-  suite.add_shortfalls(record.skipped, record.command != "devices", record.interrupted);
-  return suite.text(record.command);
+  suite.add_shortfalls(record.skipped, record.full_command != "devices", record.interrupted);
+  return suite.text(record.full_command);
 }
 
 }  // namespace ulpscope

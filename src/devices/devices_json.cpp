@@ -100,10 +100,7 @@ void fields(Visitor& field, Device& device) {
   field("memory_bytes_per_second", device.memory_bytes_per_second);
   field("ecc", device.ecc);
   field("formats", device.formats);
-  field(device.kind == "cpu"    ? "cores"
-        : device.kind == "cuda" ? "sms"
-                                : "compute_units",
-        device.units);
+  field("compute_units", device.compute_units);
   field("mhz", device.mhz);
   field("lanes", device.lanes);
   field("warp_size", device.warp_size);
@@ -116,32 +113,16 @@ void fields(Visitor& field, Device& device) {
 }
 
 template <class Visitor>
-void fields(Visitor& field, Tool& tool) {
-  field("target", tool.target);
-  field("version", tool.version);
-}
-
-template <class Visitor>
 void fields(Visitor& field, DevicesRecord& record) {
-  field("command", record.command);
+  field("command", record.full_command);
   field("environment", record.environment);
   field("injected", record.injected);
   field("interrupted", record.interrupted);
   field("devices", record.devices);
-  field("compilers", record.compilers);
   field("skipped", record.skipped);
 }
 
-std::string record_as_json(const DevicesRecord& record) {
-  Json json{{"schema", record_schema}};
-  json.update(JsonWriter::write(record));
-  return json_as_text(json);
-}
-
-DevicesRecord devices_record_from(const std::string& json) {
-  DevicesRecord record;
-  JsonReader::read(parse_json(json), "record", record);
-  return record;
-}
+template std::string record_as_json(const DevicesRecord&);
+template DevicesRecord record_from_json(const std::string&);
 
 }  // namespace ulpscope

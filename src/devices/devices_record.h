@@ -104,7 +104,7 @@ struct Device {
   std::optional<double> memory_bytes_per_second{};
   std::optional<bool> ecc{};
   std::vector<std::string> formats{};
-  std::uint64_t units = 0;  // In JSON: cores, sms or compute_units.
+  std::uint64_t compute_units = 0;  // A CPU's cores, or a GPU's SMs.
   double mhz = 0;
   std::optional<std::uint64_t> lanes{};  // Binary32 lanes of one unit.
   std::optional<std::uint64_t> warp_size{};
@@ -116,18 +116,13 @@ struct Device {
   std::optional<Burn> burn{};
 };
 
-struct Tool {
-  std::string target;
-  std::string version;
-};
-
 struct DevicesRecord {
-  std::string command;  // "devices", "devices bench" or "devices burn".
+  static constexpr std::string_view command = "devices";
+  std::string full_command;  // "devices", "devices bench" or "devices burn". In JSON: command.
   Environment environment;
   std::optional<std::string> injected{};
   bool interrupted = false;
   std::vector<Device> devices{};
-  std::vector<Tool> compilers{};
   std::vector<Skipped> skipped{};
 };
 
@@ -142,11 +137,9 @@ std::vector<std::string> findings_in(const Device& device);
 /// Of a bench or a burn.
 std::vector<std::string> shortfalls_of(const DevicesRecord& record);
 
-std::string record_as_json(const DevicesRecord& record);
-std::string record_as_junit(const DevicesRecord& record);
-std::string record_as_text(const DevicesRecord& record);
+bool has_finding(const DevicesRecord& record);
 
-/// Throws, naming the place, unless `json` is such a record.
-DevicesRecord devices_record_from(const std::string& json);
+std::string record_as_junit(const DevicesRecord& record);
+std::string record_as_text(const DevicesRecord& record, bool detail);
 
 }  // namespace ulpscope

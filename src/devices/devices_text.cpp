@@ -11,7 +11,7 @@ namespace {
 
 std::string text_of(const std::string& paragraph) { return wrapped(paragraph, "  ", "    "); }
 
-std::string text_of(const DeviceTable& rows) {
+std::string text_of(const Rows& rows) {
   Table table(rows.alignments, rows.alignments.find('>') == std::string::npos ? 3 : 2);
   for (auto row : rows.rows) {
     row.front().insert(0, "  ");
@@ -30,7 +30,7 @@ std::string describe(const Device& device) {
 
 }  // namespace
 
-std::string record_as_text(const DevicesRecord& record) {
+std::string record_as_text(const DevicesRecord& record, bool /*detail*/) {
   std::string text;
   std::string findings;
   for (const Device& device : record.devices) {
@@ -40,23 +40,24 @@ std::string record_as_text(const DevicesRecord& record) {
           fmt::format("{}: {}: {}", device.burn ? "FAULTY" : "Finding", device.target, finding));
     }
   }
-  if (!record.compilers.empty()) {
+  if (!record.environment.compilers.empty()) {
     Table table("<<");
     table.add({"Compilers:"});
-    std::ranges::for_each(record.compilers,
-                          [&](const Tool& tool) { table.add({"  " + tool.target, tool.version}); });
+    std::ranges::for_each(record.environment.compilers, [&](const Compiler& tool) {
+      table.add({"  " + tool.target, tool.version});
+    });
     text += table.text();
   }
   if (record.injected) {
     text += fmt::format("A fault was injected on purpose (--inject {}), so errors are expected.\n",
                         *record.injected);
   }
-  if (record.command != "devices" && findings.empty() && shortfalls_of(record).empty()) {
-    text += record.command == "devices burn"
+  if (record.full_command != "devices" && findings.empty() && shortfalls_of(record).empty()) {
+    text += record.full_command == "devices burn"
                 ? "No errors: every result had its known bits.\n"
                 : "All results were verified. Peaks are dense, and at the clock shown.\n";
   }
-  return text + findings + (record.command == "devices" ? skipped_lines(record.skipped) : "");
+  return text + findings + (record.full_command == "devices" ? skipped_lines(record.skipped) : "");
 }
 
 }  // namespace ulpscope

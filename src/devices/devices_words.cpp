@@ -46,7 +46,7 @@ DeviceParts operator+(DeviceParts first, const DeviceParts& second) {
   return first;
 }
 
-DeviceParts unless_empty(const DeviceTable& table) {
+DeviceParts unless_empty(const Rows& table) {
   return table.rows.size() > 1 ? DeviceParts{table} : DeviceParts{};
 }
 
@@ -71,14 +71,16 @@ DeviceParts specification(const Device& device) {
   add(device.ecc, [](bool is_on) { return is_on ? "ECC on" : "ECC off"; });
   const auto first = line(join(std::exchange(facts, {}), "; "));
   facts.push_back(
-      fmt::format("{} at {:g} MHz", counted(device.units, unit_name(device)), device.mhz));
+      fmt::format("{} at {:g} MHz", counted(device.compute_units, unit_name(device)), device.mhz));
   add(device.lanes, [&](auto lanes) {
-    return fmt::format("{} f32 lanes each, {} in all", lanes, with_commas(lanes * device.units));
+    return fmt::format("{} f32 lanes each, {} in all", lanes,
+                       with_commas(lanes * device.compute_units));
   });
   add(device.warp_size, [](auto size) { return fmt::format("warp size {}", size); });
   add(device.resident_threads, [&](auto threads) {
-    return fmt::format("at most {} ({} x {})", counted(threads, "resident thread"), device.units,
-                       with_commas(threads / std::max<std::uint64_t>(device.units, 1)));
+    return fmt::format("at most {} ({} x {})", counted(threads, "resident thread"),
+                       device.compute_units,
+                       with_commas(threads / std::max<std::uint64_t>(device.compute_units, 1)));
   });
   return first + line(join(facts, "; ")) + line("formats: " + join(device.formats, " "));
 }
@@ -86,13 +88,13 @@ DeviceParts specification(const Device& device) {
 DeviceParts peak_table(const Device& device) {
   const bool has_sparse = std::ranges::any_of(
       device.peaks, [](const Peak& peak) { return peak.sparse_tera_ops.has_value(); });
-  DeviceTable table{"<<>>"};
+  Rows table{"<<>>"};
   table.add({"peak", fmt::format("{}s x operations a clock x clock", unit_name(device)), "dense",
              has_sparse ? "2:4 sparse" : ""});
   for (const Peak& peak : device.peaks) {
     const bool is_tensor = peak.unit == "tensor";
     table.add({peak.format + (is_tensor ? " tensor" : ""),
-               fmt::format("{} x {} x {:g} MHz", device.units,
+               fmt::format("{} x {} x {:g} MHz", device.compute_units,
                            is_tensor ? with_commas(peak.per_clock)
                                      : fmt::format("{} lanes x 2", peak.per_clock / 2),
                            device.mhz),
@@ -134,7 +136,7 @@ DeviceParts claim_table(const std::vector<Claim>& claims) {
 }
 
 DeviceParts measurement_tables(const Device& device, const std::vector<Measurement>& measurements) {
-  DeviceTable table{"<>>>>>>><"};
+  Rows table{"<>>>>>>><"};
   const bool has_products = std::ranges::count(measurements, "matmul", &Measurement::test) != 0;
   table.add(
       {"test", "median", "peak", "of it", "noise", "MHz", has_products ? "sustained" : "",
@@ -206,7 +208,7 @@ std::string describe_conditions(const Conditions& seen) {
 }
 
 DeviceParts burn_table(const Device& device, const Burn& burn) {
-  DeviceTable table{"<>>>>"};
+  Rows table{"<>>>>"};
   table.add({"load", "seconds", "checked", "rate", "errors"});
   for (const LoadReport& report : burn.loads) {
     const bool is_memory = report.load == "memory";

@@ -10,10 +10,10 @@
 #include "device/host/machine.h"
 #include "device/model/tensor_core.h"
 #include "device/opencl/opencl_processor.h"
-#include "device/platforms.h"
 #include "src/devices/architectures.h"
 #include "src/devices/claims.h"
 #include "src/targets/environment.h"
+#include "src/targets/platforms.h"
 #include "support/error.h"
 #include "support/parallel.h"
 #include "support/text.h"
@@ -27,7 +27,7 @@ Device describe_cpu() {
              .name = cpu_name(),
              .memory_bytes = total_memory(),
              .formats = {"f64", "f32"},
-             .units = physical_cores(),
+             .compute_units = physical_cores(),
              .mhz = std::round(measured_mhz()),
              .resident_threads = available_cores()};
   if (const std::size_t bytes = fma_vector_bytes(); bytes != 0) {
@@ -58,11 +58,11 @@ Device describe_gpu(const std::string& platform, const Gpu& gpu) {
                 .memory_bytes = gpu.total_memory(),
                 .memory_bytes_per_second = static_cast<double>(bandwidth),
                 .ecc = attribute(Gpu::ecc_enabled) != 0,
-                .units = attribute(Gpu::multiprocessors),
+                .compute_units = attribute(Gpu::multiprocessors),
                 .mhz = gpu.attribute(Gpu::clock_khz) / 1000.0};
   add_architecture(device, gpu.capability());
   device.warp_size = attribute(Gpu::warp_size);
-  device.resident_threads = device.units * attribute(Gpu::threads_per_multiprocessor);
+  device.resident_threads = device.compute_units * attribute(Gpu::threads_per_multiprocessor);
   return device;
 }
 
@@ -78,11 +78,13 @@ Device describe_opencl(const std::string& platform, const opencl::DeviceInfo& in
                 .driver = info.driver.data(),
                 .memory_bytes = info.memory_bytes,
                 .ecc = info.has_ecc != 0,
-                .units = info.compute_units,
+                .compute_units = info.compute_units,
                 .mhz = static_cast<double>(info.mhz)};
   for (const auto& [format, config] :
        {std::pair{"f64", info.f64_config}, {"f32", info.f32_config}, {"f16", info.f16_config}}) {
-    device.formats.insert(device.formats.end(), config != 0 ? 1 : 0, format);
+    if (config != 0) {
+      device.formats.emplace_back(format);
+    }
   }
   if (info.warp_size != 0) {
     device.warp_size = info.warp_size;
@@ -98,13 +100,13 @@ Device describe_card(const CardOptions& card) {
                 .origin = "modelled",
                 .name = card.geforce ? "a GeForce card" : "a card",
                 .capability = capability_name(capability),
-                .units = card.sms.value_or(0),
+                .compute_units = card.sms.value_or(0),
                 .mhz = card.mhz.value_or(0)};
   if (!add_architecture(device, capability)) {
     throw Error("no architecture '{}'; they are {}", excerpt(card.architecture),
                 known_architectures());
   }
-  if (device.units == 0 || device.mhz == 0) {
+  if (device.compute_units == 0 || device.mhz == 0) {
     throw Error(
         "give the card's SMs and boost clock, as in 'ulpscope devices sm_75 --sms 40 --mhz 1590'");
   }
@@ -114,7 +116,7 @@ Device describe_card(const CardOptions& card) {
 void add_compilers(DevicesRecord& record) {
   const auto add = [&](const char* target, const auto& version) {
     try {
-      record.compilers.push_back({target, version()});
+      add_target(record.environment, target, {.compiler = version()});
     } catch (const Error& error) {
       record.skipped.push_back({target, error.what()});
     }
@@ -174,7 +176,9 @@ std::vector<std::string> device_names(const std::vector<std::string>& named) {
           excerpt(text));
     }
     name = device_number(name, family) == 0 ? family : name;
-    names.insert(names.end(), std::ranges::count(names, name) == 0 ? 1 : 0, name);
+    if (std::ranges::count(names, name) == 0) {
+      names.push_back(name);
+    }
   }
   return names;
 }

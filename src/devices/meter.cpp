@@ -39,7 +39,7 @@ void Meter::add_peak(Measurement& measurement, std::string_view unit) const {
   const Device& device = rig.device();
   for (const Peak& peak : device.peaks) {
     if (peak.unit == unit && peak.format == measurement.format) {
-      measurement.peak = static_cast<double>(device.units * peak.per_clock) *
+      measurement.peak = static_cast<double>(device.compute_units * peak.per_clock) *
                          measurement.conditions.mhz.value_or(device.mhz) * 1e6;
     }
   }

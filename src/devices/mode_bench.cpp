@@ -89,7 +89,7 @@ Measurement on_device(const Meter& meter, Measurement blank, DeviceProgram& prog
 std::vector<Measurement> measure_mode(const Meter& meter, const std::string& mode) {
   const Device& device = meter.rig.device();
   const auto spec = parse_target(device.target + ":" + mode);
-  const auto target = find_platform(spec.platform)(spec);
+  const auto target = open_target(spec);
   std::vector<Subject> subjects;
   std::vector<Kernel> kernels;
   for (const char* name : {"rcp", "sqrt", "exp", "log", "sin"}) {

@@ -9,8 +9,8 @@
 #include "device/host/cpu_processor.h"
 #include "device/host/machine.h"
 #include "device/opencl/opencl_processor.h"
-#include "device/platforms.h"
 #include "src/devices/inventory.h"
+#include "src/targets/platforms.h"
 #include "support/error.h"
 #include "support/parallel.h"
 
@@ -35,7 +35,7 @@ std::size_t Rig::groups() const {
   constexpr std::size_t most_resident_threads = 2048;
   return device_.kind == "cpu"
              ? available_cores()
-             : device_.units * (is_cpu() ? 2 : most_resident_threads / group_size);
+             : device_.compute_units * (is_cpu() ? 2 : most_resident_threads / group_size);
 }
 
 std::size_t Rig::free_memory() const {
@@ -83,7 +83,9 @@ Conditions conditions_in(const std::vector<Reading>& readings) {
   double throttled = 0;
   double told = 0;
   for (const Reading& reading : readings) {
-    clocks.insert(clocks.end(), reading.mhz ? 1 : 0, reading.mhz.value_or(0));
+    if (reading.mhz) {
+      clocks.push_back(*reading.mhz);
+    }
     conditions.highest_celsius = std::max(conditions.highest_celsius, reading.celsius);
     conditions.highest_watts = std::max(conditions.highest_watts, reading.watts);
     if (reading.throttling) {

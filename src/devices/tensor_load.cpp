@@ -91,7 +91,8 @@ std::vector<const Format*> tensor_formats(int capability) {
       {{&f64, 80}, {&tf32, 80}, {&f16, 75}, {&bf16, 80}, {&e4m3, 89}, {&i8, 75}, {&i4, 75}}};
   std::vector<const Format*> formats;
   for (const auto& [format, first] : firsts) {
-    if (capability >= first && (*format != i4 || capability < 90)) {
+    if (capability >= first && (*format != i4 || capability < 90) &&
+        nvrtc_knows({Instruction::mma_sync, format, &f32})) {
       formats.push_back(format);
     }
   }

@@ -39,7 +39,7 @@ struct SideTally {
       return;
     }
     errors.max_ulp_error = std::max(errors.max_ulp_error, own.ulps);
-    errors.max_abs_error = std::max(errors.max_abs_error, own.abs);
+    errors.max_absolute_error = std::max(errors.max_absolute_error, own.abs);
     sum += own.ulps;
   }
 
@@ -47,7 +47,8 @@ struct SideTally {
     errors.nearer += other.errors.nearer;
     errors.class_changes += other.errors.class_changes;
     errors.max_ulp_error = std::max(errors.max_ulp_error, other.errors.max_ulp_error);
-    errors.max_abs_error = std::max(errors.max_abs_error, other.errors.max_abs_error);
+    errors.max_absolute_error =
+        std::max(errors.max_absolute_error, other.errors.max_absolute_error);
     sum += other.sum;
   }
 
@@ -98,10 +99,12 @@ ReferenceComparison against_reference(const Streams& streams, const Side& refere
   }
   const auto a = total[0].finish(streams.count);
   const auto b = total[1].finish(streams.count);
-  // Winning more often is not enough: the largest error must not contradict it.
+  // Winning more often is not enough: neither the largest nor the mean error may contradict it.
   const auto beats = [](const ErrorAgainstReference& x, const ErrorAgainstReference& y) {
     return x.nearer > y.nearer && x.class_changes <= y.class_changes &&
-           (x.max_abs_error <= y.max_abs_error || x.class_changes < y.class_changes);
+           ((x.max_absolute_error <= y.max_absolute_error &&
+             x.mean_ulp_error <= y.mean_ulp_error) ||
+            x.class_changes < y.class_changes);
   };
   return {beats(a, b) ? "a" : beats(b, a) ? "b" : "neither", a, b};
 }

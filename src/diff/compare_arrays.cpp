@@ -9,6 +9,7 @@
 #include "reference/rounding.h"
 #include "src/diff/against_reference.h"
 #include "src/diff/hints.h"
+#include "src/diff/layout_hints.h"
 #include "src/differ/causes.h"
 #include "support/error.h"
 
@@ -85,7 +86,7 @@ DiffElement element_at(const Spot& spot, const Format& format, const Array& a, c
   if (const Difference difference(format, spot.a, spot.b);
       difference.counts() && difference.sort != Sort::class_change && !a.holds_strings) {
     element.ulp_distance = static_cast<double>(difference.distance);
-    element.abs_error = difference.abs;
+    element.absolute_error = difference.abs;
   }
   element.a_place = a.place_of ? std::optional(a.place_of(spot.position)) : std::nullopt;
   element.b_place = b.place_of ? std::optional(b.place_of(spot.position)) : std::nullopt;
@@ -111,15 +112,15 @@ void add_measures(DiffResult& result, const Scan& found,
                   const std::function<DiffElement(const Spot&)>& element) {
   add_deviations(result, found, element);
   result.scale = found.scale;
-  if (found.worst_abs) {
+  if (found.worst_absolute) {
     std::ranges::transform(found.worst, std::back_inserter(result.worst_elements), element);
     result.worst = result.worst_elements.front();
-    result.worst_abs = element(*found.worst_abs);
+    result.worst_absolute = element(*found.worst_absolute);
     result.max_ulp_distance = *result.worst->ulp_distance;
-    result.max_abs_error = *result.worst_abs->abs_error;
-    result.max_rel_error = found.max_rel;
+    result.max_absolute_error = *result.worst_absolute->absolute_error;
+    result.max_relative_error = found.max_rel;
     // The scale leaves out fill values, and may be 0 or infinite in a format wider than binary64.
-    result.max_scaled_error = std::min(found.max_rel, result.max_abs_error / found.scale);
+    result.max_scaled_error = std::min(found.max_rel, result.max_absolute_error / found.scale);
   } else if (result.differing > 0) {
     result.worst = result.deviations.front().witness;
   }
@@ -147,13 +148,14 @@ NoiseComparison against_noise(const Streams& streams, const Scan& found, const D
       scan({format, streams.count, streams.a, converted(rerun.read, *rerun.array.format, format)},
            {.threads = threads}, progress);
   NoiseComparison noise{spread.differing()};
-  if (spread.worst_abs) {
+  if (spread.worst_absolute) {
     noise.max_ulp_distance = static_cast<double>(
         Difference(format, spread.worst.front().a, spread.worst.front().b).distance);
-    noise.max_abs_error = Difference(format, spread.worst_abs->a, spread.worst_abs->b).abs;
+    noise.max_absolute_error =
+        Difference(format, spread.worst_absolute->a, spread.worst_absolute->b).abs;
   }
   // One rerun is one draw, and the largest of a second draw is often somewhat larger.
-  noise.within = result.max_abs_error <= 2 * noise.max_abs_error &&
+  noise.within = result.max_absolute_error <= 2 * noise.max_absolute_error &&
                  (result.differing == 0 || noise.differing > 0) &&
                  found.count_of(Sort::class_change) <= 2 * spread.count_of(Sort::class_change);
   return noise;
@@ -166,6 +168,11 @@ std::optional<DiffProblem> obstacle(Comparison& comparison) {
                        fmt::format("'{}' holds words in {} and numbers in {}", name,
                                    a.holds_strings ? comparison.a_name : comparison.b_name,
                                    a.holds_strings ? comparison.b_name : comparison.a_name)};
+  }
+  if (a.time_unit != b.time_unit && !a.time_unit.empty() && !b.time_unit.empty()) {
+    return DiffProblem{"type", name,
+                       fmt::format("'{}' counts time in {} in {}, and in {} in {}", name,
+                                   a.time_unit, comparison.a_name, b.time_unit, comparison.b_name)};
   }
   if (agree_on_shape(a, b)) {
     return std::nullopt;

@@ -96,12 +96,17 @@ class Run {
   void refuse_unused_patterns() {
     auto patterns = options_.only;
     for (const auto& rule : options_.tolerances) {
-      patterns.insert(patterns.end(), rule.pattern.empty() ? 0 : 1, rule.pattern);
+      if (!rule.pattern.empty()) {
+        patterns.push_back(rule.pattern);
+      }
     }
     for (const auto& pattern : patterns) {
       if (!used_patterns_.contains(pattern)) {
         add({"nothing-compared", pattern,
-             fmt::format("no variable that was compared is named '{}'", pattern)});
+             fmt::format("no variable that was compared is named '{}'{}", pattern,
+                         names_.empty()
+                             ? ""
+                             : "; the files hold " + some_of({names_.begin(), names_.end()}))});
       }
     }
   }
@@ -130,6 +135,7 @@ class Run {
       return;
     }
     std::erase_if(file.arrays, [&](const Array& array) {
+      names_.insert(array.name);
       const auto wanted = std::ranges::count_if(
           options_.only, [&](const auto& glob) { return uses(glob, array.name); });
       return (!options_.only.empty() && wanted == 0) || matches_any(options_.skip, array.name);
@@ -222,6 +228,7 @@ class Run {
   DiffRecord& record_;
   FileSummary summary_;
   std::size_t maps_ = 0;
+  std::set<std::string> names_;
   std::set<std::string> used_patterns_;
   std::set<std::string> noted_;
 };
@@ -244,7 +251,7 @@ std::vector<std::string> inputs_of(const DiffOptions& options) {
 DiffOutcome run_diff(const DiffOptions& options, Progress& progress) {
   DiffOutcome outcome;
   DiffRecord& record = outcome.record;
-  record.ulpscope = program_version();
+  record.environment = describe_machine(0);
   record.request = options.files;
   Run run(options, progress, record);
   try {
@@ -260,7 +267,7 @@ DiffOutcome run_diff(const DiffOptions& options, Progress& progress) {
   }
   progress.finish();
   if (record.folders) {
-    trace_growth(*record.folders);
+    trace_growth(*record.folders, record.problems);
   }
   if (!record.interrupted && std::ranges::none_of(record.problems, &DiffProblem::is_shortfall)) {
     run.refuse_unused_patterns();

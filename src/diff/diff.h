@@ -26,8 +26,6 @@ struct DiffOptions {
 struct DiffOutcome {
   DiffRecord record;
   std::vector<std::string> shortfalls;
-
-  bool has_finding() const { return !record.passed; }
 };
 
 /// Every file that a run would read.

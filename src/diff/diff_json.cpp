@@ -1,6 +1,5 @@
 #include "src/diff/diff_record.h"
-#include "src/record/json_fields.h"
-#include "src/record/record.h"
+#include "src/record/record_fields.h"
 
 namespace ulpscope {
 
@@ -24,7 +23,7 @@ void fields(Visitor& field, DiffElement& element) {
   field("a", element.a);
   field("b", element.b);
   field("ulp_distance", element.ulp_distance);
-  field("abs_error", element.abs_error);
+  field("absolute_error", element.absolute_error);
   field("a_place", element.a_place);
   field("b_place", element.b_place);
 }
@@ -44,7 +43,7 @@ void fields(Visitor& field, DiffHint& hint) {
 
 template <class Visitor>
 void fields(Visitor& field, UlpBin& bin) {
-  field("bits", bin.bits);
+  field("ulp_bits", bin.ulp_bits);
   field("count", bin.count);
 }
 
@@ -63,7 +62,7 @@ void fields(Visitor& field, ErrorAgainstReference& side) {
   field("nearer", side.nearer);
   field("max_ulp_error", side.max_ulp_error);
   field("mean_ulp_error", side.mean_ulp_error);
-  field("max_abs_error", side.max_abs_error);
+  field("max_absolute_error", side.max_absolute_error);
   field("class_changes", side.class_changes);
 }
 
@@ -78,7 +77,7 @@ template <class Visitor>
 void fields(Visitor& field, NoiseComparison& noise) {
   field("differing", noise.differing);
   field("max_ulp_distance", WholeNumber{noise.max_ulp_distance});
-  field("max_abs_error", noise.max_abs_error);
+  field("max_absolute_error", noise.max_absolute_error);
   field("within", noise.within);
 }
 
@@ -95,13 +94,13 @@ void fields(Visitor& field, DiffResult& result) {
   field("passed", result.passed);
   field("tolerance", result.tolerance);
   field("max_ulp_distance", WholeNumber{result.max_ulp_distance});
-  field("max_abs_error", result.max_abs_error);
-  field("max_rel_error", result.max_rel_error);
+  field("max_absolute_error", result.max_absolute_error);
+  field("max_relative_error", result.max_relative_error);
   field("scale", result.scale);
   field("max_scaled_error", result.max_scaled_error);
   field("worst", result.worst);
   field("worst_elements", result.worst_elements);
-  field("worst_abs", result.worst_abs);
+  field("worst_absolute", result.worst_absolute);
   field("first_failure", result.first_failure);
   field("deviations", result.deviations);
   field("histogram", result.histogram);
@@ -149,7 +148,7 @@ void fields(Visitor& field, DiffFiles& files) {
 
 template <class Visitor>
 void fields(Visitor& field, DiffRecord& record) {
-  field("ulpscope", record.ulpscope);
+  field("environment", record.environment);
   field("request", record.request);
   field("interrupted", record.interrupted);
   field("passed", record.passed);
@@ -159,16 +158,7 @@ void fields(Visitor& field, DiffRecord& record) {
   field("notes", record.notes);
 }
 
-std::string record_as_json(const DiffRecord& record) {
-  Json json{{"schema", record_schema}, {"command", "diff"}};
-  json.update(JsonWriter::write(record));
-  return json_as_text(json);
-}
-
-DiffRecord diff_record_from_json(const std::string& json) {
-  DiffRecord record;
-  JsonReader::read(parse_json(json), "record", record);
-  return record;
-}
+template std::string record_as_json(const DiffRecord&);
+template DiffRecord record_from_json(const std::string&);
 
 }  // namespace ulpscope

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "arrays/array.h"
+#include "src/record/record.h"
 
 // Everything that a run of diff reports. The members are named as their JSON keys, which
 // docs/diff.md describes. A is the first file and B the second.
@@ -21,7 +22,7 @@ struct DiffElement {
   std::string a;
   std::string b;
   std::optional<double> ulp_distance;  // These two are absent unless both values are finite.
-  std::optional<double> abs_error;
+  std::optional<double> absolute_error;
   std::optional<Place> a_place;
   std::optional<Place> b_place;
 };
@@ -37,9 +38,9 @@ struct DiffHint {
   std::string text;
 };
 
-/// Values that are from 2^(bits-1) to 2^bits - 1 ULPs apart.
+/// Values that are from 2^(ulp_bits-1) to 2^ulp_bits - 1 ULPs apart.
 struct UlpBin {
-  int bits = 0;
+  int ulp_bits = 0;
   std::uint64_t count = 0;
 };
 
@@ -59,7 +60,7 @@ struct ErrorAgainstReference {
   std::uint64_t nearer = 0;  // Values where the other side is further away.
   double max_ulp_error = 0;
   double mean_ulp_error = 0;
-  double max_abs_error = 0;
+  double max_absolute_error = 0;
   std::uint64_t class_changes = 0;
 };
 
@@ -73,7 +74,7 @@ struct ReferenceComparison {
 struct NoiseComparison {
   std::uint64_t differing = 0;
   double max_ulp_distance = 0;
-  double max_abs_error = 0;
+  double max_absolute_error = 0;
   bool within = false;
 };
 
@@ -89,13 +90,13 @@ struct DiffResult {
   bool passed = false;
   Tolerance tolerance;
   double max_ulp_distance = 0;
-  double max_abs_error = 0;
-  double max_rel_error = 0;
+  double max_absolute_error = 0;
+  double max_relative_error = 0;
   double scale = 0;
   double max_scaled_error = 0;
   std::optional<DiffElement> worst;
   std::vector<DiffElement> worst_elements;
-  std::optional<DiffElement> worst_abs;
+  std::optional<DiffElement> worst_absolute;
   std::optional<DiffElement> first_failure;
   std::vector<DiffDeviation> deviations;
   std::vector<UlpBin> histogram;
@@ -144,7 +145,8 @@ struct DiffFiles {
 };
 
 struct DiffRecord {
-  std::string ulpscope;
+  static constexpr std::string_view command = "diff";
+  Environment environment;
   DiffFiles request;
   bool interrupted = false;
   bool passed = false;
@@ -154,12 +156,10 @@ struct DiffRecord {
   std::vector<std::string> notes;
 };
 
-std::string record_as_json(const DiffRecord& record);
+inline bool has_finding(const DiffRecord& record) { return !record.passed; }
+
 std::string record_as_junit(const DiffRecord& record);
 std::string record_as_csv(const DiffRecord& record);
 std::string record_as_text(const DiffRecord& record, bool detail);
-
-/// Throws, naming the place, unless `json` is a record of diff.
-DiffRecord diff_record_from_json(const std::string& json);
 
 }  // namespace ulpscope

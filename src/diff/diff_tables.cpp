@@ -34,10 +34,22 @@ std::string record_as_junit(const DiffRecord& record) {
 std::string record_as_csv(const DiffRecord& record) {
   const std::vector<std::string> kinds{"class-change", "flushed-result", "signed-zero",
                                        "nan-payload"};
-  std::vector<std::string> header{"file",          "name",    "passed",           "problem",
-                                  "format",        "shape",   "elements",         "identical",
-                                  "differing",     "failing", "max_ulp_distance", "max_abs_error",
-                                  "max_rel_error", "scale",   "max_scaled_error", "worst_index",
+  std::vector<std::string> header{"file",
+                                  "name",
+                                  "passed",
+                                  "problem",
+                                  "format",
+                                  "shape",
+                                  "elements",
+                                  "identical",
+                                  "differing",
+                                  "failing",
+                                  "max_ulp_distance",
+                                  "max_absolute_error",
+                                  "max_relative_error",
+                                  "scale",
+                                  "max_scaled_error",
+                                  "worst_index",
                                   "hints"};
   header.insert(header.end(), kinds.begin(), kinds.end());
   std::string text = csv_row(header);
@@ -48,8 +60,9 @@ std::string record_as_csv(const DiffRecord& record) {
     for (const auto count : {result.elements, result.identical, result.differing, result.failing}) {
       row.push_back(std::to_string(count));
     }
-    for (const double measure : {result.max_ulp_distance, result.max_abs_error,
-                                 result.max_rel_error, result.scale, result.max_scaled_error}) {
+    for (const double measure :
+         {result.max_ulp_distance, result.max_absolute_error, result.max_relative_error,
+          result.scale, result.max_scaled_error}) {
       row.push_back(fmt::to_string(measure));
     }
     row.push_back(result.worst ? fmt::to_string(fmt::join(result.worst->index, " ")) : "");

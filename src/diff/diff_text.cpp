@@ -58,9 +58,9 @@ std::string largest_table(const DiffResult& result) {
   Table table("<<<<");
   table.add({"", "Largest distance", ulps_text(result.max_ulp_distance),
              result.max_ulp_distance == 1 ? "ULP" : "ULPs"});
-  table.add({"", "Largest absolute error", figure(result.max_abs_error),
-             result.worst_abs ? "at " + position_text(*result.worst_abs) : ""});
-  table.add({"", "Largest relative error", figure(result.max_rel_error), ""});
+  table.add({"", "Largest absolute error", figure(result.max_absolute_error),
+             result.worst_absolute ? "at " + position_text(*result.worst_absolute) : ""});
+  table.add({"", "Largest relative error", figure(result.max_relative_error), ""});
   table.add({"", "Against the scale", figure(result.max_scaled_error),
              "of the largest magnitude, " + figure(result.scale)});
   return table.text();
@@ -77,7 +77,8 @@ std::string worst_table(const DiffResult& result) {
              value_text(result, hex);
     };
     table.add({"", position_text(element), shown(element.a), shown(element.b),
-               ulps_text(element.ulp_distance.value_or(0)), figure(element.abs_error.value_or(0))});
+               ulps_text(element.ulp_distance.value_or(0)),
+               figure(element.absolute_error.value_or(0))});
   }
   return table.text();
 }
@@ -87,7 +88,7 @@ std::string reference_lines(const ReferenceComparison& ref) {
   table.add({"", "", "nearer at", "max ULP error", "mean", "max absolute", "class changes"});
   for (const auto& [label, side] : {std::pair{"A", ref.a}, {"B", ref.b}}) {
     table.add({"", label, with_commas(side.nearer), figure(side.max_ulp_error),
-               figure(side.mean_ulp_error), figure(side.max_abs_error),
+               figure(side.mean_ulp_error), figure(side.max_absolute_error),
                with_commas(side.class_changes)});
   }
   return paragraph(nearer_text(ref)) + table.text();
@@ -165,6 +166,10 @@ std::string folder_table(const FolderSummary& folders, bool detail) {
     const FileSummary& file = files[index];
     if (index % step == 0 || index + 1 == files.size() || file.file == folders.first_difference ||
         file.file == folders.first_failure) {
+      if (file.elements == 0) {
+        table.add({printable(file.file), "-", "-", "-", "-", "", "not compared"});
+        continue;
+      }
       // One mark for each power of ten above binary64's last place.
       const double decades = file.max_scaled_error > 0
                                  ? std::clamp(std::log10(file.max_scaled_error) + 17, 1.0, 18.0)

@@ -98,8 +98,8 @@ std::vector<std::pair<std::string, std::uint64_t>> histogram_rows(const DiffResu
     for (auto bin = first; bin <= last; ++bin) {
       count += result.histogram[bin].count;
     }
-    const int low = std::clamp(result.histogram[first].bits, 1, 128) - 1;
-    const int high = std::clamp(result.histogram[last].bits, 1, 128);
+    const int low = std::clamp(result.histogram[first].ulp_bits, 1, 128) - 1;
+    const int high = std::clamp(result.histogram[last].ulp_bits, 1, 128);
     rows.emplace_back(high == 1    ? "1"
                       : high <= 20 ? ulps_text(std::ldexp(1.0, low)) + " to " +
                                          ulps_text(std::ldexp(1.0, high) - 1)
@@ -124,9 +124,10 @@ std::string noise_text(const DiffResult& result, const NoiseComparison& noise) {
   return fmt::format(
       "The rerun differs from A in {}, by up to {} ULPs and {} absolute. B is {} that noise{}.",
       counted(noise.differing, "value"), ulps_text(noise.max_ulp_distance),
-      figure(noise.max_abs_error), noise.within ? "within" : "beyond",
-      noise.max_abs_error > 0
-          ? fmt::format(": {} times as far", figure(result.max_abs_error / noise.max_abs_error))
+      figure(noise.max_absolute_error), noise.within ? "within" : "beyond",
+      noise.max_absolute_error > 0
+          ? fmt::format(": {} times as far",
+                        figure(result.max_absolute_error / noise.max_absolute_error))
           : "");
 }
 
@@ -145,6 +146,13 @@ std::string growth_text(const FolderSummary& folders) {
         *growth);
   }
   return story;
+}
+
+std::string some_of(std::vector<std::string> names) {
+  const auto all = names.size();
+  names.resize(std::min<std::size_t>(all, 8));
+  return join(names, ", ") +
+         (all > names.size() ? fmt::format(" and {} more", all - names.size()) : "");
 }
 
 std::string failure_text(const DiffResult& result) {

@@ -37,6 +37,9 @@ std::string noise_text(const DiffResult& result, const NoiseComparison& noise);
 /// Where the files of two folders part, and how the error grows. Empty if they do not.
 std::string growth_text(const FolderSummary& folders);
 
+/// The first few names, and how many more there are.
+std::string some_of(std::vector<std::string> names);
+
 /// Why a result with failing values fails, and where first.
 std::string failure_text(const DiffResult& result);
 

@@ -33,6 +33,26 @@ std::string stem_of(const std::string& name) {
              : path.string();
 }
 
+/// Of the least-squares line, if that accounts for three quarters of the variance.
+std::optional<double> steady_slope(const std::vector<std::pair<double, double>>& points) {
+  const auto count = static_cast<double>(points.size());
+  double mean_x = 0;
+  double mean_y = 0;
+  for (const auto& [x, y] : points) {
+    mean_x += x / count;
+    mean_y += y / count;
+  }
+  double xx = 0;
+  double xy = 0;
+  double yy = 0;
+  for (const auto& [x, y] : points) {
+    xx += (x - mean_x) * (x - mean_x);
+    xy += (x - mean_x) * (y - mean_y);
+    yy += (y - mean_y) * (y - mean_y);
+  }
+  return count >= 3 && xy * xy > 0.75 * xx * yy ? std::optional(xy / xx) : std::nullopt;
+}
+
 }  // namespace
 
 bool comes_before(std::string_view a, std::string_view b) {
@@ -105,34 +125,33 @@ std::vector<FilePair> pair_files(const std::vector<std::string>& a,
   return pairs;
 }
 
-void trace_growth(FolderSummary& summary) {
-  // A least-squares line through the logarithms of the errors.
-  double count = 0;
-  double sum_x = 0;
-  double sum_y = 0;
-  double sum_xx = 0;
-  double sum_xy = 0;
+void trace_growth(FolderSummary& summary, const std::vector<DiffProblem>& problems) {
+  std::set<std::string> unread;
+  for (const auto& problem : problems) {
+    if (problem.is_shortfall() && problem.file) {
+      unread.insert(*problem.file);
+    }
+  }
+  std::vector<std::pair<double, double>> points;
+  std::set<std::string> series;  // The names without their digits.
   for (std::size_t index = 0; index < summary.files.size(); ++index) {
     const FileSummary& file = summary.files[index];
-    if (!summary.first_difference && (file.differing > 0 || !file.passed)) {
+    const bool fails = !file.passed && (file.differing > 0 || !unread.contains(file.file));
+    if (!summary.first_difference && (file.differing > 0 || fails)) {
       summary.first_difference = file.file;
     }
-    if (!summary.first_failure && !file.passed) {
+    if (!summary.first_failure && fails) {
       summary.first_failure = file.file;
     }
     if (file.max_scaled_error > 0) {
-      const auto x = static_cast<double>(index);
-      const double y = std::log(file.max_scaled_error);
-      count += 1;
-      sum_x += x;
-      sum_y += y;
-      sum_xx += x * x;
-      sum_xy += x * y;
+      points.emplace_back(static_cast<double>(index), std::log(file.max_scaled_error));
+      auto name = file.file;
+      std::erase_if(name, is_digit);
+      series.insert(name);
     }
   }
-  if (count >= 3) {
-    summary.growth_per_file =
-        std::exp((count * sum_xy - sum_x * sum_y) / (count * sum_xx - sum_x * sum_x));
+  if (const auto slope = series.size() == 1 ? steady_slope(points) : std::nullopt) {
+    summary.growth_per_file = std::exp(*slope);
   }
 }
 

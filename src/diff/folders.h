@@ -25,6 +25,6 @@ std::vector<FilePair> pair_files(const std::vector<std::string>& a,
                                  const std::vector<std::string>& b);
 
 /// Fills in all but the `files`.
-void trace_growth(FolderSummary& summary);
+void trace_growth(FolderSummary& summary, const std::vector<DiffProblem>& problems);
 
 }  // namespace ulpscope

@@ -6,9 +6,9 @@
 #include <cmath>
 
 #include "reference/rounding.h"
+#include "src/diff/layout_hints.h"
 #include "src/terminal/layout.h"
 #include "support/text.h"
-#include "vectors/sampler.h"
 
 namespace ulpscope {
 namespace {
@@ -160,6 +160,21 @@ std::optional<DiffHint> widened_hint(const Clues& clues, const std::vector<Sampl
                   join(sides, " and "))};
 }
 
+/// Floats are printed with 6 to 9 digits, and their last place is then billions of f64 steps.
+std::optional<DiffHint> short_text_hint(const Clues& clues) {
+  const auto& a = clues.a.array.printing;
+  const auto& b = clues.b.array.printing;
+  const int digits = a && b ? std::max(a->digits, b->digits) : 0;
+  if (clues.streams.format != f64 || clues.has_stated_format || digits < 6 ||
+      digits > digits_needed(f32)) {
+    return std::nullopt;
+  }
+  return DiffHint{
+      "widened", fmt::format("These are f64 ULPs, and neither text has more than {} digits. If the "
+                             "values were binary32, give --format f32.",
+                             digits)};
+}
+
 std::optional<DiffHint> narrowing_hint(const Clues& clues, const std::vector<Sampled>& pairs) {
   std::vector<double> errors;
   for (const Sampled& pair : pairs) {
@@ -216,82 +231,11 @@ std::optional<DiffHint> narrowing_hint(const Clues& clues, const std::vector<Sam
   return std::nullopt;
 }
 
-/// Either reading of bytes in the wrong order is as good as random.
-std::optional<DiffHint> byte_order_hint(const Format& format, const std::vector<Spot>& spots) {
-  std::size_t differing = 0;
-  std::size_t mirrored = 0;
-  for (const Spot& spot : spots) {
-    // The leading bytes are enough, so that the values may differ a little as well.
-    const auto size = format.storage_bytes();
-    const auto leads_with = [&](Bits whole, Bits reversed) {
-      return whole >> (8 * size - 16) == __builtin_bswap16(static_cast<std::uint16_t>(reversed));
-    };
-    differing += spot.a != spot.b ? 1 : 0;
-    mirrored +=
-        spot.a != spot.b && size > 1 && (leads_with(spot.a, spot.b) || leads_with(spot.b, spot.a))
-            ? 1
-            : 0;
-  }
-  if (differing < 2 || mirrored < differing - differing / 10) {
-    return std::nullopt;
-  }
-  return DiffHint{"byte-order",
-                  "The values agree once the bytes of one side are reversed. Give --endian big, or "
-                  "--endian big,little for two raw files."};
-}
-
-double value_at(const Side& side, std::uint64_t position) {
-  Bits bits = 0;
-  side.read(position, 1, reinterpret_cast<std::byte*>(&bits));
-  return to_double(decode(*side.array.format, bits));
-}
-
-/// Whether `other` holds the elements of `side` in the opposite order of axes.
-bool is_reversed_in(const Side& side, const Side& other) {
-  const Array& array = side.array;
-  const auto is_near = [](double x, double y) {
-    return x == y || (x != x && y != y) || std::abs(x - y) < 0.01 * std::abs(x);
-  };
-  const auto count = element_count(array.shape);
-  constexpr std::uint64_t tries = 400;
-  Random random(0);
-  std::uint64_t telling = 0;
-  std::uint64_t matching = 0;
-  for (std::uint64_t turn = 0; turn < std::min(count, tries) && telling - matching <= tries / 20;
-       ++turn) {
-    const auto element = count <= tries ? turn : random.next() % count;
-    const Shape index = array.index_of(element * array.parts());
-    std::uint64_t mirror = 0;
-    for (std::size_t step = 0; step < index.size(); ++step) {
-      const auto axis = array.column_major ? step : index.size() - 1 - step;
-      mirror = mirror * array.shape[axis] + index[axis];
-    }
-    const double value = value_at(side, element * array.parts());
-    const bool is_in_place = is_near(value, value_at(other, element * array.parts()));
-    const bool is_mirrored = is_near(value, value_at(other, mirror * array.parts()));
-    telling += is_in_place && is_mirrored ? 0 : 1;
-    matching += is_mirrored && !is_in_place ? 1 : 0;
-  }
-  return matching >= 2 && matching >= telling - telling / 20;
-}
-
 }  // namespace
 
 int digits_needed(const Format& format) {
   return 1 +
          static_cast<int>(std::ceil(format.precision * std::log10(2.0)));  // IEEE 754-2019, 5.12.2.
-}
-
-std::optional<DiffHint> transpose_hint(const Side& a, const Side& b) {
-  if (a.array.values() != b.array.values() || a.array.is_complex != b.array.is_complex ||
-      (!is_reversed_in(a, b) && !is_reversed_in(b, a))) {
-    return std::nullopt;
-  }
-  return DiffHint{
-      "transpose",
-      fmt::format("B looks like the transpose of A, as when one program is row-major and the other "
-                  "column-major.{}",
-                  a.array.has_shape && b.array.has_shape ? "" : " Try the other --order, C or F.")};
 }
 
 std::vector<DiffHint> hints_from(const Clues& clues) {
@@ -314,15 +258,16 @@ std::vector<DiffHint> hints_from(const Clues& clues) {
   }
   add(flush_hint(clues, Sort::flushed_in_a));
   add(flush_hint(clues, Sort::flushed_in_b));
-  if (!clues.scan.worst_abs) {
+  if (!clues.scan.worst_absolute) {
     return hints;
   }
   const auto typical = finite_pairs(format, spots);
-  spots.push_back(*clues.scan.worst_abs);
+  spots.push_back(*clues.scan.worst_absolute);
   std::ranges::copy(clues.scan.worst, std::back_inserter(spots));
   const auto with_worst = finite_pairs(format, spots);
-  const bool is_widened = add(widened_hint(clues, with_worst));
+  bool is_widened = add(widened_hint(clues, with_worst));
   if (!(has_text && add(digits_hint(clues, with_worst)))) {
+    is_widened = is_widened || add(short_text_hint(clues));
     if (const auto hint = narrowing_hint(clues, typical);
         hint && !(is_widened && hint->kind == "f32-sized")) {
       add(hint);

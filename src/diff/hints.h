@@ -17,9 +17,6 @@ struct Clues {
 
 std::vector<DiffHint> hints_from(const Clues& clues);
 
-/// Whether one holds the other's values with the axes reversed. Their shapes may differ.
-std::optional<DiffHint> transpose_hint(const Side& a, const Side& b);
-
 /// The significant digits that tell all values of a format apart.
 int digits_needed(const Format& format);
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "src/diff/diff_words.h"
 #include "src/terminal/layout.h"
 #include "support/text.h"
 
@@ -95,13 +96,22 @@ Pairing pair_arrays(const ArrayFile& a, const ArrayFile& b) {
     pairing.notes.emplace_back(
         "the variables are paired by position, since one file does not name them");
   }
+  for (const auto& [lone, other] : {std::pair(&a, &b), {&b, &a}}) {
+    if (lone->arrays.size() == 1 && lone->arrays[0].name.empty() && other->arrays.size() > 1) {
+      std::vector<std::string> names(other->arrays.size());
+      std::ranges::transform(other->arrays, names.begin(), &Array::name);
+      pairing.missing.push_back(
+          {"nothing-compared", "",
+           fmt::format("{} holds one array, and {} holds {}; choose one with --only", lone->name,
+                       other->name, some_of(names))});
+      return pairing;
+    }
+  }
   const auto note_missing = [&](const Array& array, const ArrayFile& in, const ArrayFile& other) {
     pairing.missing.push_back(
         {"missing", array.name,
-         array.name.empty()
-             ? fmt::format("{} holds one array, and {} holds {}; choose one with --only", in.name,
-                           other.name, other.arrays.size())
-             : fmt::format("'{}' is in {} and missing from {}", array.name, in.name, other.name)});
+         fmt::format("'{}' is in {} and missing from {}", array.name.empty() ? "array" : array.name,
+                     in.name, other.name)});
   };
   std::vector<bool> is_paired(b.arrays.size());
   for (std::size_t index = 0; index < partners.size(); ++index) {

@@ -121,7 +121,7 @@ class Tally {
     scan_.failing = gate_.is_given ? scan_.failing : scan_.differing();
     scan_.worst = find_again(worst_, std::max<std::size_t>(worst, 1), &Difference::distance);
     for (const Spot& spot : find_again(abs_, 1, &Difference::abs)) {
-      scan_.worst_abs = spot;
+      scan_.worst_absolute = spot;
     }
     for (const Spot& spot : find_again(rel_, 1, &Difference::rel)) {
       scan_.max_rel = Difference(streams_.format, spot.a, spot.b).rel;

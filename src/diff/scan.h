@@ -42,7 +42,7 @@ struct Scan {
   double max_rel = 0;
   double scale = 0;
   std::vector<Spot> worst{};  // The furthest apart first.
-  std::optional<Spot> worst_abs{};
+  std::optional<Spot> worst_absolute{};
   std::optional<Spot> first_failure{};
   std::optional<DiffMap> map{};
 

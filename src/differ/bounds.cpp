@@ -82,6 +82,8 @@ const std::map<std::string_view, Row>& cuda_rows() {
       {"normcdf", everywhere(5, 5)},
       {"normcdfinv", everywhere(5, 8)},
       {"tgamma", everywhere(5, 10)},
+      {"cyl_bessel_i0", everywhere(6, 6)},
+      {"cyl_bessel_i1", everywhere(6, 6)},
       {"frexp", everywhere(0, 0)},
       {"ldexp", everywhere(0, 0)},
       {"logb", everywhere(0, 0)},

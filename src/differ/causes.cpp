@@ -33,6 +33,8 @@ constexpr std::array<CauseFacts, cause_count> causes{{
      "the library function is not correctly rounded"},
     {Cause::exact_function_wrong, Kind::math_library, "exact-function-wrong", forbidden, "5.3.1",
      "the library gets wrong a result that IEEE 754 prescribes"},
+    {Cause::constant_folding, Kind::constant_folding, "constant-folding", permitted, "9.2",
+     "the compiler's own value for a call with constant operands is not the library's"},
     {Cause::finite_math, Kind::finite_math, "finite-math", forbidden, "6.1, 6.2",
      "infinities and NaNs are assumed not to occur"},
     {Cause::signed_zero, Kind::signed_zero, "signed-zero", forbidden, "6.3",

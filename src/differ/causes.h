@@ -47,6 +47,7 @@ enum class Cause : std::uint8_t {
   fast_function,
   math_library,
   exact_function_wrong,
+  constant_folding,
   finite_math,
   signed_zero,
   either_zero,

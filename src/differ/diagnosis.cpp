@@ -5,6 +5,7 @@
 #include "reference/measures.h"
 #include "src/differ/bounds.h"
 #include "src/differ/hypotheses.h"
+#include "src/differ/opencl_flushing.h"
 
 namespace ulpscope {
 namespace {
@@ -24,16 +25,22 @@ class Investigation {
         allowed_(suspect.documentation->allowed_for(subject_)),
         hypotheses_(subject_, suspect.traits, allowed_),
         is_function_(is_approximated(subject_.operation->family)),
-        accuracy_(accuracy_of(*subject_.operation)) {
-    if (subject_.operation->family == Family::intrinsic) {
+        accuracy_(accuracy_of(suspect.substitute != nullptr ? *suspect.substitute
+                                                            : *subject_.operation)) {
+    diagnosis_.was_substituted = suspect.substitute != nullptr;
+    if (diagnosis_.was_substituted || subject_.operation->family == Family::intrinsic) {
       own_error_ = fast_function;
     }
   }
 
   Diagnosis conclude() {
-    look_for_substitution();
     settle([&](const Case& one) { return explained(one, results_[one.index]); });
     turn_switches_off();
+    if (on_opencl() && allowed_.contains(flushed_result)) {
+      settle([&](const Case& one) {
+        return flushing_that_opencl_allows(subject_, one.operands, results_[one.index]);
+      });
+    }
     settle([&](const Case& one) {
       const auto causes =
           hypotheses_.replay_unlikely(one.operands, one.expected, results_[one.index]);
@@ -147,17 +154,6 @@ class Investigation {
     const bool is_ordinary = apparent == Causes{either_zero} ||
                              (apparent == Causes{own_error_} && within_bound(one, got));
     return is_ordinary ? apparent : Causes{};
-  }
-
-  /// Fast math may have put an intrinsic in the function's place; then their results are all equal.
-  void look_for_substitution() {
-    const Operation* substitute = fast_substitute(subject_);
-    if (substitute != nullptr && allowed_.contains(fast_function) && suspect_.run_instead &&
-        suspect_.run_instead(*substitute) == results_) {
-      diagnosis_.was_substituted = true;
-      own_error_ = fast_function;
-      accuracy_ = accuracy_of(*substitute);
-    }
   }
 
   /// Each switch stays off while the next is tried, so a difference that two liberties each suffice

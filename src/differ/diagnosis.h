@@ -16,7 +16,7 @@ struct Suspect {
   Traits traits{};
   bool has_exception_flags = false;
   std::function<std::optional<BitArray>(const std::vector<std::string>& flags)> rerun_with{};
-  std::function<std::optional<BitArray>(const Operation& other)> run_instead{};
+  const Operation* substitute = nullptr;  // An intrinsic seen to run in the function's place.
 };
 
 struct Explanation {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "device/model/capabilities.h"
 #include "src/differ/opencl_bounds.h"
 #include "support/text.h"
 
@@ -114,7 +115,7 @@ struct SwitchRow {
 // The narrowest come first, since a wider liberty often enables a narrower one: GCC reassociates
 // only without signed zeros, and both host compilers estimate reciprocals only with finite math.
 constexpr std::array switch_rows{
-    SwitchRow{demoted, nullptr, nullptr, "--gpu-architecture=sm_13 --fmad=false", false},
+    SwitchRow{demoted, nullptr, nullptr, undemoted_flags, false},
     SwitchRow{truncated_product, nullptr, nullptr, "--fmad=false", false},
     SwitchRow{approximation, "-mrecip=none", "-mrecip=none", "--prec-div=true --prec-sqrt=true",
               true},
@@ -148,7 +149,9 @@ bool is_16_bit(const Format& format) { return format == f16 || format == bf16; }
 Documentation::Documentation(const TargetDescription& target)
     : toolchain_(target.toolchain),
       without_subnormals_(target.without_subnormals),
-      has_no_root_table_(target.capability.size() == 3 && target.capability < "6.0") {
+      has_no_root_table_(target.capability.size() == 3 && target.capability < "6.0"),
+      has_old_cuda_library_(target.compiler.starts_with("NVRTC 11.") ||
+                            target.compiler.starts_with("NVRTC 12.0")) {
   const auto state = [&](Causes causes, const std::string& source) {
     causes.for_each([&](Cause cause) { sources_[static_cast<std::size_t>(cause)] = source; });
   };
@@ -227,6 +230,10 @@ Accuracy Documentation::accuracy_of(std::string_view operation, const Format& fo
   if (has_no_root_table_ && operation == "sqrt" && format == f32) {
     // 1 ULP of the reciprocal, and 2^-22.9 of the reciprocal root, which is up to 2.15.
     return {{{Measure::ulp_error, 3.15}}, "derived from the PTX ISA's bounds for rcp and rsqrt"};
+  }
+  if (has_old_cuda_library_ && format == f32 &&
+      std::ranges::count(split("acos asin cospi pow sinpi tgamma"), operation) != 0) {
+    return {{}, "CUDA before 12.1 has other code, with a wider bound that is not held here"};
   }
   return toolchain_ == Toolchain::opencl ? opencl_accuracy(operation, format, allows(fast_function))
                                          : documented_accuracy(toolchain_, operation, format);

@@ -44,6 +44,7 @@ class Documentation {
   Toolchain toolchain_;
   std::vector<const Format*> without_subnormals_;
   bool has_no_root_table_;  // Before 6.0, the approximate square root is 1 / (1 / sqrt x).
+  bool has_old_cuda_library_;
   std::array<std::string, cause_count> sources_;
 };
 

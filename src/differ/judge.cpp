@@ -72,9 +72,12 @@ class Scorer {
 
   void check_flags(std::size_t index) {
     const Flags wrong = (raised(index) ^ batch_.expected[index].rounded.flags) & checked_flags_;
-    if (wrong == 0 || (suspect_.has_exception_flags && output_.flags.empty())) {
-      return;
+    if (wrong != 0 && !(suspect_.has_exception_flags && output_.flags.empty())) {
+      count_wrong_flags(index, wrong);
     }
+  }
+
+  [[gnu::noinline]] void count_wrong_flags(std::size_t index, Flags wrong) {
     // Whether fma(0, infinity, quiet NaN) is invalid is left to the implementation (7.2).
     if (wrong == flag::invalid && raised(index) == flag::invalid && operands_.size() == 3 &&
         decode(*batch_.subject.format, batch_.cases.operand(index, 2)).is_nan()) {

@@ -1,9 +1,8 @@
 #pragma once
 
-#include <algorithm>
 #include <string>
 
-#include "device/embedded_sources.h"
+#include "support/embedded_source.h"
 
 namespace ulpscope {
 
@@ -11,7 +10,7 @@ namespace ulpscope {
 std::span<const EmbeddedSource> page_assets();
 
 inline std::string asset(std::string_view name) {
-  return std::string(std::ranges::find(page_assets(), name, &EmbeddedSource::name)->text);
+  return std::string(embedded_text(page_assets(), name));
 }
 
 }  // namespace ulpscope

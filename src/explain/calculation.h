@@ -2,8 +2,8 @@
 
 #include "reference/evaluate.h"
 #include "src/explain/explain_record.h"
-#include "src/explain/typed_value.h"
 #include "src/expression/expression.h"
+#include "src/expression/typed_value.h"
 
 namespace ulpscope {
 

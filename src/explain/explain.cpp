@@ -9,9 +9,10 @@
 #include "src/explain/storage.h"
 #include "src/explain/target_walk.h"
 #include "src/explain/tensor_walk.h"
-#include "src/sweep/sweep_plan.h"
+#include "src/targets/choice.h"
 #include "src/targets/environment.h"
 #include "src/targets/names.h"
+#include "src/targets/user_function.h"
 #include "support/text.h"
 
 namespace ulpscope {
@@ -29,13 +30,9 @@ Formats named_formats(const ExplainRequest& request) {
 
 template <class Work>
 void on_each_target(ExplainRecord& record, const Work& work) {
-  std::vector<std::pair<TargetSpec, Opener>> targets;
-  for (const auto& text : record.request.targets) {
-    targets.emplace_back(parse_target(text), find_opener(parse_target(text)));
-  }
-  for (const auto& [spec, open] : targets) {
+  for (const auto& spec : chosen_specs(record.request.targets, {})) {
     try {
-      work(spec, std::shared_ptr<const Target>(open(spec)));
+      work(spec, std::shared_ptr<const Target>(open_target(spec)));
     } catch (const Error& error) {
       record.skipped.push_back({spec.text, error.what()});
     }

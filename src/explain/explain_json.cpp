@@ -119,10 +119,6 @@ void fields(Visitor& field, ExplainRecord& record) {
   field("skipped", record.skipped);
 }
 
-std::string record_as_json(const ExplainRecord& record) {
-  Json json{{"schema", record_schema}, {"command", "explain"}};
-  json.update(JsonWriter::write(record));
-  return json_as_text(json);
-}
+template std::string record_as_json(const ExplainRecord&);
 
 }  // namespace ulpscope

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "src/record/record.h"
 
 // Everything that explain reports. The members are named as their JSON keys, which docs/explain.md
@@ -100,6 +102,7 @@ struct ExplainRequest {
 };
 
 struct ExplainRecord {
+  static constexpr std::string_view command = "explain";
   Environment environment;
   ExplainRequest request;
   std::optional<std::string> expression;
@@ -118,7 +121,10 @@ struct ExplainRecord {
   std::vector<Skipped> skipped;
 };
 
-std::string record_as_json(const ExplainRecord& record);
+inline bool has_finding(const ExplainRecord& record) {
+  return !std::ranges::all_of(record.results, &Evaluation::documented);
+}
+
 std::string record_as_text(const ExplainRecord& record, bool detail);
 
 }  // namespace ulpscope

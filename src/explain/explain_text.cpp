@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
-#include "src/explain/typed_value.h"
 #include "src/explain/wording.h"
+#include "src/expression/typed_value.h"
 #include "src/terminal/layout.h"
 
 namespace ulpscope {

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "src/explain/target_walk.h"
-#include "src/explain/typed_value.h"
+#include "src/expression/typed_value.h"
 #include "support/error.h"
 
 namespace ulpscope {

@@ -36,7 +36,7 @@ const Operation* built_in(const Calculation& calculation, std::size_t index,
   return found == all.end() ? nullptr : &*found;
 }
 
-/// C++ in the terms of device/kernels/operations.h.
+/// In the terms of device/kernels/operations.h, with casts that OpenCL C has too.
 std::string statement_for(const Calculation& calculation, std::size_t index,
                           const std::vector<std::size_t>& variables) {
   const auto values = calculation.evaluate();
@@ -50,7 +50,7 @@ std::string statement_for(const Calculation& calculation, std::size_t index,
     }
     const Format& format = calculation.format_of(index_of(node));
     const char* suffix = format == f128 ? "Q" : format == f80 ? "L" : format == f64 ? "" : "F";
-    return fmt::format("{}({}{})", format.name, hex_float(values[index_of(node)].exact), suffix);
+    return fmt::format("({})({}{})", format.name, hex_float(values[index_of(node)].exact), suffix);
   };
   const auto call = [&](const Node& node, const std::string& arguments) {
     const auto [operation, format, rounding] = calculation.subject_of(index_of(node));
@@ -59,7 +59,7 @@ std::string statement_for(const Calculation& calculation, std::size_t index,
       return fmt::format("convert(As<{}>(), {})", operation->result->name, arguments);
     }
     if (name == "rcp") {
-      return fmt::format("({}(1.0F)/({}))", format->name, arguments);
+      return fmt::format("(({})1.0F/({}))", format->name, arguments);
     }
     const bool is_overloaded = operation->provider == Provider::operators || name.starts_with("__");
     return fmt::format("{}{}({})", name == "abs" ? "fabs" : name,

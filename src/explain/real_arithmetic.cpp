@@ -55,12 +55,6 @@ class Enclosure {
   std::vector<mpfr_srcptr> samples_;
 };
 
-Real leading_bits(mpfr_srcptr value) {
-  SmallFloat cut(Real::zero(), two_limb_precision);
-  const int ternary = (mpfr_set)(cut, value, MPFR_RNDZ);
-  return to_real(cut, ternary);
-}
-
 /// Reducing such an argument would take pi to as many bits.
 bool is_remote(mpfr_srcptr value) {
   constexpr mpfr_exp_t reach = 1 << 16;

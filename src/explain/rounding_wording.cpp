@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "reference/decimal.h"
-#include "src/explain/typed_value.h"
+#include "src/expression/typed_value.h"
 
 namespace ulpscope {
 namespace {

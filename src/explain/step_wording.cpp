@@ -5,9 +5,10 @@
 #include "reference/decimal.h"
 #include "reference/measures.h"
 #include "src/explain/rounding_wording.h"
-#include "src/explain/typed_value.h"
 #include "src/explain/wording.h"
+#include "src/expression/typed_value.h"
 #include "src/record/findings.h"
+#include "src/record/label.h"
 #include "support/text.h"
 
 namespace ulpscope {
@@ -18,9 +19,7 @@ std::string digits_text(const Digits& digits) {
 }
 
 std::string label_of(const Evaluation& outcome) {
-  return outcome.target + (outcome.uncertain              ? " (modelled, uncertain)"
-                           : outcome.origin == "modelled" ? " (modelled)"
-                                                          : "");
+  return labelled(outcome.target, outcome.origin, outcome.uncertain);
 }
 
 std::vector<const Evaluation*> outcomes_of(const ExplainRecord& record) {

@@ -2,7 +2,7 @@
 
 #include "reference/rounding.h"
 #include "src/explain/explain_record.h"
-#include "src/explain/typed_value.h"
+#include "src/expression/typed_value.h"
 
 // What becomes of an exact value in a format.
 namespace ulpscope {

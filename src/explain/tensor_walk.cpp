@@ -3,11 +3,11 @@
 #include <algorithm>
 
 #include "device/model/tensor_core.h"
-#include "device/platforms.h"
 #include "reference/exact_sum.h"
 #include "reference/measures.h"
-#include "src/check/study_run.h"
 #include "src/explain/storage.h"
+#include "src/targets/choice.h"
+#include "src/targets/environment.h"
 #include "src/tensor/exact_dot.h"
 #include "src/tensor/mma_machine.h"
 #include "support/error.h"
@@ -168,21 +168,16 @@ void walk_tensor_cores(ExplainRecord& record, const std::vector<Assignment>& ass
       fmt::format("c + a0*b0{} by {}", a.size() > 1 ? " + ..." : "", form.instruction_name());
   record.result_format = format.name;
   const Real exact = true_sum(form, operands);
-  Record machines;
-  Progress unused;
-  StudyRun run(machines, 1, unused);
-  const auto& named = record.request.targets;
-  for (const auto& target : named.empty() ? models_with(form) : named) {
+  for (const auto& target : chosen_targets(record.request.targets, models_with(form))) {
     try {
       const auto machine = machine_for(parse_target(target));
       auto& outcome = record.results.emplace_back(outcome_on(target, machine, form, prefixes));
       outcome.ulp_error = error_against(format, *from_hex(outcome.got), exact);
-      run.describe(target, machine.description);
+      add_target(record.environment, target, machine.description);
     } catch (const Error& error) {
       record.skipped.push_back({target, error.what()});
     }
   }
-  record.environment.compilers = machines.environment.compilers;
 }
 
 }  // namespace ulpscope

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "src/explain/explain_record.h"
-#include "src/explain/typed_value.h"
+#include "src/expression/typed_value.h"
 
 namespace ulpscope {
 

@@ -6,8 +6,9 @@
 #include "reference/rounding.h"
 #include "src/document/bit_fields.h"
 #include "src/explain/rounding_wording.h"
-#include "src/explain/typed_value.h"
 #include "src/explain/wording.h"
+#include "src/expression/typed_value.h"
+#include "src/record/label.h"
 #include "support/text.h"
 
 namespace ulpscope {
@@ -164,7 +165,7 @@ Rows edge_rows(const ExplainRecord& record, const FormatFacts& facts) {
   Rows table{">>>><" + std::string(record.environment.compilers.size(), '>'),
              {{"from f64", "cast in C", "saturating", "wrapping", "flags"}}};
   for (const auto& compiler : record.environment.compilers) {
-    table.rows[0].push_back(compiler.target + (compiler.origin == "modelled" ? " (modelled)" : ""));
+    table.rows[0].push_back(labelled(compiler.target, compiler.origin));
   }
   for (const Edge& edge : facts.edges) {
     const Real input = value_of(f64, edge.input);

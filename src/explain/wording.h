@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "src/explain/explain_record.h"
+#include "src/terminal/rows.h"
 
 // The sentences and table rows of an explanation, which the terminal and the page share.
 namespace ulpscope {
@@ -10,12 +11,6 @@ namespace ulpscope {
 /// A label and what it introduces.
 using Fact = std::pair<std::string, std::string>;
 using Facts = std::vector<Fact>;
-
-/// The first row names the columns.
-struct Rows {
-  std::string alignments;
-  std::vector<std::vector<std::string>> rows;
-};
 
 /// Such as "0x3dcccccd  0.1".
 std::string bits_and_value(const std::string& format, const std::string& bits);

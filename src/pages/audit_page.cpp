@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "src/audit/audit_sentences.h"
-#include "src/audit/audit_words.h"
+#include "src/audit/record/audit_sentences.h"
+#include "src/audit/record/audit_words.h"
 #include "src/pages/audit_sections.h"
 #include "src/terminal/layout.h"
 #include "support/text.h"
@@ -21,7 +21,8 @@ Card card_of(const FunctionReport& function, const AuditWitness& witness) {
             {},
             witness.replay};
   for (const CauseExplanation& cause : witness.explanations) {
-    card.sentences.push_back(as_sentence(cause_sentence(cause)) + " " + evidence_text(cause));
+    card.sentences.push_back(as_sentence(cause_sentence(cause)) + " " +
+                             evidence_text(function, cause));
   }
   for (const AuditNote& note : witness.notes) {
     card.sentences.push_back(note.text);
@@ -31,7 +32,9 @@ Card card_of(const FunctionReport& function, const AuditWitness& witness) {
   const auto standard = witness.exact.value_or(first.value_or(""));
   for (const auto& [label, bits] :
        {std::pair{"exact", witness.exact}, {"as written", witness.as_written}}) {
-    card.rows.insert(card.rows.end(), bits ? 1 : 0, {label, format, bits.value_or(""), standard});
+    if (bits) {
+      card.rows.push_back({label, format, *bits, standard});
+    }
   }
   for (const TargetResult& result : witness.results) {
     const auto label =
@@ -49,14 +52,17 @@ Card card_of(const FunctionReport& function, const AuditWitness& witness) {
 Sheet target_sheet(const FunctionReport& function) {
   Sheet sheet{"Each target against the first",
               "<>>><",
-              {"Target", "Inputs", "Differ", "Of ordinary inputs", "Largest difference"}};
+              {"Target", "Inputs", "Differ",
+               function.max_ulp ? fmt::format("Ordinary inputs beyond {} ULP", *function.max_ulp)
+                                : "Of ordinary inputs",
+               "Largest difference"}};
   for (const AuditedTarget& one : function.targets) {
     const bool is_first = sheet.rows.empty();
     sheet.rows.push_back({labelled(one.target, one.origin), with_commas(one.cases),
                           is_first ? "-" : with_commas(one.differing),
                           is_first || one.ordinary_cases == 0
                               ? "-"
-                              : describe_share(one.ordinary_differing, one.ordinary_cases),
+                              : describe_share(one.ordinary_beyond_tolerance, one.ordinary_cases),
                           one.failure ? Cell(*one.failure, Tone::bad) : Cell(extent_text(one))});
   }
   return sheet;
@@ -99,9 +105,9 @@ Section function_section(const AuditRecord& record, const FunctionReport& functi
   std::vector<const AuditWitness*> witnesses;
   for (const bool is_finding : {true, false}) {
     for (const AuditWitness& witness : record.witnesses) {
-      witnesses.insert(
-          witnesses.end(),
-          witness.function == function.name && witness.is_finding == is_finding ? 1 : 0, &witness);
+      if (witness.function == function.name && witness.is_finding == is_finding) {
+        witnesses.push_back(&witness);
+      }
     }
   }
   for (std::size_t index = 0; index < std::min(witnesses.size(), most_witnesses); ++index) {
@@ -126,7 +132,9 @@ Section function_section(const AuditRecord& record, const FunctionReport& functi
 void add_causes_and_fixes(Document& document, const AuditRecord& record) {
   const auto add = [&](Tone tone, const std::string& text) {
     const bool is_new = std::ranges::count(document.findings, text, &Statement::text) == 0;
-    document.findings.insert(document.findings.end(), is_new ? 1 : 0, {tone, text});
+    if (is_new) {
+      document.findings.push_back({tone, text});
+    }
   };
   for (const AuditWitness& witness : record.witnesses) {
     for (const CauseExplanation& cause : witness.explanations) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "src/audit/audit_record.h"
+#include "src/audit/record/audit_record.h"
 #include "src/pages/common.h"
 
 namespace ulpscope {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-#include "src/audit/audit_words.h"
+#include "src/audit/record/audit_words.h"
 #include "src/pages/audit_sections.h"
 
 namespace ulpscope {
@@ -19,8 +19,9 @@ std::vector<Listing> annotated_source(const AuditRecord& record, const FunctionR
     if (place) {
       text += place->column > 0 ? fmt::format(" (column {})", place->column) : "";
       auto& notes = line_at(*place).notes;
-      notes.insert(notes.end(), std::ranges::count(notes, text, &Statement::text) == 0 ? 1 : 0,
-                   {tone, text});
+      if (std::ranges::count(notes, text, &Statement::text) == 0) {
+        notes.push_back({tone, text});
+      }
     }
   };
   std::ranges::for_each(function.source, line_at);

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <tuple>
 
-#include "src/audit/audit_words.h"
+#include "src/audit/record/audit_words.h"
 #include "src/pages/audit_sections.h"
 
 namespace ulpscope {
@@ -24,8 +24,9 @@ std::optional<Plot> error_against_time(const FunctionReport& function) {
     if (build.quality.nanoseconds > 0 && build.quality.mean_ulp_error) {
       builds.push_back(&build);
       times.push_back(*build.quality.nanoseconds);
-      errors.insert(errors.end(), std::isfinite(*build.quality.mean_ulp_error) ? 1 : 0,
-                    *build.quality.mean_ulp_error);
+      if (std::isfinite(*build.quality.mean_ulp_error)) {
+        errors.push_back(*build.quality.mean_ulp_error);
+      }
     }
   }
   if (builds.empty()) {

@@ -3,7 +3,6 @@
 
 #include "src/differ/causes.h"
 #include "src/pages/check_sections.h"
-#include "src/record/capability_grid.h"
 
 namespace ulpscope {
 namespace {
@@ -29,8 +28,12 @@ std::vector<Card> witness_for(const Record& record, const std::string& target,
                                                     *by_rank.begin()->second.second)};
 }
 
-Sheet sheet_for(const Run<Record>& run, const CapabilityGrid& grid) {
-  Sheet sheet{run.name, "<" + std::string(grid.columns.size(), '^'), {"Compute capability"}};
+}  // namespace
+
+Sheet capability_sheet(
+    const CapabilityGrid& grid,
+    const std::function<std::vector<Card>(const std::string&, const std::string&)>& cards_for) {
+  Sheet sheet{"", "<" + std::string(grid.columns.size(), '^'), {"Compute capability"}};
   sheet.rows.push_back({"Basis"});
   for (const auto& column : grid.columns) {
     sheet.header.push_back(column.first + (column.last.empty() ? "" : " to " + column.last) +
@@ -44,12 +47,14 @@ Sheet sheet_for(const Run<Record>& run, const CapabilityGrid& grid) {
     sheet.head(section);
     auto& row = sheet.rows.emplace_back(1, label);
     const CauseFacts* facts = find_cause(label);
-    for (std::size_t column = 0; column < marks.size(); ++column) {
+    for (std::size_t column = 0; column < std::min(marks.size(), grid.columns.size()); ++column) {
       const char mark = marks[column].empty() ? ' ' : marks[column].front();
       row.push_back(facts != nullptr ? mark_cell(mark, std::string(facts->description))
                     : mark == 'x'    ? Cell("yes", Tone::good)
                                      : Cell(mark == '.' ? "no" : "", Tone::quiet));
-      row.back().cards = witness_for(*run.record, grid.columns[column].target, label);
+      if (cards_for) {
+        row.back().cards = cards_for(label, grid.columns[column].target);
+      }
     }
   }
   sheet.note =
@@ -59,13 +64,16 @@ Sheet sheet_for(const Run<Record>& run, const CapabilityGrid& grid) {
   return sheet;
 }
 
-}  // namespace
-
 Section capability_section(const CheckRuns& runs) {
   Section section{"Behaviour by compute capability"};
   for (const auto& run : runs) {
     if (const auto grid = capability_grid(*run.record)) {
-      section.blocks.emplace_back(sheet_for(run, *grid));
+      auto sheet =
+          capability_sheet(*grid, [&](const std::string& label, const std::string& target) {
+            return witness_for(*run.record, target, label);
+          });
+      sheet.title = run.name;
+      section.blocks.emplace_back(std::move(sheet));
     }
   }
   return section;

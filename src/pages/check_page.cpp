@@ -57,23 +57,6 @@ Statement verdict_on(const CheckRuns& runs, std::size_t findings) {
                                                    : with_commas(findings) + " findings go")};
 }
 
-void add_baseline(Document& document, const BaselineComparison& baseline) {
-  document.findings.push_back(
-      {baseline.changes.empty() ? Tone::good : Tone::bad,
-       fmt::format("{} of {} changed since {}.", with_commas(baseline.changes.size()),
-                   counted(baseline.compared, "result"), baseline.file)});
-  for (const auto& change : baseline.environment_changes) {
-    document.findings.push_back({Tone::plain, as_sentence("Different since then: " + change)});
-  }
-  Sheet sheet{"", "<<<", {"Target", "Operation", "What changed"}};
-  for (const Change& change : baseline.changes) {
-    sheet.rows.push_back({change.target, describe_subject(change), join(change.differences, "; ")});
-  }
-  if (!sheet.rows.empty()) {
-    document.sections.push_back({"Changes since the baseline", {sheet}});
-  }
-}
-
 Section notable_section(const CheckRuns& runs) {
   Section section{"Documented, and worth knowing"};
   std::vector<std::string> shown;
@@ -120,6 +103,23 @@ Section result_section(const CheckRuns& runs) {
 
 }  // namespace
 
+void add_baseline(Document& document, const BaselineComparison& baseline) {
+  document.findings.push_back(
+      {baseline.changes.empty() ? Tone::good : Tone::bad,
+       fmt::format("{} of {} changed since {}.", with_commas(baseline.changes.size()),
+                   counted(baseline.compared, "result"), baseline.file)});
+  for (const auto& change : baseline.environment_changes) {
+    document.findings.push_back({Tone::plain, as_sentence("Different since then: " + change)});
+  }
+  Sheet sheet{"", "<<<", {"Target", "Operation", "What changed"}};
+  for (const Change& change : baseline.changes) {
+    sheet.rows.push_back({change.target, describe_subject(change), join(change.differences, "; ")});
+  }
+  if (!sheet.rows.empty()) {
+    document.sections.push_back({"Changes since the baseline", {sheet}});
+  }
+}
+
 Document document_of(const CheckRuns& runs) {
   Document document{"ulpscope check"};
   auto findings = findings_of(runs);
@@ -135,7 +135,9 @@ Document document_of(const CheckRuns& runs) {
   add_findings(document, std::move(findings));
   for (const auto& run : runs) {
     for (const auto& text : {agreement_sentence(run), join(split(model_notes(*run.record)), " ")}) {
-      document.findings.insert(document.findings.end(), text.empty() ? 0 : 1, {Tone::plain, text});
+      if (!text.empty()) {
+        document.findings.push_back({Tone::plain, text});
+      }
     }
   }
   for (const auto make : {capability_section, matrix_section, notable_section, agreement_section,

@@ -1,6 +1,9 @@
 #pragma once
 
+#include <functional>
+
 #include "src/pages/common.h"
+#include "src/record/capability_grid.h"
 
 // The sections of check's page. One with no blocks is left out.
 namespace ulpscope {
@@ -14,6 +17,14 @@ std::string agreement_sentence(const Run<Record>& run);
 
 /// A mark of the behaviour matrix, for the behaviour that `title` names.
 Cell mark_cell(char mark, const std::string& title);
+
+/// Says how many results changed, and adds a section that lists them.
+void add_baseline(Document& document, const BaselineComparison& baseline);
+
+/// `cards_for` gives the witnesses of a row's label on a column's target.
+Sheet capability_sheet(
+    const CapabilityGrid& grid,
+    const std::function<std::vector<Card>(const std::string&, const std::string&)>& cards_for = {});
 
 Section capability_section(const CheckRuns& runs);
 Section matrix_section(const CheckRuns& runs);

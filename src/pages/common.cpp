@@ -6,14 +6,14 @@
 #include <cctype>
 #include <tuple>
 
+#include "src/record/label.h"
 #include "support/text.h"
 
 namespace ulpscope {
 
 std::string target_label(const std::string& target, const std::string& origin,
                          const std::string& run) {
-  return target + (origin == "modelled" ? " (modelled)" : "") +
-         (run.empty() ? "" : " [" + run + "]");
+  return labelled(target, origin) + (run.empty() ? "" : " [" + run + "]");
 }
 
 std::string listed(const std::vector<std::string>& items, std::size_t most) {

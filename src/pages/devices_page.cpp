@@ -26,7 +26,7 @@ std::optional<Plot> peak_plot(const Device& device) {
 }  // namespace
 
 Document document_of(const DevicesRecord& record) {
-  Document document{"ulpscope " + record.command};
+  Document document{"ulpscope " + record.full_command};
   std::vector<Statement> findings;
   std::vector<std::string> names;
   for (const Device& device : record.devices) {
@@ -39,7 +39,7 @@ Document document_of(const DevicesRecord& record) {
       section.blocks.emplace_back(std::move(*plot));
     }
     for (const auto& part : parts_of(device)) {
-      const auto* table = std::get_if<DeviceTable>(&part);
+      const auto* table = std::get_if<Rows>(&part);
       section.blocks.push_back(table != nullptr
                                    ? Block(sheet_of("", table->alignments, table->rows))
                                    : Block(Statement{Tone::plain, std::get<std::string>(part)}));
@@ -47,7 +47,7 @@ Document document_of(const DevicesRecord& record) {
     document.sections.push_back(std::move(section));
   }
   const auto shortfalls =
-      record.command == "devices" ? std::vector<std::string>{} : shortfalls_of(record);
+      record.full_command == "devices" ? std::vector<std::string>{} : shortfalls_of(record);
   document.findings.push_back(
       !findings.empty()
           ? Statement{Tone::bad,
@@ -55,7 +55,7 @@ Document document_of(const DevicesRecord& record) {
                                                    ? "is 1 finding"
                                                    : "are " + counted(findings.size(), "finding"))}
       : !shortfalls.empty() ? Statement{Tone::bad, "The work is not complete."}
-      : record.command == "devices"
+      : record.full_command == "devices"
           ? Statement{Tone::plain,
                       fmt::format("{}: {}.", counted(names.size(), "device"), listed(names))}
           : Statement{Tone::good, fmt::format("On {}, every result that was checked was right.",

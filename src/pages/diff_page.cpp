@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "src/diff/diff_words.h"
-#include "src/explain/typed_value.h"
+#include "src/expression/typed_value.h"
 #include "src/pages/common.h"
 #include "src/pages/diff_plots.h"
 #include "src/terminal/layout.h"
@@ -92,8 +92,8 @@ void add_measures(Section& section, const DiffResult& result) {
         fmt::format("{} of {}", with_commas(result.differing), with_commas(result.elements))},
        {"Tolerance", result.tolerance.is_given() ? tolerance_text(result.tolerance) : "none"},
        {"Largest distance", ulps_text(result.max_ulp_distance) + " ULP"},
-       {"Largest error", fmt::format("{} absolute, {} relative", figure(result.max_abs_error),
-                                     figure(result.max_rel_error))},
+       {"Largest error", fmt::format("{} absolute, {} relative", figure(result.max_absolute_error),
+                                     figure(result.max_relative_error))},
        {"Against the scale", fmt::format("{} of the largest magnitude, {}",
                                          figure(result.max_scaled_error), figure(result.scale))}}};
   for (const auto& note : result.notes) {
@@ -112,7 +112,7 @@ void add_measures(Section& section, const DiffResult& result) {
                 {"Side", "Nearer at", "Max ULP error", "Mean", "Max absolute", "Class changes"}};
     for (const auto& [label, side] : {std::pair{"A", ref->a}, {"B", ref->b}}) {
       sheet.rows.push_back({label, with_commas(side.nearer), figure(side.max_ulp_error),
-                            figure(side.mean_ulp_error), figure(side.max_abs_error),
+                            figure(side.mean_ulp_error), figure(side.max_absolute_error),
                             with_commas(side.class_changes)});
     }
     section.blocks.emplace_back(std::move(sheet));
@@ -148,7 +148,7 @@ Section result_section(const DiffResult& result, bool is_open) {
     worst.rows.push_back({position_cell(result, element), value_text(result, element.a),
                           value_text(result, element.b),
                           ulps_text(element.ulp_distance.value_or(0)),
-                          figure(element.abs_error.value_or(0))});
+                          figure(element.absolute_error.value_or(0))});
   }
   if (!worst.rows.empty()) {
     section.blocks.emplace_back(std::move(worst));
@@ -176,7 +176,7 @@ Section variable_section(const DiffRecord& record) {
 Document document_of(const DiffRecord& record) {
   Document document{"ulpscope diff",
                     fmt::format("A is {}, and B is {}. ulpscope {}.", printable(record.request.a),
-                                printable(record.request.b), record.ulpscope)};
+                                printable(record.request.b), record.environment.ulpscope)};
   add_verdict(document, record);
   if (auto growth = record.folders ? growth_plot(*record.folders) : std::nullopt) {
     document.sections.push_back({"The folders", {std::move(*growth)}});

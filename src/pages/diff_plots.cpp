@@ -90,7 +90,9 @@ std::optional<Plot> map_plot(const DiffResult& result) {
 std::optional<Plot> growth_plot(const FolderSummary& folders) {
   std::vector<double> errors;
   for (const FileSummary& file : folders.files) {
-    errors.insert(errors.end(), file.max_scaled_error > 0 ? 1 : 0, file.max_scaled_error);
+    if (file.max_scaled_error > 0) {
+      errors.push_back(file.max_scaled_error);
+    }
   }
   if (errors.empty()) {
     return std::nullopt;

@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
-#include "src/explain/typed_value.h"
 #include "src/explain/wording.h"
+#include "src/expression/typed_value.h"
 #include "src/pages/common.h"
 
 namespace ulpscope {
@@ -30,7 +30,9 @@ void add_values(Document& document, const ExplainRecord& record) {
       Card card{"The value between its neighbours"};
       for (const auto& [label, its] :
            {std::pair{"next below", value.below}, {"stored", bits}, {"next above", value.above}}) {
-        card.rows.insert(card.rows.end(), its ? 1 : 0, {label, &format, its.value_or(""), bits});
+        if (its) {
+          card.rows.push_back({label, &format, *its, bits});
+        }
       }
       section.blocks.emplace_back(card);
       const auto own = value_facts(value, record.request.rounding, true);
@@ -48,7 +50,9 @@ void add_values(Document& document, const ExplainRecord& record) {
       section.blocks.emplace_back(
           sheet_of("Every value that is not negative", all_values(facts.format)));
     }
-    document.findings.insert(document.findings.end(), is_open ? 1 : 0, {Tone::plain, finding});
+    if (is_open) {
+      document.findings.push_back({Tone::plain, finding});
+    }
     document.sections.push_back(std::move(section));
   }
 }

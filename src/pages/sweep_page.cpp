@@ -203,17 +203,17 @@ void add_agreement(Document& document, const SweepRuns& runs) {
       };
       const auto first = result_of(pair.first);
       const auto second = target_label(pair.second, result_of(pair.second).origin, run);
-      Cell count(with_commas(pair.disagree));
+      Cell count(with_commas(pair.differing));
       if (pair.witness) {
         count.cards = {witness_card(
             "The first input where they differ", as_check_result(first), *pair.witness,
             replay_command(record->request, first, *pair.witness, pair.second), second)};
       }
       sheet.rows.push_back({pair.op + " " + pair.format, target_label(pair.first, first.origin),
-                            second, count, describe_share(pair.disagree, pair.cases)});
+                            second, count, describe_share(pair.differing, pair.cases)});
       bars.push_back({fmt::format("{}, {} and {}", pair.op, sheet.rows.back()[1].text, second),
-                      {static_cast<double>(pair.cases - std::min(pair.cases, pair.disagree)),
-                       static_cast<double>(pair.disagree)}});
+                      {static_cast<double>(pair.cases - std::min(pair.cases, pair.differing)),
+                       static_cast<double>(pair.differing)}});
     }
   }
   if (!bars.empty()) {

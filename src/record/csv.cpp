@@ -1,4 +1,3 @@
-#include "src/record/csv.h"
 
 #include <fmt/core.h>
 
@@ -7,6 +6,7 @@
 #include "src/differ/causes.h"
 #include "src/record/csv_row.h"
 #include "src/record/findings.h"
+#include "src/record/record.h"
 #include "support/text.h"
 
 namespace ulpscope {

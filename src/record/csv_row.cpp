@@ -9,7 +9,7 @@ namespace {
 
 std::string cell(std::string text) {
   if (text.find_first_of("=+-@\t\r") == 0) {
-    text.insert(0, "'");  // A spreadsheet would run it as a formula.
+    text.insert(text.begin(), '\'');  // A spreadsheet would run it as a formula.
   }
   if (text.find_first_of(",\"\r\n") == std::string::npos) {
     return text;

@@ -8,6 +8,7 @@
 
 #include "reference/decimal.h"
 #include "src/differ/causes.h"
+#include "src/record/label.h"
 #include "support/text.h"
 
 namespace ulpscope {
@@ -94,7 +95,7 @@ std::vector<Finding> witnessed_findings(const Result& result, const Request& req
                         with_commas(variant.undocumented), with_commas(result.cases),
                         model ? fmt::format("unlike the {} model", *model)
                         : breaks_bound
-                            ? "beyond the bound of " + *result.bound
+                            ? "beyond the bound of " + describe_bound(result)
                             : "where " + std::string(facts != nullptr ? facts->description
                                                                       : variant.name)));
       }
@@ -148,9 +149,11 @@ std::string describe_subject(const Change& change) {
          (change.variant ? " " + *change.variant : "");
 }
 
-std::string label_of(const Result& result) {
-  return result.target + (result.origin == "modelled" ? " (modelled)" : "");
+std::string describe_bound(const Result& result) {
+  return result.bound.value_or("") + (result.bound_source ? " (" + *result.bound_source + ")" : "");
 }
+
+std::string label_of(const Result& result) { return labelled(result.target, result.origin); }
 
 std::string witness_in_hex(const Result& result, const Witness& witness) {
   return describe_witness(
@@ -182,6 +185,15 @@ std::string describe_share(std::uint64_t part, std::uint64_t whole) {
   }
   const double percent = 100 * static_cast<double>(part) / static_cast<double>(whole);
   return percent < 0.05 ? "<0.1%" : percent > 99.95 ? ">99.9%" : fmt::format("{:.1f}%", percent);
+}
+
+bool has_finding(const Record& record) {
+  if (record.baseline) {
+    return !record.baseline->changes.empty();
+  }
+  return std::ranges::any_of(record.results, [&](const Result& result) {
+    return !findings_in(result, record.request).empty();
+  });
 }
 
 }  // namespace ulpscope

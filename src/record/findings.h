@@ -39,6 +39,9 @@ std::string describe_subject(const std::string& op, const std::string& format,
 std::string describe_subject(const Result& result);
 std::string describe_subject(const Change& change);
 
+/// The bound that applied, with its source; empty if there was none.
+std::string describe_bound(const Result& result);
+
 /// The target, marked if it is modelled.
 std::string label_of(const Result& result);
 

@@ -1,23 +1,23 @@
 #pragma once
 
-#include <filesystem>
 #include <string>
-
-#include "src/record/record.h"
 
 namespace ulpscope {
 
+// Every command's record is written and read by these. A record names its `command`, and the one
+// file that lists its keys instantiates them; see json_fields.h.
+
+inline constexpr int record_schema = 1;
+
 /// One result a line, so that records compare well as text.
-std::string record_as_json(const Record& record);
+template <class AnyRecord>
+std::string record_as_json(const AnyRecord& record);
+
+/// Throws, naming the place, unless `text` is a whole record of that command and of our schema.
+template <class AnyRecord>
+AnyRecord record_from_json(const std::string& text);
 
 /// The command that wrote a record; empty for other JSON. Throws for a schema of a later version.
 std::string command_of(const std::string& text);
-
-/// Throws, naming the place, unless `text` has all that a record of check has.
-Record check_record_from(const std::string& text);
-
-/// Throws, naming the file and the place, unless it holds a record of check that this version
-/// reads.
-Record read_record(const std::filesystem::path& path);
 
 }  // namespace ulpscope

@@ -4,8 +4,10 @@
 #include <limits>
 #include <nlohmann/json.hpp>
 #include <optional>
+#include <string_view>
 #include <vector>
 
+#include "src/record/json.h"
 #include "support/error.h"
 
 // Reads and writes any struct for which `fields(visitor, object)` is defined, so that each key is
@@ -19,6 +21,9 @@ std::string json_as_text(const Json& json);
 
 /// Throws for text that is not JSON or is nested absurdly deep.
 Json parse_json(const std::string& text);
+
+/// Throws unless `json` is a record of our schema that `command` or one of its subcommands wrote.
+void require_record_of(std::string_view command, const Json& json);
 
 /// A number that is whole but may exceed 64 bits.
 struct WholeNumber {
@@ -101,12 +106,12 @@ class JsonReader {
     if (!json.is_array()) {
       throw Error("{} is not a list", place);
     }
-    values.resize(json.size());
-    for (std::size_t index = 0; index < values.size(); ++index) {
-      read(json[index], fmt::format("{}[{}]", place, index), values[index]);
+    // One at a time, so that a long list of the wrong things fails before it has taken memory.
+    values.clear();
+    for (std::size_t index = 0; index < json.size(); ++index) {
+      read(json[index], fmt::format("{}[{}]", place, index), values.emplace_back());
     }
   }
-
   static void read(const Json& json, const std::string& place, double& value) {
     if (!json.is_number() && json != "inf") {
       throw Error("{} is not a number", place);
@@ -144,5 +149,21 @@ class JsonReader {
   const Json* object_;
   std::string place_;
 };
+
+template <class AnyRecord>
+std::string record_as_json(const AnyRecord& record) {
+  Json json{{"schema", record_schema}, {"command", AnyRecord::command}};
+  json.update(JsonWriter::write(record));
+  return json_as_text(json);
+}
+
+template <class AnyRecord>
+AnyRecord record_from_json(const std::string& text) {
+  const auto json = parse_json(text);
+  require_record_of(AnyRecord::command, json);
+  AnyRecord record;
+  JsonReader::read(json, "record", record);
+  return record;
+}
 
 }  // namespace ulpscope

@@ -1,9 +1,9 @@
-#include "src/record/junit.h"
 
 #include <algorithm>
 
 #include "src/record/findings.h"
 #include "src/record/junit_suite.h"
+#include "src/record/record.h"
 
 namespace ulpscope {
 

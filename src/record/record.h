@@ -3,16 +3,16 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
+#include "src/record/json.h"
 #include "src/record/study.h"
 #include "src/record/witness.h"
 
 // Everything that a run of check reports. Each printer reads this and nothing else, and the members
 // are named as their JSON keys, which docs/record.md describes. Values under test are hex strings.
 namespace ulpscope {
-
-inline constexpr int record_schema = 1;
 
 struct Variant {
   std::string name;
@@ -73,7 +73,8 @@ struct Result {
   std::optional<Study> study;
   std::optional<std::vector<std::string>> differs_from_twins{};
   std::optional<std::uint64_t> uncertain{};
-  std::optional<ModelMatch> model{};
+  std::optional<ModelMatch> model_match{};
+  std::optional<std::string> bound_source{};
 };
 
 struct Agreement {
@@ -95,6 +96,8 @@ struct Agreement {
 struct Skipped {
   std::string target;
   std::string reason;
+
+  friend bool operator==(const Skipped&, const Skipped&) = default;
 };
 
 struct Compiler {
@@ -122,6 +125,16 @@ struct Environment {
   std::optional<std::string> toolkit;
   std::uint64_t seed = 0;
   std::vector<Compiler> compilers;
+
+  /// Null unless that target ran.
+  const Compiler* compiler_for(std::string_view target) const {
+    for (const Compiler& compiler : compilers) {
+      if (compiler.target == target) {
+        return &compiler;
+      }
+    }
+    return nullptr;
+  }
 };
 
 /// What was asked for. An empty list means the default.
@@ -154,6 +167,7 @@ struct BaselineComparison {
 };
 
 struct Record {
+  static constexpr std::string_view command = "check";
   Environment environment;
   Request request;
   bool interrupted = false;
@@ -162,5 +176,14 @@ struct Record {
   std::vector<Skipped> skipped;
   std::optional<BaselineComparison> baseline;
 };
+
+/// Whether the run exits with 1: against a baseline for a change, and otherwise for a finding.
+bool has_finding(const Record& record);
+
+/// One row a result (RFC 4180), with a column of counts for each kind of deviation.
+std::string record_as_csv(const Record& record);
+
+/// One test case a result. It fails for a finding or, against a baseline, for a change.
+std::string record_as_junit(const Record& record);
 
 }  // namespace ulpscope

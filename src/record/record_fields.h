@@ -70,13 +70,14 @@ void fields(Visitor& field, Result& result) {
   field("max_ulp_distance", WholeNumber{result.max_ulp_distance});
   field("worst", result.worst);
   field("bound", result.bound);
+  field("bound_source", result.bound_source);
   field("deviations", result.deviations);
   field("inputs_digest", result.inputs_digest);
   field("results_digest", result.results_digest);
   field("failure", result.failure);
   field("differs_from_twins", result.differs_from_twins);
   field("uncertain", result.uncertain);
-  field("model_match", result.model);
+  field("model_match", result.model_match);
   field.flatten("file", result.file);
   field.flatten("variant", result.study);
 }

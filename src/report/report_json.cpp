@@ -1,17 +1,23 @@
 #include "src/pages/between_runs.h"
-#include "src/record/json.h"
-#include "src/record/json_fields.h"
+#include "src/record/record_fields.h"
 #include "src/report/report.h"
 
 namespace ulpscope {
+
+// Their keys are listed elsewhere.
+extern template std::string record_as_json(const AuditRecord&);
+extern template std::string record_as_json(const DevicesRecord&);
+extern template std::string record_as_json(const DiffRecord&);
+extern template std::string record_as_json(const Record&);
+extern template std::string record_as_json(const SweepRecord&);
+extern template std::string record_as_json(const AtlasRecord&);
+
 namespace {
 
 Json side_of(const std::string& run, const Compiler& compiler) {
-  return {{"run", run},
-          {"target", compiler.target},
-          {"capability", compiler.capability},
-          {"toolkit", compiler.version},
-          {"flags", flags_of(compiler)}};
+  Json side{{"run", run}, {"flags", flags_of(compiler)}};
+  side.update(JsonWriter::write(compiler));
+  return side;
 }
 
 void add_comparisons(Json& list, const char* command,

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "src/record/findings.h"
-#include "src/record/json.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/text.h"
@@ -23,17 +21,17 @@ bool is_whole(const Result& result, const Environment& environment) {
            (!result.file || result.file->file_mismatches);
   }
   return product.has_value() != reduction.has_value() &&
-         std::ranges::count(environment.compilers, result.target, &Compiler::target) != 0 &&
+         environment.compiler_for(result.target) != nullptr &&
          (!reduction ||
           std::ranges::all_of(reduction->same_bits_as, [&](const std::string& target) {
-            return std::ranges::count(environment.compilers, target, &Compiler::target) != 0;
+            return environment.compiler_for(target) != nullptr;
           }));
 }
 
 AnyRecord record_from(const std::string& text) {
   const auto command = command_of(text);
-  if (command == "check") {
-    auto record = check_record_from(text);
+  if (command == Record::command) {
+    auto record = record_from_json<Record>(text);
     for (std::size_t index = 0; index < record.results.size(); ++index) {
       if (!is_whole(record.results[index], record.environment)) {
         throw Error("record.results[{}] lacks part of its study", index);
@@ -41,48 +39,30 @@ AnyRecord record_from(const std::string& text) {
     }
     return record;
   }
-  if (command == "sweep") {
-    return sweep_record_from(text);
+  if (command == SweepRecord::command) {
+    return record_from_json<SweepRecord>(text);
   }
-  if (command == "diff") {
-    return diff_record_from_json(text);
+  if (command == DiffRecord::command) {
+    return record_from_json<DiffRecord>(text);
   }
-  if (command == "audit") {
-    return audit_record_from_json(text);
+  if (command == AuditRecord::command) {
+    return record_from_json<AuditRecord>(text);
   }
-  if (command.starts_with("devices")) {
-    return devices_record_from(text);
+  if (command.starts_with(DevicesRecord::command)) {
+    return record_from_json<DevicesRecord>(text);
+  }
+  if (command == AtlasRecord::command) {
+    return record_from_json<AtlasRecord>(text);
   }
   if (command.empty()) {
     throw Error("not a record of ulpscope; write one with --json");
   }
   throw Error("report does not read the record of {}; {}", excerpt(command),
-              command == "report"    ? "give it the records that were merged"
-              : command == "explain" ? "explain itself takes --html and --markdown"
-                                     : "it reads those of check, sweep, diff, audit and devices");
+              command == "report" ? "give it the records that were merged"
+              : command == "explain"
+                  ? "explain itself takes --html and --markdown"
+                  : "it reads those of check, sweep, diff, audit, devices and atlas");
 }
-
-bool fails(const Record& record) {
-  return record.baseline ? !record.baseline->changes.empty() : !grouped_findings(record).empty();
-}
-
-bool fails(const SweepRecord& record) {
-  return std::ranges::any_of(
-      record.results, [](const SweepResult& result) { return !findings_in(result).empty(); });
-}
-
-bool fails(const DevicesRecord& record) {
-  return std::ranges::any_of(record.devices,
-                             [](const Device& device) { return !findings_in(device).empty(); });
-}
-
-bool fails(const AuditRecord& record) {
-  return std::ranges::any_of(record.functions, [&](const FunctionReport& function) {
-    return !findings_in(record, function).empty();
-  });
-}
-
-bool fails(const DiffRecord& record) { return !record.passed; }
 
 }  // namespace
 
@@ -96,7 +76,7 @@ SavedRun read_run(const std::string& file) {
 }
 
 bool has_finding(const AnyRecord& record) {
-  return std::visit([](const auto& one) { return fails(one); }, record);
+  return std::visit([](const auto& one) { return has_finding(one); }, record);
 }
 
 }  // namespace ulpscope

@@ -2,14 +2,16 @@
 
 #include <variant>
 
-#include "src/audit/audit_record.h"
+#include "src/atlas/atlas_record.h"
+#include "src/audit/record/audit_record.h"
 #include "src/devices/devices_record.h"
 #include "src/diff/diff_record.h"
 #include "src/sweep/sweep_record.h"
 
 namespace ulpscope {
 
-using AnyRecord = std::variant<Record, SweepRecord, DiffRecord, AuditRecord, DevicesRecord>;
+using AnyRecord =
+    std::variant<Record, SweepRecord, DiffRecord, AuditRecord, DevicesRecord, AtlasRecord>;
 
 struct SavedRun {
   std::string file;
@@ -19,11 +21,6 @@ struct SavedRun {
 
 /// Throws, naming the file and the place, unless it holds a record that can be shown.
 SavedRun read_run(const std::string& file);
-
-/// It has no more detail to show.
-inline std::string record_as_text(const DevicesRecord& record, bool /*detail*/) {
-  return record_as_text(record);
-}
 
 bool has_finding(const AnyRecord& record);
 

@@ -2,28 +2,11 @@
 
 #include <algorithm>
 
-#include "src/check/summarise.h"
 #include "src/differ/judge.h"
+#include "src/record/results.h"
 #include "src/targets/environment.h"
-#include "vectors/generator.h"
 
 namespace ulpscope {
-namespace {
-
-/// Enough cases to tell a function from its intrinsic, which one alone may not.
-bool is_substituted(Specimen& specimen) {
-  const Subject& subject = specimen.subject();
-  const Subject substitute{fast_substitute(subject), subject.format, subject.rounding};
-  if (substitute.operation == nullptr || !specimen.runner().supports(substitute) ||
-      !specimen.runner().documentation().allowed_for(subject).contains(Cause::fast_function)) {
-    return false;
-  }
-  const Generator generator(*subject.operation, *subject.format, 1, 1);
-  const auto cases = generator.cases(0, generator.size());
-  return specimen.run(cases) == specimen.runner().run(substitute, cases, false).results;
-}
-
-}  // namespace
 
 Witness witness_of(const Subject& subject, const Judged& judged) {
   return witness_of(subject, Example{0, judged.operands, judged.got, judged.expected.rounded.bits});
@@ -61,7 +44,8 @@ Accuracy accuracy_for(Specimen& specimen) {
   if (subject.rounding != Rounding::nearest) {
     return {};
   }
-  const Operation* ran = is_substituted(specimen) ? fast_substitute(subject) : subject.operation;
+  const Operation* substitute = specimen.runner().substitute_in(subject);
+  const Operation* ran = substitute != nullptr ? substitute : subject.operation;
   const auto accuracy = documentation.accuracy_of(ran->name, *subject.format);
   const bool is_exact = is_basic(subject.operation->family) &&
                         documentation.toolchain() == Toolchain::opencl && accuracy.bounds.empty() &&
@@ -81,9 +65,6 @@ void add_deviation(SweepResult& result, Specimen& specimen, const Judged& witnes
   }
   auto suspect = specimen.runner().suspect(batch);
   suspect.has_exception_flags = true;  // With none supplied, that leaves flags out of it.
-  if (!is_substituted(specimen)) {
-    suspect.run_instead = nullptr;
-  }
   auto found = result_of(subject, judge(batch, output, suspect), specimen.runner().documentation())
                    .deviations;
   if (found.empty()) {

@@ -78,4 +78,18 @@ double normcdf(double x) {
 
 double normcdfinv(double x) { return 0 - std::numbers::sqrt2 * erfcinv(2 * x); }
 
+double modified_bessel(double x, int order) {
+  if (!(std::abs(x) < 720)) {  // Beyond that it overflows.
+    return (order == 0 ? std::abs(x) : x) * HUGE_VAL;
+  }
+  Long term = order == 0 ? 1 : Long{x} / 2;
+  Long sum = term;
+  for (int k = 1; std::abs(term) > std::abs(sum) * 0x1p-64L;
+       ++k) {  // Abramowitz and Stegun 9.6.10.
+    term *= Long{x} * x / (4 * k * (k + order));
+    sum += term;
+  }
+  return static_cast<double>(sum);
+}
+
 }  // namespace ulpscope::binary64

@@ -11,5 +11,6 @@ double erfinv(double x);
 double erfcinv(double x);
 double normcdf(double x);
 double normcdfinv(double x);
+double modified_bessel(double x, int order);  // I0 or I1.
 
 }  // namespace ulpscope::binary64

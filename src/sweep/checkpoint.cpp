@@ -5,9 +5,11 @@
 #include <utility>
 
 #include "device/cache.h"
+#include "src/record/json.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/hash.h"
+#include "support/mishap.h"
 
 namespace ulpscope {
 
@@ -28,6 +30,17 @@ std::vector<std::vector<To>> same_bytes(const std::vector<std::vector<From>>& li
   return all;
 }
 
+std::filesystem::path path_in_cache(const std::string& run) {
+  const auto folder = cache_folder();
+  return folder.empty() ? folder : folder / (run + ".checkpoint");
+}
+
+/// Of the bytes as they are stored, which a later version would not write the same. `header` is the
+/// line with an empty checksum.
+std::string file_checksum(const std::string& header, std::string_view blocks) {
+  return fingerprint(header + fingerprint(blocks));
+}
+
 }  // namespace
 
 std::vector<std::vector<std::uint64_t>> words_of(
@@ -41,7 +54,7 @@ std::vector<std::vector<BlockSummary>> summaries_in(
 }
 
 Checkpoint::Checkpoint(const std::string& path, std::string run)
-    : path_(path.empty() ? cache_folder() / (run + ".checkpoint") : std::filesystem::path(path)),
+    : path_(path.empty() ? path_in_cache(run) : std::filesystem::path(path)),
       was_named_(!path.empty()),
       run_(std::move(run)) {}
 
@@ -52,17 +65,18 @@ void Checkpoint::resume() {
   const auto text = read_file(path_, 1024 * mebibyte);
   try {
     const auto line_end = std::min(text.find('\n'), text.size());
-    auto header = header_from_line(text.substr(0, line_end));
+    auto line = text.substr(0, line_end);
+    if (command_of(line) != CheckpointHeader{}.command) {
+      throw Error("is not a checkpoint of ulpscope sweep");
+    }
+    auto header = header_from_line(line);
     auto rest = std::string_view(text).substr(std::min(line_end + 1, text.size()));
-    if (header.schema != record_schema) {
-      throw Error("has schema {}, and this version reads {}", header.schema, record_schema);
+    line.erase(std::min(line.find(header.checksum), line.size()), header.checksum.size());
+    if (header.checksum != file_checksum(line + "\n", rest)) {
+      throw Error("is damaged or cut short");
     }
     if (header.run != run_) {
       throw Error("belongs to a sweep with other options, source, compilers or hardware");
-    }
-    if (const auto stated = std::exchange(header.checksum, "");
-        stated != fingerprint(header_as_line(header) + fingerprint(rest))) {
-      throw Error("is damaged or cut short");
     }
     for (auto& [function, outcome, blocks] : header.entries) {
       auto& progress = functions_[function] = {std::move(outcome), {}};
@@ -103,15 +117,29 @@ void Checkpoint::save() {
   const std::lock_guard lock(mutex_);
   try {
     write();
-  } catch (const Error&) {
-    if (was_named_) {
-      throw;  // Otherwise a read-only home must not stop the sweep.
+    failure_.clear();
+  } catch (const Error& error) {
+    if (was_named_ && failure_.empty()) {
+      warn(fmt::format("{}; the sweep goes on", error.what()));
     }
+    failure_ = error.what();
   }
   last_saved_ = std::chrono::steady_clock::now();
 }
 
+void Checkpoint::report_failure(bool was_interrupted, std::vector<std::string>& shortfalls) const {
+  const std::lock_guard lock(mutex_);
+  if (!failure_.empty() && was_interrupted) {
+    shortfalls.back() = "interrupted, and the progress could not be saved: " + failure_;
+  } else if (!failure_.empty() && was_named_) {
+    shortfalls.push_back(failure_);
+  }
+}
+
 void Checkpoint::write() {
+  if (path_.empty()) {
+    throw Error("there is no cache folder; give --checkpoint FILE");
+  }
   CheckpointHeader header{.run = run_, .checksum = "", .entries = {}};
   std::string blocks;
   for (const auto& [function, progress] : functions_) {
@@ -122,10 +150,7 @@ void Checkpoint::write() {
                     summaries.size() * sizeof(BlockSummary));
     }
   }
-  header.checksum = fingerprint(header_as_line(header) + fingerprint(blocks));
-  if (std::error_code ignored; !was_named_) {
-    std::filesystem::create_directories(path_.parent_path(), ignored);
-  }
+  header.checksum = file_checksum(header_as_line(header), blocks);
   write_file(path_, header_as_line(header) + blocks);
 }
 

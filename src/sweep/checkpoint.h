@@ -56,10 +56,14 @@ class Checkpoint {
   bool is_due() const;
   void update(const std::string& function, FunctionProgress progress);
 
+  /// A failure does not stop the sweep. For a file that the user named, it is said at once.
   void save();
   /// After a complete run: removes a file in the cache, and brings one that the user named up to
   /// date.
   void close();
+
+  /// Amends the sweep's shortfalls if the last save failed and was needed.
+  void report_failure(bool was_interrupted, std::vector<std::string>& shortfalls) const;
 
  private:
   void write();
@@ -67,6 +71,7 @@ class Checkpoint {
   std::filesystem::path path_;
   bool was_named_;
   std::string run_;
+  std::string failure_;  // Of the last save.
   mutable std::mutex mutex_;
   std::map<std::string, FunctionProgress> functions_;
   std::chrono::steady_clock::time_point last_saved_ = std::chrono::steady_clock::now();

@@ -141,7 +141,7 @@ class Enumeration {
       Disagreement& total = progress_.outcome.agreement[other];
       const auto& witness = agreement[other].witness;
       total.cases += agreement[other].cases;
-      total.disagree += agreement[other].disagree;
+      total.differing += agreement[other].differing;
       // Blocks are in the order of their inputs' encodings, as are those in hex.
       if (witness && (!total.witness || witness->inputs < total.witness->inputs)) {
         total.witness = witness;
@@ -202,7 +202,7 @@ class Enumeration {
     });
     for (std::size_t index = 0; index < count; ++index) {
       total.cases += space_.blocks()[own_[done_ + index]].size();
-      total.disagree += differences[index].count;
+      total.differing += differences[index].count;
       total.witness = total.witness ? total.witness : differences[index].first;
     }
   }

@@ -21,11 +21,12 @@ struct Part {
 };
 
 template <Circular kind>
-ULPSCOPE_SHARED void estimate_circular(const double* row, Word first, int count,
+ULPSCOPE_SHARED void estimate_circular(const FunctionFacts& facts, Word first, int count,
                                        double* __restrict estimates) {
+  const double* row = turns_for(facts, first);
   const double turns[3] = {row[0], row[1], row[2]};
   for (int i = 0; i < count; ++i) {
-    estimates[i] = circular_at(kind, turns, first + static_cast<Word>(i));
+    estimates[i] = circular_at(kind, turns, facts.hankel, first + static_cast<Word>(i));
   }
 }
 
@@ -39,16 +40,16 @@ ULPSCOPE_FOR_EACH_CPU void estimate_all(const Twin& twin, const Part& part,
     for (int i = 0; i < count; ++i) {
       estimates[i] = segment.polynomial_at(begin + i - middle_place);
     }
-  } else if (segment.method != Method::circular) {
+  } else if (segment.method != Method::circular || twin.facts.is_bessel) {
     for (int i = 0; i < count; ++i) {
       estimates[i] = estimate(twin.facts, segment, begin + i, twin.on_host);
     }
   } else if (twin.facts.circular == Circular::sine) {
-    estimate_circular<Circular::sine>(turns_for(twin.facts, first), first, count, estimates);
+    estimate_circular<Circular::sine>(twin.facts, first, count, estimates);
   } else if (twin.facts.circular == Circular::cosine) {
-    estimate_circular<Circular::cosine>(turns_for(twin.facts, first), first, count, estimates);
+    estimate_circular<Circular::cosine>(twin.facts, first, count, estimates);
   } else {
-    estimate_circular<Circular::tangent>(turns_for(twin.facts, first), first, count, estimates);
+    estimate_circular<Circular::tangent>(twin.facts, first, count, estimates);
   }
 }
 

@@ -56,8 +56,8 @@ struct Api {
   int (*receive)(void*, int, Handle, int, int, Handle, Status*) = library["MPI_Recv"];
   int (*probe)(int, int, Handle, int*, Status*) = library["MPI_Iprobe"];
   int (*count)(const Status*, Handle, int*) = library["MPI_Get_count"];
-  Handle world = handle("ompi_mpi_comm_world", 0x44000000);
-  Handle byte = handle("ompi_mpi_byte", 0x4c00010d);
+  Handle world = handle("ompi_mpi_comm_world", /*MPI_COMM_WORLD*/ 0x44000000);
+  Handle byte = handle("ompi_mpi_byte", /*MPI_BYTE*/ 0x4c00010d);
 
   Handle handle(const char* in_open_mpi, Handle in_mpich) const {
     try {
@@ -81,7 +81,7 @@ constexpr int tag = 0;
 bool is_launched() { return ranks_launched() > 1; }
 
 Part start() {
-  constexpr int thread_funneled = 1;
+  constexpr int thread_funneled = /*MPI_THREAD_FUNNELED*/ 1;
   int provided = 0;
   int rank = 0;
   int size = 0;

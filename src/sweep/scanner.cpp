@@ -11,14 +11,13 @@ namespace ulpscope {
 
 using filter::block_size;
 using filter::BlockSummary;
-using filter::Word;
 
 namespace {
 
 constexpr std::size_t blocks_per_task = max_consecutive / block_size;
 
-std::span<Word> words_of(BitArray& results) {
-  return {reinterpret_cast<Word*>(results.bytes().data()), results.size()};
+std::span<filter::Word> words_of(BitArray& results) {
+  return {reinterpret_cast<filter::Word*>(results.bytes().data()), results.size()};
 }
 
 }  // namespace
@@ -44,8 +43,8 @@ Scanner::Scanner(Specimen& specimen, const InputSpace& space, const Twin* twin, 
                 0,
                 0,
                 specimen.flushes(),
-                {static_cast<Word>(specimen.result_at_zero(false)),
-                 static_cast<Word>(specimen.result_at_zero(true))}};
+                {static_cast<filter::Word>(specimen.result_at_zero(false)),
+                 static_cast<filter::Word>(specimen.result_at_zero(true))}};
   }
 }
 
@@ -63,8 +62,8 @@ BitArray Scanner::results(std::size_t block) const {
   auto end = all.bytes().begin();
   for (std::uint64_t first = run.first; first <= run.last; first += max_batch) {
     const auto last = std::min<std::uint64_t>(run.last, first + max_batch - 1);
-    const auto part =
-        specimen_->run(space_->cases({static_cast<Word>(first), static_cast<Word>(last)}));
+    const auto part = specimen_->run(
+        space_->cases({static_cast<filter::Word>(first), static_cast<filter::Word>(last)}));
     end = std::ranges::copy(part.bytes(), end).out;
   }
   return all;
@@ -105,9 +104,9 @@ double Scanner::scan(std::size_t first, std::span<BlockSummary> summaries, unsig
 void Scanner::scan_on_host(std::size_t first, std::span<BlockSummary> summaries) const {
   const auto blocks = std::span(space_->blocks()).subspan(first, summaries.size());
   // One more input before the first gives the step into it.
-  const Word lead = space_->continues(first) ? 1 : 0;
+  const filter::Word lead = space_->continues(first) ? 1 : 0;
   const InputRun run{blocks.front().first - lead, blocks.back().last};
-  thread_local std::vector<Word> words;
+  thread_local std::vector<filter::Word> words;
   words.resize(run.size());
   specimen_->module().run_consecutive(specimen_->kernel(), run.first, words);
   std::vector<Undecided> undecided;
@@ -145,7 +144,7 @@ double Scanner::scan_on_device(std::size_t first, std::span<BlockSummary> summar
   std::vector<filter::Verdict> verdicts(count);
   run_all(count, threads, [&](std::size_t index) { verdicts[index] = settled(answer[1 + index]); });
   for (std::size_t index = 0; index < count; ++index) {
-    const Word input = answer[1 + index][0];
+    const filter::Word input = answer[1 + index][0];
     summaries[input / block_size - request.first / block_size].add(input % block_size,
                                                                    verdicts[index]);
   }
@@ -161,12 +160,12 @@ BlockSummary Scanner::scan_by_mpfr(std::size_t block) const {
   Bits previous = direction != 0 && space_->continues(block) ? result(run.first - 1) : got[0];
   BlockSummary summary{};
   std::vector<Bits> operands(subject.operation->arity);
-  constexpr Word piece = 2048;  // The reference's answers then stay in the cache.
-  for (Word done = 0; done < run.size(); done += piece) {
-    const Word first = run.first + done;
+  constexpr filter::Word piece = 2048;  // The reference's answers then stay in the cache.
+  for (filter::Word done = 0; done < run.size(); done += piece) {
+    const filter::Word first = run.first + done;
     const auto cases = space_->cases({first, first + std::min(piece - 1, run.last - first)});
     const auto expected = evaluate(subject, cases);
-    for (Word index = 0; index < cases.size(); ++index) {
+    for (filter::Word index = 0; index < cases.size(); ++index) {
       for (std::size_t position = 0; position < operands.size(); ++position) {
         operands[position] = cases.operand(index, position);
       }

@@ -2,22 +2,22 @@
 
 #include <algorithm>
 #include <chrono>
+#include <future>
 #include <utility>
 
 #include "reference/measures.h"
 #include "src/sweep/attribution.h"
+#include "src/sweep/scanner.h"
 #include "src/sweep/site_pool.h"
 #include "support/interrupt.h"
-#include "support/parallel.h"
 
 namespace ulpscope {
 namespace {
 
 using filter::Wide;
 using filter::Window;
-using filter::Word;
 
-std::vector<Bits> operands_at(const Subject& subject, const Window& window, Word offset) {
+std::vector<Bits> operands_at(const Subject& subject, const Window& window, filter::Word offset) {
   std::vector<Bits> operands(window.operands, window.operands + subject.operation->arity);
   operands[window.moving] += offset;
   return operands;
@@ -27,20 +27,27 @@ Wide worst_key_on_host(Specimen& specimen, const Window& window) {
   const Subject& subject = specimen.subject();
   Cases cases(*subject.format, subject.operation->arity, window.samples);
   auto operands = operands_at(subject, window, 0);
-  for (Word sample = 0; sample < window.samples; ++sample) {
+  for (filter::Word sample = 0; sample < window.samples; ++sample) {
     operands[window.moving] = window.operands[window.moving] + window.offset(sample);
     cases.set(sample, operands);
   }
   const auto results = specimen.run(cases);
   Wide key = 0;
-  for (Word sample = 0; sample < window.samples; ++sample) {
+  for (filter::Word sample = 0; sample < window.samples; ++sample) {
     const auto bits = static_cast<Wide>(results[sample]);
-    const double got =
-        *subject.format == f64 ? filter::double_of(bits) : filter::widened(static_cast<Word>(bits));
+    const double got = *subject.format == f64 ? filter::double_of(bits)
+                                              : filter::widened(static_cast<filter::Word>(bits));
     key = std::max(key, window.key(window.offset(sample), got));
   }
   return key;
 }
+
+struct Round {
+  std::vector<Site> sites;
+  std::vector<Window> windows{};
+  std::vector<std::vector<Bits>> winners{};  // The worst case of each window, by the filter.
+  std::optional<BitArray> results{};
+};
 
 class Hunt {
  public:
@@ -51,49 +58,27 @@ class Hunt {
         accuracy_(accuracy_for(specimen)),
         pool_(specimen.subject(), plan.range, plan.seed) {}
 
-  std::uint64_t cases() const { return cases_; }
+  std::uint64_t planned_cases() const { return planned_cases_; }
 
-  /// False after Ctrl-C.
-  bool run_round(double progress) {
-    const Subject& subject = specimen_.subject();
-    auto sites = pool_.next(on_gpu_ ? 1024 : 128, progress);
-    // Few samples tell a bad region from a good one; many find its worst case.
-    const Word samples = !on_gpu_ ? max_batch : progress < 0.1 ? 1 << 18 : 1 << 22;
-    std::vector<Window> windows(sites.size());
-    std::vector<Wide> keys(sites.size());
-    const bool fitted = run_in_parallel(sites.size(), plan_.threads, [&](std::size_t index) {
-      Window& window = windows[index] = fit_window(subject, sites[index]);
-      window.samples = std::min(samples, window.mask + 1);
-      window.phase = static_cast<Word>(Random(plan_.seed, cases_ + index).next());
-      keys[index] = on_gpu_ || window.mask == 0 ? 0 : worst_key_on_host(specimen_, window);
-    });
-    if (!fitted) {
-      return false;
+  /// Throws `Interrupted` after Ctrl-C.
+  void run_round(double progress) {
+    auto round = planned(progress);
+    if (!on_gpu_) {
+      settle(tried(std::move(round)));
+      return;
     }
-    if (on_gpu_ && !judge_on_devices(windows, keys)) {
-      return false;
+    // The GPU takes this round while MPFR judges the last one and fits the next.
+    auto last = running_.valid() ? std::optional(running_.get()) : std::nullopt;
+    running_ = std::async(std::launch::async, &Hunt::tried, this, std::move(round));
+    if (last) {
+      settle(*last);
     }
-    std::vector<std::vector<Bits>> winners;
-    for (std::size_t index = 0; index < windows.size(); ++index) {
-      winners.push_back(operands_at(subject, windows[index], filter::offset_of_key(keys[index])));
-      if (plan_.range && !plan_.range->contains(decode(*subject.format, winners.back()[0]))) {
-        winners.back()[0] = sites[index].operands[0];  // The window reaches beyond the range's end.
-      }
+  }
+
+  void finish() {
+    if (running_.valid()) {
+      settle(running_.get());
     }
-    const auto results = specimen_.run(cases_of(subject, winners));
-    std::vector<Judged> judged(winners.size());
-    if (!run_in_parallel(winners.size(), plan_.threads, [&](std::size_t index) {
-          judged[index] = specimen_.judge(winners[index], results[index]);
-        })) {
-      return false;
-    }
-    for (std::size_t index = 0; index < judged.size(); ++index) {
-      cases_ += windows[index].samples;
-      std::ranges::copy(judged[index].operands, sites[index].operands.begin());
-      pool_.report(sites[index], judged[index].verdict.ulp_error, judged[index].verdict.tiny);
-      keep(judged[index]);
-    }
-    return true;
   }
 
   SweepResult conclude() {
@@ -123,16 +108,64 @@ class Hunt {
   }
 
  private:
-  bool judge_on_devices(std::span<const Window> windows, std::span<Wide> keys) {
-    try {
+  Round planned(double progress) {
+    Round round{pool_.next(on_gpu_ ? 1024 : 128, progress)};
+    // Few samples tell a bad region from a good one; many find its worst case.
+    const filter::Word samples = !on_gpu_ ? max_batch : progress < 0.1 ? 1 << 18 : 1 << 22;
+    round.windows.resize(round.sites.size());
+    run_all(round.sites.size(), plan_.threads, [&](std::size_t index) {
+      Window& window = round.windows[index] = fit_window(specimen_.subject(), round.sites[index]);
+      window.samples = std::min(samples, window.mask + 1);
+      window.phase = static_cast<filter::Word>(Random(plan_.seed, planned_cases_ + index).next());
+    });
+    for (const Window& window : round.windows) {
+      planned_cases_ += window.samples;
+    }
+    return round;
+  }
+
+  std::vector<Wide> worst_keys(std::span<const Window> windows) const {
+    std::vector<Wide> keys(windows.size());
+    if (on_gpu_) {
       specimen_.on_each_device(windows.size(), [&](std::size_t first, std::size_t count) {
         return specimen_.module().run_judge(
             specimen_.kernel(), std::as_bytes(windows.subspan(first, count)),
-            count * filter::blocks_per_window, std::as_writable_bytes(keys.subspan(first, count)));
+            count * filter::blocks_per_window,
+            std::as_writable_bytes(std::span(keys).subspan(first, count)));
       });
-      return true;
-    } catch (const Interrupted&) {
-      return false;
+    } else {
+      run_all(windows.size(), plan_.threads, [&](std::size_t index) {
+        keys[index] = windows[index].mask == 0 ? 0 : worst_key_on_host(specimen_, windows[index]);
+      });
+    }
+    return keys;
+  }
+
+  Round tried(Round round) const {
+    const Subject& subject = specimen_.subject();
+    const auto keys = worst_keys(round.windows);
+    for (std::size_t index = 0; index < keys.size(); ++index) {
+      auto& winner = round.winners.emplace_back(
+          operands_at(subject, round.windows[index], filter::offset_of_key(keys[index])));
+      if (plan_.range && !plan_.range->contains(decode(*subject.format, winner[0]))) {
+        winner[0] = round.sites[index].operands[0];  // The window reaches beyond the range's end.
+      }
+    }
+    round.results = specimen_.run(cases_of(subject, round.winners));
+    return round;
+  }
+
+  void settle(const Round& round) {
+    std::vector<Judged> judged(round.winners.size());
+    run_all(judged.size(), plan_.threads, [&](std::size_t index) {
+      judged[index] = specimen_.judge(round.winners[index], (*round.results)[index]);
+    });
+    for (std::size_t index = 0; index < judged.size(); ++index) {
+      cases_ += round.windows[index].samples;
+      Site site = round.sites[index];
+      std::ranges::copy(judged[index].operands, site.operands.begin());
+      pool_.report(site, judged[index].verdict.ulp_error, judged[index].verdict.tiny);
+      keep(judged[index]);
     }
   }
 
@@ -168,12 +201,14 @@ class Hunt {
   bool on_gpu_;
   Accuracy accuracy_;
   SitePool pool_;
+  std::uint64_t planned_cases_ = 0;
   std::uint64_t cases_ = 0;
   std::optional<Judged> worst_;
   std::optional<Judged> violation_;
   double largest_distance_ = 0;
   bool any_unmeasured_ = false;
   std::map<filter::Finding, std::pair<Judged, std::uint64_t>> by_finding_;
+  std::future<Round> running_;  // Last, so that it is waited for before the rest is destroyed.
 };
 
 }  // namespace
@@ -189,14 +224,21 @@ SweepResult search(Specimen& specimen, const SearchPlan& plan,
                    const std::function<void(double)>& advanced) {
   Hunt hunt(specimen, plan);
   const auto began = std::chrono::steady_clock::now();
-  for (double progress = 0; progress < 1 && hunt.run_round(progress);) {
-    const double elapsed =
-        std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count();
-    const double now = std::min(1.0, std::max(plan.seconds ? elapsed / *plan.seconds : 0,
-                                              plan.cases ? static_cast<double>(hunt.cases()) /
-                                                               static_cast<double>(*plan.cases)
-                                                         : 0));
-    advanced(now - std::exchange(progress, now));
+  const auto share_spent = [&] {
+    const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - began;
+    const auto cases = static_cast<double>(hunt.planned_cases());
+    return std::min(1.0, std::max(plan.seconds ? elapsed.count() / *plan.seconds : 0,
+                                  plan.cases ? cases / static_cast<double>(*plan.cases) : 0));
+  };
+  try {
+    for (double progress = 0; progress < 1;) {
+      hunt.run_round(progress);
+      const double now = share_spent();
+      advanced(now - std::exchange(progress, now));
+    }
+    hunt.finish();
+  } catch (const Interrupted&) {
+    // What was found until then stands.
   }
   return hunt.conclude();
 }

@@ -36,8 +36,7 @@ std::string fault_in(const NamedRecord& one, const NamedRecord& first) {
   const auto comparable = [](const SweepRecord& record) {
     auto conditions = record.shard->conditions;
     conditions.insert(conditions.begin(),
-                      {{"number of shards", std::to_string(record.shard->count)},
-                       {"version of ulpscope", record.environment.ulpscope}});
+                      {"number of shards", std::to_string(record.shard->count)});
     return conditions;
   };
   const auto unlike = difference(comparable(one.record), comparable(first.record));

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "src/record/skipped.h"
 #include "src/sweep/mpi.h"
 #include "src/sweep/shard_merge.h"
 #include "src/sweep/sweep_tasks.h"
@@ -85,12 +86,14 @@ SweepOutcome run_under_mpi(const SweepOptions& options, Progress& progress) {
                        rank.index == 0 ? &progress : nullptr);
   checkpoint.save();  // The job may yet be killed while other ranks are at work.
   if (done.record.interrupted) {
+    checkpoint.report_failure(true, done.shortfalls);
     throw Error("{}", done.shortfalls.back());
   }
   if (rank.index == 0) {
     std::vector<NamedRecord> parts{{"rank 0", std::move(done.record)}};
     for (std::size_t other = 1; other < rank.count; ++other) {
-      parts.push_back({fmt::format("rank {}", other), sweep_record_from(mpi::receive_from(other))});
+      parts.push_back(
+          {fmt::format("rank {}", other), record_from_json<SweepRecord>(mpi::receive_from(other))});
     }
     done = merge_shards(std::move(parts), options.threads, progress, &setup);
   } else {
@@ -108,11 +111,10 @@ std::vector<std::string> shortfalls_of(const SweepRecord& record) {
   std::vector<std::string> shortfalls;
   for (const auto& [target, reason] : record.skipped) {
     // Only the default GPU may be missing with no harm done.
-    const bool ran =
-        std::ranges::count(record.environment.compilers, target, &Compiler::target) != 0;
+    const bool ran = record.environment.compiler_for(target) != nullptr;
     if (!record.request.targets.empty() || ran || record.environment.compilers.empty() ||
         target != "cuda") {
-      shortfalls.push_back(fmt::format("{} could not run: {}", target, reason));
+      shortfalls.push_back(shortfall_of({target, reason}));
     }
   }
   if (record.interrupted) {
@@ -121,11 +123,6 @@ std::vector<std::string> shortfalls_of(const SweepRecord& record) {
     shortfalls.emplace_back("nothing was compared");
   }
   return shortfalls;
-}
-
-bool SweepOutcome::has_finding() const {
-  return std::ranges::any_of(
-      record.results, [](const SweepResult& result) { return !findings_in(result).empty(); });
 }
 
 SweepOutcome run_sweep(const SweepOptions& options, Progress& progress) {
@@ -142,6 +139,7 @@ SweepOutcome run_sweep(const SweepOptions& options, Progress& progress) {
       run_part(setup, options, part, options.shard ? fmt::format("shard {}", part.index + 1) : "",
                checkpoint, &progress);
   done.record.interrupted ? checkpoint.save() : checkpoint.close();
+  checkpoint.report_failure(done.record.interrupted, done.shortfalls);
   return done;
 }
 

@@ -10,8 +10,6 @@ struct SweepOutcome {
   std::vector<std::string> shortfalls;  // What was asked for and not done.
   double gpu_seconds = 0;               // In the sweep kernels. Timings stay out of the record.
   bool is_for_another_rank = false;     // Under MPI, the first rank alone reports.
-
-  bool has_finding() const;
 };
 
 std::vector<std::string> shortfalls_of(const SweepRecord& record);

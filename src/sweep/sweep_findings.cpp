@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
+#include "src/record/label.h"
 #include "src/record/replay.h"
 
 namespace ulpscope {
@@ -12,9 +15,7 @@ std::string describe_subject(const SweepResult& result) {
 }
 
 std::string label_of(const SweepResult& result) {
-  return result.target + (result.may_be_uncertain       ? " (modelled, uncertain)"
-                          : result.origin == "modelled" ? " (modelled)"
-                                                        : "");
+  return labelled(result.target, result.origin, result.may_be_uncertain.value_or(false));
 }
 
 Result as_check_result(const SweepResult& result) {
@@ -77,6 +78,11 @@ std::vector<Finding> witnessed_findings(const SweepResult& result) {
                                 : "some results are flushed or of the wrong class"});
   }
   return findings;
+}
+
+bool has_finding(const SweepRecord& record) {
+  return std::ranges::any_of(
+      record.results, [](const SweepResult& result) { return !findings_in(result).empty(); });
 }
 
 }  // namespace ulpscope

@@ -50,9 +50,9 @@ void fields(Visitor& field, Monotonicity& monotonicity) {
 template <class Visitor>
 void fields(Visitor& field, BoundVerdict& verdict) {
   field("bound", verdict.bound);
-  field("source", verdict.source);
-  field("verdict", verdict.verdict);
-  field("witness", verdict.witness);
+  field("bound_source", verdict.source);
+  field("bound_verdict", verdict.verdict);
+  field("bound_witness", verdict.witness);
 }
 
 template <class Visitor>
@@ -97,7 +97,7 @@ void fields(Visitor& field, SweepResult& result) {
   field("max_ulp_distance", WholeNumber{result.max_ulp_distance});
   field("worst", result.worst);
   field("deviations", result.deviations);
-  field("bound", result.bound);
+  field.flatten("bound", result.bound);
   field("tolerance", result.tolerance);
   field.flatten("bit_sum", result.census);
   field("failure", result.failure);
@@ -111,7 +111,7 @@ void fields(Visitor& field, Disagreement& disagreement) {
   field("op", disagreement.op);
   field("format", disagreement.format);
   field("cases", disagreement.cases);
-  field("disagree", disagreement.disagree);
+  field("differing", disagreement.differing);
   field("witness", disagreement.witness);
 }
 
@@ -123,7 +123,7 @@ void fields(Visitor& field, FunctionOutcome& outcome) {
 
 template <class Visitor>
 void fields(Visitor& field, SweepRequest& request) {
-  field("functions", request.functions);
+  field("ops", request.ops);
   field("targets", request.targets);
   field("format", request.format);
   field("rounding", request.rounding);
@@ -199,18 +199,6 @@ void fields(Visitor& field, CheckpointHeader& header) {
   field("entries", header.entries);
 }
 
-std::string record_as_json(const SweepRecord& record) {
-  Json json{{"schema", record_schema}, {"command", "sweep"}};
-  json.update(JsonWriter::write(record));
-  return json_as_text(json);
-}
-
-SweepRecord sweep_record_from(const std::string& json) {
-  SweepRecord record;
-  JsonReader::read(parse_json(json), "record", record);
-  return record;
-}
-
 std::string checksum_of(const Shard& shard) {
   auto text = fmt::format("{}/{}", shard.index, shard.count);
   for (const auto& [place, outcome, blocks] : shard.outcomes) {
@@ -233,5 +221,8 @@ CheckpointHeader header_from_line(const std::string& line) {
   JsonReader::read(parse_json(line), "checkpoint", header);
   return header;
 }
+
+template std::string record_as_json(const SweepRecord&);
+template SweepRecord record_from_json(const std::string&);
 
 }  // namespace ulpscope

@@ -4,8 +4,8 @@
 
 #include "src/sweep/search.h"
 #include "src/targets/names.h"
+#include "src/targets/user_function.h"
 #include "support/error.h"
-#include "support/files.h"
 #include "support/text.h"
 
 namespace ulpscope {
@@ -32,9 +32,7 @@ std::vector<const Operation*> whole_catalogue(const Format& format, Rounding rou
                              ? twin_for({&operation, &f32}) != nullptr ||
                                    (is_approximated(operation.family) && operation.arity == 2)
                              : operation.family == Family::arithmetic;
-    // The Bessel functions, whose twins are weak everywhere, would take longer than all the rest.
-    const Twin* twin = twin_for(subject);
-    if (belongs && can_be_swept(subject) && (twin == nullptr || !twin->facts.decays)) {
+    if (belongs && can_be_swept(subject)) {
       operations.push_back(&operation);
     }
   }
@@ -46,8 +44,8 @@ std::shared_ptr<const UserFunction> user_function(const SweepOptions& options) {
   if (!request.source && !request.function && options.against.empty()) {
     return nullptr;
   }
-  if (!request.source || !request.function || options.against.empty() ||
-      !request.functions.empty() || options.all) {
+  if (!request.source || !request.function || options.against.empty() || !request.ops.empty() ||
+      options.all) {
     throw Error(
         "to sweep your own function, give --source FILE --function NAME --against FUNCTION, and no "
         "other function");
@@ -56,20 +54,6 @@ std::shared_ptr<const UserFunction> user_function(const SweepOptions& options) {
 }
 
 }  // namespace
-
-std::shared_ptr<const UserFunction> read_user_function(const std::string& file,
-                                                       const std::string& name) {
-  const auto is_name_part = [](unsigned char c) {
-    return std::isalnum(c) != 0 ||
-           std::string_view("_:<>").find(static_cast<char>(c)) != std::string_view::npos;
-  };
-  if (name.empty() || !std::ranges::all_of(name, is_name_part)) {
-    throw Error("--function takes a name, not '{}'", excerpt(name));
-  }
-  auto source = read_file(file, 16 * mebibyte);
-  source.erase(0, source.starts_with("\xef\xbb\xbf") ? 3 : 0);
-  return std::make_shared<UserFunction>(UserFunction{name, file, std::move(source)});
-}
 
 Kernel SweepPlan::kernel_for(const Subject& subject) const {
   auto kernel = ulpscope::kernel_for(subject);
@@ -94,10 +78,13 @@ SweepPlan plan_sweep(const SweepOptions& options) {
                  user_function(options)};
   auto operations =
       options.all ? whole_catalogue(format, rounding) : std::vector<const Operation*>{};
-  for (const auto& name : plan.user ? std::vector{options.against} : request.functions) {
+  std::erase_if(operations, [&](const Operation* operation) {
+    return options.among && std::ranges::count(*options.among, operation) == 0;
+  });
+  for (const auto& name : plan.user ? std::vector{options.against} : request.ops) {
     operations.push_back(&operation_named(name));
   }
-  if (operations.empty()) {
+  if (operations.empty() && !options.among) {
     throw Error("name a function, such as 'ulpscope sweep exp', or give --all");
   }
   for (const Operation* operation : operations) {
@@ -127,6 +114,13 @@ SweepPlan plan_sweep(const SweepOptions& options) {
     if (std::ranges::count(plan.subjects, subject) == 0) {
       plan.subjects.push_back(subject);
     }
+  }
+  if ((request.seconds || request.cases) && !plan.subjects.empty() &&
+      std::ranges::all_of(plan.subjects, InputSpace::is_enumerable)) {
+    throw Error(
+        "--seconds and --cases limit a search, but every input of {} in {} is tried; "
+        "--range makes that shorter",
+        plan.subjects.front().operation->name, format.name);
   }
   return plan;
 }

@@ -13,6 +13,7 @@ namespace ulpscope {
 struct SweepOptions {
   SweepRequest request;
   bool all = false;
+  std::optional<std::vector<const Operation*>> among;  // Limits `all` to these.
   std::string against;
   bool use_filter = true;
   std::uint64_t seed = 1;
@@ -30,10 +31,6 @@ struct SweepPlan {
 
   Kernel kernel_for(const Subject& subject) const;
 };
-
-/// Throws unless `name` is a name and `file` can be read.
-std::shared_ptr<const UserFunction> read_user_function(const std::string& file,
-                                                       const std::string& name);
 
 /// Throws for options that make no sense, before anything is built.
 SweepPlan plan_sweep(const SweepOptions& options);

@@ -112,7 +112,7 @@ struct Disagreement {
   std::string op;
   std::string format;
   std::uint64_t cases = 0;
-  std::uint64_t disagree = 0;
+  std::uint64_t differing = 0;
   std::optional<Witness> witness;  // `got` is the first target's, `expected` the second's.
 };
 
@@ -124,7 +124,7 @@ struct FunctionOutcome {
 };
 
 struct SweepRequest {
-  std::vector<std::string> functions;
+  std::vector<std::string> ops;
   std::vector<std::string> targets;
   std::string format = "f32";
   std::string rounding = "nearest";
@@ -175,6 +175,7 @@ struct Shard {
 };
 
 struct SweepRecord {
+  static constexpr std::string_view command = "sweep";
   Environment environment;
   SweepRequest request;
   bool interrupted = false;
@@ -188,13 +189,11 @@ struct SweepRecord {
 /// Of the shard's number and outcomes.
 std::string checksum_of(const Shard& shard);
 
-/// Throws, naming the place, unless `json` is a sweep's record.
-SweepRecord sweep_record_from(const std::string& json);
-
 /// What in `result` goes beyond what its target documents or the user tolerates, a sentence each.
 std::vector<std::string> findings_in(const SweepResult& result);
 
-std::string record_as_json(const SweepRecord& record);
+bool has_finding(const SweepRecord& record);
+
 std::string record_as_csv(const SweepRecord& record);
 std::string record_as_junit(const SweepRecord& record);
 std::string record_as_text(const SweepRecord& record, bool detail);

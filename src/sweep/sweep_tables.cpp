@@ -11,9 +11,8 @@ std::string record_as_csv(const SweepRecord& record) {
   auto text =
       csv_row(split("target origin op function format rounding cases exhaustive max_ulp_error "
                     "max_ulp_distance worst_inputs "
-                    "worst_got worst_expected bound verdict finding misrounded bit_sum flushed "
-                    "special_value_faults "
-                    "max_absolute_error max_relative_error"));
+                    "worst_got worst_expected bound bound_verdict finding misrounded bit_sum "
+                    "flushed special_value_faults max_absolute_error max_relative_error"));
   for (const auto& result : record.results) {
     const auto worst = result.worst.value_or(Witness{});
     const auto bound = result.bound.value_or(BoundVerdict{});

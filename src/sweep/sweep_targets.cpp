@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "src/targets/target_runner.h"
+#include "src/targets/choice.h"
 #include "support/error.h"
 
 namespace ulpscope {
@@ -23,7 +23,7 @@ void take_in_twins(SweepTarget& named, const Part& part) {
   for (const auto& platform : local_devices(device_family(named.spec.platform))) {
     auto spec = named.spec;
     spec.platform = platform;
-    auto target = find_opener(spec)(spec);
+    auto target = open_target(spec);
     if (are_twins(*named.target, *target)) {
       twins.emplace_back(platform, std::move(target));
     } else {
@@ -61,19 +61,13 @@ std::vector<WorkShare> SweepTarget::shares(std::uint64_t inputs) const {
 std::vector<SweepTarget> open_sweep_targets(std::vector<std::string>& names, bool spread,
                                             const Part& part, std::vector<Skipped>& skipped) {
   const bool by_default = names.empty();
-  std::vector<TargetSpec> specs;
-  for (const auto& text : by_default ? std::vector<std::string>{"cuda", "host"} : names) {
-    if (std::ranges::count(specs, text, &TargetSpec::text) == 0) {
-      find_opener(specs.emplace_back(parse_target(text)));
-    }
-  }
   std::vector<SweepTarget> targets;
-  for (const auto& spec : specs) {
+  for (const auto& spec : chosen_specs(names, {"cuda", "host"})) {
     try {
       if (by_default && !targets.empty()) {
         break;
       }
-      SweepTarget named{spec, find_opener(spec)(spec), {spec.platform}};
+      SweepTarget named{spec, open_target(spec), {spec.platform}};
       if (spread && std::ranges::any_of(targets, [&](const SweepTarget& earlier) {
             return earlier.spec.platform != spec.platform &&
                    are_twins(*earlier.target, *named.target);

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "src/check/twins.h"
+#include "src/record/unlike_twins.h"
 #include "src/sweep/attribution.h"
 #include "src/sweep/search_lanes.h"
 #include "support/error.h"
@@ -58,7 +58,7 @@ std::vector<TwinResult> twin_results(SweepRecord& record) {
       });
       results.push_back({result.target, result.op,
                          fmt::format("{} {}", result.census->bit_sum,
-                                     pair == record.agreement.end() ? 0 : pair->disagree),
+                                     pair == record.agreement.end() ? 0 : pair->differing),
                          &result.differs_from_twins});
     }
   }
@@ -109,7 +109,8 @@ TasksDone run_tasks(const SweepSetup& setup, const SweepOptions& options, const 
   const unsigned threads = options.threads == 0 ? available_cores() : options.threads;
   const unsigned at_once = functions_at_once(setup.by_subject, options, threads);
   auto every_input = enumeration_plan(setup, options);
-  every_input.threads = threads / at_once;
+  // Each function may use every thread, since a few of them have most of the work for MPFR.
+  every_input.threads = threads;
   every_input.part = in_stripes ? part : Part{};
   const auto advanced = [&](double share) {
     if (progress != nullptr) {

@@ -135,8 +135,10 @@ std::string full_report(const SweepRequest& request, const SweepResult& result, 
     const char* measure = bound->bound.ends_with("ULP") && !bound->source.starts_with("OpenCL")
                               ? " from the correctly rounded result"
                               : "";
-    text += line("bound", fmt::format("{}: {}{} ({})", bound->verdict, bound->bound, measure,
-                                      bound->source));
+    text +=
+        line("bound",
+             fmt::format("{}: {}{} ({}){}", bound->verdict, bound->bound, measure, bound->source,
+                         result.function && result.tolerance ? "; --max-ulp decides instead" : ""));
   }
   if (const auto& tolerance = result.tolerance) {
     const auto run = tolerance->low && tolerance->high
@@ -237,8 +239,8 @@ std::string record_as_text(const SweepRecord& record, bool detail) {
   text += record.shares ? share_table(*record.shares) : "";
   for (const auto& pair : record.agreement) {
     text += wrapped(fmt::format("{} {}: {} and {} disagree on {} ({})", pair.op, pair.format,
-                                pair.first, pair.second, counted(pair.disagree, "input"),
-                                describe_share(pair.disagree, pair.cases)));
+                                pair.first, pair.second, counted(pair.differing, "input"),
+                                describe_share(pair.differing, pair.cases)));
   }
   std::size_t findings = 0;
   for (const auto& result : record.results) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 #include <vector>
 
 #include "reference/quarter_turns.h"
@@ -15,7 +16,7 @@ using filter::FunctionFacts;
 
 FunctionFacts smooth(signed char on_positives, signed char on_negatives) {
   return {-HUGE_VAL, HUGE_VAL, 0, 0, 0, false, false, Circular::no, {on_positives, on_negatives},
-          {}};
+          {},        {}};
 }
 
 /// Below 2^9 a segment spans less than 1/32, which cannot hide a swing between the twin's values.
@@ -45,11 +46,41 @@ FunctionFacts with_poles() {
   return facts;
 }
 
-FunctionFacts weak(FunctionFacts facts, Interval where, double error, bool decays) {
+FunctionFacts weak(FunctionFacts facts, Interval where, double error) {
   facts.weak_low = where.low;
   facts.weak_high = where.high;
   facts.weak_error = error;
-  facts.decays = decays;
+  return facts;
+}
+
+/// The modulus is DLMF 10.18.17. The phase grows as 2 / (pi x) over its square (10.18.8).
+filter::HankelSeries hankel_series(int order) {
+  constexpr int terms = filter::HankelSeries::terms;
+  constexpr double two_over_pi = 2 / std::numbers::pi;
+  std::array<double, terms + 1> square{1};
+  std::array<double, terms + 1> inverse{1};
+  filter::HankelSeries series{};
+  for (int term = 1; term <= terms; ++term) {
+    const double odd = 2 * term - 1;
+    square[term] = square[term - 1] * odd * (4 * order * order - odd * odd) / (8 * term);
+    for (int lower = 0; lower < term; ++lower) {
+      inverse[term] -= inverse[lower] * square[term - lower];
+    }
+    series.square[term - 1] = two_over_pi * square[term - 1];
+    series.lag[term - 1] = -two_over_pi * inverse[term] / odd;
+  }
+  return series;
+}
+
+FunctionFacts bessel(Circular which) {
+  // No zero but that of j1 at 0 lies below 0.89.
+  auto facts = weak(swinging(which), {0.75, HUGE_VAL}, 0);
+  facts.is_bessel = true;
+  facts.hankel = hankel_series(which == Circular::j1 || which == Circular::y1 ? 1 : 0);
+  facts.smooth_high = filter::HankelSeries::least_argument;
+  // The second kind is all NaN below zero.
+  facts.smooth_low =
+      which == Circular::j0 || which == Circular::j1 ? -facts.smooth_high : -HUGE_VAL;
   return facts;
 }
 
@@ -66,8 +97,7 @@ const std::vector<Twin>& all_twins() {
   static const std::vector<Twin> twins = [] {
     const auto rising = smooth(1, -1);
     const auto falling = smooth(-1, 1);
-    // CUDA bounds these by 5e-12 from 8 up. No zero but that of j1 at 0 lies below 0.89.
-    const auto bessel = weak(swinging(), {0.75, HUGE_VAL}, 0x1p-35, true);
+
     return std::vector{
         ULPSCOPE_TWIN("sqrt", sqrt(x), rising),
         ULPSCOPE_TWIN("rcp", 1 / x, falling),
@@ -95,12 +125,11 @@ const std::vector<Twin>& all_twins() {
         ULPSCOPE_TWIN("erf", erf(x), rising),
         ULPSCOPE_TWIN("erfc", erfc(x), falling),
         ULPSCOPE_TWIN("tgamma", tgamma(x), with_poles()),
-        ULPSCOPE_CUDA_TWIN(lgamma, binary64::log_gamma(x),
-                           weak(with_poles(), {-24, -2}, 0x1p-44, false)),
-        ULPSCOPE_TWIN("j0", j0(x), bessel),
-        ULPSCOPE_TWIN("j1", j1(x), bessel),
-        ULPSCOPE_TWIN("y0", y0(x), bessel),
-        ULPSCOPE_TWIN("y1", y1(x), bessel),
+        ULPSCOPE_CUDA_TWIN(lgamma, binary64::log_gamma(x), weak(with_poles(), {-24, -2}, 0x1p-44)),
+        ULPSCOPE_TWIN("j0", j0(x), bessel(Circular::j0)),
+        ULPSCOPE_TWIN("j1", j1(x), bessel(Circular::j1)),
+        ULPSCOPE_TWIN("y0", y0(x), bessel(Circular::y0)),
+        ULPSCOPE_TWIN("y1", y1(x), bessel(Circular::y1)),
         ULPSCOPE_CUDA_TWIN(rsqrt, 1 / sqrt(x), falling),
         ULPSCOPE_CUDA_TWIN(rcbrt, 1 / cbrt(x), falling),
         ULPSCOPE_CUDA_TWIN(sinpi, binary64::sin_pi(x, 0), in_half_turns()),
@@ -110,6 +139,8 @@ const std::vector<Twin>& all_twins() {
         ULPSCOPE_CUDA_TWIN(erfcinv, binary64::erfcinv(x), falling),
         ULPSCOPE_CUDA_TWIN(normcdf, binary64::normcdf(x), rising),
         ULPSCOPE_CUDA_TWIN(normcdfinv, binary64::normcdfinv(x), rising),
+        ULPSCOPE_CUDA_TWIN(cyl_bessel_i0, binary64::modified_bessel(x, 0), smooth(1, 1)),
+        ULPSCOPE_CUDA_TWIN(cyl_bessel_i1, binary64::modified_bessel(x, 1), rising),
     };
   }();
   return twins;

@@ -38,6 +38,9 @@ void add_target(Environment& environment, TargetRunner& runner) {
 
 void add_target(Environment& environment, const std::string& name, const TargetDescription& target,
                 Traits traits, const std::vector<std::string>& vector_math) {
+  if (environment.compiler_for(name) != nullptr) {
+    return;
+  }
   environment.compilers.push_back({name, std::string(name_of(target.origin)), target.device,
                                    target.capability, target.driver, target.compiler,
                                    target.command, names_of(traits), vector_math});

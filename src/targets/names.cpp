@@ -4,7 +4,9 @@
 #include <map>
 
 #include "device/mode.h"
+#include "device/model/capabilities.h"
 #include "device/reducer.h"
+#include "src/targets/device_families.h"
 #include "src/terminal/layout.h"
 #include "support/error.h"
 #include "support/text.h"
@@ -13,6 +15,14 @@
 
 namespace ulpscope {
 namespace {
+
+std::string platform_names() {
+  std::string names = "host gcc clang ";
+  for (const DeviceFamily& family : device_families()) {
+    names += family.open != nullptr ? fmt::format("{0} {0}1 ... ", family.name) : "";
+  }
+  return names + "reference";
+}
 
 std::string format_names() {
   std::vector<std::string> names;
@@ -59,7 +69,7 @@ Rounding rounding_named(const std::string& name) {
   if (const auto rounding = rounding_from_word(trim(name))) {
     return *rounding;
   }
-  throw Error("no rounding mode '{}'; the modes are nearest zero up down", excerpt(name));
+  throw Error("no rounding mode '{}'; the modes are nearest zero up down away", excerpt(name));
 }
 
 void require_file_subject(const Operation& operation, const Format& format) {
@@ -84,8 +94,9 @@ std::string catalogue_text() {
     return wrapped(names, fmt::format("  {:<12}", title), std::string(14, ' '));
   };
   auto text =
-      "Names:\n" + line("platforms", "host gcc clang cuda cuda1 ... reference") +
-      line("models", "sm_70 sm_75 sm_80 sm_86 sm_89 sm_90 sm_100 sm_120 (tensor cores only)") +
+      "Names (a target is PLATFORM, PLATFORM:MODE[+MODE] or 'PLATFORM:-flag -flag'; 'cuda*' is "
+      "every GPU):\n" +
+      line("platforms", platform_names()) + line("models", join(models_named("sm_"), " ")) +
       line("cuBLAS", "cublas cublas:pedantic cublas:tf32 cublas:fp16 cublas:bf16 (matmul only)") +
       line("methods", join({method_names.begin(), method_names.end()}, " ")) +
       line("modes", join(modes, " ")) + line("formats", format_names()) +

@@ -1,8 +1,10 @@
 #include "src/targets/target_runner.h"
 
+#include <algorithm>
+
 #include "src/differ/bounds.h"
-#include "src/targets/reference_target.h"
 #include "support/error.h"
+#include "vectors/generator.h"
 
 namespace ulpscope {
 namespace {
@@ -31,26 +33,7 @@ Traits traits_reaching(const Subject& subject, Traits seen, Toolchain toolchain)
   return on_tensor_cores ? seen - Traits{Trait::contraction} : seen;
 }
 
-template <class Run>
-std::optional<BitArray> results_if_it_runs(const Run& run) {
-  try {
-    return run().results;
-  } catch (const Error&) {
-    return std::nullopt;
-  }
-}
-
 }  // namespace
-
-Opener find_opener(const TargetSpec& spec) {
-  if (spec.platform != "reference") {
-    return find_platform(spec.platform);
-  }
-  if (!spec.modes.empty() || !spec.raw_flags.empty()) {
-    throw Error("target '{}': the reference takes no modes or flags", spec.text);
-  }
-  return [](const TargetSpec& /*spec*/) { return open_reference(); };
-}
 
 bool depends_on_rounding(const Operation& operation, const Format& format) {
   const Format* result = operation.result;
@@ -139,20 +122,38 @@ KernelOutput TargetRunner::run(const Subject& subject, const Cases& cases, bool 
   return module_of(subject).module->run(kernel_of(subject), cases, with_flags);
 }
 
+const Operation* TargetRunner::substitute_in(const Subject& subject) {
+  const Subject substitute{fast_substitute(subject), subject.format, subject.rounding};
+  if (substitute.operation == nullptr || !supports(substitute) ||
+      documentation_.source_for(Cause::fast_function, subject).empty()) {
+    return nullptr;
+  }
+  const std::pair key(subject.operation, subject.rounding);
+  std::unique_lock lock(mutex_);
+  if (!is_substituted_.contains(key)) {
+    lock.unlock();
+    const Generator generator(*subject.operation, *subject.format, 1, 1);
+    const auto cases = generator.cases(0, std::min<std::uint64_t>(generator.size(), max_batch));
+    const bool is_same =
+        run(subject, cases, false).results == run(substitute, cases, false).results;
+    lock.lock();
+    is_substituted_[key] = is_same;
+  }
+  return is_substituted_[key] ? substitute.operation : nullptr;
+}
+
 Suspect TargetRunner::suspect(const Batch& batch) {
   const auto name = module_for(batch.subject);
-  const auto rerun_with = [this, name, &batch](const std::vector<std::string>& flags) {
-    return results_if_it_runs([&] {
-      return module(name, flags).module->run(kernel_of(batch.subject), batch.cases, false);
-    });
-  };
-  const auto run_instead = [this, &batch](const Operation& other) {
-    const Subject subject{&other, batch.subject.format, batch.subject.rounding};
-    return supports(subject) ? results_if_it_runs([&] { return run(subject, batch.cases, false); })
-                             : std::nullopt;
+  const auto rerun_with =
+      [this, name, &batch](const std::vector<std::string>& flags) -> std::optional<BitArray> {
+    try {
+      return module(name, flags).module->run(kernel_of(batch.subject), batch.cases, false).results;
+    } catch (const Error&) {
+      return std::nullopt;
+    }
   };
   return {&documentation_, traits_for(batch.subject), description().has_exception_flags, rerun_with,
-          run_instead};
+          substitute_in(batch.subject)};
 }
 
 }  // namespace ulpscope

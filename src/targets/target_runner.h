@@ -7,13 +7,10 @@
 #include <vector>
 
 #include "device/canary.h"
-#include "device/platforms.h"
 #include "src/differ/diagnosis.h"
+#include "src/targets/platforms.h"
 
 namespace ulpscope {
-
-/// Like `find_platform`, but also knows "reference". Throws for a target that could run nowhere.
-Opener find_opener(const TargetSpec& spec);
 
 Kernel kernel_for(const Subject& subject);
 
@@ -45,6 +42,10 @@ class TargetRunner {
   Traits traits_for(const Subject& subject);
   KernelOutput run(const Subject& subject, const Cases& cases, bool with_flags);
 
+  /// The intrinsic that fast math has put in the function's place, as their equal results on
+  /// thousands of cases show; or null.
+  const Operation* substitute_in(const Subject& subject);
+
   /// Refers to `batch`, which must outlive it.
   Suspect suspect(const Batch& batch);
 
@@ -64,6 +65,7 @@ class TargetRunner {
   std::map<const Operation*, std::shared_ptr<const UserFunction>> user_functions_;
   std::mutex mutex_;
   std::map<std::pair<std::string, std::vector<std::string>>, Build> builds_;
+  std::map<std::pair<const Operation*, Rounding>, bool> is_substituted_;  // In binary32.
 };
 
 }  // namespace ulpscope

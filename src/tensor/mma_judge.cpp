@@ -64,7 +64,7 @@ void MmaJudge::judge(const MmaCases& cases, std::span<const Word> results, std::
       worst_.take(-error, example_of(index, operands, got, expected));
     }
     const Word modelled = model_ ? model_dot(form_, *model_, operands) : expected;
-    // Which NaN a chain of binary64 operations passes on is not modelled.
+    // Which NaN a chain of binary64 operations passes on is known only for the H100.
     if (got != modelled &&
         !((!model_ || format == f64) && same_but_for_payload(format, got, modelled))) {
       note(causes_[Cause::unexplained], true, index, operands, got, modelled);

@@ -2,8 +2,10 @@
 
 #include <map>
 
-#include "device/mma_unit.h"
-#include "src/check/study_run.h"
+#include "device/model/datapath.h"
+#include "device/target.h"
+#include "src/record/results.h"
+#include "src/study/error_tally.h"
 #include "vectors/mma_file.h"
 
 namespace ulpscope {

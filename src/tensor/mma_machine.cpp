@@ -28,6 +28,7 @@ MmaMachine real_machine(int number) {
   command.insert(command.begin(), {"nvrtc", "cuda_mma.cu"});
   MmaMachine machine{gpu_description(gpu, nvrtc::version(), command), capability,
                      cuda_mma_forms(capability)};
+  std::erase_if(machine.forms, std::not_fn(nvrtc_knows));
   if (machine.forms.empty()) {
     throw Error("mma is measured on compute capability 7.5 and later, and this GPU has {}",
                 capability_name(capability));

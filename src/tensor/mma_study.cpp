@@ -4,8 +4,8 @@
 #include <mutex>
 
 #include "device/model/tensor_core.h"
-#include "device/platforms.h"
 #include "src/targets/environment.h"
+#include "src/targets/platforms.h"
 #include "src/tensor/mma_judge.h"
 #include "src/tensor/mma_machine.h"
 #include "src/tensor/probes.h"
@@ -73,7 +73,7 @@ void study_target(StudyRun& run, const MmaPlan& plan, const TargetSpec& spec) {
     auto result = examine_unit(run, jobs[index], units[index], machine.description.origin,
                                machine.capability);
     result.target = spec.text;
-    run.describe(spec.text, machine.description);
+    add_target(run.record.environment, spec.text, machine.description);
     if (result.cases > 0) {
       run.record.results.push_back(std::move(result));
     }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "device/mma_unit.h"
-#include "src/check/study_run.h"
+#include "src/study/study_run.h"
 #include "src/tensor/mma_plan.h"
 
 namespace ulpscope {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "device/mma_unit.h"
+#include "device/model/datapath.h"
 #include "src/record/study.h"
 
 namespace ulpscope {

@@ -1,7 +1,10 @@
 #pragma once
 
 #include "device/multiplier.h"
-#include "src/check/study_run.h"
+#include "device/target.h"
+#include "src/record/results.h"
+#include "src/study/error_tally.h"
+#include "src/study/study_run.h"
 
 namespace ulpscope {
 

@@ -4,8 +4,8 @@
 
 #include "device/cuda/cublas.h"
 #include "device/cuda/gpu_description.h"
-#include "device/platforms.h"
 #include "src/targets/environment.h"
+#include "src/targets/platforms.h"
 #include "src/tensor/product_judge.h"
 #include "src/tensor/user_matrices.h"
 #include "support/error.h"
@@ -113,7 +113,7 @@ void study_target(StudyRun& run, const TargetSpec& spec,
   auto result = examine_multiplier(run, multiply, a, b, narrows, capability);
   result.target = spec.text;
   result.origin = name_of(description.origin);
-  run.describe(spec.text, description);
+  add_target(run.record.environment, spec.text, description);
   run.record.results.push_back(std::move(result));
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "src/check/study_run.h"
+#include "src/study/study_run.h"
 
 namespace ulpscope {
 

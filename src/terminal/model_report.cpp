@@ -7,7 +7,6 @@
 #include <set>
 #include <utility>
 
-#include "device/platforms.h"
 #include "src/record/findings.h"
 #include "src/terminal/layout.h"
 #include "support/text.h"
@@ -26,13 +25,13 @@ std::string agreement_with_models(const Record& record) {
   std::map<std::string, Comparison> by_device;
   for (const auto& result : record.results) {
     const auto platform = lower_case(result.target.substr(0, result.target.find(':')));
-    if (!result.study && device_number(platform, "cuda")) {
+    if (!result.study && platform.starts_with("cuda")) {
       auto& [model, cases, differing, example] = by_device[platform];
-      if (result.model) {
-        model = result.model->platform;
-        cases += result.model->cases;
-        differing += result.model->differing;
-        example = example == nullptr && result.model->witness ? &result : example;
+      if (result.model_match) {
+        model = result.model_match->platform;
+        cases += result.model_match->cases;
+        differing += result.model_match->differing;
+        example = example == nullptr && result.model_match->witness ? &result : example;
       }
     }
   }
@@ -48,7 +47,8 @@ std::string agreement_with_models(const Record& record) {
                           counted(cases, "case"))
             : fmt::format("{} differs from its model, {}, in {} of {}. For one, {} gives {}.",
                           device, model, with_commas(differing), counted(cases, "case"),
-                          example->target, witness_in_hex(*example, *example->model->witness)));
+                          example->target,
+                          witness_in_hex(*example, *example->model_match->witness)));
   }
   return text;
 }

@@ -112,7 +112,7 @@ std::string deviation_list(const Record& record) {
               replay_line(replay_command(record, result, *result.worst), 6);
     }
     if (result.bound) {
-      text += wrapped("bound: " + *result.bound, "  ", "    ");
+      text += wrapped("bound: " + describe_bound(result), "  ", "    ");
     }
     for (const auto& deviation : result.deviations) {
       for (const auto& variant : deviation.variants) {

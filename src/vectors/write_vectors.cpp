@@ -50,17 +50,17 @@ std::string lines_for(TargetRunner& runner, const Subject& subject, const Cases&
 
 }  // namespace
 
-VectorsSummary write_vectors(const VectorsOptions& options, Progress& progress) {
+VectorsRecord write_vectors(const VectorsOptions& options, Progress& progress) {
   const Subject subject = subject_of(options);
   const auto spec = parse_target(options.target);
-  TargetRunner runner(spec, find_opener(spec)(spec));
+  TargetRunner runner(spec, open_target(spec));
   if (!runner.supports(subject)) {
     throw Error("{} has no {} for {} with rounding {}", spec.text, subject.operation->name,
                 subject.format->name, name_of(subject.rounding));
   }
   runner.add(subject);
   const Generator generator(*subject.operation, *subject.format, options.level, options.seed);
-  const auto total = std::min(options.count.value_or(generator.size()), generator.size());
+  const auto total = std::min(options.cases.value_or(generator.size()), generator.size());
   // Fewer cases are spread over the whole sequence, unevenly enough to meet every recipe.
   const auto case_number = [&](std::uint64_t index) {
     const auto start = static_cast<std::uint64_t>(Bits{index} * generator.size() / total);
@@ -69,17 +69,23 @@ VectorsSummary write_vectors(const VectorsOptions& options, Progress& progress) 
 
   const bool existed = std::filesystem::exists(options.output);
   OutputFile file(options.output);
-  VectorsSummary summary{subject.operation->name, std::string(subject.format->name),
-                         std::string(name_of(subject.rounding)),
-                         std::string(name_of(runner.description().origin))};
+  VectorsRecord record{.environment = describe_machine(options.seed),
+                       .file = options.output,
+                       .target = spec.text,
+                       .origin = std::string(name_of(runner.description().origin)),
+                       .op = subject.operation->name,
+                       .format = std::string(subject.format->name),
+                       .rounding = std::string(name_of(subject.rounding)),
+                       .level = options.level};
+  add_target(record.environment, runner);
   constexpr std::uint64_t batch = 4096;
   std::vector<std::string> texts(64);
   progress.begin("writing", total);
-  while (summary.cases < total && !summary.interrupted) {
-    const auto count = std::min<std::uint64_t>(texts.size() * batch, total - summary.cases);
+  while (record.cases < total && !record.interrupted) {
+    const auto count = std::min<std::uint64_t>(texts.size() * batch, total - record.cases);
     const auto batches = (count + batch - 1) / batch;
-    summary.interrupted = !run_in_parallel(batches, options.threads, [&](std::size_t part) {
-      const auto first = summary.cases + part * batch;
+    record.interrupted = !run_in_parallel(batches, options.threads, [&](std::size_t part) {
+      const auto first = record.cases + part * batch;
       Cases cases(*subject.format, subject.operation->arity, std::min(batch, total - first));
       for (std::size_t index = 0; index < cases.size(); ++index) {
         cases.set(index, generator.cases(case_number(first + index), 1).operands(0));
@@ -87,18 +93,18 @@ VectorsSummary write_vectors(const VectorsOptions& options, Progress& progress) 
       texts[part] = lines_for(runner, subject, cases);
       progress.advance(cases.size());
     });
-    for (std::size_t part = 0; part < batches && !summary.interrupted; ++part) {
+    for (std::size_t part = 0; part < batches && !record.interrupted; ++part) {
       file.write(texts[part]);
     }
-    summary.cases += summary.interrupted ? 0 : count;
+    record.cases += record.interrupted ? 0 : count;
   }
   progress.finish();
-  if (summary.interrupted && (existed || summary.cases == 0)) {
+  if (record.interrupted && (existed || record.cases == 0)) {
     throw Error("interrupted; {} is as it was", options.output);
   }
   file.commit();
-  summary.exhaustive = generator.is_exhaustive() && summary.cases == generator.size();
-  return summary;
+  record.exhaustive = generator.is_exhaustive() && record.cases == generator.size();
+  return record;
 }
 
 }  // namespace ulpscope

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "src/record/record.h"
 #include "support/progress.h"
 
 namespace ulpscope {
@@ -16,15 +17,22 @@ struct VectorsOptions {
   std::string output = "-";
   int level = 1;
   std::uint64_t seed = 1;
-  std::optional<std::uint64_t> count;
+  std::optional<std::uint64_t> cases;
   unsigned threads = 0;
 };
 
-struct VectorsSummary {
+/// What was written. The members are named as their JSON keys.
+struct VectorsRecord {
+  static constexpr std::string_view command = "vectors";
+
+  Environment environment;
+  std::string file;
+  std::string target;
+  std::string origin;
   std::string op;
   std::string format;
   std::string rounding;
-  std::string origin;
+  int level = 1;
   std::uint64_t cases = 0;
   bool exhaustive = false;
   bool interrupted = false;
@@ -32,8 +40,6 @@ struct VectorsSummary {
 
 /// Writes cases with the target's results. After Ctrl-C a new file holds the whole lines so far,
 /// and a file that was there before is left as it was.
-VectorsSummary write_vectors(const VectorsOptions& options, Progress& progress);
-
-std::string summary_as_json(const VectorsOptions& options, const VectorsSummary& summary);
+VectorsRecord write_vectors(const VectorsOptions& options, Progress& progress);
 
 }  // namespace ulpscope

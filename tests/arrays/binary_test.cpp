@@ -46,6 +46,35 @@ std::string refusal(const std::string& name, const std::string& bytes,
   return "";
 }
 
+TEST(BinaryFiles, Hdf5TypesAreReadAsTheLibraryMeansThem) {
+  const auto file = sample("h5py_particular.h5");
+  EXPECT_THAT(doubles_in(named(file, "twelve_bits")), ElementsAre(-5, 6, 7));
+  EXPECT_THAT(doubles_in(named(file, "spots.radius")), ElementsAre(1.5));
+  EXPECT_THAT(doubles_in(named(file, "spots.count")), ElementsAre(-3));
+  EXPECT_THAT(doubles_in(named(file, "pairs.intensity")), ElementsAre(2.5));
+  EXPECT_THAT(doubles_in(named(file, "x")), ElementsAre(4));
+  const auto hash_of = [&](const std::string& name) {
+    std::uint64_t hash = 0;
+    named(file, name).open()(0, 1, reinterpret_cast<std::byte*>(&hash));
+    return hash;
+  };
+  EXPECT_EQ(hash_of("blank_padded"), hash_of("null_padded"));
+}
+
+TEST(BinaryFiles, FortranMayBeginWithAnEmptyRecordAndRawValuesWithZeros) {
+  const Scratch scratch;
+  const auto read = [&](const std::vector<std::int32_t>& words) {
+    return read_array_file(scratch.write("u.bin", bytes_of(words)), {.format = &i32});
+  };
+  EXPECT_THAT(doubles_in(named(read({0, 0, 8, 5, 6, 8}), "record 2")), ElementsAre(5, 6));
+  EXPECT_EQ(read({0, 0, 0, 0, 8, 5}).container, Container::raw);
+}
+
+TEST(BinaryFiles, ASafetensorsHeaderMayBeSpreadOverLines) {
+  const auto header = "{\n \"w\": {\"dtype\": \"U8\", \"shape\": [1], \"data_offsets\": [0, 1]}\n}";
+  EXPECT_EQ(refusal("w.safetensors", safetensors(header, "x")), "");
+}
+
 TEST(BinaryFiles, EveryTypeThatNumpyAndH5pyWriteIsRead) {
   for (const auto& file : {sample("numpy_deflated.npz"), sample("h5py.h5")}) {
     for (const auto& [name, format] : {std::pair{"f16", &f16},

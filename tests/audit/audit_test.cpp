@@ -1,4 +1,4 @@
-#include "src/audit/audit_record.h"
+#include "src/audit/record/audit_record.h"
 #include "support/text.h"
 #include "tests/audit/audit_harness.h"
 
@@ -59,7 +59,7 @@ TEST_F(Audit, FindsJudgesExplainsAndFixesAContraction) {
   std::ranges::for_each(replay, [](std::string& word) { std::erase(word, '\''); });
   EXPECT_EQ(run_json("", replay).record.at("witnesses").at(0).at("results"), witness.at("results"));
   EXPECT_LT(replay.back().size(), 40) << "the witness was not shrunk";
-  EXPECT_EQ(record_as_json(audit_record_from_json(finished.out)), finished.out);
+  EXPECT_EQ(record_as_json(record_from_json<AuditRecord>(finished.out)), finished.out);
 }
 
 TEST_F(Audit, ReportsNothingForCodeThatIsTheSameEverywhere) {
@@ -75,7 +75,8 @@ TEST_F(Audit, FindsADifferenceThatOnlyTheEdgeOfABranchShows) {
   const auto file = source("int f(double x, double y) { return x * x + 0.7 * y > 2.41987; }");
   const auto finished = audit(file, plain_and_fused + "--range 1.01:1.49");
   EXPECT_EQ(causes_in(finished.record), Names{"contraction"});
-  EXPECT_EQ(finished.record.at("functions").at(0).at("targets").at(1).at("ordinary_differing"), 0);
+  EXPECT_EQ(
+      finished.record.at("functions").at(0).at("targets").at(1).at("ordinary_beyond_tolerance"), 0);
 }
 
 TEST_F(Audit, TheSeedAloneDecidesTheWitnesses) {
@@ -272,9 +273,10 @@ TEST_F(Audit, TheReproducerPrintsEachTargetsBits) {
 
 TEST_F(Audit, AStudyGroupsBuildsByTheirBits) {
   const auto file = source("float f(float a, float b) { return a / 3 + a * b; }");
-  const auto finished = audit(file,
-                              "--study -t gcc --level O0,O2 --flag=-mfma --flag=-freciprocal-math "
-                              "--flag=-fno-such-flag --range 1:2 --max-ulp 2");
+  const auto finished =
+      audit(file,
+            "--study -t gcc --opt-level O0,O2 --flag=-mfma --flag=-freciprocal-math "
+            "--flag=-fno-such-flag --range 1:2 --max-ulp 2");
   ASSERT_EQ(finished.status, 0) << finished.err;
   const auto& study = finished.record.at("functions").at(0).at("study");
   const auto group = [&](const std::string& target) {

@@ -1,6 +1,7 @@
 #include "device/cuda/cuda_kernels.h"
 #include "device/cuda/nvrtc.h"
 #include "src/check/plan.h"
+#include "src/sweep/sweep_plan.h"
 #include "src/targets/target_runner.h"
 #include "support/error.h"
 #include "tests/surroundings.h"
@@ -21,7 +22,8 @@ class CudaSources : public testing::TestWithParam<int> {
 TEST_P(CudaSources, BuildEveryKernelThatTheCapabilityIsSaidToHave) {
   std::vector<Kernel> kernels;
   for (const auto& job : plan_jobs({})) {
-    if (cuda_supports(GetParam(), kernel_for(job.subject))) {
+    if (cuda_supports(GetParam(), kernel_for(job.subject)) &&
+        (job.subject.operation->name != "__tanhf" || nvrtc::release() >= std::pair(12, 8))) {
       kernels.push_back(kernel_for(job.subject));
     }
   }
@@ -29,6 +31,14 @@ TEST_P(CudaSources, BuildEveryKernelThatTheCapabilityIsSaidToHave) {
   const auto cubin = compiled(GetParam(), "default", kernels);
   for (const auto& kernel : kernels) {
     EXPECT_NE(cubin.find(cuda_symbol(kernel)), std::string::npos) << cuda_symbol(kernel);
+  }
+}
+
+TEST_P(CudaSources, BuildTheJudgesOfASweepAndASearch) {
+  for (const Format* format : {&f32, &f64}) {
+    const auto kernel = SweepPlan{}.kernel_for({find_operation("tan"), format});
+    EXPECT_NE(compiled(GetParam(), "default", {kernel}).find(cuda_symbol(kernel) + "_judge"),
+              std::string::npos);
   }
 }
 

@@ -41,6 +41,7 @@ TEST(Devices, ACardThatIsNotHereHasItsDataSheetsRates) {
   EXPECT_NEAR(peak(card("sm_90 --sms 132 --mhz 1830"), "tensor", "e4m3"), 1978.9, 0.1);
   EXPECT_NEAR(peak(card("sm_86 --sms 82 --mhz 1695 --geforce"), "tensor", "f16"), 71,
               0.5);  // RTX 3090
+  EXPECT_EQ(peak(card("sm_35 --sms 1 --mhz 1000 --geforce"), "lanes", "f64", "per_clock"), 16);
 }
 
 TEST(Devices, BadOptionsAreRefused) {
@@ -62,12 +63,12 @@ TEST(Devices, ListsTheCpuAndEachOpenClDeviceWithItsClaimsKept) {
   const auto [status, out, err, record] = run_json("devices", {}, on_pocl(2));
   EXPECT_EQ(status, 0);
   EXPECT_EQ(record["devices"][0]["kind"], "cpu");
-  EXPECT_EQ(record["compilers"][0]["target"], "host");
+  EXPECT_EQ(record["environment"]["compilers"][0]["target"], "host");
   EXPECT_EQ(record["devices"].back()["target"], "opencl1");
   for (const auto& claim : record["devices"].back()["claims"]) {
     EXPECT_EQ(claim["claimed"], claim.value("observed", false)) << claim;
   }
-  EXPECT_EQ(record_as_json(devices_record_from(out)), out);
+  EXPECT_EQ(record_as_json(record_from_json<DevicesRecord>(out)), out);
 }
 
 TEST(Burn, ASoundCpuPassesAndEachInjectedFaultIsCaught) {

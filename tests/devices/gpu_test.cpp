@@ -13,8 +13,9 @@ TEST(DevicesOnGpu, TheDriverAgreesWithTheTableOfArchitectures) {
   const auto gpu = run_json("devices").record["devices"][1];
   auto architecture = "sm_" + gpu["capability"].get<std::string>();
   std::erase(architecture, '.');
-  const auto card = run_json("devices --mhz 1000", {architecture, "--sms", gpu["sms"].dump()})
-                        .record["devices"][0];
+  const auto card =
+      run_json("devices --mhz 1000", {architecture, "--sms", gpu["compute_units"].dump()})
+          .record["devices"][0];
   EXPECT_EQ(gpu["resident_threads"], card["resident_threads"]);
   EXPECT_EQ(gpu["warp_size"], card["warp_size"]);
 }
@@ -28,7 +29,7 @@ TEST(DevicesOnGpu, EveryLoadPassesAndEveryFaultIsTracedToOneSm) {
     EXPECT_EQ(status, 1);
     for (const auto& load : record["devices"][0]["burn"]["loads"]) {
       ASSERT_GT(load["errors"], 0) << fault << " " << load;
-      EXPECT_LT(load["first"][0]["unit"], record["devices"][0]["sms"]);
+      EXPECT_LT(load["first"][0]["unit"], record["devices"][0]["compute_units"]);
     }
   }
 }
@@ -60,9 +61,9 @@ TEST(DevicesOnGpu, AJudgeCutIntoPiecesGivesTheSameFigures) {
   const auto spec = parse_target("cuda");
   const auto figures = [&](const std::string& format, std::size_t devices) {
     std::vector<std::unique_ptr<Target>> twins(devices);
-    std::ranges::generate(twins, [&] { return find_platform("cuda")(spec); });
+    std::ranges::generate(twins, [&] { return open_target(spec); });
     SweepOptions options;
-    options.request.functions = {"exp"};
+    options.request.ops = {"exp"};
     options.request.format = format;
     const auto plan = plan_sweep(options);
     const Subject& subject = plan.subjects[0];

@@ -1,5 +1,6 @@
 #include "device/opencl/opencl_kernels.h"
 #include "src/differ/opencl_bounds.h"
+#include "src/differ/opencl_flushing.h"
 #include "src/targets/target_runner.h"
 #include "tests/devices/pocl.h"
 
@@ -59,6 +60,34 @@ TEST(OpenCl, FlushingIsAFindingOnlyWhereTheDeviceClaimsSubnormals) {
   EXPECT_THAT(listed.out, HasSubstr("opencl: it claims denormals in f32, but"));
 }
 
+TEST(OpenCl, ADeviceWithoutSubnormalsMayFlushToEitherZero) {
+  SKIP_IF(missing_pocl());
+  const auto sine_of_subnormals = [](const std::string& result) {
+    return run_json(
+        "check -t opencl --op sin --format f32", {},
+        on_lying_pocl(
+            {"LIE_OPTION=-cl-denorms-are-zero", "LIE_HIDE_F32=1", "LIE_REPLACE=#define sinf(a) ",
+             "LIE_WITH=#define sinf(a) (as_uint(a) << 1) - 1 < 0xffffff ? " + result + " : "}));
+  };
+  EXPECT_EQ(sine_of_subnormals("0.0f").status, 0);
+  EXPECT_EQ(sine_of_subnormals("0x1p-100f").status, 1);
+}
+
+TEST(OpenClFlushing, AllowsWhatTheSpecificationListsAndNoMore) {
+  const auto causes = [](const char* name, const std::vector<Bits>& operands, Bits got) {
+    return flushing_that_opencl_allows({find_operation(name), &f32}, operands, got);
+  };
+  constexpr Bits one = 0x3f800000;
+  constexpr Bits least_normal = 0x00800000;
+  EXPECT_EQ(causes("nextafter", {0, one}, least_normal), Causes{Cause::flushed_result});
+  EXPECT_EQ(causes("add", {1, least_normal}, least_normal), Causes{Cause::flushed_input});
+  EXPECT_EQ(causes("div", {one, 1}, 0xff800000), Causes{Cause::flushed_input});
+  EXPECT_TRUE(causes("nextafter", {0, one}, least_normal + 1).empty());
+  EXPECT_TRUE(causes("add", {0, 1}, least_normal).empty());
+  EXPECT_TRUE(causes("mul", {least_normal, one}, 0).empty());
+  EXPECT_TRUE(causes("mul", {0, one}, 0x80000000).empty());
+}
+
 TEST(OpenCl, ADeviceWithoutBinary64StillRunsBinary32) {
   SKIP_IF(missing_pocl());
   const auto record = run_json("check -t opencl:fma --op mul_add --format f32,f64", {},
@@ -98,13 +127,14 @@ TEST(OpenCl, ASweepMeasuresTheBoundAgainstTheExactValue) {
         run_json("sweep -t opencl --function length --against exp --range 1:1.01 --source",
                  {source}, on_pocl());
     ASSERT_FALSE(finished.record["results"].empty()) << finished.err;
-    EXPECT_EQ(finished.record["results"][0]["bound"]["verdict"], verdict);
+    EXPECT_EQ(finished.record["results"][0]["bound_verdict"], verdict);
   }
 }
 
 TEST(OpenCl, ACrashOrAHangIsThatTargetsResult) {
   SKIP_IF(missing_pocl());
-  for (const auto& [code, failure] : {std::pair{"*(volatile __global int*)8 = 0", "ended"},
+  // A sanitizer would report a wild store as our own fault.
+  for (const auto& [code, failure] : {std::pair{"__builtin_trap()", "ended"},
                                       {"for (volatile int k = 1; k;) {}", "gave no answer"}}) {
     const auto finished =
         run_json("check -t opencl --op sub,add --format f32 -j 1", {},
@@ -117,6 +147,15 @@ TEST(OpenCl, ACrashOrAHangIsThatTargetsResult) {
   }
 }
 
+TEST(OpenCl, ADeviceWithSmallWorkGroupsIsSkippedWithTheReason) {
+  SKIP_IF(missing_pocl());
+  Words settings = on_pocl();
+  settings.emplace_back("POCL_MAX_WORK_GROUP_SIZE=64");
+  const auto finished = run_json("check -t host -t opencl --op add --format f32", {}, settings);
+  EXPECT_EQ(finished.status, 2);
+  EXPECT_THAT(finished.record["skipped"].dump(), HasSubstr("no work-group of 128 items"));
+}
+
 TEST(OpenCl, AnAuditNamesTheCauseAndAFixInOpenClsOwnWords) {
   SKIP_IF(missing_pocl());
   const auto finished = run_json(
@@ -124,6 +163,13 @@ TEST(OpenCl, AnAuditNamesTheCauseAndAFixInOpenClsOwnWords) {
   ASSERT_EQ(finished.record["witnesses"].size(), 1) << finished.err;
   EXPECT_EQ(finished.record["witnesses"][0]["causes"], Json{"contraction"});
   EXPECT_THAT(finished.record["fixes"].dump(), HasSubstr("#pragma OPENCL FP_CONTRACT OFF"));
+}
+
+TEST(OpenCl, ExplainsAnExpressionWithConstants) {
+  SKIP_IF(missing_pocl());
+  const auto finished = run_json("explain rcp(a*b)+0.3 a=1 b=2 -t opencl:strict", {}, on_pocl());
+  ASSERT_EQ(finished.status, 0) << finished.err;
+  EXPECT_EQ(finished.record.at("results").at(0).at("got"), "0x3f4ccccd");  // 0.8
 }
 
 TEST(Twins, TheOneThatDiffersIsFlagged) {

@@ -275,6 +275,60 @@ TEST(DiffHints, TheOtherByteOrder) {
   EXPECT_EQ(diff(bytes_of(drawn(50)), swapped, "--format f32 --endian little,big").status, 0);
 }
 
+TEST(DiffHints, ThePaddingOfLongDoublesIsNoByteOrder) {
+  const auto padded = [](int steps) {
+    std::string bytes;
+    for (const float value : drawn(20)) {
+      bytes += bytes_of(std::vector<long double>{stepped(value, steps)}).substr(0, 10) +
+               std::string(6, '\0');
+    }
+    return npy("<f16", "20,", bytes);
+  };
+  EXPECT_EQ(hints_in(diff(padded(0), padded(1))), Names{"f32-sized"});
+}
+
+TEST(DiffHints, TwoTextsOfFloatsAskForTheirFormat) {
+  const auto a = printed(drawn(50), "{:.9g}");
+  const auto b = printed(changed(drawn(50), [](float x) { return stepped(x, 2); }), "{:.9g}");
+  EXPECT_EQ(hints_in(diff(a, b)), Names{"widened"});
+  EXPECT_EQ(hints_in(diff(a, b, "--format f32")), Names{});
+}
+
+TEST(DiffReport, DatesInOtherUnitsAreNotTheSameDates) {
+  const auto dates = [](const std::string& unit) {
+    return npy("<M8[" + unit + "]", "1,", bytes_of(std::vector<std::int64_t>{1000}));
+  };
+  EXPECT_EQ(diff(dates("s"), dates("s")).status, 0);
+  EXPECT_THAT(problem_in(diff(dates("s"), dates("ms"))), HasSubstr("counts time in s in"));
+}
+
+TEST(DiffReport, NamesTheVariablesToChooseFrom) {
+  const auto many = read_file("tests/arrays/files/netcdf4.nc");
+  const auto lone = diff(many, npy(Floats{1}));
+  EXPECT_TRUE(is_refused(lone, "choose one with --only"));
+  EXPECT_EQ(lone.record.at("problems").size(), 1);
+  EXPECT_THAT(problem_in(lone), HasSubstr("packed"));
+  EXPECT_THAT(problem_in(diff(many, many, "--only pack")), HasSubstr("packed"));
+}
+
+TEST(DiffFolders, NoGrowthIsFittedToAJumpOrAcrossKindsOfFile) {
+  for (const auto& names : {Words{"u1", "u2", "u3", "u4", "u5"}, Words{"a", "b", "c", "d", "e"}}) {
+    const Scratch a;
+    const Scratch b;
+    a.write("0.bin", std::string(4, '\0'));
+    b.write("0.bin", std::string(4, '\0'));
+    for (int index = 0; index < 5; ++index) {
+      const int steps = names[0] == "a" ? 1 << index : index == 0 ? 1 : 64;
+      a.write(names[index], npy(Floats{1}));
+      b.write(names[index], npy(Floats{stepped(1, steps)}));
+    }
+    const auto compared = run_json("diff", {a.path(""), b.path("")});
+    EXPECT_FALSE(compared.record.at("folders").contains("growth_per_file"));
+    EXPECT_EQ(compared.record.at("folders").at("first_difference"), names[0]);
+    EXPECT_THAT(compared.err, HasSubstr("not compared"));
+  }
+}
+
 TEST(DiffReport, TheReferenceSaysWhichSideIsNearer) {
   const Scratch scratch;
   const auto compared = diff(npy(Floats{stepped(1, 3), 2}), npy(Floats{1, 2}),

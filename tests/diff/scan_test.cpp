@@ -83,7 +83,7 @@ TEST(DiffScan, TheVectorisedPassAgreesWithOnePairAtATime) {
       for (std::size_t rank = 0; rank < 3; ++rank) {
         EXPECT_EQ(found.worst.at(rank).position, order[rank].second);
       }
-      EXPECT_EQ(Difference(*format, found.worst_abs->a, found.worst_abs->b).abs, max_abs);
+      EXPECT_EQ(Difference(*format, found.worst_absolute->a, found.worst_absolute->b).abs, max_abs);
       EXPECT_EQ(found.scale, to_double(extreme_value(*format)));
     }
   }

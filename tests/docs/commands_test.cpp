@@ -5,11 +5,12 @@
 #include "support/text.h"
 #include "tests/command_words.h"
 
-// Runs every command of the README, the course and the pages on explain and report.
+// Runs every command of the README, the guide, the course and the pages on explain and report.
 //
 // In a console block, the lines after "$ ulpscope ..." are its output to the letter, except that a
 // line of "..." stands for any lines. Nothing else may vary. Any other command, in a block or in
-// backquotes, must end with status 0 or 1.
+// backquotes, must end with status 0 or 1. So must one in a "console toolchain" block, whose output
+// is compared only with the compiler and libraries that wrote it.
 namespace ulpscope::test {
 namespace {
 
@@ -19,6 +20,7 @@ struct Example {
   std::string command;
   std::optional<Words> output{};
   bool depends_on_libm = false;
+  bool depends_on_toolchain = false;
 };
 
 Words lines_of(const std::string& text) {
@@ -38,7 +40,8 @@ std::vector<Example> examples_in(const std::string& text) {
       fence = fence ? std::nullopt : std::optional(line.substr(3));
     } else if (fence && fence->starts_with("console")) {
       if (line.starts_with("$ ")) {
-        examples.push_back({line.substr(2), Words{}, fence->ends_with("glibc")});
+        examples.push_back(
+            {line.substr(2), Words{}, fence->ends_with("glibc"), fence->ends_with("toolchain")});
       } else {
         examples.back().output->push_back(line);
       }
@@ -72,10 +75,23 @@ std::string excuse_for(const Example& example) {
   if (example.depends_on_libm && (libm_name() < "glibc 2.36" || libm_name() > "glibc 2.39")) {
     return "the results of the C library are known for glibc 2.36 to 2.39";
   }
-  return has("-t cuda")                    ? missing_gpu()
-         : has("-t host") || has("-t gcc") ? missing_x86_feature("fma")
-         : has("-t sm_") && !has("mma")    ? missing_nvrtc()
-                                           : "";
+  // A command may name targets of several kinds, and needs them all.
+  for (auto reason : {has("-t cuda") ? missing_gpu() : "",
+                      has("-t host") || has("-t gcc") ? missing_x86_feature("fma") : "",
+                      has("-t sm_") && !has("mma") ? missing_nvrtc() : ""}) {
+    if (!reason.empty()) {
+      return reason;
+    }
+  }
+  return "";
+}
+
+bool has_the_guides_toolchain() {
+  static const auto environment =
+      run_json("check -t gcc -t sm_90 --op add --format f32").record.at("environment").dump();
+  return std::ranges::all_of(Words{"GCC 12.2", "glibc 2.36", "NVRTC 13.0"}, [](const auto& name) {
+    return environment.find(name) != std::string::npos;
+  });
 }
 
 /// A folder with the examples, and with the files that the pages suppose their readers to have.
@@ -83,6 +99,9 @@ class ReadersFolder {
  public:
   ReadersFolder() {
     fs::create_directory_symlink(home_ / "examples", scratch_.path("examples"));
+    for (const auto& file : fs::directory_iterator(home_ / "examples/guide")) {
+      fs::copy_file(file, scratch_.path(file.path().filename()));
+    }
     fs::current_path(scratch_.path(""));
   }
   ~ReadersFolder() { fs::current_path(home_); }
@@ -121,6 +140,10 @@ TEST_P(Docs, CommandsRunAndPrintWhatIsShown) {
       ReadersFolder::provide(example.command, arguments);
       const auto finished = run(arguments, {"CXX=g++"});
       EXPECT_THAT(finished.status, testing::AnyOf(0, 1)) << example.command << "\n" << finished.err;
+      if (example.depends_on_toolchain && !has_the_guides_toolchain()) {
+        excuse = "some output is known only for GCC 12.2, glibc 2.36 and NVRTC 13.0";
+        continue;
+      }
       EXPECT_TRUE(!example.output || matches(*example.output, lines_of(finished.out)))
           << "$ " << example.command << "\n"
           << finished.out;
@@ -131,7 +154,7 @@ TEST_P(Docs, CommandsRunAndPrintWhatIsShown) {
 
 Words pages() {
   auto all = fs::exists("docs/course") ? files_in("docs/course", ".md") : Words{};
-  all.insert(all.end(), {"README.md", "docs/explain.md", "docs/report.md"});
+  all.insert(all.end(), {"README.md", "docs/guide.md", "docs/explain.md", "docs/report.md"});
   return all;
 }
 

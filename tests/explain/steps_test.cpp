@@ -4,8 +4,11 @@
 #include <cmath>
 
 #include "reference/format.h"
+#include "src/audit/replay/exact.h"
 #include "src/explain/explain.h"
+#include "src/explain/real_arithmetic.h"
 #include "tests/harness.h"
+#include "vectors/sampler.h"
 
 namespace ulpscope::test {
 namespace {
@@ -159,6 +162,32 @@ TEST(ExplainTargets, AGpuFusesAndFlushes) {
   EXPECT_EQ(on_target("(x*x + y)*2", "x=0x3f800001,y=0xbf800002 -t cuda")["causes"],
             Json({"contraction"}));
   EXPECT_EQ(on_target("x*x*y", "x=1e-20,y=1e20 -t cuda:ftz")["got"], "0x00000000");
+}
+
+TEST(ExplainExactValue, IsTheOneThatAuditFindsByAnotherMethod) {
+  Random random(1);
+  for (const char* text : {"(x + y)*(x + y) - x*x - 2*x*y", "sqrt(x*x + y) - x",
+                           "exp(y/(x + y)) - 1", "sin(x + y) - sin(x)", "log(x + y)/(x - y)"}) {
+    for (int turn = 0; turn < 40; ++turn) {
+      // Between 2^-30 and 2^30.
+      const auto draw = [&] {
+        return Bits{(std::uint64_t{993} << 52) + random.next() % (std::uint64_t{60} << 52)};
+      };
+      const std::array bits{draw(), draw()};
+      const auto values = fmt::format("x={} y={}", to_hex(f64, bits[0]), to_hex(f64, bits[1]));
+      const auto expression = parse_expression(text);
+      std::vector<Real> variables;
+      for (const auto& name : expression.variables) {
+        variables.push_back(decode(f64, bits[name == "x" ? 0 : 1]));
+      }
+      const auto by_intervals =
+          in_real_arithmetic({expression, read_assignments({values}), f64, Rounding::nearest});
+      ASSERT_TRUE(by_intervals) << text << " " << values;
+      EXPECT_EQ(to_hex(f64, encode(f64, *by_intervals)),
+                to_hex(f64, encode(f64, exact_value(expression, variables, f64).values.at(0))))
+          << text << " " << values;
+    }
+  }
 }
 
 }  // namespace

@@ -77,7 +77,7 @@ TEST_F(GpuCheck, ReproducesEveryBitOfTheRecordedSpecialOperands) {
   ASSERT_EQ(recorded.size(), 24);
   for (const auto& [key, rows] : recorded) {
     const auto& [target, operation] = key;
-    TargetRunner runner(parse_target(target), find_platform("cuda")(parse_target(target)));
+    TargetRunner runner(parse_target(target), open_target(parse_target(target)));
     const Subject of = subject(operation, f32);
     runner.add(of);
     Cases cases(f32, of.operation->arity, rows.size());

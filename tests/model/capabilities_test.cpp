@@ -135,5 +135,24 @@ TEST(Capabilities, AGpuThatIsOneBitOffDiffersFromItsModel) {
   EXPECT_EQ(compare_with_model(batch, measured, modelled).cases, 7);
 }
 
+TEST(Capabilities, BuiltInsAreCertainOnlyUnderFlagsThatWereHeldAgainstTheHardware) {
+  SKIP_IF(missing_nvrtc());
+  const auto target = open_target(parse_target("sm_90"));
+  SKIP_IF(target->description().evidence == Evidence::hardware ? "" : "another NVRTC was verified");
+  std::vector<Kernel> kernels;
+  for (const char* name : {"mul_sub_mul", "pow", "erfc", "lgamma", "j0"}) {
+    kernels.push_back(kernel_for(subject(name, f32)));
+  }
+  const auto has_doubts = [&](const std::vector<std::string>& flags) {
+    const auto module = target->with_flags(flags)->compile(kernels);
+    return std::ranges::any_of(kernels,
+                               [&](const Kernel& one) { return module->may_be_uncertain(one); });
+  };
+  EXPECT_FALSE(has_doubts({}));
+  EXPECT_FALSE(has_doubts({"-ftz=true", "--prec-div=true"}));
+  EXPECT_TRUE(has_doubts({"--ftz=true", "--prec-div=false"}));
+  EXPECT_TRUE(has_doubts({"--extra-device-vectorization"}));
+}
+
 }  // namespace
 }  // namespace ulpscope::test

@@ -15,7 +15,7 @@ EveryInput run_every_input(const Kernel& kernel, const std::vector<std::string>&
   std::vector<std::unique_ptr<Module>> modules;
   for (const auto& target : targets) {
     const auto spec = parse_target(target);
-    modules.push_back(find_opener(spec)(spec)->compile({kernel}));
+    modules.push_back(open_target(spec)->compile({kernel}));
   }
   constexpr std::uint32_t piece = max_consecutive - 1;
   std::atomic<std::uint64_t> bit_sum = 0;

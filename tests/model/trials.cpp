@@ -65,7 +65,7 @@ std::vector<Trial> catalogue_trials(int capability, std::size_t most) {
 std::vector<KernelOutput> run_trials(const std::string& target, const std::vector<Trial>& trials) {
   constexpr std::size_t per_module = 100;
   const auto spec = parse_target(target);
-  const auto opened = find_opener(spec)(spec);
+  const auto opened = open_target(spec);
   std::vector<KernelOutput> outputs(trials.size());
   run_in_parallel((trials.size() + per_module - 1) / per_module, 0, [&](std::size_t part) {
     const std::size_t first = part * per_module;

@@ -56,7 +56,7 @@ TEST(Report, MergesMachinesByCapabilityAndComparesOnlyTheSameInputs) {
   for (const auto& comparison : merged.record.at("comparisons")) {
     EXPECT_GT(comparison["compared"], 0);
     if (!comparison["differing"].empty()) {
-      differing.push_back({comparison["second"]["target"], comparison["second"]["toolkit"],
+      differing.push_back({comparison["second"]["target"], comparison["second"]["version"],
                            comparison["differing"]});
     }
   }

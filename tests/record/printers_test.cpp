@@ -1,9 +1,7 @@
 #include <cmath>
 
-#include "src/record/csv.h"
 #include "src/record/findings.h"
-#include "src/record/json.h"
-#include "src/record/junit.h"
+#include "src/record/read_record.h"
 #include "tests/harness.h"
 
 namespace ulpscope::test {
@@ -25,7 +23,7 @@ TEST(JsonRecord, IsTheSameAfterBeingReadAndWrittenAgain) {
   const Scratch scratch;
   const auto text = run_json("check -t host:ftz -t gcc --op mul,exp --format f32").out;
   EXPECT_THAT(text, HasSubstr("\"first_nearer\""));
-  EXPECT_EQ(record_as_json(read_record(scratch.write("a.json", text))), text);
+  EXPECT_EQ(record_as_json(read_record<Record>(scratch.write("a.json", text))), text);
 }
 
 TEST(JsonRecord, SpellsAnInfiniteErrorAsAString) {
@@ -33,12 +31,17 @@ TEST(JsonRecord, SpellsAnInfiniteErrorAsAString) {
   record.results[0].max_ulp_error = INFINITY;
   const auto text = record_as_json(record);
   EXPECT_EQ(Json::parse(text).at("results").at(0).at("max_ulp_error"), "inf");
-  EXPECT_EQ(read_record(Scratch().write("a.json", text)).results[0].max_ulp_error, INFINITY);
+  EXPECT_EQ(read_record<Record>(Scratch().write("a.json", text)).results[0].max_ulp_error,
+            INFINITY);
 }
 
 TEST(Junit, EscapesMarkupAndDropsControlCharacters) {
   EXPECT_THAT(record_as_junit(record_of("a<\"&\x01z")),
               HasSubstr("classname=\"a&#60;&#34;&#38; z\""));
+}
+
+TEST(Junit, HoldsOnlyTheUtf8ThatItDeclares) {
+  EXPECT_THAT(record_as_junit(record_of("\xe9 \xc3\xa9")), HasSubstr("\"\xef\xbf\xbd \xc3\xa9\""));
 }
 
 TEST(Junit, TellsFailuresSkipsAndTargetsThatShouldHaveRunApart) {
@@ -74,6 +77,19 @@ TEST(Figures, NeverRoundAwayASingleCaseOrUnderstateAnError) {
   EXPECT_EQ(describe_share(999999, 1000000), ">99.9%");
   EXPECT_EQ(describe_ulps(0.5), "0.500");
   EXPECT_EQ(describe_ulps(0.50001), "0.501");
+}
+
+TEST(JsonRecord, OfAnotherCommandOrALaterSchemaIsRefused) {
+  const auto read_with = [](const char* key, const Json& value) {
+    auto json = Json::parse(record_as_json(record_of("host")));
+    json[key] = value;
+    return [text = json.dump()] { record_from_json<Record>(text); };
+  };
+  EXPECT_NO_THROW(read_with("from_a_later_version", 1)());
+  EXPECT_THAT(read_with("command", "sweep"),
+              testing::ThrowsMessage<Error>(HasSubstr("not a record of ulpscope check")));
+  EXPECT_THAT(read_with("schema", 2),
+              testing::ThrowsMessage<Error>(HasSubstr("use a newer ulpscope")));
 }
 
 }  // namespace

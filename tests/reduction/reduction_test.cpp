@@ -2,8 +2,10 @@
 #include "device/cuda/cuda_reducer.h"
 #include "device/cuda/nvrtc.h"
 #include "src/record/findings.h"
-#include "src/reduction/reduction_study.h"
+#include "src/reduction/reduction_judge.h"
+#include "src/targets/platforms.h"
 #include "tests/harness.h"
+#include "vectors/conditioned_terms.h"
 #include "vectors/sampler.h"
 
 namespace ulpscope::test {

@@ -40,6 +40,19 @@ Big root_of_two() { return sqrt(Big(2)); }
 Big cube_root(const Big& x) { return exp(log(abs(x)) / 3) * x.sign(); }
 long double extended(const Big& x) { return x.convert_to<long double>(); }
 
+/// The mean of exp(x cos t) cos(order t) over a turn (Abramowitz and Stegun 9.6.19), which shares
+/// nothing with the reference's series. The trapezoidal rule adds only the functions of about twice
+/// the order `steps`, which are below 2^-160 of it.
+Big bessel_i_by_integral(int order, const Big& x) {
+  const int steps = 16 + 8 * static_cast<int>(std::sqrt(std::abs(extended(x))) + 1);
+  Big sum = 0;
+  for (int step = 0; step < steps; ++step) {
+    const Big cosine = cos(pi() * (2 * step + 1) / (2 * steps));
+    sum += exp(x * cosine) * (order == 0 ? Big(1) : cosine);
+  }
+  return sum / steps;
+}
+
 Big norm(X x) {
   Big sum = 0;
   for (const Big& term : x) {
@@ -97,6 +110,8 @@ const std::map<std::string, Big (*)(X)>& functions() {
       {"j1", [](X x) { return Big(math::cyl_bessel_j(1, extended(x[0]))); }},
       {"y0", [](X x) { return Big(math::cyl_neumann(0, extended(x[0]))); }},
       {"y1", [](X x) { return Big(math::cyl_neumann(1, extended(x[0]))); }},
+      {"cyl_bessel_i0", [](X x) { return bessel_i_by_integral(0, x[0]); }},
+      {"cyl_bessel_i1", [](X x) { return bessel_i_by_integral(1, x[0]); }},
       {"fdim", [](X x) { return x[0] > x[1] ? x[0] - x[1] : Big(0); }},
       {"logb", [](X x) { return Big(ilogb(x[0])); }},
       {"ldexp", [](X x) { return ldexp(x[0], x[1].convert_to<int>()); }},

@@ -65,10 +65,40 @@ TEST(SweepFilter, EveryEstimateIsWithinItsStatedBoundOfMpfr) {
   }
 }
 
+TEST(SweepFilter, HankelsSeriesHoldsItsBoundBesideEachZero) {
+  for (const char* name : {"j0", "j1", "y0", "y1"}) {
+    const Subject subject{find_operation(name), &f32};
+    const Twin& twin = *twin_for(subject);
+    const auto estimate_at = [&](filter::Word input) {
+      const auto place = input % filter::segment_size;
+      const auto segment = filter::plan_segment(twin.facts, input - place, twin.on_host);
+      return std::pair(filter::estimate(twin.facts, segment, static_cast<int>(place), twin.on_host),
+                       segment.slack);
+    };
+    int zeros = 0;
+    for (filter::Word input = filter::bits_of(32.0F); input < filter::bits_of(300.0F);
+         input += 4096) {
+      filter::Word low = input;
+      for (filter::Word step = 4096; step > 0; step /= 2) {
+        low += estimate_at(input).first * estimate_at(low + step).first > 0 ? step : 0;
+      }
+      if (low < input + 4096) {
+        ++zeros;
+        const auto [estimate, slack] = estimate_at(low);
+        const double exact = to_double(evaluate(subject, std::vector<Bits>{low}).exact);
+        EXPECT_NEAR(estimate, exact,
+                    (filter::relative_tolerance * std::abs(exact) / 16 + slack) / 2)
+            << name << " " << std::hex << low;
+      }
+    }
+    EXPECT_NEAR(zeros, (300 - 32) / M_PI, 1) << name;
+  }
+}
+
 TEST(SweepFilter, AuditRefusesATwinThatIsSlightlyOff) {
   const Subject subject{find_operation("exp"), &f32};
   const auto spec = parse_target("host");
-  Specimen specimen(subject, spec, find_opener(spec)(spec), kernel_for(subject));
+  Specimen specimen(subject, spec, open_target(spec), kernel_for(subject));
   const InputSpace space(subject, parse_range("1:1.1"));
   const auto audit_with = [&](const Twin& twin) {
     const Scanner scanner(specimen, space, &twin, 1);

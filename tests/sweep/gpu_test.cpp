@@ -42,6 +42,8 @@ TEST_F(GpuSweep, FilterGivesMpfrsFiguresWhateverTheFlagsOfTheCodeUnderTest) {
                                         {"log", 0x1p-126F},
                                         {"tan", -3e7F},
                                         {"lgamma", -2.457F},
+                                        {"j1", -3e7F},
+                                        {"y0", 32.0F},
                                         {"cospi", 0x1p24F}}) {
     expect_filter_to_agree_with_mpfr(
         fmt::format("sweep -t cuda:fast-math {} {}", function, range_around(place, 6000)));

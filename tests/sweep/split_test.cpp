@@ -21,7 +21,7 @@ const std::string whole_functions =
 NamedRecord shard(const std::string& sweep, const std::string& number, const Words& more = {}) {
   const auto finished = run_json(sweep + " --shard " + number, more);
   EXPECT_EQ(finished.status, 0) << finished.err;
-  return {"file" + number.substr(0, 1), sweep_record_from(finished.out)};
+  return {"file" + number.substr(0, 1), record_from_json<SweepRecord>(finished.out)};
 }
 
 Json merged(std::vector<NamedRecord> shards) {
@@ -80,7 +80,7 @@ TEST(Shards, WhatIsWrongWithASetIsNamed) {
                 damaged,
                 stopped,
                 shard(sweep, "4/4"),
-                {"whole", sweep_record_from(run_json(sweep).out)}});
+                {"whole", record_from_json<SweepRecord>(run_json(sweep).out)}});
       },
       testing::ThrowsMessage<Error>(
           AllOf(HasSubstr("shard 1 is repeated"),
@@ -162,6 +162,8 @@ Json under_mpi(int ranks, const std::string& sweep, Words settings = {}) {
   auto command =
       split(fmt::format("mpirun --oversubscribe -n {} {} {} --json {}", ranks,
                         (build_folder() / "ulpscope").string(), sweep, scratch.path("out.json")));
+  settings.emplace_back(
+      "LSAN_OPTIONS=detect_leaks=0");  // Open MPI does not free all that it takes.
   settings.insert(settings.end(), {"OMPI_ALLOW_RUN_AS_ROOT=1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1",
                                    "OMPI_MCA_btl=self,vader"});
   const auto completed = run_to_completion(command, std::chrono::seconds(300), settings);

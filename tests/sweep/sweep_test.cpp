@@ -32,7 +32,7 @@ TEST(Sweep, OneWrongResultAmongAllInputsIsFound) {
   EXPECT_EQ(finished.status, 1);
   EXPECT_EQ(result["misrounded"], 1);
   EXPECT_EQ(result["worst"]["inputs"][0], "0x5a3c1234");
-  EXPECT_EQ(result["bound"]["verdict"], "exceeded");
+  EXPECT_EQ(result["bound_verdict"], "exceeded");
 }
 
 TEST(Sweep, FiguresEqualThoseOfALoopInLongDouble) {
@@ -92,7 +92,7 @@ TEST(Sweep, FlushedResultsAreCountedApartAndTargetsAreCompared) {
   EXPECT_EQ(flushing["flushed"], subnormals);
   EXPECT_LE(flushing["max_ulp_error"], 0.5);
   EXPECT_EQ(deviation_in(flushing, "flushed-input")["count"], subnormals);
-  EXPECT_EQ(finished.record["agreement"][0]["disagree"], subnormals);
+  EXPECT_EQ(finished.record["agreement"][0]["differing"], subnormals);
 }
 
 TEST(Sweep, NarrowFormatsAreTakenInEveryPairAndTriple) {
@@ -175,6 +175,7 @@ TEST(Sweep, BadRequestsAreRefused) {
   EXPECT_TRUE(
       is_refused(run_json("sweep exp --range 1.00000001:1.00000002"), "holds no f32 value"));
   EXPECT_TRUE(is_refused(run_json("sweep exp --format f64 --range inf:"), "holds no finite"));
+  EXPECT_TRUE(is_refused(run_json("sweep exp --seconds 1"), "limit a search"));
   EXPECT_TRUE(is_refused(run_json("sweep fma"), "too many inputs"));
   EXPECT_TRUE(is_refused(run_json("sweep sinpi -t host"), "has no sinpi"));
   EXPECT_TRUE(is_refused(run_json("sweep --function f"), "--source"));

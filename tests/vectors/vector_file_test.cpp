@@ -75,6 +75,23 @@ TEST(VectorFile, APlantedWrongFlagIsFoundEvenIfTheFirstLineHasNoFlags) {
   }
 }
 
+TEST(VectorFile, FmaOfZeroInfinityAndAQuietNanMayOrMayNotBeInvalid) {
+  const auto status = [](const std::string& addend_result_flags) {
+    return check_file("f32_mulAdd.txt", "00000000 7F800000 " + addend_result_flags + "\n").status;
+  };
+  EXPECT_EQ(status("7FC00000 7FC00000 10"), 0);
+  EXPECT_EQ(status("7FC00000 7FC00000 00"), 0);
+  EXPECT_EQ(status("7FA00000 7FE00000 00"), 1);
+  EXPECT_EQ(status("3F800000 7FC00000 00"), 1);
+}
+
+// testfloat_gen's default is -notexact.
+TEST(VectorFile, RoundToIntRaisesInexactOnlyIfItsNameSaysExact) {
+  EXPECT_EQ(check_file("f32_roundToInt.txt", "3FC00000 40000000 00\n").status, 0);
+  EXPECT_EQ(check_file("f32_roundToInt.exact.txt", "3FC00000 40000000 01\n").status, 0);
+  EXPECT_EQ(check_file("f32_roundToInt.exact.txt", "3FC00000 40000000 00\n").status, 1);
+}
+
 TEST(VectorFile, AZeroOfTheOtherSignIsAMismatch) {
   EXPECT_EQ(check_file("f32_add.txt", "3F800000 BF800000 80000000\n").status, 1);
   EXPECT_EQ(check_file("f32_add.min.txt", "3F800000 BF800000 80000000\n").status, 0);
@@ -183,7 +200,7 @@ TEST(VectorsCommand, WritesTestFloatsLineFormat) {
   const auto written = run({"vectors", "div", "--format", "f16"});
   EXPECT_THAT(written.out, testing::StartsWith("0000 0000 7E00 10\n0000 3C00 0000 00\n"));
   EXPECT_THAT(written.out, HasSubstr("\n3C00 0000 7C00 08\n"));
-  EXPECT_EQ(split(run({"vectors", "div", "--count", "10"}).out, "\n").size(), 10);
+  EXPECT_EQ(split(run({"vectors", "div", "--cases", "10"}).out, "\n").size(), 10);
 }
 
 TEST(VectorsCommand, WritesTheSameOnAnyNumberOfThreads) {

@@ -26,8 +26,12 @@ std::string_view intrinsic_stem(std::string_view name) {
   return name.substr(0, name.find('.'));
 }
 
-/// "sinf" on a float is "sin".
+/// "sinf" on a float is "sin". CUDA's intrinsics keep their whole names.
 std::string_view library_stem(std::string_view name, std::span<const Value> operands) {
+  if (const Operation* known = find_operation(name);
+      known != nullptr && known->family == Family::intrinsic) {
+    return name;
+  }
   const Format* format = operands.empty() ? nullptr : operands[0].type->format;
   const bool has_suffix = (format == &f32 && name.ends_with('f')) ||
                           ((format == &f80 || format == &f128) && name.ends_with('l'));

@@ -176,7 +176,7 @@ bool FunctionReader::read_memory(std::string_view opcode, Tokens& tokens) {
   } else if (opcode == "load") {
     const Type& type = syntax_.type(tokens);
     const Slot address = typed_value(tokens).slot;
-    emit(load, result(type), {address});
+    emit(load, result(type), {address}).format = type.format;
   } else if (opcode == "store") {
     const std::array values{typed_value(tokens), typed_value(tokens)};
     emit(store, {}, {values[1].slot, values[0].slot}).format = values[0].type->format;

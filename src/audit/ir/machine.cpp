@@ -99,6 +99,23 @@ class Machine {
     throw Remark{Why::undefined, {}, "memory outside an array is accessed (C17 6.5.6)"};
   }
 
+  void note_unset_variable(const Instruction& read, std::uint64_t pointer) {
+    const auto global = (pointer >> allocation_shift) - 1;
+    if (read.format == nullptr || run_.unset_variable || global >= program_.globals.size() ||
+        !program_.globals[global].is_unset) {
+      return;
+    }
+    // A table that the function or a constructor fills may hold a zero too.
+    const auto size = program_.globals[global].bytes.size();
+    const auto start = locate((global + 1) << allocation_shift, size);
+    for (auto place = start; place < start + size; ++place) {
+      if (memory_.read(place, 1) != 0 || memory_.mark_at(place) != mark::constant) {
+        return;
+      }
+    }
+    run_.unset_variable = site_;
+  }
+
   Number mark_of(std::size_t place) const {
     const Number marked = memory_.mark_at(place);
     if (marked == mark::uninitialised) {
@@ -204,6 +221,7 @@ class Machine {
       case select:
         return move(frame, result, frame, operands[whole(0) != 0 ? 1 : 2]);
       case load:
+        note_unset_variable(instruction, whole(0));
         return memory_.copy(frame + result.offset, locate(whole(0), result.bytes), result.bytes);
       case store:
         if (const auto marked = instruction.format == nullptr

@@ -10,6 +10,8 @@ struct Run {
   std::vector<std::optional<Number>> numbers;  // Of the outputs that are floating-point results.
   std::optional<Remark> stop;                  // Why there are no outputs.
   std::optional<Site> from_bits;  // Where a value was first put together from another's bits.
+  std::optional<Site>
+      unset_variable;  // Where a number was first read from a global that nothing set.
   std::uint64_t instructions = 0;
 };
 

@@ -28,7 +28,7 @@ bool is_users_file(const std::string& path) {
   const auto name = std::filesystem::path(path).filename();
   return !path.starts_with("/usr/include/") && path.find("/include/c++/") == std::string::npos &&
          path.find("/lib/clang/") == std::string::npos && name != "user_source.cpp" &&
-         name != "user_case.h" && name != "user_function.h";
+         name != "user_case.h" && name != "user_function.h" && name != "cuda_runtime.h";
 }
 
 std::string_view symbol_in(Tokens& tokens) {
@@ -100,13 +100,15 @@ class ModuleReader {
   }
 
   void define_global(Tokens& tokens) {
-    auto& bytes = program_.globals[globals_read_++].bytes;
+    auto& [name, bytes, is_unset] = program_.globals[globals_read_++];
+    const bool is_variable = tokens.contains("global");
     if (tokens.contains("external") || tokens.contains("alias")) {
       return;
     }
     try {
       const Type& type = syntax_.type(tokens);
       bytes = syntax_.constant(type, tokens);
+      is_unset = is_variable && std::ranges::count(bytes, 0) == std::ssize(bytes);
     } catch (const Error&) {
       bytes.clear();  // It counts as declared only, which matters only if it is read.
     }

@@ -99,6 +99,7 @@ struct Function {
 struct Global {
   std::string name;
   std::vector<std::uint8_t> bytes{};  // None if it is only declared.
+  bool is_unset = false;  // A variable that starts as zeros, which a whole program would fill.
 };
 
 /// A pointer is an allocation's number, shifted by this, plus an offset. Allocation 0 is empty, the

@@ -1,0 +1,7 @@
+include("${CMAKE_CURRENT_LIST_DIR}/ulpscope-mpfr.cmake")
+if(ulpscope_mpfr_problem)
+  set(ulpscope_FOUND FALSE)
+  set(ulpscope_NOT_FOUND_MESSAGE "${ulpscope_mpfr_problem}")
+  return()
+endif()
+include("${CMAKE_CURRENT_LIST_DIR}/ulpscope-targets.cmake")

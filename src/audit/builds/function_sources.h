@@ -1,0 +1,25 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "src/audit/builds/audited_function.h"
+
+namespace ulpscope {
+
+/// A function that a request names. `prepare` takes what `prepare_function` does, and throws alike.
+struct FunctionSource {
+  std::string name;
+  std::string selector;  // What --function takes; empty for an expression.
+  std::function<AuditedFunction(const std::vector<std::string>& compiler,
+                                const std::vector<std::string>& macros)>
+      prepare;
+};
+
+bool is_fpcore_file(const std::string& file);
+
+/// The functions that a request names: all of them, for an FPCore file where it names none.
+std::vector<FunctionSource> sources_for(const FunctionRequest& request);
+
+}  // namespace ulpscope

@@ -1,0 +1,58 @@
+#include "src/audit/builds/recipe.h"
+
+#include <algorithm>
+
+#include "device/host/host_target.h"
+#include "src/targets/platforms.h"
+#include "support/error.h"
+
+namespace ulpscope {
+
+FlagChange& FlagChange::operator+=(const FlagChange& other) {
+  added.insert(added.end(), other.added.begin(), other.added.end());
+  removed.insert(removed.end(), other.removed.begin(), other.removed.end());
+  return *this;
+}
+
+std::unique_ptr<Target> TargetRecipe::open() const {
+  return is_cpu() ? open_host(spec, compiler, launcher) : open_target(spec);
+}
+
+TargetRecipe TargetRecipe::changed(Toolchain toolchain, const FlagChange& change) const {
+  TargetRecipe result = *this;
+  auto& flags = result.spec.raw_flags = spec.flags_for(toolchain);
+  result.spec.modes.clear();
+  std::erase_if(flags,
+                [&](const auto& flag) { return std::ranges::count(change.removed, flag) != 0; });
+  flags.insert(flags.end(), change.added.begin(), change.added.end());
+  return result;
+}
+
+std::vector<std::string> TargetRecipe::macros() const {
+  std::vector<std::string> found;
+  std::ranges::copy_if(spec.raw_flags, std::back_inserter(found), [](const std::string& flag) {
+    return flag.size() > 2 &&
+           (flag.starts_with("-D") || flag.starts_with("-U") || flag.starts_with("-I"));
+  });
+  return found;
+}
+
+TargetRecipe recipe_for(const std::string& target, const NamedRecipes& named) {
+  const auto spec = parse_target(target);
+  if (const auto found = named.find(target.substr(0, target.find(':'))); found != named.end()) {
+    TargetRecipe recipe = found->second;
+    recipe.spec.text = target;
+    std::ranges::copy(spec.modes, std::back_inserter(recipe.spec.modes));
+    std::ranges::copy(spec.raw_flags, std::back_inserter(recipe.spec.raw_flags));
+    return recipe;
+  }
+  if (spec.platform == "reference") {
+    throw Error(
+        "audit shows the reference's values beside every witness; to compare with strict IEEE "
+        "arithmetic, use -t host:strict");
+  }
+  require_platform(spec);
+  return {spec, host_compiler(spec.platform)};
+}
+
+}  // namespace ulpscope

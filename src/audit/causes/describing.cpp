@@ -1,0 +1,190 @@
+#include "src/audit/causes/describing.h"
+
+#include <algorithm>
+
+#include "reference/decimal.h"
+#include "src/targets/environment.h"
+#include "support/files.h"
+#include "support/text.h"
+
+namespace ulpscope {
+namespace {
+
+constexpr std::uint32_t most_lines = 400;
+
+/// The name to show for one of the program's files, and its text.
+std::pair<std::string, std::string> file_of(const AuditedFunction& function, std::uint32_t index) {
+  const auto& name = function.program->files[index];
+  if (std::filesystem::path(name).lexically_normal() ==
+      std::filesystem::path(function.for_cpu->file).lexically_normal()) {
+    return {function.file, function.shown_source};
+  }
+  try {
+    return {std::filesystem::proximate(name).string(), read_file(name)};
+  } catch (const Error&) {
+    return {name, ""};  // A #line directive can name anything.
+  }
+}
+
+std::string line_of(std::string_view text, std::uint32_t line) {
+  for (; line > 1; --line) {
+    text.remove_prefix(std::min(text.find('\n'), text.size() - 1) + 1);
+  }
+  return std::string(text.substr(0, text.find_first_of("\r\n")));
+}
+
+std::string length_text(const InputDomain& domain, const Input& input) {
+  std::vector<std::string> factors;
+  if (input.fixed_length != 1 || input.length_words.empty()) {
+    factors.push_back(std::to_string(input.fixed_length));
+  }
+  for (const auto word : input.length_words) {
+    factors.push_back(std::ranges::find(domain.inputs, word, &Input::first)->name);
+  }
+  return join(factors, "*");
+}
+
+}  // namespace
+
+std::optional<SourcePlace> place_of(const AuditedFunction& function, const ir::Site& site) {
+  if (site.line == 0) {
+    return std::nullopt;
+  }
+  const auto [name, text] = file_of(function, site.file);
+  // The columns of an FPCore benchmark are those of its translation.
+  const bool has_columns = name != function.file || function.file == function.for_cpu->file;
+  return SourcePlace{name, site.line, has_columns ? site.column : 0, line_of(text, site.line)};
+}
+
+std::vector<SourcePlace> lines_of(const AuditedFunction& function, const ReplayTrace& trace) {
+  std::map<std::uint32_t, std::pair<std::uint32_t, std::uint32_t>> spans;
+  for (const auto& traced : trace.values) {
+    if (const auto [file, line, column] = traced.step.site; line != 0) {
+      auto& [first, last] = spans.try_emplace(file, line, line).first->second;
+      first = std::min(first, line);
+      last = std::max(last, line);
+    }
+  }
+  std::vector<SourcePlace> lines;
+  for (const auto& [file, span] : spans) {
+    const auto [name, text] = file_of(function, file);
+    const auto count =
+        static_cast<std::uint32_t>(std::ranges::count(text, '\n') + (text.ends_with('\n') ? 0 : 1));
+    constexpr std::uint32_t margin = 2;
+    for (auto line = std::max(span.first, margin + 1) - margin;
+         line <= std::min(span.second + margin, count) && lines.size() < most_lines; ++line) {
+      lines.push_back({name, line, 0, line_of(text, line)});
+    }
+  }
+  return lines;
+}
+
+std::vector<AuditedParameter> parameters_of(const AuditedFunction& function) {
+  std::vector<AuditedParameter> parameters;
+  for (const auto& parameter : function.signature().parameters) {
+    auto& made = parameters.emplace_back(AuditedParameter{parameter.name,
+                                                          std::string(parameter.format->name),
+                                                          !parameter.is_output ? "in"
+                                                          : parameter.is_input ? "in-out"
+                                                                               : "out",
+                                                          {},
+                                                          {}});
+    const auto input = std::ranges::find(function.domain.inputs, parameter.name, &Input::name);
+    if (input == function.domain.inputs.end()) {
+      made.length = parameter.elements == 1 ? std::nullopt
+                                            : std::optional(std::to_string(parameter.elements));
+      continue;
+    }
+    made.length =
+        input->is_array ? std::optional(length_text(function.domain, *input)) : std::nullopt;
+    if (input->range) {
+      const auto end = [&](double value) {
+        return to_decimal(*input->format, word_of(*input->format, value));
+      };
+      made.range = end(input->range->low) + ":" + end(input->range->high);
+    }
+  }
+  return parameters;
+}
+
+BitsByName inputs_at(const InputDomain& domain, WordSpan point) {
+  BitsByName values;
+  for (const Input& input : domain.inputs) {
+    auto& named = values.all.emplace_back(NamedBits{input.name, {}, input.is_array});
+    for (const auto word : point.subspan(input.first, input.length(point))) {
+      named.bits.push_back(to_hex(*input.format, word));
+    }
+  }
+  return values;
+}
+
+AuditNote note_of(const AuditedFunction& function, const ir::Remark& remark) {
+  using enum ir::Remark::Kind;
+  const auto place = function.program ? place_of(function, remark.site) : std::nullopt;
+  switch (remark.kind) {
+    case undefined:
+      return {"undefined", "The language defines no answer: " + remark.text + ".", place};
+    case unspecified:
+      return {"unspecified", "The language allows more than one answer: " + remark.text + ".",
+              place};
+    case too_long:
+      return {"no-exact-value", "There is no exact value: it takes " + remark.text + ".",
+              std::nullopt};
+    default:
+      return {
+          "no-exact-value",
+          "There is no exact value and no replay: the reference cannot follow " + remark.text + ".",
+          place};
+  }
+}
+
+AuditedTarget summary_of(const Build& build, const BuildTally& comparison) {
+  const auto failure = build.failure();
+  return {build.name(),
+          std::string(name_of(build.description().origin)),
+          comparison.cases,
+          comparison.differing,
+          comparison.beyond_tolerance,
+          comparison.class_changes,
+          comparison.max_ulp_distance,
+          comparison.ordinary_cases,
+          comparison.ordinary_beyond_tolerance,
+          comparison.crashes,
+          comparison.timeouts,
+          comparison.uncertain == 0 ? std::nullopt : std::optional(comparison.uncertain),
+          failure.empty() ? std::nullopt : std::optional(failure)};
+}
+
+CauseExplanation& add_explanation(std::vector<CauseExplanation>& explanations, const Pair& pair,
+                                  const Reason& reason) {
+  const CauseFacts& facts = facts_of(reason.cause);
+  CauseExplanation made;
+  made.kind = name_of(facts.kind);
+  made.variant = facts.name;
+  made.description = facts.description;
+  made.standard = name_of(facts.standing);
+  made.clause = facts.clause;
+  made.call = reason.call.empty() ? std::nullopt : std::optional(reason.call);
+  made.place = reason.site ? place_of(pair.function, *reason.site) : std::nullopt;
+  if (reason.is_replayed) {
+    made.shown_by.emplace_back("replay");
+  }
+  if (reason.liberty) {
+    made.shown_by.emplace_back("switch");
+    made.flag = reason.liberty->flag.empty() ? std::nullopt : std::optional(reason.liberty->flag);
+    made.switched_off_by = describe(reason.liberty->off);
+  }
+  const auto identity = [](const CauseExplanation& one) {
+    return std::tuple(one.variant, one.call, one.flag, one.shown_by,
+                      one.place ? one.place->line : 0);
+  };
+  const auto same = std::ranges::find(explanations, identity(made), identity);
+  auto& kept = same == explanations.end() ? explanations.emplace_back(made) : *same;
+  const auto& name = pair.builds[reason.side]->name();
+  if (std::ranges::count(kept.targets, name) == 0) {
+    kept.targets.push_back(name);
+  }
+  return kept;
+}
+
+}  // namespace ulpscope

@@ -1,0 +1,145 @@
+#include "src/audit/causes/distinct_causes.h"
+
+#include <algorithm>
+#include <set>
+
+#include "src/audit/causes/witness.h"
+#include "src/audit/search/deadline.h"
+#include "src/audit/search/shrinking.h"
+#include "support/parallel.h"
+
+namespace ulpscope {
+namespace {
+
+using Key = std::pair<std::string, std::string>;
+
+constexpr double diagnosis_seconds = 3;
+
+std::set<Key> keys_of(const std::vector<Reason>& reasons) {
+  std::set<Key> keys;
+  std::ranges::transform(reasons, std::inserter(keys, keys.end()), &Reason::key);
+  return keys;
+}
+
+/// Of the ordinary inputs, on the build where it is largest: the share that differs, times the
+/// share of the sample in which the cause has a part.
+double ordinary_share(const Key& key, const SearchResult& search,
+                      const std::vector<DiagnosedLead>& leads) {
+  std::map<std::size_t, std::pair<double, double>> with_and_all;
+  for (const auto& one : leads) {
+    if (one.is_sampled) {
+      with_and_all[one.build].first += keys_of(one.reasons).contains(key) ? 1 : 0;
+      with_and_all[one.build].second += 1;
+    }
+  }
+  double share = 0;
+  for (const auto& [build, counts] : with_and_all) {
+    const BuildTally& comparison = search.comparisons[build];
+    share = std::max(share, counts.first / counts.second *
+                                static_cast<double>(comparison.ordinary_beyond_tolerance) /
+                                static_cast<double>(comparison.ordinary_cases));
+  }
+  return share;
+}
+
+/// The better witness has fewer other causes, is certain, has no extreme value, is shown by replay,
+/// and differs more.
+bool is_better(const DiagnosedLead& a, const DiagnosedLead& b) {
+  const auto rank = [](const DiagnosedLead& one) {
+    return std::tuple(keys_of(one.reasons).size(), one.lead.is_uncertain, one.lead.is_extreme,
+                      !one.reasons.front().is_replayed);
+  };
+  return rank(a) != rank(b) ? rank(a) < rank(b) : b.lead.gap < a.lead.gap;
+}
+
+}  // namespace
+
+std::vector<DiagnosedLead> diagnose_leads(const BuildLineup& lineup, const SearchResult& search,
+                                          unsigned threads) {
+  // The builds, and the two lists of each, take turns, in case time runs out.
+  std::multimap<std::size_t, DiagnosedLead> by_turn;
+  std::set<std::pair<Build*, FlagChange>> controls;
+  for (std::size_t build = 1; build < lineup.compared; ++build) {
+    const BuildTally& comparison = search.comparisons[build];
+    for (const bool is_sampled : {false, true}) {
+      std::size_t turn = 0;
+      bool has_ending = false;  // Each may cost a full wait.
+      for (const Lead& lead : is_sampled ? comparison.ordinary_leads : comparison.all_leads()) {
+        if (lead.gap.kind != Gap::Kind::ending || !std::exchange(has_ending, true)) {
+          by_turn.insert({turn++, {build, lead, is_sampled}});
+        }
+      }
+    }
+    for (Build* side : comparison.leads.empty()
+                           ? std::vector<Build*>{}
+                           : std::vector{lineup.builds[0], lineup.builds[build]}) {
+      for (const Liberty& liberty : liberties_of(*side)) {
+        controls.emplace(side, liberty.off);
+      }
+    }
+  }
+  const std::vector wanted(controls.begin(), controls.end());
+  run_in_parallel(wanted.size(), threads,
+                  [&](std::size_t index) { wanted[index].first->control(wanted[index].second); });
+
+  std::vector<std::pair<std::size_t, DiagnosedLead>> turns(by_turn.begin(), by_turn.end());
+  const Deadline deadline(diagnosis_seconds);
+  run_in_parallel(turns.size(), threads, [&](std::size_t index) {
+    auto& [turn, one] = turns[index];
+    // A case that the search gave up on may yet end, and then agree.
+    if ((turn == 0 || !deadline.has_passed()) &&
+        lineup.pair(one.build).gap(one.lead.point).exceeds(lineup.tolerance)) {
+      one.reasons = lineup.diagnose(one.build, one.lead.point);
+    }
+  });
+  std::vector<DiagnosedLead> leads;
+  for (auto& [turn, one] : turns) {
+    if (!one.reasons.empty()) {
+      leads.push_back(std::move(one));
+    }
+  }
+  return leads;
+}
+
+std::vector<std::pair<Words, AuditWitness>> witness_each_cause(
+    const BuildLineup& lineup, const SearchResult& search, const std::vector<DiagnosedLead>& leads,
+    unsigned threads) {
+  std::map<Key, const DiagnosedLead*> best;
+  for (const auto& one : leads) {
+    for (const Key& key : keys_of(one.reasons)) {
+      best[key] = best[key] == nullptr || is_better(one, *best[key]) ? &one : best[key];
+    }
+  }
+  std::multimap<double, const DiagnosedLead*, std::greater<>> by_share;
+  for (const auto& [key, one] : best) {
+    by_share.emplace(ordinary_share(key, search, leads), one);
+  }
+  std::vector<const DiagnosedLead*> chosen;
+  for (const auto& [share, one] : by_share) {
+    if (std::ranges::count(chosen, one) == 0) {
+      chosen.push_back(one);
+    }
+  }
+  std::vector<std::pair<Words, AuditWitness>> witnesses(chosen.size());
+  run_in_parallel(chosen.size(), threads, [&](std::size_t index) {
+    const DiagnosedLead& one = *chosen[index];
+    auto& [point, witness] = witnesses[index];
+    point = one.lead.gap.kind == Gap::Kind::ending
+                ? one.lead.point
+                : shrink(lineup.pair(one.build), one.lead, search.pace, lineup.tolerance,
+                         [&](WordSpan simpler) {
+                           const auto reasons = lineup.diagnose(one.build, simpler);
+                           return keys_of(reasons) == keys_of(one.reasons) &&
+                                  reasons[0].is_replayed >= one.reasons[0].is_replayed;
+                         });
+    witness = witness_at(lineup, point);
+    for (auto& explanation : witness.explanations) {
+      explanation.ordinary_share =
+          ordinary_share({explanation.kind, explanation.call.value_or("")}, search, leads);
+    }
+  });
+  std::erase_if(witnesses, [](const auto& one) { return !one.second.differs; });
+  return witnesses;
+}
+
+}  // namespace ulpscope

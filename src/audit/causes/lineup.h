@@ -1,0 +1,21 @@
+#pragma once
+
+#include "src/audit/causes/diagnosis.h"
+
+namespace ulpscope {
+
+/// The builds that run one function. Each is compared with the first.
+struct BuildLineup {
+  const AuditedFunction& function;
+  std::vector<Build*> builds;
+  std::size_t compared;  // Any beyond these only finds endless loops before a GPU does.
+  std::vector<SourceVariant> variants;
+  std::optional<double> tolerance;
+
+  Pair pair(std::size_t second) const { return {function, {builds[0], builds[second]}}; }
+  std::vector<Reason> diagnose(std::size_t second, WordSpan point) const {
+    return ulpscope::diagnose(pair(second), point, {variants[0], variants[second]});
+  }
+};
+
+}  // namespace ulpscope

@@ -1,0 +1,94 @@
+#include "src/audit/causes/quality.h"
+
+#include <algorithm>
+#include <limits>
+#include <numeric>
+
+#include "reference/measures.h"
+#include "src/audit/search/deadline.h"
+#include "src/audit/search/drawing.h"
+
+namespace ulpscope {
+namespace {
+
+constexpr std::size_t most_judged = 500;
+constexpr std::size_t most_timed = 16384;
+constexpr std::uint64_t instruction_budget = 2'000'000;
+constexpr int timings = 5;
+
+}  // namespace
+
+double error_of(const Format& format, std::uint64_t got, const Real& exact) {
+  const Real value = decode(format, got);
+  if (value.is_finite() && exact.is_finite()) {
+    return ulp_error(format, value, exact);
+  }
+  return same_value(format, got, encode(format, exact)) ? 0
+                                                        : std::numeric_limits<double>::infinity();
+}
+
+Yardstick::Yardstick(const AuditedFunction& function, const Pace& pace, std::uint64_t seed)
+    : function_(function),
+      pace_(pace),
+      timed_(
+          draw_points(function.domain, Style::ordinary, seed, 0, pace.cases_in(0.02, most_timed))),
+      judged_{function.domain.words} {
+  std::uint64_t spent = 0;
+  const Deadline deadline(0.5);
+  for (std::size_t index = 0;
+       index < std::min(timed_.count, most_judged) && spent < instruction_budget &&
+       !deadline.has_passed() && (function.program || function.spec);
+       ++index) {
+    auto exact = function.exact(timed_[index]);
+    spent += exact.instructions;
+    // Where there is no finite answer, as for the root of a negative number, there is no accuracy.
+    const auto is_finite = [&](const Real& value) {
+      return decode(f64, encode(f64, value)).is_finite();
+    };
+    if (!exact.stop && std::ranges::all_of(exact.values, is_finite)) {
+      judged_.add(timed_[index]);
+      exact_.push_back(std::move(exact.values));
+    }
+  }
+}
+
+Quality Yardstick::measure(Build& build) const {
+  Quality quality;
+  const auto answers = build.run(judged_, pace_.patience);
+  std::vector<double> errors;
+  for (std::size_t index = 0; index < judged_.count; ++index) {
+    if (!answers.finished(index)) {
+      continue;
+    }
+    errors.push_back(0);
+    for (std::size_t output = 0; output < function_.outputs.size(); ++output) {
+      errors.back() =
+          std::max(errors.back(), error_of(*function_.outputs[output].format,
+                                           answers.word(index, output), exact_[index][output]));
+    }
+  }
+  if (!errors.empty()) {
+    quality.judged = errors.size();
+    quality.max_ulp_error = std::ranges::max(errors);
+    quality.mean_ulp_error =
+        std::accumulate(errors.begin(), errors.end(), 0.0) / static_cast<double>(errors.size());
+  }
+  // The time of a model or an emulator says nothing of the machine that it stands for.
+  const bool is_real =
+      build.description().origin == Origin::measured && build.recipe().launcher.runner.empty();
+  for (int timing = 0; is_real && timing < timings && timed_.count != 0; ++timing) {
+    const auto run = build.run(timed_, pace_.patience);
+    std::size_t finished = 0;
+    while (finished < run.size() && run.finished(finished)) {
+      ++finished;
+    }
+    if (finished < run.size() || run.seconds() == 0) {
+      break;
+    }
+    const double nanoseconds = 1e9 * run.seconds() / static_cast<double>(finished);
+    quality.nanoseconds = std::min(quality.nanoseconds.value_or(nanoseconds), nanoseconds);
+  }
+  return quality;
+}
+
+}  // namespace ulpscope

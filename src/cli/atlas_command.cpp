@@ -1,0 +1,57 @@
+#include <fmt/core.h>
+
+#include "src/atlas/atlas.h"
+#include "src/atlas/atlas_plan.h"
+#include "src/cli/outputs.h"
+
+namespace ulpscope {
+namespace {
+
+ExitStatus run(AtlasOptions options, const Outputs& outputs) {
+  check_destinations(outputs.files(), {options.baseline});
+  options.announce = [](const std::string& stage) { fmt::print(stderr, "atlas: {}\n", stage); };
+  Progress progress;
+  const auto [record, shortfalls] = run_atlas(options, progress);
+  write_outputs(record, outputs);
+  tell(record_as_text(record, outputs.detail), outputs.files());
+  return conclude(shortfalls, has_finding(record));
+}
+
+}  // namespace
+
+Command atlas_command() {
+  const auto given = std::make_shared<std::pair<AtlasOptions, Outputs>>();
+  auto& [atlas, outputs] = *given;
+  Command command{"atlas", "Map a GPU's whole arithmetic, or hold it against a saved map"};
+  command.run = [given] { return run(given->first, given->second); };
+  auto& options = command.options;
+  auto& request = atlas.request;
+  options
+      .text("-t,--target", "PLATFORM", request.platform,
+            "Such as cuda1, sm_90 or host (default cuda)")
+      .offer(among("cuda opencl host gcc clang sm_90"));
+  options.text("--baseline", "RECORD", atlas.baseline,
+               "Report where this platform's bits differ from those of a saved atlas");
+  options
+      .list("--only", request.parts,
+            "operations, tensor-cores, sweeps, searches, capabilities\n(default: all that apply)")
+      .offer(among(atlas_parts));
+  options
+      .list("--mode", request.modes,
+            "default, strict, ftz, approx-div, fast-math, tf32, fp16, bf16\n(default: all that the "
+            "platform has)")
+      .offer(among(atlas_modes));
+  options.list("--op", request.ops, "Only these operations or families").offer(operation_choices);
+  options.amount("--seconds", request.seconds, "For each function that is searched (default 5)");
+  options.threads(atlas.threads);
+  add_report_options(options, outputs);
+  command.footer = R"(The status is 1 for a finding or, with --baseline, for a difference.
+
+Examples:
+  ulpscope atlas --json mine.json --html mine.html
+  ulpscope atlas --baseline atlas/h100.json
+  ulpscope atlas --baseline atlas/h100.json -t host --only operations --op basic)";
+  return command;
+}
+
+}  // namespace ulpscope

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "device/target.h"
+#include "src/record/skipped.h"
+#include "support/progress.h"
+
+namespace ulpscope {
+
+/// As `parse_target`, but also with cuBLAS's word "pedantic" for the strict mode.
+TargetSpec parse_study_target(const std::string& text);
+
+/// What the studies of one run share. Each adds its results to `record`.
+class StudyRun {
+ public:
+  StudyRun(Record& into, unsigned thread_count, Progress& shown)
+      : record(into), threads(thread_count), progress(shown) {}
+
+  Record& record;
+  unsigned threads;
+  Progress& progress;
+
+  const Request& request() const { return record.request; }
+  StudyRequest options() const { return record.request.study.value_or(StudyRequest{}); }
+  std::uint64_t seed() const { return record.environment.seed; }
+
+  /// The targets that the user named, without repeats, or else `by_default`.
+  std::vector<TargetSpec> targets(const std::vector<std::string>& by_default) const;
+
+  /// The target could not do what was asked of it.
+  void skip(const std::string& target, const std::string& reason) {
+    add_skipped(record.skipped, {target, reason});
+  }
+
+  /// The study is not for this target, which counts as a skip unless it ran something else.
+  void pass_over(const std::string& target, const std::string& reason);
+  void skip_idle_targets();
+
+ private:
+  std::vector<Skipped> passed_over_;
+};
+
+}  // namespace ulpscope

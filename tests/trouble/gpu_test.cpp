@@ -1,0 +1,91 @@
+#include <csignal>
+
+#include "device/cuda/cuda_processor.h"
+#include "support/error.h"
+#include "tests/trouble/stage.h"
+
+namespace ulpscope::test {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// About a minute, so that a test that fails does not hold the GPU for good.
+const std::string long_wait = "for (long long start = clock64(); clock64() - start < 1e11;) {}";
+
+const std::string check = "ulpscope check -t cuda --op mul,exp --format f32";
+
+class GpuTrouble : public Stage {
+ protected:
+  void expect_no_room_for_a_context(const std::string& settings) const {
+    for (const auto& command :
+         Words{check, "ulpscope sweep exp -t cuda", "ulpscope devices burn -t cuda",
+               "ulpscope audit --expr 'a*b' -t host -t cuda"}) {
+      EXPECT_TRUE(is_refused(bash(settings + command), "out of memory")) << command;
+    }
+  }
+};
+
+TEST_F(GpuTrouble, ADriverThatCannotMakeAContextIsSaidAndIsNeverAFinding) {
+  SKIP_IF(missing_nvrtc());
+  expect_no_room_for_a_context("LD_LIBRARY_PATH='" + (build_folder() / "full-gpu").string() +
+                               "':$LD_LIBRARY_PATH ");
+}
+
+TEST_F(GpuTrouble, ShortOfMemoryIsSaidAndIsNeverAFinding) {
+  SKIP_IF(missing_gpu());
+  const Gpu& gpu = Gpu::open(0);
+  const std::string long_sum = "ulpscope check -t cuda --op sum --format f64 --terms 30000000";
+  const auto leaving = [&](std::size_t mebibytes) {
+    return std::make_unique<GpuBuffer>(gpu, gpu.free_memory() - mebibytes * mebibyte);
+  };
+
+  auto taken = leaving(64);
+  expect_no_room_for_a_context("");
+  taken.reset();
+
+  taken = leaving(800);
+  EXPECT_TRUE(is_refused(bash(long_sum), "the GPU has too little free memory"));
+  for (const auto& command : Words{check, "ulpscope devices burn -t cuda --seconds 0.2",
+                                   "ulpscope devices bench -t cuda --only memory --seconds 0"}) {
+    const auto finished = bash(command);
+    EXPECT_TRUE(finished.status == 0 || is_refused(finished, "memory")) << command << finished.err;
+  }
+}
+
+/// What burn and bench run their kernels through. The process must also be able to end.
+void launch_a_kernel_that_hangs() {
+  ::setenv("ULPSCOPE_TIMEOUT", "1", 1);
+  ::alarm(20);
+  try {
+    const auto processor = open_cuda_processor(Gpu::open(0));
+    const auto buffer = processor->allocate(mebibyte);
+    processor->staging();
+    processor->build("extern \"C\" __global__ void hang() {" + long_wait + "}", {})
+        ->launch("hang", 1, {}, {});
+  } catch (const Error& error) {
+    std::fputs(error.what(), stderr);
+  }
+  std::exit(0);
+}
+
+TEST(GpuHang, IsTimedOut) {
+  SKIP_IF(missing_gpu());
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  EXPECT_EXIT(launch_a_kernel_that_hangs(), testing::ExitedWithCode(0), "no answer in 1 s");
+}
+
+TEST_F(GpuTrouble, CtrlCEndsASweepWhoseKernelHangs) {
+  SKIP_IF(missing_gpu());
+  write("f.cu",
+        "__device__ float f(float x) { if (x == 1.5f) " + long_wait + " return sqrtf(x); }");
+  const std::string sweep = "exec ulpscope sweep -t cuda --source f.cu --function f --against sqrt";
+  ASSERT_EQ(bash(sweep + " --range 2:2.1").status, 0);
+  const auto script = start(sweep + " --range 1:2");
+  EXPECT_FALSE(script->ends_within(4s));
+  script->send(SIGINT);
+  EXPECT_TRUE(script->ends_within(10s));
+  EXPECT_TRUE(is_refused(script->finish(), "interrupted; repeat the command with --resume"));
+}
+
+}  // namespace
+}  // namespace ulpscope::test
