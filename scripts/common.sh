@@ -19,23 +19,27 @@ packages_for() {
   echo g++ cmake ninja-build libmpfr-dev libgmp-dev libfmt-dev libcli11-dev nlohmann-json3-dev \
     libxxhash-dev zlib1g-dev libminizip-dev libhdf5-dev libaec-dev libpcre2-dev \
     libtomlplusplus-dev "$(boost_package)"
-  if [[ $1 != program ]]; then
-    echo libgtest-dev libgmock-dev pocl-opencl-icd ocl-icd-libopencl1 openmpi-bin clang \
-      g++-aarch64-linux-gnu qemu-user
+  if [[ $1 == package || $1 == lint ]]; then
+    echo dpkg-dev file
   fi
+  if [[ $1 == program || $1 == package ]]; then
+    return
+  fi
+  echo libgtest-dev libgmock-dev pocl-opencl-icd ocl-icd-libopencl1 openmpi-bin clang \
+    g++-aarch64-linux-gnu qemu-user zsh fish mandoc opencl-c-headers libopenmpi-dev
   # Ubuntu has Chromium only as a snap. Without it, the tests of the pages skip.
-  if [[ $1 != program ]] && grep -qsx ID=debian /etc/os-release; then
+  if grep -qsx ID=debian /etc/os-release; then
     echo chromium
   fi
   if [[ $1 == fuzz ]]; then
-    echo clang-19 libclang-rt-19-dev
+    echo clang-19 libclang-rt-19-dev llvm-19
   fi
   if [[ $1 == lint ]]; then
     echo clang-format-19 clang-tidy-19 shellcheck git eslint node-typescript
   fi
 }
 
-# install_packages program|tests|fuzz|lint
+# install_packages program|package|tests|fuzz|lint
 install_packages() {
   local package missing=() as_root=()
   # Elsewhere than on Debian and Ubuntu, CMake names what is missing.
