@@ -47,6 +47,7 @@ endif()
 include(cmake/dependencies.cmake)
 include(cmake/embed.cmake)
 include(cmake/precompile.cmake)
+include(cmake/program.cmake)
 
 ulpscope_layer(support SOURCES support/*.cpp
   USES fmt::fmt Threads::Threads PRIVATE ulpscope_xxhash ${CMAKE_DL_LIBS})
@@ -76,18 +77,9 @@ set_source_files_properties(device/ptx/integer_instructions.cpp device/ptx/float
 precompile_headers(ulpscope_device)
 precompile_headers(ulpscope_commands)
 
-add_executable(ulpscope src/cli/main.cpp)
-target_link_libraries(ulpscope PRIVATE ulpscope_commands)
-
-# The same objects, linked so as to need only glibc.
-add_executable(ulpscope_portable EXCLUDE_FROM_ALL src/cli/main.cpp cmake/static_fmt.cpp)
-target_link_libraries(ulpscope_portable PRIVATE ulpscope_commands)
-target_link_options(ulpscope_portable PRIVATE
-  -static-libstdc++ -static-libgcc -s LINKER:--as-needed LINKER:--gc-sections)
-set_source_files_properties(cmake/static_fmt.cpp PROPERTIES
-  COMPILE_OPTIONS "-fkeep-inline-functions;-ffunction-sections")
-set_target_properties(ulpscope_portable PROPERTIES EXPORT_COMPILE_COMMANDS OFF
-  OUTPUT_NAME ulpscope RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/portable)
+add_library(ulpscope_main OBJECT src/cli/main.cpp)
+target_link_libraries(ulpscope_main PUBLIC ulpscope_commands)
+add_program(ulpscope ulpscope_main)
 
 if(ULPSCOPE_INSTALL)
   include(packaging/install_program.cmake)

@@ -3,25 +3,31 @@ include(GoogleTest)
 
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER test_sources EXCLUDE REGEX "/tests/library/[^/]*$|/full_gpu_driver.cpp$")
-add_executable(ulpscope_tests ${test_sources})
-target_link_libraries(ulpscope_tests PRIVATE
-  ulpscope_commands ulpscope_fuzz_targets ulpscope_mpfr GTest::gtest_main GTest::gmock Boost::headers
+add_library(ulpscope_test_cases OBJECT ${test_sources})
+target_link_libraries(ulpscope_test_cases PUBLIC
+  ulpscope_commands ulpscope_mpfr GTest::gtest_main GTest::gmock Boost::headers
   nlohmann_json::nlohmann_json)
 # Compiling takes longer than running, except where millions of cases pass through the test's code.
-target_compile_options(ulpscope_tests PRIVATE -O0)
+target_compile_options(ulpscope_test_cases PRIVATE -O0)
 set_source_files_properties(model/every_input.cpp reference/rational_oracle.cpp reference/basic_operations_test.cpp
   PROPERTIES COMPILE_OPTIONS -O1)
 # With GNU extensions, cpp_bin_float would need libquadmath.
 set_source_files_properties(reference/boost_functions.cpp PROPERTIES COMPILE_OPTIONS "-O1;-std=c++20")
-precompile_headers(ulpscope_tests <gmock/gmock.h> <nlohmann/json.hpp>)
+precompile_headers(ulpscope_test_cases <gmock/gmock.h> <nlohmann/json.hpp>)
+
+add_program(ulpscope_tests ulpscope_test_cases ulpscope_fuzz_targets)
 add_dependencies(ulpscope_tests ulpscope full_gpu_driver)
-set_target_properties(ulpscope_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 gtest_discover_tests(ulpscope_tests DISCOVERY_MODE PRE_TEST WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
   PROPERTIES ENVIRONMENT ULPSCOPE_CACHE_DIR=${PROJECT_BINARY_DIR}/test-cache TIMEOUT 900)
 
 add_library(full_gpu_driver MODULE trouble/full_gpu_driver.cpp)
 set_target_properties(full_gpu_driver PROPERTIES OUTPUT_NAME cuda SUFFIX .so.1
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/full-gpu)
+
+# The tests look for the program and that driver beside themselves.
+add_dependencies(ulpscope_tests_portable ulpscope_portable full_gpu_driver)
+add_custom_command(TARGET ulpscope_tests_portable POST_BUILD WORKING_DIRECTORY ${PROJECT_BINARY_DIR}
+  COMMAND ${CMAKE_COMMAND} -E copy_directory full-gpu portable/full-gpu)
 
 # Built as a difficult caller would: as C++17, with -ffast-math, which also turns on flush-to-zero.
 file(GLOB library_tests CONFIGURE_DEPENDS library/*.cpp)
