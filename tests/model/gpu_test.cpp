@@ -90,12 +90,8 @@ TEST_F(GpuModel, StillGivesTheRecordedDigests) {
   SKIP_IF(Gpu::open(0).capability() != 90 ? "the digests are those of capability 9.0" : "");
   const auto fresh = record_digests();
   write_file(build_folder() / "h100_digests.txt", fresh);
-  // An operation added since the recording has a line only in the fresh text.
-  const auto lines = split(fresh, "\n");
-  for (const auto& line : split(read_file("vectors/recordings/h100_digests.txt"), "\n")) {
-    EXPECT_EQ(std::ranges::count(lines, line), 1)
-        << line << "\nIf the trials have changed, the new digests are in " << build_folder();
-  }
+  EXPECT_TRUE(fresh == read_file("vectors/recordings/h100_digests.txt"))
+      << "If the trials have changed, the new digests are in " << build_folder();
 }
 
 }  // namespace
