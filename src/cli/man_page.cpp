@@ -21,9 +21,12 @@ constexpr std::array variables{
     Variable{"ULPSCOPE_CLANG", "The clang from which audit takes exact values and source lines."},
     Variable{"ULPSCOPE_CACHE_DIR",
              "Where compiled modules are kept (default: ulpscope in $XDG_CACHE_HOME or ~/.cache). "
-             "Deleting that folder only costs time."},
-    Variable{"ULPSCOPE_TIMEOUT",
-             "Seconds that host, OpenCL or modelled code may take over one batch of cases."},
+             "It also holds the checkpoints of sweeps that named none, and any record that could "
+             "not be written elsewhere."},
+    Variable{
+        "ULPSCOPE_TIMEOUT",
+        "Seconds that host, OpenCL or modelled code may take over one batch of cases (default: "
+        "60). A CUDA kernel may take 20 times as long, except in devices and audit."},
     Variable{"ULPSCOPE_NVRTC, ULPSCOPE_CUBLAS, ULPSCOPE_CUBLASLT, ULPSCOPE_OPENCL, ULPSCOPE_MPI",
              "Paths of libnvrtc.so, libcublas.so, libcublasLt.so, libOpenCL.so and libmpi.so, if "
              "they are not where the loader looks."},
