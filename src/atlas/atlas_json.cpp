@@ -19,13 +19,7 @@ void fields(Visitor& field, AtlasProbe& probe) {
 template <class Visitor>
 void fields(Visitor& field, AtlasResult& result) {
   field("part", result.part);
-  field("target", result.target);
-  field("origin", result.origin);
-  field("op", result.op);
-  field("family", result.family);
-  field("format", result.format);
-  field("result_format", result.result_format);
-  field("rounding", result.rounding);
+  subject_fields(field, result);
   field("variant", result.variant);
   field("cases", result.cases);
   field("exhaustive", result.exhaustive);

@@ -39,8 +39,10 @@ AtlasPlan plan_atlas(const AtlasRequest& request, bool has_baseline) {
   for (const auto& name : request.ops) {
     std::ranges::copy(operations_named(name), std::back_inserter(plan.operations));
   }
-  for (const Operation& operation : all_operations()) {
-    plan.operations.insert(plan.operations.end(), request.ops.empty() ? 1 : 0, &operation);
+  if (request.ops.empty()) {
+    for (const Operation& operation : all_operations()) {
+      plan.operations.push_back(&operation);
+    }
   }
   require_platform(spec);
   const auto description = open_target(spec)->description();

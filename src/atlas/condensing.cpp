@@ -65,8 +65,9 @@ AtlasResult condensed(const Result& result, const char* part) {
     kept.model_mismatches = result.study->tensor->model_mismatches;
     kept.probes.emplace();
     for (const Probe& probe : result.study->tensor->probes) {
-      kept.probes->insert(kept.probes->end(), probe.witnesses.empty() ? 0 : 1,
-                          {probe.name, probe.finding});
+      if (!probe.witnesses.empty()) {
+        kept.probes->push_back({probe.name, probe.finding});
+      }
     }
   } else if (result.model_match) {
     kept.model_mismatches = result.model_match->differing;

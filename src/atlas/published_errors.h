@@ -15,9 +15,7 @@ std::optional<PublishedError> published_error(std::string_view function, std::st
 
 inline constexpr const char* published_errors_credit =
     "The published figures are rounded up. Those of CUDA 12.8 and 13.3.1 are by Gladman, "
-    "Innocente, "
-    "Mather, Ozaki and Zimmermann, as transcribed in pantheongpu/pantheonsim, and those of 11.2 "
-    "are "
-    "from Innocente's log in VinInn/ctest.";
+    "Innocente, Mather, Ozaki and Zimmermann, as transcribed in pantheongpu/pantheonsim, and those "
+    "of 11.2 are from Innocente's log in VinInn/ctest.";
 
 }  // namespace ulpscope

@@ -11,9 +11,8 @@ namespace ulpscope {
 namespace {
 
 std::string origin_of(const Record& record, const std::string& target) {
-  const auto& compilers = record.environment.compilers;
-  const auto found = std::ranges::find(compilers, target, &Compiler::target);
-  return found == compilers.end() ? "" : found->origin;
+  const Compiler* found = record.environment.compiler_for(target);
+  return found == nullptr ? "" : found->origin;
 }
 
 /// Of the functions that differ, the one that does so most often.

@@ -25,11 +25,10 @@ Subjects subjects_in(const SweepRuns& runs) {
            (one.request->range ? " over " + *one.request->range : "");
   };
   for (const auto& [run, record] : runs) {
-    const auto& compilers = record->environment.compilers;
     for (const SweepResult& result : record->results) {
-      const auto compiler = std::ranges::find(compilers, result.target, &Compiler::target);
+      const Compiler* compiler = record->environment.compiler_for(result.target);
       all.emplace_back(
-          compiler == compilers.end() ? Compiler{} : *compiler,
+          compiler == nullptr ? Compiler{} : *compiler,
           SweepSeries{target_label(label_of(result), "", run), &record->request, &result});
       if (std::ranges::count(subjects, name_of(all.back().second), &Subjects::value_type::first) ==
           0) {

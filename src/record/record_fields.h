@@ -54,8 +54,9 @@ void fields(Visitor& field, ModelMatch& match) {
   field("witness", match.witness);
 }
 
+/// What ran, and where.
 template <class Visitor>
-void fields(Visitor& field, Result& result) {
+void subject_fields(Visitor& field, Result& result) {
   field("target", result.target);
   field("origin", result.origin);
   field("op", result.op);
@@ -63,6 +64,11 @@ void fields(Visitor& field, Result& result) {
   field("format", result.format);
   field("result_format", result.result_format);
   field("rounding", result.rounding);
+}
+
+template <class Visitor>
+void fields(Visitor& field, Result& result) {
+  subject_fields(field, result);
   field("cases", result.cases);
   field("exhaustive", result.exhaustive);
   field("misrounded", result.misrounded);

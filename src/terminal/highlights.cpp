@@ -51,9 +51,8 @@ Sighting first_sighting(const Record& record, std::string_view cause) {
       if (variant == deviation.variants.end() || variant->undocumented > 0) {
         continue;
       }
-      const auto& compilers = record.environment.compilers;
-      const auto compiler = std::ranges::find(compilers, result.target, &Compiler::target);
-      if (compiler != compilers.end() && !compiler->capability.empty()) {
+      const Compiler* compiler = record.environment.compiler_for(result.target);
+      if (compiler != nullptr && !compiler->capability.empty()) {
         return {&result, &*variant};
       }
       found = found.result != nullptr ? found : Sighting{&result, &*variant};
