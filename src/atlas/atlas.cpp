@@ -15,6 +15,7 @@
 #include "src/targets/environment.h"
 #include "src/targets/names.h"
 #include "src/targets/platforms.h"
+#include "support/add_once.h"
 #include "support/error.h"
 #include "support/interrupt.h"
 #include "support/text.h"
@@ -66,7 +67,7 @@ class Survey {
         try {
           keep(run_sweep(sweep_of(mode, f32, 1, 1), progress_).record, atlas_part::sweeps);
         } catch (const AuditFailure& failure) {
-          add_skipped(record_.skipped, {plan_.target(mode), failure.what()});
+          add_once(record_.skipped, {plan_.target(mode), failure.what()});
         }
       }
     }
@@ -187,7 +188,7 @@ class Survey {
       record_.results.push_back(condensed(result, part));
     }
     for (const Skipped& skipped : run.skipped) {
-      add_skipped(record_.skipped, skipped);
+      add_once(record_.skipped, skipped);
     }
   }
 

@@ -10,14 +10,11 @@
 #include "reference/operation.h"
 #include "src/pages/common.h"
 #include "src/record/replay.h"
+#include "support/add_once.h"
 #include "support/text.h"
 
 namespace ulpscope {
 namespace {
-
-void add_once(std::vector<std::string>& names, const std::string& name) {
-  names.insert(names.end(), std::ranges::count(names, name) == 0 ? 1 : 0, name);
-}
 
 std::vector<std::string> modes_in(const AtlasRecord& record, const std::string& part) {
   std::vector<std::string> modes;
@@ -108,9 +105,8 @@ Sheet function_sheet(const AtlasRecord& record, const std::string& format) {
   drop_empty_columns(sheet);
   sheet.note =
       "In the default mode, in ULPs. >= marks a search, which gives a lower bound; other rows "
-      "cover "
-      "every input. NVIDIA counts whole ULPs from the correctly rounded result, so an error of 2.4 "
-      "keeps a bound of 2. Published figures are of CUDA 13.3.1 unless marked.";
+      "cover every input. NVIDIA counts whole ULPs from the correctly rounded result, so an error "
+      "of 2.4 keeps a bound of 2. Published figures are of CUDA 13.3.1 unless marked.";
   return sheet;
 }
 
@@ -141,8 +137,7 @@ Sheet mode_sheet(const AtlasRecord& record) {
   }
   sheet.note =
       "The largest error over all inputs, in ULPs and rounded up, where the mode changes it. "
-      "Flushed "
-      "results and wrong infinities or NaNs have no size. ! marks a finding.";
+      "Flushed results and wrong infinities or NaNs have no size. ! marks a finding.";
   return sheet;
 }
 
@@ -178,9 +173,7 @@ Sheet format_sheet(const AtlasRecord& record) {
   }
   sheet.note =
       "The share of results, rounded to nearest, that are not IEEE 754's. The cases are built to "
-      "be hard, so these "
-      "shares "
-      "do not predict those of an application.";
+      "be hard, so these shares do not predict those of an application.";
   return sheet;
 }
 
@@ -226,8 +219,7 @@ Sheet tensor_sheet(const AtlasRecord& record) {
   drop_empty_columns(sheet);
   sheet.note =
       "Probes derive these from the results alone: the products added in one step, and the "
-      "fraction "
-      "bits that are kept. A dash means that the formats cannot show it.";
+      "fraction bits that are kept. A dash means that the formats cannot show it.";
   return sheet;
 }
 

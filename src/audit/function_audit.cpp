@@ -12,6 +12,7 @@
 #include "src/audit/search/drawing.h"
 #include "src/record/skipped.h"
 #include "src/targets/environment.h"
+#include "support/add_once.h"
 #include "support/interrupt.h"
 #include "support/parallel.h"
 
@@ -136,7 +137,7 @@ class FunctionAudit {
 
   void skip(const Build& build, bool is_shortfall) {
     const Skipped skipped{build.name(), build.failure()};
-    if (add_skipped(outcome_.record.skipped, skipped) && is_shortfall) {
+    if (add_once(outcome_.record.skipped, skipped) && is_shortfall) {
       outcome_.shortfalls.push_back(shortfall_of(skipped));
     }
   }

@@ -6,6 +6,7 @@
 #include "src/audit/flag_study.h"
 #include "src/record/skipped.h"
 #include "src/targets/choice.h"
+#include "support/add_once.h"
 #include "support/interrupt.h"
 #include "support/parallel.h"
 #include "support/text.h"
@@ -47,7 +48,7 @@ TargetChoice choose_targets(const std::vector<std::string>& names, const NamedRe
     const auto& name = recipes[index].spec.text;
     if (failures[index].empty()) {
       choice.recipes.push_back(recipes[index]);
-    } else if (add_skipped(outcome.record.skipped, {name, failures[index]}) && !names.empty()) {
+    } else if (add_once(outcome.record.skipped, {name, failures[index]}) && !names.empty()) {
       outcome.shortfalls.push_back(shortfall_of(outcome.record.skipped.back()));
     }
   }

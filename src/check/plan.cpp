@@ -5,6 +5,7 @@
 #include "src/targets/names.h"
 #include "src/targets/platforms.h"
 #include "src/targets/target_runner.h"
+#include "support/add_once.h"
 #include "support/error.h"
 #include "support/text.h"
 #include "vectors/file_name.h"
@@ -16,9 +17,7 @@ template <class T>
 std::vector<T> without_repeats(const std::vector<T>& items) {
   std::vector<T> kept;
   for (const T& item : items) {
-    if (std::ranges::count(kept, item) == 0) {
-      kept.push_back(item);
-    }
+    add_once(kept, item);
   }
   return kept;
 }

@@ -6,6 +6,7 @@
 #include "src/devices/loads.h"
 #include "src/devices/meter.h"
 #include "src/targets/environment.h"
+#include "support/add_once.h"
 #include "support/chosen_names.h"
 #include "support/files.h"
 #include "support/interrupt.h"
@@ -121,11 +122,7 @@ class Bench {
     measurements_.push_back(std::move(measurement));
   }
 
-  void note(const std::string& text) {
-    if (std::ranges::count(device_.notes, text + ".") == 0) {
-      device_.notes.push_back(text + ".");
-    }
-  }
+  void note(const std::string& text) { add_once(device_.notes, text + "."); }
 
   Rig rig_;
   Meter meter_;

@@ -14,6 +14,7 @@
 #include "src/devices/claims.h"
 #include "src/targets/environment.h"
 #include "src/targets/platforms.h"
+#include "support/add_once.h"
 #include "support/error.h"
 #include "support/parallel.h"
 #include "support/text.h"
@@ -176,9 +177,7 @@ std::vector<std::string> device_names(const std::vector<std::string>& named) {
           excerpt(text));
     }
     name = device_number(name, family) == 0 ? family : name;
-    if (std::ranges::count(names, name) == 0) {
-      names.push_back(name);
-    }
+    add_once(names, name);
   }
   return names;
 }

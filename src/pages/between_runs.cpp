@@ -7,6 +7,7 @@
 
 #include "src/sweep/sweep_findings.h"
 #include "src/terminal/layout.h"
+#include "support/add_once.h"
 #include "support/text.h"
 
 namespace ulpscope {
@@ -152,9 +153,7 @@ void add_comparisons(Document& document, const std::vector<RunComparison>& compa
            with_commas(one.first_misrounded) + " / " + with_commas(one.second_misrounded),
            describe_ulps(one.first_max_ulp_error) + " / " +
                describe_ulps(one.second_max_ulp_error)});
-      if (std::ranges::count(subjects, one.subject) == 0) {
-        subjects.push_back(one.subject);
-      }
+      add_once(subjects, one.subject);
     }
   }
   document.findings.push_back(

@@ -4,14 +4,6 @@
 
 namespace ulpscope {
 
-bool add_skipped(std::vector<Skipped>& list, const Skipped& skipped) {
-  if (std::ranges::count(list, skipped) != 0) {
-    return false;
-  }
-  list.push_back(skipped);
-  return true;
-}
-
 std::string shortfall_of(const Skipped& skipped) {
   return skipped.target + " could not run: " + skipped.reason;
 }

@@ -4,7 +4,8 @@
 #include <vector>
 
 #include "device/target.h"
-#include "src/record/skipped.h"
+#include "src/record/record.h"
+#include "support/add_once.h"
 #include "support/progress.h"
 
 namespace ulpscope {
@@ -31,7 +32,7 @@ class StudyRun {
 
   /// The target could not do what was asked of it.
   void skip(const std::string& target, const std::string& reason) {
-    add_skipped(record.skipped, {target, reason});
+    add_once(record.skipped, {target, reason});
   }
 
   /// The study is not for this target, which counts as a skip unless it ran something else.

@@ -5,6 +5,7 @@
 #include "src/sweep/search.h"
 #include "src/targets/names.h"
 #include "src/targets/user_function.h"
+#include "support/add_once.h"
 #include "support/error.h"
 #include "support/text.h"
 
@@ -111,9 +112,7 @@ SweepPlan plan_sweep(const SweepOptions& options) {
         !holds_finite_value(format, *plan.range)) {
       throw Error("--range holds no finite {} value", format.name);
     }
-    if (std::ranges::count(plan.subjects, subject) == 0) {
-      plan.subjects.push_back(subject);
-    }
+    add_once(plan.subjects, subject);
   }
   if ((request.seconds || request.cases) && !plan.subjects.empty() &&
       std::ranges::all_of(plan.subjects, InputSpace::is_enumerable)) {

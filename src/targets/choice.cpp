@@ -2,15 +2,15 @@
 
 #include <algorithm>
 
+#include "support/add_once.h"
+
 namespace ulpscope {
 
 std::vector<std::string> chosen_targets(const std::vector<std::string>& named,
                                         const std::vector<std::string>& by_default) {
   std::vector<std::string> targets;
   for (const auto& text : named.empty() ? by_default : named) {
-    if (std::ranges::count(targets, text) == 0) {
-      targets.push_back(text);
-    }
+    add_once(targets, text);
   }
   return targets;
 }

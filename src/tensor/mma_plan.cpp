@@ -4,6 +4,7 @@
 
 #include "device/model/tensor_core.h"
 #include "src/targets/names.h"
+#include "support/add_once.h"
 #include "support/error.h"
 #include "support/text.h"
 
@@ -18,9 +19,7 @@ MmaForm instruction_named(const std::string& name) {
     if (row.form.instruction_name() == wanted) {
       return row.form;
     }
-    if (std::ranges::count(names, row.form.instruction_name()) == 0) {
-      names.push_back(row.form.instruction_name());
-    }
+    add_once(names, row.form.instruction_name());
   }
   throw Error("no instruction '{}'; the instructions are {}", excerpt(name), join(names, " "));
 }

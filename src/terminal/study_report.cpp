@@ -8,6 +8,7 @@
 #include "src/record/findings.h"
 #include "src/record/replay.h"
 #include "src/terminal/layout.h"
+#include "support/add_once.h"
 #include "support/text.h"
 
 namespace ulpscope {
@@ -17,12 +18,6 @@ using Results = std::vector<const Result*>;
 
 std::string describe_scaled(double error) {
   return error == 0 ? "0" : fmt::format("{:.1e}", error);
-}
-
-void add_once(std::vector<std::string>& lines, const std::string& line) {
-  if (std::ranges::count(lines, line) == 0) {
-    lines.push_back(line);
-  }
 }
 
 /// Adds `heading` unless the rows before already stand under it.
@@ -163,8 +158,7 @@ std::string describe_seconds(double seconds) { return fmt::format("{:.3f} ms", s
 /// Which methods gave one result on a CPU and a GPU, and their time beside the fastest method's.
 std::string portable_methods(const Record& record, const Results& results) {
   const auto is_gpu = [&](const std::string& target) {
-    const auto& compilers = record.environment.compilers;
-    return !std::ranges::find(compilers, target, &Compiler::target)->capability.empty();
+    return !record.environment.compiler_for(target)->capability.empty();
   };
   const auto on_gpu = [&](const Result* result) { return is_gpu(result->target); };
   if (std::ranges::all_of(results, on_gpu) || std::ranges::none_of(results, on_gpu)) {

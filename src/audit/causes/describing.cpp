@@ -4,6 +4,7 @@
 
 #include "reference/decimal.h"
 #include "src/targets/environment.h"
+#include "support/add_once.h"
 #include "support/files.h"
 #include "support/text.h"
 
@@ -181,9 +182,7 @@ CauseExplanation& add_explanation(std::vector<CauseExplanation>& explanations, c
   const auto same = std::ranges::find(explanations, identity(made), identity);
   auto& kept = same == explanations.end() ? explanations.emplace_back(made) : *same;
   const auto& name = pair.builds[reason.side]->name();
-  if (std::ranges::count(kept.targets, name) == 0) {
-    kept.targets.push_back(name);
-  }
+  add_once(kept.targets, name);
   return kept;
 }
 

@@ -6,6 +6,7 @@
 #include "src/audit/causes/witness.h"
 #include "src/audit/search/deadline.h"
 #include "src/audit/search/shrinking.h"
+#include "support/add_once.h"
 #include "support/parallel.h"
 
 namespace ulpscope {
@@ -116,9 +117,7 @@ std::vector<std::pair<Words, AuditWitness>> witness_each_cause(
   }
   std::vector<const DiagnosedLead*> chosen;
   for (const auto& [share, one] : by_share) {
-    if (std::ranges::count(chosen, one) == 0) {
-      chosen.push_back(one);
-    }
+    add_once(chosen, one);
   }
   std::vector<std::pair<Words, AuditWitness>> witnesses(chosen.size());
   run_in_parallel(chosen.size(), threads, [&](std::size_t index) {

@@ -5,6 +5,7 @@
 #include "src/audit/causes/describing.h"
 #include "src/audit/causes/quality.h"
 #include "src/audit/search/drawing.h"
+#include "support/add_once.h"
 #include "support/parallel.h"
 
 namespace ulpscope {
@@ -80,9 +81,7 @@ class Fixer {
         }
       }
       for (const Liberty& liberty : liberties_of(*pair_.builds[side])) {
-        if (std::ranges::count(every, Edit{side, liberty.off}) == 0) {
-          every.push_back({side, liberty.off});
-        }
+        add_once(every, {side, liberty.off});
       }
     }
     candidates.insert(candidates.end(), {shown_, every});

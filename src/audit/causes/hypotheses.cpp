@@ -6,6 +6,7 @@
 #include "src/audit/replay/patterns.h"
 #include "src/audit/search/drawing.h"
 #include "src/differ/documentation.h"
+#include "support/add_once.h"
 
 namespace ulpscope {
 namespace {
@@ -137,11 +138,7 @@ class Guesser {
   std::vector<Rewrites> planned_rewrites() const {
     using enum StepRewrite;
     std::vector<Rewrites> planned;
-    const auto plan = [&](const Rewrites& rewrites) {
-      if (std::ranges::count(planned, rewrites) == 0) {
-        planned.push_back(rewrites);
-      }
-    };
+    const auto plan = [&](const Rewrites& rewrites) { add_once(planned, rewrites); };
     const std::array usual{Rewrites{}, everywhere({fuse_first}),
                            everywhere({fuse_second, fuse_first}), everywhere({cancel}),
                            everywhere({fuse_first, inverse_root, cancel, reciprocal})};

@@ -8,6 +8,7 @@
 #include "src/audit/causes/quality.h"
 #include "src/audit/replay/trace_reading.h"
 #include "src/targets/environment.h"
+#include "support/add_once.h"
 
 namespace ulpscope {
 namespace {
@@ -83,9 +84,7 @@ class WitnessMaker {
         explanation.given_flag = flag->second;
         explanation.flag = explanation.flag.value_or(flag->second);
       }
-      if (std::ranges::count(witness_.causes, explanation.kind) == 0) {
-        witness_.causes.push_back(explanation.kind);
-      }
+      add_once(witness_.causes, explanation.kind);
     }
   }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "src/audit/record/audit_words.h"
+#include "support/add_once.h"
 #include "support/text.h"
 
 namespace ulpscope {
@@ -99,9 +100,7 @@ std::string remaining_text(const AuditFix& fix) {
                           ? "the math libraries differ in " + cause.call.value_or("a call") + line +
                                 ", which no flag mends"
                           : cause.kind + line;
-    if (std::ranges::count(left, what) == 0) {
-      left.push_back(what);
-    }
+    add_once(left, what);
   }
   return join(left, "; ");
 }
@@ -114,9 +113,7 @@ std::string verdict_text(const AuditRecord& record, const FunctionReport& functi
   for (const auto& witness : record.witnesses) {
     for (const auto& cause :
          witness.function == function.name && witness.is_finding ? witness.causes : Strings{}) {
-      if (std::ranges::count(causes, cause) == 0) {
-        causes.push_back(cause);
-      }
+      add_once(causes, cause);
     }
   }
   bool differs = false;
