@@ -1,26 +1,9 @@
 #include "src/differ/file_comparison.h"
 
 #include "reference/measures.h"
+#include "src/differ/special_results.h"
 
 namespace ulpscope {
-namespace {
-
-/// Whether fma(0, infinity, quiet NaN) is invalid is left to the implementation (IEEE 754 7.2).
-/// SoftFloat raises the flag, and x86 does not.
-Flags flags_left_open(const Batch& batch, std::size_t index) {
-  if (batch.subject.operation->name != "fma") {
-    return {};
-  }
-  const auto operand = [&](std::size_t position) {
-    return decode(*batch.subject.format, batch.cases.operand(index, position));
-  };
-  const bool is_open = operand(2).is_nan() && !operand(2).is_signalling() &&
-                       ((operand(0).is_zero() && operand(1).is_infinite()) ||
-                        (operand(0).is_infinite() && operand(1).is_zero()));
-  return is_open ? flag::invalid : Flags{};
-}
-
-}  // namespace
 
 void FileTally::merge(const FileTally& other) {
   mismatches += other.mismatches;

@@ -78,9 +78,7 @@ class Scorer {
   }
 
   [[gnu::noinline]] void count_wrong_flags(std::size_t index, Flags wrong) {
-    // Whether fma(0, infinity, quiet NaN) is invalid is left to the implementation (7.2).
-    if (wrong == flag::invalid && raised(index) == flag::invalid && operands_.size() == 3 &&
-        decode(*batch_.subject.format, batch_.cases.operand(index, 2)).is_nan()) {
+    if ((wrong & ~flags_left_open(batch_, index)) == 0) {
       return;
     }
     const Causes causes{suspect_.has_exception_flags ? Cause::wrong_flags : Cause::no_flags};

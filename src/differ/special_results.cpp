@@ -69,4 +69,17 @@ std::optional<Causes> judge_special_result(const Subject& subject, std::span<con
   return std::nullopt;
 }
 
+Flags flags_left_open(const Batch& batch, std::size_t index) {
+  if (batch.subject.operation->name != "fma") {
+    return {};
+  }
+  const auto operand = [&](std::size_t position) {
+    return decode(*batch.subject.format, batch.cases.operand(index, position));
+  };
+  const bool is_open = operand(2).is_nan() && !operand(2).is_signalling() &&
+                       ((operand(0).is_zero() && operand(1).is_infinite()) ||
+                        (operand(0).is_infinite() && operand(1).is_zero()));
+  return is_open ? flag::invalid : Flags{};
+}
+
 }  // namespace ulpscope

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "reference/evaluate.h"
+#include "src/differ/batch.h"
 #include "src/differ/causes.h"
 
 namespace ulpscope {
@@ -14,5 +15,9 @@ namespace ulpscope {
 /// reference's.
 std::optional<Causes> judge_special_result(const Subject& subject, std::span<const Bits> operands,
                                            const Expected& expected, Bits got);
+
+/// The flags that a case may raise or not. IEEE 754 7.2 leaves open whether fma(0, infinity,
+/// quiet NaN) is invalid: SoftFloat raises the flag, and x86 does not.
+Flags flags_left_open(const Batch& batch, std::size_t index);
 
 }  // namespace ulpscope

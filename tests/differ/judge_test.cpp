@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cmath>
 #include <set>
@@ -160,6 +161,27 @@ TEST(Judge, SeesAMissingFlag) {
     output.flags.push_back(expected.rounded.flags & ~flag::divide_by_zero);
   }
   EXPECT_EQ(verdict_on(batch, output, {"-fsignaling-nans"}).undocumented, Names{"wrong-flags"});
+}
+
+TEST(Judge, LeavesTheInvalidFlagOpenOnlyForFmaOfZeroInfinityAndAQuietNan) {
+  const auto raising = [](Flags raised, const char* a, const char* b, const char* c) {
+    Cases cases(f32, 3, 1);
+    cases.set(0, std::array{bits_of(f32, a), bits_of(f32, b), bits_of(f32, c)});
+    const Batch batch(subject("fma", f32), 0, cases);
+    auto output = output_with(batch, replacing(0, 0));
+    output.flags.push_back(raised);
+    return verdict_on(batch, output).causes;
+  };
+  for (const Flags raised : {Flags{}, flag::invalid}) {
+    EXPECT_EQ(raising(raised, "0", "inf", "nan"), Names{});
+    EXPECT_EQ(raising(raised, "-inf", "-0", "nan"), Names{});
+  }
+  const Names wrong{"wrong-flags"};
+  EXPECT_EQ(raising(flag::invalid, "1", "2", "nan"), wrong);
+  EXPECT_EQ(raising(flag::invalid, "0", "2", "nan"), wrong);
+  EXPECT_EQ(raising(flag::invalid | flag::inexact, "0", "inf", "nan"), wrong);
+  EXPECT_EQ(raising({}, "0", "inf", "snan"), wrong);
+  EXPECT_EQ(raising({}, "0", "inf", "1"), wrong);
 }
 
 TEST(Judge, ExcusesFlushingOnlyWhereTheFlagsAskForIt) {
