@@ -53,6 +53,12 @@ std::vector<std::string> rounding_choices(std::string_view /*typed*/) {
   return names;
 }
 
+std::vector<std::string> reference_rounding_choices(std::string_view typed) {
+  auto names = rounding_choices(typed);
+  names.emplace_back(name_of(Rounding::away));
+  return names;
+}
+
 std::vector<std::string> method_choices(std::string_view /*typed*/) {
   return {method_names.begin(), method_names.end()};
 }

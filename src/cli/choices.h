@@ -16,6 +16,8 @@ Choices among(std::string names);
 
 std::vector<std::string> format_choices(std::string_view typed);
 std::vector<std::string> rounding_choices(std::string_view typed);
+/// Also ties away from zero, which only the reference has.
+std::vector<std::string> reference_rounding_choices(std::string_view typed);
 std::vector<std::string> method_choices(std::string_view typed);
 std::vector<std::string> model_choices(std::string_view typed);
 std::vector<std::string> operation_choices(std::string_view typed);

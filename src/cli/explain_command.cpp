@@ -41,7 +41,7 @@ Command explain_command() {
             }})
       .offer(format_choices);
   options.text("--rounding", "NAME", request.rounding, "nearest (default), zero, up, down or away")
-      .offer(rounding_choices);
+      .offer(reference_rounding_choices);
   options.text("--accumulator", "NAME", request.accumulator, "Of mma (default f32, f64 or i32)")
       .offer(among("f32 f16 f64 i32"));
   options.text("--instruction", "NAME", request.instruction, "Of mma (default mma.sync)")

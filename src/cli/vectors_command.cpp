@@ -44,7 +44,7 @@ Command vectors_command() {
   options
       .text("--rounding", "NAME", vectors.rounding,
             "nearest, zero, up, down or away (default: from the file's name, or nearest)")
-      .offer(rounding_choices);
+      .offer(reference_rounding_choices);
   options.text("-o,--output", "FILE", vectors.output,
                "The file to write (default: standard output)");
   options

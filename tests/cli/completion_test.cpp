@@ -42,6 +42,13 @@ TEST(Completion, OffersValuesAfterASpaceAnEqualsSignOrAComma) {
   EXPECT_THAT(offered_for("check --seed "), ElementsAre("words"));
 }
 
+TEST(Completion, OffersTiesAwayOnlyWhereTheReferenceComputes) {
+  EXPECT_THAT(offered_for("explain --rounding a"), ElementsAre("words", "away"));
+  EXPECT_THAT(offered_for("vectors --rounding a"), ElementsAre("words", "away"));
+  EXPECT_THAT(offered_for("sweep --rounding "),
+              ElementsAre("words", "down", "nearest", "up", "zero"));
+}
+
 TEST(Completion, OffersOnlyTheModesThatAPlatformHas) {
   EXPECT_THAT(offered_for("check -t c"), ElementsAre("words", "clang", "cublas", "cuda"));
   EXPECT_THAT(offered_for("check -t gc"), IsSupersetOf({"gcc", "gcc:x87"}));
