@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.25)
 project(ulpscope VERSION 1.0.0 LANGUAGES CXX
   DESCRIPTION "floating-point conformance and reproducibility checker")
-set(release_date 2026-12-26)
+set(release_date 2026-12-29)
 
 option(ULPSCOPE_PROGRAM "Build the program besides the library" ${PROJECT_IS_TOP_LEVEL})
 option(ULPSCOPE_TESTS "With the program, build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
