@@ -12,11 +12,19 @@ inline std::string missing_pocl() {
   return std::filesystem::exists(pocl_driver) ? "" : "PoCL is not installed";
 }
 
+/// Debian's loader takes a file in OCL_ICD_VENDORS. CUDA's takes only a folder there, and loads
+/// what OCL_ICD_FILENAMES names.
+inline Words pocl_alone() {
+  return {std::string("OCL_ICD_VENDORS=") + pocl_driver, "OCL_ICD_FILENAMES=libpocl.so.2"};
+}
+
 /// Settings for so many alike devices.
 inline Words on_pocl(std::size_t devices = 1) {
-  return {std::string("OCL_ICD_VENDORS=") + pocl_driver,
-          "POCL_CACHE_DIR=" + (build_folder() / "test-cache/pocl").string(),
-          "POCL_DEVICES=" + join(Words(devices, "pthread"), " ")};
+  auto settings = pocl_alone();
+  settings.insert(settings.end(),
+                  {"POCL_CACHE_DIR=" + (build_folder() / "test-cache/pocl").string(),
+                   "POCL_DEVICES=" + join(Words(devices, "pthread"), " ")});
+  return settings;
 }
 
 /// The same through lying_opencl.cc, whose variables `lies` set.

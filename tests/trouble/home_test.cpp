@@ -20,7 +20,7 @@ TEST_F(Home, ThatIsReadOnlyDoesNotHidePocl) {
   SKIP_IF(missing_root());
   SKIP_IF(missing_pocl());
   const auto checked =
-      as_nobody(std::string("HOME=$PWD OCL_ICD_VENDORS=") + pocl_driver +
+      as_nobody("HOME=$PWD " + join(pocl_alone(), " ") +
                 " ulpscope check -t opencl --op mul --format f32 --rounding nearest");
   EXPECT_EQ(checked.status, 0) << checked.err;
 }

@@ -65,8 +65,9 @@ TEST_F(Spaces, MayStandInEveryPath) {
       --inputs 'my points.csv' --json 'my audit.json' >report || test $? = 1
     ls 'my plots'/*.svg 'my page.html' 'my checkpoint')sh");
   ASSERT_EQ(finished.status, 0) << finished.err;
-  EXPECT_THAT(read_file(path("report")), HasSubstr("my f.c:2"));
   EXPECT_THAT(read_file(path("report")), HasSubstr("reassociation"));
+  SKIP_IF(missing_program("clang++"));
+  EXPECT_THAT(read_file(path("report")), HasSubstr("my f.c:2"));
 }
 
 TEST(SplitWords, KeepsWhatIsQuotedTogether) {
