@@ -15,9 +15,10 @@ class HostModes : public testing::TestWithParam<std::string> {
   /// Leaves out remainder, which some versions of glibc get wrong in every mode.
   const Json& check(const std::string& mode, const std::string& formats = "f32,f64") {
     target_ = GetParam() + ":" + mode;
-    checked_ = run_json("check -t " + target_ + " --format " + formats +
-                        " --op add,sub,mul,div,sqrt,fma,rcp,fmod,sign,selection,comparison,"
-                        "integral,to_f32,to_f64,to_i32,to_u64,pattern,matrix");
+    checked_ = run_json("check --format " + formats +
+                            " --op add,sub,mul,div,sqrt,fma,rcp,fmod,sign,selection,comparison,"
+                            "integral,to_f32,to_f64,to_i32,to_u64,pattern,matrix",
+                        {"-t", target_});
     EXPECT_EQ(checked_.status, 0) << checked_.err;
     EXPECT_EQ(undocumented_in(checked_.record), Names{});
     return checked_.record;
@@ -49,7 +50,8 @@ TEST_P(HostModes, FtzFlushesOperandsAndResults) {
 
 TEST_P(HostModes, FmaContractsAndChangesNoSingleOperation) {
   SKIP_IF(missing_x86_feature("fma"));
-  check("fma");
+  // GCC 13 leaves a running sum, such as dot's, unfused unless this parameter is 0.
+  check(GetParam() == "gcc" ? "fma --param=avoid-fma-max-bits=0" : "fma");
   for (const char* subject : {"mul_add f32", "mul_sub_mul f64", "dot f32"}) {
     EXPECT_THAT(kinds(subject), Contains("contraction")) << subject;
   }
