@@ -78,7 +78,8 @@ class Scorer {
   }
 
   [[gnu::noinline]] void count_wrong_flags(std::size_t index, Flags wrong) {
-    if ((wrong & ~flags_left_open(batch_, index)) == 0) {
+    // A target without flags comes here for every inexact case, so the cheap test is first.
+    if (wrong == flag::invalid && wrong == flags_left_open(batch_, index)) {
       return;
     }
     const Causes causes{suspect_.has_exception_flags ? Cause::wrong_flags : Cause::no_flags};
