@@ -45,13 +45,18 @@ void compare_with_baseline(const AtlasRecord& before, const std::string& file,
   BaselineComparison comparison{file, 0, 0, {}, {}};
   for (const AtlasResult& result : now.results) {
     const auto old = waiting.find({mode_of(result), describe_trial(result)});
-    if (old == waiting.end() || (!result.failure && comparable(*old->second).inputs_digest !=
-                                                        comparable(result).inputs_digest)) {
+    if (old == waiting.end()) {
+      ++comparison.not_in_baseline;
+      continue;
+    }
+    const Result earlier = comparable(*old->second);
+    const Result later = comparable(result);
+    if (!result.failure && earlier.inputs_digest != later.inputs_digest) {
       ++comparison.not_in_baseline;
       continue;
     }
     ++comparison.compared;
-    if (auto notes = differences(comparable(*old->second), comparable(result)); !notes.empty()) {
+    if (auto notes = differences(earlier, later); !notes.empty()) {
       comparison.changes.push_back({result.target, result.op, result.format, result.rounding,
                                     std::move(notes), variant_of(result)});
     }
