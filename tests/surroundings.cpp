@@ -6,7 +6,7 @@
 #include "device/cuda/gpu.h"
 #include "device/cuda/nvrtc.h"
 #include "device/host/machine.h"
-#include "support/error.h"
+#include "src/targets/choice.h"
 #include "support/process.h"
 #include "support/text.h"
 
@@ -19,15 +19,6 @@ namespace fs = std::filesystem;
 [[maybe_unused]] const int cache_chosen =
     ::setenv("ULPSCOPE_CACHE_DIR", (build_folder() / "test-cache").c_str(), 0);
 
-std::string obstacle_to(void (*attempt)()) {
-  try {
-    attempt();
-    return "";
-  } catch (const Error& error) {
-    return error.what();
-  }
-}
-
 }  // namespace
 
 std::string missing_public_data() {
@@ -36,11 +27,11 @@ std::string missing_public_data() {
 }
 
 std::string missing_nvrtc() {
-  return obstacle_to([] { nvrtc::version(); });
+  return obstacle_in([] { nvrtc::version(); });
 }
 
 std::string missing_gpu() {
-  const auto obstacle = obstacle_to([] { Gpu::open(0); });
+  const auto obstacle = obstacle_in([] { Gpu::open(0); });
   return obstacle.empty() ? missing_nvrtc() : obstacle;
 }
 

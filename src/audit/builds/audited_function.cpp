@@ -7,6 +7,7 @@
 #include "src/audit/source/c_tokens.h"
 #include "src/audit/source/excerpting.h"
 #include "src/audit/source/given_points.h"
+#include "support/add_once.h"
 #include "support/process.h"
 #include "support/text.h"
 
@@ -60,8 +61,8 @@ std::vector<double> constants_in(const std::string& source) {
   for (const auto& token : c_tokens(source)) {
     const double value =
         token.is_name() || token.is_in_directive ? 0 : std::strtod(token.text.data(), nullptr);
-    if (value > 0 && constants.size() < most && std::ranges::count(constants, value) == 0) {
-      constants.push_back(value);
+    if (value > 0 && constants.size() < most) {
+      add_once(constants, value);
     }
   }
   return constants;

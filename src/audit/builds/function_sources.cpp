@@ -55,11 +55,13 @@ void apply_conditions(InputDomain& domain, const Benchmark& benchmark) {
         throw Error("no value of {} meets both :pre and its range", input.name);
       }
     }
-    example.resize(
-        benchmark.example.empty() ? 0 : index + 1,
-        benchmark.example.empty() ? 0 : word_of(*input.format, benchmark.example[index]));
+    if (!benchmark.example.empty()) {
+      example.push_back(word_of(*input.format, benchmark.example[index]));
+    }
   }
-  domain.examples.resize(example.empty() ? 0 : 1, example);
+  if (!example.empty()) {
+    domain.examples = {example};
+  }
   domain.precondition = [holds = benchmark.precondition, inputs = domain.inputs](WordSpan point) {
     thread_local std::vector<double> values;
     values.clear();
