@@ -58,7 +58,8 @@ ulpscope_layer(arrays SOURCES arrays/*.cpp USES ulpscope_reference ulpscope_supp
 ulpscope_layer(device SOURCES device/*.cpp USES ulpscope_reference ulpscope_support)
 ulpscope_layer(commands SOURCES src/*.cpp
   USES ulpscope_vectors ulpscope_arrays ulpscope_device
-  PRIVATE Boost::headers CLI11::CLI11 nlohmann_json::nlohmann_json ulpscope_mpfr ulpscope_toml)
+  PRIVATE Boost::headers CLI11::CLI11 nlohmann_json::nlohmann_json ulpscope_mpfr ulpscope_toml
+    ulpscope_dw)
 embed_sources(ulpscope_device device/kernels embedded_sources)
 embed_sources(ulpscope_commands src/document/assets page_assets)
 set_source_files_properties(src/targets/environment.cpp PROPERTIES

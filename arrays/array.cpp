@@ -36,6 +36,8 @@ void Printing::merge(const Printing& other) {
   digits = std::max(digits, other.digits);
   last_place = std::min(last_place, other.last_place);
   has_long_integers |= other.has_long_integers;
+  exceeds_binary64 |= other.exceeds_binary64;
+  excess_digest += other.excess_digest;
 }
 
 Shape Array::index_of(std::uint64_t position) const {

@@ -31,9 +31,11 @@ using Reader = std::function<void(std::uint64_t first, std::size_t count, std::b
 struct Printing {
   static constexpr int exact = 1000;  // The digits of a hex float.
 
-  int digits = 0;                  // The most significant digits of any number.
-  int last_place = INT_MAX;        // The lowest power of ten that any number shows.
-  bool has_long_integers = false;  // Whole numbers that binary64 may have rounded.
+  int digits = 0;                   // The most significant digits of any number.
+  int last_place = INT_MAX;         // The lowest power of ten that any number shows.
+  bool has_long_integers = false;   // Whole numbers that binary64 may have rounded.
+  bool exceeds_binary64 = false;    // Some number is not how a binary64 value prints.
+  std::uint64_t excess_digest = 0;  // Of the numbers with more digits than binary128 has.
 
   void merge(const Printing& other);
 };
@@ -53,12 +55,19 @@ struct Array {
   bool is_complex = false;         // Each element is two values, the real part first.
   bool holds_strings = false;      // Each value is the hash of a string.
   bool has_shape = true;           // If not, `shape` is only the count.
+  bool has_scale = true;           // Not so the numbers among a log's words, which are unrelated.
   double fill_value = 0x1.ep122;   // Marks a gap, and sets no scale. This one is NetCDF's default.
   std::function<Reader()> open{};  // May unpack into a temporary file, which the reader owns.
   std::optional<Printing> printing{};
   std::function<Place(std::uint64_t)> place_of{};  // Of a value of text.
   std::string defect{};     // What could not be read, with the file and the place. It reads as NaN.
   std::string time_unit{};  // Of numpy's dates and durations, such as "ms".
+  /// Whether a value of text is written as a whole number, and in a table all of its column is.
+  std::function<bool(std::uint64_t)> is_count{};
+  // Of values that are left packed: the most that a stored 1 may stand for, and whether a stored 0
+  // stands for another number.
+  double scale_factor = 1;
+  bool has_offset = false;
 
   std::uint64_t parts() const { return is_complex ? 2 : 1; }
   std::uint64_t values() const { return element_count(shape) * parts(); }

@@ -111,10 +111,10 @@ void read_into(ArrayFile& file, const SharedStorage& storage, const std::string&
       file.arrays = read_npz(storage, options);
       break;
     case Container::hdf5:
-      file.arrays = read_hdf5(storage);
+      read_hdf5(storage, file);
       break;
     case Container::safetensors:
-      file.arrays = read_safetensors(storage);
+      read_safetensors(storage, file);
       break;
     case Container::raw:
       file.arrays = {read_raw(storage, options)};
@@ -145,11 +145,6 @@ void read_into(ArrayFile& file, const SharedStorage& storage, const std::string&
   }
 }
 
-/// A place in text follows the name as it does in a compiler's message.
-std::string with_name(const std::string& name, std::string_view message) {
-  return fmt::format("{}{}{}", name, message.starts_with(':') ? "" : ": ", message);
-}
-
 template <class Work>
 auto naming(const std::string& name, const Work& work) {
   try {
@@ -160,6 +155,10 @@ auto naming(const std::string& name, const Work& work) {
 }
 
 }  // namespace
+
+std::string with_name(const std::string& name, std::string_view message) {
+  return fmt::format("{}{}{}", name, message.starts_with(':') ? "" : ": ", message);
+}
 
 std::string_view name_of(Container container) {
   constexpr std::array names{"npy", "npz", "hdf5", "safetensors", "raw", "fortran", "table", "log"};

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cmath>
 
 #include "reference/rounding.h"
 #include "support/interrupt.h"
@@ -90,6 +91,27 @@ Reader converted(Reader reader, const Format& from, const Format& to) {
       convert_all(from, to, values, into + done * to.storage_bytes());
     }
   };
+}
+
+bool may_overflow(const Reader& reader, std::uint64_t count, const Format& from, const Format& to,
+                  unsigned threads) {
+  if (holds(to, from) || from != f64) {
+    return !holds(to, from);
+  }
+  // The upper half of each value has its exponent.
+  const auto large = static_cast<std::int32_t>(
+      std::bit_cast<std::uint64_t>(std::ldexp(1.0, to.max_exponent)) >> 32);
+  return any_block(reader, count, from, threads, [&](const BitArray& values) {
+    const auto bytes = values.bytes();
+    int found = 0;
+    for (std::size_t at = sizeof large; at < bytes.size(); at += sizeof(double)) {
+      std::int32_t upper = 0;
+      std::memcpy(&upper, &bytes[at], sizeof upper);
+      upper &= 0x7fffffff;
+      found |= static_cast<int>(upper >= large) & static_cast<int>(upper < 0x7ff00000);
+    }
+    return found != 0;
+  });
 }
 
 bool all_fit(const Reader& reader, std::uint64_t count, const Format& from, const Format& to,

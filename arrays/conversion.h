@@ -14,4 +14,8 @@ Reader converted(Reader reader, const Format& from, const Format& to);
 bool all_fit(const Reader& reader, std::uint64_t count, const Format& from, const Format& to,
              unsigned threads);
 
+/// False only if no finite value comes near the end of the range of `to`. Quick for binary64.
+bool may_overflow(const Reader& reader, std::uint64_t count, const Format& from, const Format& to,
+                  unsigned threads);
+
 }  // namespace ulpscope

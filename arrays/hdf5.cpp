@@ -1,7 +1,6 @@
-#include <hdf5.h>
-
 #include <algorithm>
 
+#include "arrays/hdf5_attributes.h"
 #include "arrays/layout.h"
 #include "arrays/readers.h"
 #include "support/error.h"
@@ -11,121 +10,6 @@
 // data lies, or unpacks it into a temporary file.
 namespace ulpscope {
 namespace {
-
-/// The innermost entry of the library's error stack says the most.
-std::string library_message() {
-  std::string message = "unknown error";
-  H5Ewalk2(
-      H5E_DEFAULT, H5E_WALK_DOWNWARD,
-      [](unsigned, const H5E_error2_t* entry, void* text) {
-        // A missing filter is reported one level above the search for its plugin.
-        if (auto& kept = *static_cast<std::string*>(text);
-            entry->desc != nullptr && !kept.starts_with("required filter")) {
-          kept = entry->desc;
-        }
-        return herr_t{0};
-      },
-      &message);
-  return message;
-}
-
-template <class Status>
-Status checked(Status status) {
-  if (status < 0) {
-    throw Error("HDF5 cannot read it: {}", library_message());
-  }
-  return status;
-}
-
-/// Any identifier of the library's.
-class Handle {
- public:
-  explicit Handle(hid_t id) : id_(checked(id)) {}
-  Handle(const Handle& other) : id_(other.id_) { H5Iinc_ref(id_); }
-  Handle& operator=(const Handle&) = delete;
-  ~Handle() { H5Idec_ref(id_); }
-
-  operator hid_t() const { return id_; }
-
- private:
-  hid_t id_;
-};
-
-const Format* float_format(hid_t type) {
-  std::size_t unused = 0;
-  std::size_t exponent = 0;
-  std::size_t mantissa = 0;
-  checked(H5Tget_fields(type, &unused, &unused, &exponent, &unused, &mantissa));
-  for (const Format* format : {&f32, &f64, &f16, &bf16, &f80, &f128}) {
-    if (format->storage_bytes() == H5Tget_size(type) &&
-        std::cmp_equal(format->exponent_bits, exponent) &&
-        std::cmp_equal(format->fraction_bits + (format->explicit_leading_bit ? 1 : 0), mantissa) &&
-        std::cmp_equal(format->max_exponent, H5Tget_ebias(type))) {
-      return format;
-    }
-  }
-  return nullptr;
-}
-
-std::string member_name(hid_t type, unsigned member) {
-  const std::unique_ptr<char, herr_t (*)(void*)> name(H5Tget_member_name(type, member),
-                                                      H5free_memory);
-  return name ? name.get() : "";
-}
-
-/// HDF5 before 2.0 has no complex type, and each writer names the two parts in its own way.
-bool has_complex_names(hid_t type) {
-  const auto names = lower_case(member_name(type, 0) + " " + member_name(type, 1));
-  return names == "r i" || names == "re im" || names == "real imag" || names == "real imaginary";
-}
-
-/// The type without what only the library can undo: integers that fill part of their bytes, and
-/// Fortran's strings, which blanks pad.
-Handle plain_type(hid_t type) {
-  Handle plain(H5Tcopy(type));
-  if (H5Tget_class(type) == H5T_INTEGER && H5Tget_precision(type) != 8 * H5Tget_size(type)) {
-    checked(H5Tset_precision(plain, 8 * H5Tget_size(type)));
-  } else if (H5Tget_class(type) == H5T_STRING && H5Tget_strpad(type) == H5T_STR_SPACEPAD) {
-    checked(H5Tset_strpad(plain, H5T_STR_NULLPAD));
-  }
-  return plain;
-}
-
-/// The format is null for a type that is not one number or string.
-Packing packing_of(hid_t type) {
-  const auto size = H5Tget_size(type);
-  switch (H5Tget_class(type)) {
-    case H5T_FLOAT:
-      return {float_format(type), size, H5Tget_order(type) == H5T_ORDER_BE};
-    case H5T_INTEGER:
-      return {integer_format(size, H5Tget_sign(type) == H5T_SGN_2), size,
-              H5Tget_order(type) == H5T_ORDER_BE};
-    case H5T_ENUM:
-      return packing_of(Handle(H5Tget_super(type)));
-    case H5T_STRING:
-      return {.format = size <= 16 * mebibyte ? &u64 : nullptr, .bytes = size, .is_string = true};
-    case H5T_COMPOUND:
-      if (H5Tget_nmembers(type) == 2 && has_complex_names(type) &&
-          H5Tget_member_offset(type, 0) == 0 && H5Tget_member_class(type, 0) == H5T_FLOAT) {
-        const Handle real(H5Tget_member_type(type, 0));
-        const Packing part = packing_of(real);
-        if (H5Tequal(real, Handle(H5Tget_member_type(type, 1))) > 0 && size == 2 * part.bytes) {
-          return {part.format, size, part.big_endian, true};
-        }
-      }
-      return {};
-    default:
-      return {};
-  }
-}
-
-Shape shape_of(hid_t space) {
-  std::vector<hsize_t> extents(
-      static_cast<std::size_t>(checked(H5Sget_simple_extent_ndims(space))));
-  checked(H5Sget_simple_extent_dims(space, extents.data(), nullptr));
-  return H5Sget_simple_extent_type(space) == H5S_NULL ? Shape{0}
-                                                      : Shape(extents.begin(), extents.end());
-}
 
 /// Whole chunks where they are small enough, so that none is decompressed twice.
 Shape tile_of(hid_t dataset, const Shape& shape, std::size_t element_bytes) {
@@ -190,38 +74,20 @@ bool is_bare_dimension(hid_t dataset) {
          H5Dget_storage_size(dataset) == 0;
 }
 
+bool is_netcdf(hid_t dataset) {
+  return H5Aexists(dataset, "_Netcdf4Coordinates") > 0 ||
+         H5Aexists_by_name(dataset, "/", "_NCProperties", H5P_DEFAULT) > 0;
+}
+
 /// NetCDF prefixes the dataset of a variable that has a dimension's name and is not its axis.
 std::string variable_name(std::string path) {
   constexpr std::string_view prefix = "_nc4_non_coord_";
   return path.erase(std::min(path.find(prefix), path.size()), prefix.size());
 }
 
-std::optional<double> number_attribute(hid_t dataset, const char* key) {
-  if (H5Aexists(dataset, key) <= 0) {
-    return std::nullopt;
-  }
-  const Handle attribute(H5Aopen(dataset, key, H5P_DEFAULT));
-  double value = 0;
-  const bool is_number = H5Sget_simple_extent_npoints(Handle(H5Aget_space(attribute))) == 1 &&
-                         H5Aread(attribute, H5T_NATIVE_DOUBLE, &value) >= 0;
-  return is_number ? std::optional(value) : std::nullopt;
-}
-
-/// These two attributes give packed values their meaning.
-void add_packing_attributes(hid_t dataset, const std::string& name, std::vector<Array>& arrays) {
-  for (const char* key : {"scale_factor", "add_offset"}) {
-    if (const auto value = number_attribute(dataset, key)) {
-      const Reader reader = [value](std::uint64_t, std::size_t count, std::byte* into) {
-        std::memcpy(into, &*value, count * sizeof *value);
-      };
-      arrays.push_back(
-          {.name = name + "@" + key, .format = &f64, .open = [reader] { return reader; }});
-    }
-  }
-}
-
 void add_dataset(const SharedStorage& storage, const Handle& dataset, const std::string& name,
-                 std::vector<Array>& arrays) {
+                 ArrayFile& into) {
+  auto& arrays = into.arrays;
   const Handle type(H5Dget_type(dataset));
   const Shape shape = shape_of(Handle(H5Dget_space(dataset)));
   const Bits claimed = Bits{element_count(shape)} * H5Tget_size(type);
@@ -234,7 +100,8 @@ void add_dataset(const SharedStorage& storage, const Handle& dataset, const std:
   if (claimed > std::max(Bits{1024 * mebibyte}, Bits{2048} * storage->size())) {
     throw Error("the shape {} claims more data than the file holds", shape_text(shape));
   }
-  const auto add = [&](const std::string& full_name, const Handle& part, const Handle& to_read) {
+  for_each_part(type, [&](const std::string& suffix, const Handle& part, const Handle& to_read) {
+    const auto full_name = variable_name(name) + suffix;
     const bool has_pointers = H5Tis_variable_str(part) > 0;
     const Packing packing = has_pointers ? Packing{&u64, sizeof(char*)} : packing_of(part);
     if (packing.format == nullptr) {
@@ -260,27 +127,42 @@ void add_dataset(const SharedStorage& storage, const Handle& dataset, const std:
             throw Error("'{}': {}", excerpt(name), error.what());
           }
         }));
-    Array& array = arrays.back();
-    array.holds_strings |= has_pointers;
-    array.fill_value = number_attribute(dataset, "_FillValue").value_or(array.fill_value);
-  };
-  const auto shown = variable_name(name);
-  if (H5Tget_class(type) != H5T_COMPOUND || packing_of(type).is_complex) {
-    add(shown, type, plain_type(type));
-  } else {
-    for (int member = 0; member < H5Tget_nmembers(type); ++member) {
-      const Handle part(H5Tget_member_type(type, member));
-      const Handle alone(H5Tcreate(H5T_COMPOUND, H5Tget_size(part)));
-      checked(H5Tinsert(alone, member_name(type, member).c_str(), 0, plain_type(part)));
-      add(shown + "." + member_name(type, member), part, alone);
+    arrays.back().holds_strings |= has_pointers;
+    if (H5Tget_class(part) == H5T_ENUM) {
+      into.attributes.push_back({full_name, "_labels", labels_of(part)});
+    }
+  });
+}
+
+/// What the link leads to is compared under its own name.
+Attribute soft_link(hid_t file, const std::string& name) {
+  H5L_info_t link{};
+  checked(H5Lget_info(file, name.c_str(), &link, H5P_DEFAULT));
+  std::vector<char> target(link.u.val_size + 1);
+  checked(H5Lget_val(file, name.c_str(), target.data(), link.u.val_size, H5P_DEFAULT));
+  return {.owner = name, .key = "link", .text = target.data(), .may_be_absent = false};
+}
+
+void add_object(const SharedStorage& storage, const Handle& object, const std::string& name,
+                AttributeReader& reader, ArrayFile& into) {
+  const bool is_dataset = H5Iget_type(object) == H5I_DATASET;
+  auto attributes = reader.read(object, variable_name(name));
+  if (is_dataset && is_bare_dimension(object)) {
+    return;
+  }
+  if (is_dataset) {
+    const auto before = into.arrays.size();
+    add_dataset(storage, object, name, into);
+    if (into.arrays.size() == before + 1 && !into.arrays.back().holds_strings) {
+      apply_attributes(into.arrays.back(), attributes, is_netcdf(object));
     }
   }
-  add_packing_attributes(dataset, shown, arrays);
+  std::ranges::move(attributes, std::back_inserter(into.attributes));
 }
 
 }  // namespace
 
-std::vector<Array> read_hdf5(const SharedStorage& storage) {
+void read_hdf5(const SharedStorage& storage, ArrayFile& into) {
   H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
   const Handle file(H5Fopen(storage->path().c_str(), H5F_ACC_RDONLY, H5P_DEFAULT));
   using Links = std::vector<std::pair<std::string, H5L_type_t>>;
@@ -292,23 +174,22 @@ std::vector<Array> read_hdf5(const SharedStorage& storage) {
         return herr_t{0};
       },
       &links));
-  std::vector<Array> arrays;
+  AttributeReader reader(storage->size());
+  into.attributes = reader.read(Handle(H5Oopen(file, "/", H5P_DEFAULT)), "");
   for (const auto& [name, kind] : links) {
-    // A soft link leads to what is listed under its own name.
-    if (kind == H5L_TYPE_EXTERNAL) {
-      arrays.push_back(unreadable_array(name, "a link to another file"));
-    } else if (kind == H5L_TYPE_HARD && arrays.size() <= most_arrays) {
-      try {
-        const Handle object(H5Oopen(file, name.c_str(), H5P_DEFAULT));
-        if (H5Iget_type(object) == H5I_DATASET && !is_bare_dimension(object)) {
-          add_dataset(storage, object, name, arrays);
-        }
-      } catch (const Error& error) {
-        throw Error("'{}': {}", excerpt(name), error.what());
+    try {
+      if (kind == H5L_TYPE_SOFT) {
+        into.attributes.push_back(soft_link(file, name));
+      } else if (kind != H5L_TYPE_HARD) {
+        into.arrays.push_back(unreadable_array(name, "a link to another file"));
+      } else if (into.arrays.size() <= most_arrays) {
+        add_object(storage, Handle(H5Oopen(file, name.c_str(), H5P_DEFAULT)), name, reader, into);
       }
+    } catch (const Error& error) {
+      throw Error("'{}': {}", excerpt(name), error.what());
     }
   }
-  return arrays;
+  reader.add_dimensions(into.attributes);
 }
 
 }  // namespace ulpscope

@@ -157,17 +157,21 @@ Array in_order(const Array& array, bool column_major) {
     return result;
   }
   result.open = [array] { return with_axes_reversed(array); };
+  const auto stored_at = [array](std::uint64_t position) {
+    const Shape stored = array.column_major ? reversed(array.shape) : array.shape;
+    std::uint64_t element = position / array.parts();
+    std::uint64_t original = 0;
+    for (const auto extent : stored) {
+      original = original * extent + element % extent;
+      element /= extent;
+    }
+    return original * array.parts() + position % array.parts();
+  };
   if (array.place_of) {
-    result.place_of = [array](std::uint64_t position) {
-      const Shape stored = array.column_major ? reversed(array.shape) : array.shape;
-      std::uint64_t element = position / array.parts();
-      std::uint64_t original = 0;
-      for (const auto extent : stored) {
-        original = original * extent + element % extent;
-        element /= extent;
-      }
-      return array.place_of(original * array.parts() + position % array.parts());
-    };
+    result.place_of = [=](std::uint64_t position) { return array.place_of(stored_at(position)); };
+  }
+  if (array.is_count) {
+    result.is_count = [=](std::uint64_t position) { return array.is_count(stored_at(position)); };
   }
   return result;
 }
@@ -181,6 +185,18 @@ Array side_by_side(const std::vector<Array>& columns) {
   matrix.place_of = [=](std::uint64_t position) {
     return (*shared)[position % width].place_of(position / width);
   };
+  matrix.is_count = [=](std::uint64_t position) {
+    const Array& column = (*shared)[position % width];
+    return column.is_count && column.is_count(position / width);
+  };
+  // A few values from each of many columns would cost a system call apiece.
+  if (width > 64) {
+    Array stacked = end_to_end(columns);
+    stacked.shape = matrix.shape;
+    stacked.column_major = true;
+    matrix.open = in_order(stacked, false).open;
+    return matrix;
+  }
   matrix.open = [=]() -> Reader {
     return
         [=, readers = open_all(*shared)](std::uint64_t first, std::size_t count, std::byte* into) {

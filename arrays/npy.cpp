@@ -2,6 +2,7 @@
 
 #include "arrays/readers.h"
 #include "support/error.h"
+#include "support/interrupt.h"
 #include "support/text.h"
 
 // The format is that of numpy.lib.format, versions 1.0 to 3.0.
@@ -115,8 +116,12 @@ Packing packing_of(std::string_view type, const Format* stated) {
   const Format* format = kind != 'c'     ? format_of(kind, size, stated)
                          : size % 2 == 0 ? format_of('f', size / 2, stated)
                                          : nullptr;
-  return {size == 0 ? nullptr : format, kind == 'U' ? 4 * size : size, big_endian, kind == 'c',
-          kind == 'S' || kind == 'U'};
+  return {.format = size == 0 ? nullptr : format,
+          .bytes = kind == 'U' ? 4 * size : size,
+          .big_endian = big_endian,
+          .is_complex = kind == 'c',
+          .is_string = kind == 'S' || kind == 'U',
+          .is_utf32 = kind == 'U'};
 }
 
 struct Field {
@@ -161,6 +166,35 @@ void list_fields(const Literal& type, const std::string& name, const Format* sta
         }
       }
     }
+  }
+}
+
+/// Read as x86's long double, a binary128 value would lose its sign, its exponent and its leading
+/// digits, which lie where x86 has padding.
+void refuse_binary128(const Region& region, Packing packing, const Shape& shape) {
+  constexpr std::uint64_t block = 16384;
+  packing.format = &f128;
+  const Reader read = packed_reader(region, packing);
+  const auto count = element_count(shape) * (packing.is_complex ? 2 : 1);
+  bool is_malformed = false;
+  bool has_x86_digits = false;
+  bool has_binary128_exponent = false;
+  for (std::uint64_t first = 0; first < count && !is_malformed; first += block) {
+    throw_if_interrupted();
+    BitArray values(f128, std::min(block, count - first));
+    read(first, values.size(), values.bytes().data());
+    for (std::size_t index = 0; index < values.size(); ++index) {
+      const Bits bits = values[index];
+      const bool has_exponent = (bits >> f80.precision & low_bits(f80.exponent_bits)) != 0;
+      is_malformed |= has_exponent != ((bits & bit(f80.fraction_bits)) != 0);
+      has_x86_digits |= (bits & low_bits(f80.precision)) != 0;
+      has_binary128_exponent |= bits >> f128.fraction_bits != 0;
+    }
+  }
+  if (is_malformed || (has_binary128_exponent && !has_x86_digits)) {
+    throw Error(
+        "its long doubles do not look like x86's; give --format f128 if another kind of machine "
+        "wrote them, and else --format f80");
   }
 }
 
@@ -216,9 +250,14 @@ std::vector<Array> read_npy(const std::string& name, std::string_view head, std:
       continue;
     }
     packing.record_bytes = record_bytes;
-    arrays.push_back(packed_array(field_name, shape, packing, [open, start] {
+    const bool is_guessed =
+        packing.format == &f80 && (options.format == nullptr || *options.format != f80);
+    arrays.push_back(packed_array(field_name, shape, packing, [=, layout = packing] {
       Region region = open();
       region.offset += start;
+      if (is_guessed) {
+        refuse_binary128(region, layout, shape);
+      }
       return region;
     }));
     arrays.back().column_major = order == "True";

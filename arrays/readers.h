@@ -14,8 +14,8 @@ inline constexpr std::size_t npy_prefix_size = 12;
 std::size_t npy_header_size(std::string_view prefix);
 
 std::vector<Array> read_npz(const SharedStorage& file, const ReadOptions& options);
-std::vector<Array> read_hdf5(const SharedStorage& file);
-std::vector<Array> read_safetensors(const SharedStorage& file);
+void read_hdf5(const SharedStorage& file, ArrayFile& into);
+void read_safetensors(const SharedStorage& file, ArrayFile& into);
 Array read_raw(const SharedStorage& file, const ReadOptions& options);
 
 bool starts_with_fortran_record(const Storage& file, const ReadOptions& options);

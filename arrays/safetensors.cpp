@@ -59,7 +59,7 @@ Array read_tensor(const std::string& name, const Json& tensor, const Region& dat
 
 }  // namespace
 
-std::vector<Array> read_safetensors(const SharedStorage& file) {
+void read_safetensors(const SharedStorage& file, ArrayFile& into) {
   std::uint64_t length = 0;
   file->read(0, sizeof length, &length);
   if (length > file->size() - sizeof length) {
@@ -73,17 +73,23 @@ std::vector<Array> read_safetensors(const SharedStorage& file) {
   if (!header.is_object()) {
     throw Error("the header is not a JSON object");
   }
-  std::vector<Array> arrays;
   for (const auto& [name, tensor] : header.items()) {
     try {
       if (name != "__metadata__") {
-        arrays.push_back(read_tensor(name, tensor, {file, sizeof length + length}));
+        into.arrays.push_back(read_tensor(name, tensor, {file, sizeof length + length}));
+        continue;
+      }
+      for (const auto& [key, value] : tensor.items()) {
+        if (value.is_structured()) {
+          throw Error("'{}' is not a string", excerpt(key));
+        }
+        into.attributes.push_back(
+            {"", key, value.is_string() ? value.get<std::string>() : value.dump()});
       }
     } catch (const Error& error) {
       throw Error("'{}': {}", excerpt(name), error.what());
     }
   }
-  return arrays;
 }
 
 }  // namespace ulpscope

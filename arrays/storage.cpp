@@ -6,6 +6,7 @@
 #include <zlib.h>
 
 #include <algorithm>
+#include <array>
 
 #include "support/error.h"
 #include "support/hash.h"
@@ -42,6 +43,26 @@ void swap_bytes(std::size_t count, std::byte* values, Word (*swap)(Word)) {
     word = swap(word);
     std::memcpy(values + index * sizeof word, &word, sizeof word);
   }
+}
+
+/// That of its UTF-8 spelling.
+std::uint64_t hash_of_element(std::string_view bytes, const Packing& packing) {
+  if (!packing.is_utf32) {
+    return string_hash(bytes);
+  }
+  std::string text;
+  for (; bytes.size() >= 4; bytes.remove_prefix(4)) {
+    std::uint32_t code = 0;
+    std::memcpy(&code, bytes.data(), sizeof code);
+    code = packing.big_endian ? __builtin_bswap32(code) : code;
+    int following = int{code >= 0x80} + int{code >= 0x800} + int{code >= 0x10000};
+    text +=
+        static_cast<char>(std::array{0U, 0xc0U, 0xe0U, 0xf0U}[following] | code >> 6 * following);
+    while (following-- > 0) {
+      text += static_cast<char>(0x80 | (code >> 6 * following & 0x3f));
+    }
+  }
+  return string_hash(text);
 }
 
 }  // namespace
@@ -160,7 +181,8 @@ Reader packed_reader(const Region& region, const Packing& packing) {
       for (; position < std::min(end, stop * parts); ++position) {
         const char* element =
             records.data() + (position / parts - start) * packing.record_bytes + packing.offset;
-        const auto hash = packing.is_string ? string_hash({element, packing.bytes}) : 0;
+        const auto hash =
+            packing.is_string ? hash_of_element({element, packing.bytes}, packing) : 0;
         std::memcpy(
             into + (position - first) * size,
             packing.is_string ? static_cast<const void*>(&hash) : element + position % parts * size,
@@ -182,9 +204,7 @@ Array packed_array(std::string name, Shape shape, const Packing& packing,
 }
 
 std::uint64_t string_hash(std::string_view bytes) {
-  std::string text(bytes);
-  std::erase(text, '\0');
-  return hash64(text);
+  return hash64(bytes.substr(0, bytes.find_last_not_of('\0') + 1));
 }
 
 }  // namespace ulpscope

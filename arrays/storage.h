@@ -52,6 +52,7 @@ struct Packing {
   bool is_string = false;
   std::size_t offset = 0;
   std::size_t record_bytes = bytes;
+  bool is_utf32 = false;
 };
 
 /// Turns values as stored into those of a `BitArray`, in place.
@@ -73,7 +74,7 @@ Reader packed_reader(const Region& region, const Packing& packing);
 Array packed_array(std::string name, Shape shape, const Packing& packing,
                    std::function<Region()> open);
 
-/// The same for a string however it is padded or, if it is ASCII, encoded.
+/// The same for a string however many zeros pad it.
 std::uint64_t string_hash(std::string_view bytes);
 
 }  // namespace ulpscope

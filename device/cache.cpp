@@ -10,6 +10,7 @@
 #include "support/error.h"
 #include "support/files.h"
 #include "support/hash.h"
+#include "support/inputs.h"
 #include "support/once.h"
 #include "support/process.h"
 #include "support/text.h"
@@ -106,7 +107,40 @@ void store(const fs::path& entry, const std::string& payload) {
   }
 }
 
+std::string state_of(const std::vector<std::string>& inputs) {
+  std::string stamps;
+  for (const auto& input : inputs) {
+    stamps += file_stamp(input) + "\n";
+  }
+  return fingerprint(stamps);
+}
+
+bool has_changed_since(const timespec& start, const std::string& path) {
+  struct stat status{};
+  return ::stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode) &&
+         std::pair(status.st_ctim.tv_sec, status.st_ctim.tv_nsec) >
+             std::pair(start.tv_sec, start.tv_nsec);
+}
+
 }  // namespace
+
+std::string file_stamp(const fs::path& path) {
+  struct stat status{};
+  if (::stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) {
+    return "";
+  }
+  note_input(path);
+  // Unlike the time of modification, the time of the last change cannot be set back.
+  auto stamp =
+      fmt::format("{} {} {}.{} {}.{} ", status.st_ino, status.st_size, status.st_mtim.tv_sec,
+                  status.st_mtim.tv_nsec, status.st_ctim.tv_sec, status.st_ctim.tv_nsec);
+  // Where a file system counts whole seconds, as Lustre does, a small file can be rewritten unseen.
+  if (status.st_ctim.tv_nsec == 0 && static_cast<std::size_t>(status.st_size) <= mebibyte &&
+      ::access(path.c_str(), R_OK) == 0) {
+    stamp += fingerprint(read_file(path));
+  }
+  return stamp;
+}
 
 fs::path cache_folder() {
   auto folder = chosen_folder();
@@ -123,17 +157,38 @@ fs::path cache_folder() {
 }
 
 std::string cached(const std::vector<std::string>& key, const std::function<std::string()>& build) {
+  return cached_while_unchanged(key, [&] { return Built{build(), std::vector<std::string>{}}; });
+}
+
+std::string cached_while_unchanged(const std::vector<std::string>& key,
+                                   const std::function<Built()>& build) {
   const auto folder = cache_folder();
   if (folder.empty()) {
-    return build();
+    return build().bytes;
   }
-  const auto entry = folder / (fingerprint(join(key, std::string_view("\0", 1))) + ".compiled");
-  if (auto payload = load(entry)) {
-    return std::move(*payload);
+  // An entry holds its inputs' names, an end mark, their state and the bytes.
+  const std::string separator(1, '\0');
+  const auto end_mark = separator + separator;
+  const auto entry = folder / (fingerprint(join(key, separator) + end_mark) + ".compiled");
+  if (const auto payload = load(entry)) {
+    const auto names = std::string_view(*payload).substr(0, payload->find(end_mark));
+    const auto head = std::string(names) + end_mark + state_of(split(names, separator));
+    if (payload->starts_with(head)) {
+      return payload->substr(head.size());
+    }
   }
-  auto payload = build();
-  store(entry, payload);
-  return payload;
+  timespec start{};
+  ::clock_gettime(CLOCK_REALTIME, &start);
+  auto [bytes, inputs] = build();
+  if (inputs) {
+    const auto state = state_of(*inputs);
+    // Of a file that was saved meanwhile, the compiler may have read either version.
+    if (std::ranges::none_of(*inputs,
+                             [&](const auto& input) { return has_changed_since(start, input); })) {
+      store(entry, join(*inputs, separator) + end_mark + state + bytes);
+    }
+  }
+  return std::move(bytes);
 }
 
 }  // namespace ulpscope

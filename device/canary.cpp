@@ -83,6 +83,13 @@ Traits observe(Module& module, const Format& widest) {
 
 }  // namespace
 
+bool detects_tininess_before_rounding(Module& module) {
+  Cases cases(f32, 2, 1);
+  cases.set(0, std::array{encode(f32, from_double(0x1p-126 * (1 + 0x1p-23))),
+                          encode(f32, from_double(1 - 0x1p-23))});
+  return (module.run(multiply, cases, true).flags.at(0) & flag::underflow) != 0;
+}
+
 VerifiedModule compile_and_verify(const Target& target, std::vector<Kernel> kernels) {
   const Format& widest = target.supports(multiply_add(f64)) ? f64 : f32;
   kernels.insert(kernels.end(),

@@ -13,9 +13,50 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// The values of the options that begin with one of `prefixes`, joined to them or following.
-std::vector<std::string> values_of(const std::vector<std::string>& options,
-                                   std::initializer_list<std::string_view> prefixes) {
+std::string read_headers(std::string_view text, const fs::path& beside,
+                         std::vector<fs::path> folders, std::set<fs::path>& seen) {
+  std::string digests;
+  const auto searched = folders;
+  folders.push_back(beside);
+  for (const auto& line : split(text, "\r\n")) {
+    const auto name = included_name(line.substr(line.starts_with("\xef\xbb\xbf") ? 3 : 0));
+    for (const auto& folder : name ? folders : std::vector<fs::path>{}) {
+      const auto path = folder / *name;
+      std::error_code missing;
+      if (fs::is_regular_file(path, missing) && seen.insert(fs::canonical(path)).second) {
+        const auto header = read_file(path);
+        digests += fingerprint(header) + read_headers(header, path.parent_path(), searched, seen);
+      }
+    }
+  }
+  return digests;
+}
+
+/// Whether each word "include" that may be part of a directive or of __has_include is followed by
+/// the name of one of `sources`.
+bool includes_only(std::string_view text, const std::vector<SourceFile>& sources) {
+  constexpr std::string_view word = "include";
+  for (auto at = text.find(word); at != std::string_view::npos; at = text.find(word, at + 1)) {
+    const auto before = trim(text.substr(0, at));
+    const auto rest =
+        text.substr(std::min(text.find_first_not_of(" \t(", at + word.size()), text.size()));
+    const auto is_named = [&](const SourceFile& source) {
+      return rest.starts_with('"' + source.name + '"') || rest.starts_with('<' + source.name + '>');
+    };
+    // After # or its digraph, a comment, a continued line or __has.
+    if (!before.empty() &&
+        std::string_view("#:/\\_").find(before.back()) != std::string_view::npos &&
+        std::ranges::none_of(sources, is_named)) {
+      return false;
+    }
+  }
+  return true;
+}
+
+}  // namespace
+
+std::vector<std::string> option_values(const std::vector<std::string>& options,
+                                       std::initializer_list<std::string_view> prefixes) {
   std::vector<std::string> values;
   for (std::size_t index = 0; index < options.size(); ++index) {
     for (const auto prefix : prefixes) {
@@ -29,45 +70,9 @@ std::vector<std::string> values_of(const std::vector<std::string>& options,
   return values;
 }
 
-class Scan {
- public:
-  explicit Scan(std::vector<fs::path> folders) : folders_(std::move(folders)) {}
-
-  void follow(std::string_view text, const fs::path& beside) {
-    for (const auto& line : split(text, "\r\n")) {
-      const auto name = included_name(line);
-      is_complete_ = is_complete_ && name != "";
-      if (name) {
-        add(beside / *name);
-        std::ranges::for_each(folders_, [&](const fs::path& folder) { add(folder / *name); });
-      }
-    }
-  }
-
-  std::optional<std::string> digest() const {
-    return is_complete_ ? std::optional(fingerprint(found_)) : std::nullopt;
-  }
-
- private:
-  void add(const fs::path& path) {
-    std::error_code missing;
-    if (fs::is_regular_file(path, missing) && seen_.insert(fs::canonical(path)).second) {
-      const auto text = read_file(path);
-      found_ += path.string() + fingerprint(text);
-      follow(text, path.parent_path());
-    }
-  }
-
-  std::vector<fs::path> folders_;
-  std::set<fs::path> seen_;
-  std::string found_;
-  bool is_complete_ = true;
-};
-
-}  // namespace
-
 std::vector<fs::path> include_folders(const std::vector<std::string>& options) {
-  auto folders = values_of(options, {"-I", "-isystem", "-iquote", "-idirafter", "--include-path="});
+  auto folders =
+      option_values(options, {"-I", "-isystem", "-iquote", "-idirafter", "--include-path="});
   for (const char* variable : {"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"}) {
     std::ranges::move(split(environment_variable(variable), ":"), std::back_inserter(folders));
   }
@@ -86,17 +91,28 @@ std::optional<std::string> included_name(std::string_view line) {
              : "";
 }
 
-std::optional<std::string> digest_of_includes(const std::vector<SourceFile>& sources,
-                                              const std::vector<std::string>& options) {
-  Scan scan(include_folders(options));
-  for (const auto& name : values_of(options, {"-include", "-include=", "--pre-include="})) {
-    scan.follow("#include \"" + name + "\"", ".");
+std::string note_possible_headers(const std::vector<SourceFile>& sources,
+                                  const std::vector<std::string>& options) {
+  const auto folders = include_folders(options);
+  std::set<fs::path> seen;
+  std::string digests;
+  for (const auto& name : option_values(options, {"-include", "-include=", "--pre-include="})) {
+    digests += read_headers("#include \"" + name + "\"", ".", folders, seen);
   }
   for (const auto& source : sources) {
-    // Such a source lies in a folder of ours, which holds nothing but the others.
-    scan.follow(source.text, "/dev/null");
+    digests += read_headers(source.text, ".", folders, seen);
   }
-  return scan.digest();
+  return digests;
+}
+
+bool is_self_contained(const std::vector<SourceFile>& sources,
+                       const std::vector<std::string>& options) {
+  return option_values(options, {"-include", "--pre-include", "--preinclude", "-pch", "--pch",
+                                 "-use-pch", "--use-pch"})
+             .empty() &&
+         std::ranges::all_of(sources, [&](const SourceFile& source) {
+           return source.name != user_file_name || includes_only(source.text, sources);
+         });
 }
 
 }  // namespace ulpscope

@@ -34,26 +34,60 @@ std::string user_signature(const Kernel& kernel) {
   return fmt::format("{}ulpscope_user_function({})", type, operand_list(kernel, type));
 }
 
-/// The user's source and a call of the function. On a GPU it joins our module, inside a namespace.
+/// Converting the result would measure another function than the user's, so its type must fit.
+std::string plain_caller(const Kernel& kernel) {
+  const std::string type = *kernel.operand == f32 ? "float" : "double";
+  return callee_source(kernel.user->name, type, operand_list(kernel, type + " ")) +
+         fmt::format(
+             "{0} {{\n"
+             "#ifdef __cplusplus\n"
+             "  static_assert(sizeof({1}) == sizeof(a) && decltype(+{1})(0.5) > 0,\n"
+             "                \"the function must return {2}, as the format is {3}; see "
+             "--format\");\n"
+             "#else\n"
+             "  typedef char the_function_must_return_{2}[sizeof({1}) == sizeof(a) ? 1 : -1];\n"
+             "#endif\n"
+             "  return {1};\n}}",
+             user_signature(kernel), fmt::format("ULPSCOPE_CALLEE({})", operand_list(kernel, "")),
+             type, kernel.operand->name);
+}
+
+bool names_cuda(const UserFunction& user) {
+  return is_cuda_file(user.file) ||
+         (!is_c_file(user.file) && user.source.find("__device__") != std::string::npos);
+}
+
+/// The user's source and a call of the function. On a GPU it joins our module.
 std::string user_source(const Kernel& kernel, bool on_gpu) {
   const auto& user = *kernel.user;
   auto shown = user.file;
   std::ranges::replace_if(shown, [](char c) { return c == '"' || c == '\\' || c == '\n'; }, '_');
-  const auto caller = user.signature
-                          ? "#include \"user_case.h\"\n" + case_source(user)
-                          : fmt::format("{} {{ return {}({}); }}", user_signature(kernel),
-                                        user.name, operand_list(kernel, ""));
+  const auto caller =
+      user.signature ? "#include \"user_case.h\"\n" + case_source(user) : plain_caller(kernel);
+  std::string before;
+  std::string after;
+  if (on_gpu) {
+    before = "#include \"user_function.h\"\nULPSCOPE_BEGIN_USER";
+    after =
+        fmt::format("ULPSCOPE_END_USER(ulpscope_user_{})", user.signature ? "case" : "function");
+  } else if (is_written_for_cuda(user)) {
+    // What is measured against the exact function must be the code that the user wrote.
+    before = user.signature ? "" : "#define ULPSCOPE_WITHOUT_STAND_INS\n";
+    before += names_cuda(user) ? "" : "#define ULPSCOPE_WITHOUT_MIN_AND_MAX\n";
+    before += "#include \"user_function.h\"";
+  }
+  if (!on_gpu && user.signature) {  // See host_guard.h.
+    before +=
+        "\n#ifndef ULPSCOPE_FOR_REFERENCE\n#pragma redefine_extname exit ulpscope_exit\n#endif";
+  }
   return fmt::format(
-      "{}\n{}\n#define main ulpscope_user_main\n#line 1 \"{}\"\n{}\n\n#line 1 \"{}\"\n{}\n{}\n",
-      on_gpu || is_written_for_cuda(user) ? "#include \"user_function.h\"" : "",
-      on_gpu ? "namespace user {" : "", shown, user.source, user_file_name, caller,
-      on_gpu ? "}" : "");
+      "{}\n#define main ulpscope_user_main\n#line 1 \"{}\"\n{}\n\n#line 1 \"{}\"\n{}\n{}\n", before,
+      shown, user.source, user_file_name, caller, after);
 }
 
 std::string user_declarations(const Kernel& kernel, bool on_gpu) {
   if (on_gpu) {
-    return fmt::format("#include \"{}\"\n{}\n", user_file_name,
-                       kernel.user->signature ? "" : "using user::ulpscope_user_function;");
+    return fmt::format("#include \"{}\"\n", user_file_name);
   }
   return kernel.user->signature
              ? "#include \"host_guard.h\"\nextern \"C\" void ulpscope_user_case(long, const "
@@ -96,10 +130,11 @@ std::string instantiation(const Kernel& kernel, RoundingControl control) {
 
 }  // namespace
 
-bool is_written_for_cuda(const UserFunction& user) {
-  return !user.signature || user.file.ends_with(".cu") || user.file.ends_with(".cuh") ||
-         (!is_c_file(user.file) && user.source.find("__device__") != std::string::npos);
+bool is_cuda_file(const std::string& file) {
+  return file.ends_with(".cu") || file.ends_with(".cuh");
 }
+
+bool is_written_for_cuda(const UserFunction& user) { return !user.signature || names_cuda(user); }
 
 std::vector<std::string> user_options(const UserFunction& user) {
   auto options = user.preprocessor;
@@ -110,18 +145,22 @@ std::vector<std::string> user_options(const UserFunction& user) {
 
 std::vector<SourceFile> user_sources(const Kernel& kernel, bool on_gpu) {
   std::vector<SourceFile> files{{user_file_name, user_source(kernel, on_gpu)}};
-  for (const char* name :
-       {"user_function.h", "user_case.h", on_gpu ? "user_on_gpu.h" : "host_guard.h"}) {
+  const char* const own = on_gpu ? "user_on_gpu.h user_cmath.h" : "host_guard.h";
+  for (const auto& name : split(std::string("user_function.h user_case.h ") + own)) {
     files.push_back({name, std::string(embedded(name))});
   }
   // The source may include these, but on a CPU there is no toolkit and under NVRTC no C library.
   const char* const absent =
-      on_gpu ? "math.h cmath stdint.h cstdint string.h cstring float.h cfloat limits.h climits "
+      on_gpu ? "math.h cmath stdint.h cstdint string.h cstring limits.h climits "
                "limits stddef.h cstddef stdlib.h cstdlib stdio.h cstdio assert.h cassert stdbool.h "
-               "time.h algorithm utility iostream iomanip vector string chrono random"
+               "time.h algorithm utility iostream iomanip vector string chrono random "
+               "array complex fstream map memory numeric sstream"
              : "";
   for (const auto& name : split(std::string(absent) + " cuda.h device_launch_parameters.h")) {
     files.push_back({name, ""});
+  }
+  for (const auto& name : split(on_gpu ? "float.h cfloat" : "")) {
+    files.push_back({name, std::string(embedded("user_float.h"))});
   }
   files.push_back({"cuda_runtime.h", std::string(on_gpu ? "" : embedded("user_vectors.h"))});
   return files;

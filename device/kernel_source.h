@@ -20,6 +20,8 @@ inline constexpr const char* user_file_name = "user_source.cpp";
 /// Where directed rounding comes from: a mode register, or each instruction.
 enum class RoundingControl : std::uint8_t { dynamic, per_instruction };
 
+bool is_cuda_file(const std::string& file);
+
 /// Whether a CPU's compiler needs user_function.h. Plain C and C++ are left as they are.
 bool is_written_for_cuda(const UserFunction& user);
 

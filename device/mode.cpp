@@ -61,8 +61,13 @@ constexpr std::array modes{
          "--ftz=true",
          "-cl-denorms-are-zero",
          {{flushing}}},
-    Mode{
-        "x87", "-mfpmath=387", "-ffp-eval-method=extended", nullptr, nullptr, {{excess_precision}}},
+    // A vectorised loop would run on SSE whatever -mfpmath says.
+    Mode{"x87",
+         "-mfpmath=387 -fno-tree-vectorize",
+         "-ffp-eval-method=extended",
+         nullptr,
+         nullptr,
+         {{excess_precision}}},
     narrowing_mode("tf32", "-DULPSCOPE_NARROW_TF32", tf32_operands),
     narrowing_mode("fp16", "-DULPSCOPE_NARROW_F16", f16_operands),
     narrowing_mode("bf16", "-DULPSCOPE_NARROW_BF16", bf16_operands),

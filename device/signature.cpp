@@ -14,31 +14,85 @@ using enum Parameter::Passing;
 std::size_t count_words(const Signature& signature, bool Parameter::* direction) {
   std::size_t words = 0;
   for (const auto& parameter : signature.parameters) {
-    words += parameter.*direction ? parameter.elements : 0;
+    words += parameter.*direction ? parameter.elements * parameter.words() : 0;
   }
   return words;
 }
 
-std::string unpacked(const Parameter& parameter, const std::string& word) {
-  return parameter.format->is_integer()
-             ? fmt::format("({}){}", parameter.type, word)
-             : fmt::format("ulpscope_to_{}({})", parameter.format->name, word);
+/// The words of element ulpscope_k of a parameter that begins at word `first`.
+std::vector<std::string> words_in(const char* array, const Parameter& parameter,
+                                  std::size_t first) {
+  std::vector<std::string> words;
+  for (std::size_t word = 0; word < parameter.words(); ++word) {
+    words.push_back(fmt::format("{}[({} + {} * ulpscope_k) * ulpscope_stride]", array, first + word,
+                                parameter.words()));
+  }
+  return words;
 }
 
-std::string packed(const Parameter& parameter, const std::string& element) {
-  return parameter.format->is_integer()
-             ? fmt::format("(ulpscope_word){} & ~(ulpscope_word)0 >> {}", element,
-                           64 - parameter.format->width)
-             : fmt::format("ulpscope_from_{}({})", parameter.format->name, element);
+std::string unpacked(const Parameter& parameter, std::size_t first) {
+  const auto words = join(words_in("ulpscope_in", parameter, first), ", ");
+  if (parameter.format->is_integer()) {
+    return fmt::format("({}){}", parameter.type, words);
+  }
+  return fmt::format("ulpscope_to_{}({})", parameter.words() > 1 ? "long" : parameter.format->name,
+                     words);
+}
+
+std::string packing(const Parameter& parameter, std::size_t first, const std::string& element) {
+  const auto words = words_in("ulpscope_out", parameter, first);
+  if (parameter.words() > 1) {
+    return fmt::format("ulpscope_from_long({}, &{}, &{})", element, words[0], words[1]);
+  }
+  if (parameter.format->is_integer()) {
+    return fmt::format("{} = (ulpscope_word){} & ~(ulpscope_word)0 >> {}", words[0], element,
+                       64 - parameter.format->width);
+  }
+  return fmt::format("{} = ulpscope_from_{}({})", words[0], parameter.format->name, element);
 }
 
 std::string for_each_element(const Parameter& parameter, const std::string& statement) {
-  return parameter.elements == 1 ? fmt::format("  {{ const int k = 0; {}; }}\n", statement)
-                                 : fmt::format("  for (int k = 0; k < {}; ++k) {{ {}; }}\n",
-                                               parameter.elements, statement);
+  return parameter.elements == 1
+             ? fmt::format("  {{ const int ulpscope_k = 0; {}; }}\n", statement)
+             : fmt::format("  for (int ulpscope_k = 0; ulpscope_k < {}; ++ulpscope_k) {{ {}; }}\n",
+                           parameter.elements, statement);
 }
 
-/// The call, in a function of its own that has the user's parameters and nothing around it.
+}  // namespace
+
+std::string callee_source(const std::string& name, const std::string& result,
+                          const std::string& parameters) {
+  const auto plain = fmt::format("#define ULPSCOPE_CALLEE {}\n", name);
+  if (name.find_first_of(":<( ") != std::string::npos) {
+    return plain;
+  }
+  return plain + fmt::format(R"(#if defined(__has_builtin) && !defined({0}) && \
+    !defined(__CUDACC__) && !defined(__OPENCL_VERSION__)
+#if __has_builtin(__builtin_{0})
+#undef ULPSCOPE_CALLEE
+#ifdef __cplusplus
+template <class ulpscope_P, class... ulpscope_A>
+static auto ulpscope_own(int, ulpscope_A&... ulpscope_a)
+    -> decltype(static_cast<ulpscope_P>({0})(ulpscope_a...)) {{
+  const volatile ulpscope_P ulpscope_p = {0};
+  return ulpscope_p(ulpscope_a...);
+}}
+template <class ulpscope_P, class... ulpscope_A>
+static auto ulpscope_own(long, ulpscope_A&... ulpscope_a) -> decltype({0}(ulpscope_a...)) {{
+  return {0}(ulpscope_a...);
+}}
+#define ULPSCOPE_CALLEE(...) ulpscope_own<{1} (*)({2})>(0, ##__VA_ARGS__)
+#else
+extern __typeof__({0}) {0};
+static __typeof__({0})* volatile ulpscope_own = {0};
+#define ULPSCOPE_CALLEE ulpscope_own
+#endif
+#endif
+#endif
+)",
+                             name, result, parameters);
+}
+
 std::string call_source(const UserFunction& user) {
   std::string result = "void";
   std::vector<std::string> declarations;
@@ -46,23 +100,37 @@ std::string call_source(const UserFunction& user) {
   for (const auto& parameter : user.signature->parameters) {
     if (parameter.passing == returned) {
       result = parameter.type;
-      continue;
+    } else if (parameter.passing != global) {
+      const auto name = fmt::format("ulpscope_{}", arguments.size());
+      declarations.push_back(fmt::format("{}{}{} {}", parameter.is_const ? "const " : "",
+                                         parameter.type, parameter.passing == value ? "" : "*",
+                                         name));
+      arguments.push_back((parameter.passing == reference ? "*" : "") + name);
     }
-    const auto name = fmt::format("ulpscope_{}", arguments.size());
-    declarations.push_back(parameter.type + (parameter.passing == value ? " " : "* ") + name);
-    arguments.push_back((parameter.passing == reference ? "*" : "") + name);
   }
-  const auto call = fmt::format("{}({})", user.name, join(arguments, ", "));
+  const auto call = fmt::format("ULPSCOPE_CALLEE({})", join(arguments, ", "));
+  const auto parameters = declarations.empty() ? "void" : join(declarations, ", ");
   return fmt::format(
-      "ULPSCOPE_LOCAL {} ulpscope_call({}) {{\n  {};\n}}\n", result,
-      declarations.empty() ? "void" : join(declarations, ", "),
+      "{}ULPSCOPE_LOCAL {} ulpscope_call({}) {{\n  {};\n}}\n",
+      callee_source(user.name, result, parameters), result, parameters,
       result == "void" ? call : fmt::format("ULPSCOPE_RETURN({}, {})", result, call));
 }
 
-}  // namespace
-
 std::size_t Signature::input_words() const { return count_words(*this, &Parameter::is_input); }
 std::size_t Signature::output_words() const { return count_words(*this, &Parameter::is_output); }
+
+void Signature::pack_inputs(std::span<const Bits> values, std::span<Bits> words) const {
+  auto next = values.begin();
+  auto word = words.begin();
+  for (const auto& parameter : parameters) {
+    for (auto left = parameter.is_input ? parameter.elements : 0; left > 0; --left, ++next) {
+      *word++ = *next & low_bits(64);
+      if (parameter.words() > 1) {
+        *word++ = *next >> 64;
+      }
+    }
+  }
+}
 
 Kernel kernel_for_function(std::shared_ptr<const UserFunction> user) {
   // A function without inputs still has one operand, so that no buffer is empty.
@@ -81,6 +149,9 @@ std::size_t batch_limit(const Kernel& kernel) {
 bool is_c_file(const std::string& file) { return file.ends_with(".c"); }
 
 std::string case_source(const UserFunction& user) {
+  if (user.signature->parameters.empty()) {
+    return "";
+  }
   std::string before;
   std::string assignment;
   std::string after;
@@ -89,21 +160,24 @@ std::string case_source(const UserFunction& user) {
   std::size_t result = 0;
   for (const auto& parameter : user.signature->parameters) {
     const auto name = fmt::format("ulpscope_{}", &parameter - user.signature->parameters.data());
-    before += fmt::format("  {} {}[{}];\n", parameter.type, name, parameter.elements);
-    const auto word = fmt::format("ulpscope_in[({} + k) * ulpscope_stride]", operand);
-    before += for_each_element(
-        parameter, name + "[k] = " + (parameter.is_input ? unpacked(parameter, word) : "0"));
-    operand += parameter.is_input ? parameter.elements : 0;
+    const auto element = parameter.passing == global ? parameter.access : name + "[ulpscope_k]";
+    const auto words = parameter.elements * parameter.words();
+    if (parameter.passing != global) {
+      before += fmt::format("  {} {}[{}];\n", parameter.type, name, parameter.elements);
+    }
+    if (parameter.is_input) {
+      before += for_each_element(parameter, element + " = " + unpacked(parameter, operand));
+      operand += words;
+    }
     if (parameter.passing == returned) {
       assignment = name + "[0] = ";
-    } else {
+    } else if (parameter.passing != global) {
+      before += parameter.is_input ? "" : for_each_element(parameter, element + " = 0");
       arguments.push_back(name + (parameter.passing == value ? "[0]" : ""));
     }
     if (parameter.is_output) {
-      after +=
-          for_each_element(parameter, fmt::format("ulpscope_out[({} + k) * ulpscope_stride] = {}",
-                                                  result, packed(parameter, name + "[k]")));
-      result += parameter.elements;
+      after += for_each_element(parameter, packing(parameter, result, element));
+      result += words;
     }
   }
   return fmt::format(

@@ -67,6 +67,8 @@ class SpreadModule : public Module {
     });
   }
 
+  std::string code_digest() override { return twins_.front()->code_digest(); }
+
   bool has_judges() const override { return twins_.front()->has_judges(); }
 
   double run_judge(const Kernel& kernel, std::span<const std::byte> request, std::size_t blocks,

@@ -57,6 +57,12 @@ class Module {
 
   /// The vector routines of the C library that the compiler chose to call.
   virtual std::vector<std::string> vector_math() const { return {}; }
+
+  /// The C library that the code runs with, such as "glibc 2.36". Empty unless it runs on a CPU.
+  virtual std::string c_library() { return {}; }
+
+  /// Of the compiled code and the libraries loaded with it. Empty if no compiler made the code.
+  virtual std::string code_digest() { return {}; }
 };
 
 /// A platform with one set of flags.

@@ -27,10 +27,9 @@ add_fuzzer(record src/record/*json.cpp src/diff/diff_json.cpp src/sweep/sweep_js
 add_fuzzer(text_file arrays/text/*.cpp arrays/layout.cpp)
 add_fuzzer(vector_file vectors/*_file.cpp vectors/file_name.cpp vectors/text_rows.cpp)
 add_fuzzer(fpcore src/audit/fpcore/*.cpp)
-add_fuzzer(declaration src/audit/source/c_*.cpp src/audit/source/declaration.cpp
-  src/audit/source/excerpting.cpp)
+add_fuzzer(excerpt src/audit/source/c_tokens.cpp src/audit/source/excerpting.cpp)
 add_fuzzer(checkpoint src/sweep/checkpoint.cpp src/sweep/sweep_json.cpp)
-add_fuzzer(config src/audit/config.cpp)
+add_fuzzer(config src/audit/config.cpp src/targets/config_file.cpp src/targets/named_targets.cpp)
 add_fuzzer(llvm_ir src/audit/ir/*.cpp)
 add_fuzzer(ptx device/ptx/tokens.cpp device/ptx/parser.cpp device/ptx/program.cpp
   device/ptx/symbols.cpp device/ptx/builder.cpp device/ptx/lowering.cpp device/ptx/flow.cpp

@@ -7,7 +7,7 @@ namespace ulpscope::fuzz {
 namespace {
 
 void read_and_run(std::string_view bytes) {
-  constexpr std::array<std::uint64_t, 2> inputs{0x3fc00000, 0xc0490fdb};
+  constexpr std::array<Bits, 2> inputs{0x3fc00000, 0xc0490fdb};
   const Signature signature{
       {{"a", "float", &f32},
        {"b", "float", &f32},

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <limits>
 #include <ostream>
 #include <stdexcept>
 
@@ -52,7 +51,7 @@ struct Reference::State {
   Subject subject;
   std::vector<Bits> operands;
   Value rounded;
-  Real origin;  // What errors are measured from.
+  Real exact;
 };
 
 Reference::Reference(std::string_view operation, const std::vector<Value>& operands,
@@ -68,11 +67,7 @@ Reference::Reference(std::string_view operation, const std::vector<Value>& opera
   const Subject subject{&chosen, &row_of(format), mode_of(rounding)};
   const Expected expected = evaluate(subject, bits);
   const Value result = value_of(format, expected.rounded);
-  // Where the result stops at the largest number, that is the best that anything could give.
-  const bool is_beyond =
-      expected.exact.is_infinite() || (expected.rounded.flags & flag::overflow) != 0;
-  state_ = std::make_shared<State>(
-      State{subject, std::move(bits), result, is_beyond ? real_of(result) : expected.exact});
+  state_ = std::make_shared<State>(State{subject, std::move(bits), result, expected.exact});
 }
 
 Value Reference::rounded() const { return state_->rounded; }
@@ -112,14 +107,10 @@ std::uint64_t ulp_distance(const Value& a, const Value& b) {
 }
 
 double ulp_error(const Value& got, const Reference& reference) {
-  if (ulp_distance(got, reference.rounded()) == class_change) {
-    return std::numeric_limits<double>::infinity();
-  }
+  require_one_format(got, reference.rounded());
   const DefaultState scope;
-  const Real value = real_of(got);
-  return value.is_finite()
-             ? ulpscope::ulp_error(row_of(got.format()), value, reference.state_->origin)
-             : 0;
+  return result_error(row_of(got.format()), got.bits(), reference.state_->exact,
+                      reference.state_->subject.rounding);
 }
 
 }  // namespace ulpscope::v1

@@ -13,5 +13,5 @@ install(FILES packaging/completion/ulpscope.zsh RENAME _ulpscope
   DESTINATION ${data}/zsh/site-functions)
 install(FILES packaging/completion/ulpscope.fish DESTINATION ${data}/fish/vendor_completions.d)
 # Laid out as in the sources, so that the links between pages hold.
-install(FILES README.md NOTICE.md TYPE DOC)
+install(FILES README.md CHANGELOG.md NOTICE.md TYPE DOC)
 install(DIRECTORY atlas docs examples TYPE DOC OPTIONAL PATTERN build EXCLUDE)

@@ -18,7 +18,7 @@ boost_package() {
 packages_for() {
   echo g++ cmake ninja-build libmpfr-dev libgmp-dev libfmt-dev libcli11-dev nlohmann-json3-dev \
     libxxhash-dev zlib1g-dev libminizip-dev libhdf5-dev libaec-dev libpcre2-dev \
-    libtomlplusplus-dev "$(boost_package)"
+    libtomlplusplus-dev libdw-dev libbz2-dev "$(boost_package)"
   if [[ $1 == package || $1 == lint ]]; then
     echo dpkg-dev file
   fi
@@ -26,7 +26,8 @@ packages_for() {
     return
   fi
   echo libgtest-dev libgmock-dev pocl-opencl-icd ocl-icd-libopencl1 openmpi-bin clang \
-    g++-aarch64-linux-gnu qemu-user zsh fish mandoc opencl-c-headers libopenmpi-dev
+    g++-aarch64-linux-gnu qemu-user zsh fish mandoc opencl-c-headers libopenmpi-dev \
+    locales musl-tools libxml2-utils
   # Ubuntu has Chromium only as a snap. Without it, the tests of the pages skip.
   if grep -qsx ID=debian /etc/os-release; then
     echo chromium

@@ -12,10 +12,12 @@
 #include <random>
 
 #include "support/error.h"
+#include "support/inputs.h"
 #include "support/interrupt.h"
 #include "support/leftovers.h"
 #include "support/mishap.h"
 #include "support/process.h"
+#include "support/streams.h"
 
 namespace ulpscope {
 
@@ -56,10 +58,13 @@ OutputFile::OutputFile(const fs::path& path) : name_(path == "-" ? "standard out
   constexpr mode_t anyone_within_umask = 0666;
   struct stat existing{};
   const bool exists = ::stat(path.c_str(), &existing) == 0;
-  if (path == "-") {
-    file_ = FileDescriptor(::fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0));
+  if (const auto stream = stream_named(path)) {
+    file_ = FileDescriptor(::fcntl(*stream, F_DUPFD_CLOEXEC, 0));
   } else if (exists && !S_ISREG(existing.st_mode)) {
     file_ = FileDescriptor(::open(path.c_str(), O_WRONLY | O_CLOEXEC));
+  } else if (path.native().starts_with("/proc/") && path.parent_path().filename() == "fd") {
+    // Another process's stream, such as the shell's.
+    file_ = FileDescriptor(::open(path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC));
   } else {
     destination_ = exists ? fs::canonical(path) : path;
     // Process numbers repeat between the machines and containers that share a folder.
@@ -119,6 +124,7 @@ std::string read_file(const fs::path& path, std::size_t limit) {
     throw_if_interrupted();  // Opening a pipe waits for its writer.
     throw Error("{}: cannot read: {}", path.string(), system_message());
   }
+  note_input(path);
   std::string bytes;
   std::array<char, 65536> block{};
   while (static_cast<std::size_t>(status.st_size) <= limit && bytes.size() <= limit) {

@@ -12,6 +12,7 @@
 #include <cstring>
 
 #include "support/error.h"
+#include "support/inputs.h"
 #include "support/interrupt.h"
 #include "support/leftovers.h"
 #include "support/mishap.h"
@@ -174,6 +175,7 @@ std::filesystem::path find_program(const std::string& name) {
   for (const auto& folder : folders) {
     auto path = std::filesystem::path(folder) / name;
     if (::access(path.c_str(), X_OK) == 0 && std::filesystem::is_regular_file(path)) {
+      note_input(path);
       return path;
     }
   }

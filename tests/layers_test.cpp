@@ -153,6 +153,7 @@ Strings heavy_headers(const Tree& tree) {
       tree, {"nlohmann/", "boost/", "CLI/", "toml++/", "hdf5.h", "mpfr.h", "regex", "iostream"},
       [](const std::string& file) {
         const std::set<std::string> exempt{
+            "arrays/hdf5_attributes.h",      "arrays/hdf5_library.h",
             "library/default_state.h",       "reference/arithmetic_apply.h",
             "reference/mpfr_bridge.h",       "reference/precise.h",
             "reference/special_functions.h", "src/record/json_fields.h",

@@ -87,7 +87,7 @@ bool is_comment(std::string_view line) {
   // A spreadsheet's error stands where a value should.
   const std::string_view rest(first + 1, line.end());
   return std::ranges::none_of(
-      std::array{"N/A", "NUM!", "DIV/0!", "VALUE!", "REF!", "NAME?", "NULL!"},
+      std::array{"N/A", "NUM!", "DIV/0!", "VALUE!", "REF!", "NAME?", "NULL!", "SPILL!", "CALC!"},
       [&](const char* error) { return rest.starts_with(error); });
 }
 

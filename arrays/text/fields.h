@@ -68,6 +68,11 @@ class Fields {
 bool is_comment(std::string_view line);
 bool is_empty_row(std::string_view line, char separator);
 
+/// What stands for the values that a printed array leaves out.
+constexpr bool is_ellipsis(std::string_view text) {
+  return text == "..." || text == "\u2026" || text == "\u22ee" || text == "\u22ef";
+}
+
 /// Whether `rest` starts with a field that touches `number`.
 bool touches_next_field(const Number& number, std::string_view rest, char decimal_mark);
 

@@ -6,8 +6,10 @@
 #include <cmath>
 
 #include "arrays/conversion.h"
+#include "arrays/text/long_digits.h"
 #include "reference/decimal.h"
 #include "reference/rounding.h"
+#include "support/hash.h"
 
 namespace ulpscope {
 namespace {
@@ -214,6 +216,7 @@ bool scan_decimal(Cursor& cursor, char mark, Number& number) {
     return false;
   }
   number.digits = significant_digits({start, cursor.at}, significand, whole + decimals);
+  number.low_digits = significand;
   const char* const before_exponent = cursor.at;
   int exponent = 0;
   const bool is_as_in_c =
@@ -257,19 +260,41 @@ bool scan_number(std::string_view text, char decimal_mark, Number& number) {
   return found;
 }
 
+Real exact_value(const Number& number) {
+  return number.digits > 0 ? parse_number(in_c_spelling(number.text)).value_or(Real::nan())
+                           : from_double(number.value);
+}
+
 Cells::Cells(const Format* stated)
     : stated_(stated),
       stored_(stated == nullptr || holds(f64, *stated) ? &f64 : stated),
-      words_each_(stored_->storage_bytes() / sizeof(std::uint64_t)) {
+      words_each_(stored_->storage_bytes() / sizeof(std::uint64_t)),
+      counts_digits_(stated == nullptr || *stated == f128) {
   if (stated != nullptr && *stated != *stored_ && !stated->is_integer()) {
     tie_mask_ = static_cast<std::uint64_t>(low_bits(f64.fraction_bits - stated->precision));
     tie_ = 0;
   }
 }
 
+void Cells::note_excess_digits(const Number& number, Printing& printing) {
+  if ((printing.exceeds_binary64 && number.digits <= binary128_digits) ||
+      is_printed_from_binary64(number)) {
+    return;
+  }
+  printing.exceeds_binary64 = true;
+  if (const auto digits = bare_digits(number.text);
+      number.digits != Printing::exact && std::ssize(digits) > binary128_digits) {
+    printing.excess_digest += hash64(digits);
+  }
+}
+
 bool Cells::add_with_care(const Number& number, Printing& printing) {
   Real value = from_double(number.value);
   printing.has_long_integers |= number.is_long_integer();
+  if (counts_digits_ && number.digits <= binary64_digits &&
+      (number.is_long_integer() || !number.is_in_range)) {
+    note_excess_digits(number, printing);
+  }
   if (*stored_ == f64) {
     const auto bits = std::bit_cast<std::uint64_t>(number.value);
     const bool is_tie = (bits & tie_mask_) == tie_ && value.is_finite_nonzero() &&
@@ -279,9 +304,7 @@ bool Cells::add_with_care(const Number& number, Printing& printing) {
       return true;
     }
   }
-  if (number.digits > 0) {
-    value = parse_number(in_c_spelling(number.text)).value_or(Real::nan());
-  }
+  value = exact_value(number);
   const Rounded rounded = round_to(*stored_, value, Rounding::nearest);
   const Real result = decode(*stored_, rounded.bits);
   if (!rounded.representable || (value.is_finite_nonzero() && !result.is_finite_nonzero()) ||

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "arrays/array.h"
+#include "reference/real.h"
 
 namespace ulpscope {
 
@@ -15,10 +16,15 @@ constexpr bool is_blank(char byte) {
   return byte == ' ' || (byte >= '\t' && byte <= '\r') || byte == '\x1a';
 }
 
+/// So many digits tell all values of the format apart.
+inline constexpr int binary64_digits = 17;
+inline constexpr int binary128_digits = 36;
+
 struct Number {
   std::string_view text;
   double value = 0;
-  int digits = 0;  // Significant ones; none in a zero, an infinity or a NaN.
+  std::uint64_t low_digits = 0;  // All its digits as one whole number, modulo 2^64.
+  int digits = 0;                // Significant ones; none in a zero, an infinity or a NaN.
   int last_place = INT_MAX;
   bool is_integer = false;  // It has neither a decimal mark nor an exponent.
   bool is_in_range = true;  // Of binary64.
@@ -32,6 +38,9 @@ struct Number {
 /// Reads the number that `text` starts with, as C, C++, Fortran, Python or MSVC print one. Where
 /// Fortran's fields touch, it stops at the end of the first.
 bool scan_number(std::string_view text, char decimal_mark, Number& number);
+
+/// With all its digits.
+Real exact_value(const Number& number);
 
 /// The values of a text as they are stored: in binary64, or in the stated format if that is wider.
 class Cells {
@@ -49,6 +58,9 @@ class Cells {
   bool add(const Number& number, Printing& printing) {
     printing.digits = std::max(printing.digits, number.digits);
     printing.last_place = std::min(printing.last_place, number.last_place);
+    if (number.digits > binary64_digits && counts_digits_) {
+      note_excess_digits(number, printing);
+    }
     const auto bits = std::bit_cast<std::uint64_t>(number.value);
     if (!number.is_in_range || number.is_long_integer() || (bits & tie_mask_) == tie_ ||
         *stored_ != f64) {
@@ -65,10 +77,12 @@ class Cells {
 
  private:
   bool add_with_care(const Number& number, Printing& printing);
+  static void note_excess_digits(const Number& number, Printing& printing);
 
   const Format* stated_;
   const Format* stored_;
   std::size_t words_each_;
+  bool counts_digits_;  // Not where the stated format rounds them away.
   // A binary64 value with these low bits may lie halfway between two of the stated format.
   std::uint64_t tie_mask_ = 0;
   std::uint64_t tie_ = 1;

@@ -1,9 +1,5 @@
 #include "arrays/text/source.h"
 
-#define PCRE2_CODE_UNIT_WIDTH 8
-#include <pcre2.h>
-
-#include <array>
 #include <atomic>
 #include <numeric>
 
@@ -21,50 +17,36 @@ constexpr std::size_t most_text_in_memory = 8 * mebibyte;
 
 }  // namespace
 
-struct TextSource::Patterns {
-  std::vector<std::shared_ptr<pcre2_code>> codes;
-
-  explicit Patterns(const std::vector<std::string>& patterns) {
-    for (const auto& pattern : patterns) {
-      int failure = 0;
-      std::size_t place = 0;
-      codes.emplace_back(pcre2_compile(reinterpret_cast<PCRE2_SPTR>(pattern.data()), pattern.size(),
-                                       0, &failure, &place, nullptr),
-                         pcre2_code_free);
-      if (!codes.back()) {
-        std::array<PCRE2_UCHAR, 256> message{};
-        pcre2_get_error_message(failure, message.data(), message.size());
-        throw Error("--ignore '{}', at character {}: {}", excerpt(pattern), place,
-                    reinterpret_cast<const char*>(message.data()));
-      }
-      pcre2_jit_compile(codes.back().get(), PCRE2_JIT_COMPLETE);
-    }
-  }
-
-  bool match(std::string_view line) const {
-    thread_local const std::unique_ptr<pcre2_match_data, void (*)(pcre2_match_data*)> scratch(
-        pcre2_match_data_create(1, nullptr), pcre2_match_data_free);
-    return std::ranges::any_of(codes, [&](const auto& code) {
-      const int outcome = pcre2_match(code.get(), reinterpret_cast<PCRE2_SPTR>(line.data()),
-                                      line.size(), 0, 0, scratch.get(), nullptr);
-      if (outcome < PCRE2_ERROR_NOMATCH) {
-        throw Error("a pattern of --ignore takes too long on '{}'", excerpt(line));
-      }
-      return outcome >= 0;
-    });
-  }
-};
-
 TextSource::TextSource(SharedStorage file, const std::vector<std::string>& ignore)
-    : file_(std::move(file)),
-      size_(file_->size()),
-      ignored_(ignore.empty() ? nullptr : std::make_shared<Patterns>(ignore)) {
+    : file_(std::move(file)), size_(file_->size()) {
+  try {
+    for (const auto& pattern : ignore) {
+      ignored_.emplace_back(pattern);
+    }
+  } catch (const Error& error) {
+    throw Error("--ignore {}", error.what());
+  }
   const auto head = file_->bytes(0, mebibyte / 4);
   line_end_ = head.find('\n') == head.npos && head.find('\r') != head.npos ? '\r' : '\n';
   // A chunk of a wide table should hold enough rows for reading one column to be worth the call.
   const auto line_bytes =
       head.size() / (1 + static_cast<std::size_t>(std::ranges::count(head, line_end_)));
   chunk_bytes_ = std::clamp(256 * line_bytes, mebibyte / 4, most_text_in_memory / 2);
+}
+
+TextSource TextSource::edited(Edit edit) const {
+  TextSource view = *this;
+  view.edit_ = std::move(edit);
+  return view;
+}
+
+bool TextSource::is_ignored(std::string_view line) const {
+  try {
+    return std::ranges::any_of(
+        ignored_, [&](const Pattern& pattern) { return pattern.find(line).has_value(); });
+  } catch (const Error& error) {
+    throw Error("a pattern of --ignore {}", error.what());
+  }
 }
 
 std::uint64_t TextSource::for_each_line(std::size_t chunk, const Visit& visit) const {
@@ -91,7 +73,8 @@ std::uint64_t TextSource::for_each_line(std::size_t chunk, const Visit& visit) c
     auto line = std::string_view(text).substr(position, end - position);
     position += line.size() + 1;
     line.remove_suffix(line.ends_with('\r') ? 1 : 0);
-    if (!(ignored_ && ignored_->match(line)) && !visit(line, count)) {
+    if ((ignored_.empty() || !is_ignored(line)) &&
+        !(edit_ ? visit(edit_(line, {chunk, count}), count) : visit(line, count))) {
       break;
     }
     ++count;
@@ -111,6 +94,7 @@ ParsedText::ParsedText(TextSource source, const ReadOptions& options,
     : source_(std::move(source)),
       format_(&Cells(options.format).format()),
       offsets_(source_.chunks()),
+      kept_places_(offsets_.size()),
       first_items_(offsets_.size() + 1),
       first_lines_(offsets_.size() + 1) {
   if (options.progress != nullptr) {
@@ -134,7 +118,10 @@ ParsedText::ParsedText(TextSource source, const ReadOptions& options,
     first_items_[index + 1] = chunk.items;
     first_lines_[index + 1] = chunk.lines;
     const auto bytes = cells.size() * cells.cell_bytes();
-    offsets_[index] = written.fetch_add(bytes);
+    const auto place_bytes = chunk.last_places.size() * sizeof(ItemPlace);
+    kept_places_[index] = chunk.last_places.size();
+    offsets_[index] = written.fetch_add(place_bytes + bytes) + place_bytes;
+    cells_->write(offsets_[index] - place_bytes, place_bytes, chunk.last_places.data());
     cells_->write(offsets_[index], bytes, cells.data());
     if (options.progress != nullptr) {
       options.progress->advance();
@@ -180,6 +167,17 @@ std::pair<std::size_t, std::uint64_t> ParsedText::find(std::uint64_t item) const
   return {chunk, item - first_items_[chunk]};
 }
 
+std::optional<Place> ParsedText::kept_place(std::uint64_t item) const {
+  const auto chunk = piece_at(first_items_, item);
+  const auto from_end = first_items_[chunk + 1] - item;
+  if (from_end > kept_places_[chunk]) {
+    return std::nullopt;
+  }
+  ItemPlace place{};
+  cells_->read(offsets_[chunk] - from_end * sizeof place, sizeof place, &place);
+  return Place{line_number(chunk, place.preceding), place.column};
+}
+
 std::string ParsedText::describe(const Flaws& flaws) const {
   if (!flaws.first) {
     return "";
@@ -196,7 +194,9 @@ std::string unreadable_field(std::string_view text, bool is_number, const Format
   return fmt::format(
       "the field '{}' is unreadable: {}", excerpt(text),
       is_number ? fmt::format("{} has no such value; state a wider type with --format", format.name)
-      : text.starts_with('*') ? "Fortran prints asterisks for a number too wide for its field"
+      : text.starts_with('*')
+          ? "Fortran prints asterisks for a number too wide for its field; if these "
+            "are decoration, --ignore '\\*\\*\\*' leaves out all lines that have them"
       : text.find_first_of("0123456789") != text.npos && text.find_first_of(",.'") != text.npos
           ? "it is no number with this file's decimal mark (see --decimal), and digits may not be "
             "grouped"

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
+#include "arrays/text/remarks.h"
 #include "support/error.h"
 #include "support/text.h"
 
@@ -14,14 +16,13 @@ using Column = TablePlan::Column;
 
 struct Line {
   std::string text;
-  std::size_t chunk;
-  std::uint64_t preceding;
+  LinePlace place;
   std::uint64_t number;
 };
 
 struct Sample {
-  std::vector<Line> lines;                      // Neither comments nor blank.
-  std::map<std::size_t, std::string> comments;  // The last one before a line, by that line's index.
+  std::vector<Line> lines;               // Neither comments nor blank.
+  std::map<std::size_t, Line> comments;  // The last one before a line, by that line's index.
 };
 
 Sample first_lines(const TextSource& source) {
@@ -34,10 +35,12 @@ Sample first_lines(const TextSource& source) {
   };
   for (std::size_t chunk = 0; chunk < source.chunks() && wants_more(); ++chunk) {
     passed += source.for_each_line(chunk, [&](std::string_view line, std::uint64_t preceding) {
+      const LinePlace place{chunk, preceding};
       if (is_comment(line)) {
-        sample.comments[sample.lines.size()] = line.substr(line.find('#') + 1, mebibyte);
+        sample.comments[sample.lines.size()] = {std::string(line.substr(line.find('#') + 1)), place,
+                                                passed + preceding + 1};
       } else if (!is_empty_row(line, ' ')) {
-        sample.lines.push_back({std::string(line), chunk, preceding, passed + preceding + 1});
+        sample.lines.push_back({std::string(line), place, passed + preceding + 1});
         bytes += line.size();
       }
       return wants_more();
@@ -71,18 +74,33 @@ struct Census {
   }
 };
 
+/// Tabs that touch, or open a line, merely align the columns, unless all lines have equally many
+/// and some have fewer values.
+bool tabs_only_align(const Sample& sample) {
+  bool has_bare_tabs = false;
+  std::set<std::size_t> widths;
+  std::set<std::size_t> filled;
+  for (const Line& line : sample.lines) {
+    if (line.text.find('\t') != line.text.npos) {
+      has_bare_tabs |= line.text.find("\t\t") != line.text.npos || line.text.starts_with('\t');
+      const Census census(line.text, {'\t', '.'});
+      widths.insert(census.fields);
+      filled.insert(census.numbers + census.words + census.gaps);
+    }
+  }
+  return has_bare_tabs && (widths.size() > 1 || filled.size() == 1);
+}
+
 /// The way of splitting that makes numbers of the most digits; the more usual wins a tie.
 Dialect choose_dialect(const Sample& sample, char decimal_mark, bool must_be_table) {
   std::vector<Dialect> candidates{{',', '.'}, {';', '.'}, {';', ','}, {'\t', '.'}, {'\t', ','},
                                   {'|', '.'}, {'|', ','}, {' ', '.'}, {' ', ','},  {',', ','}};
   if (!must_be_table) {
-    // Tabs may merely align the columns, and a lone column has no separator.
-    const bool has_bare_tabs = std::ranges::any_of(sample.lines, [](const Line& line) {
-      return line.text.find("\t\t") != line.text.npos || line.text.starts_with('\t');
-    });
+    // A lone column has no separator.
+    const bool is_aligned = tabs_only_align(sample);
     std::erase_if(candidates, [&](Dialect dialect) {
       return dialect.separator != ' ' &&
-             ((dialect.separator == '\t' && has_bare_tabs) ||
+             ((dialect.separator == '\t' && is_aligned) ||
               sample.lines.back().text.find(dialect.separator) == std::string::npos);
     });
   }
@@ -127,6 +145,18 @@ void refuse_unclear_pairs(std::span<const Line> rows, bool has_two_names, bool h
     throw Error(
         ":{}: '{}' is ambiguous: one number or two? Give --decimal comma or --decimal point",
         example->number, excerpt(example->text));
+  }
+}
+
+/// A CSV file would have quotes around 1,234.5, but other text may be one column of such numbers.
+void refuse_grouped_column(std::span<const Line> rows) {
+  static const Pattern grouped(R"(^\s*-?[1-9]\d{0,2}(?:,\d{3})+\.\d+\s*$)");
+  if (std::ranges::all_of(rows,
+                          [](const Line& row) { return grouped.find(row.text).has_value(); })) {
+    throw Error(
+        ":{}: '{}' is ambiguous: give --decimal point if the comma parts two numbers, or "
+        "save it without grouping the digits",
+        rows.front().number, excerpt(rows.front().text));
   }
 }
 
@@ -196,6 +226,92 @@ std::vector<std::string> names_in(std::string_view line, Dialect dialect,
   return names;
 }
 
+/// Empty unless the line holds a unit, or nothing, for each of `width` columns.
+std::vector<std::string> units_in(std::string_view line, Dialect dialect, std::size_t width) {
+  std::vector<std::string> units;
+  Field field;
+  for (Fields rest(line, dialect); rest.next(field);) {
+    if (!is_unit(field.text)) {
+      return {};
+    }
+    units.emplace_back(field.text);
+  }
+  return units.size() == width && says_something(line) ? units : std::vector<std::string>{};
+}
+
+/// Also with marks around it, as in (1.5), 50% or Unicode's minus, and a fraction with a unit.
+bool looks_like_number(std::string_view text, char decimal_mark) {
+  const auto* start =
+      std::ranges::find_if(text, [](char byte) { return is_digit(byte) || is_letter(byte); });
+  Number number;
+  return scan_number({start, text.end()}, decimal_mark, number) &&
+         ((number.digits > 0 && !number.is_integer) ||
+          std::none_of(number.text.end(), text.end(), is_letter));
+}
+
+/// Whether it has a number where the rows have their first, or more numbers than words.
+bool may_be_row(const Line& line, const TablePlan& plan) {
+  const auto first = std::ranges::find(plan.columns, Column::numbers) - plan.columns.begin();
+  const auto text = without_dates(line.text);
+  int surplus = 0;
+  Field field;
+  Fields rest(text, plan.dialect);
+  for (std::ptrdiff_t index = 0; rest.next(field); ++index) {
+    const bool is_number = looks_like_number(field.text, plan.dialect.decimal_mark);
+    if (is_number && index == first) {
+      return true;
+    }
+    surplus += static_cast<int>(is_number) - static_cast<int>(!is_number && !field.text.empty());
+  }
+  return surplus > 0;
+}
+
+/// Nothing above a header whose names have separators between them is a row.
+std::string doubtful_row(std::span<const Line> heading, const TablePlan& plan) {
+  for (const Line& line : heading) {
+    if ((plan.dialect.separator == ' ' || line.place >= plan.header || plan.names_are_guessed) &&
+        may_be_row(line, plan)) {
+      return fmt::format(":{}: '{}' may be a title or a row", line.number, excerpt(line.text));
+    }
+  }
+  return "";
+}
+
+/// Finds the header, the row of units and the title among the lines before the `first` row.
+void plan_heading(const Sample& sample, std::size_t first, TablePlan& plan) {
+  const auto take_as_header = [&](const Line& line) {
+    auto names = names_in(line.text, plan.dialect, plan.columns);
+    if (names.empty() || !says_something(line.text)) {
+      return false;
+    }
+    plan.names = std::move(names);
+    plan.header = line.place;
+    return true;
+  };
+  for (auto index = first; index-- > 0 && !plan.header;) {
+    const Line& line = sample.lines[index];
+    if (auto units = units_in(line.text, plan.dialect, plan.columns.size());
+        !units.empty() && index > 0 && take_as_header(sample.lines[index - 1])) {
+      plan.units = std::move(units);
+      plan.unit_row = line.place;
+    } else {
+      take_as_header(line);
+    }
+  }
+  if (const auto comment = sample.comments.find(first);
+      !plan.header && comment != sample.comments.end()) {
+    plan.names_are_guessed = take_as_header(comment->second);
+  }
+  for (const Line& line : std::span(sample.lines).first(first)) {
+    if (line.place != plan.header && line.place != plan.unit_row &&
+        !is_empty_row(line.text, plan.dialect.separator)) {
+      plan.title.push_back(line.text);
+    }
+  }
+  plan.doubtful_row = doubtful_row(std::span(sample.lines).first(first), plan);
+  plan.first_empty_row = plan.header.value_or(plan.title.empty() ? LinePlace{} : plan.first_row);
+}
+
 /// The value that most of `counts` have, and the largest of several such.
 std::size_t commonest(const std::map<std::size_t, std::size_t>& counts) {
   return std::max_element(counts.rbegin(), counts.rend(),
@@ -262,27 +378,13 @@ std::optional<TablePlan> plan_table(const TextSource& source, char decimal_mark,
     --first;
   }
   const auto rows = std::span(sample.lines).subspan(first);
-  plan.first_chunk = rows.front().chunk;
-  plan.preceding = rows.front().preceding;
+  plan.first_row = rows.front().place;
   plan.columns = kinds_of_columns(rows, dialect, width);
-  for (auto index = first; index-- > 0;) {
-    const auto& line = sample.lines[index];
-    if (plan.names.empty() && !(plan.names = names_in(line.text, dialect, plan.columns)).empty()) {
-      continue;
-    }
-    if (index + 1 == first && must_be_table && dialect.separator != ' ' && width > 1 &&
-        censuses[index].words > width) {
-      throw Error(":{}: has {} fields, and the header above it has {}", rows.front().number, width,
-                  censuses[index].words);
-    }
-    if (!is_empty_row(line.text, dialect.separator)) {
-      plan.title.push_back(line.text);
-    }
-  }
-  if (const auto comment = sample.comments.find(first);
-      plan.names.empty() && comment != sample.comments.end()) {
-    plan.names = names_in(comment->second, dialect, plan.columns);
-    plan.names_are_guessed = !plan.names.empty();
+  plan_heading(sample, first, plan);
+  if (first > 0 && sample.lines[first - 1].place != plan.header && must_be_table &&
+      dialect.separator != ' ' && width > 1 && censuses[first - 1].words > width) {
+    throw Error(":{}: has {} fields, and the header above it has {}", rows.front().number, width,
+                censuses[first - 1].words);
   }
   // Only a margin without a name is truly blank; any other column just has no values yet.
   const auto is_used = [&](std::size_t index) {
@@ -303,6 +405,9 @@ std::optional<TablePlan> plan_table(const TextSource& source, char decimal_mark,
   }
   if (decimal_mark == 0 && dialect.separator == ',' && dialect.decimal_mark == '.') {
     refuse_unclear_pairs(rows, plan.names.size() == 2, !plan.title.empty());
+    if (!must_be_table && plan.names.empty()) {
+      refuse_grouped_column(rows);
+    }
   } else if (decimal_mark == 0 && dialect.decimal_mark == ',' && dialect.separator != ';') {
     refuse_unclear_groups(rows, dialect);
   }

@@ -13,10 +13,13 @@ struct TablePlan {
   std::vector<Column> columns;
   std::vector<std::string> names;  // One for each column, if there is a header.
   bool names_are_guessed = false;
+  std::vector<std::string> units;  // Likewise, if a row of them stands under the header.
   std::vector<std::string> title;  // The other lines above the rows, except comments.
-  // Where the rows begin.
-  std::size_t first_chunk = 0;
-  std::uint64_t preceding = 0;
+  std::string doubtful_row;        // Tells of a line above the rows that looks like one.
+  std::optional<LinePlace> header;
+  std::optional<LinePlace> unit_row;
+  LinePlace first_row;
+  LinePlace first_empty_row;  // One before this belongs to the title.
 };
 
 /// Empty if the text is no table. With `must_be_table` that is only where it has no numbers, and an

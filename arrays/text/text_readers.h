@@ -4,13 +4,14 @@
 
 namespace ulpscope {
 
+inline constexpr std::string_view values_left_out =
+    "the array was printed with values left out, so they cannot be compared; save it, as with "
+    "numpy.save, or print all of it. --ignore sets lines aside";
+
 /// Returns the place and the fault of a line that breaks the plan, and then fills in nothing.
 std::string read_table(const TextSource& source, const TablePlan& plan, const ReadOptions& options,
                        bool must_be_table, ArrayFile& into);
 
 void read_log(const TextSource& source, const ReadOptions& options, ArrayFile& into);
-
-/// The numbers among the words of a line.
-std::vector<Number> numbers_in(std::string_view line, char decimal_mark);
 
 }  // namespace ulpscope

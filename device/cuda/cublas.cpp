@@ -14,10 +14,10 @@ namespace {
 
 /// Declared here, after cublas_api.h of CUDA 13.0, so that building needs no toolkit.
 struct Api {
-  SharedLibrary library{library_candidates("ULPSCOPE_CUBLAS", {"libcublas.so.13", "libcublas.so.12",
-                                                               "libcublas.so.11", "libcublas.so"}),
-                        "cuBLAS was not found; install the CUDA Toolkit, or set ULPSCOPE_CUBLAS to "
-                        "the path of libcublas.so"};
+  SharedLibrary library = load_nvidia_library(
+      "ULPSCOPE_CUBLAS", {"libcublas.so.13", "libcublas.so.12", "libcublas.so.11", "libcublas.so"},
+      "cuBLAS was not found; install the CUDA Toolkit, or set ULPSCOPE_CUBLAS to "
+      "the path of libcublas.so");
   int (*property)(int, int*) = library["cublasGetProperty"];
   int (*create)(void**) = library["cublasCreate_v2"];
   int (*destroy)(void*) = library["cublasDestroy_v2"];

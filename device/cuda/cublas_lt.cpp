@@ -5,6 +5,7 @@
 #include "device/library_candidates.h"
 #include "reference/rounding.h"
 #include "support/error.h"
+#include "support/files.h"
 #include "support/shared_library.h"
 
 namespace ulpscope::cublas {
@@ -20,11 +21,11 @@ struct Proposal {
 
 /// Declared here, after cublasLt.h of CUDA 13.0, so that building needs no toolkit.
 struct Api {
-  SharedLibrary library{
-      library_candidates("ULPSCOPE_CUBLASLT", {"libcublasLt.so.13", "libcublasLt.so.12",
-                                               "libcublasLt.so.11", "libcublasLt.so"}),
+  SharedLibrary library = load_nvidia_library(
+      "ULPSCOPE_CUBLASLT",
+      {"libcublasLt.so.13", "libcublasLt.so.12", "libcublasLt.so.11", "libcublasLt.so"},
       "cuBLASLt was not found; install the CUDA Toolkit, or set ULPSCOPE_CUBLASLT to the path of "
-      "libcublasLt.so"};
+      "libcublasLt.so");
   int (*create)(void**) = library["cublasLtCreate"];
   int (*create_operation)(void**, int, int) = library["cublasLtMatmulDescCreate"];
   int (*create_layout)(void**, int, std::uint64_t, std::uint64_t,

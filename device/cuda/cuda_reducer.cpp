@@ -5,6 +5,7 @@
 #include "device/cuda/gpu_description.h"
 #include "device/cuda/nvrtc.h"
 #include "device/embedded_file.h"
+#include "device/pacing.h"
 
 namespace ulpscope {
 namespace {
@@ -78,6 +79,19 @@ class CudaReducer : public Reducer {
     stage = {out, leaves, stage.seconds};
   }
 
+  /// One thread takes seconds over the longest sums.
+  void add_in_order(Stage& stage) const {
+    const auto total = static_cast<std::size_t>(count_);
+    const std::size_t least = gpu_->has_watchdog() ? 16384 : total;
+    const double seconds =
+        launch_in_pieces(total, least, [&](std::size_t first, std::size_t count) {
+          const std::uint64_t a = a_->address() + first * value_bytes_;
+          const std::uint64_t b = b_->address() + first * value_bytes_;
+          return code_.timed_launch("sequential", 1, 1, {&a, &b, &count, partials_[0]->argument()});
+        });
+    stage = {partials_[0].get(), 1, seconds};
+  }
+
   void reduce(Method method, Launch launch, Stage& stage) const {
     constexpr Launch one_thread{1, 1};
     constexpr Launch one_block{1, 512};
@@ -86,7 +100,7 @@ class CudaReducer : public Reducer {
     const auto groups = [&] { return (stage.count + pairwise_group - 1) / pairwise_group; };
     switch (method) {
       case Method::sequential:
-        return pass("sequential", one_thread, stage, 1);
+        return add_in_order(stage);
       case Method::atomic:
         return pass("atomic", launch, stage, 1);
       case Method::compensated:

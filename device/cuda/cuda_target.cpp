@@ -10,6 +10,8 @@
 #include "device/cuda/gpu.h"
 #include "device/cuda/nvrtc.h"
 #include "device/cuda/ptx_module.h"
+#include "device/cuda/user_code.h"
+#include "device/host/loaded_code.h"
 #include "device/model/capabilities.h"
 #include "support/error.h"
 #include "support/text.h"
@@ -22,6 +24,7 @@ class CudaModule : public Module {
   CudaModule(const Gpu& gpu, const std::string& cubin)
       : gpu_(&gpu),
         code_(gpu, cubin),
+        digest_(digest_of_sections(cubin)),
         operands_(gpu, max_batch * max_case_bytes),
         results_(gpu, std::max(max_batch * sizeof(Bits), max_consecutive * sizeof(float))) {}
 
@@ -37,6 +40,8 @@ class CudaModule : public Module {
     evaluate(kernel, results.size(), std::as_bytes(results), std::as_writable_bytes(results));
   }
 
+  std::string code_digest() override { return digest_; }
+
   bool has_judges() const override { return true; }
 
   double run_judge(const Kernel& kernel, std::span<const std::byte> request, std::size_t blocks,
@@ -48,8 +53,8 @@ class CudaModule : public Module {
     GpuBuffer& answered = gpu_->scratch(1, answer.size());
     on_device.upload(request);
     answered.fill(0, answer.size());
-    const double seconds = code_.timed_launch(cuda_symbol(kernel) + "_judge", blocks, block,
-                                              {on_device.argument(), answered.argument()});
+    const double seconds = code_.divisible_launch(cuda_symbol(kernel) + "_judge", blocks, block,
+                                                  {on_device.argument(), answered.argument()});
     answered.download(answer);
     return seconds;
   }
@@ -81,6 +86,7 @@ class CudaModule : public Module {
 
   const Gpu* gpu_;
   GpuCode code_;
+  std::string digest_;
   std::mutex mutex_;
   GpuBuffer operands_;
   GpuBuffer results_;
@@ -133,9 +139,9 @@ class CudaTarget : public Target {
 
   std::unique_ptr<Module> compile(const std::vector<Kernel>& kernels) const override {
     auto options = description_.flags;
-    if (const auto& user = kernels.front().user) {
-      options.emplace_back("--device-as-default-execution-space");
-      std::ranges::move(user_options(*user), std::back_inserter(options));
+    if (kernels.front().user) {
+      std::ranges::move(options_for_user_code(kernels.front(), capability_, given_flags_),
+                        std::back_inserter(options));
     }
     if (gpu_ != nullptr) {
       return std::make_unique<CudaModule>(*gpu_, nvrtc::compile(cuda_sources(kernels), options));

@@ -5,10 +5,12 @@
 #include <fstream>
 #include <thread>
 
+#include "device/pacing.h"
 #include "device/target.h"
 #include "support/error.h"
 #include "support/interrupt.h"
 #include "support/mishap.h"
+#include "support/process.h"
 #include "support/shared_library.h"
 #include "support/text.h"
 
@@ -161,6 +163,10 @@ std::size_t Gpu::free_memory() const {
   return free;
 }
 
+bool Gpu::has_watchdog() const {
+  return attribute(has_time_limit) != 0 || environment_variable("ULPSCOPE_SHORT_LAUNCHES") == "1";
+}
+
 double Gpu::time(const std::function<void()>& enqueue) const {
   select();
   const auto before = event_now();
@@ -297,6 +303,20 @@ double GpuCode::timed_launch(const std::string& symbol, std::size_t blocks,
   void* function = nullptr;  // Looking it up loads its code, which is no part of the time.
   check(api().function(&function, module_, symbol.c_str()), "to find " + symbol);
   return gpu_->time([&] { launch(symbol, blocks, threads_per_block, arguments); });
+}
+
+double GpuCode::divisible_launch(const std::string& symbol, std::size_t blocks,
+                                 unsigned threads_per_block,
+                                 std::vector<const void*> arguments) const {
+  unsigned first_block = 0;
+  arguments.push_back(&first_block);
+  const auto least = gpu_->has_watchdog()
+                         ? static_cast<std::size_t>(gpu_->attribute(Gpu::multiprocessors))
+                         : blocks;
+  return launch_in_pieces(blocks, least, [&](std::size_t first, std::size_t count) {
+    first_block = static_cast<unsigned>(first);
+    return timed_launch(symbol, count, threads_per_block, arguments);
+  });
 }
 
 }  // namespace ulpscope

@@ -37,6 +37,7 @@ class Gpu {
     warp_size = 10,
     clock_khz = 13,
     multiprocessors = 16,
+    has_time_limit = 17,
     ecc_enabled = 32,
     memory_clock_khz = 36,
     memory_bus_bits = 37,
@@ -48,6 +49,10 @@ class Gpu {
   std::string pci_address() const;
   std::size_t total_memory() const;
   std::size_t free_memory() const;
+
+  /// Whether a display's watchdog ends long kernels here, or $ULPSCOPE_SHORT_LAUNCHES says to act
+  /// so.
+  bool has_watchdog() const;
 
   /// The seconds between events on the device before and after what `enqueue` starts.
   double time(const std::function<void()>& enqueue) const;
@@ -127,6 +132,11 @@ class GpuCode {
   /// Launches and waits. Returns the seconds between events on the device before and after.
   double timed_launch(const std::string& symbol, std::size_t blocks, unsigned threads_per_block,
                       const std::vector<const void*>& arguments) const;
+
+  /// The same for a kernel whose last parameter, after `arguments`, is an unsigned to add to
+  /// blockIdx.x. Under a watchdog the blocks are divided among short launches.
+  double divisible_launch(const std::string& symbol, std::size_t blocks, unsigned threads_per_block,
+                          std::vector<const void*> arguments) const;
 
  private:
   const Gpu* gpu_;

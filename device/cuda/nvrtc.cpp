@@ -16,10 +16,11 @@ namespace {
 
 /// Declared here, after nvrtc.h of CUDA 13.0, so that building needs no toolkit.
 struct Api {
-  SharedLibrary library{library_candidates("ULPSCOPE_NVRTC", {"libnvrtc.so.13", "libnvrtc.so.12",
-                                                              "libnvrtc.so.11.2", "libnvrtc.so"}),
-                        "NVRTC was not found; install the CUDA Toolkit or conda-forge's cuda-nvrtc "
-                        "(neither needs a GPU), or set ULPSCOPE_NVRTC to the path of libnvrtc.so"};
+  SharedLibrary library = load_nvidia_library(
+      "ULPSCOPE_NVRTC", {"libnvrtc.so.13", "libnvrtc.so.12", "libnvrtc.so.11.2", "libnvrtc.so"},
+      "NVRTC was not found; install the CUDA Toolkit, conda-forge's cuda-nvrtc or pip's "
+      "nvidia-cuda-nvrtc "
+      "(none needs a GPU), or set ULPSCOPE_NVRTC to the path of libnvrtc.so");
   int (*get_version)(int*, int*) = library["nvrtcVersion"];
   const char* (*error_text)(int) = library["nvrtcGetErrorString"];
   int (*create)(void**, const char*, const char*, int, const char* const*,
@@ -64,8 +65,9 @@ class Program {
     if (api().compile(created, static_cast<int>(words.size()), words.data()) != 0) {
       const auto log = fetch(api().log_size, api().log);
       auto lines = split(log.c_str(), "\n");
-      std::ranges::stable_partition(
-          lines, [](const std::string& line) { return line.find("error") != std::string::npos; });
+      std::ranges::stable_partition(lines, [](const std::string& line) {
+        return line.find("error") != std::string::npos || line.starts_with("Error");
+      });
       const std::string first = lines.empty() ? "no message" : lines.front();
       throw Error("NVRTC failed: {}{}", first,
                   first.find("--gpu-architecture") == first.npos
@@ -159,9 +161,12 @@ std::string compile(const std::vector<SourceFile>& sources, const std::vector<st
     const Program program(sources, options);
     return product == Product::ptx ? program.ptx() : program.cubin();
   };
-  const auto includes = digest_of_includes(sources, options);
-  key.push_back(includes.value_or(""));
-  return includes ? cached(key, build) : build();
+  if (is_self_contained(sources, options)) {
+    return cached(key, build);
+  }
+  // NVRTC does not say which files it read, so nothing could tell when this build is out of date.
+  note_possible_headers(sources, options);
+  return build();
 }
 
 }  // namespace ulpscope::nvrtc

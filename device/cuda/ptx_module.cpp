@@ -6,14 +6,17 @@
 #include "device/cuda/cuda_kernels.h"
 #include "device/ptx/lowering.h"
 #include "device/ptx/machine.h"
+#include "support/hash.h"
 
 namespace ulpscope {
 namespace {
 
 class PtxModule : public Module {
  public:
-  PtxModule(const ptx::Unit& unit, const std::vector<Kernel>& kernels, ptx::Contraction contraction,
-            ptx::Doubts for_built_ins) {
+  PtxModule(std::string_view text, const std::vector<Kernel>& kernels, ptx::Contraction contraction,
+            ptx::Doubts for_built_ins)
+      : digest_(fingerprint(text)) {
+    const auto unit = ptx::parse(text);
     for (const Kernel& kernel : kernels) {
       if (const auto symbol = cuda_symbol(kernel); !machines_.contains(symbol)) {
         const bool is_built_in = !kernel.user && kernel.statement.empty();
@@ -25,8 +28,11 @@ class PtxModule : public Module {
 
   KernelOutput run(const Kernel& kernel, const Cases& cases, bool /*with_flags*/) override {
     KernelOutput output{BitArray(*kernel.result, cases.size() * kernel.results), {}};
+    const bool may_give_up = kernel.patience_seconds != 0;
+    output.endings.resize(may_give_up ? cases.size() : 0);
+    const ptx::Machine::Patience patience{kernel.patience_seconds, output.endings};
     output.uncertain = machine_for(kernel).run(cases.size(), cases.bytes(), output.results.bytes(),
-                                               answer_limit());
+                                               answer_limit(), may_give_up ? &patience : nullptr);
     return output;
   }
 
@@ -37,6 +43,8 @@ class PtxModule : public Module {
                             answer_limit());
   }
 
+  std::string code_digest() override { return digest_; }
+
   bool may_be_uncertain(const Kernel& kernel) const override {
     return machine_for(kernel).has_doubts();
   }
@@ -46,6 +54,7 @@ class PtxModule : public Module {
     return machines_.at(cuda_symbol(kernel));
   }
 
+  std::string digest_;
   std::map<std::string, ptx::Machine> machines_;
 };
 
@@ -53,7 +62,7 @@ class PtxModule : public Module {
 
 std::unique_ptr<Module> load_ptx(std::string_view text, const std::vector<Kernel>& kernels,
                                  ptx::Contraction contraction, ptx::Doubts for_built_ins) {
-  return std::make_unique<PtxModule>(ptx::parse(text), kernels, contraction, for_built_ins);
+  return std::make_unique<PtxModule>(text, kernels, contraction, for_built_ins);
 }
 
 }  // namespace ulpscope

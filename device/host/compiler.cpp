@@ -1,11 +1,16 @@
 #include "device/host/compiler.h"
 
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <array>
+#include <map>
+#include <mutex>
 
 #include "device/cache.h"
-#include "device/host/machine.h"
-#include "device/includes.h"
+#include "device/cuda_only.h"
+#include "device/host/build_plan.h"
 #include "device/signature.h"
 #include "support/error.h"
 #include "support/mishap.h"
@@ -45,31 +50,33 @@ bool tells_of_mishap(std::string_view line) {
   });
 }
 
-std::string run_compiler(const std::vector<std::string>& command, const fs::path& scratch) {
+Completed try_compiler(const std::vector<std::string>& command, const fs::path& scratch) {
   // With TMPDIR there, a compiler that is stopped leaves no file behind.
-  auto [failure, output] =
+  auto completed =
       run_to_completion(command, compile_limit, {"LC_ALL=C", "TMPDIR=" + scratch.string()});
-  if (failure.empty()) {
-    return std::move(output);
-  }
-  const auto lines = split(output, "\n");
+  const auto lines = split(completed.failure.empty() ? "" : completed.output, "\n");
   if (const auto line = std::ranges::find_if(lines, tells_of_mishap); line != lines.end()) {
     stop_for_mishap(fmt::format("{} could not finish, working in {}: {}", command.front(),
                                 scratch.parent_path().string(), *line));
   }
+  return completed;
+}
+
+/// Returns what the compiler printed.
+std::string require_success(const std::string& program, const Completed& completed) {
+  const auto& [failure, output] = completed;
+  if (failure.empty()) {
+    return output;
+  }
+  const auto lines = split(output, "\n");
+  throw_if_needs_intrinsics(output);
   const auto error = std::ranges::find_if(lines, [](const std::string& line) {
     return line.find("error") != std::string::npos || line.find("undefined") != std::string::npos;
   });
-  throw Error("{} failed: {}", command.front(), error != lines.end() ? *error : failure);
-}
-
-/// Changes when the file that `word` names does; empty if it names none.
-std::string file_stamp(const fs::path& word) {
-  std::error_code missing;
-  const auto size = fs::file_size(word, missing);
-  return missing ? ""
-                 : fmt::format("{} {} {}", fs::canonical(word).string(), size,
-                               fs::last_write_time(word).time_since_epoch().count());
+  if (error != lines.end() && names_part_of_launch(*error)) {
+    throw Error("{} failed: {}; {}", program, *error, launch_advice);
+  }
+  throw Error("{} failed: {}", program, error != lines.end() ? *error : failure);
 }
 
 /// Without a -std= for the other language, which clang refuses.
@@ -80,24 +87,46 @@ std::vector<std::string> for_language(std::vector<std::string> words, bool is_c)
   return words;
 }
 
-/// Runs `words` among `sources`, where "SCRATCH/" in a word stands for their folder, and returns
-/// the file named output.
-std::string compile_among(const std::vector<SourceFile>& sources, std::vector<std::string> words) {
-  const TemporaryDirectory scratch;
+void write_sources(const std::vector<SourceFile>& sources, const fs::path& scratch) {
   try {
     for (const auto& source : sources) {
-      write_file(scratch.path() / source.name, source.text);
+      // Nothing here need outlast a crash, so there is no waiting for the disk.
+      const auto path = scratch / source.name;
+      const FileDescriptor file(
+          ::open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, S_IRUSR | S_IWUSR));
+      if (!file.is_open()) {
+        throw Error("{}: cannot write: {}", path.string(), system_message());
+      }
+      file.write(source.text, path.native());
     }
   } catch (const Error& error) {
     stop_for_mishap(fmt::format("{}; set TMPDIR to a folder with more room", error.what()));
   }
-  for (auto& word : words) {
-    if (word.starts_with(in_scratch)) {
-      word = scratch.path() / word.substr(in_scratch.size());
-    }
+}
+
+std::vector<std::string> followed_by(std::vector<std::string> words,
+                                     const std::vector<std::string>& more) {
+  words.insert(words.end(), more.begin(), more.end());
+  return words;
+}
+
+/// What `probe` prints. One audit opens the same compiler dozens of times, so that is remembered.
+std::string answer_to(const std::vector<std::string>& program,
+                      const std::vector<std::string>& probe) {
+  static std::mutex mutex;
+  static std::map<std::vector<std::string>, std::string> answers;
+  auto key = followed_by(probe, {state_of_command(program, probe), fs::current_path()});
+  for (char** setting = environ; *setting != nullptr; ++setting) {
+    key.emplace_back(*setting);
   }
-  run_compiler(words, scratch.path());
-  return read_file(scratch.path() / "output");
+  std::unique_lock lock(mutex);
+  if (const auto known = answers.find(key); known != answers.end()) {
+    return known->second;
+  }
+  lock.unlock();
+  auto answer = require_success(program.front(), try_compiler(probe, TemporaryDirectory().path()));
+  lock.lock();
+  return answers[key] = std::move(answer);
 }
 
 }  // namespace
@@ -110,8 +139,8 @@ HostCompiler::HostCompiler(std::vector<std::string> program, std::vector<std::st
   }
   auto probe = program_;
   probe.insert(probe.end(), flags_.begin(), flags_.end());
-  probe.insert(probe.end(), {"-w", "-E", "-dD", "-x", "c++", "/dev/null"});
-  preprocessed_ = run_compiler(for_language(probe, false), TemporaryDirectory().path());
+  probe.insert(probe.end(), {"-w", "-E", "-dD", "-Wp,-v", "-x", "c++", "/dev/null", "-x", "none"});
+  preprocessed_ = answer_to(program_, for_language(probe, false));
 }
 
 std::string HostCompiler::value_of(std::string_view macro) const {
@@ -140,16 +169,55 @@ std::vector<std::string> HostCompiler::command(const std::string& source,
   return words;
 }
 
-std::vector<std::string> HostCompiler::cache_key(const std::vector<std::string>& words,
-                                                 const std::vector<SourceFile>& sources) const {
-  std::vector key{preprocessed_, libm_name(), file_stamp(find_program(program_.front()))};
-  for (const auto& word : words) {
-    key.insert(key.end(), {word, file_stamp(word.starts_with('@') ? word.substr(1) : word)});
+std::string HostCompiler::compile_among(const std::vector<SourceFile>& sources,
+                                        const std::vector<std::string>& words, Job job) const {
+  const TemporaryDirectory folder;
+  const auto& scratch = folder.path();
+  write_sources(sources, scratch);
+  auto plain = words;
+  for (auto& word : plain) {
+    if (word.starts_with(in_scratch)) {
+      word = scratch / word.substr(in_scratch.size());
+    }
+  }
+  if (job != Job::program && toolchain() == Toolchain::clang) {
+    // Under -Werror, it would refuse -x none and whatever is meant for the linker.
+    plain.emplace_back("-Qunused-arguments");
+  }
+  const auto listing = followed_by(plain, BuildPlan::listing_options(scratch, job == Job::program));
+  const auto account = try_compiler(followed_by(listing, {"-###"}), scratch);
+  const BuildPlan plan(account.failure.empty() ? account.output : "", scratch);
+  const auto build = [&] {
+    auto completed = try_compiler(account.failure.empty() ? listing : plain, scratch);
+    auto inputs = plan.inputs(preprocessed_, completed.output);
+    // Binutils before 2.35 cannot list what they read, and a listing would bury any other error.
+    if (!completed.failure.empty() && job == Job::program) {
+      inputs.reset();
+      completed = try_compiler(plain, scratch);
+    }
+    require_success(program_.front(), completed);
+    return Built{read_file(scratch / "output"), std::move(inputs)};
+  };
+
+  auto key = followed_by(words, {plan.key(), preprocessed_, state_of_command(program_, words)});
+  if (plan.key().empty() || job == Job::users_preprocessed_text) {
+    return build().bytes;
   }
   for (const auto& source : sources) {
     key.push_back(source.text);
   }
-  return key;
+  if (job == Job::users_code) {
+    // Only the preprocessor knows which headers the user's code seeks and does not find.
+    if (!try_compiler(followed_by(plain, {"-w", "-E", "-P"}), scratch).failure.empty()) {
+      return build().bytes;
+    }
+    const auto text = without_scratch(read_file(scratch / "output"), scratch);
+    if (text.find(".incbin") != std::string::npos || text.find(".include") != std::string::npos) {
+      return build().bytes;  // The assembler does not list what it reads.
+    }
+    key.insert(key.end(), {text, fs::current_path()});
+  }
+  return cached_while_unchanged(key, build);
 }
 
 std::string HostCompiler::translate(const Kernel& kernel,
@@ -160,34 +228,34 @@ std::string HostCompiler::translate(const Kernel& kernel,
   auto words = for_language(command(in_scratch + user_file_name, in_scratch + "output"), is_c);
   auto options = user_options(user);
   options.insert(options.end(), {"-idirafter", in_scratch, "-x", is_c ? "c" : "c++"});
+  // The language is the source's alone, since an object file may follow it.
+  words.insert(words.begin() + std::ssize(program_) + 1, {"-x", "none"});
   words.insert(words.begin() + std::ssize(program_), options.begin(), options.end());
   words.insert(words.end(), stage.begin(), stage.end());
-  const auto compile = [&] { return compile_among(sources, words); };
-  const auto includes = digest_of_includes(sources, words);
-  auto key = cache_key(words, sources);
-  key.push_back(includes.value_or(""));
-  return includes ? cached(key, compile) : compile();
+  const bool only_preprocesses = std::ranges::count(stage, "-E") != 0;
+  return compile_among(sources, words,
+                       only_preprocesses ? Job::users_preprocessed_text : Job::users_code);
 }
 
 std::string HostCompiler::build(const std::vector<SourceFile>& sources,
                                 const Kernel* kernel) const {
   const auto compile = [&](const std::vector<SourceFile>& files,
-                           const std::vector<std::string>& more) {
+                           const std::vector<std::string>& more, Job job) {
     auto words =
         for_language(command(in_scratch + files.front().name, in_scratch + "output"), false);
     words.insert(words.begin() + std::ssize(program_), more.begin(), more.end());
-    return cached(cache_key(words, files), [&] { return compile_among(files, words); });
+    return compile_among(files, words, job);
   };
   if (kernel == nullptr || !kernel->user) {
-    return compile(sources, {});
+    return compile(sources, {}, Job::program);
   }
   // Without the user's source, the worker's object is the same for every function.
   auto own = sources;
   std::erase_if(own, [](const SourceFile& file) { return file.name == user_file_name; });
   // Dropping what the function does not reach spares it the rest of the user's program.
-  return compile({{"worker.o", compile(own, {"-c"})},
+  return compile({{"worker.o", compile(own, {"-c"}, Job::our_object)},
                   {"user.o", translate(*kernel, {"-c", "-ffunction-sections"})}},
-                 {in_scratch + "user.o", "-Wl,--gc-sections"});
+                 {in_scratch + "user.o", "-Wl,--gc-sections"}, Job::program);
 }
 
 }  // namespace ulpscope

@@ -34,11 +34,16 @@ class HostCompiler {
   std::string translate(const Kernel& kernel, const std::vector<std::string>& stage) const;
 
  private:
-  std::vector<std::string> cache_key(const std::vector<std::string>& words,
-                                     const std::vector<SourceFile>& sources) const;
+  enum class Job : std::uint8_t { our_object, program, users_code, users_preprocessed_text };
+
+  /// Runs `words` among `sources`, where "SCRATCH/" in a word stands for their folder, and returns
+  /// the file named output.
+  std::string compile_among(const std::vector<SourceFile>& sources,
+                            const std::vector<std::string>& words, Job job) const;
+
   std::vector<std::string> program_;
   std::vector<std::string> flags_;
-  std::string preprocessed_;  // An empty file's: all that -march=native or -include brought in.
+  std::string preprocessed_;  // An empty file's, and the folders that are searched for headers.
 };
 
 }  // namespace ulpscope

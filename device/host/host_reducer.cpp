@@ -25,8 +25,9 @@ std::string_view as_text(const BitArray& array) {
 
 class HostReducer : public Reducer {
  public:
-  explicit HostReducer(HostCompiler compiler)
+  HostReducer(HostCompiler compiler, Launcher launcher)
       : compiler_(std::move(compiler)),
+        launcher_(std::move(launcher)),
         program_(memory_file(
             compiler_.build({embedded_file(source_name), embedded_file("host_flushing.h"),
                              embedded_file("reduction_methods.h")},
@@ -34,7 +35,7 @@ class HostReducer : public Reducer {
 
   TargetDescription description() const override {
     return {.toolchain = compiler_.toolchain(),
-            .device = cpu_name(),
+            .device = launcher_.runner.empty() ? cpu_name() : launcher_.runner.front(),
             .compiler = compiler_.version(),
             .flags = compiler_.flags(),
             .command = compiler_.command(source_name, "reductions")};
@@ -51,10 +52,11 @@ class HostReducer : public Reducer {
 
   std::vector<Reduced> run(Method method, Launch launch, std::uint64_t repeat) override {
     constexpr std::chrono::seconds limit_per_run{60};
+    auto command = launcher_.runner;
+    command.insert(command.end(), {path_of(program_), path_of(terms_), std::string(name_of(method)),
+                                   std::to_string(launch.threads), std::to_string(repeat)});
     const auto [failure, output] =
-        run_to_completion({path_of(program_), path_of(terms_), std::string(name_of(method)),
-                           std::to_string(launch.threads), std::to_string(repeat)},
-                          limit_per_run * repeat);
+        run_to_completion(command, limit_per_run * repeat, launcher_.environment);
     const auto words = split(output);
     if (!failure.empty() || words.size() != 2 * repeat) {
       throw Error("the {} sum failed: {}", name_of(method),
@@ -69,6 +71,7 @@ class HostReducer : public Reducer {
 
  private:
   HostCompiler compiler_;
+  Launcher launcher_;
   FileDescriptor program_;
   FileDescriptor terms_;
 };
@@ -76,9 +79,10 @@ class HostReducer : public Reducer {
 }  // namespace
 
 std::unique_ptr<Reducer> open_host_reducer(const std::vector<std::string>& compiler,
-                                           std::vector<std::string> flags) {
+                                           std::vector<std::string> flags,
+                                           const Launcher& launcher) {
   flags.emplace_back("-pthread");
-  return std::make_unique<HostReducer>(HostCompiler(compiler, flags));
+  return std::make_unique<HostReducer>(HostCompiler(compiler, flags), launcher);
 }
 
 }  // namespace ulpscope

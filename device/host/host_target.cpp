@@ -1,13 +1,19 @@
 #include "device/host/host_target.h"
 
 #include <algorithm>
+#include <array>
+#include <atomic>
 #include <mutex>
+#include <optional>
 #include <set>
 
 #include "device/host/compiler.h"
+#include "device/host/loaded_code.h"
 #include "device/host/machine.h"
 #include "device/host/worker.h"
+#include "reference/rounding.h"
 #include "support/error.h"
+#include "support/once.h"
 
 namespace ulpscope {
 namespace {
@@ -23,12 +29,22 @@ std::vector<std::string> vector_symbols(const std::string& executable) {
   return {names.begin(), names.end()};
 }
 
+bool may_start_threads(const std::string& executable) {
+  return std::ranges::any_of(
+      std::array{"GOMP_", "__kmpc_", "pthread_create", "thrd_create", "_M_start_thread"},
+      [&](const char* name) { return executable.find(name) != std::string::npos; });
+}
+
 class HostModule : public Module {
  public:
-  HostModule(const std::string& executable, Launcher launcher)
+  HostModule(const std::string& executable, Launcher launcher, Kernel first_kernel)
       : executable_(memory_file(executable)),
         launcher_(std::move(launcher)),
-        vector_math_(vector_symbols(executable)) {}
+        first_kernel_(std::move(first_kernel)),
+        vector_math_(vector_symbols(executable)),
+        has_threads_(may_start_threads(executable)),
+        may_open_libraries_(executable.find("dlopen") != std::string::npos ||
+                            executable.find("dlmopen") != std::string::npos) {}
 
   KernelOutput run(const Kernel& kernel, const Cases& cases, bool with_flags) override {
     auto worker = take_worker();
@@ -46,9 +62,48 @@ class HostModule : public Module {
 
   std::vector<std::string> vector_math() const override { return vector_math_; }
 
- private:
-  void put_back(std::unique_ptr<Worker> worker) {
+  std::string c_library() override { return loaded().c_library; }
+
+  std::string code_digest() override {
+    const LoadedCode& code = loaded();
+    if (may_open_libraries_) {
+      tried_.run([&] { call_with_ones(); });
+    }
     const std::lock_guard lock(mutex_);
+    if (digest_.empty()) {
+      digest_ = code.digest(read_file(fmt::format("/proc/self/fd/{}", executable_.number())));
+    }
+    return digest_;
+  }
+
+ private:
+  /// A library that the function opens must count before a sweep as it does afterwards.
+  void call_with_ones() {
+    const Format& format = *first_kernel_.operand;
+    Cases one(format, first_kernel_.arity, 1);
+    one.set(0, std::vector(first_kernel_.arity, encode(format, from_double(1))));
+    try {
+      run(first_kernel_, one, false);
+    } catch (const Error&) {
+      return;  // Any run that has this input will report the failure.
+    }
+  }
+
+  /// Starts a worker only if none has run, since after Ctrl-C none can be started.
+  const LoadedCode& loaded() {
+    if (std::unique_lock lock(mutex_); !loaded_) {
+      lock.unlock();
+      put_back(take_worker());
+    }
+    return *loaded_;
+  }
+
+  void put_back(std::unique_ptr<Worker> worker) {
+    const auto account = may_open_libraries_ ? worker->account() : "";
+    const std::lock_guard lock(mutex_);
+    if (loaded_->add_libraries(account)) {
+      digest_.clear();
+    }
     // Bounds the processes and descriptors that dozens of modules hold on a large machine.
     constexpr std::size_t most_kept = 16;
     if (idle_.size() < most_kept) {
@@ -59,7 +114,12 @@ class HostModule : public Module {
   std::unique_ptr<Worker> take_worker() {
     const std::lock_guard lock(mutex_);
     if (idle_.empty()) {
-      return std::make_unique<Worker>(executable_, launcher_);
+      auto worker = std::make_unique<Worker>(executable_, launcher_, has_threads_);
+      if (!loaded_) {
+        loaded_.emplace(worker->account());
+        may_open_libraries_ = may_open_libraries_ || loaded_->has_unusual_library();
+      }
+      return worker;
     }
     auto worker = std::move(idle_.back());
     idle_.pop_back();
@@ -68,8 +128,14 @@ class HostModule : public Module {
 
   FileDescriptor executable_;
   Launcher launcher_;
+  Kernel first_kernel_;
+  Once tried_;
   std::vector<std::string> vector_math_;
+  bool has_threads_;
+  std::atomic<bool> may_open_libraries_;  // If so, a worker is asked again after each run.
   std::mutex mutex_;
+  std::string digest_;
+  std::optional<LoadedCode> loaded_;  // The first worker is asked before it runs anything.
   std::vector<std::unique_ptr<Worker>> idle_;
 };
 
@@ -116,11 +182,11 @@ class HostTarget : public Target {
 
   std::unique_ptr<Module> compile(const std::vector<Kernel>& kernels) const override {
     return std::make_unique<HostModule>(
-        compiler_.build(module_sources({"host_worker.cpp", "host_flushing.h", "host_protocol.h",
-                                        "host_types.h", "operations.h"},
+        compiler_.build(module_sources({"host_worker.cpp", "host_account.h", "host_flushing.h",
+                                        "host_protocol.h", "host_types.h", "operations.h"},
                                        kernels, RoundingControl::dynamic),
                         &kernels.front()),
-        launcher_);
+        launcher_, kernels.front());
   }
 
   std::unique_ptr<Target> with_flags(const std::vector<std::string>& flags) const override {
@@ -149,6 +215,9 @@ std::unique_ptr<Target> open_host(const TargetSpec& spec, const std::vector<std:
   auto flags = spec.flags_for(plain.toolchain());
   flags.insert(flags.begin(), "-O2");
   const bool is_x86 = plain.defines("__x86_64__");
+  if (!is_x86) {
+    std::erase(flags, "-mfma");  // Other CPUs need no flag to fuse, and their compilers refuse it.
+  }
   if (is_x86 && std::ranges::count(flags, "-mfma") != 0 &&
       std::ranges::count(cpu_features(), "fma") == 0) {
     throw Error("this CPU has no FMA instructions");

@@ -24,9 +24,10 @@ std::vector<std::string> command_for(const FileDescriptor& executable, const Lau
 
 }  // namespace
 
-Worker::Worker(const FileDescriptor& executable, const Launcher& launcher)
+Worker::Worker(const FileDescriptor& executable, const Launcher& launcher, bool has_threads)
     : link_(command_for(executable, launcher), worker_memory_bytes,
-            {{executable.number(), executable.number()}}, launcher.environment) {}
+            {{executable.number(), executable.number()}}, launcher.environment),
+      has_threads_(has_threads) {}
 
 void Worker::ask(const Kernel& kernel, std::size_t count, long first_input, bool with_flags) {
   WorkerRequest request{{},
@@ -36,11 +37,20 @@ void Worker::ask(const Kernel& kernel, std::size_t count, long first_input, bool
                         static_cast<long>(kernel.result->storage_bytes()),
                         static_cast<int>(kernel.rounding),
                         with_flags ? 1 : 0,
-                        static_cast<long>(kernel.patience_seconds * 1e6)};
+                        static_cast<long>(kernel.patience_seconds * 1e6),
+                        has_threads_ ? 1 : 0};
   symbol_of(kernel, RoundingControl::dynamic).copy(request.symbol, sizeof request.symbol - 1);
 
   std::array<std::byte, 1> answer{};
   link_.ask(std::as_bytes(std::span(&request, 1)), answer, answer_limit());
+}
+
+std::string Worker::account() {
+  const WorkerRequest request{};
+  std::array<std::byte, 1> answer{};
+  link_.ask(std::as_bytes(std::span(&request, 1)), answer, answer_limit());
+  const auto* text = reinterpret_cast<const char*>(link_.memory().data()) + worker_results_offset;
+  return {text, ::strnlen(text, worker_operands_offset - worker_results_offset)};
 }
 
 void Worker::run_consecutive(const Kernel& kernel, std::uint32_t first,

@@ -17,7 +17,8 @@ struct Launcher {
 /// One running copy of kernels/host_worker.cpp.
 class Worker {
  public:
-  Worker(const FileDescriptor& executable, const Launcher& launcher);
+  /// `has_threads` says that the code may start some.
+  Worker(const FileDescriptor& executable, const Launcher& launcher, bool has_threads);
 
   /// Throws `Error` if the process ends, or gives no answer within $ULPSCOPE_TIMEOUT seconds (60
   /// unless set). The worker is then of no further use.
@@ -25,10 +26,14 @@ class Worker {
 
   void run_consecutive(const Kernel& kernel, std::uint32_t first, std::span<std::uint32_t> results);
 
+  /// What it runs with, for `LoadedCode`.
+  std::string account();
+
  private:
   void ask(const Kernel& kernel, std::size_t count, long first_input, bool with_flags);
 
   WorkerLink link_;
+  bool has_threads_;
 };
 
 }  // namespace ulpscope

@@ -146,7 +146,7 @@ struct SegmentScan {
 
 // A block of threads takes a block of inputs, a segment each.
 template <class Subject, class Twin, Circular circular, bool monotonic>
-ULPSCOPE_SHARED void sweep_block(const SweepRequest& request, void* answer) {
+ULPSCOPE_SHARED void sweep_block(const SweepRequest& request, void* answer, Word block) {
   auto& undecided = *static_cast<UndecidedList*>(answer);
   __shared__ BlockSummary total;
   if (threadIdx.x == 0) {
@@ -154,7 +154,7 @@ ULPSCOPE_SHARED void sweep_block(const SweepRequest& request, void* answer) {
   }
   __syncthreads();
 
-  const Word block_start = (request.first / block_size + blockIdx.x) * block_size;
+  const Word block_start = (request.first / block_size + block) * block_size;
   const Word start = block_start + threadIdx.x * segment_size;
   const Word first = larger(start, request.first);
   const Word last = smaller(start + (segment_size - 1), request.last);
@@ -197,22 +197,22 @@ ULPSCOPE_SHARED void sweep_block(const SweepRequest& request, void* answer) {
   merge_into(total, summary);
   __syncthreads();
   if (threadIdx.x == 0) {
-    reinterpret_cast<BlockSummary*>(&undecided + 1)[blockIdx.x] = total;
+    reinterpret_cast<BlockSummary*>(&undecided + 1)[block] = total;
   }
 }
 
 template <class Subject>
-ULPSCOPE_SHARED void search_windows(const Window* windows, Wide* worst) {
-  const Window window = windows[blockIdx.x / blocks_per_window];
+ULPSCOPE_SHARED void search_windows(const Window* windows, Wide* worst, Word block) {
+  const Window window = windows[block / blocks_per_window];
   Wide key = 0;
-  for (Word sample = blockIdx.x % blocks_per_window * blockDim.x + threadIdx.x;
-       sample < window.samples; sample += blocks_per_window * blockDim.x) {
+  for (Word sample = block % blocks_per_window * blockDim.x + threadIdx.x; sample < window.samples;
+       sample += blocks_per_window * blockDim.x) {
     const Word at = window.offset(sample);
     key =
         larger(key, window.key(at, Subject()(window.operands[0] + (window.moving == 0 ? at : 0),
                                              window.operands[1] + (window.moving == 0 ? 0 : at))));
   }
-  atomicMax(&worst[blockIdx.x / blocks_per_window], key);
+  atomicMax(&worst[block / blocks_per_window], key);
 }
 
 ULPSCOPE_SHARED void from_bits(Wide bits, float& value) {
@@ -224,36 +224,38 @@ ULPSCOPE_SHARED double as_double(double value) { return value; }
 
 }  // namespace ulpscope::filter
 
-#define ULPSCOPE_SWEEP(symbol, twin, circular, monotonic, ...)                                     \
-  struct symbol##_subject {                                                                        \
-    __device__ __forceinline__ u32 operator()(u32 input) const {                                   \
-      using Operand = f32;                                                                         \
-      const Operand a = __uint_as_float(input);                                                    \
-      f32 result;                                                                                  \
-      __VA_ARGS__;                                                                                 \
-      return __float_as_uint(result);                                                              \
-    }                                                                                              \
-  };                                                                                               \
-  struct symbol##_twin {                                                                           \
-    __device__ __noinline__ f64 operator()(f64 x) const { return twin; }                           \
-  };                                                                                               \
-  extern "C" __global__ __launch_bounds__(128, 6) void symbol(const void* request, void* answer) { \
-    using namespace ulpscope::filter;                                                              \
-    sweep_block<symbol##_subject, symbol##_twin, static_cast<Circular>(circular), monotonic>(      \
-        *static_cast<const SweepRequest*>(request), answer);                                       \
+#define ULPSCOPE_SWEEP(symbol, twin, circular, monotonic, ...)                                   \
+  struct symbol##_subject {                                                                      \
+    __device__ __forceinline__ u32 operator()(u32 input) const {                                 \
+      using Operand = f32;                                                                       \
+      const Operand a = __uint_as_float(input);                                                  \
+      f32 result;                                                                                \
+      __VA_ARGS__;                                                                               \
+      return __float_as_uint(result);                                                            \
+    }                                                                                            \
+  };                                                                                             \
+  struct symbol##_twin {                                                                         \
+    __device__ __noinline__ f64 operator()(f64 x) const { return twin; }                         \
+  };                                                                                             \
+  extern "C" __global__ __launch_bounds__(128, 6) void symbol(const void* request, void* answer, \
+                                                              u32 first_block) {                 \
+    using namespace ulpscope::filter;                                                            \
+    sweep_block<symbol##_subject, symbol##_twin, static_cast<Circular>(circular), monotonic>(    \
+        *static_cast<const SweepRequest*>(request), answer, first_block + blockIdx.x);           \
   }
 
-#define ULPSCOPE_SEARCH(symbol, T, ...)                                                    \
-  struct symbol##_subject {                                                                \
-    __device__ __forceinline__ f64 operator()(u64 first, u64 second) const {               \
-      using Operand = T;                                                                   \
-      Operand a, b, result;                                                                \
-      ulpscope::filter::from_bits(first, a);                                               \
-      ulpscope::filter::from_bits(second, b);                                              \
-      __VA_ARGS__;                                                                         \
-      return ulpscope::filter::as_double(result);                                          \
-    }                                                                                      \
-  };                                                                                       \
-  extern "C" __global__ void symbol(const ulpscope::filter::Window* windows, u64* worst) { \
-    ulpscope::filter::search_windows<symbol##_subject>(windows, worst);                    \
+#define ULPSCOPE_SEARCH(symbol, T, ...)                                                           \
+  struct symbol##_subject {                                                                       \
+    __device__ __forceinline__ f64 operator()(u64 first, u64 second) const {                      \
+      using Operand = T;                                                                          \
+      Operand a, b, result;                                                                       \
+      ulpscope::filter::from_bits(first, a);                                                      \
+      ulpscope::filter::from_bits(second, b);                                                     \
+      __VA_ARGS__;                                                                                \
+      return ulpscope::filter::as_double(result);                                                 \
+    }                                                                                             \
+  };                                                                                              \
+  extern "C" __global__ void symbol(const ulpscope::filter::Window* windows, u64* worst,          \
+                                    u32 first_block) {                                            \
+    ulpscope::filter::search_windows<symbol##_subject>(windows, worst, first_block + blockIdx.x); \
   }

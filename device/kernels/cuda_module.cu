@@ -1,6 +1,10 @@
 // Each kernel is launched with at least one thread a case, in whole warps.
 #include "declarations.inc"
-// The user's source, if there is one, comes before our names and macros.
+// The user's source, if there is one, comes before our macros, and our names keep out of its way.
+#ifdef ULPSCOPE_END_USER
+namespace ulpscope_module {
+using ::fabs, ::fma, ::rint, ::sqrt;  // Our overloads for the narrow formats would hide them.
+#endif
 #include "cuda_judges.cuh"
 #include "cuda_products.cuh"
 
@@ -23,7 +27,10 @@ ULPSCOPE_FUNCTION Index thread_index() { return Index{blockIdx.x} * blockDim.x +
   extern "C" __global__ void symbol(Index count, const u64* in, u64* out) { \
     const Index i = thread_index();                                         \
     if (i < count) {                                                        \
-      user::ulpscope_user_case(count, in + i, out + i);                     \
+      ulpscope_user_case(count, in + i, out + i);                           \
     }                                                                       \
   }
 #include "kernel_list.inc"
+#ifdef ULPSCOPE_END_USER
+}  // namespace ulpscope_module
+#endif

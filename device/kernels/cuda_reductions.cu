@@ -21,7 +21,25 @@ __device__ T add_across_warp(T value) {
   return value;
 }
 
-PASS(sequential) { *out = add_in_order<is_dot>({a, b, count}, {0, 1, count}); }
+// Binary64 has no atomic addition before compute capability 6.0. A thread there takes the total
+// out, adds to it and puts it back, and starts again with whatever another has put there meanwhile.
+// That adds in some order, as atomicAdd does, and unlike compare-and-swap it wastes no attempt.
+// REDUCTION_BY_EXCHANGE lets a newer card test it.
+__device__ void add_atomically(Value* total, Value value) {
+#if REDUCTION_BITS == 64 && (__CUDA_ARCH__ < 600 || defined(REDUCTION_BY_EXCHANGE))
+  const auto exchange = [=](double with) {
+    return __longlong_as_double(atomicExch(reinterpret_cast<u64*>(total), encoding_of(with)));
+  };
+  do {
+    value = exchange(exchange(0) + value);
+  } while (encoding_of(value) != 0);
+#else
+  atomicAdd(total, value);
+#endif
+}
+
+// Goes on from the sum of the launch before.
+PASS(sequential) { *out = add_in_order<is_dot>({a, b, count}, {0, 1, count}, *out); }
 
 PASS(pairwise) { add_groups<is_dot>({a, b, count}, share_of(count, pairwise_group), out); }
 PASS(pairwise_sums) { add_groups<false>({a, b, count}, share_of(count, pairwise_group), out); }
@@ -37,7 +55,7 @@ PASS(warp_tree) {
   }
 }
 
-PASS(atomic) { atomicAdd(out, add_in_order<is_dot>({a, b, count}, share_of(count))); }
+PASS(atomic) { add_atomically(out, add_in_order<is_dot>({a, b, count}, share_of(count))); }
 
 PASS(atomic_shared) {
   __shared__ Value sum;
@@ -45,7 +63,7 @@ PASS(atomic_shared) {
     sum = 0;
   }
   __syncthreads();
-  atomicAdd(&sum, add_in_order<is_dot>({a, b, count}, share_of(count)));
+  add_atomically(&sum, add_in_order<is_dot>({a, b, count}, share_of(count)));
   __syncthreads();
   if (threadIdx.x == 0) {
     out[blockIdx.x] = sum;

@@ -5,8 +5,11 @@
 #include <fenv.h>
 #include <setjmp.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/time.h>
+#include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -18,6 +21,9 @@ static sigjmp_buf guard_exit;
 static volatile long current_case;
 static volatile long case_at_last_tick;
 static volatile long ticks_left;  // Until the rest of a slow batch is left undone.
+static unsigned char* volatile endings_in_child;
+static volatile bool is_guarding;
+enum : int { child_is_done = 77, child_left_a_case };
 
 static void leave_case(int signal) {
   if (signal == SIGVTALRM && case_at_last_tick != current_case) {
@@ -25,7 +31,21 @@ static void leave_case(int signal) {
     ticks_left = ticks_left - 1;
     return;
   }
-  siglongjmp(guard_exit, signal == SIGVTALRM ? int{case_timed_out} : signal);
+  const int ending = signal == SIGVTALRM ? int{case_timed_out} : signal;
+  if (endings_in_child != nullptr) {
+    endings_in_child[current_case] = static_cast<unsigned char>(ending);
+    _exit(child_left_a_case);
+  }
+  siglongjmp(guard_exit, ending);
+}
+
+// The user's source calls this in place of exit, which would end all cases.
+extern "C" __attribute__((weak, used)) void ulpscope_exit(
+    int status) {  // NOLINT(misc-definitions-in-headers)
+  if (is_guarding) {
+    leave_case(case_exited);
+  }
+  _exit(status);
 }
 
 static bool install_guard() {
@@ -57,32 +77,78 @@ static long nanoseconds_now() {
 }
 
 template <class Kernel>
-static void run_guarded(Kernel kernel, const WorkerRequest& request, unsigned char* memory) {
-  __attribute__((unused)) static const bool installed = install_guard();
-  unsigned char* const endings = memory + worker_flags_offset;
-  memset(endings, case_not_run, request.count);
+static void run_cases_left(Kernel kernel, const WorkerRequest& request, unsigned char* memory) {
+  for (long i = current_case; i < request.count && ticks_left > 0; ++i) {
+    current_case = i;
+    kernel(1, request.count, memory + worker_operands_offset + i * request.operand_bytes,
+           memory + worker_results_offset + i * request.result_bytes);
+    memory[worker_flags_offset + i] = case_finished;
+  }
+}
+
+template <class Kernel>
+static void run_in_place(Kernel kernel, const WorkerRequest& request, unsigned char* memory) {
   fenv_t environment;  // A signal handler starts with a fresh one, and leaves it behind.
   fegetenv(&environment);
   volatile int time_outs = 0;
-  current_case = 0;
-  case_at_last_tick = -1;
-  ticks_left = 4 + 2000000 / request.patience_microseconds;
-  const long began = nanoseconds_now();
   if (const int ending = sigsetjmp(guard_exit, 1)) {
     fesetenv(&environment);
-    endings[current_case] = static_cast<unsigned char>(ending);
+    memory[worker_flags_offset + current_case] = static_cast<unsigned char>(ending);
     time_outs = time_outs + (ending == case_timed_out ? 1 : 0);
     current_case = time_outs < most_time_outs ? current_case + 1 : request.count;
   } else {
     tick_every(request.patience_microseconds);
   }
-  for (long i = current_case; i < request.count && ticks_left > 0; ++i) {
-    current_case = i;
-    kernel(1, request.count, memory + worker_operands_offset + i * request.operand_bytes,
-           memory + worker_results_offset + i * request.result_bytes);
-    endings[i] = case_finished;
-  }
+  run_cases_left(kernel, request, memory);
   tick_every(0);
+}
+
+// After a jump out of a parallel region, OpenMP would run all later ones on one thread. So code
+// with threads runs in a child, which ends with the case that it cannot finish.
+template <class Kernel>
+static void run_in_children(Kernel kernel, const WorkerRequest& request, unsigned char* memory) {
+  unsigned char* const endings = memory + worker_flags_offset;
+  for (int time_outs = 0; current_case < request.count && time_outs < most_time_outs;) {
+    const pid_t child = fork();
+    if (child == 0) {
+      prctl(PR_SET_PDEATHSIG, SIGKILL);
+      endings_in_child = endings;
+      tick_every(request.patience_microseconds);
+      run_cases_left(kernel, request, memory);
+      _exit(child_is_done);
+    }
+    int status = 0;
+    const int code = child > 0 && waitpid(child, &status, 0) == child && WIFEXITED(status)
+                         ? WEXITSTATUS(status)
+                         : EXIT_FAILURE;
+    if (code == child_is_done) {
+      return;
+    }
+    if (code != child_left_a_case) {
+      _exit(code);
+    }
+    for (; current_case < request.count && endings[current_case] != case_not_run;
+         current_case = current_case + 1) {
+      time_outs += endings[current_case] == case_timed_out ? 1 : 0;
+    }
+  }
+}
+
+template <class Kernel>
+static void run_guarded(Kernel kernel, const WorkerRequest& request, unsigned char* memory) {
+  __attribute__((unused)) static const bool installed = install_guard();
+  memset(memory + worker_flags_offset, case_not_run, request.count);
+  current_case = 0;
+  case_at_last_tick = -1;
+  ticks_left = 4 + 2000000 / request.patience_microseconds;
+  const long began = nanoseconds_now();
+  is_guarding = true;
+  if (request.has_threads != 0) {
+    run_in_children(kernel, request, memory);
+  } else {
+    run_in_place(kernel, request, memory);
+  }
+  is_guarding = false;
   const long elapsed = nanoseconds_now() - began;
   memcpy(memory + worker_time_offset, &elapsed, sizeof elapsed);
 }

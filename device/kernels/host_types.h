@@ -61,9 +61,13 @@ ULPSCOPE_FUNCTION f128 fabs(f128 a) { return __builtin_fabsf128(a); }
     return a;                                                                          \
   }
 
-// On AArch64, GCC 12 defines the macro in C++ too, but has the type only in C.
-#if defined(__FLT16_MAX__) && (defined(__clang__) || !defined(__aarch64__) || __GNUC__ > 12)
+#ifdef __FLT16_MAX__
+// On AArch64, GCC before 13 has _Float16 only in C. Arm's own type is the same format.
+#if defined(__aarch64__) && !defined(__clang__) && __GNUC__ < 13
+using f16 = __fp16;
+#else
 using f16 = _Float16;
+#endif
 ULPSCOPE_16_BIT_FUNCTIONS(f16)
 ULPSCOPE_FUNCTION f16 fma(f16 a, f16 b, f16 c) {
   return static_cast<f16>(static_cast<f64>(a) * static_cast<f64>(b) + static_cast<f64>(c));

@@ -4,6 +4,7 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
+#include "host_account.h"
 #include "host_flushing.h"
 #include "host_protocol.h"
 #include "host_types.h"
@@ -13,6 +14,30 @@
 
 #if __has_include("declarations.inc")
 #include "declarations.inc"
+#endif
+
+#ifdef ULPSCOPE_SCALAR_CALLS
+// Stands in for some of the C library's vector routines, to show whether they changed a result.
+#ifdef __aarch64__
+#define ULPSCOPE_VECTOR_CALL __attribute__((used, aarch64_vector_pcs))
+#else
+#define ULPSCOPE_VECTOR_CALL __attribute__((used))
+#endif
+#define ULPSCOPE_BY_LANES(symbol, T, lanes, function, types, parameters, operands) \
+  typedef T Vector##symbol __attribute__((vector_size(lanes * sizeof(T))));        \
+  extern "C" ULPSCOPE_VECTOR_CALL Vector##symbol symbol parameters {               \
+    T(*volatile scalar) types = function;                                          \
+    for (int lane = 0; lane < lanes; ++lane) {                                     \
+      a[lane] = scalar operands;                                                   \
+    }                                                                              \
+    return a;                                                                      \
+  }
+#define ULPSCOPE_BY_LANES_1(symbol, T, lanes, function) \
+  ULPSCOPE_BY_LANES(symbol, T, lanes, function, (T), (Vector##symbol a), (a[lane]))
+#define ULPSCOPE_BY_LANES_2(symbol, T, lanes, function)                                       \
+  ULPSCOPE_BY_LANES(symbol, T, lanes, function, (T, T), (Vector##symbol a, Vector##symbol b), \
+                    (a[lane], b[lane]))
+ULPSCOPE_SCALAR_CALLS
 #endif
 
 using KernelFunction = void (*)(Index count, Index stride, const void* operands, void* results);
@@ -161,7 +186,12 @@ int main(int argc, char** argv) {
   set_flushing();
   WorkerRequest request;
   while (read(socket, &request, sizeof request) == sizeof request) {
-    serve(request, static_cast<u8*>(memory));
+    if (request.symbol[0] == 0) {
+      write_account(static_cast<char*>(memory) + worker_results_offset,
+                    worker_operands_offset - worker_results_offset);
+    } else {
+      serve(request, static_cast<u8*>(memory));
+    }
     if (write(socket, "", 1) != 1) {
       break;
     }

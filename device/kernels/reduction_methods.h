@@ -51,8 +51,7 @@ REDUCTION_FUNCTION Value term(Terms terms, i64 index) {
 }
 
 template <bool products>
-REDUCTION_FUNCTION Value add_in_order(Terms terms, Share share) {
-  Value sum = 0;
+REDUCTION_FUNCTION Value add_in_order(Terms terms, Share share, Value sum = 0) {
   for (i64 index = share.first; index < share.end; index += share.step) {
     sum += term<products>(terms, index);
   }

@@ -35,8 +35,13 @@ int main(void) {
   for (unsigned i = 0; i < sizeof ulpscope_cases / sizeof *ulpscope_cases; ++i) {
     ulpscope_word out[ulpscope_results];
     ulpscope_run(ulpscope_cases[i].in, out);
-    printf("case %u: %s = 0x%0*llx\n", i + 1, ulpscope_cases[i].name, ulpscope_cases[i].digits,
-           out[ulpscope_cases[i].output]);
+    const ulpscope_word* result = out + ulpscope_cases[i].output;
+    const int digits = ulpscope_cases[i].digits;
+    printf("case %u: %s = 0x", i + 1, ulpscope_cases[i].name);
+    if (digits > 16) {
+      printf("%0*llx", digits - 16, result[1]);
+    }
+    printf("%0*llx\n", digits > 16 ? 16 : digits, result[0]);
   }
   return 0;
 }

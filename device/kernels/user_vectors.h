@@ -14,4 +14,10 @@ ULPSCOPE_VECTORS(float, float)
 ULPSCOPE_VECTORS(double, double)
 ULPSCOPE_VECTORS(int, int)
 ULPSCOPE_VECTORS(unsigned, uint)
+
+struct dim3 {
+  unsigned x, y, z;
+  constexpr dim3(unsigned wide = 1, unsigned high = 1, unsigned deep = 1)
+      : x(wide), y(high), z(deep) {}
+};
 #endif

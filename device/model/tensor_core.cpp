@@ -15,13 +15,15 @@ using enum Datapath::Scheme;
 
 // The studies are Khattak and Mikaitis, "Accurate Models of NVIDIA Tensor Cores", arXiv:2512.07004,
 // whose recordings these are, and Xie et al., "MMA-Sim", arXiv:2511.10909.
-constexpr std::string_view measured = "matches an H100 on adversarial cases";
-constexpr std::string_view recorded =
-    "matches recordings of ordinary values; corners follow published studies and the H100";
-constexpr std::string_view published = "published studies only; checked against no recording";
-constexpr std::string_view specified = "the PTX ISA only; checked against no recording";
-constexpr std::string_view assumed_clamping =
-    "the PTX ISA only, which does not say where in the sum it clamps";
+constexpr TensorEvidence measured{Backing::all_values, "matches an H100 on adversarial cases"};
+constexpr TensorEvidence recorded{
+    Backing::ordinary_values,
+    "matches recordings of ordinary values; corners follow published studies and the H100"};
+constexpr TensorEvidence published{Backing::none,
+                                   "published studies only; checked against no recording"};
+constexpr TensorEvidence specified{Backing::none, "the PTX ISA only; checked against no recording"};
+constexpr TensorEvidence assumed_clamping{
+    Backing::none, "the PTX ISA only, which does not say where in the sum it clamps"};
 
 /// A floating-point unit, which serves each accumulator that its inputs have.
 struct Unit {
@@ -33,7 +35,7 @@ struct Unit {
   int aligned_bits;
   int f32_floor;
   int f16_floor;
-  std::string_view evidence;
+  TensorEvidence evidence;
 };
 
 std::vector<Unit> floating_units() {
@@ -96,7 +98,7 @@ constexpr std::array binary64_capabilities{80, 86, 89, 90, 100, 120};
 std::vector<TensorCore> make_rows() {
   std::multimap<int, TensorCore> by_capability;
   const auto add = [&](int capability, const MmaForm& form, const Datapath& path,
-                       std::string_view evidence) {
+                       TensorEvidence evidence) {
     by_capability.emplace(capability, TensorCore{capability, capability_name(capability),
                                                  form.input, form, path, evidence});
   };
@@ -149,6 +151,14 @@ const TensorCore* find_tensor_core(int capability, const MmaForm& form) {
     return row.capability == capability && row.form == form;
   });
   return found == rows.end() ? nullptr : &*found;
+}
+
+bool lacks_tensor_cores(int capability, std::string_view device_name) {
+  constexpr std::array names{"GTX 16", "MX4",  "MX5",   "T400",  "T500",
+                             "T550",   "T600", "T1000", "T1200", "T2000"};
+  return capability == 75 && std::ranges::any_of(names, [&](const char* name) {
+           return device_name.find(name) != std::string_view::npos;
+         });
 }
 
 std::span<const TensorCore> known_tensor_cores() {

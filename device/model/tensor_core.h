@@ -10,6 +10,14 @@
 
 namespace ulpscope {
 
+/// The cases in which a model is known to give the hardware's bits.
+enum class Backing : std::uint8_t { none, ordinary_values, all_values };
+
+struct TensorEvidence {
+  Backing backing;
+  std::string_view text;
+};
+
 /// How one compute capability carries out one form of a matrix instruction.
 struct TensorCore {
   int capability;            // 90 for 9.0
@@ -17,7 +25,7 @@ struct TensorCore {
   const Format* input;
   MmaForm form;
   Datapath path;
-  std::string_view evidence;
+  TensorEvidence evidence;
 };
 
 /// Every row, oldest capability first.
@@ -25,6 +33,10 @@ std::span<const TensorCore> all_tensor_cores();
 
 /// Null if that capability lacks the form, or is not modelled.
 const TensorCore* find_tensor_core(int capability, const MmaForm& form);
+
+/// Whether the card is one of the 7.5 ones that carry out mma on other units. The driver does not
+/// tell, so this goes by its name. No verdict rests on it.
+bool lacks_tensor_cores(int capability, std::string_view device_name);
 
 /// The distinct datapaths that a binary32 product with narrowed operands may go through.
 std::span<const TensorCore> known_tensor_cores();

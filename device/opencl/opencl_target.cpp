@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <mutex>
 
+#include "device/includes.h"
 #include "device/kernel_source.h"
 #include "device/opencl/opencl_kernels.h"
 #include "device/opencl/opencl_processor.h"
 #include "support/error.h"
+#include "support/hash.h"
 #include "support/text.h"
 
 namespace ulpscope {
@@ -16,8 +18,10 @@ std::size_t groups_for(std::size_t threads) { return (threads + group_size - 1) 
 
 class OpenClModule : public Module {
  public:
-  OpenClModule(Processor& processor, std::unique_ptr<DeviceProgram> program)
-      : processor_(processor), program_(std::move(program)) {}
+  OpenClModule(Processor& processor, std::unique_ptr<DeviceProgram> program, std::string digest)
+      : processor_(processor), program_(std::move(program)), digest_(std::move(digest)) {}
+
+  std::string code_digest() override { return digest_; }
 
   KernelOutput run(const Kernel& kernel, const Cases& cases, bool /*with_flags*/) override {
     KernelOutput output{BitArray(*kernel.result, cases.size() * kernel.results), {}};
@@ -58,6 +62,7 @@ class OpenClModule : public Module {
 
   Processor& processor_;
   std::unique_ptr<DeviceProgram> program_;
+  std::string digest_;
   std::mutex mutex_;
   std::size_t room_ = 0;
   std::unique_ptr<DeviceBuffer> operands_;
@@ -104,8 +109,14 @@ class OpenClTarget : public Target {
       std::ranges::move(user_options(*user), std::back_inserter(options));
     }
     Processor& processor = opencl::processor(number_);
-    return std::make_unique<OpenClModule>(
-        processor, processor.build(opencl::source_of(device_, kernels), options));
+    const auto source = opencl::source_of(device_, kernels);
+    const auto headers = note_possible_headers({{"", source}}, options);
+    if (!headers.empty()) {
+      // A driver's own cache may go by the source and the options alone.
+      options.push_back("-DULPSCOPE_HEADERS_" + fingerprint(headers));
+    }
+    return std::make_unique<OpenClModule>(processor, processor.build(source, options),
+                                          fingerprint(source + headers));
   }
 
   std::unique_ptr<Target> with_flags(const std::vector<std::string>& flags) const override {

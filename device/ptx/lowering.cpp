@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "device/cuda_only.h"
 #include "device/embedded_file.h"
 #include "device/ptx/builder.h"
 #include "device/ptx/symbols.h"
@@ -14,11 +15,6 @@ namespace {
 
 using Operands = std::vector<Operand>;
 using Kind = Operand::Kind;
-
-/// Already says what is not modelled, and where.
-class Refusal : public Error {
-  using Error::Error;
-};
 
 const Function* find_expansion(const std::string& opcode) {
   static const Unit expansions = parse(embedded_text(embedded_sources(), "expansions.ptx"));
@@ -164,10 +160,10 @@ class Lowering {
       instruction(opcode, step, operands);
       build_.place(after);
     }
-  } catch (const Refusal&) {
+  } catch (const Unfaithful&) {
     throw;
   } catch (const Error& error) {
-    throw Refusal("the model cannot run PTX's {}: {}", excerpt(statement.name), error.what());
+    throw Unfaithful("the model cannot run PTX's {}: {}", excerpt(statement.name), error.what());
   }
 
   void instruction(const std::string& opcode, const Step& step, const Operands& operands) {
@@ -328,10 +324,10 @@ Program lower(const Unit& unit, const std::string& name) {
   Program program;
   try {
     Lowering(unit, program).kernel(kernel->second);
-  } catch (const Refusal&) {
+  } catch (const Unfaithful&) {
     throw;
   } catch (const Error& error) {
-    throw Error("the model cannot run {}", error.what());
+    throw Unfaithful("the model cannot run {}", error.what());
   }
   return program;
 }

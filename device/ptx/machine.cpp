@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <chrono>
+#include <ctime>
 #include <limits>
 #include <memory>
 
+#include "device/kernels/host_protocol.h"
 #include "device/ptx/flow.h"
 #include "device/ptx/lanes.h"
 #include "device/ptx/memory.h"
@@ -36,6 +38,13 @@ void copy_lanes(std::byte* __restrict to, const std::byte* __restrict from,
   }
 }
 
+/// Unlike the time of day, it does not run on while other work has the processor.
+double thread_seconds() {
+  timespec now{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+  return static_cast<double>(now.tv_sec) + static_cast<double>(now.tv_nsec) * 1e-9;
+}
+
 }  // namespace
 
 /// One call of `run`. Lanes that branch apart wait at their targets while those that are furthest
@@ -43,12 +52,13 @@ void copy_lanes(std::byte* __restrict to, const std::byte* __restrict from,
 class Machine::Run {
  public:
   Run(const Machine& machine, std::span<const std::byte> operands, std::span<std::byte> results,
-      std::chrono::seconds limit)
+      std::chrono::seconds limit, const Patience* patience)
       : machine_(machine),
         memory_(machine.program_, operands, results),
         frame_((machine.frame_bytes_ + lanes * sizeof(std::uint64_t)) / sizeof(CacheLine)),
         end_(static_cast<std::uint32_t>(machine.code_.size())),
-        limit_(limit) {
+        limit_(limit),
+        patience_(patience) {
     const auto& registers = machine.program_.registers;
     for (Register value = 0; value < registers.size(); ++value) {
       if (registers[value].constant) {
@@ -73,8 +83,15 @@ class Machine::Run {
                                                : fill_lanes<std::uint32_t>(at(value), value_at);
   }
 
+  bool has_given_up() const { return has_given_up_; }
+
   /// `doubts` has a byte a lane.
-  void run_lanes(std::size_t count, std::uint8_t* doubts) {
+  void run_lanes(std::size_t first, std::size_t count, std::uint8_t* doubts) {
+    if (patience_ != nullptr) {
+      endings_ = patience_->endings.subspan(first, std::min<std::size_t>(count, lanes));
+      std::ranges::fill(endings_, case_finished);
+      looping_since_ = 0;
+    }
     for (std::uint32_t lane = 0; lane < lanes; ++lane) {
       resumes_at_[lane] = lane < count ? 0 : end_;
     }
@@ -118,10 +135,29 @@ class Machine::Run {
     return first;
   }
 
+  bool is_out_of_patience() {
+    const double now = thread_seconds();
+    looping_since_ = looping_since_ == 0 ? now : looping_since_;
+    return now - looping_since_ > patience_->seconds;
+  }
+
+  /// The lanes that wait behind the loop then go on.
+  std::uint32_t give_up_active_lanes() {
+    for (std::size_t lane = 0; lane < endings_.size(); ++lane) {
+      endings_[lane] = active_[lane] != 0 ? std::uint8_t{case_timed_out} : endings_[lane];
+    }
+    looping_since_ = 0;
+    has_given_up_ = true;
+    return schedule(end_);
+  }
+
   std::uint32_t branch(const std::byte* condition, std::uint32_t target, std::uint32_t next) {
     if (target < next && ++repeats_ % 256 == 0) {
       throw_if_interrupted();
-      if (std::chrono::steady_clock::now() - start_ > limit_) {
+      if (patience_ != nullptr && is_out_of_patience()) {
+        return give_up_active_lanes();
+      }
+      if (patience_ == nullptr && std::chrono::steady_clock::now() - start_ > limit_) {
         throw Error("the code under test gave no answer in {} s", limit_.count());
       }
     }
@@ -187,6 +223,10 @@ class Machine::Run {
   std::uint32_t next_waiting_ = 0;
   std::uint64_t repeats_ = 0;
   std::chrono::seconds limit_;
+  const Patience* patience_;
+  std::span<std::uint8_t> endings_;  // Of the lanes.
+  double looping_since_ = 0;
+  bool has_given_up_ = false;
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
 };
 
@@ -229,19 +269,22 @@ bool Machine::has_doubts() const {
 }
 
 std::vector<std::uint8_t> Machine::run(std::size_t threads, std::span<const std::byte> operands,
-                                       std::span<std::byte> results,
-                                       std::chrono::seconds limit) const {
+                                       std::span<std::byte> results, std::chrono::seconds limit,
+                                       const Patience* patience) const {
   static_assert(lanes % threads_per_block == 0);
   std::vector<std::uint8_t> doubts(has_doubts() ? threads + lanes : 0);
-  Run run(*this, operands, results, limit);
+  Run run(*this, operands, results, limit, patience);
+  if (patience != nullptr) {
+    std::ranges::fill(patience->endings, case_not_run);
+  }
   run.set(Program::count, [&](std::uint32_t /*lane*/) { return threads; });
   run.set(Program::thread_in_block, [](std::uint32_t lane) { return lane % threads_per_block; });
-  for (std::size_t first = 0; first < threads; first += lanes) {
+  for (std::size_t first = 0; first < threads && !run.has_given_up(); first += lanes) {
     run.set(Program::block_number,
             [block = static_cast<std::uint32_t>(first / threads_per_block)](std::uint32_t lane) {
               return block + lane / threads_per_block;
             });
-    run.run_lanes(threads - first, doubts.empty() ? nullptr : &doubts[first]);
+    run.run_lanes(first, threads - first, doubts.empty() ? nullptr : &doubts[first]);
   }
   doubts.resize(std::min(doubts.size(), threads));
   return doubts;

@@ -15,10 +15,18 @@ class Machine {
   /// Whether any thread's result can be uncertain.
   bool has_doubts() const;
 
+  /// Lets a run leave threads unfinished, and says which as kernels/host_protocol.h does.
+  struct Patience {
+    double seconds;  // Of this CPU's time, for the threads that run side by side.
+    std::span<std::uint8_t> endings;
+  };
+
   /// Returns a byte a thread, not zero where its result is uncertain, or nothing if none can be.
-  /// Throws `Error` if a thread traps, leaves its memory, or runs for longer than `limit`.
+  /// Throws `Error` if a thread traps, leaves its memory, or without `patience` runs for longer
+  /// than `limit`.
   std::vector<std::uint8_t> run(std::size_t threads, std::span<const std::byte> operands,
-                                std::span<std::byte> results, std::chrono::seconds limit) const;
+                                std::span<std::byte> results, std::chrono::seconds limit,
+                                const Patience* patience = nullptr) const;
 
  private:
   class Run;

@@ -13,6 +13,7 @@
 #include "src/sweep/sweep.h"
 #include "src/sweep/sweep_setup.h"
 #include "src/targets/environment.h"
+#include "src/targets/named_targets.h"
 #include "src/targets/names.h"
 #include "src/targets/platforms.h"
 #include "support/add_once.h"
@@ -108,8 +109,9 @@ class Survey {
     options_.announce(stage);
   }
 
-  Record check(const std::string& stage, const Request& request) const {
+  Record check(const std::string& stage, Request request) const {
     announce(stage);
+    request.config = record_.request.config;
     return run_check({request, {}, record_.environment.seed, "", options_.threads}, progress_)
         .record;
   }
@@ -118,6 +120,7 @@ class Survey {
                         std::size_t most_arity) const {
     SweepOptions options;
     options.request.targets = {plan_.target(mode)};
+    options.request.config = record_.request.config;
     options.request.format = format.name;
     options.all = true;
     options.among = plan_.operations;
@@ -199,11 +202,13 @@ class Survey {
   std::vector<Result> in_default_mode_;  // For the measured column of the capabilities.
 };
 
+}  // namespace
+
 std::vector<std::string> shortfalls_of(const AtlasRecord& record) {
   if (record.interrupted) {
     return {"interrupted"};
   }
-  auto shortfalls = ulpscope::shortfalls_of(record.skipped);
+  auto shortfalls = shortfalls_of(record.skipped);
   const auto require = [&](const std::vector<std::string>& names, const auto& is_about) {
     for (const auto& given : names) {
       const auto name = lower_case(trim(given));
@@ -227,8 +232,6 @@ std::vector<std::string> shortfalls_of(const AtlasRecord& record) {
   return shortfalls;
 }
 
-}  // namespace
-
 AtlasOutcome run_atlas(const AtlasOptions& options, Progress& progress) {
   if (mpi::is_launched()) {
     throw Error("an atlas is made by one process; start it without mpirun");
@@ -236,9 +239,10 @@ AtlasOutcome run_atlas(const AtlasOptions& options, Progress& progress) {
   const auto baseline = options.baseline.empty()
                             ? std::nullopt
                             : std::optional(read_record<AtlasRecord>(options.baseline));
-  const auto plan = plan_atlas(options.request, baseline.has_value());
   AtlasRecord record{describe_machine(baseline ? baseline->environment.seed : default_seed),
                      options.request};
+  record.request.config = config_for({options.request.platform}, options.request.config);
+  const auto plan = plan_atlas(record.request, baseline.has_value());
   Survey survey(options, plan, record, progress);
   try {
     for (const auto& part : plan.parts) {

@@ -19,6 +19,9 @@ struct AtlasOutcome {
   std::vector<std::string> shortfalls;  // What was asked for and not done.
 };
 
+/// What was asked for and not done.
+std::vector<std::string> shortfalls_of(const AtlasRecord& record);
+
 /// Throws `Error` for bad input, and for a platform that cannot run.
 AtlasOutcome run_atlas(const AtlasOptions& options, Progress& progress);
 

@@ -72,6 +72,7 @@ void fields(Visitor& field, AtlasRequest& request) {
   field("modes", request.modes);
   field("ops", request.ops);
   field("seconds", request.seconds);
+  field("config", request.config);
 }
 
 template <class Visitor>

@@ -68,11 +68,12 @@ std::vector<Statement> findings_of(const AtlasRecord& record) {
         {Tone::bad,
          fmt::format("In {} ({}): {}.", describe_trial(*result), join(modes, ", "),
                      finding->sentence()),
-         can_replay ? std::optional(Card{"Replay it",
-                                         {},
-                                         {},
-                                         command_text(explain_words(*result, *finding->witness,
-                                                                    {result->target}))})
+         can_replay ? std::optional(Card{
+                          "Replay it",
+                          {},
+                          {},
+                          command_text(explain_words(*result, *finding->witness, {result->target},
+                                                     record.request.config))})
                     : std::nullopt});
   }
   return findings;
@@ -94,7 +95,7 @@ void add_bounds(Document& document, const AtlasRecord& record) {
   document.findings.push_back(
       {exceeded.empty() ? Tone::good : Tone::bad,
        fmt::format(
-           "Documented bounds, by function and mode: {} hold for every input, and {} withstood a "
+           "Bounds, by function and mode: {} hold for every input, and {} withstood a "
            "search. Exceeded: {}.{}",
            by_verdict["holds"].size(), by_verdict["not exceeded"].size(),
            exceeded.empty() ? "none" : listed(exceeded, exceeded.size()),

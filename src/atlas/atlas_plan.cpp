@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "src/targets/named_targets.h"
 #include "src/targets/names.h"
 #include "src/targets/platforms.h"
 #include "support/chosen_names.h"
@@ -31,11 +32,13 @@ AtlasPlan plan_atlas(const AtlasRequest& request, bool has_baseline) {
   if (has_baseline && request.seconds) {
     throw Error("with --baseline nothing is searched, so leave out --seconds");
   }
-  const auto spec = parse_target(request.platform);
-  if (spec.platform == "reference") {
+  const auto named = recipes_in(request.config);
+  const auto recipe = recipe_for(request.platform, named);
+  if (recipe.spec.platform == "reference") {
     throw Error("the reference has no modes and no errors to map; name another platform");
   }
-  AtlasPlan plan{spec.platform, {}, {}, {}};
+  AtlasPlan plan{
+      named.contains(request.platform) ? request.platform : recipe.spec.platform, {}, {}, {}};
   for (const auto& name : request.ops) {
     std::ranges::copy(operations_named(name), std::back_inserter(plan.operations));
   }
@@ -44,8 +47,7 @@ AtlasPlan plan_atlas(const AtlasRequest& request, bool has_baseline) {
       plan.operations.push_back(&operation);
     }
   }
-  require_platform(spec);
-  const auto description = open_target(spec)->description();
+  const auto description = recipe.open()->description();
 
   using namespace atlas_part;
   plan.parts = ChosenNames("--only", request.parts, split(atlas_parts)).names();

@@ -39,6 +39,7 @@ struct AtlasRequest {
   std::vector<std::string> modes;
   std::vector<std::string> ops;
   std::optional<double> seconds;
+  std::optional<std::string> config{};
 };
 
 struct AtlasRecord {

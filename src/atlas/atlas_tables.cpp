@@ -8,6 +8,7 @@
 #include <set>
 
 #include "reference/operation.h"
+#include "src/differ/bounds.h"
 #include "src/pages/common.h"
 #include "src/record/replay.h"
 #include "support/add_once.h"
@@ -39,13 +40,14 @@ void drop_empty_columns(Sheet& sheet) {
   }
 }
 
-Cell error_cell(const AtlasResult& result, const std::string& figure) {
+Cell error_cell(const AtlasRecord& record, const AtlasResult& result, const std::string& figure) {
   Cell cell(result.failure ? "failed" : (result.exhaustive ? "" : ">= ") + figure,
             result.findings ? Tone::bad : Tone::plain);
   if (result.worst) {
-    cell.cards = {
-        witness_card("The largest error of " + describe_subject(result), result, *result.worst,
-                     command_text(explain_words(result, *result.worst, {result.target})))};
+    cell.cards = {witness_card("The largest error of " + describe_subject(result), result,
+                               *result.worst,
+                               command_text(explain_words(result, *result.worst, {result.target},
+                                                          record.request.config)))};
   }
   return cell;
 }
@@ -79,10 +81,10 @@ std::optional<PublishedError> published_for(const AtlasRecord& record, const Atl
 }
 
 Sheet function_sheet(const AtlasRecord& record, const std::string& format) {
-  Sheet sheet{"",
-              "<>c><<><",
-              {"Function", "Largest error", "At", "Misrounded", "Documented bound", "Verdict",
-               "Published", "Ours"}};
+  Sheet sheet{
+      "",
+      "<>c><<><",
+      {"Function", "Largest error", "At", "Misrounded", "Bound", "Verdict", "Published", "Ours"}};
   for (const AtlasResult& result : record.results) {
     if ((result.part != atlas_part::sweeps && result.part != atlas_part::searches) ||
         result.format != format || mode_of(result) != "default") {
@@ -91,9 +93,10 @@ Sheet function_sheet(const AtlasRecord& record, const std::string& format) {
     const auto verdict = result.verdict.value_or("");
     const auto published = published_for(record, result);
     sheet.rows.push_back(
-        {result.op, error_cell(result, in_six_digits(result)),
+        {result.op, error_cell(record, result, in_six_digits(result)),
          join(result.worst.value_or(Witness{}).inputs, " "),
-         result.exhaustive ? with_commas(result.misrounded) : "", result.bound.value_or("none"),
+         result.exhaustive ? with_commas(result.misrounded) : "",
+         with_owner(result.bound.value_or("none"), result.bound_source.value_or("")),
          Cell(verdict, verdict == "exceeded" ? Tone::bad : Tone::plain),
          !published
              ? ""
@@ -121,7 +124,8 @@ Sheet mode_sheet(const AtlasRecord& record) {
       add_once(functions, result.op);
       cells.emplace(
           std::pair(result.op, mode_of(result)),
-          error_cell(result, describe_ulps(result.max_ulp_error) + (result.findings ? " !" : "")));
+          error_cell(record, result,
+                     describe_ulps(result.max_ulp_error) + (result.findings ? " !" : "")));
     }
   }
   for (const auto& function : functions) {

@@ -6,6 +6,7 @@
 #include "src/audit/function_audit.h"
 #include "src/targets/environment.h"
 #include "support/interrupt.h"
+#include "support/mishap.h"
 #include "support/text.h"
 
 namespace ulpscope {
@@ -13,21 +14,11 @@ namespace {
 
 bool names_a_function(const AuditRequest& request) { return request.file || request.expr; }
 
-/// A file that merely lies in the folder is read only where the command would mean nothing else.
 std::optional<std::string> config_path(const AuditRequest& request) {
-  const bool has_own_target = std::ranges::any_of(request.targets, [](const std::string& target) {
-    try {
-      recipe_for(target, {});
-      return false;
-    } catch (const Error&) {
-      return true;
-    }
-  });
-  if (!request.config && (!names_a_function(request) || has_own_target) &&
-      std::filesystem::exists(usual_config)) {
+  if (!request.config && !names_a_function(request) && std::filesystem::exists(usual_config)) {
     return usual_config;
   }
-  return request.config;
+  return config_for(request.targets, request.config);
 }
 
 std::vector<FunctionRequest> requests_in(const AuditRequest& request, const Config& config) {
@@ -35,10 +26,10 @@ std::vector<FunctionRequest> requests_in(const AuditRequest& request, const Conf
   if (names_a_function(request) || all.empty()) {
     all = {request};
   } else if (!request.at.empty() || request.inputs || !request.ranges.empty() ||
-             !request.lengths.empty() || request.spec || request.format) {
+             !request.lengths.empty() || request.ignore_lines || request.spec || request.format) {
     throw Error(
-        "--at, --inputs, --range, --length, --spec and --format are about one function; name its "
-        "file, or put them in its [[functions]] table");
+        "--at, --inputs, --range, --length, --ignore-lines, --spec and --format are about one "
+        "function; name its file, or put them in its [[functions]] table");
   } else if (!request.functions.empty()) {
     for (auto& one : all) {
       std::erase_if(one.functions, [&](const auto& name) {
@@ -46,11 +37,20 @@ std::vector<FunctionRequest> requests_in(const AuditRequest& request, const Conf
       });
     }
     std::erase_if(all, [](const FunctionRequest& one) { return one.functions.empty(); });
-    if (all.empty()) {
-      throw Error("no [[functions]] table names {}", join(request.functions, " or "));
+    auto missing = request.functions;
+    for (const auto& one : all) {
+      for (const auto& name : one.functions) {
+        std::erase(missing, name);
+      }
+    }
+    if (!missing.empty()) {
+      throw Error("no [[functions]] table names {}", join(missing, " or "));
     }
   }
   for (auto& one : all) {
+    if (one.expr && !one.file && !one.functions.empty()) {
+      throw Error("--function names a function of a file, and an expression has none");
+    }
     one.targets = !request.targets.empty() ? request.targets
                   : !one.targets.empty()   ? one.targets
                                            : config.targets;
@@ -101,8 +101,14 @@ AuditOutcome run_audit(const AuditOptions& options, Progress& progress) {
         "gcc -t gcc:-ffast-math");
   }
   const Config config = record.request.config ? read_config(*record.request.config) : Config{};
+  const auto requests = requests_in(options.request, config);
+  if ((options.request.cases || options.request.seconds) &&
+      std::ranges::all_of(requests,
+                          [](const auto& one) { return one.inputs || !one.at.empty(); })) {
+    warn("--cases and --seconds limit a search, but only the points that you gave are compared");
+  }
   std::vector<Job> jobs;
-  for (const auto& request : requests_in(options.request, config)) {
+  for (const auto& request : requests) {
     for (auto& source : sources_for(request)) {
       jobs.push_back({request, std::move(source)});
     }
@@ -120,7 +126,8 @@ AuditOutcome run_audit(const AuditOptions& options, Progress& progress) {
       const bool is_of_suite = request.functions.empty() && jobs.size() > 1 && request.file &&
                                is_fpcore_file(*request.file);
       try {
-        audit_function({source, request, choices[request.targets], options}, outcome, progress);
+        audit_function({source, request, choices[request.targets], options, is_of_suite}, outcome,
+                       progress);
       } catch (const Error& error) {
         throw_if_interrupted();
         const auto subject =

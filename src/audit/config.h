@@ -1,11 +1,9 @@
 #pragma once
 
-#include "src/audit/builds/recipe.h"
 #include "src/audit/record/request.h"
+#include "src/targets/named_targets.h"
 
 namespace ulpscope {
-
-inline constexpr const char* usual_config = "ulpscope.toml";
 
 struct Config {
   NamedRecipes recipes;

@@ -1,9 +1,11 @@
 #include "src/audit/flag_study.h"
 
 #include <algorithm>
+#include <limits>
 
 #include "src/audit/causes/describing.h"
 #include "src/audit/causes/quality.h"
+#include "src/differ/documentation.h"
 #include "support/interrupt.h"
 #include "support/text.h"
 
@@ -46,22 +48,42 @@ Strings single_flags(const TargetRecipe& base, const Strings& asked) {
   return flags;
 }
 
+/// The name of the fastest of the builds for which `qualifies` holds. A GPU's time for one of many
+/// calls at once is no rival to a CPU's, so only those of the first one's sort are weighed.
+template <class Qualifies>
 std::optional<std::string> fastest(const std::vector<StudiedBuild>& builds,
-                                   std::span<Build* const> built, bool must_keep_bits) {
-  const StudiedBuild* best = nullptr;
+                                   std::span<const TimedBuild> timed, const Qualifies& qualifies) {
+  std::vector<TimedBuild> rivals(timed.size());
+  std::optional<bool> on_cpu;
   for (std::size_t index = 0; index < builds.size(); ++index) {
-    const StudiedBuild& one = builds[index];
-    // A GPU's time for one of many calls at once is no rival to a CPU's.
-    if (one.quality.nanoseconds && built[index]->recipe().is_cpu() == built[0]->recipe().is_cpu() &&
-        (must_keep_bits ? one.group == 1 : one.within_tolerance) &&
-        (best == nullptr || one.quality.nanoseconds < best->quality.nanoseconds)) {
-      best = &one;
+    if (qualifies(builds[index])) {
+      on_cpu = on_cpu.value_or(timed[index].is_cpu);
+      rivals[index] = timed[index].is_cpu == on_cpu ? timed[index] : TimedBuild{};
     }
   }
-  return best == nullptr ? std::nullopt : std::optional(best->comparison.target);
+  const auto best = fastest_of(rivals);
+  return best ? std::optional(builds[*best].comparison.target) : std::nullopt;
+}
+
+int risks_of(const Build& build) {
+  return Documentation(build.description()).allowed_for({find_operation("mul_add"), &f32}).size();
 }
 
 }  // namespace
+
+std::optional<std::size_t> fastest_of(std::span<const TimedBuild> builds) {
+  const auto least = [](const TimedBuild& one) {
+    return one.times.empty() ? std::numeric_limits<double>::infinity() : one.times.front();
+  };
+  const auto quickest = std::ranges::min_element(builds, {}, least);
+  if (quickest == builds.end() || quickest->times.empty()) {
+    return std::nullopt;
+  }
+  const double tie = quickest->times[quickest->times.size() / 2] / 0.9;
+  const auto safest = std::ranges::min_element(
+      builds, {}, [&](const TimedBuild& one) { return std::pair(least(one) > tie, one.risks); });
+  return safest - builds.begin();
+}
 
 std::vector<TargetRecipe> study_recipes(const std::vector<TargetRecipe>& compilers,
                                         const AuditRequest& request) {
@@ -84,20 +106,29 @@ std::vector<TargetRecipe> study_recipes(const std::vector<TargetRecipe>& compile
       }
     }
   }
+  for (const auto& flag : request.flags) {
+    if (std::ranges::none_of(compilers, [&](const TargetRecipe& base) {
+          return single_flags(base, {flag}).size() > 1;
+        })) {
+      throw Error("--flag={} is for none of the study's compilers; name one that takes it with -t",
+                  flag);
+    }
+  }
+  if (!request.opt_levels.empty() && std::ranges::none_of(compilers, &TargetRecipe::is_cpu)) {
+    throw Error("--opt-level is for a CPU's compiler, and the study has none");
+  }
   return recipes;
 }
 
 FlagStudy study_flags(const AuditedFunction& function, std::span<Build* const> builds,
-                      const AuditPlan& plan, Progress& progress) {
-  const SearchResult search = function.points.empty()
-                                  ? search_for_differences(function, builds, plan, progress)
-                                  : compare_given_points(function, builds, plan);
+                      const SearchResult& search, const AuditPlan& plan, Progress& progress) {
   // Each build is timed alone, so it may take as long as a case took on all of them.
   const Pace pace{search.pace.seconds_per_case / static_cast<double>(builds.size()),
                   search.pace.patience};
   const Yardstick yardstick(function, pace, plan.seed + 3);
   FlagStudy study;
   std::map<std::uint64_t, std::uint64_t> groups;
+  std::vector<TimedBuild> timed(builds.size());
   progress.begin("timing " + function.name, builds.size());
   for (std::size_t index = 0; index < builds.size() && !interrupted(); ++index) {
     const BuildTally& comparison = search.comparisons[index];
@@ -105,16 +136,33 @@ FlagStudy study_flags(const AuditedFunction& function, std::span<Build* const> b
         StudiedBuild{summary_of(*builds[index], comparison), {}, false, {}});
     if (builds[index]->failure().empty() && comparison.cases != 0) {
       studied.group = groups.try_emplace(comparison.digest, groups.size() + 1).first->second;
-      studied.within_tolerance =
-          comparison.beyond_tolerance == 0 && comparison.crashes <= search.comparisons[0].crashes;
-      studied.quality = yardstick.measure(*builds[index]);
+      studied.within_tolerance = comparison.beyond_tolerance == 0 &&
+                                 comparison.crashes <= search.comparisons[0].crashes &&
+                                 comparison.timeouts <= search.comparisons[0].timeouts &&
+                                 !studied.comparison.is_beyond_spec();
+      timed[index] = {yardstick.times_of(*builds[index]), risks_of(*builds[index]),
+                      builds[index]->recipe().is_cpu()};
+      studied.quality = yardstick.measure(*builds[index], timed[index].times);
     }
     progress.advance();
   }
   study.groups = groups.size();
-  study.fastest_with_same_bits = fastest(study.builds, builds, true);
-  study.fastest_within_tolerance =
-      plan.tolerance ? fastest(study.builds, builds, false) : std::nullopt;
+  for (std::uint64_t group = 1; group <= study.groups; ++group) {
+    const auto name =
+        fastest(study.builds, timed, [&](const StudiedBuild& one) { return one.group == group; });
+    if (group == 1) {
+      study.fastest_with_same_bits = name;
+    }
+    for (StudiedBuild& one : study.builds) {
+      if (one.comparison.target == name) {
+        one.fastest_of_group = true;
+      }
+    }
+  }
+  if (plan.tolerance) {
+    study.fastest_within_tolerance =
+        fastest(study.builds, timed, [](const StudiedBuild& one) { return one.within_tolerance; });
+  }
   return study;
 }
 

@@ -10,6 +10,7 @@ struct FunctionJob {
   const FunctionRequest& request;
   const TargetChoice& targets;
   const AuditOptions& options;
+  bool is_of_suite = false;  // One of many benchmarks, not all of which are expected to run.
 };
 
 /// Finds, judges, explains and fixes, or else studies the flags, and adds it all to the outcome.

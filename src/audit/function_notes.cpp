@@ -5,6 +5,8 @@
 #include "src/audit/causes/describing.h"
 #include "src/audit/replay/trace_reading.h"
 #include "src/audit/search/drawing.h"
+#include "src/terminal/layout.h"
+#include "support/text.h"
 
 namespace ulpscope {
 
@@ -38,10 +40,6 @@ void add_notes(const AuditedFunction& function, FunctionReport& report) {
       report.source = std::move(lines);
     }
     if (const auto& stop = trace.run.stop; stop && function.points.empty()) {
-      if (function.domain.has_guessed_length && stop->text.starts_with("memory outside")) {
-        throw Error("line {} goes beyond an array; say how long each is, as in --length x=n*3",
-                    stop->site.line);
-      }
       add(note_of(function, *stop));
     }
     if (const auto site = function.spec ? std::nullopt : relies_on_rounding(trace)) {
@@ -51,19 +49,36 @@ void add_notes(const AuditedFunction& function, FunctionReport& report) {
            "--spec can state.",
            place_of(function, *site)});
     }
-    if (trace.run.unset_variable) {
-      add({"unset-variable",
-           "This reads a global variable that is still 0, since the code that sets it is not run. "
-           "Give it its real value as an initialiser, or the results say little about your "
-           "program.",
-           place_of(function, *trace.run.unset_variable)});
-    }
     if (trace.run.from_bits && !function.spec) {
       add({"relies-on-bits",
            "This code makes a number from the bits of another. The exact value takes that number "
            "as it comes; --spec can state the one intended.",
            place_of(function, *trace.run.from_bits)});
     }
+  }
+}
+
+void add_second_search(const FunctionReport& larger, FunctionReport& report) {
+  std::vector<std::string> ranges;
+  for (const auto& one : larger.parameters) {
+    const auto usual = std::ranges::find(report.parameters, one.name, &AuditedParameter::name);
+    if (one.range && usual != report.parameters.end() && usual->range != one.range) {
+      ranges.push_back(one.name + " in " + *one.range);
+    }
+  }
+  const auto cases =
+      larger.study ? larger.study->builds.front().comparison.cases : larger.targets.front().cases;
+  if (ranges.empty()) {
+    report.notes.push_back({"larger-integers",
+                            "Larger integers were not tried, since with them the function leaves "
+                            "its arrays, fails or takes too long.",
+                            {}});
+  } else {
+    report.notes.push_back(
+        {"larger-integers",
+         fmt::format("A further {} had larger integers, {}, and showed nothing new.",
+                     counted(cases, "input"), join(ranges, ", ")),
+         {}});
   }
 }
 

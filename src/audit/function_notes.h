@@ -5,8 +5,10 @@
 
 namespace ulpscope {
 
-/// Adds the function's lines, and what replays of a few inputs show of it as a whole. Throws if it
-/// goes beyond an array whose length was a guess, as every result would then be noise.
+/// Adds the function's lines, and what replays of a few inputs show of it as a whole.
 void add_notes(const AuditedFunction& function, FunctionReport& report);
+
+/// Says in `report` that the search of `larger`, with larger integers, found nothing new.
+void add_second_search(const FunctionReport& larger, FunctionReport& report);
 
 }  // namespace ulpscope

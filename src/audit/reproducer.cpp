@@ -47,6 +47,9 @@ std::string build_command(const AuditedFunction& function, const Build& build,
                        [](const auto& flag) { return flag != "--no-cache"; });
   std::ranges::copy_if(function.for_cpu->preprocessor, std::back_inserter(words),
                        [](const auto& flag) { return flag.starts_with("-D"); });
+  if (build.recipe().is_cpu() && is_c_file(function.for_cpu->file)) {
+    words.emplace_back("-lm");
+  }
   Strings start = launcher.environment;
   if (!start.empty()) {
     start.insert(start.begin(), "env");
@@ -59,16 +62,17 @@ std::string build_command(const AuditedFunction& function, const Build& build,
 std::string heading(const BuildLineup& lineup, const Witnesses& witnesses,
                     const std::string& file) {
   const AuditedFunction& function = lineup.function;
-  Strings lines{fmt::format("{} gives different results on these targets. The CPU was {}, with {}.",
-                            function.name, cpu_name(), libm_name()),
+  Strings lines{fmt::format("{} gives different results on these targets. The CPU was {}.",
+                            function.name, cpu_name()),
                 ""};
   for (const Build* build : std::span(lineup.builds).first(lineup.compared)) {
     const auto& description = build->description();
-    lines.push_back(fmt::format("{}: {}{}", build->name(), description.compiler,
-                                description.origin == Origin::modelled
-                                    ? " (modelled in software, not measured)"
-                                : build->recipe().is_cpu() ? ""
-                                                           : " on " + description.device));
+    const auto library = build->c_library();
+    lines.push_back(fmt::format(
+        "{}: {}{}{}", build->name(), description.compiler, library.empty() ? "" : ", " + library,
+        description.origin == Origin::modelled ? " (modelled in software, not measured)"
+        : build->recipe().is_cpu()             ? ""
+                                               : " on " + description.device));
     lines.push_back("    " + build_command(function, *build, file));
   }
   FunctionReport formats;
@@ -100,18 +104,21 @@ std::string case_table(const AuditedFunction& function, const Witnesses& witness
   std::string rows;
   for (const auto& [point, witness] : witnesses) {
     Strings words;
-    std::ranges::transform(point, std::back_inserter(words),
-                           [](std::uint64_t word) { return fmt::format("{:#x}", word); });
+    Words operands(function.signature().input_words());
+    function.signature().pack_inputs(point, operands);
+    std::ranges::transform(operands, std::back_inserter(words),
+                           [](Bits word) { return fmt::format("{:#x}", word); });
     const auto output = std::ranges::find(function.outputs, witness.output, &Output::name);
     rows +=
         fmt::format("    {{{{{}}}, \"{}\", {}, {}}},\n", words.empty() ? "0" : join(words, ", "),
-                    output->name, output - function.outputs.begin(), output->format->hex_digits());
+                    output->name, output->word, output->format->hex_digits());
   }
   return fmt::format(
       "enum {{ ulpscope_operands = {}, ulpscope_results = {} }};\nstatic const struct {{\n  "
       "ulpscope_word in[ulpscope_operands];\n  const char* name;\n  int output, digits;\n}} "
       "ulpscope_cases[] = {{\n{}}};\n",
-      std::max<std::size_t>(function.domain.words, 1), function.outputs.size(), rows);
+      std::max<std::size_t>(function.signature().input_words(), 1),
+      function.signature().output_words(), rows);
 }
 
 }  // namespace

@@ -13,10 +13,6 @@
 
 namespace ulpscope {
 
-const TargetRecipe& TargetChoice::some_cpu() const {
-  return scout ? *scout : *std::ranges::find_if(recipes, &TargetRecipe::is_cpu);
-}
-
 TargetChoice choose_targets(const std::vector<std::string>& names, const NamedRecipes& named,
                             const AuditOptions& options, AuditOutcome& outcome) {
   const bool is_study = options.request.study;
@@ -25,6 +21,11 @@ TargetChoice choose_targets(const std::vector<std::string>& names, const NamedRe
            names,
            split(is_study ? "gcc clang cuda sm_90" : "gcc clang gcc:fma clang:fma cuda sm_90"))) {
     recipes.push_back(recipe_for(name, names.empty() ? NamedRecipes{} : named));
+    if (recipes.back().spec.platform == "reference") {
+      throw Error(
+          "audit shows the reference's values beside every witness; to compare with strict IEEE "
+          "arithmetic, use -t host:strict");
+    }
   }
   if (recipes.size() == 1 && !is_study) {
     recipes.push_back(

@@ -1,17 +1,14 @@
 #pragma once
 
 #include "src/audit/audit.h"
-#include "src/audit/builds/recipe.h"
+#include "src/targets/recipe.h"
 
 namespace ulpscope {
 
 struct TargetChoice {
   std::vector<TargetRecipe> recipes;
-  /// A CPU, if none is among them: it reads declarations, and finds endless loops before a GPU
-  /// does.
+  /// A CPU, if none is among them: it finds endless loops before a GPU does.
   std::optional<TargetRecipe> scout;
-
-  const TargetRecipe& some_cpu() const;
 };
 
 /// The named targets, or else the usual ones, that can run here. The rest are added to the record's

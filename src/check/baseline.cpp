@@ -59,6 +59,9 @@ std::vector<std::string> environment_changes(const Environment& before, const En
     }
     note(notes, "driver", old->driver, current->driver);
     note(notes, "compiler", old->version, current->version);
+    if (current->libm) {
+      note(notes, "libm", old->libm.value_or(before.libm), *current->libm);
+    }
     note(notes, "command", join(old->command, " "), join(current->command, " "));
   }
   return notes;
@@ -125,6 +128,9 @@ std::vector<std::string> device_changes(const Compiler& before, const Compiler& 
   note(notes, "driver", before.driver.empty() ? "none" : before.driver,
        now.driver.empty() ? "none" : now.driver);
   note(notes, "compiler", before.version, now.version);
+  if (before.libm && now.libm) {
+    note(notes, "libm", *before.libm, *now.libm);
+  }
   return notes;
 }
 

@@ -9,6 +9,7 @@
 #include "src/record/skipped.h"
 #include "src/record/unlike_twins.h"
 #include "src/targets/environment.h"
+#include "src/targets/named_targets.h"
 #include "src/targets/names.h"
 #include "support/error.h"
 #include "support/text.h"
@@ -18,6 +19,9 @@ namespace ulpscope {
 namespace {
 
 void inherit(Request& request, const Record& baseline) {
+  if (request.targets.empty() && !request.config) {
+    request.config = baseline.request.config;
+  }
   for (const auto list : {&Request::targets, &Request::ops, &Request::formats, &Request::roundings,
                           &Request::vectors}) {
     if ((request.*list).empty()) {
@@ -39,6 +43,21 @@ Record read_baseline(const std::string& path) {
   }
   return baseline;
 }
+
+void check_single_operations(const Request& request, const std::vector<Job>& jobs, unsigned threads,
+                             Progress& progress, Record& record) {
+  const auto [entrants, skipped] = line_up(request, jobs, threads, progress);
+  const auto trial =
+      run_trial(jobs, entrants, request.level, record.environment.seed, threads, progress);
+  record.skipped = skipped;
+  record.interrupted = trial.interrupted;
+  for (const auto& entrant : entrants) {
+    add_target(record.environment, *entrant.runner);
+  }
+  summarise(trial, jobs, entrants, record);
+}
+
+}  // namespace
 
 std::vector<std::string> shortfalls_of(const Record& record,
                                        const std::optional<Record>& baseline) {
@@ -78,21 +97,6 @@ std::vector<std::string> shortfalls_of(const Record& record,
   return shortfalls;
 }
 
-void check_single_operations(const Request& request, const std::vector<Job>& jobs, unsigned threads,
-                             Progress& progress, Record& record) {
-  const auto [entrants, skipped] = line_up(request, jobs, threads, progress);
-  const auto trial =
-      run_trial(jobs, entrants, request.level, record.environment.seed, threads, progress);
-  record.skipped = skipped;
-  record.interrupted = trial.interrupted;
-  for (const auto& entrant : entrants) {
-    add_target(record.environment, *entrant.runner);
-  }
-  summarise(trial, jobs, entrants, record);
-}
-
-}  // namespace
-
 CheckOutcome run_check(const CheckOptions& options, Progress& progress) {
   const auto baseline =
       options.baseline.empty() ? std::nullopt : std::optional(read_baseline(options.baseline));
@@ -101,6 +105,7 @@ CheckOutcome run_check(const CheckOptions& options, Progress& progress) {
   if (baseline) {
     inherit(record.request, *baseline);
   }
+  settle_targets(record.request.targets, record.request.config);
   record.request.level = options.level.value_or(baseline ? baseline->request.level : 1);
   record.environment =
       describe_machine(options.seed.value_or(baseline ? baseline->environment.seed : default_seed));

@@ -24,6 +24,9 @@ struct CheckOutcome {
 
 inline constexpr std::uint64_t default_seed = 1;
 
+/// What was asked for and not done.
+std::vector<std::string> shortfalls_of(const Record& record, const std::optional<Record>& baseline);
+
 /// Throws `Error` for bad input, before anything runs.
 CheckOutcome run_check(const CheckOptions& options, Progress& progress);
 

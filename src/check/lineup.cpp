@@ -24,7 +24,7 @@ bool is_worth_running(const TargetRunner& runner, const Job& job, const Request&
 }
 
 struct Candidate {
-  TargetSpec spec;
+  TargetRecipe recipe;
   Entrant entrant{};
   std::string obstacle{};
   bool is_needed = true;
@@ -47,7 +47,7 @@ std::unique_ptr<TargetRunner> model_of(const TargetRunner& runner) {
 
 void enter(Candidate& candidate, const std::vector<Job>& jobs, const Request& request) {
   auto& [runner, takes, model] = candidate.entrant;
-  runner = std::make_unique<TargetRunner>(candidate.spec, open_target(candidate.spec));
+  runner = std::make_unique<TargetRunner>(candidate.recipe.spec, candidate.recipe.open());
   model = model_of(*runner);
   const Job* refused = nullptr;
   for (const Job& job : jobs) {
@@ -112,8 +112,8 @@ Lineup line_up(const Request& request, const std::vector<Job>& jobs, unsigned th
   std::vector<Candidate> candidates;
   // Working out the defaults starts the GPU's driver.
   const auto by_default = request.targets.empty() ? default_targets(request) : request.targets;
-  for (auto& spec : chosen_specs(request.targets, by_default)) {
-    candidates.push_back({std::move(spec)});
+  for (auto& recipe : chosen_recipes(request.targets, request.config, by_default)) {
+    candidates.push_back({std::move(recipe)});
   }
   run_in_parallel(candidates.size(), threads, [&](std::size_t index) {
     candidates[index].obstacle = obstacle_in([&] { enter(candidates[index], jobs, request); });
@@ -127,7 +127,7 @@ Lineup line_up(const Request& request, const std::vector<Job>& jobs, unsigned th
     if (candidate.obstacle.empty()) {
       lineup.entrants.push_back(std::move(candidate.entrant));
     } else if (candidate.is_needed) {
-      lineup.skipped.push_back({candidate.spec.text, candidate.obstacle});
+      lineup.skipped.push_back({candidate.recipe.spec.text, candidate.obstacle});
     }
   }
   return lineup;
@@ -145,8 +145,8 @@ std::vector<std::optional<std::size_t>> partners(const std::vector<Entrant>& ent
     for (std::size_t first = 0; first < entrants.size(); ++first) {
       const auto& other = entrants[first].runner->spec();
       const bool comes_first = is_gpu(first) == is_gpu(second) ? first < second : is_gpu(second);
-      if (!comes_first || other.platform == own.platform || other.platform == "reference" ||
-          own.platform == "reference") {
+      if (!comes_first || platform_in(other.text) == platform_in(own.text) ||
+          other.platform == "reference" || own.platform == "reference") {
         continue;
       }
       const int fit =

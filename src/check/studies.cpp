@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "device/model/tensor_core.h"
+#include "src/targets/named_targets.h"
 #include "src/targets/names.h"
 #include "src/targets/platforms.h"
 #include "src/tensor/mma_study.h"
@@ -15,16 +16,14 @@
 namespace ulpscope {
 namespace {
 
-bool is_model(const std::string& target) {
-  return modelled_capability(parse_study_target(target).platform).has_value();
-}
+bool is_model(const TargetSpec& spec) { return modelled_capability(spec.platform).has_value(); }
 
-bool is_cublas(const std::string& target) {
-  return device_number(parse_study_target(target).platform, "cublas").has_value();
-}
-
-bool is_for_single_operations(const std::string& target) {
-  return !is_cublas(target) && !(is_model(target) && parse_target(target).narrows_operands());
+/// Why the target runs no single operations; null if it does.
+const char* limit_of(const TargetSpec& spec) {
+  if (device_number(spec.platform, "cublas")) {
+    return "it does only matmul in f32";
+  }
+  return is_model(spec) && spec.narrows_operands() ? tensor_modes_are_for_products : nullptr;
 }
 
 bool names_a_recording(const std::string& path) {
@@ -64,12 +63,16 @@ Studies::Studies(const Request& request) {
   }
   const bool any_op = rest.ops.empty();
   const bool any_case = rest.vectors.empty();
+  const auto named = recipes_in(request.config);
+  bool has_model = false;
+  rest.targets.clear();
   for (const auto& target : request.targets) {
-    if (is_for_single_operations(target)) {
-      require_platform(parse_target(target));
+    const auto spec = study_recipe_for(target, named).spec;
+    has_model = has_model || is_model(spec);
+    if (limit_of(spec) == nullptr) {
+      rest.targets.push_back(target);
     }
   }
-  std::erase_if(rest.targets, std::not_fn(is_for_single_operations));
 
   const bool names_mma = take(rest.ops, "mma");
   std::vector<std::string> recordings;
@@ -80,8 +83,7 @@ Studies::Studies(const Request& request) {
     }
     return is_recording;
   });
-  if (names_mma || !recordings.empty() ||
-      (any_op && any_case && std::ranges::any_of(request.targets, is_model))) {
+  if (names_mma || !recordings.empty() || (any_op && any_case && has_model)) {
     mma_.emplace(request, recordings);
   }
 
@@ -143,11 +145,9 @@ void Studies::run(Record& record, unsigned threads, Progress& progress) const {
     record.interrupted = true;
     return;
   }
-  for (const auto& target : record.request.targets) {
-    run.pass_over(target, is_model(target) && !is_for_single_operations(target)
-                              ? tensor_modes_are_for_products
-                          : is_cublas(target) ? "it does only matmul in f32"
-                                              : "it has nothing that was asked for");
+  for (const auto& recipe : run.targets({})) {
+    const char* limit = limit_of(recipe.spec);
+    run.pass_over(recipe.spec.text, limit != nullptr ? limit : "it has nothing that was asked for");
   }
   run.skip_idle_targets();
 }

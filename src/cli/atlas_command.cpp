@@ -3,16 +3,19 @@
 #include "src/atlas/atlas.h"
 #include "src/atlas/atlas_plan.h"
 #include "src/cli/outputs.h"
+#include "src/targets/named_targets.h"
 
 namespace ulpscope {
 namespace {
 
 ExitStatus run(AtlasOptions options, const Outputs& outputs) {
-  check_destinations(outputs.files(), {options.baseline});
+  check_destinations(outputs.files(),
+                     {options.baseline,
+                      config_for({options.request.platform}, options.request.config).value_or("")});
   options.announce = [](const std::string& stage) { fmt::print(stderr, "atlas: {}\n", stage); };
   Progress progress;
   const auto [record, shortfalls] = run_atlas(options, progress);
-  write_outputs(record, outputs);
+  write_outputs(record, shortfalls, outputs);
   tell(record_as_text(record, outputs.detail), outputs.files());
   return conclude(shortfalls, has_finding(record));
 }
@@ -30,6 +33,7 @@ Command atlas_command() {
       .text("-t,--target", "PLATFORM", request.platform,
             "Such as cuda1, sm_90 or host (default cuda)")
       .offer(among("cuda opencl host gcc clang sm_90"));
+  options.config(request.config);
   options.text("--baseline", "RECORD", atlas.baseline,
                "Report where this platform's bits differ from those of a saved atlas");
   options

@@ -14,14 +14,12 @@ ExitStatus run(const AuditOptions& options, const Outputs& outputs) {
   check_destinations(files, files_read_by(options.request));
   Progress progress;
   const auto outcome = run_audit(options, progress);
-  write_outputs(outcome.record, outputs);
+  write_outputs(outcome.record, outcome.shortfalls, outputs);
   auto text = record_as_text(outcome.record, outputs.detail);
-  if (!outcome.reproducer.empty()) {
-    write_file(options.reproducer, outcome.reproducer);
-  }
-  if (!options.reproducer.empty()) {
-    text += outcome.reproducer.empty() ? "There is no witness to write a reproducer for.\n"
-                                       : "The reproducer is in " + options.reproducer + ".\n";
+  if (!outcome.reproducer.empty() && save_output(options.reproducer, outcome.reproducer)) {
+    text += "The reproducer is in " + options.reproducer + ".\n";
+  } else if (outcome.reproducer.empty() && !options.reproducer.empty()) {
+    text += "There is no witness to write a reproducer for.\n";
   }
   tell(text, files);
   const auto status = conclude(outcome.shortfalls, has_finding(outcome.record));
@@ -61,6 +59,8 @@ Command audit_command() {
                  "NAME=X fixes one");
   options.values("--length", repeated, "NAME=N", request.lengths,
                  "An array's length, such as x=3, x=n or a=n*n");
+  options.text("--ignore-lines", "12,20-25", request.ignore_lines,
+               "Lines that your program never runs, and that a pass need not cover");
   options.text("--spec", "EXPR", request.spec,
                "The value intended, in the place of the source's in real arithmetic");
   options.amount("--max-ulp", request.max_ulp,

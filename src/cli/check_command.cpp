@@ -3,6 +3,7 @@
 #include "src/check/check.h"
 #include "src/cli/outputs.h"
 #include "src/reduction/reduction_study.h"
+#include "src/targets/named_targets.h"
 #include "src/targets/names.h"
 #include "src/tensor/user_matrices.h"
 #include "src/terminal/check_report.h"
@@ -60,6 +61,7 @@ void add_study_options(Options& options, std::optional<StudyRequest>& study) {
 ExitStatus run(const CheckOptions& options, const Outputs& outputs) {
   auto inputs = options.request.vectors;
   inputs.push_back(options.baseline);
+  inputs.push_back(config_for(options.request.targets, options.request.config).value_or(""));
   if (const auto& study = options.request.study; study && study->matrices) {
     std::ranges::transform(*study->matrices, std::back_inserter(inputs), file_of_matrix);
   }
@@ -80,6 +82,7 @@ Command check_command() {
   auto& options = command.options;
   auto& request = check.request;
   options.targets(request.targets, "the host and the GPU in their main modes");
+  options.config(request.config);
   options.list("--op", request.ops, "Operations or families (default: all)").offer(subject_choices);
   options.list("--format", request.formats, "Operand formats (default: all that a target has)")
       .offer(format_choices);

@@ -11,7 +11,7 @@ namespace {
 /// An error in the hardware outweighs work that was left undone.
 ExitStatus report(const DevicesOutcome& outcome, const Outputs& outputs) {
   const auto& record = outcome.record;
-  write_outputs(record, outputs);
+  write_outputs(record, outcome.shortfalls, outputs);
   tell(record_as_text(record, outputs.detail), outputs.files());
   const ExitStatus status = conclude(outcome.shortfalls, false);
   return has_finding(record) ? found_something : status;
@@ -31,7 +31,7 @@ Command command_of(const char* name, const char* summary,
   declare(command.options, given->first);
   add_json_option(command.options, given->second);
   add_page_options(command.options, given->second);
-  command.options.text("--junit", "FILE", given->second.junit, "Write JUnit XML");
+  add_junit_option(command.options, given->second);
   return command;
 }
 

@@ -110,7 +110,7 @@ ExitStatus run(const DiffOptions& options, const Outputs& outputs) {
   Progress progress;
   const auto outcome = run_diff(options, progress);
   const auto& record = outcome.record;
-  write_outputs(record, outputs);
+  write_outputs(record, outcome.shortfalls, outputs);
   if (!record.results.empty() || outcome.shortfalls.size() < record.problems.size()) {
     tell(record_as_text(record, outputs.detail), outputs.files());
   }

@@ -3,6 +3,7 @@
 #include "src/cli/outputs.h"
 #include "src/explain/explain.h"
 #include "src/record/skipped.h"
+#include "src/targets/named_targets.h"
 #include "support/error.h"
 #include "support/text.h"
 
@@ -13,11 +14,13 @@ ExitStatus run(const ExplainRequest& request, const Outputs& outputs) {
   if (request.subject.empty() && request.formats.empty()) {
     throw Error("give a value, a format or an expression, such as 'ulpscope explain 0.1'");
   }
-  check_destinations(outputs.files(), {request.source.value_or("")});
+  check_destinations(outputs.files(), {request.source.value_or(""),
+                                       config_for(request.targets, request.config).value_or("")});
   const auto record = explain(request);
-  write_outputs(record, outputs);
+  const auto shortfalls = shortfalls_of(record.skipped);
+  write_outputs(record, shortfalls, outputs);
   tell(record_as_text(record, outputs.detail), outputs.files());
-  return conclude(shortfalls_of(record.skipped), has_finding(record));
+  return conclude(shortfalls, has_finding(record));
 }
 
 }  // namespace
@@ -33,6 +36,7 @@ Command explain_command() {
   options.values("variables", Option::Takes::several, "NAME=VALUE", request.assignments,
                  "A decimal, hex float, 2^N or bit pattern; for dot and mma, a=[1,2] b=[3,4]");
   options.targets(request.targets, "none; for mma, every model");
+  options.config(request.config);
   options
       .add({"--format", Option::Takes::repeated, "NAME,",
             "Such as f16, i8 or the toy e3m4 (default f32; a value is shown in several)",

@@ -9,6 +9,7 @@
 
 #include "device/opencl/worker.h"
 #include "src/cli/command_line.h"
+#include "src/cli/outputs.h"
 #include "support/interrupt.h"
 #include "support/mishap.h"
 
@@ -52,6 +53,7 @@ int main(int argc, char** argv) {
     say_out_of_memory();
   } catch (const std::exception& error) {
     ulpscope::warn(error.what());
+    ulpscope::write_failure_as_junit(error.what());
   }
   return ulpscope::could_not_do_it;
 }

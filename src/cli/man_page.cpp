@@ -27,6 +27,8 @@ constexpr std::array variables{
         "ULPSCOPE_TIMEOUT",
         "Seconds that host, OpenCL or modelled code may take over one batch of cases (default: "
         "60). A CUDA kernel may take 20 times as long, except in devices and audit."},
+    Variable{"ULPSCOPE_SHORT_LAUNCHES",
+             "If 1, every GPU gets the short launches that a display's watchdog needs."},
     Variable{"ULPSCOPE_NVRTC, ULPSCOPE_CUBLAS, ULPSCOPE_CUBLASLT, ULPSCOPE_OPENCL, ULPSCOPE_MPI",
              "Paths of libnvrtc.so, libcublas.so, libcublasLt.so, libOpenCL.so and libmpi.so, if "
              "they are not where the loader looks."},

@@ -69,6 +69,11 @@ void Options::targets(std::vector<std::string>& destination, Name by_default) {
   };
 }
 
+void Options::config(std::optional<std::string>& destination) {
+  text("--config", "FILE", destination,
+       "Your own targets (default ulpscope.toml, where a target's name needs it)");
+}
+
 void Options::threads(unsigned& destination) {
   whole_number("-j,--threads", destination, 1, 1024,
                "Threads (default: one a core); results do not depend on it");

@@ -75,6 +75,7 @@ class Options {
 
   // Those that several commands share.
   void targets(std::vector<std::string>& destination, Name by_default);
+  void config(std::optional<std::string>& destination);
   void threads(unsigned& destination);
 
   template <class Number>

@@ -1,12 +1,22 @@
 #include "src/cli/outputs.h"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <cstdio>
+#include <fstream>
 
 #include "device/cache.h"
+#include "device/host/loaded_code.h"
+#include "src/pages/common.h"
+#include "src/record/junit_suite.h"
+#include "src/targets/choice.h"
 #include "support/error.h"
 #include "support/hash.h"
+#include "support/inputs.h"
 #include "support/mishap.h"
+#include "support/streams.h"
+#include "support/text.h"
 
 namespace ulpscope {
 
@@ -15,11 +25,17 @@ namespace fs = std::filesystem;
 namespace {
 
 bool has_lost_an_output = false;
+std::string unwritten_junit;
 
 }  // namespace
 
 void add_json_option(Options& options, Outputs& outputs) {
   options.text("--json", "FILE", outputs.json, "Write the record as JSON; - is standard output");
+}
+
+void add_junit_option(Options& options, Outputs& outputs) {
+  options.add({"--junit", Option::Takes::one, "FILE", "Write JUnit XML",
+               [&outputs](const std::string& file) { outputs.junit = unwritten_junit = file; }});
 }
 
 void add_page_options(Options& options, Outputs& outputs) {
@@ -44,13 +60,17 @@ void add_report_options(Options& options, Outputs& outputs) {
   options.flag("--detail", outputs.detail, "Show every result, deviation and witness");
   add_json_option(options, outputs);
   add_page_options(options, outputs);
-  options.text("--junit", "FILE", outputs.junit, "Write JUnit XML");
+  add_junit_option(options, outputs);
   options.text("--csv", "FILE", outputs.csv, "Write a row for each result");
 }
 
 void check_destinations(std::vector<std::string> outputs, std::vector<std::string> inputs) {
   std::erase(outputs, "");
   std::erase(inputs, "");
+  std::ranges::for_each(inputs, note_input);
+  if (const fs::path maps = "/proc/self/maps"; fs::exists(maps)) {
+    std::ranges::for_each(files_mapped(read_file(maps)), note_input);
+  }
   const auto resolved = [](const std::string& name) {
     std::error_code ignored;
     return name == "-" ? fs::path(name) : fs::weakly_canonical(fs::absolute(name), ignored);
@@ -59,6 +79,10 @@ void check_destinations(std::vector<std::string> outputs, std::vector<std::strin
     std::error_code ignored;
     if (fs::is_other(output, ignored)) {
       continue;  // Opening a pipe just to try it would end its reader's input.
+    }
+    require_no_input(output);
+    if (output != "-" && stream_named(output)) {
+      continue;
     }
     if (std::ranges::count(outputs, resolved(output), resolved) > 1) {
       throw Error("two outputs would go to {}", output == "-" ? "standard output" : output);
@@ -71,7 +95,11 @@ void check_destinations(std::vector<std::string> outputs, std::vector<std::strin
 }
 
 bool save_output(const std::string& file, std::string_view bytes) {
+  if (file == unwritten_junit) {
+    unwritten_junit.clear();
+  }
   try {
+    require_no_input(file);
     write_file(file, bytes);
     return true;
   } catch (const Error& error) {
@@ -93,11 +121,43 @@ void save_record(const std::string& file, std::string_view json) {
 }
 
 void tell(const std::string& text, const std::vector<std::string>& outputs) {
-  if (std::ranges::count(outputs, "-") == 0) {
+  if (std::ranges::count(outputs, STDOUT_FILENO, stream_named) == 0) {
     write_file("-", text);
   } else {
     std::fputs(text.c_str(), stderr);
   }
+}
+
+void write_failure_as_junit(const std::string& reason) {
+  const auto file = unwritten_junit;
+  std::error_code ignored;
+  if (file.empty() || stream_named(file) || is_input(file)) {
+    return;
+  }
+  // The job may have ended before it came to read that file, so only one of ours is replaced.
+  const auto junit = junit_with_not_done(JunitSuite().text("run"), {reason});
+  const auto opening = junit.substr(0, junit.find("ulpscope"));
+  std::string start(opening.size(), '\0');
+  if (fs::is_regular_file(file, ignored)) {
+    std::ifstream(file).read(start.data(), std::ssize(start));
+  }
+  if (start == opening || !fs::exists(file, ignored)) {
+    // The reason has been said, and may be that this file cannot be written.
+    obstacle_in([&] { write_file(file, junit); });
+  }
+}
+
+Document with_shortfalls(Document document, const std::vector<std::string>& shortfalls) {
+  if (!shortfalls.empty()) {
+    for (Statement& finding : document.findings) {
+      finding.tone = finding.tone == Tone::good ? Tone::plain : finding.tone;
+    }
+    document.findings.insert(
+        document.findings.begin(),
+        {Tone::bad,
+         as_sentence("Not everything that was asked for was done: " + join(shortfalls, "; "))});
+  }
+  return document;
 }
 
 void write_document(const Document& document, const Outputs& outputs) {

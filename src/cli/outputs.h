@@ -2,6 +2,7 @@
 
 #include "src/cli/commands.h"
 #include "src/pages/pages.h"
+#include "src/record/not_done.h"
 #include "support/files.h"
 
 namespace ulpscope {
@@ -21,6 +22,7 @@ struct Outputs {
 };
 
 void add_json_option(Options& options, Outputs& outputs);
+void add_junit_option(Options& options, Outputs& outputs);
 void add_page_options(Options& options, Outputs& outputs);
 void add_report_options(Options& options, Outputs& outputs);
 
@@ -28,7 +30,8 @@ void add_report_options(Options& options, Outputs& outputs);
 void check_destinations(std::vector<std::string> outputs, std::vector<std::string> inputs);
 
 /// Writes one of a finished job's outputs. A failure is said at once and counts in `conclude`, but
-/// does not cost the other outputs. Returns whether it was written.
+/// does not cost the other outputs. A file that the job turned out to read is left alone. Returns
+/// whether it was written.
 bool save_output(const std::string& file, std::string_view bytes);
 
 /// As `save_output`. Every form can be made from the JSON, so that is kept elsewhere if need be.
@@ -40,17 +43,25 @@ void tell(const std::string& text, const std::vector<std::string>& outputs);
 /// Prints what was asked for and not done, which outweighs any finding.
 ExitStatus conclude(const std::vector<std::string>& shortfalls, bool has_finding);
 
+/// For a job that ends with an error before it has a record. An earlier run's JUnit file would
+/// otherwise be taken for this one's.
+void write_failure_as_junit(const std::string& reason);
+
+/// Puts what was asked for and not done before the findings.
+Document with_shortfalls(Document document, const std::vector<std::string>& shortfalls);
+
 void write_document(const Document& document, const Outputs& outputs);
 
 /// Writes the record in every form asked for.
 template <class AnyRecord>
-void write_outputs(const AnyRecord& record, const Outputs& outputs) {
+void write_outputs(const AnyRecord& record, const std::vector<std::string>& shortfalls,
+                   const Outputs& outputs) {
   if (!outputs.json.empty()) {
-    save_record(outputs.json, record_as_json(record));
+    save_record(outputs.json, json_with_not_done(record_as_json(record), shortfalls));
   }
   if constexpr (requires { record_as_junit(record); }) {
     if (!outputs.junit.empty()) {
-      save_output(outputs.junit, record_as_junit(record));
+      save_output(outputs.junit, junit_with_not_done(record_as_junit(record), shortfalls));
     }
   }
   if constexpr (requires { record_as_csv(record); }) {
@@ -59,14 +70,14 @@ void write_outputs(const AnyRecord& record, const Outputs& outputs) {
     }
   }
   if (outputs.wants_document()) {
-    write_document(document_of(record), outputs);
+    write_document(with_shortfalls(document_of(record), shortfalls), outputs);
   }
 }
 
 template <class Outcome>
 ExitStatus deliver(const Outcome& outcome, const Outputs& outputs) {
   const auto& record = outcome.record;
-  write_outputs(record, outputs);
+  write_outputs(record, outcome.shortfalls, outputs);
   if (!record.results.empty() || record.request.targets.empty()) {
     tell(record_as_text(record, outputs.detail), outputs.files());
   }

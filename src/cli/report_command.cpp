@@ -22,26 +22,32 @@ ExitStatus run(const ReportOptions& options) {
   if (!outputs.csv.empty() && !runs_of<DevicesRecord>(report).empty()) {
     throw Error("a record of devices has no CSV");
   }
+  const auto shortfalls = shortfalls_of(report);
   if (report.runs.size() == 1) {
     std::visit(
         [&](const auto& record) {
-          write_outputs(record, outputs);
+          write_outputs(record, report.runs.front().shortfalls, outputs);
           tell(record_as_text(record, outputs.detail), outputs.files());
         },
         report.runs.front().record);
   } else if (!outputs.junit.empty() || !outputs.csv.empty()) {
     throw Error("--junit and --csv take one record, or the shards of one sweep");
   } else {
-    const auto document = document_of(report);
+    const auto document = with_shortfalls(document_of(report), shortfalls);
     if (!outputs.json.empty()) {
-      write_file(outputs.json, record_as_json(report));
+      save_record(outputs.json, record_as_json(report));
     }
     write_document(document, outputs);
     tell(as_text(document), outputs.files());
   }
-  return conclude(report.shortfalls, std::ranges::any_of(report.runs, [](const SavedRun& saved) {
-                    return has_finding(saved.record);
-                  }));
+  const auto status =
+      conclude(shortfalls, std::ranges::any_of(report.runs, [](const SavedRun& saved) {
+                 return has_finding(saved.record);
+               }));
+  // As when it was found, an error in the hardware outweighs work that was left undone.
+  const bool has_faulty_device = std::ranges::any_of(
+      runs_of<DevicesRecord>(report), [](const auto& saved) { return has_finding(*saved.record); });
+  return has_faulty_device ? found_something : status;
 }
 
 }  // namespace
@@ -56,7 +62,8 @@ Command report_command() {
       .required = true;
   command.options.threads(given->threads);
   add_report_options(command.options, given->outputs);
-  command.footer = R"(The status is 1 if any of the runs has a finding.
+  command.footer =
+      R"(The status is 2 if any of the runs could not do all its work, and else 1 if any has a finding.
 
 Examples:
   ulpscope report h100.json --html h100.html

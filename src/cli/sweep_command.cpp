@@ -1,5 +1,7 @@
 #include "src/cli/outputs.h"
+#include "src/sweep/mpi.h"
 #include "src/sweep/sweep.h"
+#include "src/targets/named_targets.h"
 #include "support/error.h"
 
 namespace ulpscope {
@@ -12,12 +14,17 @@ ExitStatus run(const SweepOptions& options, const Outputs& outputs) {
         "a shard writes --json FILE and nothing else; 'ulpscope report' merges those files into "
         "any form");
   }
+  if (!options.shard) {
+    mpi::refuse_unconnected_tasks();
+  }
   auto files = outputs.files();
   files.push_back(options.checkpoint);
-  check_destinations(files, {options.request.source.value_or("")});
+  check_destinations(files,
+                     {options.request.source.value_or(""),
+                      config_for(options.request.targets, options.request.config).value_or("")});
   Progress progress;
   const auto outcome = run_sweep(options, progress);
-  if (options.shard && !options.request.targets.empty()) {
+  if (options.shard && !outcome.record.request.targets.empty()) {
     tell(record_as_text(outcome.record, false), outputs.files());
   }
   return outcome.is_for_another_rank ? nothing_found : deliver(outcome, outputs);
@@ -36,6 +43,7 @@ Command sweep_command() {
       .offer(operation_choices);
   options.flag("--all", sweep.all, "Every function that the target has");
   options.targets(request.targets, "cuda if there is a GPU, else host");
+  options.config(request.config);
   options.text("--format", "NAME", request.format, "Operand format (default f32)")
       .offer(format_choices);
   options.text("--rounding", "NAME", request.rounding, "nearest (default), zero, up or down")

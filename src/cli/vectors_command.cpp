@@ -1,29 +1,34 @@
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include "src/cli/outputs.h"
 #include "src/record/findings.h"
+#include "src/targets/named_targets.h"
 #include "src/terminal/layout.h"
 #include "src/vectors/write_vectors.h"
+#include "support/streams.h"
 #include "vectors/generator.h"
 
 namespace ulpscope {
 namespace {
 
 ExitStatus run(const VectorsOptions& options, const Outputs& outputs) {
-  check_destinations({options.output, outputs.json}, {});
+  check_destinations({options.output, outputs.json},
+                     {config_for({options.target}, options.config).value_or("")});
   Progress progress;
   const auto record = write_vectors(options, progress);
+  const std::vector<std::string> shortfalls(record.interrupted ? 1 : 0, "interrupted");
   if (!outputs.json.empty()) {
-    write_file(outputs.json, record_as_json(record));
+    save_record(outputs.json, json_with_not_done(record_as_json(record), shortfalls));
   }
-  if (options.output != "-") {
+  if (stream_named(options.output) != STDOUT_FILENO) {
     tell(fmt::format("{}: {}{} of {} with results from {}{}\n", options.output,
                      record.exhaustive ? "all " : "", counted(record.cases, "case"),
                      describe_subject(record.op, record.format, record.rounding), options.target,
                      record.interrupted ? "; interrupted" : ""),
          {outputs.json});
   }
-  return record.interrupted ? could_not_do_it : nothing_found;
+  return conclude(shortfalls, false);
 }
 
 }  // namespace
@@ -51,6 +56,7 @@ Command vectors_command() {
       .text("-t,--target", "TARGET", vectors.target,
             "Record this target's results instead of the correct ones")
       .offer(target_choices);
+  options.config(vectors.config);
   options.whole_number("--cases", vectors.cases, 1, any_count,
                        "Write at most this many of the level's cases");
   options.whole_number("--level", vectors.level, 1, max_level,

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "device/model/tensor_core.h"
 #include "support/text.h"
 
 namespace ulpscope {
@@ -69,8 +70,7 @@ bool name_has(const Device& device, std::initializer_list<const char*> words) {
 }
 
 void add_tensor_peaks(Device& device, const Architecture& row) {
-  if (row.capability == 75 && name_has(device, {"GTX 16", "MX4", "MX5", "T400", "T500", "T550",
-                                                "T600", "T1000", "T1200", "T2000"})) {
+  if (lacks_tensor_cores(row.capability, device.name)) {
     device.notes.emplace_back("This chip has no tensor cores.");
     return;
   }

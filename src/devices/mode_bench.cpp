@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "reference/evaluate.h"
-#include "reference/measures.h"
+#include "reference/result_error.h"
 #include "src/devices/meter.h"
 #include "src/targets/target_runner.h"
 
@@ -26,11 +26,8 @@ void judge(Measurement& measurement, const Subject& subject, std::span<const std
   double worst = 0;
   for (std::size_t index = 0; index < results.size(); ++index) {
     if (index < inputs.size()) {
-      const Real got = decode(f32, results[index]);
-      worst = std::max(
-          worst, got.is_finite()
-                     ? ulp_error(f32, got, evaluate(subject, std::array{Bits{inputs[index]}}).exact)
-                     : HUGE_VAL);
+      const Real exact = evaluate(subject, std::array{Bits{inputs[index]}}).exact;
+      worst = std::max(worst, result_error(f32, results[index], exact));
     }
     measurement.verified = measurement.verified && results[index] == results[index % inputs.size()];
   }

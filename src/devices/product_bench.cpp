@@ -79,10 +79,28 @@ void check_product(Measurement& measurement, const cublas::TimedProduct& product
   }
 }
 
+/// A product is one kernel, which on a small card can outlast a display's watchdog.
+std::size_t size_for(const Rig& rig, const Format& format) {
+  const std::size_t largest = rig.free_memory() > 2048 * mebibyte ? 8192 : 2048;
+  if (!rig.gpu()->has_watchdog()) {
+    return largest;
+  }
+  constexpr double longest_seconds = 0.25;
+  std::size_t size = 512;
+  for (; size < largest; size *= 2) {
+    const BandedMatrix a(format, size, 1);
+    cublas::TimedProduct product(*rig.gpu(), format, size, a.stored.bytes(), a.stored.bytes());
+    if (8 * product.run(1) > longest_seconds) {
+      break;
+    }
+  }
+  return size;
+}
+
 }  // namespace
 
 Measurement measure_product(const Meter& meter, const Format& format) {
-  const std::size_t size = meter.rig.free_memory() > 2048 * mebibyte ? 8192 : 2048;
+  const std::size_t size = size_for(meter.rig, format);
   const BandedMatrix a(format, size, 1);
   const BandedMatrix b(format, size, 2);
   cublas::TimedProduct product(*meter.rig.gpu(), format, size, a.stored.bytes(), b.stored.bytes());

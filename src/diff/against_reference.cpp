@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "reference/measures.h"
+#include "reference/result_error.h"
 #include "reference/rounding.h"
 #include "support/interrupt.h"
 #include "support/parallel.h"
@@ -21,11 +22,12 @@ struct Miss {
 
 Miss miss_of(const Format& format, Bits bits, const Real& exact) {
   const Real got = decode(format, bits);
-  if (got.is_finite() && exact.is_finite()) {
-    return {std::min(ulp_error(format, got, exact), std::numeric_limits<double>::max()),
-            scaled_difference(got, exact)};
+  const Real origin = error_origin(format, exact);
+  const double error = result_error(format, bits, exact);
+  if (!got.is_finite() || !origin.is_finite()) {
+    return {error, error};
   }
-  return same_value(format, bits, encode(format, exact)) ? Miss{} : Miss{HUGE_VAL, HUGE_VAL};
+  return {std::min(error, std::numeric_limits<double>::max()), scaled_difference(got, origin)};
 }
 
 struct SideTally {

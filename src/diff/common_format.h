@@ -21,4 +21,8 @@ struct Side {
 const Format& common_format(const Side& a, const Side& b, const Format* stated, unsigned threads,
                             std::vector<std::string>& notes);
 
+/// Gives two records an integer type if all their bits are those of small integers. As floats these
+/// would be subnormals and NaNs, whose differences any limit hides.
+bool retype_as_integers(Array& a, Array& b);
+
 }  // namespace ulpscope

@@ -12,6 +12,7 @@
 #include "src/diff/layout_hints.h"
 #include "src/differ/causes.h"
 #include "support/error.h"
+#include "support/interrupt.h"
 
 namespace ulpscope {
 namespace {
@@ -119,7 +120,7 @@ void add_measures(DiffResult& result, const Scan& found,
     result.max_ulp_distance = *result.worst->ulp_distance;
     result.max_absolute_error = *result.worst_absolute->absolute_error;
     result.max_relative_error = found.max_rel;
-    // The scale leaves out fill values, and may be 0 or infinite in a format wider than binary64.
+    // The scale is 0 where there is none, and may be infinite in a format wider than binary64.
     result.max_scaled_error = std::min(found.max_rel, result.max_absolute_error / found.scale);
   } else if (result.differing > 0) {
     result.worst = result.deviations.front().witness;
@@ -159,6 +160,64 @@ NoiseComparison against_noise(const Streams& streams, const Scan& found, const D
                  (result.differing == 0 || noise.differing > 0) &&
                  found.count_of(Sort::class_change) <= 2 * spread.count_of(Sort::class_change);
   return noise;
+}
+
+bool allows_a_difference(const Tolerance& tolerance) {
+  return tolerance.max_ulp > 0 || tolerance.abs > 0 || tolerance.rel > 0;
+}
+
+/// The limits as they apply to the values that are stored.
+Tolerance as_stored(Tolerance tolerance, const ArrayPair& pair, const Format& format,
+                    std::vector<std::string>& notes) {
+  if (format.is_integer()) {
+    // Counts and indices have no rounding error for ULPs to excuse.
+    tolerance.max_ulp.reset();
+  }
+  const double factor = std::max(pair.a.scale_factor, pair.b.scale_factor);
+  if (tolerance.abs && factor != 1 && factor > 0) {
+    *tolerance.abs /= factor;
+    notes.push_back(fmt::format(
+        "the values are packed, so --abs is divided by their scale_factor, {}", factor));
+  }
+  if (tolerance.rel && (pair.a.has_offset || pair.b.has_offset)) {
+    tolerance.rel.reset();
+    notes.emplace_back(
+        "the values are packed with an add_offset, so --rel does not apply; use --abs");
+  }
+  return tolerance;
+}
+
+/// Fails the whole numbers of two texts that only their distance in ULPs has passed.
+void fail_counts(const Array& a, const Array& b, const Streams& streams, Scan& found,
+                 DiffResult& result) {
+  constexpr std::size_t block = 16384;
+  const auto& worst = found.worst_absolute;
+  if (!result.tolerance.max_ulp || !a.is_count || !b.is_count || !worst ||
+      Difference(streams.format, worst->a, worst->b).abs < 1) {
+    return;
+  }
+  const Gate given(result.tolerance);
+  const Gate without_ulps({0, result.tolerance.abs, result.tolerance.rel});
+  const auto before = found.failing;
+  for (std::uint64_t first = 0; first < streams.count; first += block) {
+    throw_if_interrupted();
+    for (const Spot& spot : spots_from(streams, first, block)) {
+      if (spot.a == spot.b || !a.is_count(spot.position) || !b.is_count(spot.position)) {
+        continue;
+      }
+      if (const Difference difference(streams.format, spot.a, spot.b);
+          given.passes(difference) && !without_ulps.passes(difference)) {
+        ++found.failing;
+        if (!found.first_failure || spot.position < found.first_failure->position) {
+          found.first_failure = spot;
+        }
+      }
+    }
+  }
+  if (found.failing > before) {
+    result.notes.emplace_back(
+        "--max-ulp excuses no difference between whole numbers; if they are floats, give --rel");
+  }
 }
 
 std::optional<DiffProblem> obstacle(Comparison& comparison) {
@@ -213,11 +272,8 @@ std::variant<DiffResult, DiffProblem> compare_arrays(Comparison comparison,
   result.format = is_words ? "string" : format.name;
   result.shape = a.array.shape;
   result.elements = streams.count;
-  result.tolerance = is_words ? Tolerance{} : comparison.tolerance;
-  if (format.is_integer()) {
-    // Counts and indices have no rounding error for ULPs to excuse.
-    result.tolerance.max_ulp.reset();
-  }
+  result.tolerance =
+      is_words ? Tolerance{} : as_stored(comparison.tolerance, pair, format, result.notes);
   ScanRequest request{result.tolerance,
                       options.worst,
                       (a.array.fill_value == Array{""}.fill_value ? b : a).array.fill_value,
@@ -228,7 +284,11 @@ std::variant<DiffResult, DiffProblem> compare_arrays(Comparison comparison,
   }
   progress.begin("comparing " + pair.name,
                  streams.count * (1 + (comparison.ref ? 1 : 0) + (comparison.noise ? 1 : 0)));
-  const Scan found = scan(streams, request, progress);
+  Scan found = scan(streams, request, progress);
+  fail_counts(a.array, b.array, streams, found, result);
+  if (!a.array.has_scale && !b.array.has_scale) {
+    found.scale = 0;
+  }
 
   const auto element = [&](const Spot& spot) { return element_at(spot, format, a.array, b.array); };
   result.differing = found.differing();
@@ -255,9 +315,13 @@ std::variant<DiffResult, DiffProblem> compare_arrays(Comparison comparison,
         digits < digits_needed(stated != nullptr ? format : f32) - 1) {
       result.notes.push_back(fmt::format(
           "equal as printed: {} digits may hide a difference in the last bits", digits));
-    } else if (digits > digits_needed(f80) && digits != Printing::exact && format == f64) {
-      result.notes.push_back(fmt::format(
-          "{} digits are more than f64 holds; --format f128 compares them all", digits));
+    } else if (result.differing == 0 && stated == nullptr &&
+               !allows_a_difference(result.tolerance) &&
+               a.array.printing->excess_digest != b.array.printing->excess_digest) {
+      throw Error(
+          "'{}' differs between {} and {} only beyond the 34 digits that can be compared; --format "
+          "f128 sets the later digits aside",
+          pair.name, comparison.a_name, comparison.b_name);
     }
   }
   if (comparison.ref) {

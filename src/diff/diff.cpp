@@ -4,6 +4,8 @@
 #include <map>
 #include <set>
 
+#include "src/diff/annotations.h"
+#include "src/diff/common_format.h"
 #include "src/diff/compare_arrays.h"
 #include "src/diff/diff_words.h"
 #include "src/diff/folders.h"
@@ -44,9 +46,16 @@ class Run {
   void compare_files(const DiffFiles& files) {
     try {
       Inputs inputs = read_inputs(files, options_, progress_);
+      const auto is_wanted = std::bind_front(&Run::wants_annotation, this);
+      const auto remarks = pair_remarks(inputs.a, inputs.b, options_.reading[0].format, is_wanted,
+                                        names_an_annotation());
       select(inputs.a);
       select(inputs.b);
-      compare_contents(inputs);
+      const auto pairing = pair_arrays(inputs.a, inputs.b);
+      report_reading(inputs);
+      compare_variables(inputs, pairing);
+      compare_annotations(inputs, remarks);
+      compare_annotations(inputs, pair_attributes(inputs.a, inputs.b, pairing, is_wanted));
     } catch (const Error& error) {
       add({"unreadable", "", error.what()});
     }
@@ -90,6 +99,13 @@ class Run {
       over_files.advance();
     }
     summary_ = {};
+    for (const auto& glob : options_.file_patterns) {
+      if (std::ranges::none_of(pairs, [&](const FilePair& pair) {
+            return is_chosen_by(glob, pair.a) || is_chosen_by(glob, pair.b);
+          })) {
+        add({"nothing-compared", glob, fmt::format("--files '{}' matches no file", glob)});
+      }
+    }
   }
 
   /// A mistyped name must not loosen or narrow the comparison unnoticed.
@@ -136,10 +152,30 @@ class Run {
     }
     std::erase_if(file.arrays, [&](const Array& array) {
       names_.insert(array.name);
-      const auto wanted = std::ranges::count_if(
-          options_.only, [&](const auto& glob) { return uses(glob, array.name); });
-      return (!options_.only.empty() && wanted == 0) || matches_any(options_.skip, array.name);
+      return !is_chosen(array.name) || matches_any(options_.skip, array.name);
     });
+  }
+
+  bool is_chosen(const std::string& name) {
+    const auto uses_it = [&](const std::string& glob) { return uses(glob, name); };
+    return options_.only.empty() || std::ranges::count_if(options_.only, uses_it) > 0;
+  }
+
+  /// A variable's attributes are chosen and skipped with it.
+  bool wants_annotation(const std::string& name, const std::string& owner) {
+    const auto matches_owner = [&](const std::vector<std::string>& globs) {
+      return !owner.empty() && matches_any(globs, owner);
+    };
+    for (const auto& rule : options_.tolerances) {
+      uses(rule.pattern, name);  // Equal lines need no limit, but naming one is no mistake.
+    }
+    return (is_chosen(name) || matches_owner(options_.only)) && !matches_any(options_.skip, name) &&
+           !matches_owner(options_.skip);
+  }
+
+  bool names_an_annotation() const {
+    return std::ranges::any_of(options_.only,
+                               [](const std::string& glob) { return glob.starts_with('@'); });
   }
 
   /// A limit for the variable replaces the general one of its kind.
@@ -161,7 +197,7 @@ class Run {
     }
   }
 
-  void compare_contents(const Inputs& inputs) {
+  void report_reading(const Inputs& inputs) {
     std::set<std::string> defects;
     for (const ArrayFile* file : {&inputs.a, &inputs.b}) {
       for (const auto& text : file->notes) {
@@ -172,41 +208,89 @@ class Run {
           add({"unreadable", array.name, array.defect});
         }
       }
-    }
-    if (auto problem = compare_words(inputs.a, inputs.b)) {
-      add(*problem);
-    }
-    auto pairing = pair_arrays(inputs.a, inputs.b);
-    std::ranges::for_each(pairing.notes, [&](const auto& text) { note(text); });
-    std::ranges::for_each(pairing.missing, [&](const auto& problem) { add(problem); });
-    for (const auto& pair : pairing.pairs) {
-      try {
-        const auto tolerance = tolerance_for(pair.name);
-        if (pair.a.format != nullptr && pair.b.format != nullptr) {
-          const auto outcome =
-              compare_arrays({pair, inputs.a.name, inputs.b.name, tolerance, maps_ < most_maps,
-                              third(pair, inputs.ref), third(pair, inputs.noise)},
-                             options_, progress_);
-          if (const auto* problem = std::get_if<DiffProblem>(&outcome)) {
-            add(*problem);
-          } else {
-            keep(std::get<DiffResult>(outcome));
-          }
-        }
-      } catch (const Error& error) {
-        add({"unreadable", pair.name, error.what()});
+      if (!file->omission.empty() && defects.insert(file->name + file->omission).second) {
+        add({"unreadable", "", with_name(file->name, file->omission)});
       }
     }
   }
 
-  std::optional<Array> third(const ArrayPair& pair, const std::optional<ArrayFile>& file) {
-    if (!file || pair.a.holds_strings) {
+  void compare_variables(const Inputs& inputs, const Pairing& pairing) {
+    if (const auto difference = inputs.a.words && inputs.b.words
+                                    ? first_unlike_words(inputs.a, inputs.b)
+                                    : std::nullopt) {
+      add(difference->problem("", "the text first differs", "--ignore leaves lines out"));
+    }
+    std::ranges::for_each(pairing.notes, [&](const auto& text) { note(text); });
+    std::ranges::for_each(pairing.missing, [&](const auto& problem) { add(problem); });
+    const auto ref = inputs.ref ? std::optional<Counterparts>(*inputs.ref) : std::nullopt;
+    const auto noise = inputs.noise ? std::optional<Counterparts>(*inputs.noise) : std::nullopt;
+    const auto problems_before = record_.problems.size();
+    for (auto pair : pairing.pairs) {
+      if (inputs.a.container == Container::fortran && inputs.b.container == Container::fortran &&
+          retype_as_integers(pair.a, pair.b)) {
+        note("records whose bits look like small integers are compared as integers");
+      }
+      const auto tolerance = tolerance_for(pair.name);
+      if (pair.a.format != nullptr && pair.b.format != nullptr) {
+        compare({pair, inputs.a.name, inputs.b.name, tolerance, maps_ < most_maps, third(pair, ref),
+                 third(pair, noise)});
+      }
+    }
+    for (auto& problem : std::span(record_.problems).subspan(problems_before)) {
+      for (const ArrayFile* file : {&inputs.a, &inputs.b}) {
+        if (problem.kind == "shape" && !file->empty_rows.empty()) {
+          problem.message += "; at " + with_name(file->name, file->empty_rows);
+        }
+      }
+    }
+  }
+
+  void compare_annotations(const Inputs& inputs, const Annotations& annotations) {
+    std::ranges::for_each(annotations.notes, [&](const auto& text) { note(text); });
+    std::ranges::for_each(annotations.problems, [&](const auto& problem) { add(problem); });
+    for (const auto& pair : annotations.pairs) {
+      auto tolerance = tolerance_for(pair.name);
+      // However small a factor is, a change in it changes every value.
+      if (pair.name.ends_with("@scale_factor") && tolerance.abs == tolerance_for("").abs) {
+        tolerance.abs.reset();
+      }
+      compare(
+          {pair, inputs.a.name, inputs.b.name, tolerance},
+          how_to_set_aside(pair.name, inputs.a.is_text()) +
+              (pair.name.ends_with("@_FillValue") ? ", but gaps that hold it still differ, until "
+                                                    "both files are saved with one fill value"
+                                                  : ""));
+    }
+  }
+
+  /// A failure is followed by the `remedy`, if there is one.
+  void compare(const Comparison& comparison, const std::string& remedy = "") {
+    try {
+      auto outcome = compare_arrays(comparison, options_, progress_);
+      if (auto* problem = std::get_if<DiffProblem>(&outcome)) {
+        problem->message += remedy.empty() ? "" : "; " + remedy;
+        add(*problem);
+        return;
+      }
+      auto& result = std::get<DiffResult>(outcome);
+      if (!result.passed && !remedy.empty()) {
+        result.notes.push_back(remedy);
+      }
+      keep(std::move(result));
+    } catch (const Error& error) {
+      add({"unreadable", comparison.pair.name, error.what()});
+    }
+  }
+
+  std::optional<Array> third(const ArrayPair& pair, const std::optional<Counterparts>& others) {
+    if (!others || pair.a.holds_strings) {
       return std::nullopt;
     }
-    auto array = counterpart(pair, *file);
+    auto array = others->of(pair);
     if (!array || !array->defect.empty()) {
       add({"unreadable", pair.name,
-           array ? array->defect : fmt::format("'{}' is missing from {}", pair.name, file->name)});
+           array ? array->defect
+                 : fmt::format("'{}' is missing from {}", pair.name, others->file().name)});
       return std::nullopt;
     }
     return array;

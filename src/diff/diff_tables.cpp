@@ -54,9 +54,12 @@ std::string record_as_csv(const DiffRecord& record) {
   header.insert(header.end(), kinds.begin(), kinds.end());
   std::string text = csv_row(header);
   for (const auto& result : record.results) {
-    std::vector<std::string> row{
-        result.file.value_or(""), result.name, result.passed ? "yes" : "no", "", result.format,
-        shape_text(result.shape)};
+    std::vector<std::string> row{printable(result.file.value_or("")),
+                                 printable(result.name),
+                                 result.passed ? "yes" : "no",
+                                 "",
+                                 result.format,
+                                 shape_text(result.shape)};
     for (const auto count : {result.elements, result.identical, result.differing, result.failing}) {
       row.push_back(std::to_string(count));
     }
@@ -77,7 +80,8 @@ std::string record_as_csv(const DiffRecord& record) {
     text += csv_row(row);
   }
   for (const auto& problem : record.problems) {
-    std::vector<std::string> row{problem.file.value_or(""), problem.name, "no", problem.message};
+    std::vector<std::string> row{printable(problem.file.value_or("")), printable(problem.name),
+                                 "no", printable(problem.message)};
     row.resize(header.size());
     text += csv_row(row);
   }

@@ -61,8 +61,10 @@ std::string largest_table(const DiffResult& result) {
   table.add({"", "Largest absolute error", figure(result.max_absolute_error),
              result.worst_absolute ? "at " + position_text(*result.worst_absolute) : ""});
   table.add({"", "Largest relative error", figure(result.max_relative_error), ""});
-  table.add({"", "Against the scale", figure(result.max_scaled_error),
-             "of the largest magnitude, " + figure(result.scale)});
+  if (result.scale > 0) {
+    table.add({"", "Against the scale", figure(result.max_scaled_error),
+               "of the largest magnitude, " + figure(result.scale)});
+  }
   return table.text();
 }
 

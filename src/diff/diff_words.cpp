@@ -157,13 +157,17 @@ std::string some_of(std::vector<std::string> names) {
 
 std::string failure_text(const DiffResult& result) {
   const bool is_one = result.failing == 1;
+  const auto& first = result.first_failure;
+  // Whole numbers in text may fail within the limit on ULPs.
+  const bool is_count =
+      first && first->ulp_distance && first->ulp_distance <= result.tolerance.max_ulp;
   auto text = fmt::format(
       "{} of {} {}", with_commas(result.failing),
       counted(result.elements, result.format == "string" ? "string" : "value"),
-      !result.tolerance.is_given()
+      !result.tolerance.is_given() || is_count
           ? (is_one ? "differs" : "differ")
           : fmt::format("{} beyond {}", is_one ? "is" : "are", tolerance_text(result.tolerance)));
-  if (const auto& first = result.first_failure) {
+  if (first) {
     text += (is_one ? ", at " : ", first at ") + position_text(*first);
     if (result.format != "string") {
       text += fmt::format(": {} against {}", value_text(result, first->a),

@@ -22,6 +22,10 @@ std::string_view take_number(std::string_view& text) {
   return digits.substr(std::min(digits.find_first_not_of('0'), digits.size()));
 }
 
+bool has_hidden_part(const std::string& path) {
+  return path.starts_with('.') || path.find("/.") != path.npos;
+}
+
 std::string stem_of(const std::string& name) {
   fs::path path(name);
   if (path.extension() == ".gz") {
@@ -80,18 +84,24 @@ bool matches_any(const std::vector<std::string>& globs, const std::string& name)
   });
 }
 
+bool is_chosen_by(const std::string& glob, const std::string& path) {
+  return (!has_hidden_part(path) || has_hidden_part(glob)) &&
+         (matches_any({glob}, path) || matches_any({glob}, fs::path(path).filename()));
+}
+
 std::vector<std::string> files_below(const std::string& folder,
                                      const std::vector<std::string>& globs) {
+  const bool may_be_hidden = std::ranges::any_of(globs, has_hidden_part);
   std::vector<std::string> names;
   for (auto entry = fs::recursive_directory_iterator(
            folder, fs::directory_options::follow_directory_symlink);
        entry != fs::end(entry); ++entry) {
     const auto name = entry->path().lexically_relative(folder).string();
-    const auto own_name = entry->path().filename().string();
-    if (own_name.starts_with('.')) {
+    const auto chooses_it = [&](const std::string& glob) { return is_chosen_by(glob, name); };
+    if (has_hidden_part(name) && !may_be_hidden) {
       entry.disable_recursion_pending();
     } else if (!entry->is_directory() && !entry->is_other() &&
-               (globs.empty() || matches_any(globs, name) || matches_any(globs, own_name))) {
+               (globs.empty() || std::ranges::any_of(globs, chooses_it))) {
       names.push_back(name);
     }
   }
@@ -103,21 +113,24 @@ std::vector<FilePair> pair_files(const std::vector<std::string>& a,
                                  const std::vector<std::string>& b) {
   const std::set<std::string> in_a(a.begin(), a.end());
   const std::set<std::string> in_b(b.begin(), b.end());
-  std::multimap<std::string, std::string> unclaimed;
+  std::map<std::string, std::vector<std::string>> unclaimed;
   for (const auto& name : b) {
     if (!in_a.contains(name)) {
-      unclaimed.emplace(stem_of(name), name);
+      unclaimed[stem_of(name)].push_back(name);
     }
   }
   std::vector<FilePair> pairs;
   for (const auto& name : a) {
     pairs.push_back({name, in_b.contains(name) ? name : ""});
-    if (pairs.back().b.empty() && unclaimed.count(stem_of(name)) == 1) {
-      pairs.back().b = unclaimed.extract(stem_of(name)).mapped();
+    if (const auto found = unclaimed.find(stem_of(name));
+        pairs.back().b.empty() && found != unclaimed.end() && found->second.size() == 1) {
+      pairs.back().b = unclaimed.extract(found).mapped().front();
     }
   }
-  for (const auto& [stem, name] : unclaimed) {
-    pairs.push_back({"", name});
+  for (const auto& [stem, names] : unclaimed) {
+    for (const auto& name : names) {
+      pairs.push_back({"", name});
+    }
   }
   std::ranges::sort(pairs, comes_before, [](const FilePair& pair) -> std::string_view {
     return pair.a.empty() ? pair.b : pair.a;

@@ -10,7 +10,11 @@ bool comes_before(std::string_view a, std::string_view b);
 /// Whether any of the globs matches; `name` itself counts as its own glob.
 bool matches_any(const std::vector<std::string>& globs, const std::string& name);
 
-/// The files in and below a folder that are not hidden, by their paths within it, in natural order.
+/// Whether a glob matches a file's path within its folder, or the last part of that.
+bool is_chosen_by(const std::string& glob, const std::string& path);
+
+/// The files in and below a folder, by their paths within it, in natural order. A hidden one counts
+/// only if a glob has a dot where its path has.
 std::vector<std::string> files_below(const std::string& folder,
                                      const std::vector<std::string>& globs);
 

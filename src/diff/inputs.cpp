@@ -30,6 +30,8 @@ class Input {
       : source_(path), options_(std::move(options)) {
     options_.threads = threads;
     options_.progress = &progress;
+    options_.keeps_empty_rows = true;
+    options_.tabs_are_blanks = options_.container == Container::log;
     is_typed_ = source_.is_typed(options_);
     if (is_typed_) {
       read();
@@ -93,7 +95,7 @@ bool is_only_numbers(const ArrayFile& log, const ArrayFile& table) {
   return true;
 }
 
-/// Words and titles can only be compared if both files are read the same way.
+/// Words can only be compared if both files are read the same way.
 bool are_logs(const ArrayFile& a, const ArrayFile& b) {
   if (!a.is_text() || !b.is_text()) {
     return false;
@@ -101,11 +103,14 @@ bool are_logs(const ArrayFile& a, const ArrayFile& b) {
   if (a.container != b.container) {
     return !(a.words ? is_only_numbers(a, b) : is_only_numbers(b, a));
   }
-  return a.words || (!a.title_numbers.empty() && !b.title_numbers.empty() &&
-                     a.title_numbers != b.title_numbers);
+  return a.words.has_value();
 }
 
 }  // namespace
+
+bool exceeds_binary64(const ArrayFile& file) {
+  return any_printing(file, [](const Printing& printing) { return printing.exceeds_binary64; });
+}
 
 Inputs read_inputs(const DiffFiles& files, const DiffOptions& options, Progress& progress) {
   Input a(files.a, options.reading[0], options.threads, progress);
@@ -114,11 +119,21 @@ Inputs read_inputs(const DiffFiles& files, const DiffOptions& options, Progress&
   a.read_if_untyped(implied);
   b.read_if_untyped(implied);
   const bool as_logs = are_logs(a.file, b.file);
+  if (as_logs) {
+    a.read_as_log();
+    b.read_as_log();
+  }
+  const bool needs_all_digits = options.reading[0].format == nullptr &&
+                                (exceeds_binary64(a.file) || exceeds_binary64(b.file));
   const auto settle = [&](Input& input, const Input& partner) {
     if (as_logs) {
       input.read_as_log();
-    } else if (any_printing(input.file,
-                            [](const Printing& printing) { return printing.has_long_integers; })) {
+    }
+    const auto has_long_integers = [](const Printing& printing) {
+      return printing.has_long_integers;
+    };
+    if ((needs_all_digits && input.file.is_text()) ||
+        (!as_logs && any_printing(input.file, has_long_integers))) {
       input.read_in(&f128);
     }
     input.follow_order_of(partner);

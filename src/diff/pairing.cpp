@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "arrays/text/remarks.h"
 #include "src/diff/diff_words.h"
 #include "src/terminal/layout.h"
 #include "support/text.h"
@@ -18,7 +19,7 @@ std::vector<std::optional<std::size_t>> namesakes(const ArrayFile& a, const Arra
   std::vector<bool> is_taken(b.arrays.size());
   for (const bool any_case : {false, true}) {
     const auto key = [&](const Array& array) {
-      return any_case ? lower_case(array.name) : array.name;
+      return any_case ? folded_name(array.name) : array.name;
     };
     std::multimap<std::string, std::size_t> free;
     for (std::size_t index = 0; index < b.arrays.size(); ++index) {
@@ -54,9 +55,21 @@ Shape squeezed(Shape shape) {
 }
 
 std::string describe(const ArrayFile& file, const std::optional<LogToken>& token) {
-  return token ? fmt::format("{}:{}:{} has '{}'", file.name, token->place.line, token->place.column,
-                             excerpt(token->text))
-               : file.name + " has ended";
+  return token ? fmt::format(
+                     "{}:{}:{} has '{}'", file.name, token->place.line, token->place.column,
+                     excerpt(token->is_number || token->doubt.empty() ? token->text : token->doubt))
+               : file.name + (file.words ? " has no more" : " has none");
+}
+
+std::string doubt_at(const std::optional<LogToken>& token) {
+  if (!token || token->doubt.empty()) {
+    return "";
+  }
+  return token->doubt.starts_with('\t')
+             ? "the tabs before it are ambiguous: give --as table if they leave a cell empty, or "
+               "--as log if they only align"
+             : "the comma is ambiguous: give --decimal comma, or --decimal point if it parts two "
+               "numbers (comma,point if only A has decimal commas); digits may not be grouped";
 }
 
 }  // namespace
@@ -131,14 +144,19 @@ Pairing pair_arrays(const ArrayFile& a, const ArrayFile& b) {
   return pairing;
 }
 
-std::optional<Array> counterpart(const ArrayPair& pair, const ArrayFile& file) {
+Counterparts::Counterparts(const ArrayFile& file) : file_(file) {
+  for (const Array& array : file.arrays) {
+    by_name_.emplace(array.name, &array);
+  }
+}
+
+std::optional<Array> Counterparts::of(const ArrayPair& pair) const {
   for (const auto& name : {pair.a.name, pair.b.name}) {
-    if (const auto found = std::ranges::find(file.arrays, name, &Array::name);
-        found != file.arrays.end()) {
-      return *found;
+    if (const auto found = by_name_.find(name); found != by_name_.end()) {
+      return *found->second;
     }
   }
-  return pair.is_whole ? as_one_array(file) : std::nullopt;
+  return pair.is_whole ? as_one_array(file_) : std::nullopt;
 }
 
 bool agree_on_shape(Array& a, Array& b) {
@@ -166,18 +184,31 @@ std::string describe_shape(const Array& array) {
                                                            : shape_text(array.shape));
 }
 
-std::optional<DiffProblem> compare_words(const ArrayFile& a, const ArrayFile& b) {
-  if (!a.words || !b.words || a.words->digest == b.words->digest) {
+DiffProblem UnlikeWords::problem(const std::string& name, std::string_view start,
+                                 const std::string& remedy) const {
+  return {doubt.empty() ? "words" : "unreadable", name,
+          fmt::format("{} where {}; {}", start, where, doubt.empty() ? remedy : doubt)};
+}
+
+std::optional<UnlikeWords> first_unlike_words(const ArrayFile& a, const ArrayFile& b) {
+  if (a.words && b.words && a.words->digest == b.words->digest) {
     return std::nullopt;
   }
-  const auto next_of_a = a.words->read();
-  const auto next_of_b = b.words->read();
+  const auto tokens_of = [](const ArrayFile& file) -> std::function<std::optional<LogToken>()> {
+    return file.words ? file.words->read() : [] { return std::optional<LogToken>{}; };
+  };
+  const auto next_of_a = tokens_of(a);
+  const auto next_of_b = tokens_of(b);
   for (auto x = next_of_a(), y = next_of_b(); x || y; x = next_of_a(), y = next_of_b()) {
-    if (!x || !y || x->is_number != y->is_number || (!x->is_number && x->text != y->text)) {
-      return DiffProblem{
-          "words", "",
-          fmt::format("the text first differs where {} and {}; --ignore leaves lines out",
-                      describe(a, x), describe(b, y))};
+    const bool is_unlike =
+        !x || !y || x->is_number != y->is_number || (!x->is_number && x->text != y->text);
+    if (is_unlike || x->doubt != y->doubt) {
+      // Tabs do not make a word of a number.
+      const auto doubt_in = [&](const auto& token) {
+        return is_unlike && token && token->is_number ? "" : doubt_at(token);
+      };
+      return UnlikeWords{describe(a, x) + " and " + describe(b, y),
+                         std::max(doubt_in(x), doubt_in(y))};
     }
   }
   return std::nullopt;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "arrays/array_file.h"
 #include "src/diff/diff_record.h"
 
@@ -22,8 +24,18 @@ struct Pairing {
 /// array with another.
 Pairing pair_arrays(const ArrayFile& a, const ArrayFile& b);
 
-/// The array of a third file that goes with the pair.
-std::optional<Array> counterpart(const ArrayPair& pair, const ArrayFile& file);
+/// Finds the arrays of a third file that go with pairs.
+class Counterparts {
+ public:
+  explicit Counterparts(const ArrayFile& file);
+
+  const ArrayFile& file() const { return file_; }
+  std::optional<Array> of(const ArrayPair& pair) const;
+
+ private:
+  const ArrayFile& file_;
+  std::map<std::string, const Array*> by_name_;
+};
 
 /// Gives the two one shape, where either is text or has none of its own. False if they differ.
 bool agree_on_shape(Array& a, Array& b);
@@ -31,7 +43,17 @@ bool agree_on_shape(Array& a, Array& b);
 /// Such as "2x3", "complex 4" or "6 values".
 std::string describe_shape(const Array& array);
 
-/// Where two logs stop having the same words, or their numbers in the same places among them.
-std::optional<DiffProblem> compare_words(const ArrayFile& a, const ArrayFile& b);
+struct UnlikeWords {
+  std::string where;  // Such as "a:2:1 has 'x' and b:2:1 has 'y'".
+  std::string doubt;  // If the text can be read in two ways there: which, and the options for them.
+
+  /// The message begins as in "the titles differ", and ends with the `remedy` unless in doubt.
+  DiffProblem problem(const std::string& name, std::string_view start,
+                      const std::string& remedy) const;
+};
+
+/// Where two logs stop having the same words, or their numbers in the same places among them. A
+/// file with no words is taken as empty.
+std::optional<UnlikeWords> first_unlike_words(const ArrayFile& a, const ArrayFile& b);
 
 }  // namespace ulpscope

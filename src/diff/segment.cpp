@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <map>
+#include <mutex>
 
 #include "arrays/layout.h"
 #include "reference/rounding.h"
@@ -226,7 +228,7 @@ struct Spread {
   std::array<Single, segment_values> steps;
   std::array<Single, segment_values> values;
 
-  Spread(const Format& format, const std::vector<Single>& as_binary32, const std::byte* from,
+  Spread(const Format& format, std::span<const Single> as_binary32, const std::byte* from,
          std::size_t count) {
     if (format == tf32) {
       std::memcpy(values.data(), from, count * sizeof(Single));
@@ -251,12 +253,24 @@ struct Spread {
   }
 };
 
+/// Made once for each format, since a file may hold thousands of small arrays.
+std::span<const Single> all_as_binary32(const Format& format) {
+  static std::mutex filling;
+  static std::map<std::string, std::vector<Single>> tables;
+  const std::lock_guard lock(filling);
+  auto& table = tables[std::string(format.name)];
+  for (Bits bits = table.size(); bits < bit(format.width); ++bits) {
+    table.push_back(static_cast<Single>(encode(f32, decode(format, bits))));
+  }
+  return table;
+}
+
 }  // namespace
 
 SegmentMeter::SegmentMeter(const Format& format, const Gate& gate, Bits fill)
     : format_(format), gate_(gate), fill_(format.is_integer() ? 0 : steps_from_zero(format, fill)) {
-  for (Bits bits = 0; has_fast_way() && format.width <= 16 && bits < bit(format.width); ++bits) {
-    as_binary32_.push_back(static_cast<Single>(encode(f32, decode(format, bits))));
+  if (has_fast_way() && format.width <= 16) {
+    as_binary32_ = all_as_binary32(format);
   }
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <span>
+
 #include "src/diff/measure.h"
 
 // The vectorised loops, each over one segment of two arrays. They measure the plain pairs: both
@@ -36,7 +38,7 @@ class SegmentMeter {
   const Format& format_;
   Gate gate_;
   Bits fill_;
-  std::vector<std::uint32_t> as_binary32_;  // Of each encoding, in a format of up to 16 bits.
+  std::span<const std::uint32_t> as_binary32_;  // Of each encoding, in a format of up to 16 bits.
 };
 
 /// Adds to `histogram` how many of `levels` are 1, 2, ... `highest`.

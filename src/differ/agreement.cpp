@@ -3,6 +3,7 @@
 #include <limits>
 
 #include "reference/measures.h"
+#include "reference/result_error.h"
 
 namespace ulpscope {
 namespace {
@@ -13,10 +14,8 @@ double distance_to(const Real& truth, const Subject& subject, Bits got) {
   if (best.representable && same_value(format, got, best.bits)) {
     return -1;
   }
-  const Real value = decode(format, got);
-  return best.representable && value.is_finite() && truth.is_finite()
-             ? ulp_error(format, value, truth)
-             : std::numeric_limits<double>::infinity();
+  return best.representable ? result_error(format, got, truth, subject.rounding)
+                            : std::numeric_limits<double>::infinity();
 }
 
 }  // namespace

@@ -123,7 +123,7 @@ Accuracy glibc_accuracy(std::string_view operation) {
   if (among("j0 j1 y0 y1")) {
     return {{}, "glibc states no bound"};
   }
-  return {{ulps(a_few)}, "glibc aims at a few ULP, here taken as 16"};
+  return {{ulps(a_few)}, "ulpscope's own limit; glibc only aims at a few ULP"};
 }
 
 double operand_value(const Format& format, std::span<const Bits> operands, std::size_t position) {
@@ -203,6 +203,15 @@ Accuracy documented_accuracy(Toolchain toolchain, std::string_view operation,
   const bool is_glibc =
       toolchain != Toolchain::none && known != nullptr && known->family == Family::library;
   return is_glibc ? glibc_accuracy(operation) : Accuracy{};
+}
+
+bool is_own_limit(std::string_view source) {
+  // Stored records word it in other ways, which all have this in common.
+  return source.find("a few ULP") != std::string_view::npos;
+}
+
+std::string with_owner(const std::string& bound, std::string_view source) {
+  return bound + (is_own_limit(source) ? " (ulpscope's own limit)" : "");
 }
 
 const Operation* fast_substitute(const Subject& subject) {

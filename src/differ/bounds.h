@@ -58,4 +58,10 @@ Accuracy documented_accuracy(Toolchain toolchain, std::string_view operation, co
 /// The intrinsic that --use_fast_math puts in place of a binary32 function, or null.
 const Operation* fast_substitute(const Subject& subject);
 
+/// Whether the bound with that source is one that we chose, as the library's makers state none.
+bool is_own_limit(std::string_view source);
+
+/// `bound` for a table's cell, marked if it is our own.
+std::string with_owner(const std::string& bound, std::string_view source);
+
 }  // namespace ulpscope

@@ -73,6 +73,8 @@ constexpr std::array<CauseFacts, cause_count> causes{{
      "there are no exception flags"},
     {Cause::wrong_flags, Kind::missing_flags, "wrong-flags", forbidden, "7.1",
      "the right value comes with the wrong exception flags"},
+    {Cause::different_source, Kind::different_source, "different-source", permitted, "",
+     "the two builds compile different source"},
     {Cause::unexplained, Kind::unexplained, "unexplained", forbidden, "4.3",
      "no known cause gives these bits"},
 }};
@@ -91,7 +93,7 @@ const CauseFacts* find_cause(std::string_view name) {
 }
 
 std::string_view name_of(Kind kind) {
-  constexpr std::array<std::string_view, kind_count> names{
+  constexpr std::array<std::string_view, kind_count + 1> names{
       "flushed-input",     "flushed-result",
       "contraction",       "excess-precision",
       "reassociation",     "reciprocal",
@@ -101,7 +103,8 @@ std::string_view name_of(Kind kind) {
       "class-change",      "integer-conversion",
       "narrowed-operands", "truncated-accumulation",
       "order-dependent",   "missing-rounding-mode",
-      "missing-flags",     "unexplained"};
+      "missing-flags",     "unexplained",
+      "different-source"};
   return names.at(static_cast<std::size_t>(kind));
 }
 

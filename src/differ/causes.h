@@ -30,7 +30,9 @@ enum class Kind : std::uint8_t {
   missing_rounding_mode,
   missing_flags,
   unexplained,
+  different_source,
 };
+/// Of the kinds that one operation can show, which leaves out `different_source`.
 inline constexpr std::size_t kind_count = static_cast<std::size_t>(Kind::unexplained) + 1;
 
 /// One particular behaviour of some kind. Within a kind, the more telling come first.
@@ -67,6 +69,7 @@ enum class Cause : std::uint8_t {
   missing_rounding_mode,
   no_flags,
   wrong_flags,
+  different_source,
   unexplained,
 };
 inline constexpr std::size_t cause_count = static_cast<std::size_t>(Cause::unexplained) + 1;
@@ -80,7 +83,7 @@ struct CauseFacts {
   Kind kind;
   std::string_view name;
   Standing standing;
-  std::string_view clause;  // Of IEEE 754-2019.
+  std::string_view clause;  // Of IEEE 754-2019; empty if it has no bearing.
   std::string_view description;
 };
 

@@ -1,11 +1,15 @@
 #include "src/differ/diagnosis.h"
 
 #include <algorithm>
+#include <set>
 
 #include "reference/measures.h"
 #include "src/differ/bounds.h"
 #include "src/differ/hypotheses.h"
 #include "src/differ/opencl_flushing.h"
+#include "src/differ/possibility.h"
+#include "src/differ/tensor_allowance.h"
+#include "src/differ/vector_routines.h"
 
 namespace ulpscope {
 namespace {
@@ -97,7 +101,18 @@ class Investigation {
            allows(from_steps(format, value.negative, low_bits(format.fraction_bits)));
   }
 
+  bool is_left_to_tensor_cores(const Case& one) const {
+    const Format* narrowed = narrowing_seen(suspect_.traits);
+    return suspect_.capability != 0 && subject_.operation->family == Family::matrix &&
+           narrowed != nullptr && allowed_.contains(truncated_accumulation) &&
+           product_may_depart_from_model(suspect_.capability, *narrowed, one.operands,
+                                         results_[one.index]);
+  }
+
   Causes undocumented(const Case& one, Causes causes) const {
+    if (is_left_to_tensor_cores(one)) {
+      return {};
+    }
     // In a function, these name the error itself, so its bound applies. Approximate division
     // inside a function, or a host compiler's inlined version of one, has no bound of its own.
     Causes bounded = is_function_ ? Causes{own_error_, class_change} : Causes{approximation};
@@ -156,12 +171,22 @@ class Investigation {
     return is_ordinary ? apparent : Causes{};
   }
 
+  /// A vector routine goes off first, since most of the other switches would also remove it.
+  std::vector<Switch> switches() const {
+    auto all = suspect_.documentation->switches_for(subject_, suspect_.traits);
+    for (const auto& routines : vector_routines_among(suspect_.vector_math)) {
+      if (routines.subject == Subject{subject_.operation, subject_.format}) {
+        all.insert(all.begin(), {math_library, {routines.scalar_switch()}});
+      }
+    }
+    return all;
+  }
+
   /// Each switch stays off while the next is tried, so a difference that two liberties each suffice
   /// to make is still found, and is put down to the second.
   void turn_switches_off() {
     std::vector<std::string> off;
-    for (const auto& [cause, flags] :
-         suspect_.documentation->switches_for(subject_, suspect_.traits)) {
+    for (const auto& [cause, flags] : switches()) {
       if (open_.empty() || !suspect_.rerun_with) {
         return;
       }
@@ -170,10 +195,26 @@ class Investigation {
       if (const auto control = suspect_.rerun_with(trial)) {
         off = std::move(trial);
         settle([&, switched = cause](const Case& one) {
-          return is_cured(one, (*control)[one.index]) ? Causes{refined(switched, one)} : Causes{};
+          return is_cured(one, (*control)[one.index]) ? shown_by(switched, one) : Causes{};
         });
       }
     }
+  }
+
+  /// A switch may cure a case on which its own liberty cannot act, because a fast version needs
+  /// that liberty too. No other later switch can then be the cure.
+  Causes shown_by(Cause switched, const Case& one) {
+    ValuesMet met;
+    for (const Bits operand : one.operands) {
+      met.add(decode(*subject_.format, operand));
+    }
+    met.add(decode(subject_.result_format(), one.expected.rounded.bits));
+    const Cause cause = refined(switched, one);
+    if (!met.leave_room_for(cause)) {
+      already_cured_.insert(one.index);
+    }
+    const bool is_shown = switched == fast_function || !already_cured_.contains(one.index);
+    return is_shown ? Causes{cause} : Causes{};
   }
 
   bool is_cured(const Case& one, Bits control) const {
@@ -200,6 +241,7 @@ class Investigation {
   const BitArray& results_;
   const Suspect& suspect_;
   std::vector<std::size_t> open_;
+  std::set<std::size_t> already_cured_;
   Causes allowed_;
   Hypotheses hypotheses_;
   bool is_function_;

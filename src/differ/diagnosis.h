@@ -16,7 +16,10 @@ struct Suspect {
   Traits traits{};
   bool has_exception_flags = false;
   std::function<std::optional<BitArray>(const std::vector<std::string>& flags)> rerun_with{};
-  const Operation* substitute = nullptr;  // An intrinsic seen to run in the function's place.
+  const Operation* substitute = nullptr;   // An intrinsic seen to run in the function's place.
+  std::vector<std::string> vector_math{};  // As `Module` gives it.
+  bool detects_tininess_early = false;     // Before rounding, as AArch64 does.
+  int capability = 0;                      // Of a real NVIDIA GPU: 90 for 9.0.
 };
 
 struct Explanation {

@@ -86,6 +86,7 @@ constexpr std::array flag_effects{
     FlagEffect{"-fno-trapping-math", {wrong_flags}},
     FlagEffect{"-mfpmath=387 -mfpmath=both -ffp-eval-method=extended -ffp-eval-method=double",
                {excess_precision, wrong_flags}},
+    FlagEffect{"-mfpmath=sse -ffp-eval-method=source", {}, {excess_precision}},
     FlagEffect{"-DULPSCOPE_FLUSH_SUBNORMALS -mdaz-ftz", flushing | Causes{wrong_flags}},
     FlagEffect{"--ftz=true", flushing},
     FlagEffect{"-DULPSCOPE_KEEP_SUBNORMALS --ftz=false", {}, flushing},

@@ -40,7 +40,8 @@ FileTally compare_with_file(const Batch& batch, const KernelOutput& output,
       tally.wrong_in_file += file_is_wrong ? 1 : 0;
       rank = file_is_wrong ? 0 : 1;
     } else if (!output.flags.empty() &&
-               ((listed ^ raised) & checked & ~flags_left_open(batch, index)) != 0) {
+               ((listed ^ raised) & checked & ~flags_left_open(batch, index) &
+                ~flag_of_early_tininess(batch, index)) != 0) {
       ++tally.flag_mismatches;
       rank = 2;
     } else {

@@ -27,13 +27,6 @@ void combine(std::vector<Hypothesis>& all, Cause cause, const Changes& changes,
   }
 }
 
-const Format* narrowing_seen(Traits seen) {
-  return seen.contains(Trait::tf32_operands)   ? &tf32
-         : seen.contains(Trait::f16_operands)  ? &f16
-         : seen.contains(Trait::bf16_operands) ? &bf16
-                                               : nullptr;
-}
-
 std::vector<const Format*> wider_formats(const Subject& subject) {
   std::vector<const Format*> wider;
   if (subject.operation->family == Family::arithmetic || is_compound(subject.operation->family) ||
@@ -156,6 +149,17 @@ Causes Hypotheses::first_to_give(const std::vector<Hypothesis>& hypotheses,
     }
   }
   return {};
+}
+
+const Format* narrowing_seen(Traits seen) {
+  for (const auto& [trait, format] : {std::pair{Trait::tf32_operands, &tf32},
+                                      {Trait::f16_operands, &f16},
+                                      {Trait::bf16_operands, &bf16}}) {
+    if (seen.contains(trait)) {
+      return format;
+    }
+  }
+  return nullptr;
 }
 
 bool has_subnormal(const Format& format, std::span<const Bits> operands) {

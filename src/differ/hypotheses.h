@@ -39,6 +39,9 @@ class Hypotheses {
   std::vector<Hypothesis> unlikely_;
 };
 
+/// The format to which the canary saw a product's operands narrowed, or null.
+const Format* narrowing_seen(Traits seen);
+
 bool has_subnormal(const Format& format, std::span<const Bits> operands);
 
 }  // namespace ulpscope

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "reference/measures.h"
+#include "reference/result_error.h"
 #include "src/differ/special_results.h"
 
 namespace ulpscope {
@@ -56,11 +57,16 @@ class Scorer {
     return output_.flags.empty() ? Flags{} : output_.flags[index];
   }
 
+  Flags due(std::size_t index) const {
+    const Flags flags = batch_.expected[index].rounded.flags;
+    return suspect_.detects_tininess_early ? flags | flag_of_early_tininess(batch_, index) : flags;
+  }
+
   Example example(std::size_t index) const {
     const Rounded& correct = batch_.expected[index].rounded;
     return {batch_.first + index,   batch_.cases.operands(index),
             output_.results[index], correct.bits,
-            raised(index),          correct.flags};
+            raised(index),          due(index)};
   }
 
   void note_error(std::size_t index, double error) {
@@ -71,7 +77,7 @@ class Scorer {
   }
 
   void check_flags(std::size_t index) {
-    const Flags wrong = (raised(index) ^ batch_.expected[index].rounded.flags) & checked_flags_;
+    const Flags wrong = (raised(index) ^ due(index)) & checked_flags_;
     if (wrong != 0 && !(suspect_.has_exception_flags && output_.flags.empty())) {
       count_wrong_flags(index, wrong);
     }
@@ -102,13 +108,9 @@ class Scorer {
     }
     wrong_.push_back(index);
     tally_.misrounded += same_value(result_format_, got, expected.rounded.bits) ? 0 : 1;
-    const Real value = decode(result_format_, got);
-    if (value.is_finite() && decode(result_format_, expected.rounded.bits).is_finite()) {
-      // After an overflow toward zero, the largest number is the best that anything could give.
-      const bool overflowed = (expected.rounded.flags & flag::overflow) != 0;
-      note_error(index, ulp_error(result_format_, value,
-                                  overflowed ? decode(result_format_, expected.rounded.bits)
-                                             : expected.exact));
+    if (decode(result_format_, got).is_finite() &&
+        decode(result_format_, expected.rounded.bits).is_finite()) {
+      note_error(index, result_error(result_format_, got, expected.exact, batch_.subject.rounding));
       tally_.max_ulp_distance = std::max(tally_.max_ulp_distance,
                                          ulp_distance(result_format_, got, expected.rounded.bits));
     }

@@ -69,6 +69,15 @@ std::optional<Causes> judge_special_result(const Subject& subject, std::span<con
   return std::nullopt;
 }
 
+Flags flag_of_early_tininess(const Batch& batch, std::size_t index) {
+  const auto& [exact, rounded] = batch.expected[index];
+  const Format& format = batch.subject.result_format();
+  const bool is_tiny_only_before =
+      (rounded.flags & (flag::inexact | flag::underflow)) == flag::inexact &&
+      !format.is_integer() && exact.is_below_normal(format);
+  return is_tiny_only_before ? flag::underflow : Flags{};
+}
+
 Flags flags_left_open(const Batch& batch, std::size_t index) {
   if (batch.subject.operation->name != "fma") {
     return {};

@@ -20,4 +20,8 @@ std::optional<Causes> judge_special_result(const Subject& subject, std::span<con
 /// quiet NaN) is invalid: SoftFloat raises the flag, and x86 does not.
 Flags flags_left_open(const Batch& batch, std::size_t index);
 
+/// The underflow flag if the exact result is below the normal range and is rounded into it, so that
+/// the flag depends on when tininess is detected (IEEE 754 7.5). Otherwise no flag.
+Flags flag_of_early_tininess(const Batch& batch, std::size_t index);
+
 }  // namespace ulpscope

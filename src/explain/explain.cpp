@@ -30,11 +30,11 @@ Formats named_formats(const ExplainRequest& request) {
 
 template <class Work>
 void on_each_target(ExplainRecord& record, const Work& work) {
-  for (const auto& spec : chosen_specs(record.request.targets, {})) {
+  for (const auto& recipe : chosen_recipes(record.request.targets, record.request.config, {})) {
     try {
-      work(spec, std::shared_ptr<const Target>(open_target(spec)));
+      work(recipe.spec, std::shared_ptr<const Target>(recipe.open()));
     } catch (const Error& error) {
-      record.skipped.push_back({spec.text, error.what()});
+      record.skipped.push_back({recipe.spec.text, error.what()});
     }
   }
 }
@@ -132,7 +132,8 @@ void explain_calculation(ExplainRecord& record, const Calculation& calculation, 
   stand_in.user = users_function(record.request, calculation);
   const auto exact = in_real_arithmetic(calculation);
   const auto error_of = [&](const std::string& bits) {
-    return exact ? error_against(format, *from_hex(bits), *exact) : std::nullopt;
+    return exact ? error_against(format, *from_hex(bits), *exact, calculation.rounding())
+                 : std::nullopt;
   };
   record.expression = spell(calculation.expression()).back();
   record.result_format = format.name;
@@ -163,6 +164,7 @@ ExplainRecord explain(const ExplainRequest& request) {
   ExplainRecord record;
   record.environment = describe_machine(0);
   record.request = request;
+  settle_targets(record.request.targets, record.request.config);
   const Rounding rounding = rounding_named(request.rounding);
   record.request.rounding = name_of(rounding);
   auto assignments = read_assignments(request.assignments);

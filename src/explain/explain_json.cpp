@@ -97,6 +97,7 @@ void fields(Visitor& field, ExplainRequest& request) {
   field("instruction", request.instruction);
   field("source", request.source);
   field("function", request.function);
+  field("config", request.config);
 }
 
 template <class Visitor>

@@ -99,6 +99,7 @@ struct ExplainRequest {
   std::optional<std::string> instruction{};
   std::optional<std::string> source{};
   std::optional<std::string> function{};
+  std::optional<std::string> config{};
 };
 
 struct ExplainRecord {

@@ -5,6 +5,7 @@
 #include "reference/arithmetic.h"
 #include "reference/decimal.h"
 #include "reference/measures.h"
+#include "reference/result_error.h"
 #include "support/error.h"
 #include "support/text.h"
 
@@ -142,10 +143,12 @@ StoredValue describe_storage(const std::string& name, const TypedValue& value, c
   return stored;
 }
 
-std::optional<double> error_against(const Format& format, Bits got, const Real& exact) {
-  const Real value = decode(format, got);
-  return value.is_finite() && exact.is_finite() ? std::optional(ulp_error(format, value, exact))
-                                                : std::nullopt;
+std::optional<double> error_against(const Format& format, Bits got, const Real& exact,
+                                    Rounding rounding) {
+  if (!decode(format, got).is_finite() || !error_origin(format, exact, rounding).is_finite()) {
+    return std::nullopt;
+  }
+  return result_error(format, got, exact, rounding);
 }
 
 }  // namespace ulpscope

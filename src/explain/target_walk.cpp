@@ -4,6 +4,7 @@
 
 #include "reference/measures.h"
 #include "src/differ/judge.h"
+#include "src/differ/possibility.h"
 #include "src/explain/parts.h"
 #include "src/targets/environment.h"
 
@@ -181,9 +182,16 @@ class Walk {
 
   /// As in the differ, each liberty stays off while the next is tried.
   Causes by_experiment(std::size_t index) {
+    ValuesMet met;
+    for (std::size_t node = 0; node <= index; ++node) {
+      met.add(decode(calculation_.format_of(node), as_written_[node].rounded.bits));
+    }
     std::vector<std::string> off;
     for (const auto& [cause, flags] :
          runner_.documentation().switches_for(pattern_, runner_.traits_for(pattern_))) {
+      if (!met.leave_room_for(cause)) {
+        continue;
+      }
       off.insert(off.end(), flags.begin(), flags.end());
       if (is_as_written(index, run_part(*parts_[index], off).results[0])) {
         return {cause};

@@ -5,6 +5,7 @@
 #include "device/model/tensor_core.h"
 #include "reference/exact_sum.h"
 #include "reference/measures.h"
+#include "src/differ/tensor_allowance.h"
 #include "src/explain/storage.h"
 #include "src/targets/choice.h"
 #include "src/targets/environment.h"
@@ -85,21 +86,25 @@ Evaluation outcome_on(const std::string& target, const MmaMachine& machine, cons
   const bool is_measured = machine.description.origin == Origin::measured;
   Evaluation outcome{target, is_measured ? "measured" : "modelled", to_hex(format, results.back())};
   bool is_as_modelled = model != nullptr;
+  bool is_allowed = true;
   for (std::size_t step = 0; step < results.size(); ++step) {
     outcome.steps.push_back(to_hex(format, results[step]));
     if (!outcome.parts_at &&
         !same_but_for_payload(format, results[step], exact_dot(form, prefixes[step]).rounded)) {
       outcome.parts_at = step + 1;
     }
-    is_as_modelled =
-        is_as_modelled &&
-        same_but_for_payload(format, results[step], model_dot(form, model->path, prefixes[step]));
+    const Word modelled = model != nullptr ? model_dot(form, model->path, prefixes[step])
+                                           : exact_dot(form, prefixes[step]).rounded;
+    if (!same_but_for_payload(format, results[step], modelled)) {
+      is_as_modelled = false;
+      is_allowed = is_allowed && may_depart_from_model(model, form, prefixes[step], results[step]);
+    }
   }
   if (is_as_modelled) {
     outcome.notes = {describe(form, model->path)};
   }
   if (outcome.parts_at) {
-    outcome.documented = is_as_modelled;
+    outcome.documented = is_allowed;
     outcome.causes = {!is_as_modelled                        ? "unexplained"
                       : format == f64 || format.is_integer() ? "order-dependent"
                                                              : "truncated-accumulation"};
@@ -168,9 +173,11 @@ void walk_tensor_cores(ExplainRecord& record, const std::vector<Assignment>& ass
       fmt::format("c + a0*b0{} by {}", a.size() > 1 ? " + ..." : "", form.instruction_name());
   record.result_format = format.name;
   const Real exact = true_sum(form, operands);
-  for (const auto& target : chosen_targets(record.request.targets, models_with(form))) {
+  for (const auto& recipe :
+       chosen_recipes(record.request.targets, record.request.config, models_with(form))) {
+    const auto& target = recipe.spec.text;
     try {
-      const auto machine = machine_for(parse_target(target));
+      const auto machine = machine_for(recipe.spec);
       auto& outcome = record.results.emplace_back(outcome_on(target, machine, form, prefixes));
       outcome.ulp_error = error_against(format, *from_hex(outcome.got), exact);
       add_target(record.environment, target, machine.description);

@@ -151,7 +151,7 @@ void add_causes_and_fixes(Document& document, const AuditRecord& record) {
     }
     add(fix.complete ? Tone::good : Tone::plain,
         changes.empty()
-            ? fmt::format("No flag makes {} and {} agree.", fix.first, fix.second)
+            ? fmt::format("None of the flags tried makes {} and {} agree.", fix.first, fix.second)
             : fmt::format("To make {} and {} agree in {} of fresh inputs: {}.", fix.first,
                           fix.second, describe_share(fix.identical_after, fix.cases),
                           join(changes, "; ")));

@@ -70,7 +70,7 @@ Section study_section(const FunctionReport& function) {
                       one.comparison.target);
   });
   Sheet sheet{"", "c>>>><", {"Build", "Inputs that differ", "Mean ULP", "Max ULP", "Time", ""}};
-  for (const auto& [comparison, group, within_tolerance, quality] : builds) {
+  for (const auto& [comparison, group, within_tolerance, quality, is_fastest] : builds) {
     const auto ulps = [](const std::optional<double>& error) {
       return error ? error_text(*error) : "-";
     };

@@ -40,7 +40,8 @@ std::vector<Card> example_of(const Record& record, const Agreement& pair, bool o
   auto card = witness_card(
       fmt::format("{} and {} differ in {}", pair.first, pair.second, describe_subject(*result)),
       *result, *worst->witness,
-      command_text(explain_words(*result, *worst->witness, {pair.first, pair.second})),
+      command_text(explain_words(*result, *worst->witness, {pair.first, pair.second},
+                                 record.request.config)),
       target_label(pair.second, origin_of(record, pair.second)));
   card.sentences = {fmt::format("They give the same bits in {} of its cases.",
                                 describe_share(worst->identical, worst->cases))};

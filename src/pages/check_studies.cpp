@@ -53,6 +53,18 @@ Cell probe_cell(const Record& record, const Result& result, const std::string& n
 
 }  // namespace
 
+std::string against_model(const Result& result, const TensorFacts& facts) {
+  if (!facts.model_mismatches) {
+    return facts.evidence.value_or("");
+  }
+  if (*facts.model_mismatches == 0) {
+    return "matches " + facts.model.value_or("");
+  }
+  const bool is_allowed = std::ranges::all_of(result.deviations, &Deviation::documented);
+  return counted(*facts.model_mismatches, "result") + " unlike it" +
+         (is_allowed ? ", where no recording supports it" : "");
+}
+
 Section tensor_section(const CheckRuns& runs) {
   Sheet sheet{"",
               "<>>>>><<<",
@@ -76,10 +88,7 @@ Section tensor_section(const CheckRuns& runs) {
         for (const char* probe : {"block", "aligned_bits", "result_bits", "rounding", "overflow"}) {
           row.push_back(probe_cell(record, result, probe));
         }
-        row.emplace_back(!facts.model_mismatches ? facts.evidence.value_or("")
-                         : *facts.model_mismatches == 0
-                             ? "matches " + facts.model.value_or("")
-                             : counted(*facts.model_mismatches, "result") + " unlike it");
+        row.emplace_back(against_model(result, facts));
       });
 }
 

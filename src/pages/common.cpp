@@ -105,8 +105,10 @@ void add_environment(Section& section, const std::string& run, const Environment
   section.blocks.emplace_back(machine);
   Sheet sheet{"", "<<c", {"Target", "Compiler", "Flags"}};
   for (const Compiler& compiler : environment.compilers) {
-    sheet.rows.push_back(
-        {target_label(compiler.target, compiler.origin), compiler.version, flags_of(compiler)});
+    const auto libm = compiler.libm.value_or(environment.libm);
+    sheet.rows.push_back({target_label(compiler.target, compiler.origin),
+                          compiler.version + (libm == environment.libm ? "" : "; " + libm),
+                          flags_of(compiler)});
   }
   if (!sheet.rows.empty()) {
     section.blocks.emplace_back(sheet);

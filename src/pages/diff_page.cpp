@@ -93,9 +93,12 @@ void add_measures(Section& section, const DiffResult& result) {
        {"Tolerance", result.tolerance.is_given() ? tolerance_text(result.tolerance) : "none"},
        {"Largest distance", ulps_text(result.max_ulp_distance) + " ULP"},
        {"Largest error", fmt::format("{} absolute, {} relative", figure(result.max_absolute_error),
-                                     figure(result.max_relative_error))},
-       {"Against the scale", fmt::format("{} of the largest magnitude, {}",
-                                         figure(result.max_scaled_error), figure(result.scale))}}};
+                                     figure(result.max_relative_error))}}};
+  if (result.scale > 0) {
+    facts.facts.emplace_back("Against the scale",
+                             fmt::format("{} of the largest magnitude, {}",
+                                         figure(result.max_scaled_error), figure(result.scale)));
+  }
   for (const auto& note : result.notes) {
     facts.facts.emplace_back("Note", printable(note));
   }

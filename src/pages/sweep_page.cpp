@@ -4,6 +4,7 @@
 #include <bit>
 #include <utility>
 
+#include "src/differ/bounds.h"
 #include "src/pages/between_runs.h"
 #include "src/pages/sweep_plots.h"
 #include "src/sweep/sweep_findings.h"
@@ -67,8 +68,11 @@ Statement summary_of(const std::string& subject, const SweepSeries& series) {
                         describe_share(result.census->misrounded, result.cases));
   }
   if (result.bound) {
-    text += fmt::format(" The documented bound ({}) {}{}.", result.bound->bound,
-                        result.bound->verdict == "holds" ? "" : "is ", result.bound->verdict);
+    text += fmt::format(
+        " {} ({}) {}{}.",
+        is_own_limit(result.bound->source) ? "The library states no bound. ulpscope's own limit"
+                                           : "The documented bound",
+        result.bound->bound, result.bound->verdict == "holds" ? "" : "is ", result.bound->verdict);
   }
   return {Tone::plain, text};
 }
@@ -111,6 +115,14 @@ void add_overview(Document& document, const SweepRuns& runs, const Subjects& sub
                     "error decide.");
   }
   add_findings(document, std::move(findings));
+  for (const auto& [run, record] : runs) {
+    for (const Compiler& compiler : record->environment.compilers) {
+      if (!compiler.vector_math.empty()) {
+        document.findings.push_back(
+            {Tone::plain, describe_vector_math(target_label(compiler.target, "", run), compiler)});
+      }
+    }
+  }
   constexpr std::size_t most_summaries = 4;
   if (finished.size() > most_summaries) {
     std::ranges::stable_sort(finished, std::greater{},
@@ -125,10 +137,10 @@ void add_overview(Document& document, const SweepRuns& runs, const Subjects& sub
 }
 
 Sheet overview_sheet(const Subjects& subjects) {
-  Sheet sheet{"",
-              "<<>>><<",
-              {"Function", "Target", "Largest error, ULP", "Misrounded", "Share",
-               "Documented bound", "Verdict"}};
+  Sheet sheet{
+      "",
+      "<<>>><<",
+      {"Function", "Target", "Largest error, ULP", "Misrounded", "Share", "Bound", "Verdict"}};
   for (const auto& [subject, all] : subjects) {
     for (const SweepSeries& series : all) {
       const SweepResult& result = *series.result;
@@ -144,7 +156,7 @@ Sheet overview_sheet(const Subjects& subjects) {
           {subject, series.label, error,
            result.census ? with_commas(result.census->misrounded) : "",
            result.census ? describe_share(result.census->misrounded, result.cases) : "",
-           bound.bound,
+           with_owner(bound.bound, bound.source),
            Cell(bound.verdict, bound.verdict == "exceeded" ? Tone::bad
                                : bound.verdict == "holds"  ? Tone::good
                                                            : Tone::plain)});

@@ -8,6 +8,7 @@
 #include <map>
 
 #include "reference/format.h"
+#include "src/differ/bounds.h"
 #include "src/sweep/sweep_findings.h"
 #include "support/text.h"
 
@@ -133,6 +134,7 @@ std::optional<Plot> profile_plot(const std::string& subject, const std::vector<S
   plot.slots = static_cast<int>(last - first + 1);
   std::vector<std::string> bounds;
   std::optional<double> least_above;
+  bool are_documented = true;
   for (std::size_t index = 0; index < series.size(); ++index) {
     const auto& [label, request, result] = series[index];
     Trace errors{label,
@@ -156,17 +158,18 @@ std::optional<Plot> profile_plot(const std::string& subject, const std::vector<S
     if (result->bound && !limit.bins.empty() &&
         std::ranges::count(bounds, result->bound->bound) == 0) {
       bounds.push_back(result->bound->bound);
+      are_documented = are_documented && !is_own_limit(result->bound->source);
       plot.traces.insert(plot.traces.begin(), std::move(limit));
       plot.caption += fmt::format(" The bound of {} is {} ({}).", label, result->bound->bound,
                                   result->bound->source);
     }
   }
   if (!bounds.empty()) {
+    const std::string name = are_documented ? "documented bound" : "bound";
     plot.keys.push_back(
-        {least_above
-             ? fmt::format("documented bound; along the top it is off the scale, at {:.3g} or more",
-                           *least_above)
-             : "documented bound",
+        {least_above ? fmt::format("{}; along the top it is off the scale, at {:.3g} or more", name,
+                                   *least_above)
+                     : name,
          limit_style, Key::Shape::line});
     plot.caption +=
         " A bound is drawn as the error that it allows, which is half a ULP more if it counts from "

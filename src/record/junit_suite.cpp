@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <nlohmann/json.hpp>
-
 #include "src/record/markup.h"
 #include "support/text.h"
 
@@ -34,14 +32,10 @@ void JunitSuite::add_shortfalls(const std::vector<Skipped>& skipped, bool were_n
 }
 
 std::string JunitSuite::text(std::string_view command) const {
-  // One byte that is not UTF-8, from a path or a flag, would make parsers refuse the whole file.
-  using nlohmann::json;
-  const std::string cases =
-      json::parse(json(cases_).dump(-1, ' ', false, json::error_handler_t::replace));
   return fmt::format(
       "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n<testsuite name=\"ulpscope {}\" "
       "tests=\"{}\" failures=\"{}\" errors=\"{}\" skipped=\"{}\">\n{}</testsuite>\n</testsuites>\n",
-      command, tests_, failures_, errors_, skipped_, cases);
+      markup_text(command), tests_, failures_, errors_, skipped_, cases_);
 }
 
 }  // namespace ulpscope

@@ -111,6 +111,8 @@ struct Compiler {
   std::vector<std::string> canary;
   std::vector<std::string> vector_math;
   std::optional<std::string> evidence{};
+  std::optional<std::string> tininess{};  // "before-rounding" or "after-rounding".
+  std::optional<std::string> libm{};      // Of a CPU's target.
 };
 
 struct Environment {
@@ -147,6 +149,7 @@ struct Request {
   int level = 1;
   std::optional<double> max_ulp;
   std::optional<StudyRequest> study{};
+  std::optional<std::string> config{};  // The file that defines some of the targets.
 };
 
 struct Change {

@@ -123,6 +123,8 @@ void fields(Visitor& field, Compiler& compiler) {
   field("canary", compiler.canary);
   field("vector_math", compiler.vector_math);
   field("evidence", compiler.evidence);
+  field("tininess", compiler.tininess);
+  field("libm", compiler.libm);
 }
 
 template <class Visitor>
@@ -149,6 +151,7 @@ void fields(Visitor& field, Request& request) {
   field("vectors", request.vectors);
   field("level", request.level);
   field("max_ulp", request.max_ulp);
+  field("config", request.config);
   field.flatten("accumulators", request.study);
 }
 

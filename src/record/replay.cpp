@@ -75,6 +75,7 @@ Words check_words(const Record& record, const Result& result) {
     words.insert(words.end(), {"--size", std::to_string(product->size)});
   }
   add_unless(words, "--seed", std::to_string(record.environment.seed), "1");
+  add_unless(words, "--config", record.request.config.value_or(""), "");
   words.insert(words.end(), {"-t", result.target, "--detail"});
   return words;
 }
@@ -115,7 +116,8 @@ std::string source_text(const std::string& op, std::size_t arity) {
              : fmt::format("{}({})", op, std::string_view("a, b, c, d").substr(0, 3 * arity - 2));
 }
 
-Words explain_words(const Result& result, const Witness& witness, const Words& targets) {
+Words explain_words(const Result& result, const Witness& witness, const Words& targets,
+                    const std::optional<std::string>& config) {
   const auto& inputs = witness.inputs;
   const bool is_tensor = result.study && result.study->tensor && !inputs.empty();
   const bool is_product = is_tensor || result.family == "matrix";
@@ -136,13 +138,14 @@ Words explain_words(const Result& result, const Witness& witness, const Words& t
   for (const auto& target : targets) {
     words.insert(words.end(), {"-t", target});
   }
+  add_unless(words, "--config", config.value_or(""), "");
   return words;
 }
 
 std::string replay_command(const Record& record, const Result& result, const Witness& witness) {
   return command_text(result.study && !result.study->tensor
                           ? check_words(record, result)
-                          : explain_words(result, witness, {result.target}));
+                          : explain_words(result, witness, {result.target}, record.request.config));
 }
 
 std::string replay_line(const std::string& command, std::size_t indent) {

@@ -48,14 +48,14 @@ struct Entrant {
 };
 
 std::vector<Entrant> open_reducers(StudyRun& run, const Format& format, bool is_dot) {
-  const auto specs = run.targets({"host", "cuda"});
-  std::vector<Entrant> entrants(specs.size());
-  run.progress.begin("compiling", specs.size());
-  run_in_parallel(specs.size(), run.threads, [&](std::size_t index) {
-    entrants[index].target = specs[index].text;
-    if (!specs[index].narrows_operands()) {
+  const auto recipes = run.targets({"host", "cuda"});
+  std::vector<Entrant> entrants(recipes.size());
+  run.progress.begin("compiling", recipes.size());
+  run_in_parallel(recipes.size(), run.threads, [&](std::size_t index) {
+    entrants[index].target = recipes[index].spec.text;
+    if (!recipes[index].spec.narrows_operands()) {
       entrants[index].obstacle = obstacle_in(
-          [&] { entrants[index].reducer = open_reducer(specs[index], format, is_dot); });
+          [&] { entrants[index].reducer = recipes[index].open_reducer(format, is_dot); });
     }
     run.progress.advance();
   });

@@ -58,11 +58,20 @@ Report read_report(const std::vector<std::string>& files, unsigned threads, Prog
   if (!shards.empty()) {
     const auto first = shards.front().name;
     auto merged = merge_shards(std::move(shards), threads, progress);
-    report.runs.push_back({first, std::move(merged.record)});
-    report.shortfalls = merged.shortfalls;
+    report.runs.push_back({first, std::move(merged.record), std::move(merged.shortfalls)});
   }
   name_runs(report.runs);
   return report;
+}
+
+std::vector<std::string> shortfalls_of(const Report& report) {
+  std::vector<std::string> all;
+  for (const SavedRun& run : report.runs) {
+    for (const auto& shortfall : run.shortfalls) {
+      all.push_back(report.runs.size() == 1 ? shortfall : run.name + ": " + shortfall);
+    }
+  }
+  return all;
 }
 
 Document document_of(const Report& report) {
@@ -75,7 +84,7 @@ Document document_of(const Report& report) {
   };
   const bool checks_are_compared = add_compared("check", runs_of<Record>(report));
   const bool sweeps_are_compared = add_compared("sweep", runs_of<SweepRecord>(report));
-  for (const auto& [file, record, name] : report.runs) {
+  for (const auto& [file, record, shortfalls, name] : report.runs) {
     if (!(checks_are_compared && std::holds_alternative<Record>(record)) &&
         !(sweeps_are_compared && std::holds_alternative<SweepRecord>(record))) {
       parts.emplace_back(name,

@@ -8,11 +8,13 @@ namespace ulpscope {
 
 struct Report {
   std::vector<SavedRun> runs;
-  std::vector<std::string> shortfalls{};  // Of merging shards.
 };
 
 /// Reads the files, and merges the shards among them into one run.
 Report read_report(const std::vector<std::string>& files, unsigned threads, Progress& progress);
+
+/// Those of all the runs, each after its run's name if there are several.
+std::vector<std::string> shortfalls_of(const Report& report);
 
 /// The runs whose records are of one command.
 template <class OneRecord>

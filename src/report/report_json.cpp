@@ -43,18 +43,20 @@ std::string record_as_json(const Report& report) {
               {"runs", Json::array()},
               {"comparisons", Json::array()},
               {"results", Json::array()}};
-  for (const auto& [file, record, name] : report.runs) {
+  for (const auto& [file, record, shortfalls, name] : report.runs) {
     auto own = parse_json(std::visit([](const auto& one) { return record_as_json(one); }, record));
     for (auto& result : own["results"]) {
       result["run"] = name;
       merged["results"].push_back(std::move(result));
     }
     own.erase("results");
+    own["not_done"] = shortfalls;
     merged["runs"].push_back({{"run", name}, {"file", file}});
     merged["runs"].back().update(own);
   }
   add_comparisons(merged["comparisons"], "check", compare_runs(runs_of<Record>(report)));
   add_comparisons(merged["comparisons"], "sweep", compare_runs(runs_of<SweepRecord>(report)));
+  merged["not_done"] = shortfalls_of(report);
   return json_as_text(merged);
 }
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "src/record/not_done.h"
+#include "src/report/implied_shortfalls.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/text.h"
@@ -69,7 +71,10 @@ AnyRecord record_from(const std::string& text) {
 SavedRun read_run(const std::string& file) {
   const auto text = read_file(file);
   try {
-    return {file, record_from(text)};
+    SavedRun run{file, record_from(text), {}};
+    const auto stored = not_done_in(text);
+    run.shortfalls = stored ? *stored : implied_shortfalls(run.record);
+    return run;
   } catch (const Error& error) {
     throw Error("{}: {}", file, error.what());
   }

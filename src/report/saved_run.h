@@ -16,7 +16,8 @@ using AnyRecord =
 struct SavedRun {
   std::string file;
   AnyRecord record;
-  std::string name{};  // As much of the path as tells it from the others.
+  std::vector<std::string> shortfalls;  // What was asked for and not done.
+  std::string name{};                   // As much of the path as tells it from the others.
 };
 
 /// Throws, naming the file and the place, unless it holds a record that can be shown.

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "reference/measures.h"
+#include "reference/result_error.h"
 
 namespace ulpscope {
 
@@ -12,17 +13,18 @@ double ErrorTally::add(const Format& format, Bits got, const Real& exact, Bits r
   ++cases;
   misrounded += same_value(format, got, rounded) ? 0 : 1;
   const Real value = decode(format, got);
-  if (!value.is_finite() || !decode(format, rounded).is_finite() ||
-      (exact.exponent > format.max_exponent && got == rounded)) {
+  if (!value.is_finite() || !decode(format, rounded).is_finite()) {
     return 0;
   }
-  const double error = ulp_error(format, value, exact);
+  // A sum that overflows and yet has a finite correct result was rounded toward zero.
+  const Real origin = error_origin(format, exact, Rounding::zero);
+  const double error = ulp_error(format, value, origin);
   max_ulp_error = std::max(max_ulp_error, error);
   max_ulp_distance = std::max(max_ulp_distance, ulp_distance(format, got, rounded));
   if (std::isfinite(magnitude)) {
     // Below the normal range an error is absolute, however small the terms are.
     const double scale = std::max(magnitude, std::ldexp(1.0, format.min_exponent));
-    max_scaled_error = std::max(max_scaled_error, scaled_difference(value, exact) / scale);
+    max_scaled_error = std::max(max_scaled_error, scaled_difference(value, origin) / scale);
   }
   return error;
 }

@@ -9,21 +9,25 @@
 
 namespace ulpscope {
 
-TargetSpec parse_study_target(const std::string& text) {
+TargetRecipe study_recipe_for(const std::string& text, const NamedRecipes& named) {
+  const auto platform = platform_in(text);
+  if (named.contains(platform) || !device_number(platform, "cublas")) {
+    return recipe_for(text, named);
+  }
   const auto parts = split(lower_case(text), ": ");
-  const bool is_pedantic =
-      parts.size() == 2 && parts[0].starts_with("cublas") && parts[1] == "pedantic";
-  auto spec = parse_target(is_pedantic ? parts[0] + ":strict" : text);
+  const bool is_pedantic = parts.size() == 2 && parts[1] == "pedantic";
+  auto spec = parse_target(is_pedantic ? platform + ":strict" : text);
   spec.text = text;
-  return spec;
+  return {spec};
 }
 
-std::vector<TargetSpec> StudyRun::targets(const std::vector<std::string>& by_default) const {
-  std::vector<TargetSpec> specs;
+std::vector<TargetRecipe> StudyRun::targets(const std::vector<std::string>& by_default) const {
+  const auto named = recipes_in(request().config);
+  std::vector<TargetRecipe> recipes;
   for (const auto& text : chosen_targets(request().targets, by_default)) {
-    specs.push_back(parse_study_target(text));
+    recipes.push_back(study_recipe_for(text, named));
   }
-  return specs;
+  return recipes;
 }
 
 void StudyRun::pass_over(const std::string& target, const std::string& reason) {

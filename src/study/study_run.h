@@ -3,15 +3,15 @@
 #include <string>
 #include <vector>
 
-#include "device/target.h"
 #include "src/record/record.h"
+#include "src/targets/recipe.h"
 #include "support/add_once.h"
 #include "support/progress.h"
 
 namespace ulpscope {
 
-/// As `parse_target`, but also with cuBLAS's word "pedantic" for the strict mode.
-TargetSpec parse_study_target(const std::string& text);
+/// As `recipe_for`, but also for cuBLAS, whose word for the strict mode is "pedantic".
+TargetRecipe study_recipe_for(const std::string& text, const NamedRecipes& named);
 
 /// What the studies of one run share. Each adds its results to `record`.
 class StudyRun {
@@ -28,7 +28,7 @@ class StudyRun {
   std::uint64_t seed() const { return record.environment.seed; }
 
   /// The targets that the user named, without repeats, or else `by_default`.
-  std::vector<TargetSpec> targets(const std::vector<std::string>& by_default) const;
+  std::vector<TargetRecipe> targets(const std::vector<std::string>& by_default) const;
 
   /// The target could not do what was asked of it.
   void skip(const std::string& target, const std::string& reason) {

@@ -1,6 +1,7 @@
 #include "src/sweep/checkpoint.h"
 
 #include <algorithm>
+#include <fstream>
 #include <span>
 #include <utility>
 
@@ -53,10 +54,27 @@ std::vector<std::vector<BlockSummary>> summaries_in(
   return same_bytes<BlockSummary>(words);
 }
 
-Checkpoint::Checkpoint(const std::string& path, std::string run)
+Checkpoint::Checkpoint(const std::string& path, std::string run, std::function<std::string()> code)
     : path_(path.empty() ? path_in_cache(run) : std::filesystem::path(path)),
       was_named_(!path.empty()),
-      run_(std::move(run)) {}
+      run_(std::move(run)),
+      code_(std::move(code)) {}
+
+void Checkpoint::start_afresh() const {
+  if (std::error_code ignored; !was_named_ || !std::filesystem::is_regular_file(path_, ignored)) {
+    return;
+  }
+  // A checkpoint that is empty or cut short may be replaced too.
+  const auto line = header_as_line({});
+  const auto opening = line.substr(0, line.find("\"run\""));
+  std::string start(opening.size(), '\0');
+  std::ifstream file(path_);
+  start.resize(static_cast<std::size_t>(file.read(start.data(), std::ssize(start)).gcount()));
+  if (!file.is_open() || !opening.starts_with(start)) {
+    throw Error("{} is no checkpoint, and would be lost; give --checkpoint another file",
+                path_.string());
+  }
+}
 
 void Checkpoint::resume() {
   if (std::error_code ignored; !std::filesystem::exists(path_, ignored)) {
@@ -77,6 +95,21 @@ void Checkpoint::resume() {
     }
     if (header.run != run_) {
       throw Error("belongs to a sweep with other options, source, compilers or hardware");
+    }
+    if (header.code && *header.code != code_()) {
+      if (!was_named_) {
+        warn("the compiled code has changed since the last checkpoint, so the sweep starts afresh");
+        return;
+      }
+      throw Error(
+          "belongs to other compiled code: a header, a library, the compiler or ulpscope has "
+          "changed");
+    }
+    if (!header.code && !code_().empty()) {
+      warn(fmt::format(
+          "{} does not say which code it ran, so a change to a header or a library since "
+          "then cannot be noticed",
+          path_.string()));
     }
     for (auto& [function, outcome, blocks] : header.entries) {
       auto& progress = functions_[function] = {std::move(outcome), {}};
@@ -141,6 +174,9 @@ void Checkpoint::write() {
     throw Error("there is no cache folder; give --checkpoint FILE");
   }
   CheckpointHeader header{.run = run_, .checksum = "", .entries = {}};
+  if (auto code = code_(); !code.empty()) {
+    header.code = std::move(code);
+  }
   std::string blocks;
   for (const auto& [function, progress] : functions_) {
     auto& entry = header.entries.emplace_back(CheckpointEntry{function, progress.outcome, {}});

@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <mutex>
 
@@ -36,6 +37,7 @@ struct CheckpointHeader {
   std::string run;  // A fingerprint of the request, the machine and the compilers.
   std::string checksum;
   std::vector<CheckpointEntry> entries;
+  std::optional<std::string> code{};  // A fingerprint of the compiled code and its libraries.
 };
 
 std::string header_as_line(const CheckpointHeader& header);
@@ -44,11 +46,17 @@ CheckpointHeader header_from_line(const std::string& line);
 /// Keeps a sweep's progress on disk. Any thread may use it.
 class Checkpoint {
  public:
-  /// Without a `path` the file lives in the cache folder, under the name of the run.
-  Checkpoint(const std::string& path, std::string run);
+  /// Without a `path` the file lives in the cache folder, under the name of the run. `code` is
+  /// asked at each save, since a function may open libraries as it runs.
+  Checkpoint(
+      const std::string& path, std::string run,
+      std::function<std::string()> code = [] { return ""; });
 
   /// Takes up what an earlier run left, if anything. Throws if that was another run, or is damaged.
   void resume();
+
+  /// Throws if the first save would replace a file that is no checkpoint.
+  void start_afresh() const;
 
   FunctionProgress progress_of(const std::string& function);
 
@@ -71,6 +79,7 @@ class Checkpoint {
   std::filesystem::path path_;
   bool was_named_;
   std::string run_;
+  std::function<std::string()> code_;
   std::string failure_;  // Of the last save.
   mutable std::mutex mutex_;
   std::map<std::string, FunctionProgress> functions_;

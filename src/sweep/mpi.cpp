@@ -80,6 +80,21 @@ constexpr int tag = 0;
 
 bool is_launched() { return ranks_launched() > 1; }
 
+void refuse_unconnected_tasks() {
+  const auto tasks = number_in({"SLURM_STEP_NUM_TASKS"}, 1);
+  const auto is_set = [](const char* variable) { return !environment_variable(variable).empty(); };
+  // With --pty, only the first task has the terminal at which this command was typed.
+  if (tasks > 1 &&
+      std::ranges::none_of(
+          std::array{"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "PMIX_RANK", "SLURM_PTY_PORT"}, is_set)) {
+    throw Error(
+        "srun started {0} tasks without MPI, so each would sweep every input. Start them with "
+        "'srun --mpi=pmix' or 'srun --mpi=pmi2', or give each its own --shard I/{0} and --json "
+        "FILE. If each task is meant to do a whole sweep, unset SLURM_STEP_NUM_TASKS",
+        tasks);
+  }
+}
+
 Part start() {
   constexpr int thread_funneled = /*MPI_THREAD_FUNNELED*/ 1;
   int provided = 0;

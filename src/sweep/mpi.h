@@ -11,6 +11,10 @@ namespace ulpscope::mpi {
 /// Whether mpirun or srun started this process as one of several.
 bool is_launched();
 
+/// Throws if srun started this process as one of several that have no MPI to reach each other by.
+/// Each would do all of the work, and write the same files.
+void refuse_unconnected_tasks();
+
 /// Starts MPI, and returns this rank.
 Part start();
 

@@ -5,19 +5,25 @@
 
 #include "src/sweep/sweep_tasks.h"
 #include "support/error.h"
+#include "support/mishap.h"
 #include "support/text.h"
 
 namespace ulpscope {
 namespace {
 
 /// Such as "--seed is 2, not 1". Empty if they are the same.
-std::string difference(const std::vector<RunCondition>& got,
-                       const std::vector<RunCondition>& wanted) {
+std::string difference(std::vector<RunCondition> got, std::vector<RunCondition> wanted) {
+  if (std::ranges::none_of(got, is_about_code) || std::ranges::none_of(wanted, is_about_code)) {
+    std::erase_if(got, is_about_code);
+    std::erase_if(wanted, is_about_code);
+  }
   const auto [ours, theirs] = std::ranges::mismatch(got, wanted);
   if (ours == got.end() || theirs == wanted.end()) {
     return got.size() == wanted.size() ? "" : "the targets differ";
   }
-  return fmt::format("{}: '{}', not '{}'", ours->name, ours->value, theirs->value);
+  return fmt::format(
+      "{}: '{}', not '{}'{}", ours->name, ours->value, theirs->value,
+      is_about_code(*ours) ? "; a header, a library, the compiler or ulpscope has changed" : "");
 }
 
 std::string fault_in(const NamedRecord& one, const NamedRecord& first) {
@@ -43,8 +49,14 @@ std::string fault_in(const NamedRecord& one, const NamedRecord& first) {
   return unlike.empty() ? "" : fmt::format("does not match {} in its {}", first.name, unlike);
 }
 
+bool has_digest(const NamedRecord& one) {
+  return one.record.shard && std::ranges::any_of(one.record.shard->conditions, is_about_code);
+}
+
 /// Leaves them in the order of their numbers.
 void require_complete_set(std::vector<NamedRecord>& shards) {
+  // The others are held against one that has a digest of its code, if any has.
+  std::ranges::stable_partition(shards, has_digest);
   const auto first = std::ranges::find_if(shards, [](const NamedRecord& one) {
     return one.record.shard && fault_in(one, one).empty();
   });
@@ -93,7 +105,7 @@ SweepOptions options_of(const SweepRecord& record, const Shard& shard, unsigned 
 }
 
 const Specimens& specimens_for(const SweepSetup& setup, const Shard& shard, const std::string& op) {
-  if (const auto unlike = difference(setup.conditions, shard.conditions); !unlike.empty()) {
+  if (const auto unlike = difference(all_conditions(setup), shard.conditions); !unlike.empty()) {
     throw Error(
         "cannot merge here: the worst cases of {} are settled on the shards' target, and this "
         "machine differs in its {}; run report on a node like theirs",
@@ -113,6 +125,14 @@ const Specimens& specimens_for(const SweepSetup& setup, const Shard& shard, cons
 SweepOutcome merge_shards(std::vector<NamedRecord> shards, unsigned threads, Progress& progress,
                           const SweepSetup* setup) {
   require_complete_set(shards);
+  auto conditions = shards.front().record.shard->conditions;
+  for (const NamedRecord& one : shards) {
+    if (has_digest(one)) {
+      conditions = one.record.shard->conditions;
+    } else if (one.record.request.source) {
+      warn(one.name + " does not say which code it ran, so a change to a header cannot be noticed");
+    }
+  }
   std::map<std::uint64_t, std::vector<FunctionProgress>> by_task;
   std::vector<WorkShare> shares;
   for (auto& [name, record] : shards) {
@@ -123,7 +143,8 @@ SweepOutcome merge_shards(std::vector<NamedRecord> shards, unsigned threads, Pro
   }
   SweepOutcome merged{std::move(shards.front().record), {}};
   SweepRecord& record = merged.record;
-  const Shard shard = *std::exchange(record.shard, std::nullopt);
+  Shard shard = *std::exchange(record.shard, std::nullopt);
+  shard.conditions = conditions;
   record.shares = shares;
   if (by_task.size() != shard.tasks) {
     throw Error("cannot merge: the shards hold {} of their {} tasks", by_task.size(), shard.tasks);

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "reference/measures.h"
+#include "reference/result_error.h"
 #include "src/differ/hypotheses.h"
 #include "support/interrupt.h"
 #include "support/parallel.h"
@@ -101,7 +102,7 @@ filter::Verdict Specimen::verdict_on(std::span<const Bits> operands, Bits got,
     return verdict;
   }
   const Real rounded = decode(format, correct);
-  const Real& exact = (flags & flag::overflow) != 0 ? rounded : expected.exact;
+  const Real exact = error_origin(format, expected.exact, subject_.rounding);
   verdict.tiny = !format.is_integer() && (rounded.is_zero() || rounded.is_below_normal(format));
   verdict.distance = static_cast<filter::Word>(
       std::min<Bits>(ulp_distance(format, got, correct), ~filter::Word{0}));

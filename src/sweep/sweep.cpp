@@ -15,14 +15,22 @@
 namespace ulpscope {
 namespace {
 
-/// Leaves out our own version, since a later one goes on from an earlier one's checkpoint.
+std::string lines_of(const std::vector<RunCondition>& conditions) {
+  std::string lines;
+  for (const RunCondition& condition : conditions) {
+    lines += fmt::format("\n{} {}", condition.name, condition.value);
+  }
+  return lines;
+}
+
+/// The code stands apart from the other conditions, since a checkpoint of version 1.0.0 lacks it.
 Checkpoint checkpoint_for(const SweepSetup& setup, const SweepOptions& options, const Part& part) {
   const auto suffix = part.count == 1 ? "" : fmt::format(".{}-of-{}", part.index + 1, part.count);
-  std::string run = suffix;
-  for (const auto& [name, value] : setup.conditions) {
-    run += fmt::format("\n{} {}", name, value);
-  }
-  return {options.checkpoint.empty() ? "" : options.checkpoint + suffix, fingerprint(run)};
+  return {options.checkpoint.empty() ? "" : options.checkpoint + suffix,
+          fingerprint(suffix + lines_of(setup.conditions)), [&setup] {
+            const auto code = lines_of(code_conditions(setup));
+            return code.empty() ? "" : fingerprint(code);
+          }};
 }
 
 std::vector<WorkShare> shares_of(const SweepSetup& setup, const std::vector<TaskOutcome>& outcomes,
@@ -54,6 +62,8 @@ SweepOutcome run_part(SweepSetup& setup, const SweepOptions& options, const Part
                       const std::string& label, Checkpoint& checkpoint, Progress* progress) {
   if (options.resume) {
     checkpoint.resume();
+  } else {
+    checkpoint.start_afresh();
   }
   auto [tasks, outcomes] = run_tasks(setup, options, part, checkpoint, progress);
   SweepOutcome done{setup.record, {}};
@@ -69,7 +79,7 @@ SweepOutcome run_part(SweepSetup& setup, const SweepOptions& options, const Part
     add_outcomes(record, std::move(outcomes));
   } else {
     record.shard = {part.index + 1,  part.count,          options.all,
-                    options.against, options.use_filter,  setup.conditions,
+                    options.against, options.use_filter,  all_conditions(setup),
                     tasks,           std::move(outcomes), ""};
     record.shard->checksum = checksum_of(*record.shard);
   }

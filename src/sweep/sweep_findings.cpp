@@ -3,9 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "src/record/label.h"
 #include "src/record/replay.h"
+#include "support/text.h"
 
 namespace ulpscope {
 
@@ -33,7 +35,7 @@ std::string replay_command(const SweepRequest& request, const SweepResult& resul
                            const Witness& witness, const std::string& other) {
   std::vector targets{result.target, other};
   std::erase(targets, "");
-  auto words = explain_words(as_check_result(result), witness, targets);
+  auto words = explain_words(as_check_result(result), witness, targets, request.config);
   if (request.source && result.function) {
     words.insert(words.end(), {"--source", *request.source, "--function", *result.function});
   }
@@ -44,6 +46,15 @@ std::string describe_witness(const SweepResult& result, const Witness& witness) 
   auto named = as_check_result(result);
   named.op = result.function.value_or(result.op);
   return witness_in_hex(named, witness) + "; that is " + witness_in_decimal(named, witness);
+}
+
+std::string describe_vector_math(const std::string& label, const Compiler& compiler) {
+  const std::set<std::string> routines(compiler.vector_math.begin(), compiler.vector_math.end());
+  return fmt::format(
+      "On {}, the compiler vectorised the loop, so what is measured is the C library's vector "
+      "code: {}. "
+      "A call that is not vectorised runs another routine, whose errors may differ.",
+      label, join({routines.begin(), routines.end()}, ", "));
 }
 
 std::vector<std::string> findings_in(const SweepResult& result) {

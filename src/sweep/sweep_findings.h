@@ -24,4 +24,7 @@ Result as_check_result(const SweepResult& result);
 std::string replay_command(const SweepRequest& request, const SweepResult& result,
                            const Witness& witness, const std::string& other = "");
 
+/// Says that the figures of the target called `label` are those of its compiler's `vector_math`.
+std::string describe_vector_math(const std::string& label, const Compiler& compiler);
+
 }  // namespace ulpscope

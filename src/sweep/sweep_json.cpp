@@ -133,6 +133,7 @@ void fields(Visitor& field, SweepRequest& request) {
   field("max_ulp", request.max_ulp);
   field("seconds", request.seconds);
   field("cases", request.cases);
+  field("config", request.config);
 }
 
 template <class Visitor>
@@ -197,6 +198,7 @@ void fields(Visitor& field, CheckpointHeader& header) {
   field("run", header.run);
   field("checksum", header.checksum);
   field("entries", header.entries);
+  field("code", header.code);
 }
 
 std::string checksum_of(const Shard& shard) {

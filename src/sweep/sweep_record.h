@@ -134,6 +134,7 @@ struct SweepRequest {
   std::optional<double> max_ulp;
   std::optional<double> seconds;
   std::optional<std::uint64_t> cases;
+  std::optional<std::string> config{};
 };
 
 /// What one device did, where the work was divided.

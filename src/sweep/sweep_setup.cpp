@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "device/host/machine.h"
 #include "src/targets/environment.h"
 #include "support/error.h"
 #include "support/hash.h"
@@ -94,24 +95,54 @@ std::vector<RunCondition> conditions_of(const SweepRecord& record, const SweepOp
         {"compiler of " + compiler.target, compiler.version + " " + join(compiler.command, " ")});
     // CUDA's code and filter owe nothing to the CPU's library, and OpenCL's code is its driver's.
     if (compiler.capability.empty()) {
-      conditions.push_back({"library of " + compiler.target,
-                            fmt::format("{} {} {}", compiler.driver, environment.libm,
-                                        join(environment.cpu_features, " "))});
+      conditions.push_back(
+          {"library of " + compiler.target, fmt::format("{} {} {}", compiler.driver, libm_name(),
+                                                        join(environment.cpu_features, " "))});
     }
   }
   return conditions;
 }
 
+constexpr std::string_view code_of = "code of ";
+
 }  // namespace
+
+std::vector<RunCondition> code_conditions(const SweepSetup& setup) {
+  std::vector<RunCondition> conditions;
+  for (const Compiler& compiler : setup.record.environment.compilers) {
+    std::string digests;
+    for (const auto& specimens : setup.by_subject) {
+      for (const auto& specimen : specimens) {
+        if (specimen->runner().spec().text == compiler.target) {
+          digests += specimen->module().code_digest();
+        }
+      }
+    }
+    if (!digests.empty()) {
+      conditions.push_back({std::string(code_of) + compiler.target,
+                            fingerprint(digests) + (compiler.libm ? " on " + *compiler.libm : "")});
+    }
+  }
+  return conditions;
+}
+
+std::vector<RunCondition> all_conditions(const SweepSetup& setup) {
+  auto all = setup.conditions;
+  std::ranges::move(code_conditions(setup), std::back_inserter(all));
+  return all;
+}
+
+bool is_about_code(const RunCondition& condition) { return condition.name.starts_with(code_of); }
 
 SweepSetup set_up_sweep(const SweepOptions& options, const Part& part, Progress& progress) {
   SweepSetup setup{plan_sweep(options),
                    {.environment = describe_machine(options.seed), .request = options.request}};
   SweepRecord& record = setup.record;
-  setup.targets = open_sweep_targets(record.request.targets, options.spread, part, record.skipped);
+  setup.targets = open_sweep_targets(record.request, options.spread, part, record.skipped);
   setup.by_subject = build_specimens(setup.plan, setup.targets, options, record.skipped, progress);
   describe_targets(record.environment, setup.by_subject);
   setup.conditions = conditions_of(record, options, setup.plan);
+  code_conditions(setup);  // The modules read their libraries now, before those can change.
   return setup;
 }
 

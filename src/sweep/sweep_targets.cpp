@@ -58,21 +58,23 @@ std::vector<WorkShare> SweepTarget::shares(std::uint64_t inputs) const {
   return all;
 }
 
-std::vector<SweepTarget> open_sweep_targets(std::vector<std::string>& names, bool spread,
-                                            const Part& part, std::vector<Skipped>& skipped) {
-  const bool by_default = names.empty();
+std::vector<SweepTarget> open_sweep_targets(SweepRequest& request, bool spread, const Part& part,
+                                            std::vector<Skipped>& skipped) {
+  settle_targets(request.targets, request.config);
+  const bool by_default = request.targets.empty();
   std::vector<SweepTarget> targets;
-  for (const auto& spec : chosen_specs(names, {"cuda", "host"})) {
+  for (const auto& recipe : chosen_recipes(request.targets, request.config, {"cuda", "host"})) {
+    const TargetSpec& spec = recipe.spec;
     try {
       if (by_default && !targets.empty()) {
         break;
       }
-      SweepTarget named{spec, open_target(spec), {spec.platform}};
+      SweepTarget named{spec, recipe.open(), {spec.platform}};
       if (spread && std::ranges::any_of(targets, [&](const SweepTarget& earlier) {
             return earlier.spec.platform != spec.platform &&
                    are_twins(*earlier.target, *named.target);
           })) {
-        std::erase(names, spec.text);
+        std::erase(request.targets, spec.text);
         continue;
       }
       if (spread) {

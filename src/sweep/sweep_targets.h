@@ -18,8 +18,8 @@ struct SweepTarget {
 };
 
 /// With none named, the GPU if there is one and otherwise the host. With `spread`, a target takes
-/// in its twins, and those are removed from `names`.
-std::vector<SweepTarget> open_sweep_targets(std::vector<std::string>& names, bool spread,
-                                            const Part& part, std::vector<Skipped>& skipped);
+/// in its twins, and those are removed from the request.
+std::vector<SweepTarget> open_sweep_targets(SweepRequest& request, bool spread, const Part& part,
+                                            std::vector<Skipped>& skipped);
 
 }  // namespace ulpscope

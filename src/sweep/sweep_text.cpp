@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "reference/decimal.h"
+#include "src/differ/bounds.h"
 #include "src/record/replay.h"
 #include "src/sweep/sweep_findings.h"
 #include "src/terminal/layout.h"
@@ -156,14 +157,14 @@ std::string full_report(const SweepRequest& request, const SweepResult& result, 
 
 std::string summary_table(const std::vector<SweepResult>& results) {
   Table table("<<><><");
-  table.add({"function", "target", "max ULP error", "at", "misrounded", "documented bound"});
+  table.add({"function", "target", "max ULP error", "at", "misrounded", "bound"});
   for (const auto& result : results) {
     table.add(
         {describe_subject(result), label_of(result),
          result.failure ? "FAILED" : (result.lower_bound ? ">= " : "") + ulps(result.max_ulp_error),
          result.worst ? join(result.worst->inputs, " ") : "",
          result.census ? with_commas(result.census->misrounded) : "",
-         result.bound ? result.bound->verdict : ""});
+         result.bound ? with_owner(result.bound->verdict, result.bound->source) : ""});
   }
   const bool any_search = std::ranges::any_of(results, &SweepResult::lower_bound);
   return table.text() +
@@ -203,8 +204,11 @@ std::string record_as_text(const SweepRecord& record, bool detail) {
             ? ""
             : fmt::format("; {}; {}", compiler.version,
                           !compiler.capability.empty() ? "compute capability " + compiler.capability
-                          : compiler.driver.empty()    ? environment.libm
+                          : compiler.driver.empty()    ? compiler.libm.value_or(environment.libm)
                                                        : "driver " + compiler.driver)));
+    if (!compiler.vector_math.empty()) {
+      text += wrapped(describe_vector_math(compiler.target, compiler));
+    }
   }
   if (record.request.range) {
     text += fmt::format("Inputs are confined to {}.\n", *record.request.range);

@@ -15,13 +15,15 @@ std::vector<std::string> chosen_targets(const std::vector<std::string>& named,
   return targets;
 }
 
-std::vector<TargetSpec> chosen_specs(const std::vector<std::string>& named,
-                                     const std::vector<std::string>& by_default) {
-  std::vector<TargetSpec> specs;
+std::vector<TargetRecipe> chosen_recipes(const std::vector<std::string>& named,
+                                         const std::optional<std::string>& config,
+                                         const std::vector<std::string>& by_default) {
+  const auto defined = named.empty() ? NamedRecipes{} : recipes_in(config);
+  std::vector<TargetRecipe> recipes;
   for (const auto& text : chosen_targets(named, by_default)) {
-    require_platform(specs.emplace_back(parse_target(text)));
+    recipes.push_back(recipe_for(text, defined));
   }
-  return specs;
+  return recipes;
 }
 
 }  // namespace ulpscope

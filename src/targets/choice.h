@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "src/targets/named_targets.h"
 #include "src/targets/platforms.h"
 #include "support/error.h"
 
@@ -15,9 +16,11 @@ namespace ulpscope {
 std::vector<std::string> chosen_targets(const std::vector<std::string>& named,
                                         const std::vector<std::string>& by_default);
 
-/// The same, taken apart. Throws for one that could run nowhere.
-std::vector<TargetSpec> chosen_specs(const std::vector<std::string>& named,
-                                     const std::vector<std::string>& by_default);
+/// The same, ready to be opened. `config` may define some of those that were named. Throws for one
+/// that could run nowhere.
+std::vector<TargetRecipe> chosen_recipes(const std::vector<std::string>& named,
+                                         const std::optional<std::string>& config,
+                                         const std::vector<std::string>& by_default);
 
 /// Why `work` could not be done; empty if it was.
 template <class Work>

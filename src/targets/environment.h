@@ -18,4 +18,8 @@ void add_target(Environment& environment, TargetRunner& runner);
 void add_target(Environment& environment, const std::string& name, const TargetDescription& target,
                 Traits traits = {}, const std::vector<std::string>& vector_math = {});
 
+/// Says which C library an added target ran with, unless `libm` is empty. That of the first such
+/// target is also the environment's own.
+void set_c_library(Environment& environment, const std::string& target, const std::string& libm);
+
 }  // namespace ulpscope

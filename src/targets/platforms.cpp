@@ -3,11 +3,8 @@
 #include <algorithm>
 #include <charconv>
 
-#include "device/cuda/cuda_reducer.h"
 #include "device/cuda/cuda_target.h"
 #include "device/cuda/early_target.h"
-#include "device/cuda/gpu.h"
-#include "device/host/host_reducer.h"
 #include "device/host/host_target.h"
 #include "device/model/capabilities.h"
 #include "src/targets/device_families.h"
@@ -71,7 +68,7 @@ std::vector<std::string> local_devices(const std::string& family) {
 
 std::vector<std::string> expand_target(const std::string& text) {
   const auto colon = std::min(text.find(':'), text.size());
-  auto stem = lower_case(trim(text.substr(0, colon)));
+  auto stem = platform_in(text);
   if (!stem.ends_with('*')) {
     return {text};
   }
@@ -103,6 +100,15 @@ std::vector<std::string> host_compiler(const std::string& platform) {
   return {};
 }
 
+std::string platform_in(std::string_view target) {
+  return lower_case(trim(target.substr(0, target.find(':'))));
+}
+
+bool is_platform(const std::string& name) {
+  return name == "reference" || family_of(name) != nullptr || !host_compiler(name).empty() ||
+         modelled_capability(name).has_value();
+}
+
 void require_platform(const TargetSpec& spec) {
   const DeviceFamily* family = family_of(spec.platform);
   if (spec.platform == "reference") {
@@ -111,12 +117,11 @@ void require_platform(const TargetSpec& spec) {
     }
   } else if (family != nullptr && family->open == nullptr) {
     throw Error("{} is only for check --op matmul in f32", family->name);
-  } else if (family == nullptr && host_compiler(spec.platform).empty() &&
-             !modelled_capability(spec.platform)) {
+  } else if (!is_platform(spec.platform)) {
     throw Error(
         "no platform '{}'; the platforms are host, gcc, clang, {} (with a number for a "
         "further device), sm_{} ... sm_{} and reference. Flags follow a colon, as in 'gcc:-O3', "
-        "and host is the compiler that $CXX names",
+        "and host is the compiler that $CXX names. ulpscope.toml can define more",
         excerpt(spec.platform), join(device_family_names(), ", "), modelled_capabilities.front(),
         modelled_capabilities.back());
   }
@@ -132,19 +137,6 @@ std::unique_ptr<Target> open_target(const TargetSpec& spec) {
   }
   return spec.platform == "reference" ? open_reference()
                                       : open_host(spec, host_compiler(spec.platform));
-}
-
-std::unique_ptr<Reducer> open_reducer(const TargetSpec& spec, const Format& format, bool is_dot) {
-  const auto compiler = host_compiler(spec.platform);
-  const auto device = device_number(spec.platform, "cuda");
-  if (compiler.empty() && !device) {
-    return nullptr;
-  }
-  auto flags = open_target(spec)->description().flags;
-  flags.push_back(fmt::format("-DREDUCTION_BITS={}", format.width));
-  flags.push_back(fmt::format("-DREDUCTION_DOT={:d}", is_dot));
-  return device ? open_cuda_reducer(Gpu::open(*device), format, flags)
-                : open_host_reducer(compiler, flags);
 }
 
 }  // namespace ulpscope

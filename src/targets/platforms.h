@@ -6,7 +6,6 @@
 #include <string_view>
 #include <vector>
 
-#include "device/reducer.h"
 #include "device/target.h"
 
 namespace ulpscope {
@@ -29,13 +28,16 @@ std::vector<std::string> expand_target(const std::string& text);
 /// The command that starts the platform's compiler. Empty unless it is this CPU.
 std::vector<std::string> host_compiler(const std::string& platform);
 
+/// What stands before a target's colon, in lower case.
+std::string platform_in(std::string_view target);
+
+/// Whether `name` is one of our own platforms.
+bool is_platform(const std::string& name);
+
 /// Throws for a target that could run nowhere. That is bad input, and no reason for a skip.
 void require_platform(const TargetSpec& spec);
 
 /// Throws `Error`, saying what is missing and how to get it, if the target cannot run here.
 std::unique_ptr<Target> open_target(const TargetSpec& spec);
-
-/// The same for long sums in f32 or f64. Null for a platform that is neither this CPU nor CUDA.
-std::unique_ptr<Reducer> open_reducer(const TargetSpec& spec, const Format& format, bool is_dot);
 
 }  // namespace ulpscope

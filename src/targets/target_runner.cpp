@@ -4,6 +4,7 @@
 
 #include "src/differ/bounds.h"
 #include "support/error.h"
+#include "support/text.h"
 #include "vectors/generator.h"
 
 namespace ulpscope {
@@ -152,8 +153,19 @@ Suspect TargetRunner::suspect(const Batch& batch) {
       return std::nullopt;
     }
   };
-  return {&documentation_, traits_for(batch.subject), description().has_exception_flags, rerun_with,
-          substitute_in(batch.subject)};
+  Module& built = *module_of(batch.subject).module;
+  const TargetDescription& target = description();
+  const bool checks_flags =
+      target.has_exception_flags && batch.subject.operation->checked_flags != 0;
+  const bool is_gpu = target.toolchain == Toolchain::nvrtc && target.origin == Origin::measured;
+  return {&documentation_,
+          traits_for(batch.subject),
+          target.has_exception_flags,
+          rerun_with,
+          substitute_in(batch.subject),
+          built.vector_math(),
+          checks_flags && detects_tininess_before_rounding(built),
+          is_gpu ? std::stoi(join(split(target.capability, "."), "")) : 0};
 }
 
 }  // namespace ulpscope

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "reference/measures.h"
+#include "src/differ/tensor_allowance.h"
 #include "src/tensor/exact_dot.h"
 #include "support/hash.h"
 
@@ -67,7 +68,9 @@ void MmaJudge::judge(const MmaCases& cases, std::span<const Word> results, std::
     // Which NaN a chain of binary64 operations passes on is known only for the H100.
     if (got != modelled &&
         !((!model_ || format == f64) && same_but_for_payload(format, got, modelled))) {
-      note(causes_[Cause::unexplained], true, index, operands, got, modelled);
+      const bool is_allowed = may_depart_from_model(core_, form_, operands, got);
+      note(is_allowed ? allowed_departures_ : causes_[Cause::unexplained], true, index, operands,
+           got, modelled);
     } else if (!same_but_for_payload(format, got, expected)) {
       note(causes_[cause_of(got, expected)], true, index, operands, got, expected);
     }
@@ -87,13 +90,15 @@ void MmaJudge::merge(const MmaJudge& other) {
   for (const auto& [cause, seen] : other.causes_) {
     add(causes_[cause], seen);
   }
+  add(allowed_departures_, other.allowed_departures_);
   add(unlike_file_, other.unlike_file_);
   inputs_digest_ += other.inputs_digest_;
   results_digest_ += other.results_digest_;
 }
 
 std::uint64_t MmaJudge::model_mismatches() const {
-  return causes_.contains(Cause::unexplained) ? causes_.at(Cause::unexplained).count : 0;
+  return allowed_departures_.count +
+         (causes_.contains(Cause::unexplained) ? causes_.at(Cause::unexplained).count : 0);
 }
 
 Witness MmaJudge::witness_of(const Best& best) const {
@@ -115,6 +120,11 @@ void MmaJudge::fill(Result& result) const {
   for (const auto& [cause, seen] : causes_) {
     const char* source = cause == Cause::unexplained ? "" : unspecified;
     result.deviations.push_back(deviation_of(cause, seen.count, source, witness_of(seen.simplest)));
+  }
+  if (allowed_departures_.count > 0 && !causes_.contains(Cause::unexplained)) {
+    result.deviations.push_back(deviation_of(Cause::unexplained, allowed_departures_.count,
+                                             model_is_unverified,
+                                             witness_of(allowed_departures_.simplest)));
   }
   result.inputs_digest = digest_text(inputs_digest_);
   result.results_digest = digest_text(results_digest_);

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "device/model/datapath.h"
+#include "device/model/tensor_core.h"
 #include "device/target.h"
 #include "src/record/results.h"
 #include "src/study/error_tally.h"
@@ -13,9 +13,11 @@ namespace ulpscope {
 /// What one unit did on some cases of one form. Judges merge in any order.
 class MmaJudge {
  public:
-  /// A result counts as explained only if `model` gives its bits. `file` may be null.
-  MmaJudge(const MmaForm& form, const std::optional<Datapath>& model, const MmaFile* file)
-      : form_(form), model_(model), file_(file) {}
+  /// A result counts as explained only if `model` gives its bits. `core` is the row that the model
+  /// comes from, if any, and decides whether other bits are a finding. `file` may be null.
+  MmaJudge(const MmaForm& form, const std::optional<Datapath>& model, const TensorCore* core,
+           const MmaFile* file)
+      : form_(form), model_(model), core_(core), file_(file) {}
 
   /// `first` is the place of the cases in the whole sequence.
   void judge(const MmaCases& cases, std::span<const Word> results, std::uint64_t first);
@@ -39,10 +41,12 @@ class MmaJudge {
 
   MmaForm form_;
   std::optional<Datapath> model_;
+  const TensorCore* core_;
   const MmaFile* file_;
   ErrorTally errors_;
   Best worst_;
   std::map<Cause, Seen> causes_;
+  Seen allowed_departures_;  // From the model, where no recording supports it.
   Seen unlike_file_;
   std::uint64_t inputs_digest_ = 0;
   std::uint64_t results_digest_ = 0;

@@ -70,8 +70,12 @@ void study_target(StudyRun& run, const MmaPlan& plan, const TargetSpec& spec) {
   run.progress.begin("mma on " + spec.text, total);
   for (std::size_t index = 0; index < jobs.size(); ++index) {
     throw_if_interrupted();
+    const bool is_emulated = lacks_tensor_cores(machine.capability, machine.description.device);
     auto result = examine_unit(run, jobs[index], units[index], machine.description.origin,
-                               machine.capability);
+                               is_emulated ? 0 : machine.capability);
+    if (is_emulated) {
+      result.study->tensor->evidence = "this card has no tensor cores, so other units do the work";
+    }
     result.target = spec.text;
     add_target(run.record.environment, spec.text, machine.description);
     if (result.cases > 0) {
@@ -90,12 +94,12 @@ Result examine_unit(const StudyRun& run, const MmaJob& job, const MmaUnit& unit,
   const auto model = row != nullptr ? std::optional(row->path) : derived;
 
   const std::uint64_t count = case_count(run, job);
-  MmaJudge total(form, model, job.file.get());
+  MmaJudge total(form, model, row, job.file.get());
   std::mutex merging;
   run_in_parallel((count + batch_size - 1) / batch_size, run.threads, [&](std::size_t batch) {
     const std::uint64_t first = batch * batch_size;
     const auto cases = batch_of(job, run.seed(), first, std::min(batch_size, count - first));
-    MmaJudge judge(form, model, job.file.get());
+    MmaJudge judge(form, model, row, job.file.get());
     judge.judge(cases, unit(cases), first);
     run.progress.advance(cases.size());
     const std::lock_guard lock(merging);
@@ -106,7 +110,7 @@ Result examine_unit(const StudyRun& run, const MmaJob& job, const MmaUnit& unit,
   facts.probes = probes;
   if (row != nullptr) {
     facts.model = fmt::format("sm_{}", capability);
-    facts.evidence = row->evidence;
+    facts.evidence = row->evidence.text;
   } else if (model) {
     facts.model = "probed";
   }
@@ -130,11 +134,11 @@ Result examine_unit(const StudyRun& run, const MmaJob& job, const MmaUnit& unit,
 
 void study_mma(StudyRun& run, const MmaPlan& plan) {
   const auto study = [&](const std::vector<std::string>& by_default) {
-    for (const auto& spec : run.targets(by_default)) {
+    for (const auto& recipe : run.targets(by_default)) {
       try {
-        study_target(run, plan, spec);
+        study_target(run, plan, recipe.spec);
       } catch (const Error& error) {
-        run.skip(spec.text, error.what());
+        run.skip(recipe.spec.text, error.what());
       }
     }
   };

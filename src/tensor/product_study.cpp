@@ -127,11 +127,11 @@ void study_products(StudyRun& run) {
     given = read_factors(*matrices);
     by_default.insert(by_default.end(), {"sm_90:tf32", "sm_90:fp16", "sm_90:bf16"});
   }
-  for (const auto& spec : run.targets(by_default)) {
+  for (const auto& recipe : run.targets(by_default)) {
     try {
-      study_target(run, spec, given);
+      study_target(run, recipe.spec, given);
     } catch (const Error& error) {
-      run.skip(spec.text, error.what());
+      run.skip(recipe.spec.text, error.what());
     }
   }
 }

@@ -85,7 +85,8 @@ std::string heading(const Compiler& compiler, const Environment& environment) {
     return fmt::format("{}: {}; driver {}", compiler.version, compiler.device, compiler.driver);
   }
   if (compiler.capability.empty()) {
-    return fmt::format("CPU: {}; {}; {}", compiler.device, compiler.version, environment.libm);
+    return fmt::format("CPU: {}; {}; {}", compiler.device, compiler.version,
+                       compiler.libm.value_or(environment.libm));
   }
   return fmt::format("GPU, compute capability {}{}: {}; {}", compiler.capability,
                      compiler.origin != "modelled"     ? ""

@@ -43,7 +43,13 @@ std::string comparison_of(const Result& result) {
     note(*result.file->file_mismatches, std::filesystem::path(result.file->file).filename());
   }
   if (const auto& facts = *result.study->tensor; facts.model_mismatches) {
-    note(*facts.model_mismatches, fmt::format("the {} model", *facts.model));
+    if (*facts.model_mismatches > 0 &&
+        std::ranges::all_of(result.deviations, &Deviation::documented)) {
+      notes.push_back(fmt::format("{} unlike the {} model, where no recording supports it",
+                                  with_commas(*facts.model_mismatches), *facts.model));
+    } else {
+      note(*facts.model_mismatches, fmt::format("the {} model", *facts.model));
+    }
   }
   return join(notes, ", ");
 }
@@ -75,19 +81,25 @@ std::string probe_table(const Results& results) {
                             "", "");
 }
 
-std::string probe_list(const Result& result) {
+std::string probe_list(const Record& record, const Result& result) {
   auto text = fmt::format("{} {}, by probing:\n", label_of(result), describe_subject(result));
   for (const Probe& probe : result.study->tensor->probes) {
     text += fmt::format("  {}: {}\n", probe.name, probe.finding);
     for (const Witness& witness : probe.witnesses) {
       text += wrapped(witness_in_decimal(result, witness), "      ", "        ") +
-              replay_line(command_text(explain_words(result, witness, {result.target})), 6);
+              replay_line(replay_command(record, result, witness), 6);
     }
   }
   return text;
 }
 
-std::string tensor_report(const Results& results, bool detail) {
+/// Of a GPU, it is worth a line only where no model of its generation gave its bits.
+bool shows_evidence(const Result& result) {
+  const TensorFacts& facts = *result.study->tensor;
+  return facts.evidence && (facts.model_mismatches != 0 || facts.model == "probed");
+}
+
+std::string tensor_report(const Record& record, const Results& results, bool detail) {
   Table table("<>>>><");
   table.add({"Tensor cores", "cases", "misrounded", "max ULP", "max error", ""});
   std::string heading;
@@ -98,7 +110,7 @@ std::string tensor_report(const Results& results, bool detail) {
                describe_share(result->misrounded, result->cases),
                describe_ulps(result->max_ulp_error),
                describe_scaled(result->study->max_scaled_error), comparison_of(*result)});
-    if (result->origin == "modelled") {
+    if (shows_evidence(*result)) {
       add_once(evidence, *result->study->tensor->evidence);
     }
   }
@@ -112,7 +124,7 @@ std::string tensor_report(const Results& results, bool detail) {
     std::vector<std::string> rows;
     std::vector<std::string> targets;
     for (const Result* result : results) {
-      if (result->origin == "modelled" && result->study->tensor->evidence == source) {
+      if (shows_evidence(*result) && result->study->tensor->evidence == source) {
         const auto before = targets.size();
         add_once(targets, result->target);
         if (targets.size() > before) {
@@ -129,7 +141,7 @@ std::string tensor_report(const Results& results, bool detail) {
   }
   text += evidence.empty() ? "" : "\n";
   for (const Result* result : detail ? results : Results{}) {
-    text += probe_list(*result) + "\n";
+    text += probe_list(record, *result) + "\n";
   }
   return text;
 }
@@ -229,7 +241,7 @@ std::string study_report(const Record& record, bool detail) {
       (result.study->tensor ? tensors : products).push_back(&result);
     }
   }
-  auto text = (tensors.empty() ? "" : tensor_report(tensors, detail)) +
+  auto text = (tensors.empty() ? "" : tensor_report(record, tensors, detail)) +
               (products.empty() ? "" : product_report(products));
   for (const Results& results : reductions) {
     text += reduction_table(record, results);

@@ -3,9 +3,11 @@
 #include <algorithm>
 
 #include "src/targets/environment.h"
+#include "src/targets/named_targets.h"
 #include "src/targets/names.h"
 #include "support/error.h"
 #include "support/files.h"
+#include "support/inputs.h"
 #include "support/parallel.h"
 #include "vectors/file_name.h"
 #include "vectors/generator.h"
@@ -52,8 +54,10 @@ std::string lines_for(TargetRunner& runner, const Subject& subject, const Cases&
 
 VectorsRecord write_vectors(const VectorsOptions& options, Progress& progress) {
   const Subject subject = subject_of(options);
-  const auto spec = parse_target(options.target);
-  TargetRunner runner(spec, open_target(spec));
+  const auto recipe =
+      recipe_for(options.target, recipes_in(config_for({options.target}, options.config)));
+  const TargetSpec& spec = recipe.spec;
+  TargetRunner runner(spec, recipe.open());
   if (!runner.supports(subject)) {
     throw Error("{} has no {} for {} with rounding {}", spec.text, subject.operation->name,
                 subject.format->name, name_of(subject.rounding));
@@ -102,6 +106,7 @@ VectorsRecord write_vectors(const VectorsOptions& options, Progress& progress) {
   if (record.interrupted && (existed || record.cases == 0)) {
     throw Error("interrupted; {} is as it was", options.output);
   }
+  require_no_input(options.output);
   file.commit();
   record.exhaustive = generator.is_exhaustive() && record.cases == generator.size();
   return record;

@@ -14,6 +14,7 @@ struct VectorsOptions {
   std::string format;    // Empty: as the output's name says, or else f32.
   std::string rounding;  // Empty: as the output's name says, or else nearest.
   std::string target = "reference";
+  std::optional<std::string> config;
   std::string output = "-";
   int level = 1;
   std::uint64_t seed = 1;

@@ -110,13 +110,12 @@ TEST(BinaryFiles, OrderVersionChunksAndCompressionDoNotChangeTheValues) {
             doubles_in(named(archive, "complex")));
 }
 
-TEST(BinaryFiles, NetcdfGivesItsVariablesAndTheirScaleButNotItsDimensions) {
+TEST(BinaryFiles, NetcdfGivesItsVariablesUnpackedButNotItsDimensions) {
   const auto file = sample("netcdf4.nc");
-  EXPECT_EQ(file.arrays.size(), 3);
+  EXPECT_EQ(file.arrays.size(), 2);
   EXPECT_EQ(doubles_in(named(file, "u")), u());
   EXPECT_EQ(named(file, "u").fill_value, -9999);
-  EXPECT_EQ(doubles_in(named(file, "packed")), u(8));
-  EXPECT_THAT(doubles_in(named(file, "packed@scale_factor")), ElementsAre(0.125));
+  EXPECT_EQ(doubles_in(named(file, "packed")), u());
 }
 
 TEST(BinaryFiles, GfortransRecordsAreReadWhateverTheirMarkers) {

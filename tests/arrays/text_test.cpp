@@ -108,6 +108,7 @@ TEST(TextFiles, AnAmbiguousCommaIsNamedAndCanBeSettled) {
   EXPECT_THAT(values_in("a.csv", "1,05\n2,5\n", {.decimal_mark = '.'}), ElementsAre(1, 5, 2, 5));
   EXPECT_THAT(values_in("a.csv", "1,2\n3,4\n"), ElementsAre(1, 2, 3, 4));
   EXPECT_THAT(refusal("a.csv", "t;u\n1;0.5\n2;0,25\n"), HasSubstr("decimal mark"));
+  EXPECT_THAT(refusal("a.txt", "1,234.5\n"), HasSubstr("'1,234.5' is ambiguous"));
   EXPECT_THAT(refusal("a.tsv", "a\tb\n1,234\t5\n"), HasSubstr("'1,234' is ambiguous"));
 }
 

@@ -1,4 +1,5 @@
 #include "src/audit/record/audit_record.h"
+#include "src/record/not_done.h"
 #include "support/text.h"
 #include "tests/audit/audit_harness.h"
 
@@ -22,7 +23,7 @@ class Audit : public testing::Test {
 
   Json witness_of(const std::string& file, const std::string& words, const Words& more = {}) const {
     const auto finished = audit(file, words, more);
-    EXPECT_NE(finished.status, 2) << finished.err;
+    EXPECT_THAT(finished.status, testing::AnyOf(0, 1)) << finished.err;
     return finished.record.at("witnesses").at(0);
   }
 
@@ -59,7 +60,8 @@ TEST_F(Audit, FindsJudgesExplainsAndFixesAContraction) {
   std::ranges::for_each(replay, [](std::string& word) { std::erase(word, '\''); });
   EXPECT_EQ(run_json("", replay).record.at("witnesses").at(0).at("results"), witness.at("results"));
   EXPECT_LT(replay.back().size(), 40) << "the witness was not shrunk";
-  EXPECT_EQ(record_as_json(record_from_json<AuditRecord>(finished.out)), finished.out);
+  EXPECT_EQ(json_with_not_done(record_as_json(record_from_json<AuditRecord>(finished.out)), {}),
+            finished.out);
 }
 
 TEST_F(Audit, ReportsNothingForCodeThatIsTheSameEverywhere) {
@@ -210,20 +212,24 @@ TEST_F(Audit, ACompileErrorACrashAndATimeOutAreThatTargetsResult) {
 TEST_F(Audit, GivesUpOnALoopThatDiverges) {
   const auto sometimes =
       audit(source("float f(float x) {\n  while (x > 1) x /= 2;\n  return x;\n}"), plain_and_fused);
-  EXPECT_EQ(sometimes.status, 0) << sometimes.err;
+  EXPECT_EQ(sometimes.status, 2) << sometimes.err;
   EXPECT_THAT(
-      entry(sometimes.record.at("functions").at(0).at("notes"), "kind", "unfinished").at("text"),
+      entry(sometimes.record.at("functions").at(0).at("notes"), "kind", "undecided").at("text"),
       HasSubstr("x=inf, near line 3"));
   EXPECT_TRUE(is_refused(
       audit(source("float f(volatile float x) { for (;;) x = x + 1; }"), plain_and_fused),
       "a loop that does not end"));
 }
 
-TEST_F(Audit, NoticesAFunctionThatKeepsState) {
-  const auto finished = audit(source("float f(float x) { static int calls; return x + ++calls; }"),
-                              plain_and_fused + "--at x=1");
-  EXPECT_NO_THROW(
-      entry(finished.record.at("functions").at(0).at("notes"), "kind", "not-repeatable"));
+TEST_F(Audit, RefusesAFunctionWhoseResultDependsOnEarlierCalls) {
+  for (const std::string body :
+       {"static int calls; return x + ++calls;", "return x + rand();",
+        "static float first; if (first == 0) first = x; return x * first;"}) {
+    EXPECT_TRUE(is_refused(audit(source("#include <stdlib.h>\nfloat f(float x) { " + body + " }"),
+                                 plain_and_fused + "--at x=1"),
+                           "two results for the same input"))
+        << body;
+  }
 }
 
 TEST_F(Audit, ACachedBuildFollowsItsHeaders) {
@@ -324,9 +330,9 @@ TEST_F(Audit, RefusesWhatItCannotDoAndSaysWhy) {
            {"--function f", "'f(float)' or 'f(double)'"},
            {"--function g", "'V v' is not a number"},
            {"--function h", "h<float>"},
-           {"--function k", "goes beyond an array"},
+           {"--function k --length a=n --range n=2:9", "goes beyond an array"},
            {"--function none", "nothing to compare"},
-           {"--function k --at a=[1],n=2", "a needs 2 values"},
+           {"--function k --at a=[1],n=2", "a needs 4 values"},
            {"--function k --at a=[1],n=0.5", "n is an integer"},
            {"--function f(float) --at y=1", "no input 'y'"},
            {"--function f(float) --range x=2:1", "the lower comes first"},

@@ -14,25 +14,21 @@ class AuditPitfalls : public testing::Test {
     SKIP_IF(missing_x86_feature("fma"));
   }
 
-  Names notes_on(const std::string& source) const {
-    const auto finished =
-        audit(scratch_.write("f.cu", source), "-t gcc -t gcc:fma --function f --at x=1");
-    Names kinds;
-    for (const auto& note : finished.record.at("functions").at(0).at("notes")) {
-      kinds.insert(note.at("kind"));
-    }
-    return kinds;
+  Finished at_one(const std::string& source) const {
+    return audit(scratch_.write("f.cu", source), "-t gcc -t gcc:fma --function f --at x=1");
   }
 
   Scratch scratch_;
 };
 
-TEST_F(AuditPitfalls, AConstantThatOnlyTheHostWouldSetIsNoted) {
-  EXPECT_EQ(notes_on("__constant__ float k[2];\nfloat f(float x) { return x * k[1] + 1; }"),
-            Names{"unset-variable"});
-  EXPECT_EQ(notes_on("__constant__ float k[2] = {2, 0};\nconst float zeros[2] = {};\nfloat t[2];\n"
-                     "float f(float x) { t[0] = x; return k[1] + zeros[int(x)] + t[1]; }"),
-            Names{});
+TEST_F(AuditPitfalls, AConstantThatOnlyTheHostWouldSetNeedsAValue) {
+  EXPECT_TRUE(
+      is_refused(at_one("__constant__ float k[2];\nfloat f(float x) { return x * k[1] + 1; }"),
+                 "the global k is still 0"));
+  EXPECT_EQ(at_one("__constant__ float k[2] = {2, 0};\nconst float zeros[2] = {};\nfloat t[2];\n"
+                   "float f(float x) { t[0] = x; return k[1] + zeros[int(x)] + t[1]; }")
+                .status,
+            0);
 }
 
 TEST_F(AuditPitfalls, CudasVectorsBuildOnACpuAndInTheReproducer) {
@@ -74,13 +70,13 @@ TEST_F(AuditPitfalls, ALoneSurvivorIsNoComparison) {
 
 TEST_F(AuditPitfalls, ADifferenceFromCudasOwnFunctionIsLaidAtThatCall) {
   SKIP_IF(missing_nvrtc());
-  for (const auto& [call, name] : {std::pair("rsqrtf(x)", "rsqrt"),
-                                   {"__expf(x)", "__expf"},
-                                   {"__fdividef(x, 1 + x)", "__fdividef"}}) {
+  for (const auto& [call, name, kind] : {std::tuple("rsqrtf(x)", "rsqrt", "math-library"),
+                                         {"__expf(x)", "__expf", "approximation"},
+                                         {"__fdividef(x, 1 + x)", "__fdividef", "approximation"}}) {
     const auto file = scratch_.write(
         "f.cu", std::string("__device__ float f(float x) { return 3 * ") + call + "; }");
     const auto record = audit(file, "-t gcc -t sm_90 --range 1:4").record;
-    EXPECT_EQ(causes_in(record), Names{"math-library"}) << call;
+    EXPECT_THAT(causes_in(record), testing::Contains(kind)) << call;
     for (const auto& witness : record.at("witnesses")) {
       EXPECT_EQ(witness.at("explanations").at(0).at("call"), name);
       EXPECT_LT(witness.at("results").at(0).at("ulp_error"), 3);

@@ -98,7 +98,7 @@ void expect_h100_results(const std::string& platform) {
       targets.insert(targets.end(), {"-t", platform + ":" + mode});
     }
     const auto replayed = audit(file_of(one), "--at " + point_of(one), targets);
-    ASSERT_NE(replayed.status, 2) << replayed.err;
+    ASSERT_THAT(replayed.status, testing::AnyOf(0, 1)) << replayed.err;
     std::string deviating;
     for (const auto& [mode, bits] : one.at("h100").items()) {
       EXPECT_EQ(bits, got(replayed.record.at("witnesses").at(0), platform + ":" + mode)) << mode;
@@ -137,7 +137,7 @@ TEST(FpBench, AllAreAuditedButThoseThatDoNotEnd) {
     // The tolerance spares the time that explaining so many functions takes.
     const auto finished =
         run_json("audit -t gcc -t gcc:fma --cases 2000 --seconds 0.3 --max-ulp 1e19", {file});
-    ASSERT_NE(finished.status, 2) << finished.err;
+    ASSERT_THAT(finished.status, testing::AnyOf(0, 1)) << finished.err;
     for (const auto& function : finished.record.at("functions")) {
       if (function.contains("refused")) {
         refused.insert(function.at("name").get<std::string>());

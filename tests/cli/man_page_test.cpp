@@ -62,11 +62,9 @@ TEST(ManPage, NamesEveryVariableThatTheProgramReads) {
   for (const char* folder : {"arrays", "device", "src", "support"}) {
     for (const auto& entry : std::filesystem::recursive_directory_iterator(folder)) {
       const auto source = entry.is_regular_file() ? read_file(entry) : "";
-      for (const auto& word : split(source, " \n,)")) {
-        if (const auto start = word.find("(\"ULPSCOPE_");
-            start != word.npos && word.ends_with('"') &&
-            (word.find("variable(") != word.npos || word.find("candidates(") != word.npos)) {
-          read.insert(word.substr(start + 2, word.size() - start - 3));
+      for (const auto& word : split(source, " \n,()")) {
+        if (word.starts_with("\"ULPSCOPE_") && word.ends_with('"') && word != "\"ULPSCOPE_\"") {
+          read.insert(word.substr(1, word.size() - 2));
         }
       }
     }

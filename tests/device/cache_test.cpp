@@ -16,9 +16,10 @@ class Cache : public testing::Test {
 
   Scratch scratch_;
   std::string log_ = scratch_.write("log", "");
-  Words settings_{"ULPSCOPE_CACHE_DIR=" + scratch_.path("cache"),
-                  "CXX=" + scratch_.write_script("cxx", "[[ $1 == *.cpp ]] && echo x >>'" + log_ +
-                                                            "'\nexec g++ \"$@\"")};
+  Words settings_{
+      "ULPSCOPE_CACHE_DIR=" + scratch_.path("cache"),
+      "CXX=" + scratch_.write_script("cxx", "[[ $1 == *.cpp && $* != *-###* ]] && echo x >>'" +
+                                                log_ + "'\nexec g++ \"$@\"")};
 };
 
 TEST_F(Cache, SparesTheSecondRunItsCompilationButNotARunWithOtherFlags) {

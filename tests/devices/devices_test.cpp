@@ -5,6 +5,7 @@
 #include "device/cuda/nvrtc.h"
 #include "device/embedded_file.h"
 #include "src/devices/loads.h"
+#include "src/record/not_done.h"
 #include "tests/devices/pocl.h"
 
 namespace ulpscope::test {
@@ -68,7 +69,7 @@ TEST(Devices, ListsTheCpuAndEachOpenClDeviceWithItsClaimsKept) {
   for (const auto& claim : record["devices"].back()["claims"]) {
     EXPECT_EQ(claim["claimed"], claim.value("observed", false)) << claim;
   }
-  EXPECT_EQ(record_as_json(record_from_json<DevicesRecord>(out)), out);
+  EXPECT_EQ(json_with_not_done(record_as_json(record_from_json<DevicesRecord>(out)), {}), out);
 }
 
 TEST(Burn, ASoundCpuPassesAndEachInjectedFaultIsCaught) {

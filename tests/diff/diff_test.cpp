@@ -368,7 +368,7 @@ TEST(DiffReport, NamesStayTextAndNoOutputReplacesAnInput) {
   const auto a = scratch.write("a.csv", "=x<\xb5,y\n1.5,1\n");
   const auto b = scratch.write("b.csv", "=x<\xb5,y\n2.5,1\n");
   EXPECT_THAT(run({"diff", a, b, "--junit", "-"}).out, HasSubstr(R"(name="=x&#60;\xb5"><failure)"));
-  EXPECT_THAT(run({"diff", a, b, "--csv", "-"}).out, HasSubstr("'=x<"));
+  EXPECT_THAT(run({"diff", a, b, "--csv", "-"}).out, HasSubstr(R"('=x<\xb5)"));
   EXPECT_TRUE(
       is_refused(run({"diff", scratch.path(""), scratch.path(""), "--csv", a}), "also an input"));
 }

@@ -11,7 +11,7 @@ using testing::HasSubstr;
 
 Json replayed(const std::string& command) {
   const auto finished = run_json("", arguments_in(command));
-  EXPECT_LE(finished.status, 1) << command << "\n" << finished.err;
+  EXPECT_THAT(finished.status, testing::AnyOf(0, 1)) << command << "\n" << finished.err;
   return finished.record;
 }
 
@@ -57,7 +57,7 @@ TEST(Replay, EveryOperationsCommandComputesWhatCheckExpected) {
   for (const Result& result : read_record<Record>("examples/h100.json").results) {
     if (result.worst && !result.study && result.family != "conversion" &&
         done.insert(result.op).second) {
-      const auto command = command_text(explain_words(result, *result.worst, {}));
+      const auto command = command_text(explain_words(result, *result.worst, {}, {}));
       EXPECT_EQ(replayed(command)["as_written"], result.worst->expected) << command;
     }
   }

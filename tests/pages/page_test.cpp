@@ -27,7 +27,7 @@ class Page : public testing::Test {
     const auto page = scratch.path(fmt::format("{}.html", ++pages_));
     arguments.insert(arguments.end(), {"--html", page});
     const auto finished = run(arguments);
-    EXPECT_LE(finished.status, 1) << finished.err;
+    EXPECT_THAT(finished.status, testing::AnyOf(0, 1)) << finished.err;
     browser_->open(page, width);
     return *browser_;
   }

@@ -1,6 +1,7 @@
 #include <cmath>
 
 #include "src/record/findings.h"
+#include "src/record/not_done.h"
 #include "src/record/read_record.h"
 #include "tests/harness.h"
 
@@ -23,7 +24,9 @@ TEST(JsonRecord, IsTheSameAfterBeingReadAndWrittenAgain) {
   const Scratch scratch;
   const auto text = run_json("check -t host:ftz -t gcc --op mul,exp --format f32").out;
   EXPECT_THAT(text, HasSubstr("\"first_nearer\""));
-  EXPECT_EQ(record_as_json(read_record<Record>(scratch.write("a.json", text))), text);
+  EXPECT_EQ(
+      json_with_not_done(record_as_json(read_record<Record>(scratch.write("a.json", text))), {}),
+      text);
 }
 
 TEST(JsonRecord, SpellsAnInfiniteErrorAsAString) {

@@ -3,7 +3,7 @@
 #include "device/cuda/nvrtc.h"
 #include "src/record/findings.h"
 #include "src/reduction/reduction_judge.h"
-#include "src/targets/platforms.h"
+#include "src/targets/recipe.h"
 #include "tests/harness.h"
 #include "vectors/conditioned_terms.h"
 #include "vectors/sampler.h"
@@ -34,7 +34,7 @@ TEST(ConditionedTerms, HaveTheChosenConditionNumber) {
 void expect_exact_sums_are_correctly_rounded(const std::string& target) {
   for (const Format* format : {&f32, &f64}) {
     for (const bool is_dot : {false, true}) {
-      const auto reducer = open_reducer(parse_target(target), *format, is_dot);
+      const auto reducer = recipe_for(target, {}).open_reducer(*format, is_dot);
       for (std::uint64_t trial = 0; trial < 150; ++trial) {
         Sampler draw(*format, Random(2, trial));
         const auto count = static_cast<std::size_t>(draw.between(1, 5));
@@ -157,6 +157,22 @@ TEST(Reductions, CompileForTheGpu) {
   EXPECT_FALSE(
       compile_reductions(nvrtc::options_for(80, {"-DREDUCTION_BITS=64", "-DREDUCTION_DOT=1"}))
           .empty());
+}
+
+TEST(Reductions, CompileWithoutTheAtomicAdditionThatOldCardsLack) {
+  SKIP_IF(missing_nvrtc());
+  const int oldest = nvrtc::release().first < 13 ? 50 : 75;
+  auto options = nvrtc::options_for(oldest, {"-DREDUCTION_BITS=64", "-DREDUCTION_DOT=0"});
+  options.emplace_back("-DREDUCTION_BY_EXCHANGE");
+  EXPECT_FALSE(compile_reductions(options).empty());
+}
+
+TEST(GpuReductions, AddingByExchangeLosesNoTerm) {
+  SKIP_IF(missing_gpu());
+  const auto checked = run_json("check --op sum,dot --format f64 --method atomic,atomic-shared",
+                                {"-t", "cuda:-DREDUCTION_BY_EXCHANGE"});
+  EXPECT_EQ(checked.status, 0) << checked.err;
+  EXPECT_EQ(checked.record.at("results").size(), 4);
 }
 
 TEST(GpuReductions, TheExactSumIsCorrectlyRounded) {

@@ -93,7 +93,7 @@ TEST(Schema1, AShardMergesWithOneOfAnotherVersion) {
   EXPECT_EQ(merged.record.at("results"), run_json(stored_sweep).record.at("results"));
 }
 
-TEST(Schema1, WhatAHostsCheckpointBelongsToHoldsNothingOfThisVersion) {
+TEST(Schema1, AHostsCheckpointBelongsToWhatItDidInVersion1AndToItsCode) {
   const auto shard =
       run_json("sweep sqrt -t host --range 1:1.001 --shard 1/1", {}, {"CXX=g++"}).record;
   const auto& compiler = shard.at("environment").at("compilers").at(0);
@@ -109,7 +109,8 @@ TEST(Schema1, WhatAHostsCheckpointBelongsToHoldsNothingOfThisVersion) {
                                    "device of host=" + compiler["device"].get<std::string>(),
                                    "compiler of host=" + compiler["version"].get<std::string>() +
                                        " g++ host_worker.cpp -O2 -o worker",
-                                   testing::StartsWith("library of host=")));
+                                   testing::StartsWith("library of host="),
+                                   testing::StartsWith("code of host=")));
 }
 
 TEST(Schema1, AVectorFileMatchesTheReference) {

@@ -11,7 +11,7 @@ class Killed : public Stage {};
 
 TEST_F(Killed, ACompilerStopsTheRunAndSpoilsNoLaterOne) {
   write("cxx", R"(#!/bin/bash
-    if [[ $1 == *.cpp && -e kill ]]; then echo half >"${@: -1}"; kill -KILL $$; fi
+    if [[ $1 == *.cpp && $* != *-###* && -e kill ]]; then echo half >"${1%/*}/output"; kill -KILL $$; fi
     exec g++ "$@")");
   const auto check = "CXX=./cxx ULPSCOPE_CACHE_DIR=cache " + small_check;
   EXPECT_TRUE(is_refused(bash("touch kill; " + check), "./cxx was killed by signal 9"));
@@ -34,7 +34,7 @@ TEST_F(Killed, TheCompilerOfAControlDoesNotMakeACauseUnexplained) {
       "CXX=./cxx ULPSCOPE_CACHE_DIR=cache ulpscope check -t host:fast-math --op log --format f32 "
       "--json -";
   write("cxx", R"(#!/bin/bash
-    if [[ $1 == *.cpp ]] && ! mkdir first 2>/dev/null; then kill -KILL $$; fi
+    if [[ $1 == *.cpp && $* != *-###* ]] && ! mkdir first 2>/dev/null; then kill -KILL $$; fi
     exec g++ "$@")");
   const auto checked = bash(check);
   EXPECT_TRUE(is_refused(checked, "killed by signal 9"));

@@ -1,13 +1,12 @@
 #include "src/audit/builds/audited_function.h"
 
 #include <algorithm>
-#include <cmath>
 
 #include "device/host/compiler.h"
+#include "device/kernel_source.h"
+#include "src/audit/builds/declarations.h"
 #include "src/audit/source/c_tokens.h"
 #include "src/audit/source/excerpting.h"
-#include "src/audit/source/given_points.h"
-#include "support/add_once.h"
 #include "support/process.h"
 #include "support/text.h"
 
@@ -23,49 +22,33 @@ std::string translated(const Strings& compiler, UserFunction user, const Strings
       .translate(kernel_for_function(std::make_shared<UserFunction>(std::move(user))), stage);
 }
 
-CDeclaration declaration_in(UserFunction user, const Strings& compiler) {
-  // A signature with nothing in it yields a caller that the preprocessor does not mind.
-  user.signature = std::make_shared<Signature>();
-  const auto wanted = std::exchange(user.name, "ulpscope_any");
-  return read_declaration(translated(compiler, user, {"-E", "-P"}), wanted);
+/// With --spec the user points at one value, so what was never seen to be written is no output.
+Signature signature_of(const CDeclaration& declaration, bool has_spec) {
+  Signature signature;
+  for (const auto& declared : declaration.parameters) {
+    auto& parameter = signature.parameters.emplace_back(declared.parameter);
+    parameter.is_output = parameter.is_output && (parameter.is_seen_written || !has_spec);
+  }
+  return signature;
 }
 
-void read_program(AuditedFunction& function, const UserFunction& user) {
-  const auto chosen = split(environment_variable("ULPSCOPE_CLANG"));
-
-  // Without the strict model clang folds and fuses even at -O0.
-  Strings stage{"-S",
-                "-emit-llvm",
-                "-O0",
-                "-ffp-model=strict",
-                "-gline-tables-only",
-                "-w",
-                "-fno-discard-value-names",
-                "-fdebug-compilation-dir=.",
-                "-fno-stack-protector",
-                "-DULPSCOPE_FOR_REFERENCE"};
-  if (!is_c_file(user.file)) {
-    stage.emplace_back("-std=gnu++20");
-  }
-  try {
-    function.program =
-        ir::read_program(translated(chosen.empty() ? Strings{"clang++"} : chosen, user, stage));
-  } catch (const Error& error) {
-    function.why_no_program = error.what();
-  }
-}
-
-std::vector<double> constants_in(const std::string& source) {
-  constexpr std::size_t most = 256;
-  std::vector<double> constants;
-  for (const auto& token : c_tokens(source)) {
-    const double value =
-        token.is_name() || token.is_in_directive ? 0 : std::strtod(token.text.data(), nullptr);
-    if (value > 0 && constants.size() < most) {
-      add_once(constants, value);
+/// A GPU runs each input in a thread of its own, and all threads share the globals.
+void keep_globals_from_gpus(AuditedFunction& function, const std::vector<TargetRecipe>& targets) {
+  const auto& parameters = function.signature().parameters;
+  const auto global = std::ranges::find_if(parameters, [](const Parameter& one) {
+    return one.passing == Parameter::Passing::global && one.is_input;
+  });
+  for (const auto& target : targets) {
+    if (global != parameters.end() && !target.is_cpu()) {
+      function.obstacles.emplace(
+          target.spec.text,
+          fmt::format("the global {} is {}, and on a GPU all inputs would share it; {}",
+                      global->name, global->is_seen_written ? "written" : "an input",
+                      global->is_seen_written
+                          ? "pass it as a parameter"
+                          : "give it its value in the source, or pass it as a parameter"));
     }
   }
-  return constants;
 }
 
 void read_spec(AuditedFunction& function, const std::string& text) {
@@ -82,6 +65,33 @@ void read_spec(AuditedFunction& function, const std::string& text) {
 }
 
 }  // namespace
+
+std::vector<std::string> reference_compiler() {
+  const auto chosen = split(environment_variable("ULPSCOPE_CLANG"));
+  return chosen.empty() ? Strings{"clang++"} : chosen;
+}
+
+void read_program(AuditedFunction& function, const UserFunction& user) {
+  // Without the strict model clang folds and fuses even at -O0.
+  Strings stage{"-S",
+                "-emit-llvm",
+                "-O0",
+                "-ffp-model=strict",
+                "-gline-tables-only",
+                "-w",
+                "-fno-discard-value-names",
+                "-fdebug-compilation-dir=.",
+                "-fno-stack-protector",
+                "-DULPSCOPE_FOR_REFERENCE"};
+  if (!is_c_file(user.file)) {
+    stage.emplace_back("-std=gnu++20");
+  }
+  try {
+    function.program = ir::read_program(translated(reference_compiler(), user, stage));
+  } catch (const Error& error) {
+    function.why_no_program = error.what();
+  }
+}
 
 ReplayTrace AuditedFunction::replay(WordSpan point, const ReplayRules& liberties) const {
   return replay_case(*program, signature(), point, liberties, longest_run);
@@ -100,7 +110,7 @@ ExactResult AuditedFunction::exact(WordSpan point) const {
 }
 
 AuditedFunction prepare_function(const FunctionRequest& request, UserFunction user,
-                                 const Strings& compiler, const Strings& macros) {
+                                 const std::vector<TargetRecipe>& targets, unsigned threads) {
   AuditedFunction function;
   function.name = user.name;
   function.file = user.file;
@@ -112,53 +122,67 @@ AuditedFunction prepare_function(const FunctionRequest& request, UserFunction us
     }
   }
   const auto excerpted = reachable_part(user);
-  user.source = user.file.ends_with(".cu") ? excerpted : user.source;
-
-  auto with_macros = user;
-  with_macros.preprocessor.insert(with_macros.preprocessor.end(), macros.begin(), macros.end());
-  auto declaration = declaration_in(with_macros, compiler);
-
-  std::vector<GivenPoint> given;
-  for (const auto& text : request.at) {
-    given.push_back({"--at", read_assignments({text})});
-  }
-  if (request.inputs) {
-    std::ranges::move(points_in_file(*request.inputs, declaration), std::back_inserter(given));
-  }
-  DomainRequest wishes{request.ranges, request.lengths};
-  for (const auto& point : given) {
-    for (const auto& assignment : point.values) {
-      wishes.given.emplace_back(assignment.name, assignment.values.size());
-    }
-  }
-
-  function.domain = domain_of(declaration, wishes);
-  function.domain.constants = constants_in(excerpted);
-  for (const auto& point : given) {
-    function.points.push_back(words_of(point, function.domain));
-  }
-
-  auto signature = std::make_shared<Signature>();
-  std::ranges::transform(declaration.parameters, std::back_inserter(signature->parameters),
-                         &DeclaredParameter::parameter);
-  function.outputs = outputs_of(*signature);
-  if (function.outputs.empty()) {
-    throw Error(
-        "{} returns nothing and writes through no parameter, so there is nothing to compare",
-        user.name);
-  }
-  user.name = declaration.callee;
-  user.signature = signature;
+  user.source = is_cuda_file(user.file) ? excerpted : user.source;
   function.for_cpu = std::make_shared<UserFunction>(user);
+
+  auto declarations = read_declarations(user, targets, threads);
+  auto& shape = function.shape;
+  shape = {std::move(declarations.first), {request.ranges}};
+  function.first_target = declarations.first_target;
+  function.why_not_on_cpu = std::move(declarations.why_not_on_cpu);
+  function.obstacles = std::move(declarations.obstacles);
   user.source = excerpted;
   function.for_gpu = std::make_shared<UserFunction>(user);
+  add_numbers(excerpted, shape.constants);
+
+  for (const auto& text : request.at) {
+    function.given.push_back({"--at", read_assignments({text})});
+  }
+  if (request.inputs) {
+    std::ranges::move(points_in_file(*request.inputs, shape.declaration),
+                      std::back_inserter(function.given));
+  }
+  for (const auto& point : function.given) {
+    for (const auto& assignment : point.values) {
+      auto& longest = shape.request.given[assignment.name];
+      longest = std::max(longest, assignment.values.size());
+    }
+  }
+  apply_options(shape.declaration, request.lengths, shape.request);
+  return function;
+}
+
+void complete_function(AuditedFunction& function, const FunctionRequest& request,
+                       const std::vector<TargetRecipe>& targets) {
+  const auto signature = std::make_shared<Signature>(
+      signature_of(function.shape.declaration, request.spec.has_value()));
+  function.outputs = outputs_of(*signature);
+  const auto written = std::ranges::find_if(function.outputs, &Output::is_seen_written);
+  function.main_output = written == function.outputs.end() ? 0 : written - function.outputs.begin();
+  if (const auto& opaque = function.shape.declaration.opaque_globals;
+      function.outputs.empty() && !opaque.empty()) {
+    throw Error(
+        "{} returns nothing, and the variable {} cannot be compared; audit a function "
+        "that calls it and returns the numbers",
+        function.for_cpu->name, opaque.front().name);
+  }
+  if (function.outputs.empty()) {
+    throw Error("{} returns nothing and writes nothing, so there is nothing to compare",
+                function.for_cpu->name);
+  }
+  for (auto* const version : {&function.for_cpu, &function.for_gpu}) {
+    auto user = **version;
+    user.name = function.shape.declaration.callee;
+    user.signature = signature;
+    *version = std::make_shared<UserFunction>(std::move(user));
+  }
+  keep_globals_from_gpus(function, targets);
   if (request.spec) {
     read_spec(function, *request.spec);
   }
-  user = *function.for_cpu;
-  user.preprocessor = with_macros.preprocessor;
+  auto user = *function.for_cpu;
+  std::ranges::copy(targets.front().macros(), std::back_inserter(user.preprocessor));
   read_program(function, user);
-  return function;
 }
 
 }  // namespace ulpscope

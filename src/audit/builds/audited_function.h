@@ -3,7 +3,9 @@
 #include "src/audit/record/request.h"
 #include "src/audit/replay/exact.h"
 #include "src/audit/replay/replay.h"
-#include "src/audit/source/domain.h"
+#include "src/audit/source/function_shape.h"
+#include "src/audit/source/given_points.h"
+#include "src/targets/recipe.h"
 
 namespace ulpscope {
 
@@ -14,9 +16,20 @@ struct AuditedFunction {
   std::shared_ptr<const UserFunction> for_gpu;
   std::string file;          // As the user named it.
   std::string shown_source;  // What its lines refer to: the file, or the expression.
+  FunctionShape shape;
+  std::vector<GivenPoint> given;
+  std::size_t first_target = 0;  // These three are as in `Declarations`.
+  std::string why_not_on_cpu;
+  std::map<std::string, std::string> obstacles;
+
+  // The survey sets these.
   InputDomain domain;
+  std::vector<Words> points;           // Those that the user gave.
+  std::vector<Words> covering_points;  // Together they run all the arithmetic that any input ran.
+
+  // And `complete_function` these, with the signature.
   std::vector<Output> outputs;
-  std::vector<Words> points;  // Those that the user gave.
+  std::size_t main_output = 0;  // The first that is seen to be written.
   std::optional<ir::Program> program;
   std::string why_no_program;
   std::optional<Expression> spec;
@@ -28,10 +41,19 @@ struct AuditedFunction {
   ExactResult exact(WordSpan point) const;
 };
 
-/// Throws `Error` saying why `user` cannot be audited. `macros` are the first target's -D options,
-/// and `compiler` reads the declaration.
+/// The clang that reads users' source for the reference.
+std::vector<std::string> reference_compiler();
+
+/// Sets the function's `program` from that source, or else `why_no_program`.
+void read_program(AuditedFunction& function, const UserFunction& user);
+
+/// Reads the function's declaration and the user's points. Throws `Error` saying why `user` cannot
+/// be audited.
 AuditedFunction prepare_function(const FunctionRequest& request, UserFunction user,
-                                 const std::vector<std::string>& compiler,
-                                 const std::vector<std::string>& macros);
+                                 const std::vector<TargetRecipe>& targets, unsigned threads);
+
+/// Gives a function that has been surveyed its signature, outputs and program.
+void complete_function(AuditedFunction& function, const FunctionRequest& request,
+                       const std::vector<TargetRecipe>& targets);
 
 }  // namespace ulpscope

@@ -2,19 +2,20 @@
 
 #include <algorithm>
 #include <cmath>
-#include <utility>
 
 #include "src/audit/fpcore/fpcore.h"
 #include "src/audit/source/c_tokens.h"
 #include "src/audit/source/excerpting.h"
 #include "src/targets/names.h"
 #include "src/targets/user_function.h"
+#include "support/add_once.h"
 #include "support/text.h"
 
 namespace ulpscope {
 namespace {
 
 using Strings = std::vector<std::string>;
+using Recipes = std::vector<TargetRecipe>;
 
 FunctionSource expression_source(const FunctionRequest& request) {
   const Expression expression = parse_expression(*request.expr);
@@ -32,8 +33,8 @@ FunctionSource expression_source(const FunctionRequest& request) {
       "expression", needs_cuda ? "expression.cu" : "expression.c",
       fmt::format("#include <math.h>\n#line 1\n{}expression({}) {{ return {}; }}\n", type,
                   parameters, to_c(expression, format))};
-  return {*request.expr, "", [=](const Strings& compiler, const Strings& macros) {
-            auto function = prepare_function(request, user, compiler, macros);
+  return {*request.expr, "", [=](const Recipes& targets, unsigned threads) {
+            auto function = prepare_function(request, user, targets, threads);
 
             function.shown_source = split(user.source, "\n").back();
             return function;
@@ -42,7 +43,9 @@ FunctionSource expression_source(const FunctionRequest& request) {
 
 void apply_conditions(InputDomain& domain, const Benchmark& benchmark) {
   Words example;
-  for (std::size_t index = 0; index < domain.inputs.size(); ++index) {
+  // After the arguments may come the array that takes several results.
+  const auto arguments = std::span(domain.inputs).first(benchmark.ranges.size());
+  for (std::size_t index = 0; index < arguments.size(); ++index) {
     Input& input = domain.inputs[index];
     const auto fitted = [&](double value) {
       return value_of(*input.format, word_of(*input.format, value));
@@ -60,9 +63,11 @@ void apply_conditions(InputDomain& domain, const Benchmark& benchmark) {
     }
   }
   if (!example.empty()) {
+    example.resize(domain.words);
     domain.examples = {example};
   }
-  domain.precondition = [holds = benchmark.precondition, inputs = domain.inputs](WordSpan point) {
+  domain.precondition = [holds = benchmark.precondition,
+                         inputs = std::vector(arguments.begin(), arguments.end())](WordSpan point) {
     thread_local std::vector<double> values;
     values.clear();
     for (const Input& input : inputs) {
@@ -91,17 +96,19 @@ std::vector<FunctionSource> benchmark_sources(const FunctionRequest& request) {
   for (const auto& benchmark : benchmarks) {
     if (request.functions.empty() || std::ranges::count(request.functions, benchmark.name) != 0) {
       sources.push_back(
-          {benchmark.name, benchmark.name, [=](const Strings& compiler, const Strings& macros) {
+          {benchmark.name, benchmark.name, [=](const Recipes& targets, unsigned threads) {
              if (!benchmark.refusal.empty()) {
                throw Error("{}", benchmark.refusal);
              }
              auto function = prepare_function(
-                 request, {benchmark_function, *request.file + ".c", benchmark.source}, compiler,
-                 macros);
+                 request, {benchmark_function, *request.file + ".c", benchmark.source}, targets,
+                 threads);
 
              function.file = *request.file;
              function.shown_source = text;
-             apply_conditions(function.domain, benchmark);
+             function.shape.conditions = [=](InputDomain& domain) {
+               apply_conditions(domain, benchmark);
+             };
              return function;
            }});
     }
@@ -114,18 +121,31 @@ std::vector<FunctionSource> benchmark_sources(const FunctionRequest& request) {
 
 /// The functions of the file itself that are marked with `specifier`, or those that are not.
 Strings functions_marked(const std::string& source, std::string_view specifier, bool is_marked) {
-  auto tokens = c_tokens(source);
-  std::erase_if(tokens, [](const CToken& token) { return token.is_in_directive; });
+  const auto tokens = code_tokens(source);
   Strings names;
   for (const auto& definition : definitions_in(tokens)) {
-    const auto* const name = &std::as_const(tokens)[definition.name];
+    const auto* const name = &tokens[definition.name];
     if (!definition.is_member && *name != "main" &&
-        (std::find(&std::as_const(tokens)[definition.first], name, specifier) != name) ==
-            is_marked) {
+        (std::find(&tokens[definition.first], name, specifier) != name) == is_marked) {
       names.emplace_back(name->text);
     }
   }
   return names;
+}
+
+using Others = decltype(FunctionSource::others);
+
+Others other_functions(const std::string& source, const std::string& chosen) {
+  const auto kernels = functions_marked(source, "__global__", true);
+  const auto tokens = code_tokens(source);
+  Others others;
+  for (const auto& definition : definitions_in(tokens)) {
+    const CToken& token = tokens[definition.name];
+    if (const std::string name(token.text); token.is_name() && name != chosen && name != "main") {
+      add_once(others, {name, std::ranges::count(kernels, name) != 0});
+    }
+  }
+  return others;
 }
 
 /// Without --function, a file's only function that is neither static nor a kernel is the one.
@@ -173,10 +193,12 @@ std::vector<FunctionSource> sources_for(const FunctionRequest& request) {
   const auto text = read_source(*request.file);
   std::vector<FunctionSource> sources;
   for (const auto& name : function_names(request, text)) {
-    sources.push_back({name, name, [=](const Strings& compiler, const Strings& macros) {
-                         return prepare_function(request, {name, *request.file, text}, compiler,
-                                                 macros);
-                       }});
+    sources.push_back({name, name,
+                       [=](const Recipes& targets, unsigned threads) {
+                         return prepare_function(request, {name, *request.file, text}, targets,
+                                                 threads);
+                       },
+                       request.functions.empty() ? other_functions(text, name) : Others{}});
   }
   return sources;
 }

@@ -12,9 +12,10 @@ namespace ulpscope {
 struct FunctionSource {
   std::string name;
   std::string selector;  // What --function takes; empty for an expression.
-  std::function<AuditedFunction(const std::vector<std::string>& compiler,
-                                const std::vector<std::string>& macros)>
+  std::function<AuditedFunction(const std::vector<TargetRecipe>& targets, unsigned threads)>
       prepare;
+  /// If the user named no function, the others of the file, each with whether it is a kernel.
+  std::vector<std::pair<std::string, bool>> others{};
 };
 
 bool is_fpcore_file(const std::string& file);

@@ -3,34 +3,52 @@
 #include <algorithm>
 
 #include "reference/measures.h"
+#include "src/audit/builds/slowness.h"
 
 namespace ulpscope {
 namespace {
 
-void widen(Gap& gap, const Format& format, std::uint64_t a, std::uint64_t b, std::size_t output) {
+void widen(Gap& gap, const Format& format, Bits a, Bits b, std::size_t output) {
   if (a == b || same_but_for_payload(format, a, b)) {
     return;
   }
   Gap found{Gap::Kind::class_change, 0, output};
-  if (decode(format, a).is_finite() && decode(format, b).is_finite()) {
+  if (format.is_integer()) {
+    found.kind = Gap::Kind::integer;
+  } else if (decode(format, a).is_finite() && decode(format, b).is_finite()) {
     found.ulps = static_cast<double>(ulp_distance(format, a, b));
     found.kind = found.ulps == 0 ? Gap::Kind::zero_sign : Gap::Kind::distance;
   }
   gap = std::max(gap, found);
 }
 
+std::vector<OutputRange> variables_among(std::span<const Output> outputs) {
+  const auto variable = [&](std::size_t index) {
+    return outputs[index].name.substr(0, outputs[index].name.find('['));
+  };
+  std::vector<OutputRange> ranges;
+  for (std::size_t index = 0; index < outputs.size(); ++index) {
+    if (index == 0 || variable(index) != variable(index - 1)) {
+      ranges.push_back({index, index});
+    }
+    ++ranges.back().end;
+  }
+  return ranges;
+}
+
 }  // namespace
 
-Gap gap_between(std::span<const Output> outputs, WordSpan a, WordSpan b) {
+Gap gap_between(std::span<const Output> outputs, WordSpan a, WordSpan b, OutputRange compared) {
   Gap gap;
-  for (std::size_t output = 0; output < outputs.size(); ++output) {
+  for (auto output = compared.first, end = std::min(compared.end, outputs.size()); output < end;
+       ++output) {
     widen(gap, *outputs[output].format, a[output], b[output], output);
   }
   return gap;
 }
 
 Gap gap_between(std::span<const Output> outputs, const Answers& a, const Answers& b,
-                std::size_t index) {
+                std::size_t index, OutputRange compared) {
   Gap gap;
   if (a.ending(index) != b.ending(index)) {
     gap.kind = a.was_run(index) && b.was_run(index) && (a.finished(index) || b.finished(index))
@@ -38,10 +56,26 @@ Gap gap_between(std::span<const Output> outputs, const Answers& a, const Answers
                    : Gap::Kind::none;
     return gap;
   }
-  for (std::size_t output = 0; output < outputs.size(); ++output) {
+  for (auto output = compared.first, end = std::min(compared.end, outputs.size()); output < end;
+       ++output) {
     widen(gap, *outputs[output].format, a.word(index, output), b.word(index, output), output);
   }
   return gap;
+}
+
+std::vector<std::pair<OutputRange, Gap>> differing_variables(std::span<const Output> outputs,
+                                                             const Answers& a, const Answers& b) {
+  constexpr std::size_t most = 8;
+  std::vector<std::pair<OutputRange, Gap>> found;
+  for (const OutputRange& range :
+       a.finished(0) && b.finished(0) ? variables_among(outputs) : std::vector<OutputRange>(1)) {
+    if (const Gap gap = gap_between(outputs, a, b, 0, range)) {
+      found.emplace_back(range, gap);
+    }
+  }
+  std::ranges::stable_sort(found, [](const auto& x, const auto& y) { return y.second < x.second; });
+  found.resize(std::min(found.size(), most));
+  return found;
 }
 
 std::vector<Answers> run_all(std::span<Build* const> builds, const Points& points,
@@ -58,6 +92,9 @@ std::vector<Answers> run_all(std::span<Build* const> builds, const Points& point
       }
     }
   }
+  if (points.count == 1 && patience >= full_patience) {
+    mark_slow_builds(builds, answers, points[0]);
+  }
   return answers;
 }
 
@@ -70,7 +107,7 @@ std::vector<Gap> Pair::gaps(const Points& points, double patience) const {
   const auto [first, second] = run(points, patience);
   std::vector<Gap> found(points.count);
   for (std::size_t index = 0; index < points.count; ++index) {
-    found[index] = gap_between(function.outputs, first, second, index);
+    found[index] = gap_between(function.outputs, first, second, index, compared);
   }
   return found;
 }
@@ -78,7 +115,7 @@ std::vector<Gap> Pair::gaps(const Points& points, double patience) const {
 Gap Pair::gap(WordSpan point) const { return gaps(only(point), full_patience).front(); }
 
 Pair Pair::changed(const std::array<FlagChange, 2>& changes) const {
-  return {function, {&builds[0]->control(changes[0]), &builds[1]->control(changes[1])}};
+  return {function, {&builds[0]->control(changes[0]), &builds[1]->control(changes[1])}, compared};
 }
 
 Points only(WordSpan point) { return {point.size(), 1, {point.begin(), point.end()}}; }

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "src/differ/documentation.h"
+#include "src/differ/vector_routines.h"
 #include "support/text.h"
 
 namespace ulpscope {
@@ -68,17 +69,36 @@ std::string granting_flag(const Build& build, Cause cause) {
                                          : "";
 }
 
+std::vector<Liberty> vector_liberties(const Build& build) {
+  // glibc declares its vector routines to GCC only under __FAST_MATH__.
+  const bool is_gcc = build.description().toolchain == Toolchain::gcc;
+  std::vector<Liberty> liberties;
+  for (const auto& routines : vector_routines_among(build.vector_math())) {
+    if (!has_flag(build, routines.scalar_switch())) {
+      liberties.push_back({.cause = math_library,
+                           .flag = is_gcc ? "-ffast-math" : "-fveclib",
+                           .off = {{routines.scalar_switch()}},
+                           .call = routines.subject.operation->name,
+                           .routines = routines.symbols,
+                           .remedy = {{is_gcc ? "-U__FAST_MATH__" : "-fveclib=none"}}});
+    }
+  }
+  return liberties;
+}
+
 }  // namespace
 
 std::vector<Liberty> liberties_of(const Build& build) {
   // The canary's division is in a loop, and a compiler may approximate only the one that is not.
   const Traits seen = build.traits() | Traits{Trait::approximate_division};
-  std::vector<Liberty> liberties;
+  const Toolchain toolchain = build.description().toolchain;
+  auto liberties = vector_liberties(build);
   for (const auto& [cause, flags] :
        Documentation(build.description()).switches_for({find_operation("mul_add"), &f32}, seen)) {
-    liberties.push_back({cause, granting_flag(build, cause), {flags}});
+    const bool is_wide = Causes{signed_zero, finite_math, fast_function}.contains(cause) ||
+                         (toolchain == Toolchain::opencl && cause == reassociation);
+    liberties.push_back({cause, granting_flag(build, cause), {flags}, is_wide});
   }
-  const Toolchain toolchain = build.description().toolchain;
   if (toolchain == Toolchain::gcc && (has_flag(build, "-ffast-math") || has_flag(build, "-Ofast") ||
                                       has_flag(build, "-fcx-limited-range"))) {
     liberties.push_back({class_change, "-fcx-limited-range", {{"-fno-cx-limited-range"}}});
@@ -97,7 +117,7 @@ std::optional<Liberty> liberty_for(const Build& build, Cause cause) {
   const auto liberties = liberties_of(build);
   const auto found = std::ranges::find(liberties, cause == flushed_input ? flushed_result : cause,
                                        &Liberty::cause);
-  return found == liberties.end() ? std::nullopt : std::optional(*found);
+  return found == liberties.end() || cause == math_library ? std::nullopt : std::optional(*found);
 }
 
 std::vector<std::string> own_flags(const Build& build, const Build& other) {
@@ -110,7 +130,25 @@ std::vector<std::string> own_flags(const Build& build, const Build& other) {
     return flag == "-O2" || !flag.starts_with('-') || flag.starts_with("-I") ||
            flag.starts_with("-std=") || (share_compiler && has_flag(other, flag));
   });
+  // A level or an instruction set only lets a compiler use what another flag permits.
+  std::ranges::stable_partition(flags, [](const std::string& flag) {
+    return flag == "-Ofast" || !(flag.starts_with("-O") || flag.starts_with("-m"));
+  });
   return flags;
+}
+
+FlagChange combined(FlagChange first, const FlagChange& second) {
+  first += second;
+  // What takes the place of --use_fast_math must not outlast the switches that undo it.
+  constexpr std::array opposites{std::pair("--ftz=false", "--ftz=true"),
+                                 std::pair("--prec-div=true", "--prec-div=false"),
+                                 std::pair("--prec-sqrt=true", "--prec-sqrt=false")};
+  for (const auto& [kept, undone] : opposites) {
+    if (std::ranges::count(first.added, kept) != 0) {
+      std::erase(first.added, undone);
+    }
+  }
+  return first;
 }
 
 std::string describe(const FlagChange& change) {
@@ -136,7 +174,7 @@ std::string describe(const FlagChange& change) {
     parts.push_back("add " + join(added, " "));
   }
   if (stops_flushing) {
-    parts.emplace_back("keep subnormals (link without -ffast-math)");
+    parts.emplace_back("keep subnormals (linking with -ffast-math flushes them)");
   }
   return join(parts, ", ");
 }

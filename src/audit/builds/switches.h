@@ -9,6 +9,13 @@ struct Liberty {
   Cause cause;
   std::string flag;  // The narrowest that grants it.
   FlagChange off;
+  /// Its switch also takes away what other liberties need, so it tells only once those are off.
+  bool is_wide = false;
+  std::string call{};                   // Of a vector routine: the function that it stands for,
+  std::vector<std::string> routines{};  // its own names,
+  FlagChange remedy{};                  // and what a user's build needs in the place of `off`.
+
+  const FlagChange& advised() const { return remedy.empty() ? off : remedy; }
 };
 
 /// Those that the build may be taking, the narrowest first.
@@ -19,6 +26,9 @@ std::optional<Liberty> liberty_for(const Build& build, Cause cause);
 
 /// The flags that the user gave for `build` and not for `other`.
 std::vector<std::string> own_flags(const Build& build, const Build& other);
+
+/// Both changes at once.
+FlagChange combined(FlagChange first, const FlagChange& second);
 
 /// Such as "add -ffp-contract=off".
 std::string describe(const FlagChange& change);

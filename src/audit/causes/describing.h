@@ -7,11 +7,14 @@
 // Turns what an audit has found into the parts of its record.
 namespace ulpscope {
 
-/// Empty for a site outside the user's files.
-std::optional<SourcePlace> place_of(const AuditedFunction& function, const ir::Site& site);
+/// Empty for a site outside the user's files. It is of the function's own program, or of `program`.
+std::optional<SourcePlace> place_of(const AuditedFunction& function, const ir::Site& site,
+                                    const ir::Program* program = nullptr);
 
 /// The lines from the first to the last that the function's own code is on, in each file.
 std::vector<SourcePlace> lines_of(const AuditedFunction& function, const ReplayTrace& trace);
+
+SourcePlace place_at(const AuditedFunction& function, const FileLine& line);
 
 std::vector<AuditedParameter> parameters_of(const AuditedFunction& function);
 BitsByName inputs_at(const InputDomain& domain, WordSpan point);

@@ -26,17 +26,21 @@ std::set<Key> keys_of(const std::vector<Reason>& reasons) {
 /// share of the sample in which the cause has a part.
 double ordinary_share(const Key& key, const SearchResult& search,
                       const std::vector<DiagnosedLead>& leads) {
-  std::map<std::size_t, std::pair<double, double>> with_and_all;
+  std::map<std::size_t, std::pair<std::set<Words>, std::set<Words>>> with_and_all;
   for (const auto& one : leads) {
     if (one.is_sampled) {
-      with_and_all[one.build].first += keys_of(one.reasons).contains(key) ? 1 : 0;
-      with_and_all[one.build].second += 1;
+      auto& [with, all] = with_and_all[one.build];
+      all.insert(one.lead.point);
+      if (keys_of(one.reasons).contains(key)) {
+        with.insert(one.lead.point);
+      }
     }
   }
   double share = 0;
   for (const auto& [build, counts] : with_and_all) {
     const BuildTally& comparison = search.comparisons[build];
-    share = std::max(share, counts.first / counts.second *
+    share = std::max(share, static_cast<double>(counts.first.size()) /
+                                static_cast<double>(counts.second.size()) *
                                 static_cast<double>(comparison.ordinary_beyond_tolerance) /
                                 static_cast<double>(comparison.ordinary_cases));
   }
@@ -51,6 +55,22 @@ bool is_better(const DiagnosedLead& a, const DiagnosedLead& b) {
                       !one.reasons.front().is_replayed);
   };
   return rank(a) != rank(b) ? rank(a) < rank(b) : b.lead.gap < a.lead.gap;
+}
+
+/// One output's large difference must not hide the cause of another's.
+std::vector<DiagnosedLead> diagnose_each_variable(const BuildLineup& lineup, DiagnosedLead one) {
+  const auto [first, second] = lineup.pair(one.build).run(only(one.lead.point), full_patience);
+  std::vector<DiagnosedLead> found;
+  // A case that the search gave up on may yet end, and then agree.
+  for (const auto& [outputs, gap] : differing_variables(lineup.function.outputs, first, second)) {
+    if (gap.exceeds(lineup.tolerance)) {
+      one.outputs = outputs;
+      one.lead.gap = gap;
+      one.reasons = lineup.diagnose(one.build, one.lead.point, outputs);
+      found.push_back(one);
+    }
+  }
+  return found;
 }
 
 }  // namespace
@@ -75,7 +95,9 @@ std::vector<DiagnosedLead> diagnose_leads(const BuildLineup& lineup, const Searc
                            ? std::vector<Build*>{}
                            : std::vector{lineup.builds[0], lineup.builds[build]}) {
       for (const Liberty& liberty : liberties_of(*side)) {
-        controls.emplace(side, liberty.off);
+        if (!liberty.is_wide) {
+          controls.emplace(side, liberty.off);
+        }
       }
     }
   }
@@ -84,20 +106,21 @@ std::vector<DiagnosedLead> diagnose_leads(const BuildLineup& lineup, const Searc
                   [&](std::size_t index) { wanted[index].first->control(wanted[index].second); });
 
   std::vector<std::pair<std::size_t, DiagnosedLead>> turns(by_turn.begin(), by_turn.end());
-  const Deadline deadline(diagnosis_seconds);
-  run_in_parallel(turns.size(), threads, [&](std::size_t index) {
-    auto& [turn, one] = turns[index];
-    // A case that the search gave up on may yet end, and then agree.
-    if ((turn == 0 || !deadline.has_passed()) &&
-        lineup.pair(one.build).gap(one.lead.point).exceeds(lineup.tolerance)) {
-      one.reasons = lineup.diagnose(one.build, one.lead.point);
-    }
-  });
+  std::vector<std::vector<DiagnosedLead>> by_variable(turns.size());
+  // The first lead of each sort has more time, since it may wait for controls to compile.
+  for (const bool first_of_sort : {true, false}) {
+    const Deadline deadline(first_of_sort ? 5 * diagnosis_seconds : diagnosis_seconds);
+    run_in_parallel(turns.size(), threads, [&](std::size_t index) {
+      const auto& [turn, one] = turns[index];
+      const auto sorts = one.is_sampled ? 1 : search.comparisons[one.build].leads.size();
+      if ((turn < sorts) == first_of_sort && (turn == 0 || !deadline.has_passed())) {
+        by_variable[index] = diagnose_each_variable(lineup, one);
+      }
+    });
+  }
   std::vector<DiagnosedLead> leads;
-  for (auto& [turn, one] : turns) {
-    if (!one.reasons.empty()) {
-      leads.push_back(std::move(one));
-    }
+  for (auto& some : by_variable) {
+    std::ranges::move(some, std::back_inserter(leads));
   }
   return leads;
 }
@@ -125,13 +148,13 @@ std::vector<std::pair<Words, AuditWitness>> witness_each_cause(
     auto& [point, witness] = witnesses[index];
     point = one.lead.gap.kind == Gap::Kind::ending
                 ? one.lead.point
-                : shrink(lineup.pair(one.build), one.lead, search.pace, lineup.tolerance,
-                         [&](WordSpan simpler) {
-                           const auto reasons = lineup.diagnose(one.build, simpler);
+                : shrink(lineup.pair(one.build, one.outputs), one.lead, search.pace,
+                         lineup.tolerance, [&](WordSpan simpler) {
+                           const auto reasons = lineup.diagnose(one.build, simpler, one.outputs);
                            return keys_of(reasons) == keys_of(one.reasons) &&
                                   reasons[0].is_replayed >= one.reasons[0].is_replayed;
                          });
-    witness = witness_at(lineup, point);
+    witness = witness_at(lineup, point, lineup.pair(one.build, one.outputs).gap(point).output);
     for (auto& explanation : witness.explanations) {
       explanation.ordinary_share =
           ordinary_share({explanation.kind, explanation.call.value_or("")}, search, leads);

@@ -9,8 +9,9 @@ namespace ulpscope {
 struct DiagnosedLead {
   std::size_t build;
   Lead lead;
-  bool is_sampled;  // One of the fair sample of ordinary inputs.
-  std::vector<Reason> reasons{};
+  bool is_sampled;        // One of the fair sample of ordinary inputs.
+  OutputRange outputs{};  // The value or array that the gap and the reasons are of.
+  Reasons reasons{};
 };
 
 /// As many of the search's leads as time allows, and at least one for each build that has any.

@@ -23,20 +23,10 @@ struct Edit {
 };
 using Edits = std::vector<Edit>;
 
-std::array<FlagChange, 2> combined(const Edits& edits) {
+std::array<FlagChange, 2> changes_of(const Edits& edits) {
   std::array<FlagChange, 2> changes;
   for (const auto& [side, change] : edits) {
-    changes[side] += change;
-  }
-  // What takes the place of --use_fast_math must not outlast the switches that undo it.
-  for (auto& change : changes) {
-    std::erase_if(change.added, [&, all = change.added](const std::string& flag) {
-      const auto opposite = flag == "--ftz=true" ? "--ftz=false"
-                            : flag == "--prec-div=false" || flag == "--prec-sqrt=false"
-                                ? "--prec-div=true"
-                                : "";
-      return std::ranges::count(all, opposite) != 0;
-    });
+    changes[side] = combined(changes[side], change);
   }
   return changes;
 }
@@ -51,13 +41,15 @@ class Fixer {
         trials_(trials) {}
 
   void add_lead(const DiagnosedLead& one) {
-    if (one.lead.gap.kind != Gap::Kind::ending || pace_.patience < full_patience / 10) {
+    if (one.lead.gap.kind == Gap::Kind::ending) {
+      add_once(endings_, one.lead.point);
+    } else {
       trials_.add(one.lead.point);
     }
     for (const Reason& reason : one.reasons) {
-      if (reason.liberty &&
-          std::ranges::count(shown_, Edit{reason.side, reason.liberty->off}) == 0) {
-        shown_.push_back({reason.side, reason.liberty->off});
+      causes_.insert(reason.cause);
+      if (reason.liberty) {
+        add_once(shown_, {reason.side, reason.liberty->advised()});
       }
     }
   }
@@ -81,17 +73,23 @@ class Fixer {
         }
       }
       for (const Liberty& liberty : liberties_of(*pair_.builds[side])) {
-        add_once(every, {side, liberty.off});
+        add_once(every, {side, liberty.advised()});
       }
     }
     candidates.insert(candidates.end(), {shown_, every});
     Edits best;
     auto fewest = std::numeric_limits<std::size_t>::max();
-    for (const Edits& edits : candidates) {
-      if (const auto left = fewest == 0 ? 0 : mismatches(edits); left < fewest) {
-        best = edits;
-        fewest = left;
+    const auto try_each = [&](const std::vector<Edits>& all) {
+      for (const Edits& edits : all) {
+        if (const auto left = fewest == 0 ? 0 : mismatches(edits); left < fewest) {
+          best = edits;
+          fewest = left;
+        }
       }
+    };
+    try_each(candidates);
+    if (best.empty()) {
+      try_each(last_resorts());
     }
     for (auto index = best.size() > 1 ? best.size() : 0; index-- > 0;) {
       Edits fewer = best;
@@ -102,7 +100,7 @@ class Fixer {
   }
 
   AuditFix test(const Edits& edits, const Points& fresh, const Yardstick& yardstick) const {
-    const auto changes = combined(edits);
+    const auto changes = changes_of(edits);
     const Pair fixed = pair_.changed(changes);
     AuditFix fix;
     fix.function = lineup_.function.name;
@@ -119,8 +117,12 @@ class Fixer {
     const auto after = edits.empty() ? before : fixed.run(fresh, pace_.patience);
     Points residues{fresh.words};
     for (std::size_t index = 0; index < fresh.count; ++index) {
-      if (before[0].finished(index) && before[1].finished(index) && after[0].finished(index) &&
-          after[1].finished(index)) {
+      // A case that ran out of time may only be slow, so it counts only where the change ends it.
+      const auto has_ended = [&](const Answers& one) {
+        return one.finished(index) || one.crashed(index);
+      };
+      if ((before[0].finished(index) || before[1].finished(index)) && has_ended(after[0]) &&
+          has_ended(after[1]) && (after[0].finished(index) || after[1].finished(index))) {
         const Gap left = gap_between(lineup_.function.outputs, after[0], after[1], index);
         ++fix.cases;
         fix.identical_before +=
@@ -137,7 +139,7 @@ class Fixer {
         residues.add(trials_[index]);
       }
     }
-    fix.complete = residues.count == 0 && !edits.empty();
+    fix.complete = residues.count == 0 && !edits.empty() && unmended_endings(fixed) == 0;
     const auto sampled = std::min(residues.count, pace_.cases_in(0.002, most_residues));
     for (std::size_t turn = 0; turn < sampled; ++turn) {
       for (const Reason& reason :
@@ -149,13 +151,63 @@ class Fixer {
   }
 
  private:
+  /// For when no switch helps: dropping all the flags that only one side has, taking up the other
+  /// side's fusing, and the flags that tame code whose behaviour C leaves undefined.
+  std::vector<Edits> last_resorts() const {
+    std::vector<Edits> candidates(1);
+    for (const int side : {1, 0}) {
+      const Build& build = *pair_.builds[side];
+      const Build& other = *pair_.builds[1 - side];
+      for (const auto& flag : build.recipe().spec.flags_for(build.description().toolchain)) {
+        if (std::ranges::count(other.description().flags, flag) == 0) {
+          candidates.front().push_back({side, {{}, {flag}}});
+        }
+      }
+      if (causes_.contains(Cause::different_source) && build.recipe().is_cpu()) {
+        const auto fusing = parse_target("any:fma").flags_for(build.description().toolchain);
+        candidates.push_back({{side, {fusing}}});
+      }
+    }
+    for (const char* flag : {"-fwrapv", "-fno-strict-aliasing", "-fno-builtin", "-O0"}) {
+      Edits on_cpus;
+      for (const int side : {1, 0}) {
+        if (causes_.contains(Cause::unexplained) && pair_.builds[side]->recipe().is_cpu()) {
+          on_cpus.push_back({side, {{flag}}});
+        }
+      }
+      candidates.push_back(on_cpus);
+    }
+    std::erase(candidates, Edits{});
+    return candidates;
+  }
+
+  /// Of the points at which one build crashed or did not end, one that still has no result counts
+  /// twice, and one whose results now differ once.
+  std::size_t unmended_endings(const Pair& changed) const {
+    std::size_t count = 0;
+    for (const Words& point : endings_) {
+      const auto [first, second] = changed.run(only(point), full_patience);
+      if (!first.finished(0) || !second.finished(0)) {
+        count += 2;
+      } else if (gap_between(changed.function.outputs, first, second, 0)
+                     .exceeds(lineup_.tolerance)) {
+        ++count;
+      }
+    }
+    return count;
+  }
+
   std::size_t mismatches(const Edits& edits) const {
-    const Pair changed = pair_.changed(combined(edits));
-    const auto gaps = changed.works() ? changed.gaps(trials_, pace_.patience) : std::vector<Gap>{};
-    return changed.works()
-               ? std::ranges::count_if(
-                     gaps, [&](const Gap& gap) { return gap.exceeds(lineup_.tolerance); })
-               : std::numeric_limits<std::size_t>::max();
+    const Pair changed = pair_.changed(changes_of(edits));
+    if (!changed.works()) {
+      return std::numeric_limits<std::size_t>::max();
+    }
+    const auto gaps = changed.gaps(trials_, pace_.patience);
+    const auto count = unmended_endings(changed) + std::ranges::count_if(gaps, [&](const Gap& gap) {
+                         return gap.exceeds(lineup_.tolerance);
+                       });
+    // A build may yet fail as it runs, as on a CPU that lacks its instructions.
+    return changed.works() ? count : std::numeric_limits<std::size_t>::max();
   }
 
   const BuildLineup& lineup_;
@@ -163,6 +215,8 @@ class Fixer {
   std::array<SourceVariant, 2> variants_;
   Pace pace_;
   Points trials_;
+  std::vector<Words> endings_;
+  Causes causes_;
   Edits shown_;
 };
 
@@ -171,14 +225,19 @@ class Fixer {
 std::vector<AuditFix> find_fixes(const BuildLineup& lineup, const SearchResult& search,
                                  const std::vector<DiagnosedLead>& leads, const AuditPlan& plan) {
   const InputDomain& domain = lineup.function.domain;
+  // A build that hangs at one point may do so at most, and each would cost the whole wait.
+  Pace pace = search.pace;
+  if (std::ranges::any_of(leads,
+                          [](const auto& one) { return one.lead.gap.kind == Gap::Kind::ending; })) {
+    pace.patience = std::min(pace.patience, full_patience / 20);
+  }
   // With given points, the fix is the least that mends those.
   const auto trials =
       draw_mixed(domain, plan.seed + 1,
                  lineup.function.points.empty() ? search.pace.cases_in(0.02, most_trials) : 0);
   std::map<std::size_t, Fixer> by_build;
   for (const auto& one : leads) {
-    by_build.try_emplace(one.build, lineup, one.build, search.pace, trials)
-        .first->second.add_lead(one);
+    by_build.try_emplace(one.build, lineup, one.build, pace, trials).first->second.add_lead(one);
   }
   std::vector<std::pair<const Fixer*, Edits>> chosen;
   for (const auto& [build, fixer] : by_build) {
@@ -190,7 +249,7 @@ std::vector<AuditFix> find_fixes(const BuildLineup& lineup, const SearchResult& 
     return {};
   }
   const auto fresh = draw_mixed(domain, plan.seed + 2, search.pace.cases_in(0.2, most_fresh));
-  const Yardstick yardstick(lineup.function, search.pace, plan.seed + 3);
+  const Yardstick yardstick(lineup.function, pace, plan.seed + 3);
   std::vector<AuditFix> fixes;
   for (const auto& [fixer, edits] : chosen) {
     fixes.push_back(fixer->test(edits, fresh, yardstick));

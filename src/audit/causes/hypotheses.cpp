@@ -13,8 +13,9 @@ namespace {
 
 using Rewrites = std::map<const ir::Instruction*, StepRewrite>;
 
-constexpr std::uint64_t instruction_budget = 400'000;
-constexpr int most_random_tries = 200;
+constexpr std::uint64_t instruction_budget = 1'000'000;
+constexpr std::uint64_t most_neighbours = 32;
+constexpr double neighbours_patience = 0.1;
 
 /// Adds to `all` a copy of each of its members as `change` leaves it.
 template <class Change>
@@ -25,74 +26,162 @@ void branch(std::vector<ReplayRules>& all, bool applies, const Change& change) {
   }
 }
 
+/// Moves each finite value that is not zero a little, so that the same code is likely to run, but
+/// with other roundings.
+Words jittered(const InputDomain& domain, WordSpan point, Random& random) {
+  Words moved(point.begin(), point.end());
+  domain.for_each_word(point, [&](const Input& input, std::size_t word) {
+    const Format& format = *input.format;
+    if (format.is_integer() || !decode(format, point[word]).is_finite_nonzero()) {
+      return;
+    }
+    const auto changed = point[word] ^ random.bits(std::min(format.fraction_bits * 3 / 4, 60));
+    if (input.admits(value_of(format, changed))) {
+      moved[word] = changed;
+    }
+  });
+  return moved;
+}
+
 class Guesser {
  public:
   Guesser(const AuditedFunction& function, Build& build, WordSpan point, WordSpan observed,
-          const SourceVariant& variant)
+          OutputRange compared, const SourceVariant& variant)
       : function_(function),
         build_(build),
-        point_(point.begin(), point.end()),
-        observed_(observed),
+        given_(point),
+        compared_(compared),
         variant_(variant),
         allowed_(
             Documentation(build.description()).allowed_for({find_operation("mul_add"), &f32})) {
-    for (const Input& input : function.domain.inputs) {
-      if (variant.reverses_arrays) {
-        std::ranges::reverse(std::span(point_).subspan(input.first, input.length(point)));
-      }
-    }
+    add_sample(point, observed);
   }
 
-  std::optional<ReplayTrace> find() {
-    const ReplayTrace written = function_.replay(point_);
+  std::optional<Replay> find(bool looks_nearby) {
+    const ReplayTrace written = function_.replay(point());
     if (written.run.stop) {
       return std::nullopt;
     }
     find_choices(written);
     const auto settings = settings_for(written);
-    Random random(1);
+    if (looks_nearby && (!choices_.empty() || settings.size() > 1)) {
+      add_neighbours(written.run.instructions);
+    }
+    std::optional<ReplayRules> at_point;
     const auto planned = planned_rewrites();
-    const auto tries = planned.size() + (choices_.size() > 1 ? most_random_tries : 0);
     // The likeliest few are tried however long the function runs.
-    for (std::size_t index = 0; index < tries && (index < 2 || spent_ < instruction_budget);
-         ++index) {
-      const auto rewrites = index < planned.size() ? planned[index] : drawn_rewrites(random);
-      for (ReplayRules liberties : settings) {
-        liberties.rewrites = rewrites;
-        if (auto trace = matching(liberties)) {
-          return without_needless(liberties, std::move(*trace));
+    for (std::size_t index = 0; index < planned.size() && (index < 2 || has_budget(1)); ++index) {
+      for (ReplayRules rules : settings) {
+        rules.rewrites = planned[index];
+        if (misses(rules, 1) == 0) {
+          return made(without_needless(rules), true);
+        }
+        if (!at_point && gives(rules, samples_.front())) {
+          at_point = rules;
         }
       }
     }
-    return std::nullopt;
+    ReplayRules start = at_point.value_or(settings.front());
+    start.rewrites = everywhere({StepRewrite::fuse_first});
+    if (const auto rules = choices_.size() > 1 ? climbed_from(start) : std::nullopt) {
+      return made(without_needless(*rules), true);
+    }
+    return at_point ? std::optional(made(*at_point, false)) : std::nullopt;
   }
 
  private:
+  struct Sample {
+    Words point;
+    Words observed;
+  };
+
+  const Words& point() const { return samples_.front().point; }
+  bool has_budget(int shares) const { return spent_ < shares * instruction_budget; }
+
   bool has_flag(std::string_view flag) const {
     return std::ranges::count(build_.description().flags, flag) != 0;
   }
 
-  std::optional<ReplayTrace> matching(const ReplayRules& liberties) {
-    ReplayTrace trace = function_.replay(point_, liberties);
-    spent_ += trace.run.instructions;
-    const bool matches =
-        !trace.run.stop && !gap_between(function_.outputs, trace.run.outputs, observed_);
-    return matches ? std::optional(std::move(trace)) : std::nullopt;
+  void add_sample(WordSpan point, WordSpan observed) {
+    Words& kept =
+        samples_
+            .emplace_back(Sample{{point.begin(), point.end()}, {observed.begin(), observed.end()}})
+            .point;
+    for (const Input& input : function_.domain.inputs) {
+      if (variant_.reverses_arrays) {
+        std::ranges::reverse(std::span(kept).subspan(input.first, input.length(point)));
+      }
+    }
+  }
+
+  void add_neighbours(std::uint64_t instructions) {
+    const auto count =
+        std::clamp<std::uint64_t>(instruction_budget / 4 / (instructions + 1), 2, most_neighbours);
+    Random random(1);
+    Points points{function_.domain.words};
+    for (std::uint64_t turn = 0; turn < count; ++turn) {
+      // A GPU must not be given a point at which the function may never end.
+      const Words moved = jittered(function_.domain, given_, random);
+      if (function_.domain.admits(moved) && !function_.replay(moved).run.stop) {
+        points.add(moved);
+      }
+    }
+    const Answers answers = build_.run(points, neighbours_patience);
+    for (std::size_t index = 0; index < points.count; ++index) {
+      if (answers.finished(index)) {
+        add_sample(points[index], answers.words(index));
+      }
+    }
+  }
+
+  bool gives(const ReplayRules& rules, const Sample& sample) {
+    const auto run = function_.replay(sample.point, rules).run;
+    spent_ += run.instructions;
+    return !run.stop && !gap_between(function_.outputs, run.outputs, sample.observed, compared_);
+  }
+
+  /// At how many samples the rules fail, counted no further than `most`.
+  std::size_t misses(const ReplayRules& rules, std::size_t most) {
+    std::size_t count = 0;
+    for (auto sample = samples_.begin(); sample != samples_.end() && count < most; ++sample) {
+      count += gives(rules, *sample) ? 0 : 1;
+    }
+    return count;
+  }
+
+  Replay made(const ReplayRules& rules, bool holds_nearby) const {
+    return {&function_, &build_, point(), rules, function_.replay(point(), rules), holds_nearby};
+  }
+
+  /// Changes one instruction's rewrite at a time, while that makes more of the samples right.
+  std::optional<ReplayRules> climbed_from(ReplayRules rules) {
+    std::size_t fewest = misses(rules, samples_.size());
+    for (std::size_t before = fewest + 1; fewest != 0 && fewest < before;) {
+      before = fewest;
+      for (const auto* instruction : order_) {
+        auto offered = choices_.at(instruction);
+        offered.push_back(StepRewrite::none);
+        for (const StepRewrite rewrite : offered) {
+          const StepRewrite kept = std::exchange(rules.rewrites[instruction], rewrite);
+          const auto count = kept != rewrite && has_budget(2) ? misses(rules, fewest) : fewest;
+          rules.rewrites[instruction] = count < fewest ? rewrite : kept;
+          fewest = count;
+        }
+      }
+    }
+    return fewest == 0 ? std::optional(rules) : std::nullopt;
   }
 
   /// A compiler that fuses does so wherever it can, but the other rewrites must earn their place.
-  ReplayTrace without_needless(ReplayRules liberties, ReplayTrace trace) {
+  ReplayRules without_needless(ReplayRules rules) {
     for (const auto* instruction : order_) {
-      StepRewrite& rewrite = liberties.rewrites[instruction];
-      if (const StepRewrite tried = rewrite;
-          tried > StepRewrite::fuse_second && spent_ < 2 * instruction_budget) {
+      StepRewrite& rewrite = rules.rewrites[instruction];
+      if (const StepRewrite tried = rewrite; tried > StepRewrite::fuse_second && has_budget(3)) {
         rewrite = StepRewrite::none;
-        auto plainer = matching(liberties);
-        rewrite = plainer ? StepRewrite::none : tried;
-        trace = plainer ? std::move(*plainer) : std::move(trace);
+        rewrite = misses(rules, 1) == 0 ? StepRewrite::none : tried;
       }
     }
-    return trace;
+    return rules;
   }
 
   void find_choices(const ReplayTrace& written) {
@@ -156,17 +245,6 @@ class Guesser {
     return planned;
   }
 
-  Rewrites drawn_rewrites(Random& random) const {
-    Rewrites rewrites;
-    for (const auto* instruction : order_) {
-      const auto& offered = choices_.at(instruction);
-      const auto index =
-          static_cast<std::size_t>(random.between(0, static_cast<int>(offered.size())));
-      rewrites[instruction] = index < offered.size() ? offered[index] : StepRewrite::none;
-    }
-    return rewrites;
-  }
-
   /// The liberties that hold throughout a function, the likeliest first.
   std::vector<ReplayRules> settings_for(const ReplayTrace& written) const {
     const bool on_cpu = build_.recipe().is_cpu();
@@ -190,9 +268,9 @@ class Guesser {
                     .narrowed_factors = variant_.narrowed_factors,
                     .narrowed_sums = variant_.narrowed_sums,
                     .own =
-                        [this](const Operation& operation, const Format& format,
-                               std::span<const Real> operands) {
-                          return build_.own_result(operation, format, operands);
+                        [&build = build_](const Operation& operation, const Format& format,
+                                          std::span<const Real> operands) {
+                          return build.own_result(operation, format, operands);
                         },
                     .fast_calls = !on_cpu && allowed_.contains(Cause::fast_function),
                     .own_division = !on_cpu && allowed_.contains(Cause::approximation)}};
@@ -210,7 +288,7 @@ class Guesser {
            [](ReplayRules& one) { one.registers = &f80; });
     branch(all, build_.traits().contains(Trait::excess_precision),
            [](ReplayRules& one) { one.assignments_round = true; });
-    branch(all, flushes && function_.domain.is_extreme(point_),
+    branch(all, flushes && function_.domain.is_extreme(point()),
            [](ReplayRules& one) { one.flush = ResultFlush::before_rounding; });
     for (const int ways : {1, 2}) {
       branch(all, has_remark(ir::Remark::Kind::undefined),
@@ -223,10 +301,11 @@ class Guesser {
 
   const AuditedFunction& function_;
   Build& build_;
-  Words point_;
-  WordSpan observed_;
+  WordSpan given_;
+  OutputRange compared_;
   SourceVariant variant_;
   Causes allowed_;
+  std::vector<Sample> samples_;  // The point itself comes first.
   std::map<const ir::Instruction*, std::vector<StepRewrite>> choices_;
   std::vector<const ir::Instruction*> order_;  // Of the choices, as they first run.
   std::uint64_t spent_ = 0;
@@ -234,10 +313,21 @@ class Guesser {
 
 }  // namespace
 
-std::optional<ReplayTrace> replay_giving(const AuditedFunction& function, Build& build,
-                                         WordSpan point, WordSpan observed,
-                                         const SourceVariant& variant) {
-  return Guesser(function, build, point, observed, variant).find();
+StepRewrite Replay::rewrite_at(const ir::Instruction& instruction) const {
+  if (const auto own = rules.rewrites.find(&instruction); own != rules.rewrites.end()) {
+    return own->second;
+  }
+  const auto found = std::ranges::find_if(rules.rewrites, [&](const auto& one) {
+    return instruction.site.line != 0 && one.first->site == instruction.site &&
+           one.first->operation == instruction.operation;
+  });
+  return found == rules.rewrites.end() ? StepRewrite::none : found->second;
+}
+
+std::optional<Replay> replay_giving(const AuditedFunction& function, Build& build, WordSpan point,
+                                    WordSpan observed, std::size_t output,
+                                    const SourceVariant& variant) {
+  return Guesser(function, build, point, observed, {output, output + 1}, variant).find(true);
 }
 
 SourceVariant find_source_variant(const AuditedFunction& function, Build& build) {
@@ -251,7 +341,7 @@ SourceVariant find_source_variant(const AuditedFunction& function, Build& build)
   const auto found = std::ranges::find_if(variants, [&](const SourceVariant& variant) {
     for (std::size_t index = 0; index < points.count; ++index) {
       if (!answers.finished(index) ||
-          !replay_giving(function, build, points[index], answers.words(index), variant)) {
+          !Guesser(function, build, points[index], answers.words(index), {}, variant).find(false)) {
         return false;
       }
     }

@@ -12,9 +12,11 @@ struct BuildLineup {
   std::vector<SourceVariant> variants;
   std::optional<double> tolerance;
 
-  Pair pair(std::size_t second) const { return {function, {builds[0], builds[second]}}; }
-  std::vector<Reason> diagnose(std::size_t second, WordSpan point) const {
-    return ulpscope::diagnose(pair(second), point, {variants[0], variants[second]});
+  Pair pair(std::size_t second, OutputRange outputs = {}) const {
+    return {function, {builds[0], builds[second]}, outputs};
+  }
+  Reasons diagnose(std::size_t second, WordSpan point, OutputRange outputs) const {
+    return ulpscope::diagnose(pair(second, outputs), point, {variants[0], variants[second]});
   }
 };
 

@@ -1,10 +1,10 @@
 #include "src/audit/causes/quality.h"
 
 #include <algorithm>
-#include <limits>
 #include <numeric>
 
-#include "reference/measures.h"
+#include "reference/result_error.h"
+#include "src/audit/replay/trace_reading.h"
 #include "src/audit/search/deadline.h"
 #include "src/audit/search/drawing.h"
 
@@ -12,19 +12,19 @@ namespace ulpscope {
 namespace {
 
 constexpr std::size_t most_judged = 500;
+constexpr std::size_t most_replayed = 4;
 constexpr std::size_t most_timed = 16384;
 constexpr std::uint64_t instruction_budget = 2'000'000;
 constexpr int timings = 5;
 
 }  // namespace
 
-double error_of(const Format& format, std::uint64_t got, const Real& exact) {
-  const Real value = decode(format, got);
-  if (value.is_finite() && exact.is_finite()) {
-    return ulp_error(format, value, exact);
-  }
-  return same_value(format, got, encode(format, exact)) ? 0
-                                                        : std::numeric_limits<double>::infinity();
+bool is_unlike_real_arithmetic(const AuditedFunction& function, const ReplayTrace& written,
+                               std::size_t output, const Real& exact) {
+  constexpr double far = 1000;  // ULPs.
+  return !written.run.stop &&
+         result_error(*function.outputs[output].format, written.run.outputs[output], exact) > far &&
+         relies_on_rounding(written);
 }
 
 Yardstick::Yardstick(const AuditedFunction& function, const Pace& pace, std::uint64_t seed)
@@ -50,9 +50,22 @@ Yardstick::Yardstick(const AuditedFunction& function, const Pace& pace, std::uin
       exact_.push_back(std::move(exact.values));
     }
   }
+  for (std::size_t index = 0; index < std::min(judged_.count, most_replayed) && !function.spec;
+       ++index) {
+    const ReplayTrace written = function.replay(judged_[index]);
+    if (!relies_on_rounding(written)) {
+      continue;
+    }
+    for (std::size_t output = 0; output < function.outputs.size(); ++output) {
+      if (is_unlike_real_arithmetic(function, written, output, exact_[index][output])) {
+        judged_ = {function.domain.words};
+        return;
+      }
+    }
+  }
 }
 
-Quality Yardstick::measure(Build& build) const {
+Quality Yardstick::measure(Build& build, std::span<const double> times) const {
   Quality quality;
   const auto answers = build.run(judged_, pace_.patience);
   std::vector<double> errors;
@@ -63,8 +76,8 @@ Quality Yardstick::measure(Build& build) const {
     errors.push_back(0);
     for (std::size_t output = 0; output < function_.outputs.size(); ++output) {
       errors.back() =
-          std::max(errors.back(), error_of(*function_.outputs[output].format,
-                                           answers.word(index, output), exact_[index][output]));
+          std::max(errors.back(), result_error(*function_.outputs[output].format,
+                                               answers.word(index, output), exact_[index][output]));
     }
   }
   if (!errors.empty()) {
@@ -73,6 +86,14 @@ Quality Yardstick::measure(Build& build) const {
     quality.mean_ulp_error =
         std::accumulate(errors.begin(), errors.end(), 0.0) / static_cast<double>(errors.size());
   }
+  if (!times.empty()) {
+    quality.nanoseconds = times.front();
+  }
+  return quality;
+}
+
+std::vector<double> Yardstick::times_of(Build& build) const {
+  std::vector<double> times;
   // The time of a model or an emulator says nothing of the machine that it stands for.
   const bool is_real =
       build.description().origin == Origin::measured && build.recipe().launcher.runner.empty();
@@ -85,10 +106,10 @@ Quality Yardstick::measure(Build& build) const {
     if (finished < run.size() || run.seconds() == 0) {
       break;
     }
-    const double nanoseconds = 1e9 * run.seconds() / static_cast<double>(finished);
-    quality.nanoseconds = std::min(quality.nanoseconds.value_or(nanoseconds), nanoseconds);
+    times.push_back(1e9 * run.seconds() / static_cast<double>(finished));
   }
-  return quality;
+  std::ranges::sort(times);
+  return times;
 }
 
 }  // namespace ulpscope

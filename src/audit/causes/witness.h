@@ -5,7 +5,9 @@
 
 namespace ulpscope {
 
-/// Runs one point on every build, judges the results, and explains each difference.
-AuditWitness witness_at(const BuildLineup& lineup, WordSpan point);
+/// Runs one point on every build, and judges and explains the results of one output: by default the
+/// one that differs most.
+AuditWitness witness_at(const BuildLineup& lineup, WordSpan point,
+                        std::optional<std::size_t> output = std::nullopt);
 
 }  // namespace ulpscope

@@ -44,7 +44,7 @@ std::uint32_t orders_of(std::string_view predicate) {
       {"eq", equal},        {"gt", greater},        {"ge", greater | equal},        {"lt", less},
       {"le", less | equal}, {"ne", less | greater}, {"rd", less | equal | greater}, {"no", 0}};
   const auto found = predicate.empty() ? relations.end() : relations.find(predicate.substr(1));
-  if (found == relations.end()) {
+  if (found == relations.end() || predicate.find_first_of("ou") != 0) {
     throw Error("the comparison {}", predicate);
   }
   return found->second | (predicate.starts_with('u') ? unordered : 0);
@@ -52,6 +52,15 @@ std::uint32_t orders_of(std::string_view predicate) {
 
 bool is_among(std::string_view name, std::initializer_list<std::string_view> names) {
   return std::ranges::count(names, name) != 0;
+}
+
+bool fits_a_word(const Type& type) { return type.width != 0 && type.width <= 64; }
+
+/// No library has such a function, so one called "mul" is the user's own and may do anything.
+bool is_operator(std::string_view name) {
+  const Operation* operation = find_operation(in_catalogue(name));
+  return operation != nullptr && operation->provider == Provider::operators &&
+         !is_among(name, {"sqrt", "fma", "fabs"});
 }
 
 }  // namespace
@@ -91,18 +100,20 @@ void FunctionReader::read_call(Tokens& tokens) {
   std::vector slots{value_of(pointer, tokens).slot};
   std::vector<Value> operands;
   std::string_view predicate;
-  for (tokens.next(); !tokens.accept(")"); tokens.accept(",")) {
+  for (tokens.expect("("); !tokens.accept(")"); tokens.accept(",")) {
     if (tokens.accept("metadata")) {
       const auto text = tokens.next();
-      predicate =
-          predicate.empty() && text.size() > 3 ? text.substr(2, text.size() - 3) : predicate;
+      const auto word = text.starts_with("!\"") ? text.substr(2, text.size() - 3) : text;
+      if (word.find('.') == std::string_view::npos) {
+        predicate = word;
+      } else if (!word.starts_with("fpexcept.") &&
+                 !is_among(word, {"round.dynamic", "round.tonearest"})) {
+        throw Error("the setting {}", word);
+      }
       continue;
     }
     const Type& its_type = syntax_.type(tokens);
-    tokens.accept("noundef");
-    const auto copied =
-        tokens.accept("byval") && tokens.accept("(") ? syntax_.type(tokens).bytes : 0;
-    tokens.accept(copied != 0 ? ")" : "\n");
+    const auto copied = read_attributes(tokens);
     operands.push_back(value_of(its_type, tokens));
     slots.push_back(operands.back().slot);
     if (copied != 0) {
@@ -119,8 +130,10 @@ void FunctionReader::read_call(Tokens& tokens) {
   }
   const bool is_intrinsic = name.starts_with("llvm.");
   const auto stem = is_intrinsic ? intrinsic_stem(name) : library_stem(name, operands);
-  if (!(is_intrinsic && float_instruction(stem, type, operands, predicate)) &&
-      !math_call(stem, type, operands) && !runtime_call(stem, type, operands)) {
+  const bool is_math = is_intrinsic ? float_instruction(stem, type, operands, predicate) ||
+                                          math_call(stem, type, operands)
+                                    : !is_operator(stem) && math_call(stem, type, operands);
+  if (!is_math && !runtime_call(stem, type, operands)) {
     throw Error("a call of {}", name);
   }
 }
@@ -206,7 +219,8 @@ bool FunctionReader::math_call(std::string_view name, const Type& type,
 }
 
 /// The textbook formulas. Division takes them in a wider format, where nothing overflows, which is
-/// what the compilers' run-time routines achieve by scaling.
+/// what the compilers' run-time routines achieve by scaling. Where both parts are NaN, those
+/// routines may recover an infinity or a zero (C17 G.5.1), and this gives no value.
 void FunctionReader::complex_call(bool divides, const Type& type, std::span<const Value> operands) {
   const Format& format = *operands[0].type->format;
   const Format& wide = !divides ? format : format == f32 ? f64 : f128;
@@ -222,11 +236,30 @@ void FunctionReader::complex_call(bool divides, const Type& type, std::span<cons
   const std::array parts{products(divides ? "add" : "sub", 0, 2, 1, 3),
                          products(divides ? "sub" : "add", 1, 2, 0, 3)};
   Slot place{result(type).offset, result(type).bytes / 2};
+  Slot has_no_part = integer_constant(1);
   for (Slot part : parts) {
     part = divides ? emit_arithmetic("div", wide, {part, products("add", 2, 2, 3, 3)}) : part;
     emit(copy, place, {emit_conversion(format, wide, part)});
     place.offset += place.bytes;
+    const Slot is_nan = fresh(1);
+    const Slot nan_classes = integer_constant(0b11);
+    emit(classify, is_nan, {part, nan_classes}).format = &wide;
+    has_no_part = emit_integer(IntegerOperation::bit_and, 64, has_no_part, is_nan);
   }
+  emit(unsupported, {}, {has_no_part}).text = "a complex product or quotient that is not finite";
+}
+
+/// As for the size of a new[].
+void FunctionReader::multiply_checking_overflow(const Type& type, std::span<const Value> operands) {
+  const Slot product = fresh(sizeof(Bits));
+  emit_integer(IntegerOperation::mul, 128, operands[0].slot, operands[1].slot);
+  function_.instructions.back().result = product;
+  give(type, {product.offset, operands[0].slot.bytes});
+  const Slot overflowed{static_cast<std::uint32_t>(result(type).offset + type.part(1).first), 1};
+  const auto largest = static_cast<std::uint64_t>(low_bits(operands[0].type->width));
+  auto& comparison = emit(compare_integers, overflowed, {product, integer_constant(largest)});
+  comparison.width = 128;
+  comparison.variant = greater;
 }
 
 bool FunctionReader::runtime_call(std::string_view name, const Type& type,
@@ -243,14 +276,15 @@ bool FunctionReader::runtime_call(std::string_view name, const Type& type,
     const Slot bytes = emit_integer(IntegerOperation::mul, 64, slot(0), slot(1));
     emit(allocate, result(type), {bytes}).variant = 1;
     emit(fill_memory, {}, {result(type), integer_constant(0), bytes});
-  } else if (name == "umul") {  // The size of a new[], with a mark of overflow that stays 0.
-    give(type, emit_integer(IntegerOperation::mul, 64, slot(0), slot(1)));
-  } else if (is_among(name, {"abs", "labs", "llabs"})) {
+  } else if (name == "umul" && type.members.size() == 2 && operands.size() == 2 &&
+             fits_a_word(*operands[0].type)) {
+    multiply_checking_overflow(type, operands);
+  } else if (is_among(name, {"abs", "labs", "llabs"}) && type.width != 0) {
     const Slot sign =
         emit_integer(IntegerOperation::ashr, type.width, slot(0), integer_constant(type.width - 1));
     const Slot flipped = emit_integer(IntegerOperation::bit_xor, type.width, slot(0), sign);
     give(type, emit_integer(IntegerOperation::sub, type.width, flipped, sign));
-  } else if (name == "ctlz") {  // std::sort takes a logarithm with it.
+  } else if (name == "ctlz" && fits_a_word(type)) {  // std::sort takes a logarithm with it.
     Slot count = integer_constant(0);
     for (int shift = 0; shift < type.width; ++shift) {
       auto& is_above = emit(compare_integers, fresh(1), {integer_constant(1ULL << shift), slot(0)});
@@ -259,14 +293,22 @@ bool FunctionReader::runtime_call(std::string_view name, const Type& type,
       count = emit_integer(IntegerOperation::add, 64, count, is_above.result);
     }
     give(type, count);
+  } else if (name == "is" && operands.size() == 1) {  // llvm.is.constant may always say no.
+    give(type, integer_constant(0));
+  } else if (name == "nan" && type.format == &f64) {
+    give(type, integer_constant(0x7ff8ULL << 48));
+  } else if (name == "nanf" && type.format == &f32) {
+    give(type, integer_constant(0x7fc0U << 16));
   } else if (name == "__cxa_guard_acquire") {
     give(type, integer_constant(1));
-  } else if (name == "expect") {
+  } else if (is_among(name, {"expect", "threadlocal"})) {
     give(type, slot(0));
+  } else if (is_among(name, {"printf", "fprintf", "puts", "putchar"})) {
+    unknown_values_.insert(result_name_);
   } else {
     return is_among(name, {"lifetime", "stacksave", "stackrestore", "assume", "invariant", "free",
-                           "_ZdlPv", "_ZdlPvm", "_ZdaPv", "printf", "fprintf", "puts", "putchar",
-                           "__cxa_atexit", "__cxa_guard_release", "_ZNSt8ios_base4InitC1Ev"});
+                           "_ZdlPv", "_ZdlPvm", "_ZdaPv", "_ZdaPvm", "__cxa_atexit",
+                           "__cxa_guard_release", "_ZNSt8ios_base4InitC1Ev"});
   }
   return true;
 }

@@ -9,12 +9,35 @@ namespace ulpscope::ir {
 
 using enum Opcode;
 
+namespace {
+
+std::uint32_t integer_orders_of(std::string_view predicate) {
+  static const std::map<std::string_view, std::uint32_t> orders{
+      {"eq", equal},           {"ne", less | greater}, {"slt", less},
+      {"ult", less},           {"sle", less | equal},  {"ule", less | equal},
+      {"sgt", greater},        {"ugt", greater},       {"sge", greater | equal},
+      {"uge", greater | equal}};
+  const auto found = orders.find(predicate);
+  if (found == orders.end()) {
+    throw Error("the comparison {}", predicate);
+  }
+  return found->second;
+}
+
+}  // namespace
+
 FunctionReader::FunctionReader(Syntax& syntax, const Program& program, Function& function,
                                Tokens& parameters)
     : syntax_(syntax), program_(program), function_(function) {
-  while (!parameters.accept(")") && !parameters.accept("...")) {
-    function_.parameters.push_back(typed_value(parameters).slot);
-    parameters.accept(",");
+  try {
+    while (!parameters.accept(")") && !parameters.accept("...")) {
+      const Type& type = syntax_.type(parameters);
+      read_attributes(parameters);
+      function_.parameters.push_back(value_of(type, parameters).slot);
+      parameters.accept(",");
+    }
+  } catch (const Error& error) {
+    emit(unsupported, {}, {}).text = error.what();
   }
 }
 
@@ -55,8 +78,22 @@ Slot FunctionReader::integer_constant(std::uint64_t value) {
   return slot;
 }
 
+std::uint64_t FunctionReader::read_attributes(Tokens& tokens) {
+  Syntax::skip_qualifiers(tokens);
+  if (!tokens.accept("byval")) {
+    return 0;
+  }
+  tokens.expect("(");
+  const auto bytes = syntax_.type(tokens).bytes;
+  tokens.expect(")");
+  Syntax::skip_qualifiers(tokens);
+  return bytes;
+}
+
 Value FunctionReader::value_of(const Type& type, Tokens& tokens) {
-  Syntax::skip_attributes(tokens);
+  if (unknown_values_.contains(tokens.peek())) {
+    throw Error("the result of a call that prints");
+  }
   if (tokens.peek().starts_with('%')) {
     return {named(tokens.next(), type.bytes), &type};
   }
@@ -102,17 +139,22 @@ void FunctionReader::read_instruction(std::string_view opcode, Tokens& tokens) {
       read_aggregate(opcode, tokens)) {
     return;
   }
-  const auto predicate = tokens.peek();
+  const std::set<std::string_view> known{"fadd",   "fsub",   "fmul",  "fdiv",    "frem",
+                                         "fneg",   "fcmp",   "fpext", "fptrunc", "fptosi",
+                                         "fptoui", "sitofp", "uitofp"};
+  if (!known.contains(opcode)) {
+    throw Error("the instruction {}", opcode);
+  }
+  Syntax::skip_qualifiers(tokens);
+  const auto predicate = opcode == "fcmp" ? tokens.next() : "";
   std::vector operands{typed_value(tokens)};
   if (tokens.accept(",") && !tokens.peek().starts_with('!')) {
     operands.push_back(value_of(*operands[0].type, tokens));
   }
   static const Type truth{1, 1, 1};
-  const Type& type = tokens.accept("to") ? syntax_.type(tokens)
-                     : opcode == "fcmp"  ? truth
-                                         : *operands[0].type;
-  if (!float_instruction(opcode, type, operands, predicate)) {
-    throw Error("the instruction {}{}", opcode, type.element != nullptr ? " on vectors" : "");
+  const Type& type = tokens.accept("to") ? syntax_.type(tokens) : *operands[0].type;
+  if (!float_instruction(opcode, opcode == "fcmp" ? truth : type, operands, predicate)) {
+    throw Error("the instruction {} on vectors", opcode);
   }
 }
 
@@ -135,6 +177,9 @@ bool FunctionReader::read_control(std::string_view opcode, Tokens& tokens) {
     }
     for (bool listed = tokens.accept("["); listed && !tokens.accept("]");) {
       const int width = syntax_.type(tokens).width;
+      if (width > 64) {
+        throw Error("a switch on an integer of {} bits", width);
+      }
       const auto value = tokens.next_number() & static_cast<std::uint64_t>(low_bits(width));
       cases.push_back({value, next_label(tokens)});
     }
@@ -155,6 +200,9 @@ bool FunctionReader::read_control(std::string_view opcode, Tokens& tokens) {
     emit(phi, result(type), sources).cases = cases;
   } else if (opcode == "select") {
     const std::array values{typed_value(tokens), typed_value(tokens), typed_value(tokens)};
+    if (!values[0].type->is_scalar()) {
+      throw Error("the instruction select on vectors");
+    }
     emit(select, result(*values[1].type), {values[0].slot, values[1].slot, values[2].slot});
   } else if (opcode == "ret") {
     emit(leave, {}, {tokens.accept("void") ? Slot{} : typed_value(tokens).slot});
@@ -176,10 +224,11 @@ bool FunctionReader::read_memory(std::string_view opcode, Tokens& tokens) {
   } else if (opcode == "load") {
     const Type& type = syntax_.type(tokens);
     const Slot address = typed_value(tokens).slot;
-    emit(load, result(type), {address}).format = type.format;
+    emit(load, {result(type).offset, type.accessed_bytes()}, {address}).format = type.format;
   } else if (opcode == "store") {
     const std::array values{typed_value(tokens), typed_value(tokens)};
-    emit(store, {}, {values[1].slot, values[0].slot}).format = values[0].type->format;
+    const Slot stored{values[0].slot.offset, values[0].type->accessed_bytes()};
+    emit(store, {}, {values[1].slot, stored}).format = values[0].type->format;
   } else if (opcode == "getelementptr") {
     read_address(tokens);
   } else {
@@ -191,6 +240,9 @@ bool FunctionReader::read_memory(std::string_view opcode, Tokens& tokens) {
 void FunctionReader::read_address(Tokens& tokens) {
   const Type array{.element = &syntax_.type(tokens)};
   const Value base = typed_value(tokens);
+  if (!base.type->is_scalar()) {
+    throw Error("the instruction getelementptr on vectors");
+  }
   Slot address = base.slot;
   for (const Type* indexed = &array; tokens.accept(",") && !tokens.peek().starts_with('!');) {
     const Type& index_type = syntax_.type(tokens);
@@ -220,23 +272,22 @@ bool FunctionReader::read_integer(std::string_view opcode, Tokens& tokens) {
                                                         "and",  "or",   "xor"};
   const auto* operation = std::ranges::find(operations, opcode);
   if (operation != operations.end() || opcode == "icmp") {
-    const auto predicate = tokens.peek();
+    Syntax::skip_qualifiers(tokens);
+    const bool compares = opcode == "icmp";
+    const auto predicate = compares ? tokens.next() : "";
     const Value a = typed_value(tokens);
     tokens.accept(",");
     const Value b = value_of(*a.type, tokens);
     if (a.type->width == 0) {
       throw Error("the instruction {} on vectors", opcode);
     }
-    const bool compares = opcode == "icmp";
+    const auto variant = compares ? integer_orders_of(predicate)
+                                  : static_cast<std::uint32_t>(operation - operations.begin());
     auto& instruction = emit(compares ? compare_integers : integer,
                              compares ? named(result_name_, 1) : result(*a.type), {a.slot, b.slot});
     instruction.width = a.type->width;
     instruction.is_signed = compares ? predicate.starts_with('s') : tokens.contains("nsw");
-    const auto has = [&](char letter) { return predicate.find(letter) != predicate.npos; };
-    instruction.variant = !compares           ? static_cast<int>(operation - operations.begin())
-                          : predicate == "ne" ? less | greater
-                                              : (has('e') ? equal : 0) | (has('g') ? greater : 0) |
-                                                    (has('l') ? less : 0);
+    instruction.variant = variant;
     return true;
   }
   const bool resizes = opcode == "trunc" || opcode == "zext" || opcode == "sext" ||
@@ -246,6 +297,9 @@ bool FunctionReader::read_integer(std::string_view opcode, Tokens& tokens) {
   }
   const Value operand = typed_value(tokens);
   const Type& type = tokens.accept("to") ? syntax_.type(tokens) : *operand.type;
+  if (resizes && type.width == 0) {
+    throw Error("the instruction {} on vectors", opcode);
+  }
   auto& instruction = emit(resizes ? resize_integer : copy, result(type), {operand.slot});
   instruction.width = operand.type->width;
   instruction.is_signed = opcode == "sext";

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <span>
 
 #include "src/audit/ir/program.h"
@@ -35,6 +36,7 @@ class FunctionReader {
                          std::string_view predicate);
   bool math_call(std::string_view name, const Type& type, std::span<const Value> operands);
   bool runtime_call(std::string_view name, const Type& type, std::span<const Value> operands);
+  void multiply_checking_overflow(const Type& type, std::span<const Value> operands);
   void complex_call(bool divides, const Type& type, std::span<const Value> operands);
 
   Slot fresh(std::uint64_t bytes);
@@ -43,6 +45,8 @@ class FunctionReader {
   Slot integer_constant(std::uint64_t value);
   Value value_of(const Type& type, Tokens& tokens);
   Value typed_value(Tokens& tokens);
+  /// Passes a parameter's attributes. Returns how many bytes `byval` copies, or 0.
+  std::uint64_t read_attributes(Tokens& tokens);
   std::uint32_t block_named(std::string_view label);
   std::uint32_t next_label(Tokens& tokens);
 
@@ -58,6 +62,7 @@ class FunctionReader {
   const Program& program_;
   Function& function_;
   std::map<std::string_view, Slot> slots_;
+  std::set<std::string_view> unknown_values_;  // Such as what printf returns.
   std::map<std::string_view, std::uint32_t> blocks_;
   std::uint32_t block_ = 0;
   std::string_view result_name_;

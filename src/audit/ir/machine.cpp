@@ -33,7 +33,7 @@ class Machine {
   Machine(const Program& program, Numbers& numbers, std::uint64_t limit)
       : program_(program), numbers_(numbers), limit_(limit) {}
 
-  Run run(const Signature& signature, std::span<const std::uint64_t> inputs) {
+  Run run(const Signature& signature, std::span<const Bits> inputs) {
     try {
       start(signature, inputs);
     } catch (const Remark& remark) {
@@ -43,33 +43,37 @@ class Machine {
   }
 
  private:
-  void start(const Signature& signature, std::span<const std::uint64_t> inputs) {
+  void start(const Signature& signature, std::span<const Bits> inputs) {
     for (const auto& global : program_.globals) {
       const auto size = global.bytes.size();
       memory_.write(locate(memory_.allocate(size, mark::constant), size), global.bytes);
     }
-    const auto in = memory_.allocate(inputs.size_bytes(), mark::computed);
+    const auto in = memory_.allocate(signature.input_words() * word, mark::computed);
     const auto out = memory_.allocate(signature.output_words() * word, mark::computed);
     std::size_t index = 0;
+    auto next = in;
     for (const auto& parameter : signature.parameters) {
       for (std::size_t element = 0; parameter.is_input && element < parameter.elements; ++element) {
         const Format& format = *parameter.format;
-        memory_.write(locate(in + index * word, word), word, inputs[index],
+        const auto size = parameter.words() * word;
+        memory_.write(locate(next, size), size, inputs[index],
                       format.is_integer()
                           ? mark::computed
                           : numbers_.leaf(format, decode(format, inputs[index]), false));
         ++index;
+        next += size;
       }
     }
     const auto arguments = memory_.reserve(3 * word, mark::computed);
     memory_.write(arguments, 2 * word, Bits{in} << 64 | 1, mark::computed);
     memory_.write(arguments + 2 * word, word, out, mark::computed);
-    for (const std::string_view name : {"_GLOBAL__sub_I_", "ulpscope_user_case"}) {
-      for (const auto& function : program_.functions) {
-        if (function.name.starts_with(name)) {
-          enter(function, arguments,
-                std::array<Slot, 3>{{{0, word}, {word, word}, {2 * word, word}}}, {});
-        }
+    for (const std::size_t constructor : program_.constructors) {
+      enter(program_.functions[constructor], arguments, {}, {});
+    }
+    for (const auto& function : program_.functions) {
+      if (function.name.starts_with("ulpscope_user_case")) {
+        enter(function, arguments, std::array<Slot, 3>{{{0, word}, {word, word}, {2 * word, word}}},
+              {});
       }
     }
     collect(signature, locate(out, 0));
@@ -79,11 +83,11 @@ class Machine {
     for (const auto& parameter : signature.parameters) {
       for (std::size_t element = 0; parameter.is_output && element < parameter.elements;
            ++element) {
-        run_.outputs.push_back(static_cast<std::uint64_t>(memory_.read(place, word)));
+        run_.outputs.push_back(memory_.read(place, parameter.words() * word));
         run_.numbers.push_back(parameter.format->is_integer()
                                    ? std::nullopt
                                    : std::optional(number_at(place, *parameter.format)));
-        place += word;
+        place += parameter.words() * word;
       }
     }
   }
@@ -97,23 +101,6 @@ class Machine {
       throw Remark{Why::unsupported, {}, "the variable " + program_.globals[global].name};
     }
     throw Remark{Why::undefined, {}, "memory outside an array is accessed (C17 6.5.6)"};
-  }
-
-  void note_unset_variable(const Instruction& read, std::uint64_t pointer) {
-    const auto global = (pointer >> allocation_shift) - 1;
-    if (read.format == nullptr || run_.unset_variable || global >= program_.globals.size() ||
-        !program_.globals[global].is_unset) {
-      return;
-    }
-    // A table that the function or a constructor fills may hold a zero too.
-    const auto size = program_.globals[global].bytes.size();
-    const auto start = locate((global + 1) << allocation_shift, size);
-    for (auto place = start; place < start + size; ++place) {
-      if (memory_.read(place, 1) != 0 || memory_.mark_at(place) != mark::constant) {
-        return;
-      }
-    }
-    run_.unset_variable = site_;
   }
 
   Number mark_of(std::size_t place) const {
@@ -221,7 +208,6 @@ class Machine {
       case select:
         return move(frame, result, frame, operands[whole(0) != 0 ? 1 : 2]);
       case load:
-        note_unset_variable(instruction, whole(0));
         return memory_.copy(frame + result.offset, locate(whole(0), result.bytes), result.bytes);
       case store:
         if (const auto marked = instruction.format == nullptr
@@ -250,6 +236,9 @@ class Machine {
       case undefined:
         throw Remark{Why::undefined, {}, instruction.text};
       case unsupported:
+        if (!operands.empty() && whole(0) == 0) {
+          return;
+        }
         throw Remark{Why::unsupported, {}, instruction.text};
       default:
         return compute_float(instruction, frame);
@@ -340,8 +329,8 @@ class Machine {
 
 }  // namespace
 
-Run run_case(const Program& program, const Signature& signature,
-             std::span<const std::uint64_t> inputs, Numbers& numbers, std::uint64_t limit) {
+Run run_case(const Program& program, const Signature& signature, std::span<const Bits> inputs,
+             Numbers& numbers, std::uint64_t limit) {
   return Machine(program, numbers, limit).run(signature, inputs);
 }
 

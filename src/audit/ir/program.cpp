@@ -1,6 +1,7 @@
 #include "src/audit/ir/program.h"
 
 #include <algorithm>
+#include <cstring>
 #include <filesystem>
 #include <optional>
 
@@ -11,10 +12,13 @@
 namespace ulpscope::ir {
 namespace {
 
-/// Joins the lines of a switch, an invoke or a landing pad.
+/// Joins the lines of a switch, an invoke or a landing pad, and leaves out debug records.
 std::vector<std::string> logical_lines(std::string_view text) {
   std::vector<std::string> lines;
   for (auto& line : split(text, "\n")) {
+    if (line.starts_with("    #dbg_")) {
+      continue;
+    }
     if (!lines.empty() && (line.starts_with("    ") || line.starts_with("  ]"))) {
       lines.back() += line;
     } else {
@@ -26,9 +30,16 @@ std::vector<std::string> logical_lines(std::string_view text) {
 
 bool is_users_file(const std::string& path) {
   const auto name = std::filesystem::path(path).filename();
-  return !path.starts_with("/usr/include/") && path.find("/include/c++/") == std::string::npos &&
+  return path.find("/usr/include/") == std::string::npos &&
+         path.find("/include/c++/") == std::string::npos &&
          path.find("/lib/clang/") == std::string::npos && name != "user_source.cpp" &&
          name != "user_case.h" && name != "user_function.h" && name != "cuda_runtime.h";
+}
+
+void require_our_layout(std::string_view line) {
+  if (line.find("\"e-") == std::string_view::npos || line.find("-p:32") != std::string_view::npos) {
+    throw Error("clang builds for a machine that is not 64-bit and little-endian");
+  }
 }
 
 std::string_view symbol_in(Tokens& tokens) {
@@ -46,6 +57,7 @@ class ModuleReader {
     std::ranges::for_each(lines_, [&](const std::string& line) { declare(line); });
     std::ranges::for_each(lines_, [&](const std::string& line) { define_alias(line); });
     std::ranges::for_each(lines_, [&](const std::string& line) { define(line); });
+    list_constructors();
     return std::move(program_);
   }
 
@@ -53,6 +65,8 @@ class ModuleReader {
   void declare(std::string_view line) {
     if (line.starts_with('!')) {
       metadata_[line.substr(0, line.find(' '))] = line;
+    } else if (line.starts_with("target datalayout")) {
+      require_our_layout(line);
     } else if (line.starts_with('%')) {
       Tokens tokens(line);
       const auto name = tokens.next();
@@ -74,7 +88,11 @@ class ModuleReader {
     if (line.starts_with('@') && Tokens(line).contains("alias")) {
       Tokens tokens(line);
       const auto name = tokens.next();
-      syntax_.define_address(name, syntax_.address_of(Tokens(line.substr(line.rfind('@'))).next()));
+      // An alias of a part of something stays declared only.
+      if (!tokens.contains("getelementptr")) {
+        syntax_.define_address(name,
+                               syntax_.address_of(Tokens(line.substr(line.rfind('@'))).next()));
+      }
     }
   }
 
@@ -94,23 +112,48 @@ class ModuleReader {
       function_.reset();
     } else if (function_ && tokens.peek(1) == ":") {
       function_->begin_block(tokens.next());
-    } else if (function_ && !tokens.at_end() && !tokens.peek().starts_with('#')) {
+    } else if (function_ && !tokens.at_end()) {
       function_->read(tokens, site_of(tokens.after("!dbg")));
     }
   }
 
   void define_global(Tokens& tokens) {
-    auto& [name, bytes, is_unset] = program_.globals[globals_read_++];
+    auto& [name, bytes] = program_.globals[globals_read_++];
     const bool is_variable = tokens.contains("global");
     if (tokens.contains("external") || tokens.contains("alias")) {
       return;
     }
     try {
+      tokens.skip_past(is_variable ? "global" : "constant");
       const Type& type = syntax_.type(tokens);
       bytes = syntax_.constant(type, tokens);
-      is_unset = is_variable && std::ranges::count(bytes, 0) == std::ssize(bytes);
     } catch (const Error&) {
       bytes.clear();  // It counts as declared only, which matters only if it is read.
+    }
+  }
+
+  void list_constructors() {
+    const auto list = std::ranges::find(program_.globals, "llvm.global_ctors", &Global::name);
+    if (list == program_.globals.end()) {
+      return;
+    }
+    struct Entry {
+      std::uint32_t priority;
+      std::uint64_t function;
+      std::uint64_t initialised;
+    };
+    std::vector<Entry> entries(list->bytes.size() / sizeof(Entry));
+    if (entries.empty()) {
+      throw Error("the list of functions that run before main could not be read");
+    }
+    std::memcpy(entries.data(), list->bytes.data(), entries.size() * sizeof(Entry));
+    std::ranges::stable_sort(entries, {}, &Entry::priority);
+    for (const Entry& entry : entries) {
+      const auto index = (entry.function >> allocation_shift) - first_function;
+      if (index >= program_.functions.size()) {
+        throw Error("something that is no function is to run before main");
+      }
+      program_.constructors.push_back(index);
     }
   }
 

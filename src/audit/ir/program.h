@@ -48,7 +48,7 @@ enum class Opcode : std::uint8_t {
   call,
   leave,
   undefined,
-  unsupported,
+  unsupported,  // With an operand, only if that is not 0.
 };
 
 enum class IntegerOperation : std::uint8_t {
@@ -99,7 +99,6 @@ struct Function {
 struct Global {
   std::string name;
   std::vector<std::uint8_t> bytes{};  // None if it is only declared.
-  bool is_unset = false;  // A variable that starts as zeros, which a whole program would fill.
 };
 
 /// A pointer is an allocation's number, shifted by this, plus an offset. Allocation 0 is empty, the
@@ -111,6 +110,7 @@ struct Program {
   std::vector<Function> functions;
   std::vector<Global> globals;
   std::vector<std::string> files;
+  std::vector<std::size_t> constructors{};  // The functions that run before main, in order.
 };
 
 /// An instruction or call that is not understood becomes `unsupported`, which matters only if it

@@ -1,13 +1,12 @@
 #include "src/audit/ir/syntax.h"
 
 #include <algorithm>
-#include <array>
 #include <cctype>
-#include <charconv>
 #include <cstring>
+#include <set>
 
-#include "reference/decimal.h"
-#include "reference/rounding.h"
+#include "src/audit/ir/integers.h"
+#include "src/audit/ir/literals.h"
 #include "support/error.h"
 #include "support/files.h"
 
@@ -22,63 +21,59 @@ const std::map<std::string_view, const Format*> float_types{{"half", &f16},     
                                                             {"float", &f32},    {"double", &f64},
                                                             {"x86_fp80", &f80}, {"fp128", &f128}};
 
-bool is_digit(char byte) { return byte >= '0' && byte <= '9'; }
+// From LLVM's Language Reference. None changes what unoptimised code computes.
+const std::set<std::string_view> plain_qualifiers{"afn",
+                                                  "allocalign",
+                                                  "allocptr",
+                                                  "arcp",
+                                                  "atomic",
+                                                  "ccc",
+                                                  "coldcc",
+                                                  "contract",
+                                                  "cxx_fast_tlscc",
+                                                  "dead_on_unwind",
+                                                  "disjoint",
+                                                  "exact",
+                                                  "fast",
+                                                  "fastcc",
+                                                  "immarg",
+                                                  "inbounds",
+                                                  "inreg",
+                                                  "ninf",
+                                                  "nnan",
+                                                  "nneg",
+                                                  "noalias",
+                                                  "nocapture",
+                                                  "noext",
+                                                  "nofree",
+                                                  "nofreeobj",
+                                                  "nonnull",
+                                                  "noundef",
+                                                  "nsw",
+                                                  "nsz",
+                                                  "nusw",
+                                                  "nuw",
+                                                  "readnone",
+                                                  "readonly",
+                                                  "reassoc",
+                                                  "returned",
+                                                  "samesign",
+                                                  "signext",
+                                                  "volatile",
+                                                  "writable",
+                                                  "writeonly",
+                                                  "zeroext"};
+const std::set<std::string_view> qualifiers_with_brackets{
+    "alignstack",  "captures",    "dead_on_return", "dereferenceable", "dereferenceable_or_null",
+    "elementtype", "initializes", "inrange",        "nofpclass",       "range",
+    "sret"};
+
 bool is_one_of(std::string_view token, std::string_view bytes) {
   return token.size() == 1 && bytes.find(token[0]) != std::string_view::npos;
 }
 
-bool starts_type(std::string_view token) {
-  return float_types.contains(token) || token == "ptr" || token == "void" || token == "metadata" ||
-         token == "opaque" || token.starts_with('%') || is_one_of(token, "[{<") ||
-         (token.size() > 1 && token[0] == 'i' && is_digit(token[1]));
-}
-
-bool starts_value(std::string_view token) {
-  constexpr std::array words{"true",     "false",    "null",           "undef",
-                             "poison",   "asm",      "getelementptr",  "bitcast",
-                             "ptrtoint", "inttoptr", "zeroinitializer"};
-  return token.empty() || token.find_first_of("%@!-0123456789[{<,)") == 0 ||
-         token.starts_with("c\"") || std::ranges::count(words, token) != 0;
-}
-
 std::uint64_t round_up(std::uint64_t size, std::uint64_t alignment) {
   return (size + alignment - 1) / alignment * alignment;
-}
-
-Bits integer_literal(std::string_view text) {
-  const bool negative = text.starts_with('-');
-  Bits value = 0;
-  for (const char digit : text.substr(negative ? 1 : 0)) {
-    if (!is_digit(digit)) {
-      throw Error("the constant {}", text);
-    }
-    value = value * 10 + (digit - '0');
-  }
-  return negative ? -value : value;
-}
-
-/// A float is written as the double of equal value. A letter after 0x marks another format's bits.
-Bits float_literal(const Format& format, std::string_view text) {
-  if (!text.starts_with("0x")) {
-    if (const auto value = parse_number(text)) {
-      return encode(format, *value);
-    }
-  } else if (format == f32 || format == f64) {
-    return encode(format, decode(f64, from_hex(text).value_or(0)));
-  } else if (const auto bits = from_hex(text.substr(std::min<std::size_t>(3, text.size())))) {
-    return format == f128 ? *bits << 64 | *bits >> 64 : *bits;
-  }
-  throw Error("the constant {}", text);
-}
-
-std::vector<std::uint8_t> string_literal(std::string_view token) {
-  std::vector<std::uint8_t> bytes;
-  for (std::size_t index = 2; index + 1 < token.size(); ++index) {
-    const auto code = token[index] == '\\' ? from_hex(token.substr(index + 1, 2)) : std::nullopt;
-    bytes.push_back(static_cast<std::uint8_t>(code.value_or(token[index])));
-    index += code ? 2 : token[index] == '\\' ? 1 : 0;
-  }
-  return bytes;
 }
 
 }  // namespace
@@ -86,6 +81,10 @@ std::vector<std::uint8_t> string_literal(std::string_view token) {
 Tokens::Tokens(std::string_view line) {
   constexpr std::string_view separators = " \t\n()[]{}<>,=*:";
   for (std::size_t start = 0; start < line.size() && line[start] != ';';) {
+    if (line.substr(start).starts_with("/*")) {
+      start = std::min(line.find("*/", start), line.size()) + 2;
+      continue;
+    }
     auto end = start + 1;
     if (separators.find(line[start]) == std::string_view::npos) {
       bool quoted = false;
@@ -116,6 +115,12 @@ bool Tokens::accept(std::string_view token) {
   const bool matches = peek() == token;
   position_ += matches ? 1 : 0;
   return matches;
+}
+
+void Tokens::expect(std::string_view token) {
+  if (!accept(token)) {
+    throw Error("'{}' in the place of '{}'", peek(), token);
+  }
 }
 
 bool Tokens::contains(std::string_view token) const {
@@ -173,9 +178,50 @@ const Type& Syntax::structure(Tokens& tokens, bool is_packed) {
   }
   whole.bytes = round_up(whole.bytes, whole.alignment);
   if (is_packed) {
-    tokens.next();
+    tokens.expect(">");
   }
   return types_.emplace_back(whole);
+}
+
+const Type& Syntax::sequence(Tokens& tokens, bool is_vector) {
+  const auto count = tokens.next_number();
+  tokens.expect("x");
+  const Type& element = type(tokens);
+  tokens.expect(is_vector ? ">" : "]");
+  if (count > largest_type || count * element.bytes > largest_type) {
+    throw Error("an array of more than {} MiB", largest_type / mebibyte);
+  }
+  if (is_vector && element.width != 0 && element.width != static_cast<int>(8 * element.bytes)) {
+    throw Error("a vector of {}-bit integers", element.width);
+  }
+  const auto bytes = count * element.bytes;
+  const auto alignment = is_vector ? std::bit_ceil(bytes) : element.alignment;
+  return types_.emplace_back(Type{round_up(bytes, alignment), alignment, 0, nullptr, &element});
+}
+
+Type Syntax::type_named(std::string_view name) {
+  if (const auto found = named_.find(name); found != named_.end()) {
+    auto body = found->second;
+    body.expect("=");
+    body.expect("type");
+    return body.accept("opaque") ? Type{} : type(body);
+  }
+  if (const auto found = float_types.find(name); found != float_types.end()) {
+    return {found->second->storage_bytes(), found->second->storage_bytes(), 0, found->second};
+  }
+  if (name == "void" || name == "ptr") {
+    return name == "void" ? Type{} : Type{8, 8, 64};
+  }
+  // A byte type, such as b8, holds any bits as an integer does.
+  const bool is_integer = name.size() > 1 && name.size() <= 4 &&
+                          is_one_of(name.substr(0, 1), "ib") &&
+                          name.find_first_not_of("0123456789", 1) == std::string_view::npos;
+  const auto width = is_integer ? static_cast<unsigned>(integer_literal(name.substr(1))) : 0;
+  if (width == 0 || width > 128) {
+    throw Error("the type or keyword {}", name);
+  }
+  const auto bytes = std::bit_ceil((width + 7) / 8);
+  return {bytes, bytes, static_cast<int>(width)};
 }
 
 const Type& Syntax::base_type(Tokens& tokens) {
@@ -184,41 +230,27 @@ const Type& Syntax::base_type(Tokens& tokens) {
     return structure(tokens, token == "<");
   }
   if (token == "[" || token == "<") {
-    const auto count = tokens.next_number();
-    const Type& element = type(tokens);
-    tokens.next();
-    if (count > largest_type || count * element.bytes > largest_type) {
-      throw Error("an array of more than {} MiB", largest_type / mebibyte);
-    }
-    const auto bytes = count * element.bytes;
-    const auto alignment = token == "<" ? std::bit_ceil(bytes) : element.alignment;
-    return types_.emplace_back(Type{round_up(bytes, alignment), alignment, 0, nullptr, &element});
+    return sequence(tokens, token == "<");
   }
   if (const auto found = resolved_.find(token); found != resolved_.end()) {
     return *found->second;
   }
   // Until it is complete a type is empty, which is all that a pointer to it inside it needs.
-  resolved_[token] = &types_.emplace_back();
-  Type& made = types_.back();
-  if (const auto found = named_.find(token); found != named_.end()) {
-    auto body = found->second;
-    made = type(body);
-  } else if (const auto format = float_types.find(token); format != float_types.end()) {
-    made = {format->second->storage_bytes(), format->second->storage_bytes(), 0, format->second};
-  } else if (token == "ptr" || token[0] == 'i') {
-    const auto width =
-        token == "ptr" ? 64 : static_cast<unsigned>(integer_literal(token.substr(1)));
-    const auto bytes = std::bit_ceil((std::clamp(width, 1U, 128U) + 7) / 8);
-    made = {bytes, bytes, static_cast<int>(std::clamp(width, 1U, 128U))};
+  Type& made = types_.emplace_back();
+  resolved_[token] = &made;
+  try {
+    made = type_named(token);
+  } catch (const Error&) {
+    resolved_.erase(token);
+    throw;
   }
   return made;
 }
 
 const Type& Syntax::type(Tokens& tokens) {
   static const Type pointer{8, 8, 64};
-  while (!starts_type(tokens.peek())) {
-    tokens.skip();
-  }
+  tokens.accept(",");
+  skip_qualifiers(tokens);
   if (tokens.peek(1) == "*" && tokens.peek().starts_with('%')) {
     tokens.next();
   }
@@ -231,75 +263,116 @@ const Type& Syntax::type(Tokens& tokens) {
   return *read;
 }
 
-void Syntax::skip_attributes(Tokens& tokens) {
-  while (!starts_value(tokens.peek())) {
-    tokens.accept("align");
-    tokens.skip();
+void Syntax::skip_qualifiers(Tokens& tokens) {
+  while (true) {
+    if (tokens.accept("align")) {
+      tokens.next_number();
+    } else if (plain_qualifiers.contains(tokens.peek())) {
+      tokens.next();
+    } else if (qualifiers_with_brackets.contains(tokens.peek())) {
+      tokens.next();
+      if (tokens.peek() == "(") {
+        tokens.skip();
+      }
+    } else {
+      return;
+    }
   }
 }
 
-std::uint64_t Syntax::typed_integer(Tokens& tokens) {
+std::uint64_t Syntax::typed_integer(Tokens& tokens, bool is_signed) {
   const Type& its_type = type(tokens);
-  auto bytes = constant(its_type, tokens);
-  bytes.resize(sizeof(std::uint64_t));
-  std::uint64_t value = 0;
-  std::memcpy(&value, bytes.data(), sizeof value);
-  return value;
+  if (its_type.width == 0 || its_type.width > 64) {
+    throw Error("a constant expression that is no address");
+  }
+  const Bits value = scalar(its_type, tokens.next(), tokens);
+  return static_cast<std::uint64_t>(
+      is_signed ? static_cast<Bits>(sign_extended(value, its_type.width)) : value);
 }
 
 std::uint64_t Syntax::constant_expression(std::string_view opcode, Tokens& tokens) {
-  tokens.skip_past("(");
-  const Type* indexed = opcode == "getelementptr" ? &type(tokens) : nullptr;
-  auto address = typed_integer(tokens);
-  if (indexed != nullptr && tokens.accept(",")) {
-    address += typed_integer(tokens) * indexed->bytes;
-    while (tokens.accept(",")) {
-      const auto [offset, part] = indexed->part(typed_integer(tokens));
-      address += offset;
-      indexed = part;
-    }
+  skip_qualifiers(tokens);
+  tokens.expect("(");
+  const Type array{.element = opcode == "getelementptr" ? &type(tokens) : nullptr};
+  auto address = typed_integer(tokens, false);
+  for (const Type* indexed = &array; tokens.accept(",");) {
+    const auto [offset, part] = indexed->part(typed_integer(tokens, true));
+    address += offset;
+    indexed = part;
   }
-  tokens.skip_past(")");
+  if (tokens.accept("to")) {
+    type(tokens);
+  }
+  tokens.expect(")");
   return address;
 }
 
-std::vector<std::uint8_t> Syntax::constant(const Type& its_type, Tokens& tokens) {
-  std::vector<std::uint8_t> bytes(its_type.bytes);
-  const auto place = [&](std::uint64_t offset, const void* source, std::size_t size) {
-    if (offset < bytes.size()) {
-      std::memcpy(&bytes[offset], source, std::min(size, bytes.size() - offset));
+Bits Syntax::scalar(const Type& its_type, std::string_view token, Tokens& tokens) {
+  if (token == "asm") {
+    throw Error("inline assembly");
+  }
+  if (its_type.format != nullptr) {
+    return float_literal(*its_type.format, token, tokens);
+  }
+  if (token == "true" || token == "false" || token == "null") {
+    return token == "true" ? 1 : 0;
+  }
+  if (token.starts_with('@')) {
+    return address_of(token);
+  }
+  const bool is_expression =
+      token == "getelementptr" || token == "bitcast" || token == "ptrtoint" || token == "inttoptr";
+  return (is_expression ? constant_expression(token, tokens) : integer_literal(token)) &
+         low_bits(its_type.width);
+}
+
+std::vector<std::uint8_t> Syntax::aggregate(const Type& whole, std::string_view opener,
+                                            Tokens& tokens) {
+  std::vector<std::uint8_t> bytes(whole.bytes);
+  const auto place = [&](std::uint64_t offset, const std::vector<std::uint8_t>& part) {
+    if (offset + part.size() > bytes.size()) {
+      throw Error("a constant that does not fit its type");
     }
+    std::ranges::copy(part, bytes.begin() + static_cast<std::ptrdiff_t>(offset));
   };
-  const auto token = tokens.next();
-  Bits value = token == "true" ? 1 : 0;
-  if (is_one_of(token, "[{<")) {
-    const bool is_packed = token == "<" && tokens.accept("{");
+  if (opener.starts_with("c\"")) {
+    place(0, string_literal(opener));
+  } else if (opener == "splat" && whole.element != nullptr && whole.element->is_scalar()) {
+    tokens.expect("(");
+    const auto part = constant(type(tokens), tokens);
+    tokens.expect(")");
+    for (std::uint64_t offset = 0; offset < bytes.size(); offset += whole.element->bytes) {
+      place(offset, part);
+    }
+  } else if (is_one_of(opener, "[{<")) {
+    const bool is_packed = opener == "<" && tokens.accept("{");
     for (std::uint64_t index = 0; !is_one_of(tokens.peek(), closing); ++index) {
       const Type& part_type = type(tokens);
-      const auto part = constant(part_type, tokens);
-      place(its_type.part(index).first, part.data(), part.size());
+      const bool is_padding = part_type.bytes == 1 && tokens.accept("undef");
+      if (!is_padding) {
+        place(whole.part(index).first, constant(part_type, tokens));
+      }
       tokens.accept(",");
     }
     tokens.next();
-    tokens.accept(is_packed ? ">" : "\n");
-    return bytes;
+    if (is_packed) {
+      tokens.expect(">");
+    }
+  } else if (opener != "zeroinitializer" && opener != "undef" && opener != "poison") {
+    // The last two are padding, or a value whose parts are about to be filled in.
+    throw Error("the constant {}", opener);
   }
-  if (token.starts_with("c\"")) {
-    const auto text = string_literal(token);
-    place(0, text.data(), text.size());
-    return bytes;
+  return bytes;
+}
+
+std::vector<std::uint8_t> Syntax::constant(const Type& its_type, Tokens& tokens) {
+  const auto token = tokens.next();
+  if (!its_type.is_scalar()) {
+    return aggregate(its_type, token, tokens);
   }
-  if (token.starts_with('@')) {
-    value = address_of(token);
-  } else if (token[0] == '-' || is_digit(token[0])) {
-    value = its_type.format != nullptr ? float_literal(*its_type.format, token)
-                                       : integer_literal(token) & low_bits(its_type.width);
-  } else if (token == "getelementptr" || token == "bitcast" || token.find("ptr") != token.npos) {
-    value = constant_expression(token, tokens);
-  } else if (!starts_value(token) || token == "asm") {
-    throw Error("{}", token == "asm" ? "inline assembly" : "the constant " + std::string(token));
-  }
-  place(0, &value, sizeof value);
+  const Bits value = scalar(its_type, token, tokens);
+  std::vector<std::uint8_t> bytes(its_type.bytes);
+  std::memcpy(bytes.data(), &value, bytes.size());
   return bytes;
 }
 

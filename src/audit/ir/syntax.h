@@ -21,6 +21,7 @@ class Tokens {
   std::string_view peek(std::size_t ahead = 0) const;
   std::string_view next();
   bool accept(std::string_view token);
+  void expect(std::string_view token);
   bool contains(std::string_view token) const;
   std::uint64_t next_number();
 
@@ -44,6 +45,13 @@ struct Type {
   const Type* element = nullptr;                                 // Of an array or a vector.
   std::vector<std::pair<std::uint64_t, const Type*>> members{};  // With their offsets.
 
+  bool is_scalar() const { return width != 0 || format != nullptr; }
+
+  /// How many bytes a load or a store touches, which for an i24 is fewer than it takes in an array.
+  std::uint32_t accessed_bytes() const {
+    return static_cast<std::uint32_t>(width != 0 ? (width + 7) / 8 : bytes);
+  }
+
   /// The offset and type of a member or element.
   std::pair<std::uint64_t, const Type*> part(std::uint64_t index) const;
 };
@@ -54,19 +62,23 @@ class Syntax {
   void define_address(std::string_view name, std::uint64_t address) { addresses_[name] = address; }
   std::uint64_t address_of(std::string_view name) const;
 
-  /// Reads a type, passing the attributes before it.
+  /// Reads a type, passing a comma and the qualifiers before it.
   const Type& type(Tokens& tokens);
 
-  /// Passes the attributes between a type and its value.
-  static void skip_attributes(Tokens& tokens);
+  /// Passes those flags and attributes that are known to change no value. It stops at `byval`.
+  static void skip_qualifiers(Tokens& tokens);
 
   std::vector<std::uint8_t> constant(const Type& type, Tokens& tokens);
 
  private:
   const Type& base_type(Tokens& tokens);
   const Type& structure(Tokens& tokens, bool is_packed);
+  const Type& sequence(Tokens& tokens, bool is_vector);
+  Type type_named(std::string_view name);
+  std::vector<std::uint8_t> aggregate(const Type& type, std::string_view opener, Tokens& tokens);
+  Bits scalar(const Type& type, std::string_view token, Tokens& tokens);
   std::uint64_t constant_expression(std::string_view opcode, Tokens& tokens);
-  std::uint64_t typed_integer(Tokens& tokens);
+  std::uint64_t typed_integer(Tokens& tokens, bool is_signed);
 
   std::deque<Type> types_;
   std::map<std::string_view, Tokens> named_;

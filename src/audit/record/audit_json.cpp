@@ -44,6 +44,7 @@ void fields(Visitor& field, TargetResult& result) {
   field("ulp_error", result.ulp_error);
   field("nearest", result.nearest);
   field("uncertain", result.uncertain);
+  field("beyond_spec", result.beyond_spec);
 }
 
 template <class Visitor>
@@ -59,6 +60,8 @@ void fields(Visitor& field, CauseExplanation& cause) {
   field("given_flag", cause.given_flag);
   field("switched_off_by", cause.switched_off_by);
   field("call", cause.call);
+  field("routines", cause.routines);
+  field("macros", cause.macros);
   field("place", cause.place);
   field("ordinary_share", cause.ordinary_share);
 }
@@ -121,6 +124,13 @@ void fields(Visitor& field, AuditedParameter& parameter) {
 }
 
 template <class Visitor>
+void fields(Visitor& field, SpecErrors& errors) {
+  field("cases", errors.cases);
+  field("beyond_tolerance", errors.beyond_tolerance);
+  field("max_ulp_error", errors.max_ulp_error);
+}
+
+template <class Visitor>
 void fields(Visitor& field, AuditedTarget& target) {
   field("target", target.target);
   field("origin", target.origin);
@@ -135,6 +145,8 @@ void fields(Visitor& field, AuditedTarget& target) {
   field("timeouts", target.timeouts);
   field("uncertain", target.uncertain);
   field("failure", target.failure);
+  field("integer_changes", target.integer_changes);
+  field("spec", target.spec);
 }
 
 template <class Visitor>
@@ -143,6 +155,7 @@ void fields(Visitor& field, StudiedBuild& build) {
   field("group", build.group);
   field("within_tolerance", build.within_tolerance);
   fields(field, build.quality);
+  field("fastest_of_group", build.fastest_of_group);
 }
 
 template <class Visitor>
@@ -165,6 +178,7 @@ void fields(Visitor& field, FunctionReport& function) {
   field("targets", function.targets);
   field("notes", function.notes);
   field("study", function.study);
+  field("left_out", function.left_out);
 }
 
 template <class Visitor>
@@ -179,6 +193,7 @@ void fields(Visitor& field, AuditRequest& request) {
   field("inputs", request.inputs);
   field("ranges", request.ranges);
   field("lengths", request.lengths);
+  field("ignore_lines", request.ignore_lines);
   field("spec", request.spec);
   field("max_ulp", request.max_ulp);
   field("targets", request.targets);

@@ -40,6 +40,7 @@ struct TargetResult {
   std::optional<double> ulp_error;
   std::optional<bool> nearest;
   std::optional<bool> uncertain;
+  std::optional<bool> beyond_spec{};
 };
 
 struct CauseExplanation {
@@ -54,6 +55,8 @@ struct CauseExplanation {
   std::optional<std::string> given_flag;
   std::optional<std::string> switched_off_by;
   std::optional<std::string> call;
+  std::optional<std::vector<std::string>> routines;
+  std::optional<std::vector<std::string>> macros;
   std::optional<SourcePlace> place;
   std::optional<double> ordinary_share;
 };
@@ -111,6 +114,13 @@ struct AuditedParameter {
   std::optional<std::string> range;
 };
 
+/// A target's results against --spec, which --max-ulp limits too.
+struct SpecErrors {
+  std::uint64_t cases = 0;
+  std::uint64_t beyond_tolerance = 0;
+  double max_ulp_error = 0;
+};
+
 struct AuditedTarget {
   std::string target;
   std::string origin;
@@ -125,6 +135,10 @@ struct AuditedTarget {
   std::uint64_t timeouts = 0;
   std::optional<std::uint64_t> uncertain;
   std::optional<std::string> failure;
+  std::optional<std::uint64_t> integer_changes{};
+  std::optional<SpecErrors> spec{};
+
+  bool is_beyond_spec() const { return spec && spec->beyond_tolerance != 0; }
 };
 
 struct StudiedBuild {
@@ -132,6 +146,7 @@ struct StudiedBuild {
   std::optional<std::uint64_t> group;  // Builds of one group gave the same bits throughout.
   bool within_tolerance = false;
   Quality quality;
+  std::optional<bool> fastest_of_group{};
 };
 
 struct FlagStudy {
@@ -152,6 +167,7 @@ struct FunctionReport {
   std::vector<AuditedTarget> targets;  // Each against the first.
   std::vector<AuditNote> notes;
   std::optional<FlagStudy> study;
+  std::optional<std::vector<AuditNote>> left_out;  // What the comparison does not cover.
 };
 
 struct AuditRecord {
@@ -166,6 +182,9 @@ struct AuditRecord {
 };
 
 bool has_finding(const AuditRecord& record);
+
+/// The sentences about what was left out that keep a function without findings from passing.
+std::vector<std::string> reasons_against_a_pass(const FunctionReport& function);
 
 std::string record_as_junit(const AuditRecord& record);
 std::string record_as_csv(const AuditRecord& record);

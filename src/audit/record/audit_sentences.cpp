@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "src/audit/record/audit_words.h"
 #include "support/add_once.h"
@@ -38,6 +39,9 @@ std::string extent_text(const AuditedTarget& one) {
   if (one.max_ulp_distance != 0) {
     extent.push_back(error_text(one.max_ulp_distance) + " ULP");
   }
+  if (one.integer_changes) {
+    extent.emplace_back("an integer or a truth value");
+  }
   if (one.class_changes != 0) {
     extent.emplace_back("NaN or infinity");
   }
@@ -51,13 +55,18 @@ std::string extent_text(const AuditedTarget& one) {
       extent.push_back(with_commas(count) + what);
     }
   }
+  if (one.spec && one.spec->cases != 0) {
+    const double error = one.spec->max_ulp_error;
+    extent.push_back(std::isinf(error) ? "of another class than --spec"
+                                       : error_text(error) + " ULP from --spec");
+  }
   return join(extent, "; ");
 }
 
 std::string cause_sentence(const CauseExplanation& cause) {
   auto text = fmt::format("{}{} on {}: {}", cause.kind, cause.call ? " in " + *cause.call : "",
                           join(cause.targets, ", "), cause.description);
-  if (cause.kind != "unexplained") {
+  if (cause.kind != "unexplained" && !cause.clause.empty()) {
     text += cause.standard == "undefined"
                 ? ", which the language leaves undefined"
                 : fmt::format(" (IEEE 754 {} {} it)", cause.clause,
@@ -75,12 +84,19 @@ std::string evidence_text(const FunctionReport& function, const CauseExplanation
                             : "") +
                        ".");
   }
-  if (!cause.shown_by.empty()) {
-    const bool is_replayed = cause.shown_by.front() == "replay";
-    evidence.push_back(
-        fmt::format("Shown by {}{}{}.", is_replayed ? "replay" : "",
-                    is_replayed && cause.switched_off_by ? ", and by " : "",
-                    cause.switched_off_by ? "a switch: " + *cause.switched_off_by : ""));
+  Strings ways;
+  for (const auto& way : cause.shown_by) {
+    if (way == "switch") {
+      ways.push_back("a switch: " + cause.switched_off_by.value_or(""));
+    } else {
+      ways.push_back(way == "preprocessor" ? "the preprocessor" : way);
+    }
+  }
+  if (!ways.empty()) {
+    evidence.push_back("Shown by " + join(ways, ", and by ") + ".");
+  } else if (cause.switched_off_by) {
+    evidence.push_back("The result changes if you " + *cause.switched_off_by +
+                       ", but nothing shows which effect of that flag acted.");
   }
   if (cause.ordinary_share) {
     const char* const extent = function.max_ulp ? " beyond the tolerance" : "";
@@ -96,7 +112,7 @@ std::string remaining_text(const AuditFix& fix) {
   Strings left;
   for (const auto& cause : fix.remaining) {
     const auto line = cause.place ? fmt::format(" (line {})", cause.place->line) : "";
-    const auto what = cause.kind == "math-library"
+    const auto what = cause.kind == "math-library" && !cause.routines
                           ? "the math libraries differ in " + cause.call.value_or("a call") + line +
                                 ", which no flag mends"
                           : cause.kind + line;
@@ -105,10 +121,15 @@ std::string remaining_text(const AuditFix& fix) {
   return join(left, "; ");
 }
 
-std::string verdict_text(const AuditRecord& record, const FunctionReport& function) {
-  if (function.refused) {
-    return "refused: " + *function.refused;
-  }
+namespace {
+
+bool has_note(const FunctionReport& function, std::string_view kind) {
+  return std::ranges::count(function.notes, kind, &AuditNote::kind) != 0;
+}
+
+/// How the targets compare with each other, where `has_finding` says whether that is a finding.
+std::string agreement_text(const AuditRecord& record, const FunctionReport& function,
+                           bool has_finding) {
   Strings causes;
   for (const auto& witness : record.witnesses) {
     for (const auto& cause :
@@ -126,13 +147,67 @@ std::string verdict_text(const AuditRecord& record, const FunctionReport& functi
   const bool has_pair = std::ranges::count_if(function.targets, [](const AuditedTarget& one) {
                           return one.cases != 0 || !one.failure;
                         }) > 1;
-  return !findings_in(record, function).empty()
-             ? (differs || has_pair ? "the targets differ" : "nothing was compared") +
-                   (causes.empty() ? "" : ": " + join(causes, ", "))
-         : differs ? fmt::format("every difference is within {} ULP", function.max_ulp.value_or(0))
-         : function.targets.size() < 2 || function.targets[1].cases == 0 ? "nothing was compared"
-         : function.searched                                             ? "no difference was found"
-                                                                         : "the targets agree";
+  if (has_finding) {
+    return (differs || has_pair ? "the targets differ" : "nothing was compared") +
+           (causes.empty() ? "" : ": " + join(causes, ", "));
+  }
+  if (function.targets.size() < 2 || function.targets[1].cases == 0) {
+    return "nothing was compared";
+  }
+  std::string text = function.searched ? "no difference was found" : "the targets agree";
+  if (differs) {
+    text = fmt::format("every difference is within {} ULP", function.max_ulp.value_or(0));
+  }
+  if (has_note(function, "undecided")) {
+    return "not every input gave a result in time; on the others, " + text;
+  }
+  return has_note(function, "unfinished") ? text + ", but on some inputs the function crashes"
+                                          : text;
+}
+
+std::string outcome_text(const AuditRecord& record, const FunctionReport& function) {
+  if (function.refused) {
+    return "refused: " + *function.refused;
+  }
+  Strings beyond;
+  bool is_held_to_spec = false;
+  for (const auto& target : function.targets) {
+    is_held_to_spec = is_held_to_spec || (target.spec && target.spec->cases != 0);
+    if (target.is_beyond_spec()) {
+      beyond.push_back(target.target);
+    }
+  }
+  const auto agreement =
+      agreement_text(record, function, findings_in(record, function).size() > beyond.size());
+  const double limit = function.max_ulp.value_or(0);
+  if (!beyond.empty()) {
+    return fmt::format("the results are too far from --spec on {}; between the targets, {}",
+                       join(beyond, ", "), agreement);
+  }
+  return is_held_to_spec
+             ? fmt::format("{}, and every result is within {} ULP of --spec", agreement, limit)
+             : agreement;
+}
+
+}  // namespace
+
+std::string left_out_text(const FunctionReport& function) {
+  Strings sentences;
+  for (const auto& note : function.left_out.value_or(std::vector<AuditNote>{})) {
+    sentences.push_back(note.text);
+  }
+  return join(sentences, " ");
+}
+
+std::string verdict_text(const AuditRecord& record, const FunctionReport& function) {
+  auto text = outcome_text(record, function);
+  if (findings_in(record, function).empty() && !reasons_against_a_pass(function).empty()) {
+    text = "there is no verdict. In the part that was compared, " + text;
+  }
+  if (const auto more = left_out_text(function); !more.empty()) {
+    text += ". " + more.substr(0, more.size() - 1);
+  }
+  return text;
 }
 
 }  // namespace ulpscope

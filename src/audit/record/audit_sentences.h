@@ -20,4 +20,7 @@ std::string remaining_text(const AuditFix& fix);
 
 std::string verdict_text(const AuditRecord& record, const FunctionReport& function);
 
+/// The sentences about what the comparison does not cover; empty if it covers all.
+std::string left_out_text(const FunctionReport& function);
+
 }  // namespace ulpscope

@@ -5,6 +5,7 @@
 #include "src/audit/record/audit_words.h"
 #include "src/record/csv_row.h"
 #include "src/record/junit_suite.h"
+#include "src/terminal/layout.h"
 #include "support/text.h"
 
 namespace ulpscope {
@@ -30,8 +31,13 @@ std::vector<std::string> findings_about(const AuditRecord& record, const Functio
     const auto blames = [&](const CauseExplanation& one) {
       return std::ranges::count(one.targets, target.target) != 0;
     };
-    if (witness.function == function.name && witness.is_finding && own != results.end() &&
-        !target.failure &&
+    // Where the specification alone makes it a finding, a difference is within the tolerance.
+    const bool is_difference =
+        std::ranges::none_of(results,
+                             [](const TargetResult& one) { return one.beyond_spec.has_value(); }) ||
+        target.beyond_tolerance + target.crashes + target.timeouts != 0;
+    if (witness.function == function.name && witness.is_finding && is_difference &&
+        own != results.end() && !target.failure &&
         (shown(*own) != shown(results.front()) ||
          (own != results.begin() && std::ranges::any_of(witness.explanations, blames)))) {
       findings.push_back(fmt::format("{}: at {}, {} gives {} and {} gives {}",
@@ -46,11 +52,16 @@ std::vector<std::string> findings_about(const AuditRecord& record, const Functio
                                    function.targets.front().target,
                                    with_commas(target.beyond_tolerance)));
   }
+  if (target.spec && target.is_beyond_spec()) {
+    findings.push_back(fmt::format("{} is too far from the specification on {} of {}",
+                                   target.target, with_commas(target.spec->beyond_tolerance),
+                                   counted(target.spec->cases, "input")));
+  }
   return findings;
 }
 
 std::string row_of(const FunctionReport& function, const StudiedBuild& build) {
-  const auto& [one, group, within_tolerance, quality] = build;
+  const auto& [one, group, within_tolerance, quality, is_fastest] = build;
   const auto count = [](std::uint64_t number) { return std::to_string(number); };
   return csv_row({function.file, function.name, one.target, one.origin, count(one.cases),
                   count(one.differing), count(one.beyond_tolerance), count(one.class_changes),
@@ -106,6 +117,16 @@ std::string record_as_csv(const AuditRecord& record) {
     }
   }
   return text;
+}
+
+std::vector<std::string> reasons_against_a_pass(const FunctionReport& function) {
+  std::vector<std::string> reasons;
+  for (const auto& [kind, text, place] : function.left_out.value_or(std::vector<AuditNote>{})) {
+    if (kind == "unreached" || kind == "not-followed" || kind == "not-compared") {
+      reasons.push_back(text);
+    }
+  }
+  return reasons;
 }
 
 bool has_finding(const AuditRecord& record) {

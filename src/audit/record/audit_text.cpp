@@ -115,7 +115,8 @@ std::string result_table(const FunctionReport& function, const AuditWitness& wit
                            : "error " + error_text(*result->ulp_error) + " ULP";
     table.add({"    " + join(names, ", "),
                result->got ? value_text(witness, *result->got) : excerpt(*result->failure),
-               error + (result->nearest == true ? "  <- nearer" : "")});
+               error + (result->beyond_spec ? ", too far from --spec" : "") +
+                   (result->nearest == true ? "  <- nearer" : "")});
   }
   return table.text();
 }
@@ -175,13 +176,14 @@ std::string fix_text(const AuditFix& fix) {
     qualities += change_text(change);
   }
   const auto share = [&](std::uint64_t count) { return describe_share(count, fix.cases); };
-  auto text = wrapped(fmt::format("{} and {}: {}", fix.first, fix.second,
-                                  changes.empty() ? "no flag helps" : join(changes, "; ")),
-                      "  ", "      ") +
-              fmt::format("    agreement  {}{} of {}\n",
-                          changes.empty() ? "" : share(fix.identical_before) + " -> ",
-                          share(fix.identical_after), counted(fix.cases, "fresh input")) +
-              qualities;
+  auto text =
+      wrapped(fmt::format("{} and {}: {}", fix.first, fix.second,
+                          changes.empty() ? "none of the flags tried helps" : join(changes, "; ")),
+              "  ", "      ") +
+      fmt::format("    agreement  {}{} of {}\n",
+                  changes.empty() ? "" : share(fix.identical_before) + " -> ",
+                  share(fix.identical_after), counted(fix.cases, "fresh input")) +
+      qualities;
   const auto left = remaining_text(fix);
   return text + (left.empty() ? "" : wrapped(left, "    remaining  ", std::string(15, ' ')));
 }
@@ -228,6 +230,9 @@ std::string record_as_text(const AuditRecord& record, bool detail) {
     }
     verdicts +=
         function.study ? "" : wrapped(function.name + ": " + verdict_text(record, function) + ".");
+    if (const auto more = left_out_text(function); function.study && !more.empty()) {
+      verdicts += wrapped(more);
+    }
   }
   const auto refused = std::ranges::count_if(
       record.functions, [](const auto& one) { return one.refused.has_value(); });

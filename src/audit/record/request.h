@@ -22,6 +22,7 @@ struct FunctionRequest {
   std::optional<std::string> spec;
   std::optional<double> max_ulp;
   std::vector<std::string> targets;
+  std::optional<std::string> ignore_lines{};
 };
 
 struct AuditRequest : FunctionRequest {

@@ -21,7 +21,8 @@ std::string name_of(const StudiedBuild& build) {
 }
 
 Strings figures_of(const StudiedBuild& build) {
-  const auto& [one, group, within_tolerance, quality] = build;
+  const AuditedTarget& one = build.comparison;
+  const Quality& quality = build.quality;
   const auto ulps = [](const std::optional<double>& value) {
     return value ? error_text(*value) : "-";
   };
@@ -88,7 +89,7 @@ std::string study_text(const FunctionReport& function, bool detail) {
   std::string members;
   for (const auto& [group, builds] : groups) {
     const auto* fastest = std::ranges::min(builds, {}, [](const StudiedBuild* one) {
-      return one->quality.nanoseconds.value_or(1e300);
+      return std::pair(!one->fastest_of_group, one->quality.nanoseconds.value_or(1e300));
     });
     for (const auto* build : detail ? builds : std::vector{fastest}) {
       Strings row{std::to_string(group), std::to_string(builds.size())};

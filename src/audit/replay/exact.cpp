@@ -275,7 +275,7 @@ ExactResult with_rising_precision(std::uint64_t limit, const Attempt& attempt) {
 }  // namespace
 
 ExactResult exact_value(const ir::Program& program, const Signature& signature,
-                        std::span<const std::uint64_t> inputs, std::uint64_t limit) {
+                        std::span<const Bits> inputs, std::uint64_t limit) {
   return with_rising_precision(limit, [&](Balls& balls, std::uint64_t allowed) {
     const auto run = ir::run_case(program, signature, inputs, balls, allowed);
     ExactResult result{{}, run.stop, false, run.instructions};

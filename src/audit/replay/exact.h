@@ -16,7 +16,7 @@ struct ExactResult {
 };
 
 ExactResult exact_value(const ir::Program& program, const Signature& signature,
-                        std::span<const std::uint64_t> inputs, std::uint64_t limit);
+                        std::span<const Bits> inputs, std::uint64_t limit);
 
 /// `variables` are in the expression's order. Its numbers mean what they say: 0.1 is a tenth.
 ExactResult exact_value(const Expression& expression, std::span<const Real> variables,

@@ -71,6 +71,22 @@ std::optional<Term> after_cancelling(TracedValues values, const TracedValue& ste
   return std::nullopt;
 }
 
+bool recovers_conversion_error(TracedValues values, const TracedValue& step) {
+  if (!step.is_sum()) {
+    return false;
+  }
+  std::array terms{term_of(values, step, 0), term_of(values, step, 1)};
+  const bool are_distinct = terms[0].number != terms[1].number;
+  for (Term& term : terms) {
+    for (const TracedValue* one = &values[term.number];
+         one->arity == 1 && one->step.instruction->operation->family == Family::conversion;
+         one = &values[term.number]) {
+      term.number = one->operands[0];
+    }
+  }
+  return are_distinct && terms[0].number == terms[1].number && terms[0].negated != terms[1].negated;
+}
+
 bool recovers_product_error(TracedValues values, const TracedValue& step) {
   if (!step.is("fma")) {
     return false;

@@ -25,4 +25,7 @@ std::optional<Term> after_cancelling(TracedValues values, const TracedValue& ste
 /// Whether the sum takes a rounded product from the same product unrounded, as fma(a, b, -(a * b)).
 bool recovers_product_error(TracedValues values, const TracedValue& step);
 
+/// As in x - (float)x.
+bool recovers_conversion_error(TracedValues values, const TracedValue& step);
+
 }  // namespace ulpscope

@@ -59,6 +59,10 @@ class Replayer : public ir::Numbers {
     const auto plain = evaluated(operation, declared, operands);
     traced.value = decode(declared, plain.bits);
     traced.is_rounded = traced.is_rounded || (plain.flags & flag::inexact) != 0;
+    traced.format = format;
+    if (step.instruction == liberties_.exempt) {
+      return add(traced, width);
+    }
     if (*format != declared) {
       storage = as_given;
       fit(*format);
@@ -84,7 +88,9 @@ class Replayer : public ir::Numbers {
     const Format& format = *step.instruction->format;
     TracedValue traced = begin(step, std::array{a, b});
     traced.value = Real::scaled(false, order_of(value_of(a), value_of(b)));
-    const auto order = order_of(loaded(format, value_of(a)), loaded(format, value_of(b)));
+    const auto order = step.instruction == liberties_.exempt
+                           ? order_of(value_of(a), value_of(b))
+                           : order_of(loaded(format, value_of(a)), loaded(format, value_of(b)));
     depart(traced, flushed_input, Real::scaled(false, order));
     add(traced, Width::declared);
     return order;
@@ -327,7 +333,7 @@ bool is_same(const Real& a, const Real& b) {
 }
 
 ReplayTrace replay_case(const ir::Program& program, const Signature& signature,
-                        std::span<const std::uint64_t> inputs, const ReplayRules& liberties,
+                        std::span<const Bits> inputs, const ReplayRules& liberties,
                         std::uint64_t limit) {
   ReplayTrace trace;
   Replayer replayer(liberties, trace);

@@ -43,6 +43,7 @@ struct ReplayRules {
   int invalid_conversion = 0;  // Which of four ways, as two bits.
   int tied_zero = 0;           // fmin and fmax of both zeros: ordered, the first, the second.
   std::map<const ir::Instruction*, StepRewrite> rewrites{};
+  const ir::Instruction* exempt = nullptr;  // This one is done as IEEE 754 says.
 };
 
 struct TracedValue {
@@ -51,6 +52,7 @@ struct TracedValue {
   std::array<ir::Number, 4> operands{};
   std::uint8_t arity = 0;
   std::optional<Cause> departure{};  // What made this step give another value than IEEE 754's.
+  const Format* format = nullptr;    // In which an arithmetic step was done.
   bool is_folded = false;  // A call that has the compiler's value, where the library's is another.
   bool is_constant = false;
   bool is_rounded = false;  // It or a value before it.
@@ -58,6 +60,11 @@ struct TracedValue {
   bool is(std::string_view operation) const {
     return step.instruction != nullptr && step.instruction->opcode == ir::Opcode::arithmetic &&
            step.instruction->operation->name == operation;
+  }
+  /// Comparisons and conversions to integers act through the control flow, and have no users.
+  bool is_decision() const {
+    return step.instruction != nullptr && (step.instruction->opcode == ir::Opcode::compare ||
+                                           step.instruction->opcode == ir::Opcode::to_integer);
   }
   bool is_sum() const { return is("add") || is("sub"); }
   std::span<const ir::Number> inputs() const { return std::span(operands).first(arity); }
@@ -73,7 +80,7 @@ struct ReplayTrace {
 bool is_same(const Real& a, const Real& b);
 
 ReplayTrace replay_case(const ir::Program& program, const Signature& signature,
-                        std::span<const std::uint64_t> inputs, const ReplayRules& liberties,
+                        std::span<const Bits> inputs, const ReplayRules& liberties,
                         std::uint64_t limit);
 
 }  // namespace ulpscope

@@ -15,25 +15,27 @@ class Drawer {
  public:
   Drawer(const InputDomain& domain, Random& random) : domain_(domain), random_(random) {}
 
-  void draw(Style style, std::span<std::uint64_t> point) {
+  void draw(Style style, std::span<Bits> point) {
     used_.clear();
     // Mostly one kind of value throughout, since it takes several simple values to cancel.
     const int kinds = style == Style::ordinary ? 1 : style == Style::structured ? 6 : 10;
     const int usual = random_.between(0, kinds - 1);
-    for (const Input& input : domain_.inputs) {
-      if (input.is_length) {
-        const bool is_short = style != Style::ordinary && random_.coin();
-        point[input.first] = fitted(input, is_short ? random_.between(0, 5) : ordinary(input));
-      }
-    }
+    draw_lengths(style, point);
+    // What seems unread is still drawn now and then, in case some rare path reads it.
+    const bool draws_all =
+        std::ranges::none_of(domain_.inputs, &Input::seems_unread) || random_.between(0, 7) == 0;
     domain_.for_each_word(point, [&](const Input& input, std::size_t word) {
-      if (!input.is_length) {
+      if (input.seems_unread && !draws_all) {
+        point[word] = input.unsaid[word - input.first];
+      } else if (!input.is_length) {
         point[word] = fitted(input, of_kind(input, kinds > 1 && random_.between(0, 2) == 0
                                                        ? random_.between(0, kinds - 1)
                                                        : usual));
+        point[word] = with_all_bits(input, point[word]);
         used_.push_back({&input, word});
       }
     });
+    keep_samples_positive_at_times(point);
     const int relations = style == Style::ordinary || used_.size() < 2
                               ? 0
                               : random_.between(0, std::min(static_cast<int>(used_.size()), 8));
@@ -43,14 +45,15 @@ class Drawer {
     domain_.trim(point);
   }
 
-  void nudge(std::span<std::uint64_t> point) {
+  void nudge(std::span<Bits> point) {
     used_.clear();
     domain_.for_each_word(
         point, [&](const Input& input, std::size_t word) { used_.push_back({&input, word}); });
     for (int changes = used_.empty() ? 0 : random_.between(1, 2); changes > 0; --changes) {
       const auto [input, word] = any();
-      const int reach =
-          input->format->is_integer() ? 1 : random_.between(0, input->format->precision);
+      const int reach = input->format->is_integer()
+                            ? 1
+                            : random_.between(0, std::min(input->format->precision, 62));
       const auto places = static_cast<std::int64_t>(random_.bits(reach) + 1);
       if (random_.between(0, 7) == 0) {
         relate(point);
@@ -66,6 +69,59 @@ class Drawer {
     const Input* input;
     std::size_t word;
   };
+
+  /// Integers of both signs cancel, and their sum then never grows large enough to round.
+  void keep_samples_positive_at_times(std::span<Bits> point) {
+    std::optional<bool> keeps;
+    for (const auto& [input, word] : used_) {
+      if (!input->is_array || input->format->encoding != Encoding::signed_integer) {
+        continue;
+      }
+      keeps = keeps ? *keeps : random_.between(0, 3) == 0;
+      if (const double size = -value_of(*input->format, point[word]);
+          *keeps && size > 0 && input->admits(size)) {
+        point[word] = fitted(*input, size);
+      }
+    }
+  }
+
+  void draw_lengths(Style style, std::span<Bits> point) {
+    // One long array and strides of 1 is the case for which a compiler makes vector code.
+    const auto count = std::ranges::count_if(domain_.inputs, &Input::is_length);
+    const bool has_one_long = style == Style::structured && count > 1 && random_.between(0, 3) == 0;
+    int before_long = has_one_long ? random_.between(0, static_cast<int>(count) - 1) : 0;
+    for (const Input& input : domain_.inputs) {
+      if (input.is_length && has_one_long) {
+        point[input.first] = fitted(input, before_long-- == 0 ? ordinary(input) : 1);
+      } else if (input.is_length) {
+        const bool is_short = style != Style::ordinary && random_.coin();
+        point[input.first] = fitted(input, is_short ? random_.between(0, 5) : ordinary(input));
+      }
+    }
+  }
+
+  /// The format whose edges the values come from. None is wider than the doubles that hold them.
+  static const Format& drawn_format(const Input& input) {
+    return input.format->is_integer() || *input.format == f32 ? f32 : f64;
+  }
+
+  /// Gives a long double or a large integer the bits beyond a double's, unless it is a simple
+  /// number.
+  Bits with_all_bits(const Input& input, Bits word) {
+    const Format& format = *input.format;
+    if (format.width < 64 || format == f64) {
+      return word;
+    }
+    const double value = value_of(format, word);
+    if (!std::isfinite(value) || value == 0) {
+      return word;
+    }
+    const int more =
+        (format.is_integer() ? std::ilogb(value) + 1 : format.precision) - f64.precision;
+    const bool is_at_end = input.range && (value == input.range->low || value == input.range->high);
+    return more <= 0 || is_at_end || ((word >> more) & 0xff) == 0 ? word
+                                                                  : word | random_.bits(more);
+  }
 
   Place any() { return used_[random_.between(0, static_cast<int>(used_.size()) - 1)]; }
   double fraction() { return static_cast<double>(random_.next() >> 11) * 0x1p-53; }
@@ -84,6 +140,12 @@ class Drawer {
       return unbounded;
     }
     const auto [low, high] = *input.range;
+    // Nearly all values of a whole type are huge, so half are spread over its magnitudes.
+    if (input.is_free_integer && high - low > 0x1p20 && random_.coin()) {
+      const double end = low < 0 && random_.coin() ? low : high;
+      const double size = std::floor(std::pow(std::abs(end), fraction()));
+      return std::clamp(std::copysign(size, end), low, high);
+    }
     if (input.format->is_integer()) {
       return std::min(std::floor(low + fraction() * (high - low + 1)), high);
     }
@@ -104,7 +166,7 @@ class Drawer {
 
   double special(const Input& input) {
     using Double = std::numeric_limits<double>;
-    const Format& format = input.format->is_integer() ? f32 : *input.format;
+    const Format& format = drawn_format(input);
     const double smallest = power_of_two(format.min_exponent);
     const std::array values{0.0,
                             0.0,
@@ -129,7 +191,7 @@ class Drawer {
   }
 
   double of_kind(const Input& input, int kind) {
-    const Format& format = input.format->is_integer() ? f32 : *input.format;
+    const Format& format = drawn_format(input);
     const int reach = format == f32 ? 26 : 56;
     const auto& constants = domain_.constants;
     switch (kind) {
@@ -173,7 +235,7 @@ class Drawer {
     }
   }
 
-  std::uint64_t fitted(const Input& input, double value) {
+  Bits fitted(const Input& input, double value) {
     const auto word = word_of(*input.format, value);
     return input.admits(value) && input.admits(value_of(*input.format, word))
                ? word
@@ -182,7 +244,7 @@ class Drawer {
   }
 
   /// Makes one value equal or next to another, a power of two times it, or what cancels two others.
-  void relate(std::span<std::uint64_t> point) {
+  void relate(std::span<Bits> point) {
     const std::array places{any(), any(), any()};
     const auto [input, word] = places[0];
     const double a = value_of(*places[1].input->format, point[places[1].word]);

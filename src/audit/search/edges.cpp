@@ -1,6 +1,7 @@
 #include "src/audit/search/edges.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include "reference/measures.h"
 #include "src/audit/search/drawing.h"
@@ -14,6 +15,16 @@ constexpr std::size_t most_starts = 400;
 
 /// For each sum and comparison, which side of its edge it was on when it first ran.
 using Sides = std::map<const ir::Instruction*, bool>;
+
+/// The value with as many others between it and `a` as between it and `b`.
+Bits halfway(const Format& format, Bits a, Bits b) {
+  const auto position = [&](Bits bits) {
+    const auto steps = static_cast<__int128>(steps_from_zero(format, bits));
+    return (bits & format.sign_mask()) != 0 ? -steps : steps;
+  };
+  const auto middle = std::midpoint(position(a), position(b));
+  return from_steps(format, middle < 0, middle < 0 ? -middle : middle);
+}
 
 class EdgeFinder {
  public:
@@ -59,7 +70,7 @@ class EdgeFinder {
   }
 
   /// Looks for an edge on the way from the point to where one of its words is `far`.
-  void cross(Words point, const Format& format, std::size_t word, std::uint64_t far) {
+  void cross(Words point, const Format& format, std::size_t word, Bits far) {
     auto near = point[word];
     const Sides here = sides_at(point);
     point[word] = far;
@@ -72,10 +83,8 @@ class EdgeFinder {
       return;
     }
     ++crossings_[edge->first];
-    const std::int64_t direction = value_of(format, far) > value_of(format, near) ? 1 : -1;
     while (ulp_distance(format, near, far) > 1 && spent_ < instruction_budget) {
-      point[word] = stepped(
-          format, near, direction * static_cast<std::int64_t>(ulp_distance(format, near, far) / 2));
+      point[word] = halfway(format, near, far);
       const Sides middle = sides_at(point);
       (middle.contains(edge->first) && middle.at(edge->first) == edge->second ? near : far) =
           point[word];

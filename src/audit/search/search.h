@@ -1,6 +1,7 @@
 #pragma once
 
 #include "src/audit/builds/gap.h"
+#include "src/audit/search/spec_errors.h"
 #include "support/progress.h"
 
 namespace ulpscope {
@@ -19,6 +20,7 @@ struct BuildTally {
   std::uint64_t differing = 0;
   std::uint64_t beyond_tolerance = 0;
   std::uint64_t class_changes = 0;
+  std::uint64_t integer_changes = 0;
   std::uint64_t uncertain = 0;
   std::uint64_t ordinary_cases = 0;
   std::uint64_t ordinary_beyond_tolerance = 0;
@@ -26,6 +28,7 @@ struct BuildTally {
   std::uint64_t crashes = 0;  // These two are its own.
   std::uint64_t timeouts = 0;
   std::uint64_t digest = 0;          // Of its results where they differ. Sums merge in any order.
+  std::optional<SpecTally> spec;     // With --spec and --max-ulp.
   std::vector<Lead> ordinary_leads;  // The first few, and so a fair sample.
   std::map<int, std::vector<Lead>> leads;  // By the sort of difference. The largest comes first.
 
@@ -49,10 +52,21 @@ struct AuditPlan {
   unsigned threads;
 };
 
+/// A point at which some builds ran out of time.
+struct LatePoint {
+  Words point;
+  std::vector<std::size_t> builds;
+  bool is_ordinary;
+  std::optional<std::size_t> finished_on;  // A build that did not.
+};
+
 struct SearchResult {
   std::vector<BuildTally> comparisons;
   Pace pace;
-  std::optional<Words> unfinished;  // A point at which the first build crashed or did not end.
+  std::optional<Words> unfinished;  // A point at which every CPU crashed, or none ended.
+  /// One of the points that were not compared, since a build gave no result and may only be slow.
+  std::optional<LatePoint> undecided;
+  bool has_only_blanks = false;  // See `gives_only_blanks`.
 };
 
 /// `builds` may end with one more than is compared, a CPU that only finds the endless loops.

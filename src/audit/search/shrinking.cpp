@@ -16,7 +16,7 @@ constexpr std::size_t most_candidates = 4096;
 constexpr double plain_values[]{0, 1, 2, 3, 0.1, 0.3, 10, -1};
 
 /// Roughly the characters that it takes, with a power of two counted as short.
-int complexity(const Format& format, std::uint64_t word) {
+int complexity(const Format& format, Bits word) {
   const double value = value_of(format, word);
   if (!std::isfinite(value) || value == 0) {
     return (value == 0 ? 1 : 12) + (std::signbit(value) ? 2 : 0);
@@ -45,13 +45,20 @@ class Simplifier {
   Simplifier(const InputDomain& domain, const Words& point)
       : domain_(domain), point_(point), found_{domain.words} {
     domain.for_each_word(point, [&](const Input& input, std::size_t word) {
-      if (!input.is_length) {
+      if (!input.is_length && !input.seems_unread) {
         places_.push_back({&input, word});
       }
     });
   }
 
   Points candidates(Random& random) {
+    Words unsaid = point_;
+    for (const Input& input : domain_.inputs) {
+      if (input.seems_unread) {
+        std::ranges::copy(input.unsaid, unsaid.data() + input.first);
+      }
+    }
+    add(unsaid);
     for (const Input& length : domain_.inputs) {
       for (std::uint64_t run = length.is_length ? point_[length.first] / 2 : 0; run > 0; run /= 2) {
         for (std::uint64_t first = 0;
@@ -67,7 +74,7 @@ class Simplifier {
     for (int tries = 0; tries < 256; ++tries) {  // Equal magnitudes stay equal.
       const auto salt = random.next();
       offer([&](double value, std::size_t) {
-        Random drawn(salt, word_of(f64, std::abs(value)));
+        Random drawn(salt, static_cast<std::uint64_t>(word_of(f64, std::abs(value))));
         const double plain =
             drawn.between(1, tries % 2 == 0 ? 9 : 30) / (drawn.coin() ? 10.0 : 1.0);
         return std::isnormal(value) ? (tries % 4 < 2 ? plain : std::copysign(plain, value)) : value;
@@ -150,7 +157,8 @@ class Simplifier {
 int complexity(const InputDomain& domain, WordSpan point) {
   int total = 0;
   domain.for_each_word(point, [&](const Input& input, std::size_t word) {
-    total += complexity(*input.format, point[word]);
+    const bool is_unsaid = input.seems_unread && point[word] == input.unsaid[word - input.first];
+    total += is_unsaid ? 0 : complexity(*input.format, point[word]);
   });
   return total;
 }

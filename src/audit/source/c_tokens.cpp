@@ -6,6 +6,8 @@
 #include <optional>
 #include <string>
 
+#include "support/add_once.h"
+
 namespace ulpscope {
 namespace {
 
@@ -154,6 +156,22 @@ std::vector<CToken> c_tokens(std::string_view source) {
     }
   }
   return tokens;
+}
+
+std::vector<CToken> code_tokens(std::string_view source) {
+  auto tokens = c_tokens(source);
+  std::erase_if(tokens, [](const CToken& token) { return token.is_in_directive; });
+  return tokens;
+}
+
+void add_numbers(const std::string& source, std::vector<double>& numbers) {
+  constexpr std::size_t most = 256;
+  for (const auto& token : code_tokens(source)) {
+    const double value = token.is_name() ? 0 : std::strtod(token.text.data(), nullptr);
+    if (value > 0 && numbers.size() < most) {
+      add_once(numbers, value);
+    }
+  }
 }
 
 std::size_t closing_bracket(const std::vector<CToken>& tokens, std::size_t open) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -16,6 +17,12 @@ struct CToken {
 
 /// Leaves out comments. Punctuation comes a character at a time, except for ::, -> and ==.
 std::vector<CToken> c_tokens(std::string_view source);
+
+/// The same without the directives.
+std::vector<CToken> code_tokens(std::string_view source);
+
+/// Adds the positive numbers that stand in the code to `numbers`, each once, up to 256 in all.
+void add_numbers(const std::string& source, std::vector<double>& numbers);
 
 /// The index of the bracket that closes the (, [, { or < at `open`; the size if there is none.
 std::size_t closing_bracket(const std::vector<CToken>& tokens, std::size_t open);

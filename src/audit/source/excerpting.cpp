@@ -55,6 +55,12 @@ std::vector<bool> reached(const std::vector<CToken>& tokens,
   return is_reached;
 }
 
+/// Only tokens go, since a directive among them may belong to a condition that began earlier.
+void blank_out(std::string& text, std::size_t place, const CToken& token) {
+  const auto begin = text.begin() + static_cast<std::ptrdiff_t>(place);
+  std::replace_if(begin, begin + std::ssize(token.text), [](char c) { return c != '\n'; }, ' ');
+}
+
 void splice(std::string_view text, const fs::path& beside, const std::vector<fs::path>& folders,
             std::set<fs::path>& seen, std::string& whole) {
   for (std::size_t start = 0; start < text.size();) {
@@ -102,11 +108,8 @@ std::string reachable_part(const UserFunction& user, std::string_view annotation
   };
   for (auto index = definitions.size(); index-- > 0;) {
     const auto& definition = definitions[index];
-    // Only tokens go, since a directive among them may belong to a condition that began earlier.
     for (auto token = definition.first; !is_reached[index] && token <= definition.last; ++token) {
-      const auto begin = text.begin() + static_cast<std::ptrdiff_t>(place(token));
-      std::replace_if(
-          begin, begin + std::ssize(tokens[token].text), [](char c) { return c != '\n'; }, ' ');
+      blank_out(text, place(token), tokens[token]);
     }
     const auto* const name = &tokens[definition.name];
     if (is_reached[index] &&
@@ -116,6 +119,39 @@ std::string reachable_part(const UserFunction& user, std::string_view annotation
     }
   }
   return text;
+}
+
+std::string without_bodies(const std::string& source) {
+  const auto tokens = code_tokens(source);
+  std::string text = source;
+  for (const auto& definition : definitions_in(tokens)) {
+    const auto* const body = &tokens[definition.body];
+    if (std::find(&tokens[definition.first], body, "constexpr") != body) {
+      continue;
+    }
+    for (const auto* token = body + 1; token != &tokens[definition.last]; ++token) {
+      blank_out(text, token->text.data() - source.data(), *token);
+    }
+  }
+  return text;
+}
+
+std::optional<std::string> template_scope(const std::string& source, const std::string& name) {
+  const auto tokens = code_tokens(source);
+  const std::string head(trim(name.substr(0, name.find_first_of("<("))));
+  std::optional<std::string> found;
+  for (const auto& definition : definitions_in(tokens)) {
+    std::string full;
+    for (const auto scope : definition.scope) {
+      full += scope.empty() ? "" : std::string(scope) + "::";
+    }
+    full += tokens[definition.name].text;
+    if (definition.first != definition.specifiers && ("::" + full).ends_with("::" + head) &&
+        (!found || full == head)) {
+      found = full.substr(0, full.size() - head.size());
+    }
+  }
+  return found;
 }
 
 std::string with_headers(const UserFunction& user) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "device/kernel.h"
@@ -14,6 +15,14 @@ std::string reachable_part(const UserFunction& user, std::string_view annotation
 
 /// The source with the user's own headers in the place of the lines that include them.
 std::string with_headers(const UserFunction& user);
+
+/// The source with every function's body emptied. A CPU's compiler then accepts the declarations of
+/// code that only a GPU's compiler can build.
+std::string without_bodies(const std::string& source);
+
+/// What must stand before `name` to reach a template so named, such as "space::" or "". Empty if
+/// the source defines no such template.
+std::optional<std::string> template_scope(const std::string& source, const std::string& name);
 
 /// "f" of "space::f<float>".
 std::string unqualified(std::string_view name);

@@ -9,7 +9,7 @@
 namespace ulpscope {
 namespace {
 
-std::uint64_t word_for(const Input& input, const TypedValue& typed) {
+Bits word_for(const Input& input, const TypedValue& typed) {
   const Format& format = *input.format;
   if (typed.pattern) {
     if (format.is_integer() ? *typed.pattern > low_bits(format.width)
@@ -17,14 +17,27 @@ std::uint64_t word_for(const Input& input, const TypedValue& typed) {
       throw Error("{} is {}, and {} is no bit pattern of its width", input.name, format.name,
                   excerpt(typed.text));
     }
-    return static_cast<std::uint64_t>(*typed.pattern);
+    return *typed.pattern;
   }
   const auto rounded = round_to(format, typed.number, Rounding::nearest);
   if (format.is_integer() && (rounded.flags != 0 || !rounded.representable)) {
     throw Error("{} is an integer ({}), and cannot be {}", input.name, format.name,
                 excerpt(typed.text));
   }
-  return static_cast<std::uint64_t>(rounded.bits);
+  return rounded.bits;
+}
+
+void leave_out(const Input& input, Words& point, const std::vector<std::string>& names) {
+  if (!input.unsaid.empty()) {
+    std::ranges::copy(input.unsaid, point.data() + input.first);
+  } else if (input.is_global) {
+    throw Error(
+        "the global {0} is still 0, since the code that sets it is not run; give its value too, as "
+        "{0}=...",
+        input.name);
+  } else {
+    throw Error("{} has no value; the inputs are {}", input.name, join(names, ", "));
+  }
 }
 
 Words filled_in(const std::vector<Assignment>& values, const InputDomain& domain) {
@@ -54,8 +67,8 @@ Words filled_in(const std::vector<Assignment>& values, const InputDomain& domain
     });
     if (given(input) == values.end() && sized != domain.inputs.end()) {
       point[input.first] = given(*sized)->values.size() / sized->fixed_length;
-    } else if (given(input) == values.end() && !input.is_also_output) {
-      throw Error("{} has no value; the inputs are {}", input.name, join(names, ", "));
+    } else if (given(input) == values.end()) {
+      leave_out(input, point, names);
     }
   }
   for (const Input& input : domain.inputs) {

@@ -18,8 +18,8 @@ struct GivenPoint {
 std::vector<GivenPoint> points_in_file(const std::filesystem::path& path,
                                        const CDeclaration& declaration);
 
-/// A length may be left out, and so may what the function also writes. Throws for anything else
-/// that is missing, or is too much.
+/// A length may be left out, and so may what the function also writes, and a global that has an
+/// initial value. Throws for anything else that is missing, or is too much.
 Words words_of(const GivenPoint& point, const InputDomain& domain);
 
 }  // namespace ulpscope

@@ -1,10 +1,11 @@
 #include <algorithm>
 
 #include "arrays/array_file.h"
+#include "reference/decimal.h"
 #include "src/audit/source/given_points.h"
+#include "src/audit/source/points_table.h"
 #include "support/error.h"
 #include "support/text.h"
-#include "vectors/text_rows.h"
 
 namespace ulpscope {
 namespace {
@@ -24,7 +25,8 @@ class Columns {
   const Parameter* input_for(const std::string& heading) const {
     const std::string name(trim(heading.substr(0, heading.find('['))));
     const Parameter* found = nullptr;
-    for (const auto& [parameter, length] : parameters_) {
+    for (const auto& declared : parameters_) {
+      const Parameter& parameter = declared.parameter;
       const bool matches = parameter.name == name ||
                            (found == nullptr && lower_case(parameter.name) == lower_case(name));
       found = matches && parameter.is_input ? &parameter : found;
@@ -32,13 +34,18 @@ class Columns {
     return found;
   }
 
-  void add(std::size_t row, const std::string& heading, const TypedValue& value) {
-    if (row >= most_points || ++values_ > most_values) {
-      throw Error("{} holds more than the limit of {} points or {} values", path_.string(),
-                  with_commas(most_points), with_commas(most_values));
+  void begin_point(std::string place) {
+    if (points_.size() >= most_points) {
+      throw Error("there are more points than the limit of {}", with_commas(most_points));
     }
-    while (points_.size() <= row) {
-      points_.push_back({fmt::format("{}, point {}", path_.string(), points_.size() + 1), {}});
+    points_.push_back({std::move(place), {}});
+  }
+
+  std::size_t count() const { return points_.size(); }
+
+  void add(std::size_t row, const std::string& heading, const TypedValue& value) {
+    if (++values_ > most_values) {
+      throw Error("there are more values than the limit of {}", with_commas(most_values));
     }
     auto& all = points_[row].values;
     const auto& name = input_for(heading)->name;
@@ -47,8 +54,8 @@ class Columns {
     if (const auto bracket = heading.find('[');
         bracket != heading.npos &&
         std::strtoul(&heading[bracket + 1], nullptr, 10) != values.size()) {
-      throw Error("{}: the column {} stands where {}[{}] belongs", path_.string(), excerpt(heading),
-                  name, values.size());
+      throw Error("the column {} stands where {}[{}] belongs", excerpt(heading), name,
+                  values.size());
     }
     values.push_back(value);
   }
@@ -69,70 +76,60 @@ class Columns {
   std::uint64_t values_ = 0;
 };
 
-/// For bit patterns and powers of two, which no program's result file holds.
-void read_typed_rows(const fs::path& path, Columns& columns) {
-  std::vector<std::string> headings;
-  std::size_t row = 0;
-  for_each_row(path, 1 << 20, [&](const std::vector<std::string>& fields, std::uint32_t /*line*/) {
-    if (headings.empty()) {
-      headings = std::ranges::any_of(
-                     fields, [&](const auto& field) { return columns.input_for(field) != nullptr; })
-                     ? fields
-                     : headings;
-      return;
-    }
-    if (fields.size() != headings.size()) {
-      throw Error("there are {} values under {} names", fields.size(), headings.size());
-    }
-    for (std::size_t index = 0; index < fields.size(); ++index) {
-      if (columns.input_for(headings[index]) != nullptr) {
-        const auto value = read_value(fields[index]);
-        columns.add(row, headings[index],
-                    value ? *value : throw Error("'{}' is not a number", excerpt(fields[index])));
-      }
-    }
-    ++row;
-  });
+void add_rows(const fs::path& path, const TextSource& source, Columns& columns) {
+  for_each_point(
+      source, [&](const std::string& heading) { return columns.input_for(heading) != nullptr; },
+      [&](const std::vector<PointCell>& cells, std::uint64_t line) {
+        columns.begin_point(fmt::format("{}:{}", path.string(), line));
+        for (const auto& [heading, value] : cells) {
+          columns.add(columns.count() - 1, heading, value);
+        }
+      });
+}
+
+/// The first axis counts the points.
+void add_array(const fs::path& path, const Array& array, const Parameter& input, Columns& columns) {
+  const Format& format = input.format->is_integer() ? f128 : *input.format;
+  const BitArray values = load(array, format, most_values);
+  const std::uint64_t rows = array.shape.empty() ? 1 : array.shape.front();
+  if (values.size() == 0 || (columns.count() > 0 && rows != columns.count())) {
+    throw Error("'{}' has values for {} points, and every input needs them for {}",
+                excerpt(array.name), values.size() == 0 ? 0 : rows,
+                std::max<std::size_t>(columns.count(), 1));
+  }
+  while (columns.count() < rows) {
+    columns.begin_point(fmt::format("{}, point {}", path.string(), columns.count() + 1));
+  }
+  for (std::size_t place = 0; place < values.size(); ++place) {
+    const Real value = decode(format, values[place]);
+    columns.add(place / (values.size() / rows), array.name,
+                {input.format->is_integer() ? with_digits(value, 21) : "", value});
+  }
 }
 
 }  // namespace
 
 std::vector<GivenPoint> points_in_file(const fs::path& path, const CDeclaration& declaration) {
   Columns columns(path, declaration);
-  ArrayFile file{path.string(), Container::table};
+  const ArraySource source(path);
+  const bool is_text = source.container({}) == Container::table;
+  const auto arrays = is_text ? std::vector<Array>{} : source.read({}).arrays;
+  for (const Array& array : arrays) {
+    if (!array.defect.empty() && columns.input_for(array.name) != nullptr) {
+      throw Error("{}", array.defect);
+    }
+  }
   try {
-    file = read_array_file(path);
+    if (is_text) {
+      add_rows(path, TextSource(source.storage(), {}), columns);
+    }
+    for (const Array& array : arrays) {
+      if (const Parameter* input = columns.input_for(array.name)) {
+        add_array(path, array, *input, columns);
+      }
+    }
   } catch (const Error& error) {
-    // To that reader, a table of nothing but bit patterns is a table of words.
-    if (!std::string_view(error.what()).ends_with("has no row of numbers")) {
-      throw;
-    }
-  }
-  const bool has_words = std::ranges::any_of(file.arrays, [&](const Array& array) {
-    return columns.input_for(array.name) != nullptr &&
-           (array.holds_strings || !array.defect.empty());
-  });
-  if (file.is_text() && (has_words || !file.has_names)) {
-    read_typed_rows(path, columns);
-    return std::move(columns).points();
-  }
-  // Text is read again for binary32, so that it is rounded only once.
-  const ArrayFile singles = file.is_text() ? read_array_file(path, {.format = &f32}) : file;
-  for (std::size_t index = 0; index < file.arrays.size(); ++index) {
-    const Parameter* input = columns.input_for(file.arrays[index].name);
-    if (input == nullptr) {
-      continue;
-    }
-    const Array& array = (input->format == &f32 ? singles : file).arrays[index];
-    const Format& format = input->format->is_integer() ? f128 : *input->format;
-    const BitArray values = load(array, format, most_values);
-    const auto per_row =
-        array.shape.empty() || values.size() == 0 ? 1 : values.size() / array.shape.front();
-    for (std::size_t place = 0; place < values.size(); ++place) {
-      const Real value = decode(format, values[place]);
-      columns.add(place / per_row, array.name,
-                  {input->format->is_integer() ? fmt::format("{}", to_double(value)) : "", value});
-    }
+    throw Error("{}", with_name(path.string(), error.what()));
   }
   return std::move(columns).points();
 }

@@ -1,5 +1,4 @@
 #include "fuzz/harness.h"
-#include "src/audit/source/domain.h"
 #include "src/audit/source/excerpting.h"
 
 namespace ulpscope::fuzz {
@@ -8,12 +7,11 @@ namespace {
 void read_function(std::string_view bytes) {
   const UserFunction user{"f", "f.cpp", std::string(bytes)};
   require(reachable_part(user).size() == bytes.size(), "what is left out keeps its place");
-  auto declaration =
-      read_declaration(user.source, bytes.starts_with("template") ? "f<float>" : "f");
-  domain_of(declaration, {});
+  require(without_bodies(user.source).size() == bytes.size(), "and so does an emptied body");
+  template_scope(user.source, "f<float>");
 }
 
-const Registration registration("declaration", read_function);
+const Registration registration("excerpt", read_function);
 
 }  // namespace
 }  // namespace ulpscope::fuzz

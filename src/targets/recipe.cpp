@@ -1,12 +1,30 @@
-#include "src/audit/builds/recipe.h"
+#include "src/targets/recipe.h"
 
 #include <algorithm>
 
+#include "device/cuda/cuda_reducer.h"
+#include "device/cuda/gpu.h"
+#include "device/host/host_reducer.h"
 #include "device/host/host_target.h"
 #include "src/targets/platforms.h"
 #include "support/error.h"
 
 namespace ulpscope {
+
+namespace {
+
+/// In the order in which their flags apply. Throws if they contradict each other.
+std::vector<const Mode*> modes_of_both(const TargetSpec& defined, const TargetSpec& given) {
+  std::string text = platform_in(given.text) + ":default";
+  for (const TargetSpec* spec : {&defined, &given}) {
+    for (const Mode* mode : spec->modes) {
+      text += fmt::format("+{}", mode->name);
+    }
+  }
+  return parse_target(text).modes;
+}
+
+}  // namespace
 
 FlagChange& FlagChange::operator+=(const FlagChange& other) {
   added.insert(added.end(), other.added.begin(), other.added.end());
@@ -16,6 +34,18 @@ FlagChange& FlagChange::operator+=(const FlagChange& other) {
 
 std::unique_ptr<Target> TargetRecipe::open() const {
   return is_cpu() ? open_host(spec, compiler, launcher) : open_target(spec);
+}
+
+std::unique_ptr<Reducer> TargetRecipe::open_reducer(const Format& format, bool is_dot) const {
+  const auto device = device_number(spec.platform, "cuda");
+  if (!is_cpu() && !device) {
+    return nullptr;
+  }
+  auto flags = open()->description().flags;
+  flags.push_back(fmt::format("-DREDUCTION_BITS={}", format.width));
+  flags.push_back(fmt::format("-DREDUCTION_DOT={:d}", is_dot));
+  return device ? open_cuda_reducer(Gpu::open(*device), format, flags)
+                : open_host_reducer(compiler, flags, launcher);
 }
 
 TargetRecipe TargetRecipe::changed(Toolchain toolchain, const FlagChange& change) const {
@@ -42,14 +72,9 @@ TargetRecipe recipe_for(const std::string& target, const NamedRecipes& named) {
   if (const auto found = named.find(target.substr(0, target.find(':'))); found != named.end()) {
     TargetRecipe recipe = found->second;
     recipe.spec.text = target;
-    std::ranges::copy(spec.modes, std::back_inserter(recipe.spec.modes));
+    recipe.spec.modes = modes_of_both(recipe.spec, spec);
     std::ranges::copy(spec.raw_flags, std::back_inserter(recipe.spec.raw_flags));
     return recipe;
-  }
-  if (spec.platform == "reference") {
-    throw Error(
-        "audit shows the reference's values beside every witness; to compare with strict IEEE "
-        "arithmetic, use -t host:strict");
   }
   require_platform(spec);
   return {spec, host_compiler(spec.platform)};
