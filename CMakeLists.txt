@@ -24,21 +24,14 @@ add_compile_options(-ffp-contract=off -Wall -Wextra -Wshadow $<$<BOOL:${ULPSCOPE
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
   add_compile_options(-Wno-restrict) # GCC bug 105329: false alarms inside std::string.
 endif()
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  add_compile_options(-Wno-subobject-linkage) # It takes the sources of a folder's unit for headers.
+endif()
 
-# Each layer is a library of the sources in its folder, and may use only the layers that it links.
-# Functions are global in CMake, and this one is also defined inside other projects.
-function(ulpscope_layer name)
-  cmake_parse_arguments(layer "" "" "SOURCES;USES;PRIVATE" ${ARGN})
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${layer_SOURCES})
-  list(FILTER sources EXCLUDE REGEX "/device/kernels/|/cli/main.cpp$")
-  add_library(ulpscope_${name} STATIC ${sources})
-  target_include_directories(ulpscope_${name} PUBLIC ${PROJECT_SOURCE_DIR})
-  target_link_libraries(ulpscope_${name} PUBLIC ${layer_USES} PRIVATE ${layer_PRIVATE})
-endfunction()
-
+include(cmake/units.cmake)
 include(cmake/library.cmake)
 if(ULPSCOPE_INSTALL)
-  include(packaging/install_library.cmake)
+  include(cmake/install_library.cmake)
 endif()
 if(NOT ULPSCOPE_PROGRAM)
   return()
@@ -46,53 +39,25 @@ endif()
 
 include(cmake/dependencies.cmake)
 include(cmake/embed.cmake)
-include(cmake/precompile.cmake)
 include(cmake/program.cmake)
-
-ulpscope_layer(support SOURCES support/*.cpp
-  USES fmt::fmt Threads::Threads PRIVATE ulpscope_xxhash ${CMAKE_DL_LIBS})
+include(cmake/engines.cmake)
 target_link_libraries(ulpscope_reference PRIVATE ulpscope_mpfr)
-ulpscope_layer(vectors SOURCES vectors/*.cpp USES ulpscope_reference ulpscope_support)
-ulpscope_layer(arrays SOURCES arrays/*.cpp USES ulpscope_reference ulpscope_support
-  PRIVATE ulpscope_hdf5 ulpscope_minizip ulpscope_pcre2-8 nlohmann_json::nlohmann_json)
-ulpscope_layer(device SOURCES device/*.cpp USES ulpscope_reference ulpscope_support)
-ulpscope_layer(commands SOURCES src/*.cpp
-  USES ulpscope_vectors ulpscope_arrays ulpscope_device
-  PRIVATE Boost::headers CLI11::CLI11 nlohmann_json::nlohmann_json ulpscope_mpfr ulpscope_toml
-    ulpscope_dw)
-embed_sources(ulpscope_device device/kernels embedded_sources)
-embed_sources(ulpscope_commands src/document/assets page_assets)
-set_source_files_properties(src/targets/environment.cpp PROPERTIES
-  COMPILE_DEFINITIONS ULPSCOPE_VERSION="${PROJECT_VERSION}")
-set_source_files_properties(src/cli/man_page.cpp PROPERTIES
-  COMPILE_DEFINITIONS ULPSCOPE_RELEASE_DATE="${release_date}")
-
-set_source_files_properties(src/sweep/host_filter.cpp src/diff/segment.cpp arrays/conversion.cpp
-  PROPERTIES COMPILE_OPTIONS -O3)
-set_source_files_properties(device/host/cpu_processor.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=fast)
-
-set_source_files_properties(device/ptx/integer_instructions.cpp device/ptx/float_instructions.cpp
-  device/ptx/conversions.cpp device/ptx/machine.cpp device/ptx/memory.cpp
-  PROPERTIES COMPILE_OPTIONS "-O3;-fno-math-errno;-fno-trapping-math")
-
-precompile_headers(ulpscope_device)
-precompile_headers(ulpscope_commands)
 
 add_library(ulpscope_main OBJECT src/cli/main.cpp)
-target_link_libraries(ulpscope_main PUBLIC ulpscope_commands)
+target_link_libraries(ulpscope_main PUBLIC ulpscope_engines)
 add_program(ulpscope ulpscope_main)
 
 if(ULPSCOPE_INSTALL)
-  include(packaging/install_program.cmake)
+  include(cmake/install_program.cmake)
 endif()
 if(ULPSCOPE_INSTALL AND PROJECT_IS_TOP_LEVEL)
-  include(packaging/packages.cmake)
+  include(cmake/packages.cmake)
 endif()
 
 if(ULPSCOPE_TESTS)
   enable_testing()
-  add_subdirectory(fuzz)
+  add_subdirectory(tests/fuzz fuzz)
   add_subdirectory(tests)
-  add_subdirectory(bench)
-  add_subdirectory(tools)
+  add_subdirectory(tests/bench bench)
+  add_subdirectory(tests/tools tools)
 endif()

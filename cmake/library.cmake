@@ -4,11 +4,16 @@ if(ulpscope_mpfr_problem)
   message(FATAL_ERROR "${ulpscope_mpfr_problem}")
 endif()
 
-ulpscope_layer(reference SOURCES reference/*.cpp)
+ulpscope_sources(reference_sources reference)
+add_library(ulpscope_reference STATIC ${reference_sources})
+target_include_directories(ulpscope_reference PUBLIC ${PROJECT_SOURCE_DIR})
+ulpscope_compile_by_folder(ulpscope_reference)
 
 # One archive, which holds the reference's objects too and shows only include/.
-file(GLOB library_sources CONFIGURE_DEPENDS library/*.cpp)
-add_library(ulpscope_library STATIC ${library_sources} $<TARGET_OBJECTS:ulpscope_reference>)
+ulpscope_sources(library_sources src/api)
+add_library(ulpscope_library STATIC ${library_sources})
+ulpscope_compile_by_folder(ulpscope_library)
+target_sources(ulpscope_library PRIVATE $<TARGET_OBJECTS:ulpscope_reference>)
 add_library(ulpscope::ulpscope ALIAS ulpscope_library)
 target_include_directories(ulpscope_library
   PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> PRIVATE ${PROJECT_SOURCE_DIR})
@@ -21,7 +26,7 @@ foreach(target ulpscope_reference ulpscope_library)
     PRIVATE ${ULPSCOPE_MPFR_INCLUDE_DIR} ${ULPSCOPE_GMP_INCLUDE_DIR})
   # Fit for a shared object. Hidden symbols keep such code as quick as a program's.
   set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON
-    CXX_VISIBILITY_PRESET hidden UNITY_BUILD OFF INTERPROCEDURAL_OPTIMIZATION OFF)
+    CXX_VISIBILITY_PRESET hidden INTERPROCEDURAL_OPTIMIZATION OFF)
   if(NOT PROJECT_IS_TOP_LEVEL)
     # A parent's flags reach these sources too. Ours come later, and so they win.
     target_compile_options(${target} PRIVATE -fno-fast-math -ffp-contract=off -fexceptions -w)

@@ -7,6 +7,7 @@
 #include <mutex>
 #include <optional>
 
+#include "support/context.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/hash.h"
@@ -22,19 +23,6 @@ namespace fs = std::filesystem;
 
 constexpr std::uintmax_t most_compiled_bytes = 512 * mebibyte;
 constexpr std::chrono::days longest_unused{90};
-
-fs::path chosen_folder() {
-  if (const auto chosen = environment_variable("ULPSCOPE_CACHE_DIR"); !chosen.empty()) {
-    return chosen;
-  }
-  // The XDG Base Directory Specification has a relative path ignored.
-  if (const fs::path base = environment_variable("XDG_CACHE_HOME"); base.is_absolute()) {
-    return base / "ulpscope";
-  }
-  std::error_code ignored;
-  const fs::path home = environment_variable("HOME");
-  return fs::is_directory(home, ignored) ? home / ".cache/ulpscope" : fs::path();
-}
 
 /// Makes it if it is missing.
 bool is_own_folder(const fs::path& folder) {
@@ -143,7 +131,7 @@ std::string file_stamp(const fs::path& path) {
 }
 
 fs::path cache_folder() {
-  auto folder = chosen_folder();
+  auto folder = current_context().cache;
   if (folder.empty()) {
     return folder;
   }

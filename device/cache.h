@@ -8,8 +8,8 @@
 
 namespace ulpscope {
 
-/// $ULPSCOPE_CACHE_DIR, or else ulpscope in $XDG_CACHE_HOME or ~/.cache, made if need be. We run
-/// what it holds, so where others can write there, it is this user's own folder inside.
+/// The context's cache, made if need be. We run what it holds, so where others can write there, it
+/// is this user's own folder inside.
 /// Empty if there is no such place.
 std::filesystem::path cache_folder();
 

@@ -5,12 +5,14 @@
 namespace ulpscope {
 namespace {
 
-using Operands = std::span<const mpfr_srcptr>;
+using MpfrOperands = std::span<const mpfr_srcptr>;
 
-int reciprocal(mpfr_ptr result, Operands x) { return mpfr_ui_div(result, 1, x[0], MPFR_RNDZ); }
+int precise_reciprocal(mpfr_ptr result, MpfrOperands x) {
+  return mpfr_ui_div(result, 1, x[0], MPFR_RNDZ);
+}
 
 template <auto holds, bool wanted = true>
-int predicate(mpfr_ptr result, Operands x) {
+int precise_predicate(mpfr_ptr result, MpfrOperands x) {
   return mpfr_set_ui(result, (holds(x[0], x[1]) != 0) == wanted ? 1 : 0, MPFR_RNDZ);
 }
 
@@ -24,7 +26,7 @@ PreciseFormula precise_formula(const Operation& operation) {
       {"div", precisely<mpfr_div, 0, 1>},
       {"sqrt", precisely<mpfr_sqrt, 0>},
       {"fma", precisely<mpfr_fma, 0, 1, 2>},
-      {"rcp", reciprocal},
+      {"rcp", precise_reciprocal},
       {"remainder", precisely<mpfr_remainder, 0, 1>},
       {"fmod", precisely<mpfr_fmod, 0, 1>},
       {"neg", precisely<mpfr_neg, 0>},
@@ -32,12 +34,12 @@ PreciseFormula precise_formula(const Operation& operation) {
       {"copysign", precisely<mpfr_copysign, 0, 1>},
       {"fmin", precisely<mpfr_min, 0, 1>},
       {"fmax", precisely<mpfr_max, 0, 1>},
-      {"equal", predicate<mpfr_equal_p>},
-      {"not_equal", predicate<mpfr_equal_p, false>},
-      {"less", predicate<mpfr_less_p>},
-      {"less_equal", predicate<mpfr_lessequal_p>},
-      {"greater", predicate<mpfr_greater_p>},
-      {"greater_equal", predicate<mpfr_greaterequal_p>},
+      {"equal", precise_predicate<mpfr_equal_p>},
+      {"not_equal", precise_predicate<mpfr_equal_p, false>},
+      {"less", precise_predicate<mpfr_less_p>},
+      {"less_equal", precise_predicate<mpfr_lessequal_p>},
+      {"greater", precise_predicate<mpfr_greater_p>},
+      {"greater_equal", precise_predicate<mpfr_greaterequal_p>},
       {"floor", precisely<mpfr_rint_floor, 0>},
       {"ceil", precisely<mpfr_rint_ceil, 0>},
       {"trunc", precisely<mpfr_rint_trunc, 0>},

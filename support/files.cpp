@@ -11,11 +11,10 @@
 #include <cstdlib>
 #include <random>
 
+#include "support/context.h"
 #include "support/error.h"
 #include "support/inputs.h"
-#include "support/interrupt.h"
 #include "support/leftovers.h"
-#include "support/mishap.h"
 #include "support/process.h"
 #include "support/streams.h"
 
@@ -104,8 +103,8 @@ TemporaryDirectory::TemporaryDirectory() {
   auto pattern = (parent / "ulpscope-XXXXXX").string();
   const Leftovers leftovers;
   if (::mkdtemp(pattern.data()) == nullptr) {
-    stop_for_mishap(fmt::format("{}: cannot write: {}; set TMPDIR to a writable folder",
-                                parent.string(), system_message()));
+    stop_run(fmt::format("{}: cannot write: {}; set TMPDIR to a writable folder", parent.string(),
+                         system_message()));
   }
   path_ = pattern;
   leftovers.add(path_);

@@ -26,7 +26,7 @@ void Leftovers::forget(const std::filesystem::path& path) const { list_.paths.er
 void Leftovers::add(pid_t leader) const { list_.leaders.insert(leader); }
 void Leftovers::forget(pid_t leader) const { list_.leaders.erase(leader); }
 
-void Leftovers::clear_and_exit(int status) const {
+void Leftovers::clear() const {
   for (const pid_t leader : list_.leaders) {
     ::kill(-leader, SIGKILL);
     ::waitpid(leader, nullptr, 0);
@@ -35,7 +35,6 @@ void Leftovers::clear_and_exit(int status) const {
     std::error_code ignored;
     std::filesystem::remove_all(path, ignored);
   }
-  ::_exit(status);
 }
 
 }  // namespace ulpscope

@@ -20,8 +20,8 @@ class Leftovers {
   void add(pid_t leader) const;
   void forget(pid_t leader) const;
 
-  /// Kills the processes, removes the files and ends the program.
-  [[noreturn]] void clear_and_exit(int status) const;
+  /// Kills the processes and removes the files.
+  void clear() const;
 
  private:
   struct List;

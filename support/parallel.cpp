@@ -8,7 +8,7 @@
 #include <thread>
 #include <vector>
 
-#include "support/interrupt.h"
+#include "support/context.h"
 
 namespace ulpscope {
 
@@ -26,7 +26,9 @@ bool run_in_parallel(std::size_t count, unsigned threads,
   std::atomic<std::size_t> done = 0;
   std::once_flag first_failure;
   std::exception_ptr failure;
+  Context& context = current_context();
   const auto work = [&] {
+    const UsingContext using_context(context);
     try {
       for (auto index = next++; index < count && !interrupted(); index = next++) {
         task(index);

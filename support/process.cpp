@@ -11,11 +11,10 @@
 #include <csignal>
 #include <cstring>
 
+#include "support/context.h"
 #include "support/error.h"
 #include "support/inputs.h"
-#include "support/interrupt.h"
 #include "support/leftovers.h"
-#include "support/mishap.h"
 #include "support/text.h"
 
 namespace ulpscope {
@@ -57,7 +56,7 @@ FileDescriptor open_lifeline() {
   const auto message =
       fmt::format("cannot start {}: {}", program, std::generic_category().message(error));
   if (error == EAGAIN || error == ENOMEM || error == EMFILE || error == ENFILE) {
-    stop_for_mishap(message);
+    stop_run(message);
   }
   throw Error("{}", message);
 }

@@ -2,37 +2,29 @@
 
 #include <chrono>
 #include <cstdint>
+#include <functional>
 #include <mutex>
 #include <string>
 
 namespace ulpscope {
 
-/// Shows on standard error how far long work has come: on a terminal as one line that is rewritten,
-/// elsewhere as a line every ten seconds. Short work shows nothing. Any thread may advance it.
+/// Counts how far long work has come. Any thread may advance it.
 class Progress {
  public:
-  Progress();
-  Progress(const Progress&) = delete;
-  Progress& operator=(const Progress&) = delete;
-  ~Progress() { finish(); }
+  /// Told of each advance, by one thread at a time. `share` is above 0. An empty `activity` says
+  /// that the work has paused or ended.
+  std::function<void(const std::string& activity, double share, double seconds_left)> listener;
 
   void begin(std::string activity, std::uint64_t total);
   void advance(std::uint64_t amount = 1);
-
-  /// Clears the line.
   void finish();
 
  private:
-  using Clock = std::chrono::steady_clock;
-
   std::mutex mutex_;
-  bool on_terminal_;
-  bool line_is_shown_ = false;
   std::string activity_;
   std::uint64_t total_ = 0;
   std::uint64_t done_ = 0;
-  Clock::time_point began_;
-  Clock::time_point last_shown_ = Clock::now();
+  std::chrono::steady_clock::time_point began_;
 };
 
 }  // namespace ulpscope

@@ -2,10 +2,10 @@ find_package(GTest REQUIRED)
 include(GoogleTest)
 
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER test_sources EXCLUDE REGEX "/tests/library/[^/]*$|/full_gpu_driver.cpp$")
+list(FILTER test_sources EXCLUDE REGEX "/tests/(library|fuzz|bench|tools)/[^/]*$|/full_gpu_driver.cpp$")
 add_library(ulpscope_test_cases OBJECT ${test_sources})
 target_link_libraries(ulpscope_test_cases PUBLIC
-  ulpscope_commands ulpscope_mpfr GTest::gtest_main GTest::gmock Boost::headers
+  ulpscope_engines ulpscope_mpfr GTest::gtest_main GTest::gmock Boost::headers
   nlohmann_json::nlohmann_json)
 # Compiling takes longer than running, except where millions of cases pass through the test's code.
 target_compile_options(ulpscope_test_cases PRIVATE -O0)
@@ -13,7 +13,7 @@ set_source_files_properties(model/every_input.cpp reference/rational_oracle.cpp 
   PROPERTIES COMPILE_OPTIONS -O1)
 # With GNU extensions, cpp_bin_float would need libquadmath.
 set_source_files_properties(reference/boost_functions.cpp PROPERTIES COMPILE_OPTIONS "-O1;-std=c++20")
-precompile_headers(ulpscope_test_cases <gmock/gmock.h> <nlohmann/json.hpp>)
+ulpscope_compile_by_folder(ulpscope_test_cases)
 
 add_program(ulpscope_tests ulpscope_test_cases ulpscope_fuzz_targets)
 add_dependencies(ulpscope_tests ulpscope full_gpu_driver)
@@ -37,6 +37,7 @@ target_link_libraries(library_tests PRIVATE
 target_compile_options(library_tests PRIVATE -O0 -ffast-math -Wpedantic -Wconversion)
 target_link_options(library_tests PRIVATE -ffast-math)
 set_target_properties(library_tests PROPERTIES CXX_STANDARD 17)
+ulpscope_compile_by_folder(library_tests)
 gtest_discover_tests(library_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 120)
 
 # The worker is compiled at run time; building it here too puts it under the warnings and the linter.

@@ -5,7 +5,7 @@
 
 #include <csignal>
 
-#include "src/record/findings.h"
+#include "src/commands/common/findings.h"
 #include "support/error.h"
 #include "support/text.h"
 

@@ -152,12 +152,16 @@ Strings heavy_headers(const Tree& tree) {
   return reaching(
       tree, {"nlohmann/", "boost/", "CLI/", "toml++/", "hdf5.h", "mpfr.h", "regex", "iostream"},
       [](const std::string& file) {
-        const std::set<std::string> exempt{
-            "arrays/hdf5_attributes.h",      "arrays/hdf5_library.h",
-            "library/default_state.h",       "reference/arithmetic_apply.h",
-            "reference/mpfr_bridge.h",       "reference/precise.h",
-            "reference/special_functions.h", "src/record/json_fields.h",
-            "src/record/record_fields.h",    "src/record/study_fields.h"};
+        const std::set<std::string> exempt{"src/arrays/hdf5_attributes.h",
+                                           "src/arrays/hdf5_library.h",
+                                           "src/api/default_state.h",
+                                           "reference/arithmetic_apply.h",
+                                           "reference/mpfr_bridge.h",
+                                           "reference/precise.h",
+                                           "reference/special_functions.h",
+                                           "src/output/json_fields.h",
+                                           "src/commands/common/record_fields.h",
+                                           "src/commands/common/study_fields.h"};
         return file.ends_with(".h") && !exempt.contains(file);
       });
 }
@@ -200,9 +204,9 @@ TEST(Layers, EveryFolderOfTheTableIsThere) {
 }
 
 TEST(Layers, AnIncludeUpwardOrSidewaysOrFromAnUnlistedFolderIsCaught) {
-  for (const auto& [file, name] : {std::pair{"src/differ/judge.cpp", "src/record/record.h"},
-                                   {"src/sweep/sweep.cpp", "src/check/check.h"},
-                                   {"src/sweep/sweep.cpp", "src/audit/ir/machine.h"},
+  for (const auto& [file, name] : {std::pair{"src/judge/judge.cpp", "src/commands/common/record.h"},
+                                   {"src/commands/sweep/sweep.cpp", "src/commands/check/check.h"},
+                                   {"src/commands/sweep/sweep.cpp", "src/program/ir/machine.h"},
                                    {"reference/format.cpp", "../support/text.h"},
                                    {"src/new/new.cpp", "support/text.h"}}) {
     EXPECT_THAT(against_the_layers(with_line(file, std::string("#include \"") + name + '"')),
@@ -225,16 +229,16 @@ TEST(Layers, DevicesNeverReachMpfr) {
 
 TEST(Layers, HeavyHeadersStayOutOfOurs) {
   EXPECT_THAT(heavy_headers(our_tree()), IsEmpty());
-  EXPECT_THAT(
-      heavy_headers(with_line("src/cli/command_line.h", "#include \"src/record/record_fields.h\"")),
-      ElementsAre("src/cli/command_line.h reaches nlohmann/json.hpp"));
+  EXPECT_THAT(heavy_headers(with_line("src/cli/command_line.h",
+                                      "#include \"src/commands/common/record_fields.h\"")),
+              ElementsAre("src/cli/command_line.h reaches nlohmann/json.hpp"));
 }
 
 TEST(Layers, OnlyTheCommandLayerPrints) {
   EXPECT_THAT(printing_outside_the_commands(our_tree()), IsEmpty());
-  EXPECT_THAT(
-      printing_outside_the_commands(with_line("src/check/check.cpp", "std::fputs(a, stderr);")),
-      ElementsAre("src/check/check.cpp uses stderr"));
+  EXPECT_THAT(printing_outside_the_commands(
+                  with_line("src/commands/check/check.cpp", "std::fputs(a, stderr);")),
+              ElementsAre("src/commands/check/check.cpp uses stderr"));
 }
 
 }  // namespace

@@ -5,7 +5,7 @@
 
 #include "reference/exact_sum.h"
 #include "reference/rounding.h"
-#include "support/interrupt.h"
+#include "support/context.h"
 #include "vectors/sampler.h"
 
 namespace ulpscope {

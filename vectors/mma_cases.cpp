@@ -7,7 +7,7 @@
 namespace ulpscope {
 namespace {
 
-enum class Recipe : std::uint8_t {
+enum class MmaRecipe : std::uint8_t {
   ordinary,
   wide,
   subnormal,
@@ -18,7 +18,7 @@ enum class Recipe : std::uint8_t {
   special,
   any_bits,
 };
-constexpr std::uint64_t recipe_count = static_cast<std::uint64_t>(Recipe::any_bits) + 1;
+constexpr std::uint64_t recipe_count = static_cast<std::uint64_t>(MmaRecipe::any_bits) + 1;
 
 class CaseWriter : Random {
  public:
@@ -45,25 +45,25 @@ class CaseWriter : Random {
                                            : i32.sign_mask() - 1 - distance);
   }
 
-  void write(Recipe recipe) {
+  void write(MmaRecipe recipe) {
     const int lowest = accumulator_.min_exponent - accumulator_.fraction_bits;
     const int anywhere = between(std::max(lowest, 2 * input_.min_exponent),
                                  std::min(accumulator_.max_exponent, 2 * input_.max_exponent));
     switch (recipe) {
-      case Recipe::ordinary:
+      case MmaRecipe::ordinary:
         return fill(-4, 2);
-      case Recipe::wide:
+      case MmaRecipe::wide:
         return fill(anywhere - 40, anywhere);
-      case Recipe::subnormal:
+      case MmaRecipe::subnormal:
         fill(anywhere - 8, anywhere);
         for (Word& word : coin() ? a_ : b_) {
           word = value(input_, input_.min_exponent - between(0, input_.fraction_bits));
         }
         return thin_out();
-      case Recipe::cancelling:
+      case MmaRecipe::cancelling:
         fill(anywhere - between(0, 30), anywhere);
         return cancel();
-      case Recipe::staircase: {
+      case MmaRecipe::staircase: {
         // One large term, and the others where alignment or the last rounding cuts them.
         const int depth = coin() ? between(9, 28) : accumulator_.precision + between(-1, 3);
         fill(anywhere - depth - 2, anywhere - depth);
@@ -74,15 +74,15 @@ class CaseWriter : Random {
         }
         return thin_out();
       }
-      case Recipe::underflow: {
+      case MmaRecipe::underflow: {
         const int top = between(lowest - 3, accumulator_.min_exponent + 1);
         fill(top - between(0, 26), top);
         return thin_out();
       }
-      case Recipe::overflow:
+      case MmaRecipe::overflow:
         fill(accumulator_.max_exponent - 4, accumulator_.max_exponent + between(-1, 2));
         return coin() ? cancel() : thin_out();
-      case Recipe::special:
+      case MmaRecipe::special:
         fill(anywhere - 4, anywhere);
         thin_out();
         for (int count = between(1, 3); count > 0; --count) {
@@ -92,7 +92,7 @@ class CaseWriter : Random {
         }
         c_ = coin() ? special(accumulator_) : c_;
         return;
-      case Recipe::any_bits:
+      case MmaRecipe::any_bits:
         // This also sets the low bits of TF32 operands, which the hardware must ignore.
         for (const auto operands : {a_, b_}) {
           std::ranges::generate(operands, [&] { return static_cast<Word>(bits(input_.width)); });
@@ -183,7 +183,7 @@ MmaCases adversarial_mma_cases(const MmaForm& form, std::uint64_t seed, std::uin
     if (form.input->is_integer()) {
       writer.write_integers();
     } else {
-      writer.write(static_cast<Recipe>((first + index) % recipe_count));
+      writer.write(static_cast<MmaRecipe>((first + index) % recipe_count));
     }
   }
   return cases;

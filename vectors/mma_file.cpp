@@ -39,7 +39,7 @@ Word parse_value(const std::string& field, const Format& format) {
 }
 
 /// A title or a row of column names: no field could be a value.
-bool is_heading(const std::vector<std::string>& fields) {
+bool is_mma_heading(const std::vector<std::string>& fields) {
   return std::isalpha(static_cast<unsigned char>(fields.front().front())) != 0 &&
          std::ranges::none_of(fields, [](const std::string& field) {
            return digits_in(field) >= 8 && from_hex(field);
@@ -54,7 +54,7 @@ MmaFile read_mma_file(const std::filesystem::path& path, const MmaForm& form) {
   constexpr std::size_t longest_line = 64 * most_products;
   for_each_row(
       path, longest_line, [&](const std::vector<std::string>& fields, std::uint32_t number) {
-        if (products == 0 && is_heading(fields)) {
+        if (products == 0 && is_mma_heading(fields)) {
           return;
         }
         if (products == 0) {

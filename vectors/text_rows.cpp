@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "support/context.h"
 #include "support/error.h"
 #include "support/files.h"
-#include "support/interrupt.h"
 #include "support/text.h"
 
 namespace ulpscope {

@@ -20,7 +20,7 @@ struct Proposal {
 };
 
 /// Declared here, after cublasLt.h of CUDA 13.0, so that building needs no toolkit.
-struct Api {
+struct LtApi {
   SharedLibrary library = load_nvidia_library(
       "ULPSCOPE_CUBLASLT",
       {"libcublasLt.so.13", "libcublasLt.so.12", "libcublasLt.so.11", "libcublasLt.so"},
@@ -44,12 +44,12 @@ struct Api {
                   std::uint64_t, std::size_t, void*) = library["cublasLtMatmul"];
 };
 
-const Api& api() {
-  static const Api loaded;
+const LtApi& lt_api() {
+  static const LtApi loaded;
   return loaded;
 }
 
-void check(int status) {
+void check_lt(int status) {
   if (status != 0) {
     throw Error("cuBLASLt refused the product (status {})", status);
   }
@@ -58,7 +58,7 @@ void check(int status) {
 template <class Create, class... Arguments>
 std::shared_ptr<void> create(Destroy destroy, Create function, Arguments... arguments) {
   void* created = nullptr;
-  check(function(&created, arguments...));
+  check_lt(function(&created, arguments...));
   return {created, destroy};
 }
 
@@ -97,27 +97,27 @@ TimedProduct::TimedProduct(const Gpu& gpu, const Format& format, std::size_t siz
       b_(gpu, b.size()),
       product_(gpu, result_bytes_),
       workspace_(gpu, workspace_bytes),
-      library_(create(api().destroy, api().create)),
-      operation_(create(api().destroy_operation, api().create_operation, types_of(format).compute,
-                        types_of(*result_).data)),
-      operand_layout_(create(api().destroy_layout, api().create_layout, types_of(format).data, size,
-                             size, size)),
-      result_layout_(create(api().destroy_layout, api().create_layout, types_of(*result_).data,
-                            size, size, size)) {
+      library_(create(lt_api().destroy, lt_api().create)),
+      operation_(create(lt_api().destroy_operation, lt_api().create_operation,
+                        types_of(format).compute, types_of(*result_).data)),
+      operand_layout_(create(lt_api().destroy_layout, lt_api().create_layout, types_of(format).data,
+                             size, size, size)),
+      result_layout_(create(lt_api().destroy_layout, lt_api().create_layout,
+                            types_of(*result_).data, size, size, size)) {
   a_.upload(a);
   b_.upload(b);
   // The 8-bit formats reach the tensor cores only with the first operand transposed.
   constexpr int transposed = /*CUBLAS_OP_T*/ 1;
-  check(api().set_operation(operation_.get(), /*CUBLASLT_MATMUL_DESC_TRANSA*/ 3, &transposed,
-                            sizeof transposed));
-  const auto preference = create(api().destroy_preference, api().create_preference);
-  check(api().set_preference(preference.get(), /*CUBLASLT_MATMUL_PREF_MAX_WORKSPACE_BYTES*/ 1,
-                             &workspace_bytes, sizeof workspace_bytes));
+  check_lt(lt_api().set_operation(operation_.get(), /*CUBLASLT_MATMUL_DESC_TRANSA*/ 3, &transposed,
+                                  sizeof transposed));
+  const auto preference = create(lt_api().destroy_preference, lt_api().create_preference);
+  check_lt(lt_api().set_preference(preference.get(), /*CUBLASLT_MATMUL_PREF_MAX_WORKSPACE_BYTES*/ 1,
+                                   &workspace_bytes, sizeof workspace_bytes));
   std::array<Proposal, 4> proposals{};
   int count = 0;
-  check(api().propose(library_.get(), operation_.get(), operand_layout_.get(),
-                      operand_layout_.get(), result_layout_.get(), result_layout_.get(),
-                      preference.get(), proposals.size(), proposals.data(), &count));
+  check_lt(lt_api().propose(library_.get(), operation_.get(), operand_layout_.get(),
+                            operand_layout_.get(), result_layout_.get(), result_layout_.get(),
+                            preference.get(), proposals.size(), proposals.data(), &count));
   if (count == 0) {
     throw Error("cuBLASLt has no {} product for this GPU", format.name);
   }
@@ -135,11 +135,11 @@ double TimedProduct::run(std::size_t times) {
   const Bits zero = 0;
   return gpu_.time([&] {
     for (std::size_t done = 0; done < times; ++done) {
-      check(api().multiply(library_.get(), operation_.get(), &one, a_.address(),
-                           operand_layout_.get(), b_.address(), operand_layout_.get(), &zero,
-                           product_.address(), result_layout_.get(), product_.address(),
-                           result_layout_.get(), algorithm_.data(), workspace_.address(),
-                           workspace_bytes, nullptr));
+      check_lt(lt_api().multiply(library_.get(), operation_.get(), &one, a_.address(),
+                                 operand_layout_.get(), b_.address(), operand_layout_.get(), &zero,
+                                 product_.address(), result_layout_.get(), product_.address(),
+                                 result_layout_.get(), algorithm_.data(), workspace_.address(),
+                                 workspace_bytes, nullptr));
     }
   });
 }

@@ -7,9 +7,8 @@
 
 #include "device/pacing.h"
 #include "device/target.h"
+#include "support/context.h"
 #include "support/error.h"
-#include "support/interrupt.h"
-#include "support/mishap.h"
 #include "support/process.h"
 #include "support/shared_library.h"
 #include "support/text.h"
@@ -18,7 +17,7 @@ namespace ulpscope {
 namespace {
 
 /// Declared here, after cuda.h of CUDA 13.0, so that building needs no toolkit.
-struct Api {
+struct DriverApi {
   SharedLibrary library{{"libcuda.so.1"},
                         "no NVIDIA driver (libcuda.so.1) was found; run on a machine with an "
                         "NVIDIA GPU and its driver"};
@@ -53,8 +52,8 @@ struct Api {
                 const void* const*, void**) = library["cuLaunchKernel"];
 };
 
-const Api& api() {
-  static const Api loaded;
+const DriverApi& driver() {
+  static const DriverApi loaded;
   return loaded;
 }
 
@@ -64,7 +63,7 @@ constexpr int not_ready = /*CUDA_ERROR_NOT_READY*/ 600;
 void check_status(int status, std::string_view doing) {
   if (status != 0) {
     const char* text = nullptr;
-    api().error_text(status, &text);
+    driver().error_text(status, &text);
     throw Error("CUDA failed {}: {} (error {})", doing, text != nullptr ? text : "unknown", status);
   }
 }
@@ -72,17 +71,17 @@ void check_status(int status, std::string_view doing) {
 /// A GPU too full to open is skipped. One that fills up later must not seem to have failed a test.
 void check(int status, std::string_view doing) {
   if (status == out_of_memory) {
-    stop_for_mishap(fmt::format(
-        "the GPU has too little free memory {}; nvidia-smi shows what is using it", doing));
+    stop_run(fmt::format("the GPU has too little free memory {}; nvidia-smi shows what is using it",
+                         doing));
   }
   check_status(status, doing);
 }
 
 std::unique_ptr<void, int (*)(void*)> event_now() {
   void* created = nullptr;
-  check(api().create_event(&created, 0), "to create an event");
-  std::unique_ptr<void, int (*)(void*)> event(created, api().destroy_event);
-  check(api().record_event(created, nullptr), "to record an event");
+  check(driver().create_event(&created, 0), "to create an event");
+  std::unique_ptr<void, int (*)(void*)> event(created, driver().destroy_event);
+  check(driver().record_event(created, nullptr), "to record an event");
   return event;
 }
 
@@ -112,7 +111,7 @@ const Gpu& Gpu::open(int number) {
 
 bool Gpu::has_driver() {
   try {
-    api();
+    driver();
     return true;
   } catch (const Error&) {
     return false;
@@ -120,9 +119,9 @@ bool Gpu::has_driver() {
 }
 
 std::size_t Gpu::count() {
-  check_status(api().init(0), "to start");
+  check_status(driver().init(0), "to start");
   int count = 0;
-  check(api().device_count(&count), "to count devices");
+  check(driver().device_count(&count), "to count devices");
   return static_cast<std::size_t>(count);
 }
 
@@ -130,28 +129,28 @@ Gpu::Gpu(int number) : time_limit_(20 * answer_limit()) {
   if (static_cast<std::size_t>(number) >= count()) {
     throw Error("there is no CUDA device {}: the driver sees {}, numbered from 0", number, count());
   }
-  check(api().device(&device_, number), "to open the device");
+  check(driver().device(&device_, number), "to open the device");
   std::array<char, 256> name{};
-  check(api().device_name(name.data(), name.size(), device_), "to name the device");
+  check(driver().device_name(name.data(), name.size(), device_), "to name the device");
   name_ = name.data();
   capability_ = 10 * attribute(capability_major) + attribute(capability_minor);
 }
 
 int Gpu::attribute(Attribute which) const {
   int value = 0;
-  check(api().attribute(&value, which, device_), "to describe the device");
+  check(driver().attribute(&value, which, device_), "to describe the device");
   return value;
 }
 
 std::string Gpu::pci_address() const {
   std::array<char, 32> address{};
-  check(api().pci_address(address.data(), address.size(), device_), "to locate the device");
+  check(driver().pci_address(address.data(), address.size(), device_), "to locate the device");
   return address.data();
 }
 
 std::size_t Gpu::total_memory() const {
   std::size_t bytes = 0;
-  check(api().total_memory(&bytes, device_), "to measure the memory");
+  check(driver().total_memory(&bytes, device_), "to measure the memory");
   return bytes;
 }
 
@@ -159,7 +158,7 @@ std::size_t Gpu::free_memory() const {
   select();
   std::size_t free = 0;
   std::size_t total = 0;
-  check(api().memory_info(&free, &total), "to measure the memory");
+  check(driver().memory_info(&free, &total), "to measure the memory");
   return free;
 }
 
@@ -174,7 +173,7 @@ double Gpu::time(const std::function<void()>& enqueue) const {
   const auto after = event_now();
   wait_for(after.get());
   float milliseconds = 0;
-  check(api().time_between(&milliseconds, before.get(), after.get()), "to time the kernel");
+  check(driver().time_between(&milliseconds, before.get(), after.get()), "to time the kernel");
   return static_cast<double>(milliseconds) / 1000;
 }
 
@@ -188,7 +187,7 @@ void Gpu::wait_for(void* event) const {
   const auto began = std::chrono::steady_clock::now();
   auto slept = 0ms;  // Unlike the clock, this leaves out time for which the job is suspended.
   int status = 0;
-  while ((status = api().query_event(event)) == not_ready) {
+  while ((status = driver().query_event(event)) == not_ready) {
     if (slept > time_limit_.load() || (slept > 1s && interrupted()) || is_given_up_) {
       is_given_up_ = true;
       throw_given_up();
@@ -204,7 +203,7 @@ void Gpu::wait_for(void* event) const {
 }
 
 void Gpu::release(const std::function<void()>& free) const {
-  if (!is_given_up_ && api().set_context(context_) == 0) {
+  if (!is_given_up_ && driver().set_context(context_) == 0) {
     free();
   }
 }
@@ -217,14 +216,14 @@ void Gpu::throw_given_up() const {
 std::shared_ptr<std::byte> Gpu::pinned_memory(std::size_t bytes) const {
   select();
   void* memory = nullptr;
-  check_status(api().allocate_pinned(&memory, bytes), "to pin host memory");
+  check_status(driver().allocate_pinned(&memory, bytes), "to pin host memory");
   return {static_cast<std::byte*>(memory),
-          [this](std::byte* start) { release([&] { api().free_pinned(start); }); }};
+          [this](std::byte* start) { release([&] { driver().free_pinned(start); }); }};
 }
 
 std::string Gpu::driver_version() {
   int version = 0;
-  check(api().driver_version(&version), "to give its version");
+  check(driver().driver_version(&version), "to give its version");
   return std::string(trim(fmt::format("{} (CUDA {}.{})", kernel_module_version(), version / 1000,
                                       version % 1000 / 10)));
 }
@@ -234,8 +233,8 @@ void Gpu::select() const {
     throw_given_up();
   }
   context_made_.run(
-      [&] { check_status(api().retain_context(&context_, device_), "to create a context"); });
-  check(api().set_context(context_), "to select the device");
+      [&] { check_status(driver().retain_context(&context_, device_), "to create a context"); });
+  check(driver().set_context(context_), "to select the device");
 }
 
 GpuBuffer& Gpu::scratch(int slot, std::size_t bytes) const {
@@ -249,33 +248,33 @@ GpuBuffer& Gpu::scratch(int slot, std::size_t bytes) const {
 
 GpuBuffer::GpuBuffer(const Gpu& gpu, std::size_t bytes) : gpu_(&gpu) {
   gpu.select();
-  check(api().allocate(&address_, std::max<std::size_t>(bytes, 1)),  // The driver refuses 0.
+  check(driver().allocate(&address_, std::max<std::size_t>(bytes, 1)),  // The driver refuses 0.
         fmt::format("to allocate {} bytes", with_commas(bytes)));
 }
 
 GpuBuffer::~GpuBuffer() {
-  gpu_->release([&] { api().free(address_); });
+  gpu_->release([&] { driver().free(address_); });
 }
 
 void GpuBuffer::upload(std::span<const std::byte> bytes) {
   gpu_->select();
-  check(api().upload(address_, bytes.data(), bytes.size()), "to copy to the device");
+  check(driver().upload(address_, bytes.data(), bytes.size()), "to copy to the device");
 }
 
 void GpuBuffer::download(std::span<std::byte> bytes) const {
   gpu_->finish();
-  check(api().download(bytes.data(), address_, bytes.size()), "to copy from the device");
+  check(driver().download(bytes.data(), address_, bytes.size()), "to copy from the device");
 }
 
 void GpuBuffer::fill(unsigned char value, std::size_t bytes) {
   gpu_->select();
-  check(api().fill(address_, value, bytes), "to fill memory");
+  check(driver().fill(address_, value, bytes), "to fill memory");
 }
 
 GpuCode::GpuCode(const Gpu& gpu, const std::string& cubin) : gpu_(&gpu) {
   gpu.select();
   try {
-    check(api().load_module(&module_, cubin.data()), "to load the compiled code");
+    check(driver().load_module(&module_, cubin.data()), "to load the compiled code");
   } catch (const Error& error) {
     throw Error("{}; if NVRTC is newer than the driver, set ULPSCOPE_NVRTC to an older one",
                 error.what());
@@ -283,16 +282,16 @@ GpuCode::GpuCode(const Gpu& gpu, const std::string& cubin) : gpu_(&gpu) {
 }
 
 GpuCode::~GpuCode() {
-  gpu_->release([&] { api().unload_module(module_); });
+  gpu_->release([&] { driver().unload_module(module_); });
 }
 
 void GpuCode::launch(const std::string& symbol, std::size_t blocks, unsigned threads_per_block,
                      const std::vector<const void*>& arguments) const {
   gpu_->select();
   void* function = nullptr;
-  check(api().function(&function, module_, symbol.c_str()), "to find " + symbol);
-  check(api().launch(function, static_cast<unsigned>(blocks), 1, 1, threads_per_block, 1, 1, 0,
-                     nullptr, arguments.data(), nullptr),
+  check(driver().function(&function, module_, symbol.c_str()), "to find " + symbol);
+  check(driver().launch(function, static_cast<unsigned>(blocks), 1, 1, threads_per_block, 1, 1, 0,
+                        nullptr, arguments.data(), nullptr),
         "to launch " + symbol);
 }
 
@@ -301,7 +300,7 @@ double GpuCode::timed_launch(const std::string& symbol, std::size_t blocks,
                              const std::vector<const void*>& arguments) const {
   gpu_->select();
   void* function = nullptr;  // Looking it up loads its code, which is no part of the time.
-  check(api().function(&function, module_, symbol.c_str()), "to find " + symbol);
+  check(driver().function(&function, module_, symbol.c_str()), "to find " + symbol);
   return gpu_->time([&] { launch(symbol, blocks, threads_per_block, arguments); });
 }
 

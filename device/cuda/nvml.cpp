@@ -9,7 +9,7 @@ namespace ulpscope {
 namespace {
 
 /// Declared here, after nvml.h, so that building needs no toolkit.
-struct Api {
+struct NvmlApi {
   SharedLibrary library{{"libnvidia-ml.so.1"}, "NVML was not found"};
   int (*init)() = library["nvmlInit_v2"];
   int (*device_at)(const char*, void**) = library["nvmlDeviceGetHandleByPciBusId_v2"];
@@ -42,7 +42,7 @@ constexpr std::array<std::pair<std::uint64_t, const char*>, 5> reasons{
      {/*nvmlClocksThrottleReasonHwThermalSlowdown*/ 0x40, "heat, by the hardware"},
      {/*nvmlClocksThrottleReasonHwPowerBrakeSlowdown*/ 0x80, "power brake"}}};
 
-Reading read(const Api& api, void* device) {
+Reading read(const NvmlApi& api, void* device) {
   constexpr int multiprocessor_clock = /*NVML_CLOCK_SM*/ 1;
   constexpr int die = /*NVML_TEMPERATURE_GPU*/ 0;
   constexpr int since_loading = /*NVML_VOLATILE_ECC*/ 0;
@@ -79,7 +79,7 @@ Reading read(const Api& api, void* device) {
 Sensors nvml_sensors(const Gpu& gpu) {
   const auto none = [] { return Reading{}; };
   try {
-    static const Api api;
+    static const NvmlApi api;
     // NVML numbers the GPUs in its own order, and ignores CUDA_VISIBLE_DEVICES.
     void* device = nullptr;
     if (api.init() != 0 || api.device_at(gpu.pci_address().c_str(), &device) != 0) {

@@ -15,7 +15,7 @@ namespace ulpscope::nvrtc {
 namespace {
 
 /// Declared here, after nvrtc.h of CUDA 13.0, so that building needs no toolkit.
-struct Api {
+struct NvrtcApi {
   SharedLibrary library = load_nvidia_library(
       "ULPSCOPE_NVRTC", {"libnvrtc.so.13", "libnvrtc.so.12", "libnvrtc.so.11.2", "libnvrtc.so"},
       "NVRTC was not found; install the CUDA Toolkit, conda-forge's cuda-nvrtc or pip's "
@@ -35,15 +35,15 @@ struct Api {
   int (*ptx)(void*, char*) = library["nvrtcGetPTX"];
 
   /// NVRTC itself seeks its other half only on the loader's path.
-  Api() {
+  NvrtcApi() {
     std::pair<int, int> number;
     get_version(&number.first, &number.second);
     library.load_neighbour(fmt::format("libnvrtc-builtins.so.{}.{}", number.first, number.second));
   }
 };
 
-const Api& api() {
-  static const Api loaded;
+const NvrtcApi& api() {
+  static const NvrtcApi loaded;
   return loaded;
 }
 

@@ -12,8 +12,8 @@
 #include "device/cuda_only.h"
 #include "device/host/build_plan.h"
 #include "device/signature.h"
+#include "support/context.h"
 #include "support/error.h"
-#include "support/mishap.h"
 #include "support/process.h"
 #include "support/text.h"
 
@@ -26,7 +26,7 @@ constexpr std::chrono::seconds compile_limit{600};
 const std::string in_scratch = "SCRATCH/";
 
 /// Whether a line from GCC, clang or binutils blames the machine and not the source or flags.
-bool tells_of_mishap(std::string_view line) {
+bool blames_the_machine(std::string_view line) {
   constexpr std::array phrases{"No space left on device",
                                "Disk quota exceeded",
                                "File size limit exceeded",
@@ -55,9 +55,9 @@ Completed try_compiler(const std::vector<std::string>& command, const fs::path& 
   auto completed =
       run_to_completion(command, compile_limit, {"LC_ALL=C", "TMPDIR=" + scratch.string()});
   const auto lines = split(completed.failure.empty() ? "" : completed.output, "\n");
-  if (const auto line = std::ranges::find_if(lines, tells_of_mishap); line != lines.end()) {
-    stop_for_mishap(fmt::format("{} could not finish, working in {}: {}", command.front(),
-                                scratch.parent_path().string(), *line));
+  if (const auto line = std::ranges::find_if(lines, blames_the_machine); line != lines.end()) {
+    stop_run(fmt::format("{} could not finish, working in {}: {}", command.front(),
+                         scratch.parent_path().string(), *line));
   }
   return completed;
 }
@@ -100,7 +100,7 @@ void write_sources(const std::vector<SourceFile>& sources, const fs::path& scrat
       file.write(source.text, path.native());
     }
   } catch (const Error& error) {
-    stop_for_mishap(fmt::format("{}; set TMPDIR to a folder with more room", error.what()));
+    stop_run(fmt::format("{}; set TMPDIR to a folder with more room", error.what()));
   }
 }
 

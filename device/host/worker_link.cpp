@@ -6,20 +6,20 @@
 
 #include <array>
 
+#include "support/context.h"
 #include "support/error.h"
-#include "support/mishap.h"
 
 namespace ulpscope {
 
 FileDescriptor memory_file(std::string_view contents) {
   FileDescriptor file(::memfd_create("ulpscope", MFD_CLOEXEC));
   if (!file.is_open()) {
-    stop_for_mishap("cannot create a file in memory: " + system_message());
+    stop_run("cannot create a file in memory: " + system_message());
   }
   try {
     file.write(contents, "a file in memory");
   } catch (const Error& error) {
-    stop_for_mishap(error.what());
+    stop_run(error.what());
   }
   return file;
 }
@@ -32,14 +32,14 @@ WorkerLink::WorkerLink(std::vector<std::string> command, std::size_t shared_byte
   std::array<int, 2> ends{};
   if (::ftruncate(shared.number(), static_cast<off_t>(shared_bytes)) != 0 ||
       ::socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends.data()) != 0) {
-    stop_for_mishap("cannot connect to a worker process: " + system_message());
+    stop_run("cannot connect to a worker process: " + system_message());
   }
   socket_ = FileDescriptor(ends[0]);
   const FileDescriptor theirs(ends[1]);
   void* memory =
       ::mmap(nullptr, shared_bytes, PROT_READ | PROT_WRITE, MAP_SHARED, shared.number(), 0);
   if (memory == MAP_FAILED) {
-    stop_for_mishap("cannot share memory with a worker process: " + system_message());
+    stop_run("cannot share memory with a worker process: " + system_message());
   }
   memory_.reset(static_cast<std::byte*>(memory),
                 [=](std::byte* start) { ::munmap(start, shared_bytes); });

@@ -1,6 +1,6 @@
 // Runs a user's function with each array against a page that cannot be touched, and says what the
 // function reached and changed. The function comes as assembly, from
-// src/audit/survey/survey_build.cpp, which also describes the words of a case.
+// src/commands/audit/survey/survey_build.cpp, which also describes the words of a case.
 #include <fenv.h>
 #include <setjmp.h>
 #include <signal.h>

@@ -180,7 +180,7 @@ class ScopedRounding {
   int before_ = std::fegetround();
 };
 
-Word fma_chain(Rounding rounding, std::span<const Word> a, std::span<const Word> b, Word c) {
+Word chain_of_fmas(Rounding rounding, std::span<const Word> a, std::span<const Word> b, Word c) {
   const ScopedRounding scope(rounding);
   // Volatile keeps the compiler from moving the arithmetic out of the scope.
   volatile double sum = std::bit_cast<double>(c);
@@ -215,7 +215,7 @@ Word model_dot(const MmaForm& form, const Datapath& path, std::span<const Word> 
     case Datapath::Scheme::through_f16:
       return dot_through_f16(form, path, a, b, operands.back());
     case Datapath::Scheme::fma_chain:
-      return fma_chain(form.rounding, a, b, operands.back());
+      return chain_of_fmas(form.rounding, a, b, operands.back());
     case Datapath::Scheme::integer:
       return integer_dot(form, path, a, b, operands.back());
     default:

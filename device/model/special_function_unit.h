@@ -9,7 +9,7 @@
 // row of a table with the leading bits of its argument and evaluates a quadratic in the next 17,
 // as in Oberman and Siu, "A High-Performance Area-Efficient Multifunction Interpolator" (2005).
 // Every constant here was measured on an H100. `At` is that evaluation: `Interpolation`, or a probe
-// of tools/derive_tables.cpp, which fits the rows.
+// of tests/tools/derive_tables.cpp, which fits the rows.
 namespace ulpscope::sfu {
 
 struct Row {

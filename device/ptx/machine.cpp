@@ -10,8 +10,8 @@
 #include "device/ptx/flow.h"
 #include "device/ptx/lanes.h"
 #include "device/ptx/memory.h"
+#include "support/context.h"
 #include "support/error.h"
-#include "support/interrupt.h"
 
 namespace ulpscope::ptx {
 namespace {

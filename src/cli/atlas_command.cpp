@@ -1,19 +1,19 @@
 #include <fmt/core.h>
 
-#include "src/atlas/atlas.h"
-#include "src/atlas/atlas_plan.h"
 #include "src/cli/outputs.h"
+#include "src/commands/atlas/atlas.h"
+#include "src/commands/atlas/atlas_plan.h"
 #include "src/targets/named_targets.h"
 
 namespace ulpscope {
 namespace {
 
-ExitStatus run(AtlasOptions options, const Outputs& outputs) {
+ExitStatus run(atlas::AtlasOptions options, const Outputs& outputs) {
   check_destinations(outputs.files(),
                      {options.baseline,
                       config_for({options.request.platform}, options.request.config).value_or("")});
   options.announce = [](const std::string& stage) { fmt::print(stderr, "atlas: {}\n", stage); };
-  Progress progress;
+  Progress& progress = current_context().progress;
   const auto [record, shortfalls] = run_atlas(options, progress);
   write_outputs(record, shortfalls, outputs);
   tell(record_as_text(record, outputs.detail), outputs.files());
@@ -23,7 +23,7 @@ ExitStatus run(AtlasOptions options, const Outputs& outputs) {
 }  // namespace
 
 Command atlas_command() {
-  const auto given = std::make_shared<std::pair<AtlasOptions, Outputs>>();
+  const auto given = std::make_shared<std::pair<atlas::AtlasOptions, Outputs>>();
   auto& [atlas, outputs] = *given;
   Command command{"atlas", "Map a GPU's whole arithmetic, or hold it against a saved map"};
   command.run = [given] { return run(given->first, given->second); };
@@ -39,12 +39,12 @@ Command atlas_command() {
   options
       .list("--only", request.parts,
             "operations, tensor-cores, sweeps, searches, capabilities\n(default: all that apply)")
-      .offer(among(atlas_parts));
+      .offer(among(atlas::atlas_parts));
   options
       .list("--mode", request.modes,
             "default, strict, ftz, approx-div, fast-math, tf32, fp16, bf16\n(default: all that the "
             "platform has)")
-      .offer(among(atlas_modes));
+      .offer(among(atlas::atlas_modes));
   options.list("--op", request.ops, "Only these operations or families").offer(operation_choices);
   options.amount("--seconds", request.seconds, "For each function that is searched (default 5)");
   options.threads(atlas.threads);

@@ -1,18 +1,18 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "src/audit/audit.h"
-#include "src/audit/builds/build.h"
 #include "src/cli/outputs.h"
+#include "src/commands/audit/audit.h"
+#include "src/commands/audit/builds/build.h"
 
 namespace ulpscope {
 namespace {
 
-ExitStatus run(const AuditOptions& options, const Outputs& outputs) {
+ExitStatus run(const audit::AuditOptions& options, const Outputs& outputs) {
   auto files = outputs.files();
   files.push_back(options.reproducer);
   check_destinations(files, files_read_by(options.request));
-  Progress progress;
+  Progress& progress = current_context().progress;
   const auto outcome = run_audit(options, progress);
   write_outputs(outcome.record, outcome.shortfalls, outputs);
   auto text = record_as_text(outcome.record, outputs.detail);
@@ -23,7 +23,7 @@ ExitStatus run(const AuditOptions& options, const Outputs& outputs) {
   }
   tell(text, files);
   const auto status = conclude(outcome.shortfalls, has_finding(outcome.record));
-  if (has_stuck_device()) {
+  if (audit::has_stuck_device()) {
     std::fflush(nullptr);
     std::_Exit(status);
   }
@@ -33,7 +33,7 @@ ExitStatus run(const AuditOptions& options, const Outputs& outputs) {
 }  // namespace
 
 Command audit_command() {
-  const auto given = std::make_shared<std::pair<AuditOptions, Outputs>>();
+  const auto given = std::make_shared<std::pair<audit::AuditOptions, Outputs>>();
   auto& [audit, outputs] = *given;
   Command command{
       "audit", "Find why your function differs between builds, who is right, and what to change"};

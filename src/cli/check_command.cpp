@@ -1,12 +1,12 @@
 #include <algorithm>
 
-#include "src/check/check.h"
 #include "src/cli/outputs.h"
-#include "src/reduction/reduction_study.h"
+#include "src/commands/check/check.h"
+#include "src/commands/check/record/check_report.h"
+#include "src/commands/check/studies/reduction_study.h"
+#include "src/commands/check/studies/user_matrices.h"
 #include "src/targets/named_targets.h"
 #include "src/targets/names.h"
-#include "src/tensor/user_matrices.h"
-#include "src/terminal/check_report.h"
 #include "support/error.h"
 #include "vectors/generator.h"
 
@@ -66,7 +66,7 @@ ExitStatus run(const CheckOptions& options, const Outputs& outputs) {
     std::ranges::transform(*study->matrices, std::back_inserter(inputs), file_of_matrix);
   }
   check_destinations(outputs.files(), inputs);
-  Progress progress;
+  Progress& progress = current_context().progress;
   const auto outcome = run_check(options, progress);
   return deliver(outcome, outputs);
 }

@@ -4,7 +4,7 @@
 
 namespace ulpscope {
 
-/// The answer to the scripts in packaging/completion. `words` follow the program's name, and end
+/// The answer to the scripts in src/cli/completion. `words` follow the program's name, and end
 /// with the one under the cursor, which may be empty.
 ///
 /// The first line is "files" or "folders" where the shell should complete a path itself. Otherwise

@@ -1,15 +1,15 @@
 #include <algorithm>
 
 #include "src/cli/outputs.h"
-#include "src/devices/bench.h"
-#include "src/devices/burn.h"
-#include "src/devices/inventory.h"
+#include "src/commands/devices/bench.h"
+#include "src/commands/devices/burn.h"
+#include "src/commands/devices/inventory.h"
 
 namespace ulpscope {
 namespace {
 
 /// An error in the hardware outweighs work that was left undone.
-ExitStatus report(const DevicesOutcome& outcome, const Outputs& outputs) {
+ExitStatus report(const devices::DevicesOutcome& outcome, const Outputs& outputs) {
   const auto& record = outcome.record;
   write_outputs(record, outcome.shortfalls, outputs);
   tell(record_as_text(record, outputs.detail), outputs.files());
@@ -20,12 +20,13 @@ ExitStatus report(const DevicesOutcome& outcome, const Outputs& outputs) {
 /// A command that hands a `Given` to `run`. `declare` adds its options.
 template <class Given, class Declare>
 Command command_of(const char* name, const char* summary,
-                   DevicesOutcome (*run)(const Given&, Progress&), const Declare& declare) {
+                   devices::DevicesOutcome (*run)(const Given&, Progress&),
+                   const Declare& declare) {
   const auto given = std::make_shared<std::pair<Given, Outputs>>();
   Command command{name, summary};
   command.run = [given, run] {
     check_destinations(given->second.files(), {});
-    Progress progress;
+    Progress& progress = current_context().progress;
     return report(run(given->first, progress), given->second);
   };
   declare(command.options, given->first);
@@ -46,7 +47,7 @@ void add_devices(Options& options, std::vector<std::string>& targets,
 
 Command bench_command() {
   return command_of("bench", "Measure arithmetic, tensor cores and memory beside their peaks",
-                    run_bench, [](Options& options, BenchOptions& bench) {
+                    devices::run_bench, [](Options& options, devices::BenchOptions& bench) {
                       add_devices(options, bench.targets, "the CPU and every GPU");
                       options
                           .list("--only", bench.only,
@@ -59,8 +60,8 @@ Command bench_command() {
 
 Command burn_command() {
   auto command = command_of(
-      "burn", "Load the devices, and compare every result with its known bits", run_burn,
-      [](Options& options, BurnOptions& burn) {
+      "burn", "Load the devices, and compare every result with its known bits", devices::run_burn,
+      [](Options& options, devices::BurnOptions& burn) {
         add_devices(options, burn.targets, "every GPU, or the CPU if there is none");
         options.amount("--seconds", burn.seconds, "How long (default 60)");
         options.add({"--memory", Option::Takes::one, "PERCENT",
@@ -83,10 +84,10 @@ Command burn_command() {
 }  // namespace
 
 Command devices_command() {
-  auto command = command_of<CardOptions>(
+  auto command = command_of<devices::CardOptions>(
       "devices", "List the CPU, compilers and GPUs, with their peak rates; measure and stress them",
-      [](const CardOptions& card, Progress& /*progress*/) { return list_devices(card); },
-      [](Options& options, CardOptions& card) {
+      [](const devices::CardOptions& card, Progress& /*progress*/) { return list_devices(card); },
+      [](Options& options, devices::CardOptions& card) {
         options
             .text("architecture", "sm_NN", card.architecture,
                   "Describe a card that is not here instead")

@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "src/cli/outputs.h"
-#include "src/diff/diff.h"
+#include "src/commands/diff/diff.h"
 #include "src/targets/names.h"
 #include "support/error.h"
 #include "support/text.h"
@@ -38,8 +38,8 @@ Shape shape_in(const std::string& text) {
   return shape;
 }
 
-void add_tolerance(Options& options, DiffOptions& diff, const char* name,
-                   std::optional<double> Tolerance::* limit, const char* description) {
+void add_tolerance(Options& options, diff::DiffOptions& diff, const char* name,
+                   std::optional<double> diff::Tolerance::* limit, const char* description) {
   options.add({name, Takes::repeated, "[NAME=]X", description, [=, &diff](const std::string& text) {
                  const auto equals = text.rfind('=');
                  diff.tolerances.push_back({limit,
@@ -48,7 +48,7 @@ void add_tolerance(Options& options, DiffOptions& diff, const char* name,
                }});
 }
 
-void add_reading_options(Options& options, DiffOptions& diff) {
+void add_reading_options(Options& options, diff::DiffOptions& diff) {
   using Setter = std::function<void(ReadOptions&, const std::string&)>;
   const auto for_both = [&](const char* name, Takes takes, const char* value_name,
                             const char* description, const Setter& set) -> Option& {
@@ -105,9 +105,9 @@ void add_reading_options(Options& options, DiffOptions& diff) {
            [](ReadOptions& reading, const std::string& text) { reading.ignore.push_back(text); });
 }
 
-ExitStatus run(const DiffOptions& options, const Outputs& outputs) {
+ExitStatus run(const diff::DiffOptions& options, const Outputs& outputs) {
   check_destinations(outputs.files(), inputs_of(options));
-  Progress progress;
+  Progress& progress = current_context().progress;
   const auto outcome = run_diff(options, progress);
   const auto& record = outcome.record;
   write_outputs(record, outcome.shortfalls, outputs);
@@ -120,7 +120,7 @@ ExitStatus run(const DiffOptions& options, const Outputs& outputs) {
 }  // namespace
 
 Command diff_command() {
-  const auto given = std::make_shared<std::pair<DiffOptions, Outputs>>();
+  const auto given = std::make_shared<std::pair<diff::DiffOptions, Outputs>>();
   auto& [diff, outputs] = *given;
   Command command{"diff", "Compare two result files or folders in ULPs"};
   command.run = [given] { return run(given->first, given->second); };
@@ -130,10 +130,10 @@ Command diff_command() {
             "npy, npz, HDF5, NetCDF-4, safetensors, raw, Fortran records, CSV, a log, or a folder")
       .required = true;
   options.text("B", "PATH", diff.files.b, "The same, of any kind").required = true;
-  add_tolerance(options, diff, "--max-ulp", &Tolerance::max_ulp,
+  add_tolerance(options, diff, "--max-ulp", &diff::Tolerance::max_ulp,
                 "Pass values up to X steps apart; NAME may be a glob");
-  add_tolerance(options, diff, "--abs", &Tolerance::abs, "Pass values with |a - b| <= X");
-  add_tolerance(options, diff, "--rel", &Tolerance::rel,
+  add_tolerance(options, diff, "--abs", &diff::Tolerance::abs, "Pass values with |a - b| <= X");
+  add_tolerance(options, diff, "--rel", &diff::Tolerance::rel,
                 "Pass values with |a - b| <= X max(|a|, |b|)");
   options.text("--ref", "PATH", diff.files.ref, "A better result, to say which side is nearer");
   options.text("--noise", "PATH", diff.files.noise, "A rerun of A, to show its own spread");

@@ -1,8 +1,8 @@
 #include <algorithm>
 
 #include "src/cli/outputs.h"
-#include "src/explain/explain.h"
-#include "src/record/skipped.h"
+#include "src/commands/common/skipped.h"
+#include "src/commands/explain/explain.h"
 #include "src/targets/named_targets.h"
 #include "support/error.h"
 #include "support/text.h"
@@ -10,13 +10,13 @@
 namespace ulpscope {
 namespace {
 
-ExitStatus run(const ExplainRequest& request, const Outputs& outputs) {
+ExitStatus run(const explain::ExplainRequest& request, const Outputs& outputs) {
   if (request.subject.empty() && request.formats.empty()) {
     throw Error("give a value, a format or an expression, such as 'ulpscope explain 0.1'");
   }
   check_destinations(outputs.files(), {request.source.value_or(""),
                                        config_for(request.targets, request.config).value_or("")});
-  const auto record = explain(request);
+  const auto record = explain::run(request);
   const auto shortfalls = shortfalls_of(record.skipped);
   write_outputs(record, shortfalls, outputs);
   tell(record_as_text(record, outputs.detail), outputs.files());
@@ -26,7 +26,7 @@ ExitStatus run(const ExplainRequest& request, const Outputs& outputs) {
 }  // namespace
 
 Command explain_command() {
-  const auto given = std::make_shared<std::pair<ExplainRequest, Outputs>>();
+  const auto given = std::make_shared<std::pair<explain::ExplainRequest, Outputs>>();
   auto& [request, outputs] = *given;
   Command command{"explain", "Show a value or an expression bit by bit"};
   command.run = [given] { return run(given->first, given->second); };

@@ -10,8 +10,9 @@
 #include "device/opencl/worker.h"
 #include "src/cli/command_line.h"
 #include "src/cli/outputs.h"
-#include "support/interrupt.h"
-#include "support/mishap.h"
+#include "src/cli/signals.h"
+#include "src/cli/status_line.h"
+#include "support/context.h"
 
 namespace {
 
@@ -43,15 +44,21 @@ void end_cleanly_when_out_of_memory() {
 }  // namespace
 
 int main(int argc, char** argv) {
+  // Never destroyed, since a signal can come at any time.
+  auto& context = *new ulpscope::Context;
+  const ulpscope::UsingContext using_context(context);
   try {
     plug_closed_streams();
     end_cleanly_when_out_of_memory();
+    ulpscope::report_on_standard_error(context);
+    context.worker = "/proc/self/exe";
     ulpscope::opencl::serve_if_worker(argc, argv);
-    ulpscope::catch_interrupts();
+    ulpscope::catch_interrupts(context);
     return ulpscope::run_command_line(ulpscope::all_commands(), argc, argv);
   } catch (const std::bad_alloc&) {
     say_out_of_memory();
   } catch (const std::exception& error) {
+    context.progress.finish();
     ulpscope::warn(error.what());
     ulpscope::write_failure_as_junit(error.what());
   }

@@ -8,13 +8,13 @@
 
 #include "device/cache.h"
 #include "device/host/loaded_code.h"
-#include "src/pages/common.h"
-#include "src/record/junit_suite.h"
+#include "src/commands/common/page_parts.h"
+#include "src/output/junit_suite.h"
 #include "src/targets/choice.h"
+#include "support/context.h"
 #include "support/error.h"
 #include "support/hash.h"
 #include "support/inputs.h"
-#include "support/mishap.h"
 #include "support/streams.h"
 #include "support/text.h"
 
@@ -121,6 +121,7 @@ void save_record(const std::string& file, std::string_view json) {
 }
 
 void tell(const std::string& text, const std::vector<std::string>& outputs) {
+  current_context().progress.finish();
   if (std::ranges::count(outputs, STDOUT_FILENO, stream_named) == 0) {
     write_file("-", text);
   } else {
@@ -131,7 +132,7 @@ void tell(const std::string& text, const std::vector<std::string>& outputs) {
 void write_failure_as_junit(const std::string& reason) {
   const auto file = unwritten_junit;
   std::error_code ignored;
-  if (file.empty() || stream_named(file) || is_input(file)) {
+  if (file.empty() || stream_named(file) || current_context().inputs.contains(file)) {
     return;
   }
   // The job may have ended before it came to read that file, so only one of ours is replaced.

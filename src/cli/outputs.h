@@ -1,8 +1,9 @@
 #pragma once
 
 #include "src/cli/commands.h"
-#include "src/pages/pages.h"
-#include "src/record/not_done.h"
+#include "src/commands/common/runs.h"
+#include "src/output/not_done.h"
+#include "support/context.h"
 #include "support/files.h"
 
 namespace ulpscope {

@@ -1,8 +1,8 @@
 #include <algorithm>
 
 #include "src/cli/outputs.h"
-#include "src/report/report.h"
-#include "src/terminal/check_report.h"
+#include "src/commands/check/record/check_report.h"
+#include "src/commands/report/report.h"
 #include "support/error.h"
 
 namespace ulpscope {
@@ -17,9 +17,9 @@ struct ReportOptions {
 ExitStatus run(const ReportOptions& options) {
   const Outputs& outputs = options.outputs;
   check_destinations(outputs.files(), options.files);
-  Progress progress;
-  const auto report = read_report(options.files, options.threads, progress);
-  if (!outputs.csv.empty() && !runs_of<DevicesRecord>(report).empty()) {
+  Progress& progress = current_context().progress;
+  const auto report = report::read_report(options.files, options.threads, progress);
+  if (!outputs.csv.empty() && !report::runs_of<devices::DevicesRecord>(report).empty()) {
     throw Error("a record of devices has no CSV");
   }
   const auto shortfalls = shortfalls_of(report);
@@ -41,12 +41,13 @@ ExitStatus run(const ReportOptions& options) {
     tell(as_text(document), outputs.files());
   }
   const auto status =
-      conclude(shortfalls, std::ranges::any_of(report.runs, [](const SavedRun& saved) {
-                 return has_finding(saved.record);
+      conclude(shortfalls, std::ranges::any_of(report.runs, [](const report::SavedRun& saved) {
+                 return report::has_finding(saved.record);
                }));
   // As when it was found, an error in the hardware outweighs work that was left undone.
-  const bool has_faulty_device = std::ranges::any_of(
-      runs_of<DevicesRecord>(report), [](const auto& saved) { return has_finding(*saved.record); });
+  const bool has_faulty_device =
+      std::ranges::any_of(report::runs_of<devices::DevicesRecord>(report),
+                          [](const auto& saved) { return has_finding(*saved.record); });
   return has_faulty_device ? found_something : status;
 }
 

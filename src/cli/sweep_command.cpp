@@ -1,13 +1,13 @@
 #include "src/cli/outputs.h"
-#include "src/sweep/mpi.h"
-#include "src/sweep/sweep.h"
+#include "src/commands/sweep/mpi.h"
+#include "src/commands/sweep/sweep.h"
 #include "src/targets/named_targets.h"
 #include "support/error.h"
 
 namespace ulpscope {
 namespace {
 
-ExitStatus run(const SweepOptions& options, const Outputs& outputs) {
+ExitStatus run(const sweep::SweepOptions& options, const Outputs& outputs) {
   if (options.shard && (outputs.json.empty() || !outputs.junit.empty() || !outputs.csv.empty() ||
                         outputs.wants_document())) {
     throw Error(
@@ -15,14 +15,14 @@ ExitStatus run(const SweepOptions& options, const Outputs& outputs) {
         "any form");
   }
   if (!options.shard) {
-    mpi::refuse_unconnected_tasks();
+    sweep::mpi::refuse_unconnected_tasks();
   }
   auto files = outputs.files();
   files.push_back(options.checkpoint);
   check_destinations(files,
                      {options.request.source.value_or(""),
                       config_for(options.request.targets, options.request.config).value_or("")});
-  Progress progress;
+  Progress& progress = current_context().progress;
   const auto outcome = run_sweep(options, progress);
   if (options.shard && !outcome.record.request.targets.empty()) {
     tell(record_as_text(outcome.record, false), outputs.files());
@@ -33,7 +33,7 @@ ExitStatus run(const SweepOptions& options, const Outputs& outputs) {
 }  // namespace
 
 Command sweep_command() {
-  const auto given = std::make_shared<std::pair<SweepOptions, Outputs>>();
+  const auto given = std::make_shared<std::pair<sweep::SweepOptions, Outputs>>();
   auto& [sweep, outputs] = *given;
   Command command{"sweep", "Find a function's worst error over every input"};
   command.run = [given] { return run(given->first, given->second); };
@@ -68,9 +68,10 @@ Command sweep_command() {
                [given](const std::string& /*value*/) { given->first.use_filter = false; }});
   options.flag("--spread", sweep.spread,
                "Divide the work among all devices here that are like the target");
-  options.add({"--shard", Option::Takes::one, "I/N",
-               "Do part I of N, from 1; 'ulpscope report' merges the records",
-               [given](const std::string& value) { given->first.shard = parse_shard(value); }});
+  options.add(
+      {"--shard", Option::Takes::one, "I/N",
+       "Do part I of N, from 1; 'ulpscope report' merges the records",
+       [given](const std::string& value) { given->first.shard = sweep::parse_shard(value); }});
   options.seed(sweep.seed);
   options.threads(sweep.threads);
   add_report_options(options, outputs);

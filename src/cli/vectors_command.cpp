@@ -2,20 +2,20 @@
 #include <unistd.h>
 
 #include "src/cli/outputs.h"
-#include "src/record/findings.h"
+#include "src/commands/common/findings.h"
+#include "src/commands/vectors/write_vectors.h"
+#include "src/output/layout.h"
 #include "src/targets/named_targets.h"
-#include "src/terminal/layout.h"
-#include "src/vectors/write_vectors.h"
 #include "support/streams.h"
 #include "vectors/generator.h"
 
 namespace ulpscope {
 namespace {
 
-ExitStatus run(const VectorsOptions& options, const Outputs& outputs) {
+ExitStatus run(const vectors::VectorsOptions& options, const Outputs& outputs) {
   check_destinations({options.output, outputs.json},
                      {config_for({options.target}, options.config).value_or("")});
-  Progress progress;
+  Progress& progress = current_context().progress;
   const auto record = write_vectors(options, progress);
   const std::vector<std::string> shortfalls(record.interrupted ? 1 : 0, "interrupted");
   if (!outputs.json.empty()) {
@@ -34,7 +34,7 @@ ExitStatus run(const VectorsOptions& options, const Outputs& outputs) {
 }  // namespace
 
 Command vectors_command() {
-  const auto given = std::make_shared<std::pair<VectorsOptions, Outputs>>();
+  const auto given = std::make_shared<std::pair<vectors::VectorsOptions, Outputs>>();
   auto& [vectors, outputs] = *given;
   Command command{"vectors", "Write test vectors with their correct results"};
   command.run = [given] { return run(given->first, given->second); };

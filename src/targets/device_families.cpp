@@ -14,7 +14,7 @@ namespace {
 std::size_t count_gpus() { return Gpu::count(); }
 std::size_t count_opencl_devices() { return opencl::devices().size(); }
 
-constexpr std::array families{
+constexpr std::array family_table{
     DeviceFamily{"cuda", count_gpus, open_cuda},
     DeviceFamily{"cublas", count_gpus, nullptr},
     DeviceFamily{"opencl", count_opencl_devices, open_opencl},
@@ -22,11 +22,11 @@ constexpr std::array families{
 
 }  // namespace
 
-std::span<const DeviceFamily> device_families() { return families; }
+std::span<const DeviceFamily> device_families() { return family_table; }
 
 std::vector<std::string> device_family_names() {
-  std::vector<std::string> names(families.size());
-  std::ranges::transform(families, names.begin(), &DeviceFamily::name);
+  std::vector<std::string> names(family_table.size());
+  std::ranges::transform(family_table, names.begin(), &DeviceFamily::name);
   return names;
 }
 

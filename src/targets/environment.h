@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "src/record/record.h"
+#include "src/targets/environment_record.h"
 #include "src/targets/target_runner.h"
 
 namespace ulpscope {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "src/differ/bounds.h"
+#include "src/judge/bounds.h"
 #include "support/error.h"
 #include "support/text.h"
 #include "vectors/generator.h"

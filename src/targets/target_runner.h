@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "device/canary.h"
-#include "src/differ/diagnosis.h"
+#include "src/judge/diagnosis.h"
 #include "src/targets/platforms.h"
 
 namespace ulpscope {

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "arrays/layout.h"
+#include "src/arrays/layout.h"
 #include "support/error.h"
 #include "tests/arrays/samples.h"
 #include "tests/harness.h"
@@ -31,8 +31,8 @@ std::vector<double> u(double scale = 1) {
 }
 
 /// Why reading all of a file fails.
-std::string refusal(const std::string& name, const std::string& bytes,
-                    const ReadOptions& options = {}) {
+std::string binary_refusal(const std::string& name, const std::string& bytes,
+                           const ReadOptions& options = {}) {
   try {
     for (const auto& array : read_array_file(Scratch().write(name, bytes), options).arrays) {
       if (!array.defect.empty()) {
@@ -72,7 +72,7 @@ TEST(BinaryFiles, FortranMayBeginWithAnEmptyRecordAndRawValuesWithZeros) {
 
 TEST(BinaryFiles, ASafetensorsHeaderMayBeSpreadOverLines) {
   const auto header = "{\n \"w\": {\"dtype\": \"U8\", \"shape\": [1], \"data_offsets\": [0, 1]}\n}";
-  EXPECT_EQ(refusal("w.safetensors", safetensors(header, "x")), "");
+  EXPECT_EQ(binary_refusal("w.safetensors", safetensors(header, "x")), "");
 }
 
 TEST(BinaryFiles, EveryTypeThatNumpyAndH5pyWriteIsRead) {
@@ -160,8 +160,8 @@ TEST(BinaryFiles, RawBytesFollowTheOptions) {
                                      .big_endian = true,
                                      .offset = 3});
   EXPECT_THAT(doubles_in(file.arrays.at(0)), ElementsAre(1, 3, 2, 4));
-  EXPECT_THAT(refusal("a.bin", "abcd"), HasSubstr("--format"));
-  EXPECT_THAT(refusal("a.f32", "abcde"), HasSubstr("no whole number of f32"));
+  EXPECT_THAT(binary_refusal("a.bin", "abcd"), HasSubstr("--format"));
+  EXPECT_THAT(binary_refusal("a.f32", "abcde"), HasSubstr("no whole number of f32"));
 }
 
 TEST(BinaryFiles, ReorderingIsRightAcrossTiles) {
@@ -189,22 +189,26 @@ TEST(BinaryFiles, AFileCutAnywhereIsRefused) {
     const auto whole = read_file(std::string("tests/arrays/files/") + name);
     const ReadOptions options{.format = &f64, .container = Container::fortran};
     for (std::size_t length = 13; length < whole.size() - 8; length += 1 + whole.size() / 100) {
-      EXPECT_THAT(refusal(name, whole.substr(0, length), options), HasSubstr(name)) << length;
+      EXPECT_THAT(binary_refusal(name, whole.substr(0, length), options), HasSubstr(name))
+          << length;
     }
   }
 }
 
 TEST(BinaryFiles, AHeaderThatClaimsMoreThanTheFileHoldsIsRefused) {
-  EXPECT_THAT(refusal("a.npy", npy("<f4", "1000000, 1000000", "abcd")),
+  EXPECT_THAT(binary_refusal("a.npy", npy("<f4", "1000000, 1000000", "abcd")),
               HasSubstr("claims 1,000,000,000,000 elements"));
-  EXPECT_THAT(refusal("a.npy", npy("<f4", "4294967296, 4294967296", "")), HasSubstr("claims more"));
+  EXPECT_THAT(binary_refusal("a.npy", npy("<f4", "4294967296, 4294967296", "")),
+              HasSubstr("claims more"));
   EXPECT_THAT(
-      refusal("a.safetensors",
-              safetensors(R"({"a":{"dtype":"F32","shape":[100],"data_offsets":[0,400]}})", "abcd")),
+      binary_refusal(
+          "a.safetensors",
+          safetensors(R"({"a":{"dtype":"F32","shape":[100],"data_offsets":[0,400]}})", "abcd")),
       HasSubstr("truncated"));
   EXPECT_THAT(
-      refusal("a.safetensors",
-              safetensors(R"({"a":{"dtype":"F32","shape":[100],"data_offsets":[0,4]}})", "abcd")),
+      binary_refusal(
+          "a.safetensors",
+          safetensors(R"({"a":{"dtype":"F32","shape":[100],"data_offsets":[0,4]}})", "abcd")),
       HasSubstr("claims 400 bytes"));
   EXPECT_THAT([] { sample("h5py_boastful.h5"); }, ThrowsMessage<Error>(HasSubstr("claims more")));
 }
@@ -216,7 +220,7 @@ TEST(BinaryFiles, WhatCannotBeReadIsNamed) {
   EXPECT_THAT(named(file, "lzf").open, ThrowsMessage<Error>(HasSubstr("lzf")));
   auto damaged = read_file("tests/arrays/files/numpy_deflated.npz");
   damaged[160] ^= 4;
-  EXPECT_THAT(refusal("a.npz", damaged), HasSubstr("damaged"));
+  EXPECT_THAT(binary_refusal("a.npz", damaged), HasSubstr("damaged"));
 }
 
 }  // namespace

@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "arrays/array_file.h"
+#include "src/arrays/array_file.h"
 
 namespace ulpscope::test {
 

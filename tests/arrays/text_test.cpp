@@ -1,6 +1,6 @@
 #include <cmath>
 
-#include "arrays/text/number.h"
+#include "src/arrays/text/number.h"
 #include "support/error.h"
 #include "tests/arrays/samples.h"
 #include "tests/harness.h"

@@ -3,7 +3,7 @@
 #include "device/cuda/nvrtc.h"
 #include "reference/evaluate.h"
 #include "reference/measures.h"
-#include "src/atlas/published_errors.h"
+#include "src/commands/atlas/published_errors.h"
 #include "tests/harness.h"
 
 namespace ulpscope::test {
@@ -98,7 +98,7 @@ TEST(PublishedErrors, AreQuotedRightlyAndTheSearchedOnesRecurInTheAtlassToolkit)
   int quoted = 0;
   for (const auto& row : csv_rows(public_data("published/largest_errors.csv"))) {
     const std::string format = row[3] == "binary32" ? "f32" : "f64";
-    const auto ours = published_error(row[2], format);
+    const auto ours = atlas::published_error(row[2], format);
     if (!ours || row[0] != fmt::format("CUDA {}", ours->toolkit)) {
       continue;
     }

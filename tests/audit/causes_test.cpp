@@ -1,4 +1,4 @@
-#include "src/audit/flag_study.h"
+#include "src/commands/audit/flag_study.h"
 #include "tests/audit/audit_harness.h"
 
 // A cause that audit names must be the one that acted, on a line that had a part in the result.
@@ -195,12 +195,13 @@ float f(float x) {
 }
 
 TEST(FastestBuild, ATieGoesToTheBuildWithFewestRisks) {
-  const TimedBuild plain{{10.5, 10.6, 10.7}, 3};
-  EXPECT_EQ(fastest_of(std::vector<TimedBuild>{{{10, 10, 10}, 9}, plain}), 1);
-  EXPECT_EQ(fastest_of(std::vector<TimedBuild>{{{7, 11, 12}, 9}, plain}), 1) << "a noisy time";
-  EXPECT_EQ(fastest_of(std::vector<TimedBuild>{{{7, 7.1, 12}, 9}, plain}), 0);
-  EXPECT_EQ(fastest_of(std::vector<TimedBuild>{{}, plain, {{10, 10, 10}, 3}}), 1);
-  EXPECT_EQ(fastest_of(std::vector<TimedBuild>(2)), std::nullopt);
+  const audit::TimedBuild plain{{10.5, 10.6, 10.7}, 3};
+  EXPECT_EQ(fastest_of(std::vector<audit::TimedBuild>{{{10, 10, 10}, 9}, plain}), 1);
+  EXPECT_EQ(fastest_of(std::vector<audit::TimedBuild>{{{7, 11, 12}, 9}, plain}), 1)
+      << "a noisy time";
+  EXPECT_EQ(fastest_of(std::vector<audit::TimedBuild>{{{7, 7.1, 12}, 9}, plain}), 0);
+  EXPECT_EQ(fastest_of(std::vector<audit::TimedBuild>{{}, plain, {{10, 10, 10}, 3}}), 1);
+  EXPECT_EQ(fastest_of(std::vector<audit::TimedBuild>(2)), std::nullopt);
 }
 
 }  // namespace

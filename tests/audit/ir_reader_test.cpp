@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <numbers>
 
-#include "src/audit/ir/program.h"
+#include "src/program/ir/program.h"
 #include "support/text.h"
 #include "tests/audit/audit_harness.h"
 

@@ -104,7 +104,7 @@ class Shell : public testing::Test {
     return run_to_completion(
                {"sh", "-c", "cd && " + command + " < input"}, std::chrono::seconds(120),
                {"HOME=" + scratch_.path(""), "TERM=dumb", "SHELL=/bin/sh",
-                "SCRIPTS=" + std::filesystem::absolute("packaging/completion").string(),
+                "SCRIPTS=" + std::filesystem::absolute("src/cli/completion").string(),
                 "PATH=" + build_folder().string() + ":" + environment_variable("PATH")})
         .output;
   }

@@ -59,7 +59,7 @@ TEST(ManPage, KeepsTextThatLooksLikeRoff) {
 TEST(ManPage, NamesEveryVariableThatTheProgramReads) {
   const auto page = man_page_of(all_commands());
   Names read;
-  for (const char* folder : {"arrays", "device", "src", "support"}) {
+  for (const char* folder : {"device", "src", "support"}) {
     for (const auto& entry : std::filesystem::recursive_directory_iterator(folder)) {
       const auto source = entry.is_regular_file() ? read_file(entry) : "";
       for (const auto& word : split(source, " \n,()")) {

@@ -1,7 +1,7 @@
 #include "device/cuda/cuda_kernels.h"
 #include "device/cuda/nvrtc.h"
-#include "src/check/plan.h"
-#include "src/sweep/sweep_plan.h"
+#include "src/commands/check/plan.h"
+#include "src/commands/sweep/sweep_plan.h"
 #include "src/targets/target_runner.h"
 #include "support/error.h"
 #include "tests/surroundings.h"
@@ -36,7 +36,7 @@ TEST_P(CudaSources, BuildEveryKernelThatTheCapabilityIsSaidToHave) {
 
 TEST_P(CudaSources, BuildTheJudgesOfASweepAndASearch) {
   for (const Format* format : {&f32, &f64}) {
-    const auto kernel = SweepPlan{}.kernel_for({find_operation("tan"), format});
+    const auto kernel = sweep::SweepPlan{}.kernel_for({find_operation("tan"), format});
     EXPECT_NE(compiled(GetParam(), "default", {kernel}).find(cuda_symbol(kernel) + "_judge"),
               std::string::npos);
   }

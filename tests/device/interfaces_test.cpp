@@ -57,7 +57,7 @@ static_assert(sizeof(DeviceInfo::type) == sizeof(cl_device_type));
 static_assert(sizeof(DeviceInfo::f32_config) == sizeof(cl_device_fp_config));
 static_assert(sizeof(DeviceInfo::has_ecc) == sizeof(cl_bool));)"},
     // Open MPI's handles are addresses, and MPICH's are numbers that we pass in a whole register.
-    {"Mpi", "src/sweep/mpi.cpp", "mpi.h", "ulpscope::mpi",
+    {"Mpi", "src/commands/sweep/mpi.cpp", "mpi.h", "ulpscope::mpi",
      "#define OMPI_SKIP_MPICXX\n#define MPICH_SKIP_MPICXX\n#define WIDER_ARGUMENTS",
      "static_assert(MPI_THREAD_FUNNELED == 1);", "defined(MPICH)"},
 };
@@ -128,7 +128,7 @@ std::string assertions_on(const Interface& interface, const std::string& source)
   return text + "#endif\n";
 }
 
-Completed compiled(const std::string& text, const char* stage = "-fsyntax-only") {
+Completed compiled_against(const std::string& text, const char* stage = "-fsyntax-only") {
   const Scratch scratch;
   return run_to_completion(
       {"g++", "-std=c++20", stage, "-w", "-I.", "-idirafter", "/usr/local/cuda/include",
@@ -137,16 +137,17 @@ Completed compiled(const std::string& text, const char* stage = "-fsyntax-only")
 }
 
 std::string missing_header(const Interface& interface) {
-  return compiled(fmt::format("#if !__has_include(<{}>)\n#error\n#endif\n", interface.header), "-E")
+  return compiled_against(
+             fmt::format("#if !__has_include(<{}>)\n#error\n#endif\n", interface.header), "-E")
                  .failure.empty()
              ? ""
              : interface.header + " is not installed";
 }
 
 Completed held_against_header(const Interface& interface, const std::string& source) {
-  return compiled(fmt::format("{}\n{}\n#include <{}>\n{}\nnamespace {} {{\n{}}}\n", source,
-                              interface.before, interface.header, comparison, interface.scope,
-                              assertions_on(interface, source)));
+  return compiled_against(fmt::format("{}\n{}\n#include <{}>\n{}\nnamespace {} {{\n{}}}\n", source,
+                                      interface.before, interface.header, comparison,
+                                      interface.scope, assertions_on(interface, source)));
 }
 
 class Declarations : public testing::TestWithParam<Interface> {};

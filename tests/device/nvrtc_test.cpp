@@ -1,4 +1,4 @@
-#include "src/differ/documentation.h"
+#include "src/judge/documentation.h"
 #include "tests/harness.h"
 
 namespace ulpscope::test {

@@ -4,8 +4,8 @@
 #include "device/cuda/cuda_mma.h"
 #include "device/cuda/nvrtc.h"
 #include "device/embedded_file.h"
-#include "src/devices/loads.h"
-#include "src/record/not_done.h"
+#include "src/commands/devices/loads.h"
+#include "src/output/not_done.h"
 #include "tests/devices/pocl.h"
 
 namespace ulpscope::test {
@@ -69,7 +69,8 @@ TEST(Devices, ListsTheCpuAndEachOpenClDeviceWithItsClaimsKept) {
   for (const auto& claim : record["devices"].back()["claims"]) {
     EXPECT_EQ(claim["claimed"], claim.value("observed", false)) << claim;
   }
-  EXPECT_EQ(json_with_not_done(record_as_json(record_from_json<DevicesRecord>(out)), {}), out);
+  EXPECT_EQ(json_with_not_done(record_as_json(record_from_json<devices::DevicesRecord>(out)), {}),
+            out);
 }
 
 TEST(Burn, ASoundCpuPassesAndEachInjectedFaultIsCaught) {
@@ -156,7 +157,7 @@ TEST(Bench, VerifiesAllThatItMeasures) {
 
 TEST(Conditions, SumUpTheReadings) {
   using Reasons = std::vector<std::string>;
-  const auto seen = conditions_in(
+  const auto seen = devices::conditions_in(
       {{1980, 40, {}, Reasons{}, 5, 0}, {1400, 85, {}, Reasons{"heat"}}, {1900, 80, {}, {}, 7, 0}});
   EXPECT_EQ(seen.mhz, 1900);
   EXPECT_EQ(seen.lowest_mhz, 1400);

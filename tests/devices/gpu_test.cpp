@@ -1,8 +1,8 @@
 #include "device/spread_target.h"
-#include "src/devices/loads.h"
-#include "src/sweep/enumeration.h"
-#include "src/sweep/search.h"
-#include "src/sweep/sweep_plan.h"
+#include "src/commands/devices/loads.h"
+#include "src/commands/sweep/enumeration.h"
+#include "src/commands/sweep/search.h"
+#include "src/commands/sweep/sweep_plan.h"
 #include "tests/harness.h"
 
 namespace ulpscope::test {
@@ -36,12 +36,14 @@ TEST(DevicesOnGpu, EveryLoadPassesAndEveryFaultIsTracedToOneSm) {
 
 TEST(DevicesOnGpu, TheShapesOfCapability75GiveTheKnownAnswers) {
   SKIP_IF(missing_gpu());
-  Rig rig("cuda");
+  devices::Rig rig("cuda");
   SKIP_IF(rig.gpu()->capability() < 80 ? "this GPU is older than 8.0" : "");
   for (const int capability : {75, 80}) {
-    for (const Format* format : tensor_formats(capability)) {
-      EXPECT_EQ(tensor_load(rig, *format, capability, Fault::none)().log.errors, 0) << format->name;
-      EXPECT_EQ(tensor_load(rig, *format, capability, Fault::bit)().log.errors, 1) << format->name;
+    for (const Format* format : devices::tensor_formats(capability)) {
+      EXPECT_EQ(tensor_load(rig, *format, capability, devices::Fault::none)().log.errors, 0)
+          << format->name;
+      EXPECT_EQ(tensor_load(rig, *format, capability, devices::Fault::bit)().log.errors, 1)
+          << format->name;
     }
   }
 }
@@ -62,17 +64,17 @@ TEST(DevicesOnGpu, AJudgeCutIntoPiecesGivesTheSameFigures) {
   const auto figures = [&](const std::string& format, std::size_t devices) {
     std::vector<std::unique_ptr<Target>> twins(devices);
     std::ranges::generate(twins, [&] { return open_target(spec); });
-    SweepOptions options;
+    sweep::SweepOptions options;
     options.request.ops = {"exp"};
     options.request.format = format;
     const auto plan = plan_sweep(options);
     const Subject& subject = plan.subjects[0];
-    std::vector<std::unique_ptr<Specimen>> specimens;
-    specimens.push_back(std::make_unique<Specimen>(subject, spec,
-                                                   std::make_shared<SpreadTarget>(std::move(twins)),
-                                                   plan.kernel_for(subject), devices));
-    Checkpoint unused("", "unused");
-    SweepRecord record;
+    std::vector<std::unique_ptr<sweep::Specimen>> specimens;
+    specimens.push_back(std::make_unique<sweep::Specimen>(
+        subject, spec, std::make_shared<SpreadTarget>(std::move(twins)), plan.kernel_for(subject),
+        devices));
+    sweep::Checkpoint unused("", "unused");
+    sweep::SweepRecord record;
     record.results =
         format == "f32"
             ? enumerate(specimens, {}, unused, [](double) {}).outcome.results

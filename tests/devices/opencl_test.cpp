@@ -1,6 +1,6 @@
 #include "device/opencl/opencl_kernels.h"
-#include "src/differ/opencl_bounds.h"
-#include "src/differ/opencl_flushing.h"
+#include "src/judge/opencl_bounds.h"
+#include "src/judge/opencl_flushing.h"
 #include "src/targets/target_runner.h"
 #include "tests/devices/pocl.h"
 

@@ -3,7 +3,7 @@
 
 #include <cmath>
 
-#include "arrays/text/long_digits.h"
+#include "src/arrays/text/long_digits.h"
 #include "tests/arrays/samples.h"
 #include "tests/harness.h"
 #include "vectors/sampler.h"

@@ -1,4 +1,4 @@
-#include "src/diff/scan.h"
+#include "src/commands/diff/scan.h"
 
 #include <gtest/gtest.h>
 
@@ -11,7 +11,7 @@
 namespace ulpscope::test {
 namespace {
 
-using Sort = Difference::Sort;
+using Sort = diff::Difference::Sort;
 
 Reader reader_of(const BitArray& values, const Format& format) {
   return [&](std::uint64_t first, std::size_t count, std::byte* into) {
@@ -52,17 +52,19 @@ TEST(DiffScan, TheVectorisedPassAgreesWithOnePairAtATime) {
   for (const Format* format : {&f32, &f64, &f16, &bf16, &tf32, &e4m3, &e2m1, &f80, &f128}) {
     const std::size_t count = 26'003;
     const auto [a, b] = drawn_pair(*format, count);
-    for (const Tolerance& tolerance : {Tolerance{}, {2, {}, {}}, {{}, 1e-3, {}}, {1, 0.25, 2e-7}}) {
-      const Gate gate(tolerance);
-      Scan expected;
+    for (const diff::Tolerance& tolerance :
+         {diff::Tolerance{}, {2, {}, {}}, {{}, 1e-3, {}}, {1, 0.25, 2e-7}}) {
+      const diff::Gate gate(tolerance);
+      diff::Scan expected;
       std::vector<std::pair<Bits, std::uint64_t>> order;
       double max_abs = 0;
       for (std::size_t index = 0; index < count; ++index) {
-        const Difference difference(*format, a[index], b[index]);
+        const diff::Difference difference(*format, a[index], b[index]);
         if (difference.sort < Sort::value) {
           ++expected.specials[static_cast<std::size_t>(difference.sort)].count;
         }
-        expected.histogram[bit_length(difference.distance)] += difference.distance > 0 ? 1 : 0;
+        expected.histogram[diff::bit_length(difference.distance)] +=
+            difference.distance > 0 ? 1 : 0;
         if (!gate.passes(difference) && expected.failing++ == 0) {
           expected.first_failure = {index};
         }
@@ -71,19 +73,20 @@ TEST(DiffScan, TheVectorisedPassAgreesWithOnePairAtATime) {
       }
       std::partial_sort(order.begin(), order.begin() + 3, order.end());
       Progress progress;
-      const Scan found = scan({*format, count, reader_of(a, *format), reader_of(b, *format)},
-                              {tolerance, 3}, progress);
+      const diff::Scan found = diff::scan(
+          {*format, count, reader_of(a, *format), reader_of(b, *format)}, {tolerance, 3}, progress);
       SCOPED_TRACE(format->name);
       EXPECT_EQ(found.histogram, expected.histogram);
       EXPECT_EQ(found.failing, expected.failing);
       EXPECT_EQ(found.first_failure->position, expected.first_failure->position);
-      for (std::size_t sort = 0; sort < Difference::special_sorts; ++sort) {
+      for (std::size_t sort = 0; sort < diff::Difference::special_sorts; ++sort) {
         EXPECT_EQ(found.specials[sort].count, expected.specials[sort].count);
       }
       for (std::size_t rank = 0; rank < 3; ++rank) {
         EXPECT_EQ(found.worst.at(rank).position, order[rank].second);
       }
-      EXPECT_EQ(Difference(*format, found.worst_absolute->a, found.worst_absolute->b).abs, max_abs);
+      EXPECT_EQ(diff::Difference(*format, found.worst_absolute->a, found.worst_absolute->b).abs,
+                max_abs);
       EXPECT_EQ(found.scale, to_double(extreme_value(*format)));
     }
   }
@@ -94,8 +97,8 @@ TEST(DiffScan, DistancesAreStepsOfNextafter) {
     float value = start;
     for (unsigned steps = 1; steps <= 3; ++steps) {
       value = std::nextafter(value, HUGE_VALF);
-      const Difference difference(f32, std::bit_cast<std::uint32_t>(start),
-                                  std::bit_cast<std::uint32_t>(value));
+      const diff::Difference difference(f32, std::bit_cast<std::uint32_t>(start),
+                                        std::bit_cast<std::uint32_t>(value));
       EXPECT_EQ(static_cast<unsigned>(difference.distance), steps);
       EXPECT_EQ(difference.abs, double{value} - start);
     }
@@ -112,9 +115,9 @@ TEST(DiffScan, OneFaultAmongMillionsIsFoundWhateverTheThreads) {
   }
   for (const unsigned threads : {1U, 3U}) {
     Progress progress;
-    const DiffMap map{{}, {0}, {0, 1}, {0, 1'048'576, 2'000'000, count}, {}, {}};
-    const Scan found = scan({f32, count, reader_of(a, f32), reader_of(b, f32)},
-                            {{}, 1, 0, map, threads}, progress);
+    const diff::DiffMap map{{}, {0}, {0, 1}, {0, 1'048'576, 2'000'000, count}, {}, {}};
+    const diff::Scan found = diff::scan({f32, count, reader_of(a, f32), reader_of(b, f32)},
+                                        {{}, 1, 0, map, threads}, progress);
     EXPECT_EQ(found.failing, 2);
     EXPECT_EQ(found.worst.at(0).position, 1'048'576);
     EXPECT_EQ(found.map->differing, (std::vector<std::uint64_t>{0, 1, 1}));

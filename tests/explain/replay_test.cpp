@@ -1,6 +1,6 @@
-#include "src/record/replay.h"
+#include "src/commands/common/replay.h"
 
-#include "src/record/read_record.h"
+#include "src/output/read_record.h"
 #include "support/text.h"
 #include "tests/command_words.h"
 

@@ -4,9 +4,9 @@
 #include <cmath>
 
 #include "reference/format.h"
-#include "src/audit/replay/exact.h"
-#include "src/explain/explain.h"
-#include "src/explain/real_arithmetic.h"
+#include "src/commands/explain/explain.h"
+#include "src/commands/explain/real_arithmetic.h"
+#include "src/program/replay/exact.h"
 #include "tests/harness.h"
 #include "vectors/sampler.h"
 
@@ -15,9 +15,9 @@ namespace {
 
 using testing::ElementsAre;
 
-ExplainRecord explained(const std::string& text, const std::string& values,
-                        const char* format = "f32", const char* rounding = "nearest") {
-  return explain({text, {values}, {}, {format}, rounding});
+explain::ExplainRecord explained(const std::string& text, const std::string& values,
+                                 const char* format = "f32", const char* rounding = "nearest") {
+  return explain::run({text, {values}, {}, {format}, rounding});
 }
 
 Json on_target(const std::string& text, const std::string& rest) {
@@ -180,8 +180,8 @@ TEST(ExplainExactValue, IsTheOneThatAuditFindsByAnotherMethod) {
       for (const auto& name : expression.variables) {
         variables.push_back(decode(f64, bits[name == "x" ? 0 : 1]));
       }
-      const auto by_intervals =
-          in_real_arithmetic({expression, read_assignments({values}), f64, Rounding::nearest});
+      const auto by_intervals = explain::in_real_arithmetic(
+          {expression, read_assignments({values}), f64, Rounding::nearest});
       ASSERT_TRUE(by_intervals) << text << " " << values;
       EXPECT_EQ(to_hex(f64, encode(f64, *by_intervals)),
                 to_hex(f64, encode(f64, exact_value(expression, variables, f64).values.at(0))))

@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include "src/expression/expression.h"
+#include "src/program/expression/expression.h"
 
 namespace ulpscope {
 namespace {

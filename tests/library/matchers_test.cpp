@@ -9,11 +9,11 @@ namespace {
 using namespace ulpscope;
 using testing::Not;
 
-float f32(Bits bits) { return Value::from_bits(Format::f32, bits).to_float(); }
+float float_of(Bits bits) { return Value::from_bits(Format::f32, bits).to_float(); }
 
-const float infinity = f32(0x7f800000);
-const float not_a_number = f32(0x7fc00000);
-const float minus_zero = f32(0x80000000);
+const float infinity = float_of(0x7f800000);
+const float not_a_number = float_of(0x7fc00000);
+const float minus_zero = float_of(0x80000000);
 
 template <class Got, class Matcher>
 std::string explanation(const Got& got, const Matcher& matcher) {
@@ -23,16 +23,16 @@ std::string explanation(const Got& got, const Matcher& matcher) {
 }
 
 TEST(WithinUlps, PassesUpToItsToleranceAndNoFurther) {
-  EXPECT_THAT(f32(0x3f800002), WithinUlps(1.0F, 2));
-  EXPECT_THAT(f32(0x3f7ffffe), WithinUlps(1.0F, 2));
-  EXPECT_THAT(f32(0x3f800003), Not(WithinUlps(1.0F, 2.9)));
+  EXPECT_THAT(float_of(0x3f800002), WithinUlps(1.0F, 2));
+  EXPECT_THAT(float_of(0x3f7ffffe), WithinUlps(1.0F, 2));
+  EXPECT_THAT(float_of(0x3f800003), Not(WithinUlps(1.0F, 2.9)));
   EXPECT_THAT(1 + DBL_EPSILON, testing::AllOf(WithinUlps(1.0, 1), Not(WithinUlps(1.0, 0))));
   EXPECT_THAT(1 + LDBL_EPSILON, Not(WithinUlps(1.0, 0)));
 }
 
 TEST(WithinUlps, CountsSubnormalsThoughThisProgramFlushesThem) {
-  EXPECT_THAT(0.0F, Not(WithinUlps(f32(3), 2)));
-  EXPECT_THAT(f32(3), WithinUlps(0x3p-149, 0));
+  EXPECT_THAT(0.0F, Not(WithinUlps(float_of(3), 2)));
+  EXPECT_THAT(float_of(3), WithinUlps(0x3p-149, 0));
 }
 
 TEST(WithinUlps, CountsInTheFormatOfTheValueUnderTest) {
@@ -44,7 +44,7 @@ TEST(WithinUlps, CountsInTheFormatOfTheValueUnderTest) {
 
 TEST(WithinUlps, LetsNoToleranceBridgeAClass) {
   EXPECT_THAT(minus_zero, WithinUlps(0.0F, 0));
-  EXPECT_THAT(f32(0xffc00001), WithinUlps(not_a_number, 0));
+  EXPECT_THAT(float_of(0xffc00001), WithinUlps(not_a_number, 0));
   EXPECT_THAT(infinity, WithinUlps(infinity, 0));
   EXPECT_THAT(infinity, Not(WithinUlps(FLT_MAX, 1e30)));
   EXPECT_THAT(not_a_number, Not(WithinUlps(1.0F, 1e30)));
@@ -61,9 +61,9 @@ TEST(WithinUlps, RefusesAToleranceThatMeansNothing) {
 }
 
 TEST(WithinUlps, SaysWhatItWantedAndHowFarOffTheValueIs) {
-  EXPECT_NONFATAL_FAILURE(EXPECT_THAT(f32(0x3f800003), WithinUlps(1.0F, 1)),
+  EXPECT_NONFATAL_FAILURE(EXPECT_THAT(float_of(0x3f800003), WithinUlps(1.0F, 1)),
                           "Expected: is within 1 ULP of f32 0x3f800000 (1)");
-  EXPECT_EQ(explanation(f32(0x3f800003), WithinUlps(1.0F, 1)),
+  EXPECT_EQ(explanation(float_of(0x3f800003), WithinUlps(1.0F, 1)),
             "which is f32 0x3f800003 (1.0000004), 3 ULPs above f32 0x3f800000 (1)");
   EXPECT_EQ(explanation(not_a_number, WithinUlps(-1.0, 1)),
             "which is f32 0x7fc00000 (NaN), no number of ULPs from f32 0xbf800000 (-1)");
@@ -71,7 +71,7 @@ TEST(WithinUlps, SaysWhatItWantedAndHowFarOffTheValueIs) {
 
 TEST(WithinUlps, HoldsRangesTogetherAndNamesTheFirstAndTheWorst) {
   const float expected[] = {1, 1, 1, 1};
-  const std::vector<float> got{1, f32(0x3f800002), f32(0x3f7ffff0), f32(0x3f800003)};
+  const std::vector<float> got{1, float_of(0x3f800002), float_of(0x3f7ffff0), float_of(0x3f800003)};
   EXPECT_THAT(got, WithinUlps(expected, 16));
   EXPECT_THAT(got, testing::Each(WithinUlps(1.0, 16)));
   EXPECT_THAT(expected, Not(WithinUlps(got, 15)));
@@ -91,26 +91,27 @@ TEST(WithinUlps, TakesRangesOfBitPatterns) {
 
 TEST(WithinUlpError, MeasuresFromTheExactValue) {
   const Reference third("div", {1.0F, 3.0F});
-  EXPECT_THAT(f32(0x3eaaaaaa), WithinUlpError(third, 0.67));
-  EXPECT_THAT(f32(0x3eaaaaaa), Not(WithinUlpError(third, 0.66)));
+  EXPECT_THAT(float_of(0x3eaaaaaa), WithinUlpError(third, 0.67));
+  EXPECT_THAT(float_of(0x3eaaaaaa), Not(WithinUlpError(third, 0.66)));
   EXPECT_THAT(not_a_number, Not(WithinUlpError(third, 1e300)));
   EXPECT_THAT(1.0 / 3, Not(WithinUlpError(third, 1e300)));
-  EXPECT_EQ(explanation(std::array{f32(0x3eaaaaaa)}, WithinUlpError(std::vector{third}, 0.5)),
+  EXPECT_EQ(explanation(std::array{float_of(0x3eaaaaaa)}, WithinUlpError(std::vector{third}, 0.5)),
             "where 1 of 1 value fails\n   first: [0] is f32 0x3eaaaaaa (0.3333333), 0.6666666667 "
             "ULPs from div(1, 3), whose rounded value is f32 0x3eaaaaab (0.33333334)");
 }
 
 TEST(IsCorrectlyRounded, MindsTheModeAndTheSignOfZeroButNoPayload) {
-  EXPECT_THAT(f32(0x3eaaaaaa), IsCorrectlyRounded(Reference("div", {1.0F, 3.0F}, Rounding::down)));
-  EXPECT_THAT(f32(0x3eaaaaaa), Not(IsCorrectlyRounded(Reference("div", {1.0F, 3.0F}))));
+  EXPECT_THAT(float_of(0x3eaaaaaa),
+              IsCorrectlyRounded(Reference("div", {1.0F, 3.0F}, Rounding::down)));
+  EXPECT_THAT(float_of(0x3eaaaaaa), Not(IsCorrectlyRounded(Reference("div", {1.0F, 3.0F}))));
   EXPECT_THAT(0.0F, Not(IsCorrectlyRounded(Reference("sqrt", {minus_zero}))));
-  EXPECT_THAT(f32(0xffc00001), IsCorrectlyRounded(Reference("sqrt", {-1.0F})));
+  EXPECT_THAT(float_of(0xffc00001), IsCorrectlyRounded(Reference("sqrt", {-1.0F})));
   EXPECT_THAT(not_a_number, Not(IsCorrectlyRounded(Reference("sqrt", {1.0F}))));
 }
 
 TEST(HasSameBits, TellsZerosPayloadsAndFormatsApart) {
   EXPECT_THAT(not_a_number, HasSameBits(not_a_number));
-  EXPECT_THAT(f32(0x7fc00001), Not(HasSameBits(not_a_number)));
+  EXPECT_THAT(float_of(0x7fc00001), Not(HasSameBits(not_a_number)));
   EXPECT_THAT(0.0, Not(HasSameBits(0.0F)));
   EXPECT_NONFATAL_FAILURE(EXPECT_THAT(minus_zero, HasSameBits(0.0F)),
                           "f32 0x80000000 (-0), of the other sign than f32 0x00000000 (0)");

@@ -2,7 +2,7 @@
 #include <cmath>
 
 #include "device/model/special_function_unit.h"
-#include "src/differ/agreement.h"
+#include "src/judge/agreement.h"
 #include "src/targets/target_runner.h"
 #include "support/text.h"
 #include "tests/harness.h"

@@ -115,7 +115,7 @@ class Author {
 };
 
 /// Mostly ordinary, and in each eighth case from the whole range.
-Bits draw(const Format& format, Random& random, std::size_t index) {
+Bits draw_program(const Format& format, Random& random, std::size_t index) {
   if (index % 8 == 7 && random.coin()) {
     return random.bits(format.width);
   }
@@ -137,7 +137,7 @@ std::vector<Trial> program_trials(std::uint64_t first_seed, std::size_t count, s
     for (std::size_t index = 0; index < cases; ++index) {
       std::array<Bits, 4> operands{};
       for (Bits& operand : operands) {
-        operand = draw(format, random, index);
+        operand = draw_program(format, random, index);
       }
       trials.back().cases.set(index, operands);
     }

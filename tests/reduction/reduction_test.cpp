@@ -1,8 +1,8 @@
 
 #include "device/cuda/cuda_reducer.h"
 #include "device/cuda/nvrtc.h"
-#include "src/record/findings.h"
-#include "src/reduction/reduction_judge.h"
+#include "src/commands/check/studies/reduction_judge.h"
+#include "src/commands/common/findings.h"
 #include "src/targets/recipe.h"
 #include "tests/harness.h"
 #include "vectors/conditioned_terms.h"

@@ -1,7 +1,7 @@
 #include <cmath>
 
 #include "reference/evaluate.h"
-#include "src/sweep/audit.h"
+#include "src/commands/sweep/audit.h"
 #include "tests/sweep/sweep_harness.h"
 #include "vectors/generator.h"
 
@@ -40,7 +40,8 @@ TEST(SweepFilter, GivesMpfrsFiguresForErrorsOfEverySize) {
 TEST(SweepFilter, EveryEstimateIsWithinItsStatedBoundOfMpfr) {
   for (const Operation& operation : all_operations()) {
     const Subject subject{&operation, &f32};
-    const Twin* twin = operation.family == Family::intrinsic ? nullptr : twin_for(subject);
+    const sweep::Twin* twin =
+        operation.family == Family::intrinsic ? nullptr : sweep::twin_for(subject);
     if (twin == nullptr) {
       continue;
     }
@@ -68,7 +69,7 @@ TEST(SweepFilter, EveryEstimateIsWithinItsStatedBoundOfMpfr) {
 TEST(SweepFilter, HankelsSeriesHoldsItsBoundBesideEachZero) {
   for (const char* name : {"j0", "j1", "y0", "y1"}) {
     const Subject subject{find_operation(name), &f32};
-    const Twin& twin = *twin_for(subject);
+    const sweep::Twin& twin = *sweep::twin_for(subject);
     const auto estimate_at = [&](filter::Word input) {
       const auto place = input % filter::segment_size;
       const auto segment = filter::plan_segment(twin.facts, input - place, twin.on_host);
@@ -98,18 +99,18 @@ TEST(SweepFilter, HankelsSeriesHoldsItsBoundBesideEachZero) {
 TEST(SweepFilter, AuditRefusesATwinThatIsSlightlyOff) {
   const Subject subject{find_operation("exp"), &f32};
   const auto spec = parse_target("host");
-  Specimen specimen(subject, spec, open_target(spec), kernel_for(subject));
-  const InputSpace space(subject, parse_range("1:1.1"));
-  const auto audit_with = [&](const Twin& twin) {
-    const Scanner scanner(specimen, space, &twin, 1);
+  sweep::Specimen specimen(subject, spec, open_target(spec), kernel_for(subject));
+  const sweep::InputSpace space(subject, sweep::parse_range("1:1.1"));
+  const auto audit_with = [&](const sweep::Twin& twin) {
+    const sweep::Scanner scanner(specimen, space, &twin, 1);
     std::vector<filter::BlockSummary> summaries(space.blocks().size());
     scanner.scan(0, summaries, 1);
     return audit(scanner, summaries);
   };
-  Twin twin = *twin_for(subject);
+  sweep::Twin twin = *sweep::twin_for(subject);
   EXPECT_EQ(audit_with(twin), space.blocks().size());
   twin.on_host = [](double x) { return std::exp(x) * (1 + 0x1p-43); };
-  EXPECT_THROW(audit_with(twin), AuditFailure);
+  EXPECT_THROW(audit_with(twin), sweep::AuditFailure);
 }
 
 }  // namespace

@@ -2,7 +2,7 @@
 
 #include "reference/evaluate.h"
 #include "reference/measures.h"
-#include "src/sweep/window_fit.h"
+#include "src/commands/sweep/window_fit.h"
 #include "tests/harness.h"
 #include "vectors/generator.h"
 
@@ -17,7 +17,7 @@ TEST(SearchWindow, MeasuresErrorsAsMpfrDoesAtEveryOffset) {
       const auto arity = subject.operation->arity;
       const auto cases = Generator(*subject.operation, *format, 1, 3).cases(900, 100);
       for (unsigned index = 0; index < cases.size(); ++index) {
-        Site site{{}, static_cast<unsigned>(index % arity), widest_window(*format)};
+        sweep::Site site{{}, static_cast<unsigned>(index % arity), sweep::widest_window(*format)};
         std::ranges::copy(cases.operands(index), site.operands.begin());
         const auto window = fit_window(subject, site);
         wide_windows += site.width > 12 ? 1 : 0;

@@ -2,8 +2,8 @@
 #include <csignal>
 #include <thread>
 
-#include "src/sweep/search_lanes.h"
-#include "src/sweep/shard_merge.h"
+#include "src/commands/sweep/search_lanes.h"
+#include "src/commands/sweep/shard_merge.h"
 #include "support/error.h"
 #include "tests/devices/pocl.h"
 
@@ -18,13 +18,14 @@ const std::string unary = "sweep exp sin -t host -t host:ftz --range=-2e-39:4e-3
 const std::string whole_functions =
     "sweep add sub mul div sqrt rcp fmod remainder --format e4m3 -t reference";
 
-NamedRecord shard(const std::string& sweep, const std::string& number, const Words& more = {}) {
+sweep::NamedRecord shard(const std::string& sweep, const std::string& number,
+                         const Words& more = {}) {
   const auto finished = run_json(sweep + " --shard " + number, more);
   EXPECT_EQ(finished.status, 0) << finished.err;
-  return {"file" + number.substr(0, 1), record_from_json<SweepRecord>(finished.out)};
+  return {"file" + number.substr(0, 1), record_from_json<sweep::SweepRecord>(finished.out)};
 }
 
-Json merged(std::vector<NamedRecord> shards) {
+Json merged(std::vector<sweep::NamedRecord> shards) {
   Progress progress;
   return Json::parse(record_as_json(merge_shards(std::move(shards), 0, progress).record));
 }
@@ -40,7 +41,7 @@ TEST(Shards, EveryBlockFallsToExactlyOne) {
     for (const std::size_t count : {1, 2, 3, 200}) {
       std::vector<int> owners(total);
       for (std::size_t index = 0; index < count; ++index) {
-        std::ranges::for_each(Part{index, count}.blocks_of(total),
+        std::ranges::for_each(sweep::Part{index, count}.blocks_of(total),
                               [&](std::size_t block) { ++owners[block]; });
       }
       EXPECT_EQ(std::ranges::count(owners, 1), total);
@@ -80,7 +81,7 @@ TEST(Shards, WhatIsWrongWithASetIsNamed) {
                 damaged,
                 stopped,
                 shard(sweep, "4/4"),
-                {"whole", record_from_json<SweepRecord>(run_json(sweep).out)}});
+                {"whole", record_from_json<sweep::SweepRecord>(run_json(sweep).out)}});
       },
       testing::ThrowsMessage<Error>(
           AllOf(HasSubstr("shard 1 is repeated"),
@@ -125,7 +126,7 @@ TEST(Shards, OneThatWasKilledResumes) {
 
 TEST(SearchLanes, KeepTheWorstOfEach) {
   const auto lane = [](double error, bool holds) {
-    SweepResult result;
+    sweep::SweepResult result;
     result.cases = 10;
     result.max_ulp_error = error;
     result.worst = Witness{{std::to_string(error)}, "", ""};

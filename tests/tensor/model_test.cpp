@@ -3,9 +3,9 @@
 #include <map>
 
 #include "device/model/tensor_core.h"
-#include "src/tensor/exact_dot.h"
-#include "src/tensor/mma_study.h"
-#include "src/tensor/probes.h"
+#include "src/commands/check/studies/mma_study.h"
+#include "src/commands/check/studies/probes.h"
+#include "src/judge/exact_dot.h"
 #include "vectors/mma_cases.h"
 
 namespace ulpscope::test {

@@ -1,8 +1,8 @@
 #include <bit>
 #include <cmath>
 
-#include "src/record/findings.h"
-#include "src/tensor/product_judge.h"
+#include "src/commands/check/studies/product_judge.h"
+#include "src/commands/common/findings.h"
 #include "tests/harness.h"
 #include "vectors/sampler.h"
 

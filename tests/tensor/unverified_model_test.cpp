@@ -3,17 +3,17 @@
 #include <algorithm>
 
 #include "device/model/tensor_core.h"
-#include "src/differ/tensor_allowance.h"
-#include "src/tensor/exact_dot.h"
-#include "src/tensor/mma_study.h"
+#include "src/commands/check/studies/mma_study.h"
+#include "src/judge/exact_dot.h"
+#include "src/judge/tensor_allowance.h"
 #include "vectors/mma_cases.h"
 
 namespace ulpscope::test {
 namespace {
 
-const MmaForm half_into_single{Instruction::mma_sync, &f16, &f32};
+const MmaForm unverified_form{Instruction::mma_sync, &f16, &f32};
 
-Result examined(const MmaForm& form, const MmaUnit& unit, int capability) {
+Result examined_unverified(const MmaForm& form, const MmaUnit& unit, int capability) {
   Record record;
   record.request.study.emplace().cases = 4000;
   Progress progress;
@@ -24,26 +24,26 @@ bool is_finding(const Result& result) {
   return !std::ranges::all_of(result.deviations, &Deviation::documented);
 }
 
-MmaUnit unit_of(int capability, const MmaForm& form = half_into_single) {
+MmaUnit unit_of(int capability, const MmaForm& form = unverified_form) {
   return modelled_unit(form, find_tensor_core(capability, form)->path);
 }
 
 TEST(UnverifiedModel, AnotherWayOfAddingIsAFindingOnlyAgainstRecordings) {
   for (const int capability : {75, 120}) {
-    const auto result = examined(half_into_single, unit_of(70), capability);
+    const auto result = examined_unverified(unverified_form, unit_of(70), capability);
     EXPECT_GT(result.study->tensor->model_mismatches, 0);
     EXPECT_FALSE(is_finding(result));
   }
-  EXPECT_TRUE(is_finding(examined(half_into_single, unit_of(70), 80)));
-  EXPECT_TRUE(is_finding(examined(half_into_single, unit_of(70), 90)));
+  EXPECT_TRUE(is_finding(examined_unverified(unverified_form, unit_of(70), 80)));
+  EXPECT_TRUE(is_finding(examined_unverified(unverified_form, unit_of(70), 90)));
 }
 
 TEST(UnverifiedModel, ACornerThatOnlyTheH100ShowsBindsNoOtherCard) {
   for (const int capability : {80, 90}) {
-    auto path = find_tensor_core(capability, half_into_single)->path;
+    auto path = find_tensor_core(capability, unverified_form)->path;
     path.aligns_to_zero_products = path.flushes_subnormals = path.keeps_negative_zero = true;
     const auto result =
-        examined(half_into_single, modelled_unit(half_into_single, path), capability);
+        examined_unverified(unverified_form, modelled_unit(unverified_form, path), capability);
     EXPECT_GT(result.study->tensor->model_mismatches, 0);
     EXPECT_EQ(is_finding(result), capability == 90);
   }
@@ -64,7 +64,7 @@ TEST(UnverifiedModel, AllowsEveryKnownUnit) {
 }
 
 TEST(UnverifiedModel, StillCatchesAUnitThatIsBroken) {
-  for (const MmaForm& form : {half_into_single, MmaForm{Instruction::mma_sync, &i8, &i32}}) {
+  for (const MmaForm& form : {unverified_form, MmaForm{Instruction::mma_sync, &i8, &i32}}) {
     const MmaUnit with_stuck_bit = [&, unit = unit_of(75, form)](const MmaCases& cases) {
       auto results = unit(cases);
       for (Word& result : results) {
@@ -72,8 +72,8 @@ TEST(UnverifiedModel, StillCatchesAUnitThatIsBroken) {
       }
       return results;
     };
-    EXPECT_TRUE(is_finding(examined(form, with_stuck_bit, 75)));
-    EXPECT_TRUE(is_finding(examined(form, with_stuck_bit, 0)));
+    EXPECT_TRUE(is_finding(examined_unverified(form, with_stuck_bit, 75)));
+    EXPECT_TRUE(is_finding(examined_unverified(form, with_stuck_bit, 0)));
   }
 }
 

@@ -1,5 +1,5 @@
 // tests/fixtures/README.md says what these files are, and why they may not change.
-#include "src/sweep/checkpoint.h"
+#include "src/commands/sweep/checkpoint.h"
 #include "support/text.h"
 #include "tests/harness.h"
 
@@ -73,8 +73,8 @@ TEST(Schema1, ACheckpointResumesToTheFiguresOfTheWholeSweep) {
   EXPECT_EQ(resume(scratch.write("saved", stored)), whole);
 
   // A sweep that started afresh would pass that too, but would not show this change.
-  Checkpoint changed(scratch.write("changed", stored),
-                     Json::parse(split(stored, "\n").front())["run"]);
+  sweep::Checkpoint changed(scratch.write("changed", stored),
+                            Json::parse(split(stored, "\n").front())["run"]);
   changed.resume();
   auto progress = changed.progress_of("sqrt");
   ++progress.summaries.at(0).at(0).bit_sum;

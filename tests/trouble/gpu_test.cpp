@@ -12,13 +12,13 @@ using namespace std::chrono_literals;
 /// About a minute, so that a test that fails does not hold the GPU for good.
 const std::string long_wait = "for (long long start = clock64(); clock64() - start < 1e11;) {}";
 
-const std::string check = "ulpscope check -t cuda --op mul,exp --format f32";
+const std::string gpu_check = "ulpscope check -t cuda --op mul,exp --format f32";
 
 class GpuTrouble : public Stage {
  protected:
   void expect_no_room_for_a_context(const std::string& settings) const {
     for (const auto& command :
-         Words{check, "ulpscope sweep exp -t cuda", "ulpscope devices burn -t cuda",
+         Words{gpu_check, "ulpscope sweep exp -t cuda", "ulpscope devices burn -t cuda",
                "ulpscope audit --expr 'a*b' -t host -t cuda"}) {
       EXPECT_TRUE(is_refused(bash(settings + command), "out of memory")) << command;
     }
@@ -45,7 +45,7 @@ TEST_F(GpuTrouble, ShortOfMemoryIsSaidAndIsNeverAFinding) {
 
   taken = leaving(800);
   EXPECT_TRUE(is_refused(bash(long_sum), "the GPU has too little free memory"));
-  for (const auto& command : Words{check, "ulpscope devices burn -t cuda --seconds 0.2",
+  for (const auto& command : Words{gpu_check, "ulpscope devices burn -t cuda --seconds 0.2",
                                    "ulpscope devices bench -t cuda --only memory --seconds 0"}) {
     const auto finished = bash(command);
     EXPECT_TRUE(finished.status == 0 || is_refused(finished, "memory")) << command << finished.err;

@@ -1,6 +1,0 @@
-file(GLOB benchmarks CONFIGURE_DEPENDS *.cpp)
-foreach(source IN LISTS benchmarks)
-  cmake_path(GET source STEM name)
-  add_executable(${name} ${source})
-  target_link_libraries(${name} PRIVATE ulpscope_commands ulpscope_mpfr)
-endforeach()

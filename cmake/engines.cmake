@@ -1,0 +1,55 @@
+# ulpscope_engines is all of the program but main. Most of a build's time goes into optimising, so
+# each source gets as much of that as its running time repays.
+
+ulpscope_sources(unplaced support vectors device src)
+list(FILTER unplaced EXCLUDE REGEX "/device/kernels/[^/]*$|/src/api/[^/]*$|/src/cli/main.cpp$")
+
+add_library(ulpscope_engines STATIC)
+target_include_directories(ulpscope_engines PUBLIC ${PROJECT_SOURCE_DIR})
+target_link_libraries(ulpscope_engines PUBLIC ulpscope_reference fmt::fmt Threads::Threads)
+set(hidden_libraries Boost::headers CLI11::CLI11 nlohmann_json::nlohmann_json ulpscope_mpfr
+  ulpscope_toml ulpscope_dw ulpscope_hdf5 ulpscope_minizip ulpscope_pcre2-8 ulpscope_xxhash
+  ${CMAKE_DL_LIBS})
+target_link_libraries(ulpscope_engines PRIVATE ${hidden_libraries})
+embed_sources(ulpscope_engines device/kernels embedded_sources)
+embed_sources(ulpscope_engines src/output/assets page_assets)
+
+# add_tier(NAME OPTIONS option... PATHS path...) takes those sources that no earlier tier has taken.
+function(add_tier name)
+  cmake_parse_arguments(tier "" "" "OPTIONS;PATHS" ${ARGN})
+  ulpscope_sources(named ${tier_PATHS})
+  set(sources ${unplaced})
+  list(REMOVE_ITEM unplaced ${named})
+  list(REMOVE_ITEM sources ${unplaced})
+  set(unplaced ${unplaced} PARENT_SCOPE)
+  add_library(ulpscope_${name} OBJECT ${sources})
+  target_include_directories(ulpscope_${name} PRIVATE ${PROJECT_SOURCE_DIR})
+  target_link_libraries(ulpscope_${name} PRIVATE fmt::fmt Threads::Threads ${hidden_libraries})
+  target_compile_options(ulpscope_${name} PRIVATE "$<$<CONFIG:Release>:${tier_OPTIONS}>")
+  target_compile_definitions(ulpscope_${name} PRIVATE
+    ULPSCOPE_VERSION="${PROJECT_VERSION}" ULPSCOPE_RELEASE_DATE="${release_date}")
+  ulpscope_compile_by_folder(ulpscope_${name})
+  target_sources(ulpscope_engines PRIVATE $<TARGET_OBJECTS:ulpscope_${name}>)
+endfunction()
+
+# Loops over the 256 threads of a modelled GPU.
+add_tier(lanes OPTIONS -O3 -fno-math-errno -fno-trapping-math PATHS
+  device/ptx/integer_instructions.cpp device/ptx/float_instructions.cpp device/ptx/conversions.cpp
+  device/ptx/machine.cpp device/ptx/memory.cpp)
+
+# Loops that must be vectorised.
+add_tier(vectorised OPTIONS -O3 PATHS
+  src/commands/sweep/host_filter.cpp src/commands/diff/segment.cpp src/arrays/conversion.cpp)
+
+# Code that runs for each case, value or instruction.
+add_tier(hot OPTIONS -O2 PATHS
+  vectors device/model device/host/cpu_processor.cpp src/judge src/program/ir src/program/replay
+  src/arrays/text)
+set_source_files_properties(device/host/cpu_processor.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=fast)
+
+# Code that runs once: options, wording and pages.
+add_tier(cold OPTIONS -O0 PATHS
+  src/cli src/commands/atlas src/commands/report src/commands/vectors src/commands/audit/record
+  src/commands/diff/record src/commands/sweep/record src/program/fpcore device/opencl)
+
+add_tier(ordinary OPTIONS -Og PATHS support device src)

@@ -1,0 +1,273 @@
+#include "src/commands/atlas/atlas.h"
+
+#include <algorithm>
+
+#include "src/commands/atlas/atlas_baseline.h"
+#include "src/commands/atlas/condensing.h"
+#include "src/commands/check/check.h"
+#include "src/commands/common/skipped.h"
+#include "src/commands/sweep/attribution.h"
+#include "src/commands/sweep/audit.h"
+#include "src/commands/sweep/mpi.h"
+#include "src/commands/sweep/sweep.h"
+#include "src/commands/sweep/sweep_setup.h"
+#include "src/output/read_record.h"
+#include "src/targets/environment.h"
+#include "src/targets/named_targets.h"
+#include "src/targets/names.h"
+#include "src/targets/platforms.h"
+#include "support/add_once.h"
+#include "support/context.h"
+#include "support/error.h"
+#include "support/text.h"
+
+namespace ulpscope::atlas {
+namespace {
+
+/// The parts of an atlas, each a run of check or sweep.
+class Survey {
+ public:
+  Survey(const AtlasOptions& options, const AtlasPlan& plan, AtlasRecord& record,
+         Progress& progress)
+      : options_(options), plan_(plan), record_(record), progress_(progress) {}
+
+  void check_operations() {
+    // The modes that narrow operands change only products.
+    for (const bool narrowing : {false, true}) {
+      Request request;
+      for (const Operation* operation : plan_.operations) {
+        if (!narrowing || operation->family == Family::matrix) {
+          request.ops.push_back(operation->name);
+        }
+      }
+      for (const auto& mode : plan_.modes) {
+        if (plan_.narrows_operands(mode) == narrowing) {
+          request.targets.push_back(plan_.target(mode));
+        }
+      }
+      if (!request.ops.empty() && !request.targets.empty()) {
+        keep_checked(
+            check(narrowing ? "products of narrowed operands" : "hard cases of each operation",
+                  request),
+            atlas_part::operations);
+      }
+    }
+  }
+
+  void check_tensor_cores() {
+    if (plan_.has_mode("default")) {
+      keep_checked(check("tensor cores", {{plan_.platform}, {"mma"}, {}, {}, {}, 1, {}}),
+                   atlas_part::tensor_cores);
+    }
+  }
+
+  void sweep_all_inputs() {
+    for (const auto& mode : plan_.modes) {
+      if (!plan_.narrows_operands(mode)) {
+        announce("all binary32 inputs on " + plan_.target(mode));
+        try {
+          keep(run_sweep(sweep_of(mode, f32, 1, 1), progress_).record, atlas_part::sweeps);
+        } catch (const sweep::AuditFailure& failure) {
+          add_once(record_.skipped, {plan_.target(mode), failure.what()});
+        }
+      }
+    }
+  }
+
+  /// A search takes another path each time, so with a baseline its worst cases run instead.
+  void search(const std::optional<AtlasRecord>& baseline) {
+    for (const Format* format : {&f32, &f64}) {
+      if (plan_.has_mode("default")) {
+        announce(fmt::format("worst cases in {}", format->name));
+        auto options = sweep_of("default", *format, *format == f32 ? 2 : 1, 2);
+        options.request.seconds = options_.request.seconds.value_or(default_atlas_seconds);
+        keep(baseline ? replay(options, *baseline) : run_sweep(options, progress_).record,
+             atlas_part::searches);
+      }
+    }
+  }
+
+  void model_capabilities() {
+    Request request;
+    request.targets = expand_target("sm_*");
+    auto models = check("every compute capability's model", request);
+    std::ranges::move(models.skipped, std::back_inserter(record_.skipped));
+    if (const auto& compilers = record_.environment.compilers;
+        plan_.has(atlas_part::operations) && plan_.has_mode("default") && !compilers.empty() &&
+        compilers.front().origin == "measured" && !compilers.front().capability.empty()) {
+      models.environment.compilers.push_back(compilers.front());
+      std::ranges::move(in_default_mode_, std::back_inserter(models.results));
+    }
+    throw_if_interrupted();
+    record_.capabilities = capability_grid(models);
+  }
+
+ private:
+  void announce(const std::string& stage) const {
+    throw_if_interrupted();
+    progress_.finish();
+    options_.announce(stage);
+  }
+
+  Record check(const std::string& stage, Request request) const {
+    announce(stage);
+    request.config = record_.request.config;
+    return run_check({request, {}, record_.environment.seed, "", options_.threads}, progress_)
+        .record;
+  }
+
+  sweep::SweepOptions sweep_of(const std::string& mode, const Format& format,
+                               std::size_t least_arity, std::size_t most_arity) const {
+    sweep::SweepOptions options;
+    options.request.targets = {plan_.target(mode)};
+    options.request.config = record_.request.config;
+    options.request.format = format.name;
+    options.all = true;
+    options.among = plan_.operations;
+    std::erase_if(*options.among, [&](const Operation* operation) {
+      return operation->arity < least_arity || operation->arity > most_arity;
+    });
+    options.seed = record_.environment.seed;
+    options.threads = options_.threads;
+    return options;
+  }
+
+  sweep::SweepRecord replay(const sweep::SweepOptions& options, const AtlasRecord& baseline) const {
+    auto setup = set_up_sweep(options, {}, progress_);
+    for (const sweep::Specimens& specimens : setup.by_subject) {
+      sweep::Specimen& specimen = *specimens.front();
+      auto result = blank_result(specimen);
+      const auto old = std::ranges::find_if(baseline.results, [&](const AtlasResult& one) {
+        return one.part == atlas_part::searches && one.op == result.op &&
+               one.format == result.format && one.worst;
+      });
+      if (old == baseline.results.end()) {
+        continue;
+      }
+      std::vector<Bits> operands;
+      for (const auto& input : old->worst->inputs) {
+        const auto bits = from_hex(input);
+        if (bits && *bits >> specimen.subject().format->width == 0) {
+          operands.push_back(*bits);
+        }
+      }
+      if (operands.size() != specimen.subject().operation->arity) {
+        throw Error("{}: the worst case of {} is not one of its inputs", options_.baseline,
+                    describe_subject(*old));
+      }
+      const auto judged = specimen.run_and_judge({operands}).front();
+      result.cases = 1;
+      result.lower_bound = true;
+      result.max_ulp_error = judged.verdict.ulp_error;
+      result.max_ulp_distance = judged.verdict.distance;
+      result.worst = witness_of(specimen.subject(), judged);
+      setup.record.results.push_back(std::move(result));
+    }
+    return std::move(setup.record);
+  }
+
+  void keep_checked(Record run, const char* part) {
+    // A model's whole products have no counterpart on a GPU's ordinary units.
+    std::erase_if(run.results,
+                  [](const Result& result) { return result.study && !result.study->tensor; });
+    std::ranges::copy_if(run.results, std::back_inserter(in_default_mode_),
+                         [&](const Result& result) { return result.target == plan_.platform; });
+    keep(run, part);
+  }
+
+  template <class AnyRecord>
+  void keep(const AnyRecord& run, const char* part) {
+    auto compilers = std::move(record_.environment.compilers);
+    for (const Compiler& compiler : run.environment.compilers) {
+      if (std::ranges::count(compilers, compiler.target, &Compiler::target) == 0) {
+        compilers.push_back(compiler);
+      }
+    }
+    if (!record_.environment.gpu) {
+      record_.environment = run.environment;
+    }
+    record_.environment.compilers = std::move(compilers);
+    for (const auto& result : run.results) {
+      record_.results.push_back(condensed(result, part));
+    }
+    for (const Skipped& skipped : run.skipped) {
+      add_once(record_.skipped, skipped);
+    }
+  }
+
+  const AtlasOptions& options_;
+  const AtlasPlan& plan_;
+  AtlasRecord& record_;
+  Progress& progress_;
+  std::vector<Result> in_default_mode_;  // For the measured column of the capabilities.
+};
+
+}  // namespace
+
+std::vector<std::string> shortfalls_of(const AtlasRecord& record) {
+  if (record.interrupted) {
+    return {"interrupted"};
+  }
+  auto shortfalls = shortfalls_of(record.skipped);
+  const auto require = [&](const std::vector<std::string>& names, const auto& is_about) {
+    for (const auto& given : names) {
+      const auto name = lower_case(trim(given));
+      if (name != atlas_part::capabilities &&
+          std::ranges::none_of(record.results,
+                               [&](const AtlasResult& result) { return is_about(result, name); })) {
+        shortfalls.push_back(fmt::format("nothing ran for {}", name));
+      }
+    }
+  };
+  require(record.request.parts,
+          [](const auto& result, const auto& name) { return result.part == name; });
+  require(record.request.modes,
+          [](const auto& result, const auto& name) { return mode_of(result) == name; });
+  require(record.request.ops, [](const auto& result, const auto& name) {
+    return std::ranges::count(operations_named(name), result.op, &Operation::name) != 0;
+  });
+  if (shortfalls.empty() && record.results.empty() && !record.capabilities) {
+    shortfalls.emplace_back("nothing was compared");
+  }
+  return shortfalls;
+}
+
+AtlasOutcome run_atlas(const AtlasOptions& options, Progress& progress) {
+  if (sweep::mpi::is_launched()) {
+    throw Error("an atlas is made by one process; start it without mpirun");
+  }
+  const auto baseline = options.baseline.empty()
+                            ? std::nullopt
+                            : std::optional(read_record<AtlasRecord>(options.baseline));
+  AtlasRecord record{describe_machine(baseline ? baseline->environment.seed : default_seed),
+                     options.request};
+  record.request.config = config_for({options.request.platform}, options.request.config);
+  const auto plan = plan_atlas(record.request, baseline.has_value());
+  Survey survey(options, plan, record, progress);
+  try {
+    for (const auto& part : plan.parts) {
+      if (part == atlas_part::operations) {
+        survey.check_operations();
+      } else if (part == atlas_part::tensor_cores) {
+        survey.check_tensor_cores();
+      } else if (part == atlas_part::sweeps) {
+        survey.sweep_all_inputs();
+      } else if (part == atlas_part::searches) {
+        survey.search(baseline);
+      } else {
+        survey.model_capabilities();
+      }
+    }
+    throw_if_interrupted();
+  } catch (const Interrupted&) {
+    record.interrupted = true;
+  }
+  progress.finish();
+  auto shortfalls = shortfalls_of(record);
+  if (baseline && !record.interrupted && !record.results.empty()) {
+    compare_with_baseline(*baseline, options.baseline, plan, record);
+  }
+  return {std::move(record), std::move(shortfalls)};
+}
+
+}  // namespace ulpscope::atlas

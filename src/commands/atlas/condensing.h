@@ -1,0 +1,11 @@
+#pragma once
+
+#include "src/commands/atlas/atlas_record.h"
+#include "src/commands/sweep/record/sweep_record.h"
+
+namespace ulpscope::atlas {
+
+AtlasResult condensed(const Result& result, const char* part);
+AtlasResult condensed(const sweep::SweepResult& result, const char* part);
+
+}  // namespace ulpscope::atlas

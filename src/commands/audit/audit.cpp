@@ -1,0 +1,160 @@
+#include "src/commands/audit/audit.h"
+
+#include <algorithm>
+
+#include "src/commands/audit/config.h"
+#include "src/commands/audit/function_audit.h"
+#include "src/targets/environment.h"
+#include "support/context.h"
+#include "support/text.h"
+
+namespace ulpscope::audit {
+namespace {
+
+bool names_a_function(const AuditRequest& request) { return request.file || request.expr; }
+
+std::optional<std::string> config_path(const AuditRequest& request) {
+  if (!request.config && !names_a_function(request) && std::filesystem::exists(usual_config)) {
+    return usual_config;
+  }
+  return config_for(request.targets, request.config);
+}
+
+std::vector<FunctionRequest> requests_in(const AuditRequest& request, const Config& config) {
+  std::vector<FunctionRequest> all = config.functions;
+  if (names_a_function(request) || all.empty()) {
+    all = {request};
+  } else if (!request.at.empty() || request.inputs || !request.ranges.empty() ||
+             !request.lengths.empty() || request.ignore_lines || request.spec || request.format) {
+    throw Error(
+        "--at, --inputs, --range, --length, --ignore-lines, --spec and --format are about one "
+        "function; name its file, or put them in its [[functions]] table");
+  } else if (!request.functions.empty()) {
+    for (auto& one : all) {
+      std::erase_if(one.functions, [&](const auto& name) {
+        return std::ranges::count(request.functions, name) == 0;
+      });
+    }
+    std::erase_if(all, [](const FunctionRequest& one) { return one.functions.empty(); });
+    auto missing = request.functions;
+    for (const auto& one : all) {
+      for (const auto& name : one.functions) {
+        std::erase(missing, name);
+      }
+    }
+    if (!missing.empty()) {
+      throw Error("no [[functions]] table names {}", join(missing, " or "));
+    }
+  }
+  for (auto& one : all) {
+    if (one.expr && !one.file && !one.functions.empty()) {
+      throw Error("--function names a function of a file, and an expression has none");
+    }
+    one.targets = !request.targets.empty() ? request.targets
+                  : !one.targets.empty()   ? one.targets
+                                           : config.targets;
+    one.max_ulp = request.max_ulp ? request.max_ulp : one.max_ulp;
+    if (!names_a_function(request)) {
+      one.includes.insert(one.includes.end(), request.includes.begin(), request.includes.end());
+      one.defines.insert(one.defines.end(), request.defines.begin(), request.defines.end());
+    }
+  }
+  return all;
+}
+
+struct Job {
+  FunctionRequest request;
+  FunctionSource source;
+};
+
+/// Witnesses and fixes name their function, so no two may share a name.
+void make_names_distinct(std::vector<Job>& jobs) {
+  std::map<std::string, int> uses;
+  for (auto& job : jobs) {
+    const int use = ++uses[job.source.name];
+    job.source.name += use == 1 ? "" : fmt::format(" ({})", use);
+  }
+}
+
+}  // namespace
+
+std::vector<std::string> files_read_by(const AuditRequest& request) {
+  const auto path = config_path(request);
+  std::vector files{path.value_or("")};
+  for (const auto& one : requests_in(request, path ? read_config(*path) : Config{})) {
+    files.insert(files.end(), {one.file.value_or(""), one.inputs.value_or("")});
+  }
+  return files;
+}
+
+AuditOutcome run_audit(const AuditOptions& options, Progress& progress) {
+  AuditOutcome outcome;
+  auto& record = outcome.record;
+  record.request = options.request;
+  record.request.config = config_path(options.request);
+  record.environment = describe_machine(options.seed);
+  if (!options.request.study &&
+      !(options.request.opt_levels.empty() && options.request.flags.empty())) {
+    throw Error(
+        "--opt-level and --flag belong to --study; to try one flag, name it in a target, as in -t "
+        "gcc -t gcc:-ffast-math");
+  }
+  const Config config = record.request.config ? read_config(*record.request.config) : Config{};
+  const auto requests = requests_in(options.request, config);
+  if ((options.request.cases || options.request.seconds) &&
+      std::ranges::all_of(requests,
+                          [](const auto& one) { return one.inputs || !one.at.empty(); })) {
+    warn("--cases and --seconds limit a search, but only the points that you gave are compared");
+  }
+  std::vector<Job> jobs;
+  for (const auto& request : requests) {
+    for (auto& source : sources_for(request)) {
+      jobs.push_back({request, std::move(source)});
+    }
+  }
+  make_names_distinct(jobs);
+  std::map<std::vector<std::string>, TargetChoice> choices;
+  try {
+    for (const auto& [request, source] : jobs) {
+      if (!choices.contains(request.targets)) {
+        choices[request.targets] =
+            choose_targets(request.targets, config.recipes, options, outcome);
+      }
+      // A suite of benchmarks is expected to hold some that cannot be run. A user's function is
+      // not.
+      const bool is_of_suite = request.functions.empty() && jobs.size() > 1 && request.file &&
+                               is_fpcore_file(*request.file);
+      try {
+        audit_function({source, request, choices[request.targets], options, is_of_suite}, outcome,
+                       progress);
+      } catch (const Error& error) {
+        throw_if_interrupted();
+        const auto subject =
+            request.expr ? source.name : fmt::format("{}: {}", *request.file, source.name);
+        if (jobs.size() == 1) {
+          throw Error("{}: {}", subject, error.what());
+        }
+        auto& refused = record.functions.emplace_back();
+        refused.name = source.name;
+        refused.file = request.file.value_or("");
+        refused.refused = error.what();
+        if (!is_of_suite) {
+          outcome.shortfalls.push_back(subject + ": " + error.what());
+        }
+      }
+      throw_if_interrupted();
+    }
+  } catch (const Interrupted&) {
+    record.interrupted = true;
+    outcome.shortfalls.emplace_back("interrupted; the report holds what was done");
+  }
+  progress.finish();
+  if (!record.interrupted && std::ranges::all_of(record.functions, [](const auto& one) {
+        return one.refused.has_value();
+      })) {
+    outcome.shortfalls.emplace_back("nothing was compared");
+  }
+  return outcome;
+}
+
+}  // namespace ulpscope::audit

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "src/commands/audit/builds/function_sources.h"
+#include "src/commands/audit/target_choice.h"
+
+namespace ulpscope::audit {
+
+struct FunctionJob {
+  const FunctionSource& source;
+  const FunctionRequest& request;
+  const TargetChoice& targets;
+  const AuditOptions& options;
+  bool is_of_suite = false;  // One of many benchmarks, not all of which are expected to run.
+};
+
+/// Finds, judges, explains and fixes, or else studies the flags, and adds it all to the outcome.
+/// Throws `Error`, having added nothing, if the function cannot be audited.
+void audit_function(const FunctionJob& job, AuditOutcome& outcome, Progress& progress);
+
+}  // namespace ulpscope::audit

@@ -1,0 +1,199 @@
+#pragma once
+
+#include "src/commands/audit/record/request.h"
+#include "src/commands/common/record.h"
+#include "src/output/document.h"
+
+// Everything that a run of audit reports. The members are named as their JSON keys, which
+// docs/audit-record.md describes. Values under test are hex strings.
+namespace ulpscope::audit {
+
+/// One value, or an array's. In JSON they are the members of one object.
+struct NamedBits {
+  std::string name;
+  std::vector<std::string> bits;
+  bool is_array = false;
+};
+
+struct BitsByName {
+  std::vector<NamedBits> all;
+};
+
+struct SourcePlace {
+  std::string file;
+  std::uint32_t line = 0;
+  std::uint32_t column = 0;  // 0: the line as a whole.
+  std::string text;
+};
+
+struct AuditNote {
+  std::string kind;
+  std::string text;
+  std::optional<SourcePlace> place;
+};
+
+struct TargetResult {
+  std::string target;
+  std::string origin;
+  std::optional<std::string> got;
+  std::optional<BitsByName> outputs;  // Where there is more than one.
+  std::optional<std::string> failure;
+  std::optional<double> ulp_error;
+  std::optional<bool> nearest;
+  std::optional<bool> uncertain;
+  std::optional<bool> beyond_spec{};
+};
+
+struct CauseExplanation {
+  std::string kind;
+  std::string variant;
+  std::string description;
+  std::string standard;
+  std::string clause;
+  std::vector<std::string> targets;
+  std::vector<std::string> shown_by;
+  std::optional<std::string> flag;
+  std::optional<std::string> given_flag;
+  std::optional<std::string> switched_off_by;
+  std::optional<std::string> call;
+  std::optional<std::vector<std::string>> routines;
+  std::optional<std::vector<std::string>> macros;
+  std::optional<SourcePlace> place;
+  std::optional<double> ordinary_share;
+};
+
+struct AuditWitness {
+  std::string function;
+  BitsByName inputs;
+  std::string output;  // The one that `exact`, `as_written` and each `got` are of.
+  std::string format;
+  std::optional<std::string> exact;
+  std::optional<std::string> as_written;
+  std::vector<TargetResult> results;
+  bool differs = false;
+  bool is_finding = false;
+  std::vector<std::string> causes;
+  std::vector<CauseExplanation> explanations;
+  std::vector<AuditNote> notes;
+  std::string replay;
+};
+
+/// How good and how quick one build is.
+struct Quality {
+  std::optional<std::uint64_t> judged;
+  std::optional<double> mean_ulp_error;
+  std::optional<double> max_ulp_error;
+  std::optional<double> nanoseconds;
+};
+
+struct FixedTarget {
+  std::string target;
+  std::vector<std::string> add;
+  std::vector<std::string> remove;
+  std::string advice;
+  Quality before;
+  Quality after;
+};
+
+struct AuditFix {
+  std::string function;
+  std::string first;
+  std::string second;
+  std::vector<FixedTarget> changes;
+  std::uint64_t cases = 0;  // Fresh ones.
+  std::uint64_t identical_before = 0;
+  std::uint64_t identical_after = 0;
+  bool complete = false;
+  std::vector<CauseExplanation> remaining;
+};
+
+struct AuditedParameter {
+  std::string name;
+  std::string format;
+  std::string direction;
+  std::optional<std::string> length;
+  std::optional<std::string> range;
+};
+
+/// A target's results against --spec, which --max-ulp limits too.
+struct SpecErrors {
+  std::uint64_t cases = 0;
+  std::uint64_t beyond_tolerance = 0;
+  double max_ulp_error = 0;
+};
+
+struct AuditedTarget {
+  std::string target;
+  std::string origin;
+  std::uint64_t cases = 0;
+  std::uint64_t differing = 0;
+  std::uint64_t beyond_tolerance = 0;
+  std::uint64_t class_changes = 0;
+  double max_ulp_distance = 0;
+  std::uint64_t ordinary_cases = 0;
+  std::uint64_t ordinary_beyond_tolerance = 0;
+  std::uint64_t crashes = 0;
+  std::uint64_t timeouts = 0;
+  std::optional<std::uint64_t> uncertain;
+  std::optional<std::string> failure;
+  std::optional<std::uint64_t> integer_changes{};
+  std::optional<SpecErrors> spec{};
+
+  bool is_beyond_spec() const { return spec && spec->beyond_tolerance != 0; }
+};
+
+struct StudiedBuild {
+  AuditedTarget comparison;
+  std::optional<std::uint64_t> group;  // Builds of one group gave the same bits throughout.
+  bool within_tolerance = false;
+  Quality quality;
+  std::optional<bool> fastest_of_group{};
+};
+
+struct FlagStudy {
+  std::vector<StudiedBuild> builds;
+  std::uint64_t groups = 0;
+  std::optional<std::string> fastest_with_same_bits;
+  std::optional<std::string> fastest_within_tolerance;
+};
+
+struct FunctionReport {
+  std::string name;
+  std::string file;
+  std::optional<std::string> refused;
+  std::optional<double> max_ulp;
+  bool searched = false;
+  std::vector<AuditedParameter> parameters;
+  std::vector<SourcePlace> source;
+  std::vector<AuditedTarget> targets;  // Each against the first.
+  std::vector<AuditNote> notes;
+  std::optional<FlagStudy> study;
+  std::optional<std::vector<AuditNote>> left_out;  // What the comparison does not cover.
+};
+
+struct AuditRecord {
+  static constexpr std::string_view command = "audit";
+  Environment environment;
+  AuditRequest request;
+  bool interrupted = false;
+  std::vector<FunctionReport> functions;
+  std::vector<AuditWitness> witnesses;
+  std::vector<AuditFix> fixes;
+  std::vector<Skipped> skipped;
+};
+
+bool has_finding(const AuditRecord& record);
+
+/// The sentences about what was left out that keep a function without findings from passing.
+std::vector<std::string> reasons_against_a_pass(const FunctionReport& function);
+
+std::string record_as_junit(const AuditRecord& record);
+std::string record_as_csv(const AuditRecord& record);
+std::string record_as_text(const AuditRecord& record, bool detail);
+
+/// One line for each finding about the function; in a study, differences are not findings.
+std::vector<std::string> findings_in(const AuditRecord& record, const FunctionReport& function);
+
+Document document_of(const AuditRecord& record);
+
+}  // namespace ulpscope::audit

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "src/commands/audit/causes/lineup.h"
+#include "src/commands/audit/record/audit_record.h"
+#include "src/commands/audit/search/search.h"
+
+// With --spec, --max-ulp also limits each target's error against the specification.
+namespace ulpscope::audit {
+
+/// The inputs at which to show that, each once.
+std::vector<Words> points_beyond_spec(const BuildLineup& lineup, const SearchResult& search);
+
+/// Marks the results that are too far from the specification, and the witness as a finding.
+void mark_beyond_spec(const BuildLineup& lineup, AuditWitness& witness);
+
+}  // namespace ulpscope::audit

@@ -1,0 +1,72 @@
+#include "src/commands/audit/target_choice.h"
+
+#include <algorithm>
+
+#include "device/cuda/gpu.h"
+#include "src/commands/audit/flag_study.h"
+#include "src/commands/common/skipped.h"
+#include "src/targets/choice.h"
+#include "support/add_once.h"
+#include "support/context.h"
+#include "support/parallel.h"
+#include "support/text.h"
+
+namespace ulpscope::audit {
+
+TargetChoice choose_targets(const std::vector<std::string>& names, const NamedRecipes& named,
+                            const AuditOptions& options, AuditOutcome& outcome) {
+  const bool is_study = options.request.study;
+  std::vector<TargetRecipe> recipes;
+  for (const auto& name : chosen_targets(
+           names,
+           split(is_study ? "gcc clang cuda sm_90" : "gcc clang gcc:fma clang:fma cuda sm_90"))) {
+    recipes.push_back(recipe_for(name, names.empty() ? NamedRecipes{} : named));
+    if (recipes.back().spec.platform == "reference") {
+      throw Error(
+          "audit shows the reference's values beside every witness; to compare with strict IEEE "
+          "arithmetic, use -t host:strict");
+    }
+  }
+  if (recipes.size() == 1 && !is_study) {
+    recipes.push_back(
+        recipe_for(recipes[0].spec.text == "host:strict" ? "host" : "host:strict", {}));
+  }
+  std::vector<std::string> failures(recipes.size());
+  run_in_parallel(recipes.size(), options.threads, [&](std::size_t index) {
+    failures[index] = obstacle_in([&] {
+      recipes[index].open();
+      // If the GPU is too full to use, that must not come out later as the function's failure.
+      if (const auto number = device_number(recipes[index].spec.platform, "cuda")) {
+        Gpu::open(*number).select();
+      }
+    });
+  });
+  throw_if_interrupted();
+  // The model stands in only where there is no GPU.
+  const bool has_gpu = names.empty() && failures.end()[-2].empty();
+  TargetChoice choice;
+  for (std::size_t index = 0; index < recipes.size() - (has_gpu ? 1 : 0); ++index) {
+    const auto& name = recipes[index].spec.text;
+    if (failures[index].empty()) {
+      choice.recipes.push_back(recipes[index]);
+    } else if (add_once(outcome.record.skipped, {name, failures[index]}) && !names.empty()) {
+      outcome.shortfalls.push_back(shortfall_of(outcome.record.skipped.back()));
+    }
+  }
+  if (choice.recipes.size() < (is_study ? 1 : 2)) {
+    const auto& [target, reason] = outcome.record.skipped.front();
+    throw Error("there is nothing to compare, as {}{}", shortfall_of({target, reason}),
+                target.starts_with("cuda") && reason.starts_with("no NVIDIA")
+                    ? ", or give -t sm_90, a model of an H100"
+                    : "");
+  }
+  if (is_study) {
+    choice.recipes = study_recipes(choice.recipes, options.request);
+  }
+  if (std::ranges::none_of(choice.recipes, &TargetRecipe::is_cpu)) {
+    choice.scout = recipe_for("host", {});
+  }
+  return choice;
+}
+
+}  // namespace ulpscope::audit

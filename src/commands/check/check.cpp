@@ -1,0 +1,129 @@
+#include "src/commands/check/check.h"
+
+#include <algorithm>
+
+#include "src/commands/check/baseline.h"
+#include "src/commands/check/studies/studies.h"
+#include "src/commands/check/summarise.h"
+#include "src/commands/common/skipped.h"
+#include "src/commands/common/unlike_twins.h"
+#include "src/output/read_record.h"
+#include "src/targets/environment.h"
+#include "src/targets/named_targets.h"
+#include "src/targets/names.h"
+#include "support/error.h"
+#include "support/text.h"
+#include "vectors/generator.h"
+
+namespace ulpscope {
+namespace {
+
+void inherit(Request& request, const Record& baseline) {
+  if (request.targets.empty() && !request.config) {
+    request.config = baseline.request.config;
+  }
+  for (const auto list : {&Request::targets, &Request::ops, &Request::formats, &Request::roundings,
+                          &Request::vectors}) {
+    if ((request.*list).empty()) {
+      request.*list = baseline.request.*list;
+    }
+  }
+  if (!request.study) {
+    request.study = baseline.request.study;
+  }
+}
+
+Record read_baseline(const std::string& path) {
+  auto baseline = read_record<Record>(path);
+  if (baseline.interrupted) {
+    throw Error("{}: that run was interrupted, so it cannot serve as a baseline", path);
+  }
+  if (baseline.request.level < 1 || baseline.request.level > max_level) {
+    throw Error("{}: record.request.level is not between 1 and {}", path, max_level);
+  }
+  return baseline;
+}
+
+void check_single_operations(const Request& request, const std::vector<Job>& jobs, unsigned threads,
+                             Progress& progress, Record& record) {
+  const auto [entrants, skipped] = line_up(request, jobs, threads, progress);
+  const auto trial =
+      run_trial(jobs, entrants, request.level, record.environment.seed, threads, progress);
+  record.skipped = skipped;
+  record.interrupted = trial.interrupted;
+  for (const auto& entrant : entrants) {
+    add_target(record.environment, *entrant.runner);
+  }
+  summarise(trial, jobs, entrants, record);
+}
+
+}  // namespace
+
+std::vector<std::string> shortfalls_of(const Record& record,
+                                       const std::optional<Record>& baseline) {
+  if (record.interrupted) {
+    return {"interrupted"};
+  }
+  std::vector<std::string> shortfalls;
+  for (const auto& [target, reason] : record.skipped) {
+    const bool ran_before = baseline && baseline->environment.compiler_for(target) != nullptr;
+    if (ran_before || !record.request.targets.empty()) {
+      shortfalls.push_back(shortfall_of({target, reason}));
+    }
+  }
+  if (record.results.empty()) {
+    return shortfalls.empty() ? std::vector<std::string>{"nothing was compared"} : shortfalls;
+  }
+  const auto require = [&](const std::string& name, const auto& is_about_it) {
+    if (std::ranges::none_of(record.results, is_about_it)) {
+      shortfalls.push_back(fmt::format("no target ran anything for {}", name));
+    }
+  };
+  for (const auto& name : record.request.ops) {
+    const auto lower = lower_case(trim(name));
+    const auto operations =
+        lower == "mma" || lower == "sum" ? std::vector<const Operation*>{} : operations_named(name);
+    require(name, [&](const Result& result) {
+      return result.op == lower || std::ranges::count(operations, result.op, &Operation::name) != 0;
+    });
+  }
+  for (const auto& name : record.request.formats) {
+    require(name, [&](const Result& result) { return result.format == format_named(name).name; });
+  }
+  for (const auto& name : record.request.roundings) {
+    require(name,
+            [&](const Result& result) { return result.rounding == name_of(rounding_named(name)); });
+  }
+  return shortfalls;
+}
+
+CheckOutcome run_check(const CheckOptions& options, Progress& progress) {
+  const auto baseline =
+      options.baseline.empty() ? std::nullopt : std::optional(read_baseline(options.baseline));
+  Record record;
+  record.request = options.request;
+  if (baseline) {
+    inherit(record.request, *baseline);
+  }
+  settle_targets(record.request.targets, record.request.config);
+  record.request.level = options.level.value_or(baseline ? baseline->request.level : 1);
+  record.environment =
+      describe_machine(options.seed.value_or(baseline ? baseline->environment.seed : default_seed));
+
+  const Studies studies(record.request);
+  const auto jobs = studies.rest() ? plan_jobs(*studies.rest()) : std::vector<Job>{};
+  if (studies.rest()) {
+    check_single_operations(*studies.rest(), jobs, options.threads, progress, record);
+  }
+  studies.run(record, options.threads, progress);
+  progress.finish();
+  mark_unlike_twins(record);
+
+  auto shortfalls = shortfalls_of(record, baseline);
+  if (baseline && !record.interrupted && !record.results.empty()) {
+    record.baseline = compare_with_baseline(*baseline, options.baseline, record, jobs);
+  }
+  return {std::move(record), std::move(shortfalls)};
+}
+
+}  // namespace ulpscope

@@ -1,0 +1,33 @@
+
+#include <algorithm>
+
+#include "src/commands/common/findings.h"
+#include "src/commands/common/record.h"
+#include "src/output/junit_suite.h"
+
+namespace ulpscope {
+
+std::string record_as_junit(const Record& record) {
+  JunitSuite suite;
+  auto changes = record.baseline ? record.baseline->changes : std::vector<Change>{};
+  for (const auto& result : record.results) {
+    auto messages = findings_in(result, record.request);
+    if (record.baseline) {
+      const auto change = std::ranges::find_if(changes, [&](const Change& one) {
+        return one.target == result.target && describe_subject(one) == describe_subject(result);
+      });
+      messages = change == changes.end() ? std::vector<std::string>{} : change->differences;
+      changes.erase(change, change == changes.end() ? change : change + 1);
+    }
+    suite.add(label_of(result),
+              describe_subject(result) + (result.file ? " " + result.file->file : ""), "failure",
+              messages);
+  }
+  for (const Change& change : changes) {
+    suite.add(change.target, describe_subject(change), "failure", change.differences);
+  }
+  suite.add_shortfalls(record.skipped, !record.request.targets.empty(), record.interrupted);
+  return suite.text("check");
+}
+
+}  // namespace ulpscope

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "src/commands/common/record.h"
+
+namespace ulpscope {
+
+/// "ulpscope" and the words, quoted for a POSIX shell where they need it.
+std::string command_text(const std::vector<std::string>& words);
+
+/// An operation as an expression in a, b, c and d, such as "a*b + c" or "exp(a)".
+std::string source_text(const std::string& op, std::size_t arity);
+
+/// The words that have explain run one case on `targets`. `result` says what the case is of, and
+/// `config` is the file that defines any of the targets.
+std::vector<std::string> explain_words(const Result& result, const Witness& witness,
+                                       const std::vector<std::string>& targets,
+                                       const std::optional<std::string>& config);
+
+/// A command that gives the witness's bits again: explain, or check for a long sum or a product.
+std::string replay_command(const Record& record, const Result& result, const Witness& witness);
+
+/// A line of a terminal report. It is never wrapped, so that it can be pasted.
+std::string replay_line(const std::string& command, std::size_t indent);
+
+}  // namespace ulpscope

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "src/commands/common/record.h"
+
+namespace ulpscope {
+
+/// Targets that were skipped for one reason share a line.
+std::string skipped_lines(std::vector<Skipped> skipped);
+
+}  // namespace ulpscope

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "src/commands/devices/devices_record.h"
+#include "support/progress.h"
+
+namespace ulpscope::devices {
+
+struct BenchOptions {
+  std::vector<std::string> targets;
+  std::vector<std::string> only;
+  std::optional<double> seconds;  // Of each measurement.
+};
+
+/// Measures one device after another. Throws `Error` for bad options.
+DevicesOutcome run_bench(const BenchOptions& options, Progress& progress);
+
+}  // namespace ulpscope::devices

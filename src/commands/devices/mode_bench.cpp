@@ -1,0 +1,109 @@
+#include <algorithm>
+#include <chrono>
+#include <cmath>
+
+#include "reference/evaluate.h"
+#include "reference/result_error.h"
+#include "src/commands/devices/meter.h"
+#include "src/targets/target_runner.h"
+
+namespace ulpscope::devices {
+namespace {
+
+/// Spread over [1.25, 3), where none of the functions comes near zero.
+std::vector<std::uint32_t> inputs() {
+  std::vector<std::uint32_t> all(mode_inputs);
+  for (std::size_t index = 0; index < all.size(); ++index) {
+    all[index] = std::bit_cast<std::uint32_t>(
+        static_cast<float>(1.25 + 1.75 * static_cast<double>(index) / (mode_inputs + 1)));
+  }
+  return all;
+}
+
+/// `results` are for the `inputs`, over and over.
+void judge(Measurement& measurement, const Subject& subject, std::span<const std::uint32_t> inputs,
+           std::span<const std::uint32_t> results) {
+  double worst = 0;
+  for (std::size_t index = 0; index < results.size(); ++index) {
+    if (index < inputs.size()) {
+      const Real exact = evaluate(subject, std::array{Bits{inputs[index]}}).exact;
+      worst = std::max(worst, result_error(f32, results[index], exact));
+    }
+    measurement.verified = measurement.verified && results[index] == results[index % inputs.size()];
+  }
+  // No platform documents more than this, even for its fastest mode.
+  constexpr double loosest_bound = 1 << 16;
+  measurement.max_ulp_error = worst;
+  measurement.verified = measurement.verified && worst <= loosest_bound;
+}
+
+/// One core's rate in a loop over consecutive inputs.
+Measurement on_host(const Meter& meter, Measurement blank, Module& module, const Subject& subject) {
+  const auto operands = inputs();
+  std::vector<std::uint32_t> results(max_consecutive);
+  auto measurement = meter.measure(
+      std::move(blank), paced([&](std::uint64_t repeats) {
+        const auto began = std::chrono::steady_clock::now();
+        for (std::uint64_t repeat = 0; repeat < repeats; ++repeat) {
+          module.run_consecutive(kernel_for(subject), operands[repeat * 997 % operands.size()],
+                                 results);
+        }
+        return Work{std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count(),
+                    static_cast<double>(repeats * results.size())};
+      }));
+  Cases cases(f32, 1, operands.size());
+  for (std::size_t index = 0; index < operands.size(); ++index) {
+    cases.set(index, std::array{Bits{operands[index]}});
+  }
+  results.resize(operands.size());
+  std::ranges::copy(module.run(kernel_for(subject), cases, false).results.bytes(),
+                    std::as_writable_bytes(std::span(results)).begin());
+  judge(measurement, subject, operands, results);
+  return measurement;
+}
+
+Measurement on_device(const Meter& meter, Measurement blank, DeviceProgram& program,
+                      const Subject& subject) {
+  Rig& rig = meter.rig;
+  const auto operands = inputs();
+  const std::size_t groups = std::max<std::size_t>(rig.groups(), mode_inputs / group_size);
+  std::vector<std::uint32_t> results(groups * group_size);
+  const auto in = rig.upload(operands);
+  const auto out = rig.upload(results);
+  auto measurement =
+      meter.measure(std::move(blank), paced([&](std::uint64_t repeats) {
+                      return Work{program.launch("repeated_" + subject.operation->name, groups,
+                                                 {in.get(), out.get()}, {repeats, 0}),
+                                  static_cast<double>(repeats * results.size())};
+                    }));
+  out->read(std::as_writable_bytes(std::span(results)));
+  judge(measurement, subject, operands, results);
+  return measurement;
+}
+
+}  // namespace
+
+std::vector<Measurement> measure_mode(const Meter& meter, const std::string& mode) {
+  const Device& device = meter.rig.device();
+  const auto spec = parse_target(device.target + ":" + mode);
+  const auto target = open_target(spec);
+  std::vector<Subject> subjects;
+  std::vector<Kernel> kernels;
+  for (const char* name : {"rcp", "sqrt", "exp", "log", "sin"}) {
+    kernels.push_back(kernel_for(subjects.emplace_back(Subject{find_operation(name), &f32})));
+  }
+  const auto module = device.kind == "cpu" ? compile_and_verify(*target, kernels).module : nullptr;
+  const auto program =
+      module ? nullptr
+             : meter.rig.build("", device.kind == "cuda" ? spec.flags_for(Toolchain::nvrtc)
+                                                         : target->description().flags);
+  std::vector<Measurement> measurements;
+  for (const Subject& subject : subjects) {
+    const Measurement blank{subject.operation->name, "f32", mode, "results"};
+    measurements.push_back(module ? on_host(meter, blank, *module, subject)
+                                  : on_device(meter, blank, *program, subject));
+  }
+  return measurements;
+}
+
+}  // namespace ulpscope::devices

@@ -1,0 +1,339 @@
+#include "src/commands/diff/compare_arrays.h"
+
+#include <algorithm>
+#include <cmath>
+#include <ranges>
+
+#include "reference/rounding.h"
+#include "src/arrays/conversion.h"
+#include "src/arrays/layout.h"
+#include "src/commands/diff/against_reference.h"
+#include "src/commands/diff/hints.h"
+#include "src/commands/diff/layout_hints.h"
+#include "src/judge/causes.h"
+#include "support/context.h"
+#include "support/error.h"
+
+namespace ulpscope::diff {
+namespace {
+
+using Sort = Difference::Sort;
+
+std::vector<std::uint64_t> edges_of(std::uint64_t length, std::uint64_t most_cells,
+                                    std::uint64_t unit = 1) {
+  const auto cells = std::clamp<std::uint64_t>(most_cells, 1, length);
+  std::vector<std::uint64_t> edges;
+  for (std::uint64_t cell = 0; cell <= cells; ++cell) {
+    edges.push_back(static_cast<std::uint64_t>(Bits{cell} * length / cells) * unit);
+  }
+  return edges;
+}
+
+/// In stored order: the fastest axis that has any length runs across, and the others down.
+DiffMap empty_map(const Array& array) {
+  DiffMap map;
+  for (std::size_t step = 0; step < array.shape.size(); ++step) {
+    const auto axis = array.column_major ? array.shape.size() - 1 - step : step;
+    if (array.shape[axis] > 1) {
+      map.row_axes.push_back(static_cast<int>(axis));
+    }
+  }
+  std::uint64_t width = 1;
+  if (!map.row_axes.empty()) {
+    map.column_axes = {map.row_axes.back()};
+    map.row_axes.pop_back();
+    width = array.shape[static_cast<std::size_t>(map.column_axes.front())];
+  }
+  const auto height = element_count(array.shape) / width;
+  // In a large array, narrow cells would cost more than the comparison.
+  const std::uint64_t affordable = array.values() > (1 << 22) ? width / 512 : width;
+  map.row_edges = edges_of(height, 32);
+  map.column_edges =
+      edges_of(width, std::min<std::uint64_t>(affordable, height == 1 ? 256 : 32), array.parts());
+  return map;
+}
+
+/// Counts elements and not their parts, and puts the first axis down the side.
+DiffMap as_shown(DiffMap map, const Array& array) {
+  for (auto& edge : map.column_edges) {
+    edge /= array.parts();
+  }
+  if (!array.column_major || map.row_axes.empty()) {
+    return map;
+  }
+  DiffMap turned{map.column_axes, map.row_axes, map.column_edges, map.row_edges, {}, {}};
+  const auto width = map.column_edges.size() - 1;
+  for (std::size_t column = 0; column < width; ++column) {
+    for (auto cell = column; cell < map.differing.size(); cell += width) {
+      turned.differing.push_back(map.differing[cell]);
+      turned.ulp_bits.push_back(map.ulp_bits[cell]);
+    }
+  }
+  return turned;
+}
+
+DiffElement element_at(const Spot& spot, const Format& format, const Array& a, const Array& b) {
+  DiffElement element{a.index_of(spot.position),
+                      {},
+                      to_hex(format, spot.a),
+                      to_hex(format, spot.b),
+                      {},
+                      {},
+                      {},
+                      {}};
+  if (a.is_complex) {
+    element.part = spot.position % 2 == 0 ? "real" : "imag";
+  }
+  if (const Difference difference(format, spot.a, spot.b);
+      difference.counts() && difference.sort != Sort::class_change && !a.holds_strings) {
+    element.ulp_distance = static_cast<double>(difference.distance);
+    element.absolute_error = difference.abs;
+  }
+  element.a_place = a.place_of ? std::optional(a.place_of(spot.position)) : std::nullopt;
+  element.b_place = b.place_of ? std::optional(b.place_of(spot.position)) : std::nullopt;
+  return element;
+}
+
+void add_deviations(DiffResult& result, const Scan& found,
+                    const std::function<DiffElement(const Spot&)>& element) {
+  constexpr std::array kinds{Kind::class_change, Kind::flushed_result, Kind::flushed_result,
+                             Kind::signed_zero, Kind::nan_payload};
+  for (std::size_t sort = 0; sort < kinds.size(); ++sort) {
+    const auto& [count, first] = found.specials[sort];
+    if (count > 0 && !result.deviations.empty() &&
+        result.deviations.back().kind == name_of(kinds[sort])) {
+      result.deviations.back().count += count;
+    } else if (count > 0) {
+      result.deviations.push_back({std::string(name_of(kinds[sort])), count, element(first)});
+    }
+  }
+}
+
+void add_measures(DiffResult& result, const Scan& found,
+                  const std::function<DiffElement(const Spot&)>& element) {
+  add_deviations(result, found, element);
+  result.scale = found.scale;
+  if (found.worst_absolute) {
+    std::ranges::transform(found.worst, std::back_inserter(result.worst_elements), element);
+    result.worst = result.worst_elements.front();
+    result.worst_absolute = element(*found.worst_absolute);
+    result.max_ulp_distance = *result.worst->ulp_distance;
+    result.max_absolute_error = *result.worst_absolute->absolute_error;
+    result.max_relative_error = found.max_rel;
+    // The scale is 0 where there is none, and may be infinite in a format wider than binary64.
+    result.max_scaled_error = std::min(found.max_rel, result.max_absolute_error / found.scale);
+  } else if (result.differing > 0) {
+    result.worst = result.deviations.front().witness;
+  }
+  for (std::size_t bits = 1; bits < found.histogram.size(); ++bits) {
+    if (found.histogram[bits] > 0) {
+      result.histogram.push_back({static_cast<int>(bits), found.histogram[bits]});
+    }
+  }
+}
+
+/// A third array, laid out as `model` is.
+Side beside(const Array& model, Array array, const char* option) {
+  if (Array copy = model; !agree_on_shape(array, copy) || array.holds_strings) {
+    throw Error("the array of {} is {}, and the others are {}", option, describe_shape(array),
+                describe_shape(model));
+  }
+  array.shape = model.shape;
+  return {option, in_order(array, model.column_major)};
+}
+
+NoiseComparison against_noise(const Streams& streams, const Scan& found, const DiffResult& result,
+                              const Side& rerun, unsigned threads, Progress& progress) {
+  const Format& format = streams.format;
+  const Scan spread =
+      scan({format, streams.count, streams.a, converted(rerun.read, *rerun.array.format, format)},
+           {.threads = threads}, progress);
+  NoiseComparison noise{spread.differing()};
+  if (spread.worst_absolute) {
+    noise.max_ulp_distance = static_cast<double>(
+        Difference(format, spread.worst.front().a, spread.worst.front().b).distance);
+    noise.max_absolute_error =
+        Difference(format, spread.worst_absolute->a, spread.worst_absolute->b).abs;
+  }
+  // One rerun is one draw, and the largest of a second draw is often somewhat larger.
+  noise.within = result.max_absolute_error <= 2 * noise.max_absolute_error &&
+                 (result.differing == 0 || noise.differing > 0) &&
+                 found.count_of(Sort::class_change) <= 2 * spread.count_of(Sort::class_change);
+  return noise;
+}
+
+bool allows_a_difference(const Tolerance& tolerance) {
+  return tolerance.max_ulp > 0 || tolerance.abs > 0 || tolerance.rel > 0;
+}
+
+/// The limits as they apply to the values that are stored.
+Tolerance as_stored(Tolerance tolerance, const ArrayPair& pair, const Format& format,
+                    std::vector<std::string>& notes) {
+  if (format.is_integer()) {
+    // Counts and indices have no rounding error for ULPs to excuse.
+    tolerance.max_ulp.reset();
+  }
+  const double factor = std::max(pair.a.scale_factor, pair.b.scale_factor);
+  if (tolerance.abs && factor != 1 && factor > 0) {
+    *tolerance.abs /= factor;
+    notes.push_back(fmt::format(
+        "the values are packed, so --abs is divided by their scale_factor, {}", factor));
+  }
+  if (tolerance.rel && (pair.a.has_offset || pair.b.has_offset)) {
+    tolerance.rel.reset();
+    notes.emplace_back(
+        "the values are packed with an add_offset, so --rel does not apply; use --abs");
+  }
+  return tolerance;
+}
+
+/// Fails the whole numbers of two texts that only their distance in ULPs has passed.
+void fail_counts(const Array& a, const Array& b, const Streams& streams, Scan& found,
+                 DiffResult& result) {
+  constexpr std::size_t block = 16384;
+  const auto& worst = found.worst_absolute;
+  if (!result.tolerance.max_ulp || !a.is_count || !b.is_count || !worst ||
+      Difference(streams.format, worst->a, worst->b).abs < 1) {
+    return;
+  }
+  const Gate given(result.tolerance);
+  const Gate without_ulps({0, result.tolerance.abs, result.tolerance.rel});
+  const auto before = found.failing;
+  for (std::uint64_t first = 0; first < streams.count; first += block) {
+    throw_if_interrupted();
+    for (const Spot& spot : spots_from(streams, first, block)) {
+      if (spot.a == spot.b || !a.is_count(spot.position) || !b.is_count(spot.position)) {
+        continue;
+      }
+      if (const Difference difference(streams.format, spot.a, spot.b);
+          given.passes(difference) && !without_ulps.passes(difference)) {
+        ++found.failing;
+        if (!found.first_failure || spot.position < found.first_failure->position) {
+          found.first_failure = spot;
+        }
+      }
+    }
+  }
+  if (found.failing > before) {
+    result.notes.emplace_back(
+        "--max-ulp excuses no difference between whole numbers; if they are floats, give --rel");
+  }
+}
+
+std::optional<DiffProblem> obstacle(Comparison& comparison) {
+  auto& [name, a, b, is_whole] = comparison.pair;
+  if (a.holds_strings != b.holds_strings) {
+    return DiffProblem{"type", name,
+                       fmt::format("'{}' holds words in {} and numbers in {}", name,
+                                   a.holds_strings ? comparison.a_name : comparison.b_name,
+                                   a.holds_strings ? comparison.b_name : comparison.a_name)};
+  }
+  if (a.time_unit != b.time_unit && !a.time_unit.empty() && !b.time_unit.empty()) {
+    return DiffProblem{"type", name,
+                       fmt::format("'{}' counts time in {} in {}, and in {} in {}", name,
+                                   a.time_unit, comparison.a_name, b.time_unit, comparison.b_name)};
+  }
+  if (agree_on_shape(a, b)) {
+    return std::nullopt;
+  }
+  DiffProblem problem{
+      "shape", name,
+      fmt::format("'{}' has different shapes: {} in {}, and {} in {}", name, describe_shape(a),
+                  comparison.a_name, describe_shape(b), comparison.b_name)};
+  if (std::ranges::equal(a.shape, b.shape | std::views::reverse)) {
+    if (const auto hint = transpose_hint({"A", in_order(a, false)}, {"B", in_order(b, false)})) {
+      problem.hints.push_back(*hint);
+    }
+  }
+  return problem;
+}
+
+}  // namespace
+
+std::variant<DiffResult, DiffProblem> compare_arrays(Comparison comparison,
+                                                     const DiffOptions& options,
+                                                     Progress& progress) {
+  if (auto problem = obstacle(comparison)) {
+    return *problem;
+  }
+  const ArrayPair& pair = comparison.pair;
+  const bool column_major = pair.a.column_major && pair.b.column_major;
+  const Side a("A", in_order(pair.a, column_major));
+  const Side b("B", in_order(pair.b, column_major));
+  const bool is_words = a.array.holds_strings;
+  const Format* stated = options.reading[0].format;
+
+  DiffResult result;
+  const Format& format =
+      is_words ? u64 : common_format(a, b, stated, options.threads, result.notes);
+  const Streams streams{format, a.array.values(), converted(a.read, *a.array.format, format),
+                        converted(b.read, *b.array.format, format)};
+  result.name = pair.name;
+  result.format = is_words ? "string" : format.name;
+  result.shape = a.array.shape;
+  result.elements = streams.count;
+  result.tolerance =
+      is_words ? Tolerance{} : as_stored(comparison.tolerance, pair, format, result.notes);
+  ScanRequest request{result.tolerance,
+                      options.worst,
+                      (a.array.fill_value == Array{""}.fill_value ? b : a).array.fill_value,
+                      {},
+                      options.threads};
+  if (comparison.wants_map && !is_words && streams.count > 0) {
+    request.map = empty_map(a.array);
+  }
+  progress.begin("comparing " + pair.name,
+                 streams.count * (1 + (comparison.ref ? 1 : 0) + (comparison.noise ? 1 : 0)));
+  Scan found = scan(streams, request, progress);
+  fail_counts(a.array, b.array, streams, found, result);
+  if (!a.array.has_scale && !b.array.has_scale) {
+    found.scale = 0;
+  }
+
+  const auto element = [&](const Spot& spot) { return element_at(spot, format, a.array, b.array); };
+  result.differing = found.differing();
+  result.identical = result.elements - result.differing - found.count_of(Sort::nan_payload);
+  result.failing = found.failing;
+  result.passed = found.failing == 0 && a.array.defect.empty() && b.array.defect.empty();
+  if (!a.array.defect.empty() || !b.array.defect.empty()) {
+    result.notes.emplace_back("unreadable fields are counted as NaN");
+  }
+  if (found.first_failure) {
+    result.first_failure = element(*found.first_failure);
+  }
+  if (is_words) {
+    return result;
+  }
+  add_measures(result, found, element);
+  if (found.map && result.differing > 0) {
+    result.map = as_shown(*found.map, a.array);
+  }
+  result.hints = hints_from({a, b, streams, found, stated != nullptr, options.threads});
+  if (a.array.printing && b.array.printing && !format.is_integer()) {
+    const int digits = std::max(a.array.printing->digits, b.array.printing->digits);
+    if (result.differing == 0 && digits > 3 && a.array.printing->last_place < 0 &&
+        digits < digits_needed(stated != nullptr ? format : f32) - 1) {
+      result.notes.push_back(fmt::format(
+          "equal as printed: {} digits may hide a difference in the last bits", digits));
+    } else if (result.differing == 0 && stated == nullptr &&
+               !allows_a_difference(result.tolerance) &&
+               a.array.printing->excess_digest != b.array.printing->excess_digest) {
+      throw Error(
+          "'{}' differs between {} and {} only beyond the 34 digits that can be compared; --format "
+          "f128 sets the later digits aside",
+          pair.name, comparison.a_name, comparison.b_name);
+    }
+  }
+  if (comparison.ref) {
+    result.ref = against_reference(streams, beside(a.array, *comparison.ref, "--ref"),
+                                   options.threads, progress);
+  }
+  if (comparison.noise) {
+    result.noise =
+        against_noise(streams, found, result, beside(a.array, *comparison.noise, "--noise"),
+                      options.threads, progress);
+  }
+  return result;
+}
+
+}  // namespace ulpscope::diff

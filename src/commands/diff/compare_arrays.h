@@ -1,0 +1,25 @@
+#pragma once
+
+#include <variant>
+
+#include "src/commands/diff/diff.h"
+#include "src/commands/diff/pairing.h"
+
+namespace ulpscope::diff {
+
+struct Comparison {
+  ArrayPair pair;
+  std::string a_name;  // Of the files.
+  std::string b_name;
+  Tolerance tolerance;
+  bool wants_map = false;
+  std::optional<Array> ref{};
+  std::optional<Array> noise{};
+};
+
+/// A problem if the two cannot be set side by side. Throws `Error` for what cannot be read.
+std::variant<DiffResult, DiffProblem> compare_arrays(Comparison comparison,
+                                                     const DiffOptions& options,
+                                                     Progress& progress);
+
+}  // namespace ulpscope::diff

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "src/arrays/array_file.h"
+#include "src/commands/diff/record/diff_record.h"
+
+namespace ulpscope::diff {
+
+/// A limit for the variables that a glob matches; for all if it is empty.
+struct ToleranceRule {
+  std::optional<double> Tolerance::* limit;
+  std::string pattern;
+  double value;
+};
+
+struct DiffOptions {
+  DiffFiles files;
+  std::array<ReadOptions, 2> reading;  // Of A and B. The reference and the rerun are read as A is.
+  std::vector<ToleranceRule> tolerances;
+  std::vector<std::string> only;  // Globs of variables.
+  std::vector<std::string> skip;
+  std::vector<std::string> file_patterns;
+  std::size_t worst = 5;
+  unsigned threads = 0;
+};
+
+struct DiffOutcome {
+  DiffRecord record;
+  std::vector<std::string> shortfalls;
+};
+
+/// Every file that a run would read.
+std::vector<std::string> inputs_of(const DiffOptions& options);
+
+/// What cannot be read is a problem in the record; only a request that makes no sense throws.
+DiffOutcome run_diff(const DiffOptions& options, Progress& progress);
+
+}  // namespace ulpscope::diff

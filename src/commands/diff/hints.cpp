@@ -1,0 +1,279 @@
+#include "src/commands/diff/hints.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "reference/rounding.h"
+#include "src/commands/diff/layout_hints.h"
+#include "src/output/layout.h"
+#include "support/text.h"
+
+namespace ulpscope::diff {
+namespace {
+
+using Sort = Difference::Sort;
+
+struct Sampled {
+  double a;
+  double b;
+
+  double gap() const { return std::abs(a - b); }
+  double size() const { return std::max(std::abs(a), std::abs(b)); }
+};
+
+/// Finite pairs that are not both zero.
+std::vector<Sampled> finite_pairs(const Format& format, const std::vector<Spot>& spots) {
+  std::vector<Sampled> pairs;
+  for (const Spot& spot : spots) {
+    const Sampled pair{to_double(decode(format, spot.a)), to_double(decode(format, spot.b))};
+    if (std::isfinite(pair.a) && std::isfinite(pair.b) && pair.size() > 0) {
+      pairs.push_back(pair);
+    }
+  }
+  return pairs;
+}
+
+/// All of a small array, or runs spread evenly over a large one.
+std::vector<Spot> sample_of(const Streams& streams) {
+  constexpr std::uint64_t run = 64;
+  std::vector<Spot> spots;
+  for (std::uint64_t first = 0; first < streams.count;
+       first += std::max(run, streams.count / run)) {
+    std::ranges::copy(spots_from(streams, first, run), std::back_inserter(spots));
+  }
+  return spots;
+}
+
+double rounded(double value, const Format& format) {
+  return to_double(decode(format, encode(format, from_double(value))));
+}
+
+std::optional<DiffHint> flush_hint(const Clues& clues, Sort sort) {
+  const Format& format = clues.streams.format;
+  const bool is_a = sort == Sort::flushed_in_a;
+  const auto& [count, first] = clues.scan.specials[static_cast<std::size_t>(sort)];
+  // Plain underflow also gives zeros, but leaves other subnormals standing near them.
+  constexpr std::uint64_t reach = 1 << 19;
+  const auto start = first.position - std::min(first.position, reach);
+  if (count == 0) {
+    return std::nullopt;
+  }
+  BitArray values(format, std::min(2 * reach, clues.streams.count - start));
+  (is_a ? clues.streams.a : clues.streams.b)(start, values.size(), values.bytes().data());
+
+  for (std::size_t index = 0; index < values.size(); ++index) {
+    if (steps_from_zero(format, values[index]) - 1 < bit(format.fraction_bits) - 1) {
+      return std::nullopt;
+    }
+  }
+  return DiffHint{
+      "flush-to-zero",
+      fmt::format(
+          "{} is zero where {} has {}, and shows none of its own. It may have run with "
+          "flush-to-zero, which --use_fast_math, --ftz and linking with -ffast-math turn on.",
+          is_a ? "A" : "B", is_a ? "B" : "A", counted(count, "subnormal"))};
+}
+
+/// Half a unit of the last digit that a value of this size was printed with.
+double printing_error(const Side& side, double size) {
+  const auto& printing = side.array.printing;
+  if (!printing || printing->digits == Printing::exact || printing->digits == 0) {
+    return 0;
+  }
+  const int leading = static_cast<int>(std::floor(std::log10(size)));
+  return 0.5 * std::pow(10.0, std::max(leading - printing->digits + 1, printing->last_place));
+}
+
+std::optional<DiffHint> digits_hint(const Clues& clues, const std::vector<Sampled>& pairs) {
+  const Format& format = clues.streams.format;
+  double most_ulps = 0;
+  const Side* coarser = nullptr;
+  for (const Sampled& pair : pairs) {
+    const double ulp = std::ldexp(
+        1.0, std::max(std::ilogb(pair.size()), format.min_exponent) - format.fraction_bits);
+    const double in_a = printing_error(clues.a, pair.size());
+    const double in_b = printing_error(clues.b, pair.size());
+    // Reading each text rounds once more.
+    if (pair.gap() >
+        (in_a + in_b + ulp * ((in_a > 0 ? 0.5 : 0) + (in_b > 0 ? 0.5 : 0))) * (1 + 1e-9)) {
+      return std::nullopt;
+    }
+    if (const double ulps = std::max(in_a, in_b) / ulp; pair.gap() > 0 && ulps > most_ulps) {
+      most_ulps = ulps;
+      coarser = in_a >= in_b ? &clues.a : &clues.b;
+    }
+  }
+  // With one or two digits, the text more likely holds round numbers.
+  if (most_ulps <= 0.5 || coarser->array.printing->digits < 3) {
+    return std::nullopt;
+  }
+  const int digits = coarser->array.printing->digits;
+  return DiffHint{
+      "too-few-digits",
+      fmt::format("{} is printed with {}, which moves these values by up to {:.3g} ULPs, and the "
+                  "differences are no larger than printing can cause. Print {} significant digits, "
+                  "or hex floats.{}",
+                  coarser->label,
+                  digits < digits_needed(format)
+                      ? counted(digits, "significant digit")
+                      : counted(std::abs(coarser->array.printing->last_place), "decimal"),
+                  std::round(most_ulps), digits_needed(format),
+                  format == f64 && !clues.has_stated_format && digits <= digits_needed(f32)
+                      ? " If the values were binary32, give --format f32."
+                      : "")};
+}
+
+std::optional<DiffHint> widened_hint(const Clues& clues, const std::vector<Sampled>& pairs) {
+  if (clues.streams.format != f64 || clues.has_stated_format) {
+    return std::nullopt;
+  }
+  std::vector<std::string> sides;
+  for (const auto& [side, value] : {std::pair{&clues.a, &Sampled::a}, {&clues.b, &Sampled::b}}) {
+    // Small whole numbers and halves fit too, and say nothing.
+    const auto fills_binary32 = [member = value](const Sampled& pair) {
+      return (std::bit_cast<std::uint64_t>(pair.*member) & low_bits(52 - 17)) != 0;
+    };
+    if (std::ranges::any_of(pairs, fills_binary32) && side->fits(f32, clues.threads)) {
+      sides.emplace_back(side->label);
+    }
+  }
+  const auto is_short_text = [](const Side& side) {
+    return side.array.printing && side.array.printing->digits <= digits_needed(f32);
+  };
+  if (sides.empty() && is_short_text(clues.a) && is_short_text(clues.b) &&
+      std::ranges::all_of(pairs, [](const Sampled& pair) {
+        return rounded(pair.a, f32) == rounded(pair.b, f32);
+      })) {
+    return DiffHint{"widened",
+                    "The two texts may spell the same binary32 numbers. If that was their type, "
+                    "give --format f32."};
+  }
+  if (sides.empty()) {
+    return std::nullopt;
+  }
+  return DiffHint{
+      "widened",
+      fmt::format("Every value of {} is a binary32 number, widened to binary64, where one binary32 "
+                  "step is 536,870,912 ULPs. Give --format f32 to count binary32 steps.",
+                  join(sides, " and "))};
+}
+
+/// Floats are printed with 6 to 9 digits, and their last place is then billions of f64 steps.
+std::optional<DiffHint> short_text_hint(const Clues& clues) {
+  const auto& a = clues.a.array.printing;
+  const auto& b = clues.b.array.printing;
+  const int digits = a && b ? std::max(a->digits, b->digits) : 0;
+  if (clues.streams.format != f64 || clues.has_stated_format || digits < 6 ||
+      digits > digits_needed(f32)) {
+    return std::nullopt;
+  }
+  return DiffHint{
+      "widened", fmt::format("These are f64 ULPs, and neither text has more than {} digits. If the "
+                             "values were binary32, give --format f32.",
+                             digits)};
+}
+
+std::optional<DiffHint> narrowing_hint(const Clues& clues, const std::vector<Sampled>& pairs) {
+  std::vector<double> errors;
+  for (const Sampled& pair : pairs) {
+    errors.push_back(pair.gap() / pair.size());
+  }
+  std::ranges::sort(errors);
+  const auto quartile = [&](std::size_t which) { return errors[errors.size() * which / 4]; };
+  if (errors.size() < 8 || quartile(2) == 0) {
+    return std::nullopt;
+  }
+  struct Size {
+    const char* kind;
+    const char* words;
+    std::vector<const Format*> formats;
+    int lowest;  // Exponents of the median relative error.
+    int highest;
+  };
+  // Rounding to p bits has a median relative error near 2^-(p+1.6). A sum of products of rounded
+  // operands has up to four times that, and less where the terms have one sign.
+  for (const auto& [kind, words, formats, lowest, highest] :
+       {Size{"tf32-sized",
+             "TF32 or FP16, which keep 11 bits. Tensor cores use TF32 for binary32 products where "
+             "a library allows it, as cuDNN does by default",
+             {&f16, &tf32},
+             -16,
+             -10},
+        Size{"bf16-sized", "BF16, which keeps 8 bits", {&bf16}, -10, -7},
+        Size{"f32-sized",
+             "binary32, which keeps 24 bits; look for a float variable or a literal such as 0.1f",
+             {&f32},
+             -27,
+             -21}}) {
+    // A constant factor gives the same error everywhere, which rounding does not.
+    if (formats.front()->precision + 8 > clues.streams.format.precision ||
+        quartile(2) < std::ldexp(1.0, lowest) || quartile(2) >= std::ldexp(1.0, highest) ||
+        quartile(3) < 1.25 * quartile(1) || quartile(3) > 16 * quartile(2)) {
+      continue;
+    }
+    for (const Format* format : formats) {
+      for (const bool is_a : {true, false}) {
+        if (std::ranges::all_of(pairs, [&](const Sampled& pair) {
+              return is_a ? pair.a == rounded(pair.b, *format) : pair.b == rounded(pair.a, *format);
+            })) {
+          return DiffHint{kind, fmt::format("In the {} looked at, {} is {} rounded to {}.",
+                                            counted(pairs.size(), "value"), is_a ? "A" : "B",
+                                            is_a ? "B" : "A", format->name)};
+        }
+      }
+    }
+    return DiffHint{
+        kind, fmt::format("The median relative difference, {:.2g}, is the size of rounding to {}.",
+                          quartile(2), words)};
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+int digits_needed(const Format& format) {
+  return 1 +
+         static_cast<int>(std::ceil(format.precision * std::log10(2.0)));  // IEEE 754-2019, 5.12.2.
+}
+
+std::vector<DiffHint> hints_from(const Clues& clues) {
+  std::vector<DiffHint> hints;
+  const auto add = [&](std::optional<DiffHint> hint) {
+    if (hint) {
+      hints.push_back(*hint);
+    }
+    return hint.has_value();
+  };
+  const Format& format = clues.streams.format;
+  if (clues.scan.differing() == 0 || clues.a.array.holds_strings) {
+    return hints;
+  }
+  auto spots = sample_of(clues.streams);
+  const bool has_text = clues.a.array.printing || clues.b.array.printing;
+  if (add(transpose_hint(clues.a, clues.b)) || (!has_text && add(byte_order_hint(format, spots))) ||
+      format.is_integer()) {
+    return hints;
+  }
+  add(flush_hint(clues, Sort::flushed_in_a));
+  add(flush_hint(clues, Sort::flushed_in_b));
+  if (!clues.scan.worst_absolute) {
+    return hints;
+  }
+  const auto typical = finite_pairs(format, spots);
+  spots.push_back(*clues.scan.worst_absolute);
+  std::ranges::copy(clues.scan.worst, std::back_inserter(spots));
+  const auto with_worst = finite_pairs(format, spots);
+  bool is_widened = add(widened_hint(clues, with_worst));
+  if (!(has_text && add(digits_hint(clues, with_worst)))) {
+    is_widened = is_widened || add(short_text_hint(clues));
+    if (const auto hint = narrowing_hint(clues, typical);
+        hint && !(is_widened && hint->kind == "f32-sized")) {
+      add(hint);
+    }
+  }
+  return hints;
+}
+
+}  // namespace ulpscope::diff

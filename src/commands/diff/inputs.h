@@ -1,0 +1,21 @@
+#pragma once
+
+#include "src/commands/diff/diff.h"
+
+namespace ulpscope::diff {
+
+struct Inputs {
+  ArrayFile a;
+  ArrayFile b;
+  std::optional<ArrayFile> ref;
+  std::optional<ArrayFile> noise;
+};
+
+/// Whether a text that was read as binary64 has numbers that lose digits by it.
+bool exceeds_binary64(const ArrayFile& file);
+
+/// Reads each file in the light of the others: text and untyped bytes take the type of a typed
+/// file, and a table is read as a log if its partner is one.
+Inputs read_inputs(const DiffFiles& files, const DiffOptions& options, Progress& progress);
+
+}  // namespace ulpscope::diff

@@ -1,0 +1,168 @@
+#pragma once
+
+#include "src/arrays/array.h"
+#include "src/commands/common/record.h"
+#include "src/output/document.h"
+
+// Everything that a run of diff reports. The members are named as their JSON keys, which
+// docs/diff.md describes. A is the first file and B the second.
+namespace ulpscope::diff {
+
+/// A value passes if it is within any one of these.
+struct Tolerance {
+  std::optional<double> max_ulp;
+  std::optional<double> abs;
+  std::optional<double> rel;
+
+  bool is_given() const { return max_ulp || abs || rel; }
+};
+
+struct DiffElement {
+  Shape index;
+  std::optional<std::string> part;  // "real" or "imag".
+  std::string a;
+  std::string b;
+  std::optional<double> ulp_distance;  // These two are absent unless both values are finite.
+  std::optional<double> absolute_error;
+  std::optional<Place> a_place;
+  std::optional<Place> b_place;
+};
+
+struct DiffDeviation {
+  std::string kind;
+  std::uint64_t count = 0;
+  DiffElement witness;
+};
+
+struct DiffHint {
+  std::string kind;
+  std::string text;
+};
+
+/// Values that are from 2^(ulp_bits-1) to 2^ulp_bits - 1 ULPs apart.
+struct UlpBin {
+  int ulp_bits = 0;
+  std::uint64_t count = 0;
+};
+
+/// The array folded into a matrix and cut into cells, which are listed row by row.
+struct DiffMap {
+  static constexpr int class_change = 255;
+
+  std::vector<int> row_axes;  // The slowest first.
+  std::vector<int> column_axes;
+  std::vector<std::uint64_t> row_edges;
+  std::vector<std::uint64_t> column_edges;
+  std::vector<std::uint64_t> differing;
+  std::vector<int> ulp_bits;  // Of the cell's largest distance, as in `UlpBin`, or `class_change`.
+};
+
+struct ErrorAgainstReference {
+  std::uint64_t nearer = 0;  // Values where the other side is further away.
+  double max_ulp_error = 0;
+  double mean_ulp_error = 0;
+  double max_absolute_error = 0;
+  std::uint64_t class_changes = 0;
+};
+
+struct ReferenceComparison {
+  std::string nearer;  // "a", "b" or "neither".
+  ErrorAgainstReference a;
+  ErrorAgainstReference b;
+};
+
+/// How a rerun of A differs from A.
+struct NoiseComparison {
+  std::uint64_t differing = 0;
+  double max_ulp_distance = 0;
+  double max_absolute_error = 0;
+  bool within = false;
+};
+
+struct DiffResult {
+  std::optional<std::string> file;  // Within the folders.
+  std::string name;
+  std::string format;  // The one that is compared in, or "string".
+  Shape shape;
+  std::uint64_t elements = 0;
+  std::uint64_t identical = 0;
+  std::uint64_t differing = 0;  // All the others but NaN against NaN.
+  std::uint64_t failing = 0;
+  bool passed = false;
+  Tolerance tolerance;
+  double max_ulp_distance = 0;
+  double max_absolute_error = 0;
+  double max_relative_error = 0;
+  double scale = 0;
+  double max_scaled_error = 0;
+  std::optional<DiffElement> worst;
+  std::vector<DiffElement> worst_elements;
+  std::optional<DiffElement> worst_absolute;
+  std::optional<DiffElement> first_failure;
+  std::vector<DiffDeviation> deviations;
+  std::vector<UlpBin> histogram;
+  std::optional<DiffMap> map;
+  std::optional<ReferenceComparison> ref;
+  std::optional<NoiseComparison> noise;
+  std::vector<DiffHint> hints;
+  std::vector<std::string> notes;
+};
+
+/// What fails whatever the tolerance.
+struct DiffProblem {
+  /// The files differ: "missing", "shape", "type", "words". Or the job was not done: "unreadable",
+  /// "nothing-compared".
+  std::string kind;
+  std::string name;
+  std::string message;
+  std::vector<DiffHint> hints{};
+  std::optional<std::string> file{};
+
+  bool is_shortfall() const { return kind == "unreadable" || kind == "nothing-compared"; }
+};
+
+/// One pair of files in two folders.
+struct FileSummary {
+  std::string file;
+  std::uint64_t elements = 0;
+  std::uint64_t differing = 0;
+  double max_ulp_distance = 0;
+  double max_scaled_error = 0;
+  bool passed = true;
+};
+
+struct FolderSummary {
+  std::vector<FileSummary> files;
+  std::optional<std::string> first_difference;
+  std::optional<std::string> first_failure;
+  std::optional<double> growth_per_file;  // Of `max_scaled_error`, fitted.
+};
+
+struct DiffFiles {
+  std::string a;
+  std::string b;
+  std::optional<std::string> ref;
+  std::optional<std::string> noise;
+};
+
+struct DiffRecord {
+  static constexpr std::string_view command = "diff";
+  Environment environment;
+  DiffFiles request;
+  bool interrupted = false;
+  bool passed = false;
+  std::vector<DiffResult> results;
+  std::vector<DiffProblem> problems;
+  std::optional<FolderSummary> folders;
+  std::vector<std::string> notes;
+};
+
+inline bool has_finding(const DiffRecord& record) { return !record.passed; }
+
+std::string record_as_junit(const DiffRecord& record);
+std::string record_as_csv(const DiffRecord& record);
+std::string record_as_text(const DiffRecord& record, bool detail);
+
+Document document_of(const DiffRecord& record);
+
+}  // namespace ulpscope::diff

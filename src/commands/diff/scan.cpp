@@ -1,0 +1,277 @@
+#include "src/commands/diff/scan.h"
+
+#include <algorithm>
+#include <atomic>
+#include <numeric>
+
+#include "reference/rounding.h"
+#include "src/arrays/window.h"
+#include "src/commands/diff/segment.h"
+#include "support/context.h"
+#include "support/parallel.h"
+
+// The pass remembers only which segments hold the extremes. Those few are read again afterwards.
+namespace ulpscope::diff {
+namespace {
+
+using Sort = Difference::Sort;
+
+constexpr std::size_t block_bytes = 128 * 1024;  // Two blocks stay in a core's own cache.
+constexpr std::size_t blocks_per_turn = 32;
+constexpr unsigned most_threads = 24;  // Each maps two turns at a time.
+
+/// The `limit` items with the largest keys above zero, the lower position first among equals.
+template <class Key>
+class Leaders {
+ public:
+  struct Entry {
+    Key key;
+    std::uint64_t position;
+  };
+
+  explicit Leaders(std::size_t limit) : limit_(limit) {}
+
+  void offer(Key key, std::uint64_t position) {
+    const auto is_ahead = [&](const Entry& other) {
+      return key > other.key || (key == other.key && position < other.position);
+    };
+    if (key > 0 && (entries_.size() < limit_ || is_ahead(entries_.back()))) {
+      entries_.insert(std::ranges::find_if(entries_, is_ahead), {key, position});
+      entries_.resize(std::min(entries_.size(), limit_));
+    }
+  }
+
+  void merge(const Leaders& other) {
+    for (const auto& [key, position] : other.entries_) {
+      offer(key, position);
+    }
+  }
+
+  const std::vector<Entry>& entries() const { return entries_; }
+
+ private:
+  std::size_t limit_;
+  std::vector<Entry> entries_;
+};
+
+/// The first pair from `start` on that differs and has no level, or else `count`.
+std::size_t next_unmeasured(const std::byte* a, const std::byte* b, std::size_t size,
+                            std::size_t start, std::size_t count, const std::uint8_t* levels) {
+  const auto search = [&]<class Word>(Word x, Word y) {
+    for (auto index = start; index < count; ++index) {
+      std::memcpy(&x, a + index * sizeof x, sizeof x);
+      std::memcpy(&y, b + index * sizeof y, sizeof y);
+      if ((x != y) > (levels[index] != 0)) {
+        return index;
+      }
+    }
+    return count;
+  };
+  return size == 1   ? search(std::uint8_t{}, {})
+         : size == 2 ? search(std::uint16_t{}, {})
+         : size == 4 ? search(std::uint32_t{}, {})
+         : size == 8 ? search(std::uint64_t{}, {})
+                     : search(Bits{}, {});
+}
+
+/// What one thread has seen, at ever higher positions.
+class Tally {
+ public:
+  Tally(const Streams& streams, const ScanRequest& request, const SegmentMeter& meter)
+      : streams_(streams),
+        meter_(meter),
+        gate_(request.tolerance),
+        worst_(std::max<std::size_t>(request.worst, 1)) {
+    if ((scan_.map = request.map)) {
+      const auto cells =
+          (request.map->row_edges.size() - 1) * (request.map->column_edges.size() - 1);
+      scan_.map->differing.resize(cells);
+      scan_.map->ulp_bits.resize(cells);
+    }
+  }
+
+  void add_block(const std::byte* a, const std::byte* b, std::size_t count, std::uint64_t first) {
+    const auto size = streams_.format.storage_bytes();
+    for (std::size_t start = 0; start < count; start += segment_values) {
+      add_segment(a + start * size, b + start * size, std::min(segment_values, count - start),
+                  first + start);
+    }
+  }
+
+  void merge(const Tally& other) {
+    for (std::size_t sort = 0; sort < scan_.specials.size(); ++sort) {
+      note_special(scan_.specials[sort], other.scan_.specials[sort]);
+    }
+    std::ranges::transform(scan_.histogram, other.scan_.histogram, scan_.histogram.begin(),
+                           std::plus{});
+    for (std::size_t cell = 0; scan_.map && cell < scan_.map->differing.size(); ++cell) {
+      scan_.map->differing[cell] += other.scan_.map->differing[cell];
+      scan_.map->ulp_bits[cell] =
+          std::max(scan_.map->ulp_bits[cell], other.scan_.map->ulp_bits[cell]);
+    }
+    scan_.failing += other.scan_.failing;
+    scan_.scale = std::max(scan_.scale, other.scan_.scale);
+    worst_.merge(other.worst_);
+    abs_.merge(other.abs_);
+    rel_.merge(other.rel_);
+    failure_.merge(other.failure_);
+  }
+
+  Scan finish(std::size_t worst) {
+    scan_.failing = gate_.is_given ? scan_.failing : scan_.differing();
+    scan_.worst = find_again(worst_, std::max<std::size_t>(worst, 1), &Difference::distance);
+    for (const Spot& spot : find_again(abs_, 1, &Difference::abs)) {
+      scan_.worst_absolute = spot;
+    }
+    for (const Spot& spot : find_again(rel_, 1, &Difference::rel)) {
+      scan_.max_rel = Difference(streams_.format, spot.a, spot.b).rel;
+    }
+    for (const Spot& spot : find_again(failure_, 1, [&](const Difference& difference) {
+           return gate_.passes(difference) ? 0 : 1;
+         })) {
+      scan_.first_failure = spot;
+    }
+    return std::move(scan_);
+  }
+
+ private:
+  static void note_special(Scan::Special& special, const Scan::Special& more) {
+    if (more.count > 0 && (special.count == 0 || more.first.position < special.first.position)) {
+      special.first = more.first;
+    }
+    special.count += more.count;
+  }
+
+  void add_segment(const std::byte* x, const std::byte* y, std::size_t count,
+                   std::uint64_t position) {
+    const auto size = streams_.format.storage_bytes();
+    // Where differences are about, measuring at once keeps the processor busy while memory is slow.
+    if ((quiet_segments_ > 16 || !meter_.has_fast_way()) && std::memcmp(x, y, count * size) == 0) {
+      scan_.scale = std::max(scan_.scale, meter_.scale_of(x, count));
+      return;
+    }
+    auto totals = meter_.measure(x, y, count, levels_.data());
+    const bool differs = totals.distance > 0 || totals.left;
+    quiet_segments_ = differs ? 0 : quiet_segments_ + 1;
+    count_levels(levels_.data(), count, bit_length(totals.distance), scan_.histogram.data());
+    bool fails = gate_.is_given ? totals.failing > 0 : totals.distance > 0;
+    if (totals.left) {
+      totals.scale = std::max(meter_.scale_of(x, count), meter_.scale_of(y, count));
+      for (auto index = next_unmeasured(x, y, size, 0, count, levels_.data()); index < count;
+           index = next_unmeasured(x, y, size, index + 1, count, levels_.data())) {
+        Spot spot{position + index};
+        std::memcpy(&spot.a, x + index * size, size);
+        std::memcpy(&spot.b, y + index * size, size);
+        levels_[index] = add_pair(spot, totals);
+      }
+      fails = fails || totals.failing > 0;
+    }
+    if (scan_.map && differs) {
+      add_to_map(levels_.data(), count, position, *scan_.map);
+    }
+    scan_.failing += totals.failing;
+    scan_.scale = std::max(scan_.scale, totals.scale);
+    worst_.offer(totals.distance, position);
+    abs_.offer(totals.abs, position);
+    rel_.offer(totals.rel, position);
+    failure_.offer(fails ? 1 : 0, position);
+  }
+
+  /// Returns its level on the map.
+  std::uint8_t add_pair(const Spot& spot, SegmentTotals& totals) {
+    const Difference difference(streams_.format, spot.a, spot.b);
+    if (difference.sort < Sort::value) {
+      note_special(scan_.specials[static_cast<std::size_t>(difference.sort)], {1, spot});
+    }
+    const int level = bit_length(difference.distance);
+    scan_.histogram[level] += level > 0 ? 1 : 0;
+    totals.distance = std::max(totals.distance, difference.distance);
+    totals.abs = std::max(totals.abs, difference.abs);
+    totals.rel = std::max(totals.rel, difference.rel);
+    totals.failing += gate_.passes(difference) ? 0 : 1;
+    return static_cast<std::uint8_t>(difference.sort == Sort::class_change  ? DiffMap::class_change
+                                     : difference.sort == Sort::signed_zero ? 1
+                                                                            : level);
+  }
+
+  template <class Key, class Measure>
+  std::vector<Spot> find_again(const Leaders<Key>& segments, std::size_t limit,
+                               const Measure& key_of) const {
+    Leaders<Key> pairs(limit);
+    for (const auto& segment : segments.entries()) {
+      for (const Spot& spot : spots_from(streams_, segment.position, segment_values)) {
+        pairs.offer(std::invoke(key_of, Difference(streams_.format, spot.a, spot.b)),
+                    spot.position);
+      }
+    }
+    std::vector<Spot> spots;
+    for (const auto& pair : pairs.entries()) {
+      spots.push_back(spots_from(streams_, pair.position, 1).front());
+    }
+    return spots;
+  }
+
+  const Streams& streams_;
+  const SegmentMeter& meter_;
+  Gate gate_;
+  Scan scan_;
+  Leaders<Bits> worst_;
+  Leaders<double> abs_{1};
+  Leaders<double> rel_{1};
+  Leaders<int> failure_{1};
+  std::uint64_t quiet_segments_ = 0;  // In a row.
+  alignas(64) std::array<std::uint8_t, segment_values> levels_{};
+};
+
+}  // namespace
+
+std::uint64_t Scan::differing() const {
+  return std::accumulate(histogram.begin(), histogram.end(),
+                         count_of(Sort::class_change) + count_of(Sort::signed_zero));
+}
+
+std::vector<Spot> spots_from(const Streams& streams, std::uint64_t first, std::size_t count) {
+  BitArray a(streams.format, std::min<std::uint64_t>(count, streams.count - first));
+  BitArray b = a;
+  streams.a(first, a.size(), a.bytes().data());
+  streams.b(first, b.size(), b.bytes().data());
+  std::vector<Spot> spots(a.size());
+  for (std::size_t index = 0; index < spots.size(); ++index) {
+    spots[index] = {first + index, a[index], b[index]};
+  }
+  return spots;
+}
+
+Scan scan(const Streams& streams, const ScanRequest& request, Progress& progress) {
+  const Format& format = streams.format;
+  const Rounded fill = round_to(format, from_double(request.fill_value), Rounding::nearest);
+  const SegmentMeter meter(format, Gate(request.tolerance),
+                           (fill.flags & flag::overflow) != 0 ? 0 : fill.bits);
+  const std::size_t block = block_bytes / format.storage_bytes();
+  const std::uint64_t turn = block * blocks_per_turn;
+  const auto threads = static_cast<unsigned>(
+      std::min<std::uint64_t>({request.threads == 0 ? available_cores() : request.threads,
+                               most_threads, 1 + streams.count / turn}));
+  std::vector<Tally> tallies(threads, Tally(streams, request, meter));
+  std::atomic<std::uint64_t> next = 0;
+  run_in_parallel(threads, threads, [&](std::size_t thread) {
+    for (auto start = next.fetch_add(turn); start < streams.count; start = next.fetch_add(turn)) {
+      throw_if_interrupted();
+      const auto end = std::min(start + turn, streams.count);
+      Window a(streams.a, format, start, end - start);
+      Window b(streams.b, format, start, end - start);
+      for (auto first = start; first < end; first += block) {
+        const std::size_t count = std::min<std::uint64_t>(block, end - first);
+        tallies[thread].add_block(a.values(first, count), b.values(first, count), count, first);
+      }
+      progress.advance(end - start);
+    }
+  });
+  throw_if_interrupted();
+  for (std::size_t thread = 1; thread < tallies.size(); ++thread) {
+    tallies.front().merge(tallies[thread]);
+  }
+  return tallies.front().finish(request.worst);
+}
+
+}  // namespace ulpscope::diff

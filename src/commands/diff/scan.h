@@ -1,0 +1,62 @@
+#pragma once
+
+#include <array>
+
+#include "src/commands/diff/measure.h"
+#include "support/progress.h"
+
+namespace ulpscope::diff {
+
+/// Two runs of values, in one format and one order.
+struct Streams {
+  const Format& format;
+  std::uint64_t count;
+  Reader a;
+  Reader b;
+};
+
+struct ScanRequest {
+  Tolerance tolerance{};
+  std::size_t worst = 0;
+  double fill_value = 0;
+  std::optional<DiffMap> map{};  // With its edges, and no cells yet.
+  unsigned threads = 0;
+};
+
+struct Spot {
+  std::uint64_t position = 0;
+  Bits a = 0;
+  Bits b = 0;
+};
+
+/// Ties go to the lower position, so nothing here depends on the number of threads.
+struct Scan {
+  struct Special {
+    std::uint64_t count = 0;
+    Spot first;
+  };
+
+  std::array<Special, Difference::special_sorts> specials{};
+  std::array<std::uint64_t, 132> histogram{};  // By the bit length of the distance, from 1.
+  std::uint64_t failing = 0;
+  double max_rel = 0;
+  double scale = 0;
+  std::vector<Spot> worst{};  // The furthest apart first.
+  std::optional<Spot> worst_absolute{};
+  std::optional<Spot> first_failure{};
+  std::optional<DiffMap> map{};
+
+  std::uint64_t count_of(Difference::Sort sort) const {
+    return specials[static_cast<std::size_t>(sort)].count;
+  }
+  /// All pairs that are not identical, except two NaNs.
+  std::uint64_t differing() const;
+};
+
+/// One pass over both, in bounded memory. Throws `Interrupted`.
+Scan scan(const Streams& streams, const ScanRequest& request, Progress& progress);
+
+/// The pairs at `count` positions from the `first`.
+std::vector<Spot> spots_from(const Streams& streams, std::uint64_t first, std::size_t count);
+
+}  // namespace ulpscope::diff

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "src/commands/explain/explain_record.h"
+
+namespace ulpscope::explain {
+
+/// Throws for a request that makes no sense. A target that cannot run is listed under `skipped`.
+ExplainRecord run(const ExplainRequest& request);
+
+}  // namespace ulpscope::explain

@@ -1,0 +1,106 @@
+#include "src/commands/report/report.h"
+
+#include <algorithm>
+#include <filesystem>
+#include <set>
+
+#include "src/commands/sweep/shard_merge.h"
+#include "support/error.h"
+#include "support/text.h"
+
+namespace ulpscope::report {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// The files' stems, or else their folders' names, or else their paths.
+void name_runs(std::vector<SavedRun>& runs) {
+  for (const auto name_of : {+[](const fs::path& file) { return file.stem(); },
+                             +[](const fs::path& file) { return file.parent_path().filename(); },
+                             +[](const fs::path& file) { return file; }}) {
+    std::set<std::string> names{""};
+    for (SavedRun& run : runs) {
+      names.insert(run.name = name_of(run.file));
+    }
+    if (names.size() > runs.size()) {
+      return;
+    }
+  }
+}
+
+void append(Document& whole, Document part, const std::string& name) {
+  if (!part.findings.empty()) {
+    part.findings.front().text.insert(0, name + ": ");
+  }
+  std::ranges::move(part.findings, std::back_inserter(whole.findings));
+  for (Section& section : part.sections) {
+    section.title.insert(0, name + ": ");
+    whole.sections.push_back(std::move(section));
+  }
+  whole.subtitle += fmt::format("{}{}: {}", whole.subtitle.empty() ? "" : " ", name, part.subtitle);
+}
+
+}  // namespace
+
+Report read_report(const std::vector<std::string>& files, unsigned threads, Progress& progress) {
+  Report report;
+  std::vector<sweep::NamedRecord> shards;
+  for (const auto& file : files) {
+    auto run = read_run(file);
+    if (auto* sweep = std::get_if<sweep::SweepRecord>(&run.record);
+        sweep != nullptr && sweep->shard) {
+      shards.push_back({file, std::move(*sweep)});
+    } else if (std::ranges::count(report.runs, file, &SavedRun::file) != 0) {
+      throw Error("{} is given twice", file);
+    } else {
+      report.runs.push_back(std::move(run));
+    }
+  }
+  if (!shards.empty()) {
+    const auto first = shards.front().name;
+    auto merged = merge_shards(std::move(shards), threads, progress);
+    report.runs.push_back({first, std::move(merged.record), std::move(merged.shortfalls)});
+  }
+  name_runs(report.runs);
+  return report;
+}
+
+std::vector<std::string> shortfalls_of(const Report& report) {
+  std::vector<std::string> all;
+  for (const SavedRun& run : report.runs) {
+    for (const auto& shortfall : run.shortfalls) {
+      all.push_back(report.runs.size() == 1 ? shortfall : run.name + ": " + shortfall);
+    }
+  }
+  return all;
+}
+
+Document document_of(const Report& report) {
+  using ulpscope::document_of;
+  std::vector<std::pair<std::string, Document>> parts;
+  const auto add_compared = [&](const char* command, const auto& runs) {
+    if (runs.size() > 1) {
+      parts.emplace_back(command, document_of(runs));
+    }
+    return runs.size() > 1;
+  };
+  const bool checks_are_compared = add_compared("check", runs_of<Record>(report));
+  const bool sweeps_are_compared = add_compared("sweep", runs_of<sweep::SweepRecord>(report));
+  for (const auto& [file, record, shortfalls, name] : report.runs) {
+    if (!(checks_are_compared && std::holds_alternative<Record>(record)) &&
+        !(sweeps_are_compared && std::holds_alternative<sweep::SweepRecord>(record))) {
+      parts.emplace_back(name,
+                         std::visit([](const auto& one) { return document_of(one); }, record));
+    }
+  }
+  if (parts.size() == 1) {
+    return std::move(parts.front().second);
+  }
+  Document whole{"ulpscope report"};
+  for (auto& [name, part] : parts) {
+    append(whole, std::move(part), name);
+  }
+  return whole;
+}
+
+}  // namespace ulpscope::report

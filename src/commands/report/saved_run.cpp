@@ -1,0 +1,88 @@
+#include "src/commands/report/saved_run.h"
+
+#include <algorithm>
+
+#include "src/commands/report/implied_shortfalls.h"
+#include "src/output/not_done.h"
+#include "support/error.h"
+#include "support/files.h"
+#include "support/text.h"
+
+namespace ulpscope::report {
+namespace {
+
+/// The printers rely on what check always writes together.
+bool is_whole(const Result& result, const Environment& environment) {
+  if (!result.study) {
+    return true;
+  }
+  const auto& [variant, error, tensor, product, reduction] = *result.study;
+  if (tensor) {
+    return !product && !reduction && (!tensor->model_mismatches || tensor->model) &&
+           (result.origin != "modelled" || tensor->evidence) &&
+           (!result.file || result.file->file_mismatches);
+  }
+  return product.has_value() != reduction.has_value() &&
+         environment.compiler_for(result.target) != nullptr &&
+         (!reduction ||
+          std::ranges::all_of(reduction->same_bits_as, [&](const std::string& target) {
+            return environment.compiler_for(target) != nullptr;
+          }));
+}
+
+AnyRecord record_from(const std::string& text) {
+  const auto command = command_of(text);
+  if (command == Record::command) {
+    auto record = record_from_json<Record>(text);
+    for (std::size_t index = 0; index < record.results.size(); ++index) {
+      if (!is_whole(record.results[index], record.environment)) {
+        throw Error("record.results[{}] lacks part of its study", index);
+      }
+    }
+    return record;
+  }
+  if (command == sweep::SweepRecord::command) {
+    return record_from_json<sweep::SweepRecord>(text);
+  }
+  if (command == diff::DiffRecord::command) {
+    return record_from_json<diff::DiffRecord>(text);
+  }
+  if (command == audit::AuditRecord::command) {
+    return record_from_json<audit::AuditRecord>(text);
+  }
+  if (command.starts_with(devices::DevicesRecord::command)) {
+    return record_from_json<devices::DevicesRecord>(text);
+  }
+  if (command == atlas::AtlasRecord::command) {
+    return record_from_json<atlas::AtlasRecord>(text);
+  }
+  if (command.empty()) {
+    throw Error("not a record of ulpscope; write one with --json");
+  }
+  throw Error("report does not read the record of {}; {}", excerpt(command),
+              command == "report" ? "give it the records that were merged"
+              : command == "explain"
+                  ? "explain itself takes --html and --markdown"
+                  : "it reads those of check, sweep, diff, audit, devices and atlas");
+}
+
+}  // namespace
+
+SavedRun read_run(const std::string& file) {
+  const auto text = read_file(file);
+  try {
+    SavedRun run{file, record_from(text), {}};
+    const auto stored = not_done_in(text);
+    run.shortfalls = stored ? *stored : implied_shortfalls(run.record);
+    return run;
+  } catch (const Error& error) {
+    throw Error("{}: {}", file, error.what());
+  }
+}
+
+bool has_finding(const AnyRecord& record) {
+  using ulpscope::has_finding;
+  return std::visit([](const auto& one) { return has_finding(one); }, record);
+}
+
+}  // namespace ulpscope::report

@@ -1,0 +1,87 @@
+#include "src/commands/sweep/attribution.h"
+
+#include <algorithm>
+
+#include "src/commands/common/results.h"
+#include "src/judge/judge.h"
+#include "src/targets/environment.h"
+
+namespace ulpscope::sweep {
+
+Witness witness_of(const Subject& subject, const Judged& judged) {
+  return witness_of(subject, Example{0, judged.operands, judged.got, judged.expected.rounded.bits});
+}
+
+SweepResult blank_result(Specimen& specimen) {
+  const Subject& subject = specimen.subject();
+  SweepResult result;
+  result.target = specimen.runner().spec().text;
+  result.origin = name_of(specimen.runner().description().origin);
+  if (specimen.module().may_be_uncertain(specimen.kernel())) {
+    result.may_be_uncertain = true;
+  }
+  result.op = subject.operation->name;
+  result.format = subject.format->name;
+  result.result_format = subject.result_format().name;
+  result.rounding = name_of(subject.rounding);
+  if (specimen.kernel().user) {
+    result.function = specimen.kernel().user->name;
+  }
+  return result;
+}
+
+Accuracy accuracy_for(Specimen& specimen) {
+  const Subject& subject = specimen.subject();
+  const Documentation& documentation = specimen.runner().documentation();
+  const Accuracy ieee_754{{{Measure::ulp_distance, 0}}, "IEEE 754"};
+  if (is_compound(subject.operation->family)) {
+    return {};
+  }
+  if (is_basic(subject.operation->family) &&
+      !documentation.allowed_for(subject).contains(Cause::approximation)) {
+    return ieee_754;
+  }
+  if (subject.rounding != Rounding::nearest) {
+    return {};
+  }
+  const Operation* substitute = specimen.runner().substitute_in(subject);
+  const Operation* ran = substitute != nullptr ? substitute : subject.operation;
+  const auto accuracy = documentation.accuracy_of(ran->name, *subject.format);
+  const bool is_exact = is_basic(subject.operation->family) &&
+                        documentation.toolchain() == Toolchain::opencl && accuracy.bounds.empty() &&
+                        !documentation.allowed_for(subject).contains(Cause::fast_function);
+  return is_exact ? ieee_754 : accuracy;
+}
+
+void add_deviation(SweepResult& result, Specimen& specimen, const Judged& witness,
+                   std::uint64_t count) {
+  const Subject& subject = specimen.subject();
+  // Repeated, the case also runs in the vector body of a loop, as it did in the sweep.
+  constexpr std::size_t repeats = 64;
+  const Batch batch(subject, 0, cases_of(subject, std::vector(repeats, witness.operands)));
+  KernelOutput output{BitArray(subject.result_format(), repeats), {}};
+  for (std::size_t index = 0; index < repeats; ++index) {
+    output.results.set(index, witness.got);
+  }
+  auto suspect = specimen.runner().suspect(batch);
+  suspect.has_exception_flags = true;  // With none supplied, that leaves flags out of it.
+  auto found = result_of(subject, judge(batch, output, suspect), specimen.runner().documentation())
+                   .deviations;
+  if (found.empty()) {
+    return;
+  }
+  Deviation& deviation = found.front();
+  deviation.count = count;
+  deviation.variants.clear();
+  const auto same = std::ranges::find(result.deviations, deviation.kind, &Deviation::kind);
+  if (same == result.deviations.end()) {
+    result.deviations.push_back(deviation);
+    return;
+  }
+  deviation.count = same->count += count;
+  if (same->documented && !deviation.documented) {
+    *same = deviation;
+  }
+}
+
+}  // namespace ulpscope::sweep

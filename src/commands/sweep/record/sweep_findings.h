@@ -1,0 +1,33 @@
+#pragma once
+
+#include "src/commands/common/between_runs.h"
+#include "src/commands/common/findings.h"
+#include "src/commands/sweep/record/sweep_record.h"
+
+namespace ulpscope::sweep {
+
+/// Such as "exp f32", or "fast_exp against exp f32".
+std::string describe_subject(const SweepResult& result);
+
+/// The target, marked if it is modelled or uncertain.
+std::string label_of(const SweepResult& result);
+
+/// In hex, then in decimal.
+std::string describe_witness(const SweepResult& result, const Witness& witness);
+
+/// As `findings_in`, with the witnesses apart.
+std::vector<Finding> witnessed_findings(const SweepResult& result);
+
+/// The result's subject, as the helpers of check's record take it.
+Result as_check_result(const SweepResult& result);
+
+/// A command that gives the witness's bits again, on the result's target and any `other`.
+std::string replay_command(const SweepRequest& request, const SweepResult& result,
+                           const Witness& witness, const std::string& other = "");
+
+/// Says that the figures of the target called `label` are those of its compiler's `vector_math`.
+std::string describe_vector_math(const std::string& label, const Compiler& compiler);
+
+Digests digests_of(const SweepRecord& record, const std::string& target);
+
+}  // namespace ulpscope::sweep

@@ -1,0 +1,122 @@
+#include "src/commands/sweep/site_pool.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace ulpscope::sweep {
+namespace {
+
+constexpr std::size_t most_kept = 2048;
+constexpr int neighbourhoods_per_binade_log2 = 6;
+
+double uniform_share(Random& random) { return static_cast<double>(random.next() >> 11) * 0x1p-53; }
+
+}  // namespace
+
+SitePool::SitePool(const Subject& subject, const std::optional<ValueRange>& range,
+                   std::uint64_t seed)
+    : subject_(subject),
+      range_(range),
+      generator_(*subject.operation, *subject.format, max_level, seed),
+      seed_(seed) {}
+
+bool SitePool::is_allowed(const Site& site) const {
+  const Format& format = *subject_.format;
+  return std::ranges::all_of(site.operands,
+                             [&](Bits operand) { return decode(format, operand).is_finite(); }) &&
+         (!range_ || range_->contains(decode(format, site.operands[0])));
+}
+
+Site SitePool::fresh(Random& random) {
+  const Format& format = *subject_.format;
+  Site site{{}, 0, widest_window(format)};
+  // The generator begins with the edges of the result's range, and goes on with every sort of case.
+  std::ranges::copy(generator_.cases(explored_++ % generator_.size(), 1).operands(0),
+                    site.operands.begin());
+  while (range_ && !range_->contains(decode(format, site.operands[0]))) {
+    const bool negative = random.coin();
+    if (const auto steps = steps_within(format, *range_, negative)) {
+      // Half evenly among the encodings, which favours small values, and half among the largest.
+      const Bits count = steps->second - steps->first + 1;
+      const Bits reach = random.coin() ? count : std::min(count, bit(format.fraction_bits + 3));
+      site.operands[0] = from_steps(format, negative, steps->second - random.bits(64) % reach);
+    }
+  }
+  return site;
+}
+
+Site SitePool::bred(Site parent, Random& random) const {
+  const Format& format = *subject_.format;
+  const std::size_t arity = subject_.operation->arity;
+  const auto move = [&](Bits& operand, Bits steps, bool up) {
+    operand = (up ? operand + steps : operand - steps) & low_bits(format.width);
+  };
+  Bits& chosen = parent.operands[random.next() % arity];
+  const int style = random.between(0, 15);
+  const bool up = random.coin();
+  if (style == 0) {
+    chosen ^= format.sign_mask();
+  } else if (style == 1) {  // The same significands in other binades.
+    const auto binades = static_cast<Bits>(random.between(1, random.coin() ? 2 : 40));
+    for (Bits& operand : std::span(parent.operands).first(arity)) {
+      move(operand, binades << format.fraction_bits, up);
+    }
+  } else {
+    // Short steps matter near a zero of the function, where the windows are narrow.
+    const int shortest = style < 9 && parent.width > 16 ? format.fraction_bits * 3 / 4
+                                                        : std::max(parent.width - 2, 1);
+    const int scale = random.between(shortest, format.precision);
+    move(chosen, random.bits(scale), up);
+  }
+  parent.width = std::min(std::max(parent.width + 2, 8), widest_window(format));
+  return parent;
+}
+
+std::vector<Site> SitePool::next(std::size_t count, double progress) {
+  std::vector<Find> ranked;
+  for (const auto& [neighbourhood, find] : by_neighbourhood_) {
+    ranked.push_back(find);
+  }
+  std::ranges::stable_sort(ranked, std::greater(), &Find::ulp_error);
+  if (ranked.size() > most_kept) {
+    ranked.resize(most_kept);
+    std::erase_if(by_neighbourhood_, [&](const auto& entry) {
+      return entry.second.ulp_error < ranked.back().ulp_error;
+    });
+  }
+  const double share_explored = progress < 0.1 ? 0.7 : progress < 0.5 ? 0.25 : 0.05;
+  std::vector<Site> sites;
+  while (sites.size() < count) {
+    Random random(seed_, drawn_++);
+    Site site;
+    if (ranked.empty() || uniform_share(random) < share_explored) {
+      site = fresh(random);
+    } else if (uniform_share(random) < 0.8 - progress) {
+      const auto region = random.next() % by_region_.size();
+      site = bred(std::next(by_region_.begin(), static_cast<std::ptrdiff_t>(region))->second.site,
+                  random);
+    } else {
+      const double rank =
+          std::pow(uniform_share(random), 2 + 6 * progress) * static_cast<double>(ranked.size());
+      site = bred(ranked[static_cast<std::size_t>(rank)].site, random);
+    }
+    site.moving = static_cast<unsigned>(random.next() % subject_.operation->arity);
+    if (is_allowed(site)) {
+      sites.push_back(site);
+    }
+  }
+  return sites;
+}
+
+void SitePool::report(const Site& site, double ulp_error, bool tiny) {
+  const auto keep_worse = [&](auto& finds, const auto& key) {
+    Find& known = finds.try_emplace(key, Find{site, ulp_error}).first->second;
+    known = ulp_error > known.ulp_error ? Find{site, ulp_error} : known;
+  };
+  const int shift = subject_.format->fraction_bits - neighbourhoods_per_binade_log2;
+  keep_worse(by_neighbourhood_, std::array{site.operands[0] >> shift, site.operands[1] >> shift});
+  const Real value = decode(*subject_.format, site.operands[0]);
+  keep_worse(by_region_, std::tuple(value.negative, std::clamp(value.exponent, -8, 12), tiny));
+}
+
+}  // namespace ulpscope::sweep

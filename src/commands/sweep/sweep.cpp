@@ -1,0 +1,156 @@
+#include "src/commands/sweep/sweep.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "src/commands/common/skipped.h"
+#include "src/commands/sweep/mpi.h"
+#include "src/commands/sweep/shard_merge.h"
+#include "src/commands/sweep/sweep_tasks.h"
+#include "support/context.h"
+#include "support/error.h"
+#include "support/hash.h"
+
+namespace ulpscope::sweep {
+namespace {
+
+std::string lines_of(const std::vector<RunCondition>& conditions) {
+  std::string lines;
+  for (const RunCondition& condition : conditions) {
+    lines += fmt::format("\n{} {}", condition.name, condition.value);
+  }
+  return lines;
+}
+
+/// The code stands apart from the other conditions, since a checkpoint of version 1.0.0 lacks it.
+Checkpoint checkpoint_for(const SweepSetup& setup, const SweepOptions& options, const Part& part) {
+  const auto suffix = part.count == 1 ? "" : fmt::format(".{}-of-{}", part.index + 1, part.count);
+  return {options.checkpoint.empty() ? "" : options.checkpoint + suffix,
+          fingerprint(suffix + lines_of(setup.conditions)), [&setup] {
+            const auto code = lines_of(code_conditions(setup));
+            return code.empty() ? "" : fingerprint(code);
+          }};
+}
+
+std::vector<WorkShare> shares_of(const SweepSetup& setup, const std::vector<TaskOutcome>& outcomes,
+                                 const std::string& part) {
+  std::vector<WorkShare> shares;
+  for (const SweepTarget& target : setup.targets) {
+    std::uint64_t inputs = 0;
+    for (const TaskOutcome& task : outcomes) {
+      for (const SweepResult& result : task.outcome.results) {
+        inputs += result.target == target.spec.text ? result.cases : 0;
+      }
+    }
+    for (auto& share : target.shares(inputs)) {
+      share.part = part.empty() ? std::nullopt : std::optional(part);
+      shares.push_back(std::move(share));
+    }
+  }
+  return shares;
+}
+
+std::string host_name() {
+  std::array<char, 256> name{};
+  ::gethostname(name.data(), name.size() - 1);
+  return name.data();
+}
+
+/// Leaves the checkpoint for the caller to close.
+SweepOutcome run_part(SweepSetup& setup, const SweepOptions& options, const Part& part,
+                      const std::string& label, Checkpoint& checkpoint, Progress* progress) {
+  if (options.resume) {
+    checkpoint.resume();
+  } else {
+    checkpoint.start_afresh();
+  }
+  auto [tasks, outcomes] = run_tasks(setup, options, part, checkpoint, progress);
+  SweepOutcome done{setup.record, {}};
+  SweepRecord& record = done.record;
+  record.interrupted = interrupted();
+  for (const TaskOutcome& task : outcomes) {
+    done.gpu_seconds += task.outcome.gpu_seconds;
+  }
+  if (options.spread || !label.empty()) {
+    record.shares = shares_of(setup, outcomes, label.empty() ? "" : label + " on " + host_name());
+  }
+  if (label.empty()) {
+    add_outcomes(record, std::move(outcomes));
+  } else {
+    record.shard = {part.index + 1,  part.count,          options.all,
+                    options.against, options.use_filter,  all_conditions(setup),
+                    tasks,           std::move(outcomes), ""};
+    record.shard->checksum = checksum_of(*record.shard);
+  }
+  done.shortfalls = shortfalls_of(record);
+  return done;
+}
+
+SweepOutcome run_under_mpi(const SweepOptions& options, Progress& progress) {
+  plan_sweep(options);  // Bad options end each rank before MPI has started.
+  const Part rank = mpi::start();
+  auto setup = set_up_sweep(options, rank, progress);
+  auto checkpoint = checkpoint_for(setup, options, rank);
+  auto done = run_part(setup, options, rank, fmt::format("rank {}", rank.index), checkpoint,
+                       rank.index == 0 ? &progress : nullptr);
+  checkpoint.save();  // The job may yet be killed while other ranks are at work.
+  if (done.record.interrupted) {
+    checkpoint.report_failure(true, done.shortfalls);
+    throw Error("{}", done.shortfalls.back());
+  }
+  if (rank.index == 0) {
+    std::vector<NamedRecord> parts{{"rank 0", std::move(done.record)}};
+    for (std::size_t other = 1; other < rank.count; ++other) {
+      parts.push_back(
+          {fmt::format("rank {}", other), record_from_json<SweepRecord>(mpi::receive_from(other))});
+    }
+    done = merge_shards(std::move(parts), options.threads, progress, &setup);
+  } else {
+    mpi::send_to_first(record_as_json(done.record));
+    done.is_for_another_rank = true;
+  }
+  mpi::finish();
+  checkpoint.close();
+  return done;
+}
+
+}  // namespace
+
+std::vector<std::string> shortfalls_of(const SweepRecord& record) {
+  std::vector<std::string> shortfalls;
+  for (const auto& [target, reason] : record.skipped) {
+    // Only the default GPU may be missing with no harm done.
+    const bool ran = record.environment.compiler_for(target) != nullptr;
+    if (!record.request.targets.empty() || ran || record.environment.compilers.empty() ||
+        target != "cuda") {
+      shortfalls.push_back(shortfall_of({target, reason}));
+    }
+  }
+  if (record.interrupted) {
+    shortfalls.emplace_back("interrupted; repeat the command with --resume to go on");
+  } else if (record.results.empty() && !record.shard && shortfalls.empty()) {
+    shortfalls.emplace_back("nothing was compared");
+  }
+  return shortfalls;
+}
+
+SweepOutcome run_sweep(const SweepOptions& options, Progress& progress) {
+  if (mpi::is_launched()) {
+    if (options.shard) {
+      throw Error("MPI divides the work by itself; leave out --shard, or start one process");
+    }
+    return run_under_mpi(options, progress);
+  }
+  const Part part = options.shard.value_or(Part{});
+  auto setup = set_up_sweep(options, part, progress);
+  auto checkpoint = checkpoint_for(setup, options, part);
+  auto done =
+      run_part(setup, options, part, options.shard ? fmt::format("shard {}", part.index + 1) : "",
+               checkpoint, &progress);
+  done.record.interrupted ? checkpoint.save() : checkpoint.close();
+  checkpoint.report_failure(done.record.interrupted, done.shortfalls);
+  return done;
+}
+
+}  // namespace ulpscope::sweep

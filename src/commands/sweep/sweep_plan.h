@@ -1,0 +1,38 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "device/kernel.h"
+#include "src/commands/sweep/input_space.h"
+#include "src/commands/sweep/part.h"
+#include "src/commands/sweep/record/sweep_record.h"
+
+namespace ulpscope::sweep {
+
+struct SweepOptions {
+  SweepRequest request;
+  bool all = false;
+  std::optional<std::vector<const Operation*>> among;  // Limits `all` to these.
+  std::string against;
+  bool use_filter = true;
+  std::uint64_t seed = 1;
+  unsigned threads = 0;
+  std::string checkpoint;
+  bool resume = false;
+  bool spread = false;
+  std::optional<Part> shard;
+};
+
+struct SweepPlan {
+  std::vector<Subject> subjects;
+  std::optional<ValueRange> range;
+  std::shared_ptr<const UserFunction> user;
+
+  Kernel kernel_for(const Subject& subject) const;
+};
+
+/// Throws for options that make no sense, before anything is built.
+SweepPlan plan_sweep(const SweepOptions& options);
+
+}  // namespace ulpscope::sweep

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "src/commands/sweep/specimen.h"
+#include "src/commands/sweep/sweep_plan.h"
+#include "src/commands/sweep/sweep_targets.h"
+#include "support/progress.h"
+
+namespace ulpscope::sweep {
+
+using Specimens = std::vector<std::unique_ptr<Specimen>>;
+
+/// A sweep's functions, built for its targets.
+struct SweepSetup {
+  SweepPlan plan;
+  SweepRecord record;  // As yet without results.
+  std::vector<SweepTarget> targets{};
+  std::vector<Specimens>
+      by_subject{};  // For each subject that runs, one on each target that has it.
+  std::vector<RunCondition> conditions{};  // All but those of the code.
+};
+
+SweepSetup set_up_sweep(const SweepOptions& options, const Part& part, Progress& progress);
+
+/// For each target with a compiler, a digest of all that was built for it and has been loaded so
+/// far.
+std::vector<RunCondition> code_conditions(const SweepSetup& setup);
+std::vector<RunCondition> all_conditions(const SweepSetup& setup);
+
+/// Whether it is the digest of a target's code, which shards of version 1.0.0 lack.
+bool is_about_code(const RunCondition& condition);
+
+}  // namespace ulpscope::sweep

@@ -1,0 +1,91 @@
+#include "src/commands/sweep/sweep_targets.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "src/targets/choice.h"
+#include "support/error.h"
+
+namespace ulpscope::sweep {
+namespace {
+
+bool are_twins(const Target& one, const Target& other) {
+  const auto identity = [](const TargetDescription& of) {
+    return std::tie(of.device, of.driver, of.command);
+  };
+  return !one.description().driver.empty() &&
+         identity(one.description()) == identity(other.description());
+}
+
+/// Ranks on one machine divide the twins, or share them if there are too few.
+void take_in_twins(SweepTarget& named, const Part& part) {
+  std::vector<std::pair<std::string, std::unique_ptr<Target>>> twins;
+  for (const auto& platform : local_devices(device_family(named.spec.platform))) {
+    auto spec = named.spec;
+    spec.platform = platform;
+    auto target = open_target(spec);
+    if (are_twins(*named.target, *target)) {
+      twins.emplace_back(platform, std::move(target));
+    } else {
+      named.unlike.push_back(fmt::format("{} ({})", platform, target->description().device));
+    }
+  }
+  if (twins.empty()) {
+    return;
+  }
+  named.platforms.clear();
+  std::vector<std::unique_ptr<Target>> own;
+  for (auto index = part.local_index % twins.size(); index < twins.size();
+       index += part.local_count) {
+    named.platforms.push_back(twins[index].first);
+    own.push_back(std::move(twins[index].second));
+  }
+  named.target = std::make_shared<SpreadTarget>(std::move(own));
+}
+
+}  // namespace
+
+std::vector<WorkShare> SweepTarget::shares(std::uint64_t inputs) const {
+  const auto* spread = dynamic_cast<const SpreadTarget*>(target.get());
+  const auto fractions = spread != nullptr ? spread->shares() : std::vector{1.0};
+  std::vector<WorkShare> all;
+  for (std::size_t index = 0; index < fractions.size(); ++index) {
+    all.push_back(
+        {spec.text, platforms[index], target->description().device,
+         static_cast<std::uint64_t>(std::round(fractions[index] * static_cast<double>(inputs))),
+         index == 0 ? unlike : std::vector<std::string>{}});
+  }
+  return all;
+}
+
+std::vector<SweepTarget> open_sweep_targets(SweepRequest& request, bool spread, const Part& part,
+                                            std::vector<Skipped>& skipped) {
+  settle_targets(request.targets, request.config);
+  const bool by_default = request.targets.empty();
+  std::vector<SweepTarget> targets;
+  for (const auto& recipe : chosen_recipes(request.targets, request.config, {"cuda", "host"})) {
+    const TargetSpec& spec = recipe.spec;
+    try {
+      if (by_default && !targets.empty()) {
+        break;
+      }
+      SweepTarget named{spec, recipe.open(), {spec.platform}};
+      if (spread && std::ranges::any_of(targets, [&](const SweepTarget& earlier) {
+            return earlier.spec.platform != spec.platform &&
+                   are_twins(*earlier.target, *named.target);
+          })) {
+        std::erase(request.targets, spec.text);
+        continue;
+      }
+      if (spread) {
+        take_in_twins(named, part);
+      }
+      targets.push_back(std::move(named));
+    } catch (const Error& error) {
+      skipped.push_back({spec.text, error.what()});
+    }
+  }
+  return targets;
+}
+
+}  // namespace ulpscope::sweep

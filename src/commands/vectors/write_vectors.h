@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "src/commands/common/record.h"
+#include "support/progress.h"
+
+namespace ulpscope::vectors {
+
+struct VectorsOptions {
+  std::string operation;
+  std::string format;    // Empty: as the output's name says, or else f32.
+  std::string rounding;  // Empty: as the output's name says, or else nearest.
+  std::string target = "reference";
+  std::optional<std::string> config;
+  std::string output = "-";
+  int level = 1;
+  std::uint64_t seed = 1;
+  std::optional<std::uint64_t> cases;
+  unsigned threads = 0;
+};
+
+/// What was written. The members are named as their JSON keys.
+struct VectorsRecord {
+  static constexpr std::string_view command = "vectors";
+
+  Environment environment;
+  std::string file;
+  std::string target;
+  std::string origin;
+  std::string op;
+  std::string format;
+  std::string rounding;
+  int level = 1;
+  std::uint64_t cases = 0;
+  bool exhaustive = false;
+  bool interrupted = false;
+};
+
+/// Writes cases with the target's results. After Ctrl-C a new file holds the whole lines so far,
+/// and a file that was there before is left as it was.
+VectorsRecord write_vectors(const VectorsOptions& options, Progress& progress);
+
+}  // namespace ulpscope::vectors

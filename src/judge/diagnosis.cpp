@@ -1,0 +1,261 @@
+#include "src/judge/diagnosis.h"
+
+#include <algorithm>
+#include <set>
+
+#include "reference/measures.h"
+#include "src/judge/bounds.h"
+#include "src/judge/hypotheses.h"
+#include "src/judge/opencl_flushing.h"
+#include "src/judge/possibility.h"
+#include "src/judge/tensor_allowance.h"
+#include "src/judge/vector_routines.h"
+
+namespace ulpscope {
+namespace {
+
+using enum Cause;
+
+/// Takes the open cases through one sort of evidence after another, the cheapest first.
+class Investigation {
+ public:
+  Investigation(const Batch& batch, const BitArray& results, std::vector<std::size_t> open,
+                const Suspect& suspect)
+      : batch_(batch),
+        subject_(batch.subject),
+        results_(results),
+        suspect_(suspect),
+        open_(std::move(open)),
+        allowed_(suspect.documentation->allowed_for(subject_)),
+        hypotheses_(subject_, suspect.traits, allowed_),
+        is_function_(is_approximated(subject_.operation->family)),
+        accuracy_(accuracy_of(suspect.substitute != nullptr ? *suspect.substitute
+                                                            : *subject_.operation)) {
+    diagnosis_.was_substituted = suspect.substitute != nullptr;
+    if (diagnosis_.was_substituted || subject_.operation->family == Family::intrinsic) {
+      own_error_ = fast_function;
+    }
+  }
+
+  Diagnosis conclude() {
+    settle([&](const Case& one) { return explained(one, results_[one.index]); });
+    turn_switches_off();
+    if (on_opencl() && allowed_.contains(flushed_result)) {
+      settle([&](const Case& one) {
+        return flushing_that_opencl_allows(subject_, one.operands, results_[one.index]);
+      });
+    }
+    settle([&](const Case& one) {
+      const auto causes =
+          hypotheses_.replay_unlikely(one.operands, one.expected, results_[one.index]);
+      return causes.empty() ? by_appearance(one) : causes;
+    });
+    return std::move(diagnosis_);
+  }
+
+ private:
+  struct Case {
+    std::size_t index;
+    std::span<const Bits> operands;
+    const Expected& expected;
+  };
+
+  Accuracy accuracy_of(const Operation& operation) const {
+    // Vendors state their bounds for rounding to nearest.
+    return subject_.rounding != Rounding::nearest && is_function_
+               ? Accuracy{}
+               : suspect_.documentation->accuracy_of(operation.name, *subject_.format);
+  }
+
+  /// Closes each open case for which `find_causes` has an answer.
+  template <class FindCauses>
+  void settle(const FindCauses& find_causes) {
+    std::vector<Bits> operands(batch_.cases.arity());
+    std::erase_if(open_, [&](std::size_t index) {
+      for (std::size_t position = 0; position < operands.size(); ++position) {
+        operands[position] = batch_.cases.operand(index, position);
+      }
+      const Case one{index, operands, batch_.expected[index]};
+      const Causes causes = find_causes(one);
+      if (!causes.empty()) {
+        diagnosis_.explanations.push_back({index, causes, undocumented(one, causes)});
+      }
+      return !causes.empty();
+    });
+  }
+
+  bool on_opencl() const { return suspect_.documentation->toolchain() == Toolchain::opencl; }
+
+  bool within_bound(const Case& one, Bits got) const {
+    const auto allows = [&](Bits bits) {
+      return accuracy_.allows(subject_, one.operands, one.expected, bits);
+    };
+    if (allows(got)) {
+      return true;
+    }
+    // An error within the bound may take a result just below the normal range, to be flushed.
+    const Format& format = subject_.result_format();
+    const Real value = decode(format, got);
+    return suspect_.traits.contains(Trait::flushing) && allowed_.contains(flushed_result) &&
+           value.is_zero() &&
+           allows(from_steps(format, value.negative, low_bits(format.fraction_bits)));
+  }
+
+  bool is_left_to_tensor_cores(const Case& one) const {
+    const Format* narrowed = narrowing_seen(suspect_.traits);
+    return suspect_.capability != 0 && subject_.operation->family == Family::matrix &&
+           narrowed != nullptr && allowed_.contains(truncated_accumulation) &&
+           product_may_depart_from_model(suspect_.capability, *narrowed, one.operands,
+                                         results_[one.index]);
+  }
+
+  Causes undocumented(const Case& one, Causes causes) const {
+    if (is_left_to_tensor_cores(one)) {
+      return {};
+    }
+    // In a function, these name the error itself, so its bound applies. Approximate division
+    // inside a function, or a host compiler's inlined version of one, has no bound of its own.
+    Causes bounded = is_function_ ? Causes{own_error_, class_change} : Causes{approximation};
+    if (on_opencl()) {  // Its bounds hold however the result is computed.
+      bounded = bounded | (allowed_ & Causes{approximation, reciprocal, fast_function});
+    }
+    const Causes excused = is_function_ ? allowed_ | bounded : allowed_;
+    // Stating no bound leaves the size of an error open, but not whether there is a result.
+    const Bits got = results_[one.index];
+    const bool exchanges_nan = is_function_ && decode(subject_.result_format(), got).is_nan() !=
+                                                   one.expected.exact.is_nan();
+    const bool breaks_bound =
+        !(causes & bounded).empty() &&
+        ((exchanges_nan && causes.contains(class_change)) || !within_bound(one, got));
+    // NVIDIA warns that its intrinsics treat special cases differently.
+    const Causes special =
+        own_error_ == fast_function ? Causes{class_change, signed_zero} : Causes{};
+    return ((causes - excused) | (breaks_bound ? causes & bounded : Causes{})) - special;
+  }
+
+  /// What can be said from the values alone.
+  Causes by_appearance(const Case& one, std::optional<Bits> instead = std::nullopt) const {
+    const Format& format = subject_.result_format();
+    const Bits got = instead.value_or(results_[one.index]);
+    if (same_value(format, got, one.expected.rounded.bits)) {
+      if (((got ^ one.expected.rounded.bits) & ~format.sign_mask()) != 0 &&
+          !decode(format, got).is_nan()) {
+        return {unexplained};  // Bits that the format leaves unused.
+      }
+      return {subject_.operation->family == Family::selection ? either_zero : signed_zero};
+    }
+    if (!decode(format, got).is_finite() ||
+        !decode(format, one.expected.rounded.bits).is_finite()) {
+      return {class_change};
+    }
+    // Such a kernel is nothing but the call, so no other code can have made the error.
+    const bool is_call = subject_.operation->provider == Provider::c_library &&
+                         subject_.operation->family != Family::conversion;
+    // Many an OpenCL device has no correctly rounded division to switch to.
+    const bool is_approximate = on_opencl() && !accuracy_.bounds.empty();
+    return {is_function_     ? own_error_
+            : is_call        ? exact_function_wrong
+            : is_approximate ? approximation
+                             : unexplained};
+  }
+
+  /// The causes of `got` that need no experiment, or none.
+  Causes explained(const Case& one, Bits got) const {
+    if (const auto causes = hypotheses_.replay_likely(one.operands, one.expected, got);
+        !causes.empty()) {
+      return causes;
+    }
+    const auto apparent = by_appearance(one, got);
+    const bool is_ordinary = apparent == Causes{either_zero} ||
+                             (apparent == Causes{own_error_} && within_bound(one, got));
+    return is_ordinary ? apparent : Causes{};
+  }
+
+  /// A vector routine goes off first, since most of the other switches would also remove it.
+  std::vector<Switch> switches() const {
+    auto all = suspect_.documentation->switches_for(subject_, suspect_.traits);
+    for (const auto& routines : vector_routines_among(suspect_.vector_math)) {
+      if (routines.subject == Subject{subject_.operation, subject_.format}) {
+        all.insert(all.begin(), {math_library, {routines.scalar_switch()}});
+      }
+    }
+    return all;
+  }
+
+  /// Each switch stays off while the next is tried, so a difference that two liberties each suffice
+  /// to make is still found, and is put down to the second.
+  void turn_switches_off() {
+    std::vector<std::string> off;
+    for (const auto& [cause, flags] : switches()) {
+      if (open_.empty() || !suspect_.rerun_with) {
+        return;
+      }
+      auto trial = off;
+      trial.insert(trial.end(), flags.begin(), flags.end());
+      if (const auto control = suspect_.rerun_with(trial)) {
+        off = std::move(trial);
+        settle([&, switched = cause](const Case& one) {
+          return is_cured(one, (*control)[one.index]) ? shown_by(switched, one) : Causes{};
+        });
+      }
+    }
+  }
+
+  /// A switch may cure a case on which its own liberty cannot act, because a fast version needs
+  /// that liberty too. No other later switch can then be the cure.
+  Causes shown_by(Cause switched, const Case& one) {
+    ValuesMet met;
+    for (const Bits operand : one.operands) {
+      met.add(decode(*subject_.format, operand));
+    }
+    met.add(decode(subject_.result_format(), one.expected.rounded.bits));
+    const Cause cause = refined(switched, one);
+    if (!met.leave_room_for(cause)) {
+      already_cured_.insert(one.index);
+    }
+    const bool is_shown = switched == fast_function || !already_cured_.contains(one.index);
+    return is_shown ? Causes{cause} : Causes{};
+  }
+
+  bool is_cured(const Case& one, Bits control) const {
+    return same_but_for_payload(subject_.result_format(), control, one.expected.rounded.bits) ||
+           !explained(one, control).empty();
+  }
+
+  Cause refined(Cause cause, const Case& one) const {
+    if (cause == flushed_result && has_subnormal(*subject_.format, one.operands)) {
+      return flushed_input;
+    }
+    // OpenCL has no switch for estimates alone, and LLVM makes them only under finite math.
+    const auto is_finite = [&](Bits bits) { return decode(*subject_.format, bits).is_finite(); };
+    if (cause == finite_math && on_opencl() &&
+        (is_function_ || subject_.operation->family == Family::arithmetic) &&
+        std::ranges::all_of(one.operands, is_finite) && one.expected.exact.is_finite()) {
+      cause = fast_function;
+    }
+    return cause == fast_function && !is_function_ ? approximation : cause;
+  }
+
+  const Batch& batch_;
+  const Subject& subject_;
+  const BitArray& results_;
+  const Suspect& suspect_;
+  std::vector<std::size_t> open_;
+  std::set<std::size_t> already_cured_;
+  Causes allowed_;
+  Hypotheses hypotheses_;
+  bool is_function_;
+  Accuracy accuracy_;
+  Cause own_error_ = math_library;
+  Diagnosis diagnosis_;
+};
+
+}  // namespace
+
+Diagnosis diagnose(const Batch& batch, const BitArray& results, std::vector<std::size_t> indices,
+                   const Suspect& suspect) {
+  return indices.empty() ? Diagnosis{}
+                         : Investigation(batch, results, std::move(indices), suspect).conclude();
+}
+
+}  // namespace ulpscope

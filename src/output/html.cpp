@@ -1,0 +1,221 @@
+#include <fmt/core.h>
+
+#include <array>
+
+#include "src/output/assets.h"
+#include "src/output/bit_fields.h"
+#include "src/output/markup.h"
+#include "src/output/svg.h"
+#include "support/text.h"
+
+namespace ulpscope {
+namespace {
+
+std::string element(std::string_view name, const std::string& text) {
+  return text.empty() ? "" : fmt::format("<{0}>{1}</{0}>", name, markup_text(text));
+}
+
+std::string paragraph(std::string_view kind, const std::string& text) {
+  return text.empty() ? "" : fmt::format(R"(<p class="{}">{}</p>)", kind, markup_text(text));
+}
+
+const char* name_of(Tone tone) {
+  return std::array{"plain", "quiet", "good", "notable", "bad"}.at(static_cast<std::size_t>(tone));
+}
+
+std::string marked_bits(const SpeltRow& row) {
+  std::string text;
+  for (std::size_t index = 0; index < row.fields.size(); ++index) {
+    const bool differs = row.marks[index] == '^';
+    text += differs && (index == 0 || row.marks[index - 1] != '^') ? "<mark>" : "";
+    text += row.fields[index];
+    text += differs && row.marks[index + 1] != '^' ? "</mark>" : "";
+  }
+  return text;
+}
+
+std::string card_body(const Card& card) {
+  std::string text;
+  for (const auto& sentence : card.sentences) {
+    text += element("p", sentence);
+  }
+  for (const BitRow& row : card.rows) {
+    const auto shown = spelt(row);
+    text += fmt::format(
+        R"(<div class="bits"><span>{}</span><code>{}</code><span><b>{}</b> {}</span></div>)",
+        markup_text(row.label), marked_bits(shown), markup_text(shown.value),
+        markup_text(row.bits));
+  }
+  return card.command.empty()
+             ? text
+             : text + R"(<div class="command">)" + element("code", card.command) + "</div>";
+}
+
+/// The data that the script needs to zoom and to read off bins.
+std::string zoom_data(const Plot& plot) {
+  std::string ticks;
+  for (const auto& [at, label] : plot.x.ticks) {
+    ticks += fmt::format("{:.5g},{} ", at, label);
+  }
+  auto text = fmt::format(R"(<template class="zoom" data-slots="{}" data-ticks="{}"></template>)",
+                          plot.slots, markup_text(ticks));
+  for (const Trace& trace : plot.traces) {
+    std::string bins;
+    for (const Bin& bin : trace.bins) {
+      bins += bin.input.empty() ? "" : fmt::format("{},{},{} ", bin.slot, bin.value, bin.input);
+    }
+    text +=
+        bins.empty()
+            ? ""
+            : fmt::format(
+                  R"(<template class="trace" data-name="{}" data-command="{}" data-bins="{}"></template>)",
+                  markup_text(trace.name), markup_text(trace.command), markup_text(bins));
+  }
+  return text;
+}
+
+class Writer {
+ public:
+  std::string operator()(const Statement& statement) const {
+    auto text = element("p", statement.text);
+    if (statement.card) {
+      text += fmt::format(
+          R"(<details class="witness"><summary>{}</summary><div class="card">{}</div></details>)",
+          markup_text(statement.card->title), card_body(*statement.card));
+    }
+    return fmt::format("<div class=\"statement {}\">{}</div>\n", name_of(statement.tone), text);
+  }
+
+  std::string operator()(const Card& card) const {
+    return fmt::format("<div class=\"card\">{}{}</div>\n", element("h4", card.title),
+                       card_body(card));
+  }
+
+  std::string operator()(const Sheet& sheet) {
+    std::string text = "<thead><tr>";
+    for (std::size_t column = 0; column < sheet.header.size(); ++column) {
+      text += fmt::format(R"(<th scope="col" class="{}">{})", alignment_of(sheet, column),
+                          markup_text(sheet.header[column]));
+    }
+    text += "<tbody>";
+    for (const auto& row : sheet.rows) {
+      if (row.size() == 1) {
+        text += fmt::format("<tr class=\"group\"><th colspan=\"{}\"><span>{}</span>\n",
+                            sheet.header.size(), markup_text(row[0].text));
+        continue;
+      }
+      text += "<tr>";
+      for (std::size_t column = 0; column < row.size(); ++column) {
+        const auto classes =
+            alignment_of(sheet, column) +
+            (row[column].tone == Tone::plain ? "" : std::string(" ") + name_of(row[column].tone));
+        text +=
+            (classes == "l" ? "<td>" : "<td class=\"" + classes + "\">") + contents_of(row[column]);
+      }
+      text += "\n";
+    }
+    return fmt::format(
+        "<div class=\"sheet\">{}<div class=\"scroll\" "
+        "tabindex=\"0\"><table>{}</table></div>{}</div>\n",
+        element("h3", sheet.title), text, paragraph("note", sheet.note));
+  }
+
+  std::string operator()(const FactList& list) const {
+    std::string text;
+    for (const auto& [label, fact] : list.facts) {
+      text += fmt::format("<dt>{}<dd>{}", markup_text(label), markup_text(fact));
+    }
+    return fmt::format("{}<dl{}>{}</dl>\n", element("h3", list.title),
+                       list.is_code ? R"( class="code")" : "", text);
+  }
+
+  std::string operator()(const Listing& listing) const {
+    std::string text;
+    for (std::size_t index = 0; index < listing.lines.size(); ++index) {
+      const auto& [number, line, notes] = listing.lines[index];
+      const bool follows_gap = index > 0 && number != listing.lines[index - 1].number + 1;
+      text += fmt::format("<div class=\"source{}{}\"><span>{}</span><code>{}</code></div>\n",
+                          notes.empty() ? "" : " noted", follows_gap ? " gap" : "", number,
+                          markup_text(line));
+      for (const Statement& note : notes) {
+        text += (*this)(note);
+      }
+    }
+    return element("h3", listing.title) + "<div class=\"listing\">" + text + "</div>\n";
+  }
+
+  std::string operator()(const Plot& plot) const {
+    std::string legend;
+    for (const Key& key : plot.keys) {
+      legend += fmt::format(R"(<span><svg width="26" height="14">{}</svg>{}</span>)",
+                            key_sample(key), markup_text(key.name));
+    }
+    return fmt::format(
+        R"(<figure class="plot" data-file="{0}.svg"><h3>{1}</h3><div class="legend">{2}</div>)"
+        R"(<div class="frame" style="padding-left:{3}px"><svg class="square" role="img" aria-label="{1}" width="100%" height="{4}">{5}</svg></div>)"
+        R"(<template class="image">{6}</template>{7}{8}</figure>)"
+        "\n",
+        slug_of(plot.title), markup_text(plot.title), legend, left_margin(plot), plot.height,
+        plot_contents(plot), framed(plot, "", ""), plot.traces.empty() ? "" : zoom_data(plot),
+        element("figcaption", plot.caption));
+  }
+
+  /// What the cells so far open.
+  const std::string& popups() const { return popups_; }
+
+ private:
+  static std::string alignment_of(const Sheet& sheet, std::size_t column) {
+    const char alignment = sheet.alignments.at(column);
+    return alignment == '>' ? "r" : alignment == '^' ? "m" : alignment == 'c' ? "code" : "l";
+  }
+
+  std::string contents_of(const Cell& cell) {
+    const auto meaning = cell.meaning.empty() ? ""
+                                              : fmt::format(R"( title="{0}" aria-label="{0}")",
+                                                            markup_text(cell.meaning));
+    if (cell.cards.empty()) {
+      return meaning.empty()
+                 ? markup_text(cell.text)
+                 : fmt::format(R"(<span role="img"{}>{}</span>)", meaning, markup_text(cell.text));
+    }
+    popups_ += fmt::format(R"(<div class="popup" id="w{}">)", ++popup_count_);
+    for (const Card& card : cell.cards) {
+      popups_ += (*this)(card);
+    }
+    popups_ += "</div>";
+    return fmt::format(R"(<a href="#w{}"{}>{}</a>)", popup_count_, meaning, markup_text(cell.text));
+  }
+
+  std::string popups_;
+  std::size_t popup_count_ = 0;
+};
+
+}  // namespace
+
+std::string as_html(const Document& document) {
+  Writer writer;
+  std::string body = "<section id=\"findings\"><h2>Findings</h2>\n";
+  for (const Statement& finding : document.findings) {
+    body += writer(finding);
+  }
+  body += "</section>\n";
+  for (const auto& [title, blocks, shown] : document.sections) {
+    std::string contents;
+    for (const Block& block : blocks) {
+      contents += std::visit(writer, block);
+    }
+    body += shown == Section::Shown::open
+                ? fmt::format("<section>{}\n{}</section>\n", element("h2", title), contents)
+                : fmt::format("<details class=\"section{}\"><summary>{}</summary>\n{}</details>\n",
+                              shown == Section::Shown::on_request ? " long" : "",
+                              element("h2", title), contents);
+  }
+  return fmt::format(
+      fmt::runtime(asset("page.html")), fmt::arg("title", markup_text(document.title)),
+      fmt::arg("subtitle", markup_text(document.subtitle)),
+      fmt::arg("plot_style", asset("plot.css")), fmt::arg("style", asset("page.css")),
+      fmt::arg("hatchings", hatchings()), fmt::arg("body", body),
+      fmt::arg("popups", writer.popups()), fmt::arg("script", asset("page.js")));
+}
+
+}  // namespace ulpscope

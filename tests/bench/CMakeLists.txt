@@ -1,0 +1,6 @@
+file(GLOB benchmarks CONFIGURE_DEPENDS *.cpp)
+foreach(source IN LISTS benchmarks)
+  cmake_path(GET source STEM name)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE ulpscope_engines ulpscope_mpfr)
+endforeach()

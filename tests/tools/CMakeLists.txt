@@ -1,0 +1,2 @@
+add_executable(derive_tables derive_tables.cpp)
+target_link_libraries(derive_tables PRIVATE ulpscope_engines)

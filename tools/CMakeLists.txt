@@ -1,2 +1,0 @@
-add_executable(derive_tables derive_tables.cpp)
-target_link_libraries(derive_tables PRIVATE ulpscope_commands)
