@@ -11,7 +11,7 @@
 namespace ulpscope::test {
 namespace {
 
-using Sort = diff::Difference::Sort;
+using Category = diff::Difference::Category;
 
 Reader reader_of(const BitArray& values, const Format& format) {
   return [&](std::uint64_t first, std::size_t count, std::byte* into) {
@@ -54,18 +54,18 @@ TEST(DiffScan, TheVectorisedPassAgreesWithOnePairAtATime) {
     const auto [a, b] = drawn_pair(*format, count);
     for (const diff::Tolerance& tolerance :
          {diff::Tolerance{}, {2, {}, {}}, {{}, 1e-3, {}}, {1, 0.25, 2e-7}}) {
-      const diff::Gate gate(tolerance);
+      const diff::Limits limits(tolerance);
       diff::Scan expected;
       std::vector<std::pair<Bits, std::uint64_t>> order;
       double max_abs = 0;
       for (std::size_t index = 0; index < count; ++index) {
         const diff::Difference difference(*format, a[index], b[index]);
-        if (difference.sort < Sort::value) {
-          ++expected.specials[static_cast<std::size_t>(difference.sort)].count;
+        if (difference.category < Category::value) {
+          ++expected.specials[static_cast<std::size_t>(difference.category)].count;
         }
         expected.histogram[diff::bit_length(difference.distance)] +=
             difference.distance > 0 ? 1 : 0;
-        if (!gate.passes(difference) && expected.failing++ == 0) {
+        if (!limits.passes(difference) && expected.failing++ == 0) {
           expected.first_failure = {index};
         }
         max_abs = std::max(max_abs, difference.abs);
@@ -79,8 +79,8 @@ TEST(DiffScan, TheVectorisedPassAgreesWithOnePairAtATime) {
       EXPECT_EQ(found.histogram, expected.histogram);
       EXPECT_EQ(found.failing, expected.failing);
       EXPECT_EQ(found.first_failure->position, expected.first_failure->position);
-      for (std::size_t sort = 0; sort < diff::Difference::special_sorts; ++sort) {
-        EXPECT_EQ(found.specials[sort].count, expected.specials[sort].count);
+      for (std::size_t category = 0; category < diff::Difference::special_categories; ++category) {
+        EXPECT_EQ(found.specials[category].count, expected.specials[category].count);
       }
       for (std::size_t rank = 0; rank < 3; ++rank) {
         EXPECT_EQ(found.worst.at(rank).position, order[rank].second);

@@ -14,13 +14,13 @@ namespace {
 
 constexpr std::size_t block_size = 32768;
 
-/// Infinite for a class change.
-struct Miss {
+/// The error of one value. Both members are infinite for a class change.
+struct ValueError {
   double ulps = 0;
   double abs = 0;
 };
 
-Miss miss_of(const Format& format, Bits bits, const Real& exact) {
+ValueError error_of(const Format& format, Bits bits, const Real& exact) {
   const Real got = decode(format, bits);
   const Real origin = error_origin(format, exact);
   const double error = result_error(format, bits, exact);
@@ -34,7 +34,7 @@ struct SideTally {
   ErrorAgainstReference errors;
   double sum = 0;
 
-  void add(Miss own, Miss other) {
+  void add(ValueError own, ValueError other) {
     errors.nearer += own.ulps < other.ulps ? 1 : 0;
     if (std::isinf(own.ulps)) {
       ++errors.class_changes;
@@ -84,8 +84,8 @@ ReferenceComparison against_reference(const Streams& streams, const Side& refere
       reference.read(first, a.size(), exact.bytes().data());
       for (std::size_t index = 0; index < a.size(); ++index) {
         const Real value = decode(exact_format, exact[index]);
-        const Miss of_a = miss_of(format, a[index], value);
-        const Miss of_b = a[index] == b[index] ? of_a : miss_of(format, b[index], value);
+        const ValueError of_a = error_of(format, a[index], value);
+        const ValueError of_b = a[index] == b[index] ? of_a : error_of(format, b[index], value);
         sides[0].add(of_a, of_b);
         sides[1].add(of_b, of_a);
       }
@@ -108,7 +108,10 @@ ReferenceComparison against_reference(const Streams& streams, const Side& refere
              x.mean_ulp_error <= y.mean_ulp_error) ||
             x.class_changes < y.class_changes);
   };
-  return {beats(a, b) ? "a" : beats(b, a) ? "b" : "neither", a, b};
+  if (beats(a, b)) {
+    return {"a", a, b};
+  }
+  return {beats(b, a) ? "b" : "neither", a, b};
 }
 
 }  // namespace ulpscope::diff

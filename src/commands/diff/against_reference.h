@@ -5,7 +5,7 @@
 
 namespace ulpscope::diff {
 
-/// Holds both streams against a better result, which keeps its own precision.
+/// Measures both streams against a better result, which is not rounded to their format.
 ReferenceComparison against_reference(const Streams& streams, const Side& reference,
                                       unsigned threads, Progress& progress);
 

@@ -7,6 +7,7 @@
 
 #include "src/arrays/text/remarks.h"
 #include "src/commands/diff/inputs.h"
+#include "src/commands/diff/log_words.h"
 #include "support/text.h"
 
 namespace ulpscope::diff {
@@ -30,8 +31,8 @@ bool pairing_compares_headers(const ArrayFile& a, const ArrayFile& b) {
          std::ranges::includes(in_a, in_b) || std::ranges::includes(in_b, in_a);
 }
 
-/// A line that may be a header or mere words, such as "OK", is a title unless it is compared as a
-/// header.
+/// A line such as "OK" may be a header or just words. It counts as part of the title unless the
+/// pairing of columns already compares it.
 std::array<Remarks, 2> titles_of(const ArrayFile& a, const ArrayFile& b) {
   if (a.has_names && b.has_names) {
     return pairing_compares_headers(a, b) ? std::array{a.title, b.title}
@@ -51,7 +52,7 @@ void add_remarks(const std::string& name, const std::array<const ArrayFile*, 2>&
     return logs;
   };
   auto logs = read(stated);
-  if (const auto difference = first_unlike_words(logs[0], logs[1])) {
+  if (const auto difference = first_word_difference(logs[0], logs[1])) {
     into.problems.push_back(
         difference->problem(name, name == "@title" ? "the titles differ" : "the comments differ",
                             how_to_set_aside(name, true)));
@@ -95,7 +96,8 @@ void add_blank_lines(const ArrayFile& a, const ArrayFile& b, Annotations& into) 
   }
 }
 
-/// An epoch gives the values their meaning, and in a link a date is part of a name.
+/// Whether dates in an attribute must match. They must if they give the values an epoch or a unit,
+/// and in a link, where they are part of a name.
 bool holds_dates_as_data(const std::string& key) {
   return std::ranges::any_of(
       std::array{"unit", "epoch", "origin", "reference_", "base_", "link"},
@@ -114,8 +116,8 @@ bool have_same_text(const Attribute& a, const Attribute& b) {
          split(without_dates(a.text)) == split(without_dates(b.text));
 }
 
-/// From a little before the place where it parts from the `other`.
-std::string shown_beside(const Attribute& attribute, const Attribute& other) {
+/// Quotes the attribute's text, from a little before its first difference from the `other`.
+std::string quote_near_difference(const Attribute& attribute, const Attribute& other) {
   if (attribute.numbers) {
     return "numbers";
   }
@@ -145,8 +147,8 @@ void add_attributes(const Attribute& x, const ArrayFile& a, const Attribute& y, 
   } else if (x.numbers || y.numbers || !have_same_text(x, y)) {
     into.problems.push_back(
         {x.numbers || y.numbers ? "type" : "words", name,
-         fmt::format("'{}' holds {} in {} and {} in {}; {}", name, shown_beside(x, y), a.name,
-                     shown_beside(y, x), b.name, remedy)});
+         fmt::format("'{}' holds {} in {} and {} in {}; {}", name, quote_near_difference(x, y),
+                     a.name, quote_near_difference(y, x), b.name, remedy)});
   } else if (x.key != dimensions_key && split(x.text) != split(y.text)) {
     into.notes.emplace_back(dates_excused);
   }
@@ -207,7 +209,8 @@ Annotations pair_attributes(const ArrayFile& a, const ArrayFile& b, const Pairin
   for (const DiffProblem& problem : variables.missing) {
     missing.insert(problem.name);
   }
-  const auto add_lone = [&](const Attribute& lone, const ArrayFile& in, const ArrayFile& other) {
+  const auto add_unpaired = [&](const Attribute& lone, const ArrayFile& in,
+                                const ArrayFile& other) {
     const auto name = name_of(lone);
     if (!lone.may_be_absent && !missing.contains(lone.owner) && is_wanted(name, lone.owner)) {
       found.problems.push_back({"missing", name,
@@ -215,22 +218,22 @@ Annotations pair_attributes(const ArrayFile& a, const ArrayFile& b, const Pairin
                                             other.name, how_to_set_aside(name, false))});
     }
   };
-  std::multimap<std::pair<std::string, std::string>, const Attribute*> unclaimed;
+  std::multimap<std::pair<std::string, std::string>, const Attribute*> unpaired;
   for (const Attribute& attribute : b.attributes) {
-    unclaimed.emplace(std::pair(attribute.owner, lower_case(attribute.key)), &attribute);
+    unpaired.emplace(std::pair(attribute.owner, lower_case(attribute.key)), &attribute);
   }
   for (const Attribute& own : a.attributes) {
     const auto renamed = names_in_b.find(own.owner);
-    const auto partner = unclaimed.extract(
+    const auto partner = unpaired.extract(
         {renamed == names_in_b.end() ? own.owner : renamed->second, lower_case(own.key)});
     if (partner.empty()) {
-      add_lone(own, a, b);
+      add_unpaired(own, a, b);
     } else if (is_wanted(name_of(own), own.owner)) {
       add_attributes(own, a, *partner.mapped(), b, found);
     }
   }
-  for (const auto& [key, attribute] : unclaimed) {
-    add_lone(*attribute, b, a);
+  for (const auto& [key, attribute] : unpaired) {
+    add_unpaired(*attribute, b, a);
   }
   return found;
 }

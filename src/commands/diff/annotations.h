@@ -7,15 +7,16 @@
 namespace ulpscope::diff {
 
 struct Annotations {
-  std::vector<ArrayPair> pairs;  // Their numbers, which are compared as any others.
+  std::vector<ArrayPair> pairs;  // The numbers in them, which are compared like variables.
   std::vector<DiffProblem> problems;
   std::vector<std::string> notes;
 };
 
-/// Gets the whole name, and that of the variable or group, which is empty for the file itself.
+/// Takes an annotation's whole name, and the name of its variable or group. The latter is empty if
+/// the annotation belongs to the file itself.
 using IsWanted = std::function<bool(const std::string& name, const std::string& owner)>;
 
-/// The titles and comments of two tables, which must still have all their columns. With
+/// Pairs the titles and comments of two tables, which must still have all their columns. With
 /// `reads_equal_ones`, their numbers are paired even where the lines are the same.
 Annotations pair_remarks(const ArrayFile& a, const ArrayFile& b, const Format* stated,
                          const IsWanted& is_wanted, bool reads_equal_ones);

@@ -14,7 +14,7 @@ namespace {
 
 bool is_text(const Side& side) { return side.array.printing.has_value(); }
 
-/// Whether two values that differ in `wide` are one in `narrow`, among those that `may_count`.
+/// Whether any pair that `may_count` differs in `wide` and becomes equal when rounded to `narrow`.
 template <class Test>
 bool merges_a_pair(const Side& a, const Side& b, const Format& wide, const Format& narrow,
                    const Test& may_count) {
@@ -37,13 +37,13 @@ bool merges_a_pair(const Side& a, const Side& b, const Format& wide, const Forma
   return false;
 }
 
-/// Null, unless a value beyond the range of `narrow` would there become the same as its partner.
+/// Returns a wider format if overflow in `narrow` would hide a difference, and otherwise null.
 const Format* format_against_overflow(const Side& a, const Side& b, const Format& narrow,
                                       unsigned threads, std::vector<std::string>& notes) {
-  const auto is_near_the_end = [&](const Side& side) {
+  const auto is_near_overflow = [&](const Side& side) {
     return may_overflow(side.read, side.array.values(), *side.array.format, narrow, threads);
   };
-  if (!is_near_the_end(a) && !is_near_the_end(b)) {
+  if (!is_near_overflow(a) && !is_near_overflow(b)) {
     return nullptr;
   }
   const Format& wide = holds(f64, *a.array.format) && holds(f64, *b.array.format) ? f64 : f128;
@@ -98,7 +98,7 @@ const Format& format_of_texts(const Side& a, const Side& b, std::vector<std::str
   return f64;
 }
 
-/// Null if `stated` says nothing of this pair, or is plainly untrue of it.
+/// The format that --format leads to. Null if it does not apply to this pair, or cannot be right.
 const Format* as_stated(const Side& a, const Side& b, const Format& stated, unsigned threads,
                         std::vector<std::string>& notes) {
   const bool has_text = is_text(a) || is_text(b);
@@ -131,7 +131,8 @@ const Format* as_stated(const Side& a, const Side& b, const Format& stated, unsi
   return &stated;
 }
 
-/// The largest magnitude among its bytes as 32-bit integers, or the first that reaches `limit`.
+/// Reads the array's bytes as 32-bit integers, and returns the largest magnitude. It stops early
+/// once that reaches `limit`.
 std::int64_t largest_word(const Array& array, std::int64_t limit) {
   constexpr std::uint64_t block = 1024;
   const Reader read = array.open();

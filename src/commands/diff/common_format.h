@@ -4,7 +4,7 @@
 
 namespace ulpscope::diff {
 
-/// An array, opened.
+/// One of the compared arrays, opened for reading.
 struct Side {
   const char* label;  // "A" or "B".
   Array array;
@@ -16,8 +16,9 @@ struct Side {
   bool fits(const Format& format, unsigned threads) const;
 };
 
-/// The format whose ULPs are counted. Binary values are rounded only on the word of `stated`, and
-/// whatever is rounded gets a note.
+/// Chooses the format in which ULPs are counted. If both arrays' values fit the narrower of their
+/// types it is that one, and otherwise one that holds both. Binary values are rounded only if the
+/// user has `stated` a format, and any rounding adds a note.
 const Format& common_format(const Side& a, const Side& b, const Format* stated, unsigned threads,
                             std::vector<std::string>& notes);
 

@@ -8,8 +8,10 @@
 #include "src/arrays/conversion.h"
 #include "src/arrays/layout.h"
 #include "src/commands/diff/against_reference.h"
+#include "src/commands/diff/difference_map.h"
 #include "src/commands/diff/hints.h"
 #include "src/commands/diff/layout_hints.h"
+#include "src/commands/diff/shapes.h"
 #include "src/judge/causes.h"
 #include "support/context.h"
 #include "support/error.h"
@@ -17,100 +19,48 @@
 namespace ulpscope::diff {
 namespace {
 
-using Sort = Difference::Sort;
+using Category = Difference::Category;
 
-std::vector<std::uint64_t> edges_of(std::uint64_t length, std::uint64_t most_cells,
-                                    std::uint64_t unit = 1) {
-  const auto cells = std::clamp<std::uint64_t>(most_cells, 1, length);
-  std::vector<std::uint64_t> edges;
-  for (std::uint64_t cell = 0; cell <= cells; ++cell) {
-    edges.push_back(static_cast<std::uint64_t>(Bits{cell} * length / cells) * unit);
-  }
-  return edges;
-}
-
-/// In stored order: the fastest axis that has any length runs across, and the others down.
-DiffMap empty_map(const Array& array) {
-  DiffMap map;
-  for (std::size_t step = 0; step < array.shape.size(); ++step) {
-    const auto axis = array.column_major ? array.shape.size() - 1 - step : step;
-    if (array.shape[axis] > 1) {
-      map.row_axes.push_back(static_cast<int>(axis));
-    }
-  }
-  std::uint64_t width = 1;
-  if (!map.row_axes.empty()) {
-    map.column_axes = {map.row_axes.back()};
-    map.row_axes.pop_back();
-    width = array.shape[static_cast<std::size_t>(map.column_axes.front())];
-  }
-  const auto height = element_count(array.shape) / width;
-  // In a large array, narrow cells would cost more than the comparison.
-  const std::uint64_t affordable = array.values() > (1 << 22) ? width / 512 : width;
-  map.row_edges = edges_of(height, 32);
-  map.column_edges =
-      edges_of(width, std::min<std::uint64_t>(affordable, height == 1 ? 256 : 32), array.parts());
-  return map;
-}
-
-/// Counts elements and not their parts, and puts the first axis down the side.
-DiffMap as_shown(DiffMap map, const Array& array) {
-  for (auto& edge : map.column_edges) {
-    edge /= array.parts();
-  }
-  if (!array.column_major || map.row_axes.empty()) {
-    return map;
-  }
-  DiffMap turned{map.column_axes, map.row_axes, map.column_edges, map.row_edges, {}, {}};
-  const auto width = map.column_edges.size() - 1;
-  for (std::size_t column = 0; column < width; ++column) {
-    for (auto cell = column; cell < map.differing.size(); cell += width) {
-      turned.differing.push_back(map.differing[cell]);
-      turned.ulp_bits.push_back(map.ulp_bits[cell]);
-    }
-  }
-  return turned;
-}
-
-DiffElement element_at(const Spot& spot, const Format& format, const Array& a, const Array& b) {
-  DiffElement element{a.index_of(spot.position),
+DiffElement element_at(const ValuePair& pair, const Format& format, const Array& a,
+                       const Array& b) {
+  DiffElement element{a.index_of(pair.position),
                       {},
-                      to_hex(format, spot.a),
-                      to_hex(format, spot.b),
+                      to_hex(format, pair.a),
+                      to_hex(format, pair.b),
                       {},
                       {},
                       {},
                       {}};
   if (a.is_complex) {
-    element.part = spot.position % 2 == 0 ? "real" : "imag";
+    element.part = pair.position % 2 == 0 ? "real" : "imag";
   }
-  if (const Difference difference(format, spot.a, spot.b);
-      difference.counts() && difference.sort != Sort::class_change && !a.holds_strings) {
+  if (const Difference difference(format, pair.a, pair.b);
+      difference.counts() && difference.category != Category::class_change && !a.holds_strings) {
     element.ulp_distance = static_cast<double>(difference.distance);
     element.absolute_error = difference.abs;
   }
-  element.a_place = a.place_of ? std::optional(a.place_of(spot.position)) : std::nullopt;
-  element.b_place = b.place_of ? std::optional(b.place_of(spot.position)) : std::nullopt;
+  element.a_place = a.place_of ? std::optional(a.place_of(pair.position)) : std::nullopt;
+  element.b_place = b.place_of ? std::optional(b.place_of(pair.position)) : std::nullopt;
   return element;
 }
 
 void add_deviations(DiffResult& result, const Scan& found,
-                    const std::function<DiffElement(const Spot&)>& element) {
+                    const std::function<DiffElement(const ValuePair&)>& element) {
   constexpr std::array kinds{Kind::class_change, Kind::flushed_result, Kind::flushed_result,
                              Kind::signed_zero, Kind::nan_payload};
-  for (std::size_t sort = 0; sort < kinds.size(); ++sort) {
-    const auto& [count, first] = found.specials[sort];
+  for (std::size_t category = 0; category < kinds.size(); ++category) {
+    const auto& [count, first] = found.specials[category];
     if (count > 0 && !result.deviations.empty() &&
-        result.deviations.back().kind == name_of(kinds[sort])) {
+        result.deviations.back().kind == name_of(kinds[category])) {
       result.deviations.back().count += count;
     } else if (count > 0) {
-      result.deviations.push_back({std::string(name_of(kinds[sort])), count, element(first)});
+      result.deviations.push_back({std::string(name_of(kinds[category])), count, element(first)});
     }
   }
 }
 
 void add_measures(DiffResult& result, const Scan& found,
-                  const std::function<DiffElement(const Spot&)>& element) {
+                  const std::function<DiffElement(const ValuePair&)>& element) {
   add_deviations(result, found, element);
   result.scale = found.scale;
   if (found.worst_absolute) {
@@ -132,8 +82,8 @@ void add_measures(DiffResult& result, const Scan& found,
   }
 }
 
-/// A third array, laid out as `model` is.
-Side beside(const Array& model, Array array, const char* option) {
+/// Opens the array of --ref or --noise with the shape and order of `model`.
+Side open_like(const Array& model, Array array, const char* option) {
   if (Array copy = model; !agree_on_shape(array, copy) || array.holds_strings) {
     throw Error("the array of {} is {}, and the others are {}", option, describe_shape(array),
                 describe_shape(model));
@@ -155,10 +105,11 @@ NoiseComparison against_noise(const Streams& streams, const Scan& found, const D
     noise.max_absolute_error =
         Difference(format, spread.worst_absolute->a, spread.worst_absolute->b).abs;
   }
-  // One rerun is one draw, and the largest of a second draw is often somewhat larger.
-  noise.within = result.max_absolute_error <= 2 * noise.max_absolute_error &&
-                 (result.differing == 0 || noise.differing > 0) &&
-                 found.count_of(Sort::class_change) <= 2 * spread.count_of(Sort::class_change);
+  // The factor 2 allows for chance: another rerun's largest error is often somewhat larger.
+  noise.within =
+      result.max_absolute_error <= 2 * noise.max_absolute_error &&
+      (result.differing == 0 || noise.differing > 0) &&
+      found.count_of(Category::class_change) <= 2 * spread.count_of(Category::class_change);
   return noise;
 }
 
@@ -166,7 +117,7 @@ bool allows_a_difference(const Tolerance& tolerance) {
   return tolerance.max_ulp > 0 || tolerance.abs > 0 || tolerance.rel > 0;
 }
 
-/// The limits as they apply to the values that are stored.
+/// Adapts the limits to values that are stored as integers or are packed.
 Tolerance as_stored(Tolerance tolerance, const ArrayPair& pair, const Format& format,
                     std::vector<std::string>& notes) {
   if (format.is_integer()) {
@@ -187,7 +138,7 @@ Tolerance as_stored(Tolerance tolerance, const ArrayPair& pair, const Format& fo
   return tolerance;
 }
 
-/// Fails the whole numbers of two texts that only their distance in ULPs has passed.
+/// Whole numbers in text are counts, so those that passed only by --max-ulp are made to fail.
 void fail_counts(const Array& a, const Array& b, const Streams& streams, Scan& found,
                  DiffResult& result) {
   constexpr std::size_t block = 16384;
@@ -196,20 +147,20 @@ void fail_counts(const Array& a, const Array& b, const Streams& streams, Scan& f
       Difference(streams.format, worst->a, worst->b).abs < 1) {
     return;
   }
-  const Gate given(result.tolerance);
-  const Gate without_ulps({0, result.tolerance.abs, result.tolerance.rel});
+  const Limits given(result.tolerance);
+  const Limits without_ulps({0, result.tolerance.abs, result.tolerance.rel});
   const auto before = found.failing;
   for (std::uint64_t first = 0; first < streams.count; first += block) {
     throw_if_interrupted();
-    for (const Spot& spot : spots_from(streams, first, block)) {
-      if (spot.a == spot.b || !a.is_count(spot.position) || !b.is_count(spot.position)) {
+    for (const ValuePair& pair : pairs_from(streams, first, block)) {
+      if (pair.a == pair.b || !a.is_count(pair.position) || !b.is_count(pair.position)) {
         continue;
       }
-      if (const Difference difference(streams.format, spot.a, spot.b);
+      if (const Difference difference(streams.format, pair.a, pair.b);
           given.passes(difference) && !without_ulps.passes(difference)) {
         ++found.failing;
-        if (!found.first_failure || spot.position < found.first_failure->position) {
-          found.first_failure = spot;
+        if (!found.first_failure || pair.position < found.first_failure->position) {
+          found.first_failure = pair;
         }
       }
     }
@@ -220,7 +171,7 @@ void fail_counts(const Array& a, const Array& b, const Streams& streams, Scan& f
   }
 }
 
-std::optional<DiffProblem> obstacle(Comparison& comparison) {
+std::optional<DiffProblem> type_or_shape_problem(Comparison& comparison) {
   auto& [name, a, b, is_whole] = comparison.pair;
   if (a.holds_strings != b.holds_strings) {
     return DiffProblem{"type", name,
@@ -253,33 +204,33 @@ std::optional<DiffProblem> obstacle(Comparison& comparison) {
 std::variant<DiffResult, DiffProblem> compare_arrays(Comparison comparison,
                                                      const DiffOptions& options,
                                                      Progress& progress) {
-  if (auto problem = obstacle(comparison)) {
+  if (auto problem = type_or_shape_problem(comparison)) {
     return *problem;
   }
   const ArrayPair& pair = comparison.pair;
   const bool column_major = pair.a.column_major && pair.b.column_major;
   const Side a("A", in_order(pair.a, column_major));
   const Side b("B", in_order(pair.b, column_major));
-  const bool is_words = a.array.holds_strings;
+  const bool holds_strings = a.array.holds_strings;
   const Format* stated = options.reading[0].format;
 
   DiffResult result;
   const Format& format =
-      is_words ? u64 : common_format(a, b, stated, options.threads, result.notes);
+      holds_strings ? u64 : common_format(a, b, stated, options.threads, result.notes);
   const Streams streams{format, a.array.values(), converted(a.read, *a.array.format, format),
                         converted(b.read, *b.array.format, format)};
   result.name = pair.name;
-  result.format = is_words ? "string" : format.name;
+  result.format = holds_strings ? "string" : format.name;
   result.shape = a.array.shape;
   result.elements = streams.count;
   result.tolerance =
-      is_words ? Tolerance{} : as_stored(comparison.tolerance, pair, format, result.notes);
+      holds_strings ? Tolerance{} : as_stored(comparison.tolerance, pair, format, result.notes);
   ScanRequest request{result.tolerance,
                       options.worst,
                       (a.array.fill_value == Array{""}.fill_value ? b : a).array.fill_value,
                       {},
                       options.threads};
-  if (comparison.wants_map && !is_words && streams.count > 0) {
+  if (comparison.wants_map && !holds_strings && streams.count > 0) {
     request.map = empty_map(a.array);
   }
   progress.begin("comparing " + pair.name,
@@ -290,9 +241,11 @@ std::variant<DiffResult, DiffProblem> compare_arrays(Comparison comparison,
     found.scale = 0;
   }
 
-  const auto element = [&](const Spot& spot) { return element_at(spot, format, a.array, b.array); };
+  const auto element = [&](const ValuePair& values) {
+    return element_at(values, format, a.array, b.array);
+  };
   result.differing = found.differing();
-  result.identical = result.elements - result.differing - found.count_of(Sort::nan_payload);
+  result.identical = result.elements - result.differing - found.count_of(Category::nan_payload);
   result.failing = found.failing;
   result.passed = found.failing == 0 && a.array.defect.empty() && b.array.defect.empty();
   if (!a.array.defect.empty() || !b.array.defect.empty()) {
@@ -301,7 +254,7 @@ std::variant<DiffResult, DiffProblem> compare_arrays(Comparison comparison,
   if (found.first_failure) {
     result.first_failure = element(*found.first_failure);
   }
-  if (is_words) {
+  if (holds_strings) {
     return result;
   }
   add_measures(result, found, element);
@@ -325,12 +278,12 @@ std::variant<DiffResult, DiffProblem> compare_arrays(Comparison comparison,
     }
   }
   if (comparison.ref) {
-    result.ref = against_reference(streams, beside(a.array, *comparison.ref, "--ref"),
+    result.ref = against_reference(streams, open_like(a.array, *comparison.ref, "--ref"),
                                    options.threads, progress);
   }
   if (comparison.noise) {
     result.noise =
-        against_noise(streams, found, result, beside(a.array, *comparison.noise, "--noise"),
+        against_noise(streams, found, result, open_like(a.array, *comparison.noise, "--noise"),
                       options.threads, progress);
   }
   return result;

@@ -9,7 +9,7 @@ namespace ulpscope::diff {
 
 struct Comparison {
   ArrayPair pair;
-  std::string a_name;  // Of the files.
+  std::string a_name;  // The names of the two files.
   std::string b_name;
   Tolerance tolerance;
   bool wants_map = false;
@@ -17,7 +17,7 @@ struct Comparison {
   std::optional<Array> noise{};
 };
 
-/// A problem if the two cannot be set side by side. Throws `Error` for what cannot be read.
+/// Returns a problem if the types or shapes do not match. Throws `Error` for what cannot be read.
 std::variant<DiffResult, DiffProblem> compare_arrays(Comparison comparison,
                                                      const DiffOptions& options,
                                                      Progress& progress);

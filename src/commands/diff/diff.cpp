@@ -8,8 +8,11 @@
 #include "src/commands/diff/common_format.h"
 #include "src/commands/diff/compare_arrays.h"
 #include "src/commands/diff/folders.h"
+#include "src/commands/diff/growth.h"
 #include "src/commands/diff/inputs.h"
+#include "src/commands/diff/log_words.h"
 #include "src/commands/diff/record/diff_words.h"
+#include "src/commands/diff/selection.h"
 #include "src/targets/environment.h"
 #include "support/context.h"
 #include "support/error.h"
@@ -26,7 +29,7 @@ bool is_folder(const std::string& path) {
   return fs::is_directory(path, ignored);
 }
 
-/// As in diff(1), a folder beside a file stands for the file of that name in it.
+/// As in diff(1), a folder that is compared with a file stands for its own file of that name.
 DiffFiles with_files_for_folders(DiffFiles files) {
   const auto name = fs::path(is_folder(files.a) ? files.b : files.a).filename();
   for (std::string* path : {&files.a, &files.b, files.ref ? &*files.ref : nullptr,
@@ -38,6 +41,7 @@ DiffFiles with_files_for_folders(DiffFiles files) {
   return files;
 }
 
+/// Compares files or folders, and adds the results and problems to a record.
 class Run {
  public:
   Run(const DiffOptions& options, Progress& progress, DiffRecord& record)
@@ -46,11 +50,11 @@ class Run {
   void compare_files(const DiffFiles& files) {
     try {
       Inputs inputs = read_inputs(files, options_, progress_);
-      const auto is_wanted = std::bind_front(&Run::wants_annotation, this);
+      const auto is_wanted = std::bind_front(&Selection::wants_annotation, &selection_);
       const auto remarks = pair_remarks(inputs.a, inputs.b, options_.reading[0].format, is_wanted,
-                                        names_an_annotation());
-      select(inputs.a);
-      select(inputs.b);
+                                        selection_.names_an_annotation());
+      selection_.apply_to(inputs.a);
+      selection_.apply_to(inputs.b);
       const auto pairing = pair_arrays(inputs.a, inputs.b);
       report_reading(inputs);
       compare_variables(inputs, pairing);
@@ -111,22 +115,9 @@ class Run {
     }
   }
 
-  /// A mistyped name must not loosen or narrow the comparison unnoticed.
   void refuse_unused_patterns() {
-    auto patterns = options_.only;
-    for (const auto& rule : options_.tolerances) {
-      if (!rule.pattern.empty()) {
-        patterns.push_back(rule.pattern);
-      }
-    }
-    for (const auto& pattern : patterns) {
-      if (!used_patterns_.contains(pattern)) {
-        add({"nothing-compared", pattern,
-             fmt::format("no variable that was compared is named '{}'{}", pattern,
-                         names_.empty()
-                             ? ""
-                             : "; the files hold " + some_of({names_.begin(), names_.end()}))});
-      }
+    for (auto& problem : selection_.unused_patterns()) {
+      add(std::move(problem));
     }
   }
 
@@ -139,59 +130,6 @@ class Run {
  private:
   std::optional<std::string> current_file() const {
     return summary_.file.empty() ? std::nullopt : std::optional(summary_.file);
-  }
-
-  bool uses(const std::string& pattern, const std::string& name) {
-    const bool matches = matches_any({pattern}, name);
-    if (matches) {
-      used_patterns_.insert(pattern);
-    }
-    return matches;
-  }
-
-  void select(ArrayFile& file) {
-    if (!file.has_names && file.arrays.size() == 1) {
-      return;
-    }
-    std::erase_if(file.arrays, [&](const Array& array) {
-      names_.insert(array.name);
-      return !is_chosen(array.name) || matches_any(options_.skip, array.name);
-    });
-  }
-
-  bool is_chosen(const std::string& name) {
-    const auto uses_it = [&](const std::string& glob) { return uses(glob, name); };
-    return options_.only.empty() || std::ranges::count_if(options_.only, uses_it) > 0;
-  }
-
-  /// A variable's attributes are chosen and skipped with it.
-  bool wants_annotation(const std::string& name, const std::string& owner) {
-    const auto matches_owner = [&](const std::vector<std::string>& globs) {
-      return !owner.empty() && matches_any(globs, owner);
-    };
-    for (const auto& rule : options_.tolerances) {
-      uses(rule.pattern, name);  // Equal lines need no limit, but naming one is no mistake.
-    }
-    return (is_chosen(name) || matches_owner(options_.only)) && !matches_any(options_.skip, name) &&
-           !matches_owner(options_.skip);
-  }
-
-  bool names_an_annotation() const {
-    return std::ranges::any_of(options_.only,
-                               [](const std::string& glob) { return glob.starts_with('@'); });
-  }
-
-  /// A limit for the variable replaces the general one of its kind.
-  Tolerance tolerance_for(const std::string& name) {
-    Tolerance tolerance;
-    for (const bool is_general : {true, false}) {
-      for (const auto& [limit, pattern, value] : options_.tolerances) {
-        if (is_general ? pattern.empty() : !pattern.empty() && uses(pattern, name)) {
-          tolerance.*limit = value;
-        }
-      }
-    }
-    return tolerance;
   }
 
   void note(const std::string& text) {
@@ -219,7 +157,7 @@ class Run {
 
   void compare_variables(const Inputs& inputs, const Pairing& pairing) {
     if (const auto difference = inputs.a.words && inputs.b.words
-                                    ? first_unlike_words(inputs.a, inputs.b)
+                                    ? first_word_difference(inputs.a, inputs.b)
                                     : std::nullopt) {
       add(difference->problem("", "the text first differs", "--ignore leaves lines out"));
     }
@@ -233,10 +171,10 @@ class Run {
           retype_as_integers(pair.a, pair.b)) {
         note("records whose bits look like small integers are compared as integers");
       }
-      const auto tolerance = tolerance_for(pair.name);
+      const auto tolerance = selection_.tolerance_for(pair.name);
       if (pair.a.format != nullptr && pair.b.format != nullptr) {
-        compare({pair, inputs.a.name, inputs.b.name, tolerance, maps_ < most_maps, third(pair, ref),
-                 third(pair, noise)});
+        compare({pair, inputs.a.name, inputs.b.name, tolerance, maps_ < most_maps,
+                 counterpart(pair, ref), counterpart(pair, noise)});
       }
     }
     for (auto& problem : std::span(record_.problems).subspan(problems_before)) {
@@ -252,21 +190,22 @@ class Run {
     std::ranges::for_each(annotations.notes, [&](const auto& text) { note(text); });
     std::ranges::for_each(annotations.problems, [&](const auto& problem) { add(problem); });
     for (const auto& pair : annotations.pairs) {
-      auto tolerance = tolerance_for(pair.name);
-      // However small a factor is, a change in it changes every value.
-      if (pair.name.ends_with("@scale_factor") && tolerance.abs == tolerance_for("").abs) {
+      auto tolerance = selection_.tolerance_for(pair.name);
+      // The general --abs does not apply, because any change in this factor changes every value.
+      if (pair.name.ends_with("@scale_factor") &&
+          tolerance.abs == selection_.tolerance_for("").abs) {
         tolerance.abs.reset();
       }
-      compare(
-          {pair, inputs.a.name, inputs.b.name, tolerance},
-          how_to_set_aside(pair.name, inputs.a.is_text()) +
-              (pair.name.ends_with("@_FillValue") ? ", but gaps that hold it still differ, until "
-                                                    "both files are saved with one fill value"
-                                                  : ""));
+      auto remedy = how_to_set_aside(pair.name, inputs.a.is_text());
+      if (pair.name.ends_with("@_FillValue")) {
+        remedy +=
+            ", but gaps that hold it still differ, until both files are saved with one fill value";
+      }
+      compare({pair, inputs.a.name, inputs.b.name, tolerance}, remedy);
     }
   }
 
-  /// A failure is followed by the `remedy`, if there is one.
+  /// If the comparison fails, the `remedy` is added to its message or its notes.
   void compare(const Comparison& comparison, const std::string& remedy = "") {
     try {
       auto outcome = compare_arrays(comparison, options_, progress_);
@@ -285,7 +224,8 @@ class Run {
     }
   }
 
-  std::optional<Array> third(const ArrayPair& pair, const std::optional<Counterparts>& others) {
+  std::optional<Array> counterpart(const ArrayPair& pair,
+                                   const std::optional<Counterparts>& others) {
     if (!others || pair.a.holds_strings) {
       return std::nullopt;
     }
@@ -313,10 +253,9 @@ class Run {
   const DiffOptions& options_;
   Progress& progress_;
   DiffRecord& record_;
-  FileSummary summary_;
+  Selection selection_{options_};
+  FileSummary summary_;  // Of the file that is being compared, if folders were given.
   std::size_t maps_ = 0;
-  std::set<std::string> names_;
-  std::set<std::string> used_patterns_;
   std::set<std::string> noted_;
 };
 

@@ -13,7 +13,7 @@
 namespace ulpscope::diff {
 namespace {
 
-using Sort = Difference::Sort;
+using Category = Difference::Category;
 
 struct Sampled {
   double a;
@@ -24,10 +24,10 @@ struct Sampled {
 };
 
 /// Finite pairs that are not both zero.
-std::vector<Sampled> finite_pairs(const Format& format, const std::vector<Spot>& spots) {
+std::vector<Sampled> finite_pairs(const Format& format, const std::vector<ValuePair>& sample) {
   std::vector<Sampled> pairs;
-  for (const Spot& spot : spots) {
-    const Sampled pair{to_double(decode(format, spot.a)), to_double(decode(format, spot.b))};
+  for (const ValuePair& bits : sample) {
+    const Sampled pair{to_double(decode(format, bits.a)), to_double(decode(format, bits.b))};
     if (std::isfinite(pair.a) && std::isfinite(pair.b) && pair.size() > 0) {
       pairs.push_back(pair);
     }
@@ -36,32 +36,32 @@ std::vector<Sampled> finite_pairs(const Format& format, const std::vector<Spot>&
 }
 
 /// All of a small array, or runs spread evenly over a large one.
-std::vector<Spot> sample_of(const Streams& streams) {
+std::vector<ValuePair> sample_of(const Streams& streams) {
   constexpr std::uint64_t run = 64;
-  std::vector<Spot> spots;
+  std::vector<ValuePair> sample;
   for (std::uint64_t first = 0; first < streams.count;
        first += std::max(run, streams.count / run)) {
-    std::ranges::copy(spots_from(streams, first, run), std::back_inserter(spots));
+    std::ranges::copy(pairs_from(streams, first, run), std::back_inserter(sample));
   }
-  return spots;
+  return sample;
 }
 
 double rounded(double value, const Format& format) {
   return to_double(decode(format, encode(format, from_double(value))));
 }
 
-std::optional<DiffHint> flush_hint(const Clues& clues, Sort sort) {
-  const Format& format = clues.streams.format;
-  const bool is_a = sort == Sort::flushed_in_a;
-  const auto& [count, first] = clues.scan.specials[static_cast<std::size_t>(sort)];
-  // Plain underflow also gives zeros, but leaves other subnormals standing near them.
+std::optional<DiffHint> flush_hint(const HintInput& input, Category category) {
+  const Format& format = input.streams.format;
+  const bool is_a = category == Category::flushed_in_a;
+  const auto& [count, first] = input.scan.specials[static_cast<std::size_t>(category)];
+  // Ordinary underflow also gives zeros, but then other values nearby are usually subnormal.
   constexpr std::uint64_t reach = 1 << 19;
   const auto start = first.position - std::min(first.position, reach);
   if (count == 0) {
     return std::nullopt;
   }
-  BitArray values(format, std::min(2 * reach, clues.streams.count - start));
-  (is_a ? clues.streams.a : clues.streams.b)(start, values.size(), values.bytes().data());
+  BitArray values(format, std::min(2 * reach, input.streams.count - start));
+  (is_a ? input.streams.a : input.streams.b)(start, values.size(), values.bytes().data());
 
   for (std::size_t index = 0; index < values.size(); ++index) {
     if (steps_from_zero(format, values[index]) - 1 < bit(format.fraction_bits) - 1) {
@@ -86,23 +86,23 @@ double printing_error(const Side& side, double size) {
   return 0.5 * std::pow(10.0, std::max(leading - printing->digits + 1, printing->last_place));
 }
 
-std::optional<DiffHint> digits_hint(const Clues& clues, const std::vector<Sampled>& pairs) {
-  const Format& format = clues.streams.format;
+std::optional<DiffHint> digits_hint(const HintInput& input, const std::vector<Sampled>& pairs) {
+  const Format& format = input.streams.format;
   double most_ulps = 0;
   const Side* coarser = nullptr;
   for (const Sampled& pair : pairs) {
     const double ulp = std::ldexp(
         1.0, std::max(std::ilogb(pair.size()), format.min_exponent) - format.fraction_bits);
-    const double in_a = printing_error(clues.a, pair.size());
-    const double in_b = printing_error(clues.b, pair.size());
-    // Reading each text rounds once more.
-    if (pair.gap() >
-        (in_a + in_b + ulp * ((in_a > 0 ? 0.5 : 0) + (in_b > 0 ? 0.5 : 0))) * (1 + 1e-9)) {
+    const double in_a = printing_error(input.a, pair.size());
+    const double in_b = printing_error(input.b, pair.size());
+    // Reading each text rounds once more, by up to half a ULP.
+    const int texts = int{in_a > 0} + int{in_b > 0};
+    if (pair.gap() > (in_a + in_b + ulp * (0.5 * texts)) * (1 + 1e-9)) {
       return std::nullopt;
     }
     if (const double ulps = std::max(in_a, in_b) / ulp; pair.gap() > 0 && ulps > most_ulps) {
       most_ulps = ulps;
-      coarser = in_a >= in_b ? &clues.a : &clues.b;
+      coarser = in_a >= in_b ? &input.a : &input.b;
     }
   }
   // With one or two digits, the text more likely holds round numbers.
@@ -120,29 +120,29 @@ std::optional<DiffHint> digits_hint(const Clues& clues, const std::vector<Sample
                       ? counted(digits, "significant digit")
                       : counted(std::abs(coarser->array.printing->last_place), "decimal"),
                   std::round(most_ulps), digits_needed(format),
-                  format == f64 && !clues.has_stated_format && digits <= digits_needed(f32)
+                  format == f64 && !input.has_stated_format && digits <= digits_needed(f32)
                       ? " If the values were binary32, give --format f32."
                       : "")};
 }
 
-std::optional<DiffHint> widened_hint(const Clues& clues, const std::vector<Sampled>& pairs) {
-  if (clues.streams.format != f64 || clues.has_stated_format) {
+std::optional<DiffHint> widened_hint(const HintInput& input, const std::vector<Sampled>& pairs) {
+  if (input.streams.format != f64 || input.has_stated_format) {
     return std::nullopt;
   }
   std::vector<std::string> sides;
-  for (const auto& [side, value] : {std::pair{&clues.a, &Sampled::a}, {&clues.b, &Sampled::b}}) {
-    // Small whole numbers and halves fit too, and say nothing.
+  for (const auto& [side, value] : {std::pair{&input.a, &Sampled::a}, {&input.b, &Sampled::b}}) {
+    // Small whole numbers and halves also fit binary32, so they are no evidence.
     const auto fills_binary32 = [member = value](const Sampled& pair) {
       return (std::bit_cast<std::uint64_t>(pair.*member) & low_bits(52 - 17)) != 0;
     };
-    if (std::ranges::any_of(pairs, fills_binary32) && side->fits(f32, clues.threads)) {
+    if (std::ranges::any_of(pairs, fills_binary32) && side->fits(f32, input.threads)) {
       sides.emplace_back(side->label);
     }
   }
   const auto is_short_text = [](const Side& side) {
     return side.array.printing && side.array.printing->digits <= digits_needed(f32);
   };
-  if (sides.empty() && is_short_text(clues.a) && is_short_text(clues.b) &&
+  if (sides.empty() && is_short_text(input.a) && is_short_text(input.b) &&
       std::ranges::all_of(pairs, [](const Sampled& pair) {
         return rounded(pair.a, f32) == rounded(pair.b, f32);
       })) {
@@ -161,11 +161,11 @@ std::optional<DiffHint> widened_hint(const Clues& clues, const std::vector<Sampl
 }
 
 /// Floats are printed with 6 to 9 digits, and their last place is then billions of f64 steps.
-std::optional<DiffHint> short_text_hint(const Clues& clues) {
-  const auto& a = clues.a.array.printing;
-  const auto& b = clues.b.array.printing;
+std::optional<DiffHint> short_text_hint(const HintInput& input) {
+  const auto& a = input.a.array.printing;
+  const auto& b = input.b.array.printing;
   const int digits = a && b ? std::max(a->digits, b->digits) : 0;
-  if (clues.streams.format != f64 || clues.has_stated_format || digits < 6 ||
+  if (input.streams.format != f64 || input.has_stated_format || digits < 6 ||
       digits > digits_needed(f32)) {
     return std::nullopt;
   }
@@ -175,7 +175,7 @@ std::optional<DiffHint> short_text_hint(const Clues& clues) {
                              digits)};
 }
 
-std::optional<DiffHint> narrowing_hint(const Clues& clues, const std::vector<Sampled>& pairs) {
+std::optional<DiffHint> narrowing_hint(const HintInput& input, const std::vector<Sampled>& pairs) {
   std::vector<double> errors;
   for (const Sampled& pair : pairs) {
     errors.push_back(pair.gap() / pair.size());
@@ -189,7 +189,7 @@ std::optional<DiffHint> narrowing_hint(const Clues& clues, const std::vector<Sam
     const char* kind;
     const char* words;
     std::vector<const Format*> formats;
-    int lowest;  // Exponents of the median relative error.
+    int lowest;  // The median relative error is from 2^lowest to 2^highest.
     int highest;
   };
   // Rounding to p bits has a median relative error near 2^-(p+1.6). A sum of products of rounded
@@ -208,7 +208,7 @@ std::optional<DiffHint> narrowing_hint(const Clues& clues, const std::vector<Sam
              -27,
              -21}}) {
     // A constant factor gives the same error everywhere, which rounding does not.
-    if (formats.front()->precision + 8 > clues.streams.format.precision ||
+    if (formats.front()->precision + 8 > input.streams.format.precision ||
         quartile(2) < std::ldexp(1.0, lowest) || quartile(2) >= std::ldexp(1.0, highest) ||
         quartile(3) < 1.25 * quartile(1) || quartile(3) > 16 * quartile(2)) {
       continue;
@@ -234,11 +234,11 @@ std::optional<DiffHint> narrowing_hint(const Clues& clues, const std::vector<Sam
 }  // namespace
 
 int digits_needed(const Format& format) {
-  return 1 +
-         static_cast<int>(std::ceil(format.precision * std::log10(2.0)));  // IEEE 754-2019, 5.12.2.
+  // IEEE 754-2019, 5.12.2.
+  return 1 + static_cast<int>(std::ceil(format.precision * std::log10(2.0)));
 }
 
-std::vector<DiffHint> hints_from(const Clues& clues) {
+std::vector<DiffHint> hints_from(const HintInput& input) {
   std::vector<DiffHint> hints;
   const auto add = [&](std::optional<DiffHint> hint) {
     if (hint) {
@@ -246,29 +246,29 @@ std::vector<DiffHint> hints_from(const Clues& clues) {
     }
     return hint.has_value();
   };
-  const Format& format = clues.streams.format;
-  if (clues.scan.differing() == 0 || clues.a.array.holds_strings) {
+  const Format& format = input.streams.format;
+  if (input.scan.differing() == 0 || input.a.array.holds_strings) {
     return hints;
   }
-  auto spots = sample_of(clues.streams);
-  const bool has_text = clues.a.array.printing || clues.b.array.printing;
-  if (add(transpose_hint(clues.a, clues.b)) || (!has_text && add(byte_order_hint(format, spots))) ||
-      format.is_integer()) {
+  auto sample = sample_of(input.streams);
+  const bool has_text = input.a.array.printing || input.b.array.printing;
+  if (add(transpose_hint(input.a, input.b)) ||
+      (!has_text && add(byte_order_hint(format, sample))) || format.is_integer()) {
     return hints;
   }
-  add(flush_hint(clues, Sort::flushed_in_a));
-  add(flush_hint(clues, Sort::flushed_in_b));
-  if (!clues.scan.worst_absolute) {
+  add(flush_hint(input, Category::flushed_in_a));
+  add(flush_hint(input, Category::flushed_in_b));
+  if (!input.scan.worst_absolute) {
     return hints;
   }
-  const auto typical = finite_pairs(format, spots);
-  spots.push_back(*clues.scan.worst_absolute);
-  std::ranges::copy(clues.scan.worst, std::back_inserter(spots));
-  const auto with_worst = finite_pairs(format, spots);
-  bool is_widened = add(widened_hint(clues, with_worst));
-  if (!(has_text && add(digits_hint(clues, with_worst)))) {
-    is_widened = is_widened || add(short_text_hint(clues));
-    if (const auto hint = narrowing_hint(clues, typical);
+  const auto typical = finite_pairs(format, sample);
+  sample.push_back(*input.scan.worst_absolute);
+  std::ranges::copy(input.scan.worst, std::back_inserter(sample));
+  const auto with_worst = finite_pairs(format, sample);
+  bool is_widened = add(widened_hint(input, with_worst));
+  if (!(has_text && add(digits_hint(input, with_worst)))) {
+    is_widened = is_widened || add(short_text_hint(input));
+    if (const auto hint = narrowing_hint(input, typical);
         hint && !(is_widened && hint->kind == "f32-sized")) {
       add(hint);
     }

@@ -6,7 +6,7 @@
 // Guesses at a cause from the look of a difference. None of them changes a verdict.
 namespace ulpscope::diff {
 
-struct Clues {
+struct HintInput {
   const Side& a;
   const Side& b;
   const Streams& streams;
@@ -15,7 +15,7 @@ struct Clues {
   unsigned threads;
 };
 
-std::vector<DiffHint> hints_from(const Clues& clues);
+std::vector<DiffHint> hints_from(const HintInput& input);
 
 /// The significant digits that tell all values of a format apart.
 int digits_needed(const Format& format);

@@ -6,7 +6,8 @@
 namespace ulpscope::diff {
 namespace {
 
-/// The file's one floating-point format, or failing any, its one integer format. Else null.
+/// The format of all the file's floating-point arrays or, if it has none, of all its integer
+/// arrays. Null if they do not share one.
 const Format* only_format(const ArrayFile& file) {
   std::array<std::set<const Format*>, 2> formats;
   for (const auto& array : file.arrays) {
@@ -81,7 +82,8 @@ class Input {
   bool is_typed_;
 };
 
-/// Such as Fortran's list-directed output, whose lines break anywhere.
+/// Whether the log is the table's count of numbers and nothing else. Fortran's list-directed output
+/// is like that, and its lines may break anywhere.
 bool is_only_numbers(const ArrayFile& log, const ArrayFile& table) {
   const auto matrix = as_one_array(table);
   if (!matrix || matrix->values() != log.arrays.front().values()) {
@@ -95,7 +97,7 @@ bool is_only_numbers(const ArrayFile& log, const ArrayFile& table) {
   return true;
 }
 
-/// Words can only be compared if both files are read the same way.
+/// Whether both files are to be read as logs. Words can be compared only if both are read alike.
 bool are_logs(const ArrayFile& a, const ArrayFile& b) {
   if (!a.is_text() || !b.is_text()) {
     return false;
@@ -125,7 +127,7 @@ Inputs read_inputs(const DiffFiles& files, const DiffOptions& options, Progress&
   }
   const bool needs_all_digits = options.reading[0].format == nullptr &&
                                 (exceeds_binary64(a.file) || exceeds_binary64(b.file));
-  const auto settle = [&](Input& input, const Input& partner) {
+  const auto finish_reading = [&](Input& input, const Input& partner) {
     if (as_logs) {
       input.read_as_log();
     }
@@ -138,13 +140,13 @@ Inputs read_inputs(const DiffFiles& files, const DiffOptions& options, Progress&
     }
     input.follow_order_of(partner);
   };
-  settle(a, b);
-  settle(b, a);
+  finish_reading(a, b);
+  finish_reading(b, a);
   Inputs inputs;
   if (files.noise) {
     Input noise(*files.noise, options.reading[0], options.threads, progress);
     noise.read_if_untyped(implied);
-    settle(noise, a);
+    finish_reading(noise, a);
     inputs.noise = std::move(noise.file);
   }
   if (files.ref) {
@@ -154,7 +156,7 @@ Inputs read_inputs(const DiffFiles& files, const DiffOptions& options, Progress&
     } else {
       ref.read_if_untyped(implied);
     }
-    settle(ref, a);
+    finish_reading(ref, a);
     if (any_printing(ref.file, [](const Printing& printing) { return printing.digits > 19; })) {
       ref.read_in(&f128);
     }

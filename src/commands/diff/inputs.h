@@ -11,11 +11,11 @@ struct Inputs {
   std::optional<ArrayFile> noise;
 };
 
-/// Whether a text that was read as binary64 has numbers that lose digits by it.
+/// Whether a text that was read as binary64 has numbers with more digits than that holds.
 bool exceeds_binary64(const ArrayFile& file);
 
-/// Reads each file in the light of the others: text and untyped bytes take the type of a typed
-/// file, and a table is read as a log if its partner is one.
+/// How a file is read depends on the others: text and untyped bytes take the type of a typed file,
+/// and a table is read as a log if the other file is one.
 Inputs read_inputs(const DiffFiles& files, const DiffOptions& options, Progress& progress);
 
 }  // namespace ulpscope::diff

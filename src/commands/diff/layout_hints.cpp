@@ -26,10 +26,10 @@ bool is_reversed_in(const Side& side, const Side& other) {
   const auto count = element_count(array.shape);
   constexpr std::uint64_t tries = 400;
   Random random(0);
-  std::uint64_t telling = 0;
+  std::uint64_t informative = 0;
   std::uint64_t matching = 0;
-  for (std::uint64_t turn = 0; turn < std::min(count, tries) && telling - matching <= tries / 20;
-       ++turn) {
+  for (std::uint64_t turn = 0;
+       turn < std::min(count, tries) && informative - matching <= tries / 20; ++turn) {
     const auto element = count <= tries ? turn : random.next() % count;
     const Shape index = array.index_of(element * array.parts());
     std::uint64_t mirror = 0;
@@ -40,10 +40,10 @@ bool is_reversed_in(const Side& side, const Side& other) {
     const double value = value_at(side, element * array.parts());
     const bool is_in_place = is_near(value, value_at(other, element * array.parts()));
     const bool is_mirrored = is_near(value, value_at(other, mirror * array.parts()));
-    telling += is_in_place && is_mirrored ? 0 : 1;
+    informative += is_in_place && is_mirrored ? 0 : 1;
     matching += is_mirrored && !is_in_place ? 1 : 0;
   }
-  return matching >= 2 && matching >= telling - telling / 20;
+  return matching >= 2 && matching >= informative - informative / 20;
 }
 
 }  // namespace
@@ -60,24 +60,24 @@ std::optional<DiffHint> transpose_hint(const Side& a, const Side& b) {
                   a.array.has_shape && b.array.has_shape ? "" : " Try the other --order, C or F.")};
 }
 
-/// Either reading of bytes in the wrong order is as good as random.
-std::optional<DiffHint> byte_order_hint(const Format& format, const std::vector<Spot>& spots) {
+std::optional<DiffHint> byte_order_hint(const Format& format,
+                                        const std::vector<ValuePair>& sample) {
   std::size_t differing = 0;
   std::size_t mirrored = 0;
-  for (const Spot& spot : spots) {
-    // The leading bytes are enough, so that the values may differ a little as well.
+  for (const ValuePair& pair : sample) {
+    // Only the leading bytes are compared, because the values may also differ a little.
     const auto size = format.storage_bytes();
     const auto leads_with = [&](Bits whole, Bits reversed) {
       const Bits lead = whole >> (8 * size - 16);
-      // Zeros say nothing: f80's padding and a widened value's last bytes are both zero.
+      // Zero bytes are no evidence: f80's padding and a widened value's last bytes are both zero.
       return (lead != 0 || format.is_integer()) &&
              lead == __builtin_bswap16(static_cast<std::uint16_t>(reversed));
     };
-    differing += spot.a != spot.b ? 1 : 0;
-    mirrored +=
-        spot.a != spot.b && size > 1 && (leads_with(spot.a, spot.b) || leads_with(spot.b, spot.a))
-            ? 1
-            : 0;
+    differing += pair.a != pair.b ? 1 : 0;
+    if (pair.a != pair.b && size > 1 &&
+        (leads_with(pair.a, pair.b) || leads_with(pair.b, pair.a))) {
+      ++mirrored;
+    }
   }
   if (differing < 2 || mirrored < differing - differing / 10) {
     return std::nullopt;

@@ -13,7 +13,7 @@ namespace ulpscope::diff {
 /// Whether one holds the other's values with the axes reversed. Their shapes may differ.
 std::optional<DiffHint> transpose_hint(const Side& a, const Side& b);
 
-/// Whether the values at `spots` agree once the bytes of one side are reversed.
-std::optional<DiffHint> byte_order_hint(const Format& format, const std::vector<Spot>& spots);
+/// Whether the sampled `sample` agree once the bytes of one side are reversed.
+std::optional<DiffHint> byte_order_hint(const Format& format, const std::vector<ValuePair>& sample);
 
 }  // namespace ulpscope::diff

@@ -14,16 +14,20 @@ Difference::Difference(const Format& format, Bits a, Bits b) {
   const Real x = decode(format, a);
   const Real y = decode(format, b);
   if (!x.is_finite() || !y.is_finite()) {
-    sort = x.is_nan() && y.is_nan() ? Sort::nan_payload : Sort::class_change;
+    category = x.is_nan() && y.is_nan() ? Category::nan_payload : Category::class_change;
     return;
   }
   if (x.is_zero() && y.is_zero()) {
-    sort = Sort::signed_zero;
+    category = Category::signed_zero;
     return;
   }
-  sort = x.is_zero() && y.is_below_normal(format)   ? Sort::flushed_in_a
-         : y.is_zero() && x.is_below_normal(format) ? Sort::flushed_in_b
-                                                    : Sort::value;
+  if (x.is_zero() && y.is_below_normal(format)) {
+    category = Category::flushed_in_a;
+  } else if (y.is_zero() && x.is_below_normal(format)) {
+    category = Category::flushed_in_b;
+  } else {
+    category = Category::value;
+  }
   distance = ulp_distance(format, a, b);
   // A difference in a wider format must not vanish below binary64's range.
   abs = std::max(scaled_difference(x, y), std::numeric_limits<double>::denorm_min());
@@ -31,7 +35,7 @@ Difference::Difference(const Format& format, Bits a, Bits b) {
                                                             : relative_error(y, x);
 }
 
-Gate::Gate(const Tolerance& tolerance)
+Limits::Limits(const Tolerance& tolerance)
     : is_given(tolerance.is_given()),
       abs(tolerance.abs.value_or(-1)),
       rel(tolerance.rel.value_or(-1)) {

@@ -7,7 +7,7 @@ namespace ulpscope::diff {
 /// How two values of one format differ.
 struct Difference {
   // The special ones come first, in the order in which they are reported.
-  enum class Sort : std::uint8_t {
+  enum class Category : std::uint8_t {
     class_change,
     flushed_in_a,
     flushed_in_b,
@@ -16,21 +16,21 @@ struct Difference {
     value,
     none
   };
-  static constexpr std::size_t special_sorts = static_cast<std::size_t>(Sort::value);
+  static constexpr std::size_t special_categories = static_cast<std::size_t>(Category::value);
 
-  Sort sort = Sort::none;
+  Category category = Category::none;
   Bits distance = 0;  // These three are 0 unless both values are finite.
   double abs = 0;
-  double rel = 0;  // Against the larger magnitude.
+  double rel = 0;  // `abs` divided by the larger magnitude.
 
   Difference(const Format& format, Bits a, Bits b);
 
-  bool counts() const { return sort != Sort::none && sort != Sort::nan_payload; }
+  bool counts() const { return category != Category::none && category != Category::nan_payload; }
 };
 
-/// A tolerance made ready for use. A limit that was not given is below every difference.
-struct Gate {
-  explicit Gate(const Tolerance& tolerance);
+/// A tolerance as plain numbers, for the inner loops. A limit that was not given passes nothing.
+struct Limits {
+  explicit Limits(const Tolerance& tolerance);
 
   bool is_given;
   Bits steps = 0;
@@ -39,7 +39,7 @@ struct Gate {
 
   bool passes(const Difference& difference) const {
     return !difference.counts() ||
-           (is_given && difference.sort != Difference::Sort::class_change &&
+           (is_given && difference.category != Difference::Category::class_change &&
             (difference.distance <= steps || difference.abs <= abs || difference.rel <= rel));
   }
 };

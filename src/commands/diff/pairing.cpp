@@ -7,14 +7,12 @@
 
 #include "src/arrays/text/remarks.h"
 #include "src/commands/diff/record/diff_words.h"
-#include "src/output/layout.h"
-#include "support/text.h"
 
 namespace ulpscope::diff {
 namespace {
 
-/// For each array of `a`, the index of its namesake in `b`.
-std::vector<std::optional<std::size_t>> namesakes(const ArrayFile& a, const ArrayFile& b) {
+/// For each array of `a`, the index of the array with the same name in `b`.
+std::vector<std::optional<std::size_t>> partners_by_name(const ArrayFile& a, const ArrayFile& b) {
   std::vector<std::optional<std::size_t>> partners(a.arrays.size());
   std::vector<bool> is_taken(b.arrays.size());
   for (const bool any_case : {false, true}) {
@@ -49,42 +47,22 @@ bool pair_as_wholes(const ArrayFile& a, const ArrayFile& b, std::size_t shared_n
   return is_a_whole(a, b) || is_a_whole(b, a);
 }
 
-Shape squeezed(Shape shape) {
-  std::erase(shape, 1);
-  return shape;
-}
-
-std::string describe(const ArrayFile& file, const std::optional<LogToken>& token) {
-  return token ? fmt::format(
-                     "{}:{}:{} has '{}'", file.name, token->place.line, token->place.column,
-                     excerpt(token->is_number || token->doubt.empty() ? token->text : token->doubt))
-               : file.name + (file.words ? " has no more" : " has none");
-}
-
-std::string doubt_at(const std::optional<LogToken>& token) {
-  if (!token || token->doubt.empty()) {
-    return "";
-  }
-  return token->doubt.starts_with('\t')
-             ? "the tabs before it are ambiguous: give --as table if they leave a cell empty, or "
-               "--as log if they only align"
-             : "the comma is ambiguous: give --decimal comma, or --decimal point if it parts two "
-               "numbers (comma,point if only A has decimal commas); digits may not be grouped";
-}
-
 }  // namespace
 
 Pairing pair_arrays(const ArrayFile& a, const ArrayFile& b) {
   Pairing pairing;
-  auto partners = namesakes(a, b);
+  auto partners = partners_by_name(a, b);
   const auto shared = partners.size() - static_cast<std::size_t>(std::ranges::count(
                                             partners, std::optional<std::size_t>{}));
   if (pair_as_wholes(a, b, shared)) {
     if (const auto x = as_one_array(a), y = as_one_array(b); x && y) {
-      pairing.pairs.push_back({!x->name.empty() && a.has_names   ? x->name
-                               : !y->name.empty() && b.has_names ? y->name
-                                                                 : "array",
-                               *x, *y, true});
+      std::string name = "array";
+      if (!x->name.empty() && a.has_names) {
+        name = x->name;
+      } else if (!y->name.empty() && b.has_names) {
+        name = y->name;
+      }
+      pairing.pairs.push_back({name, *x, *y, true});
       for (const ArrayFile* file : {&a, &b}) {
         for (const auto& column : file->arrays) {
           if (column.holds_strings && file->arrays.size() > 1) {
@@ -157,61 +135,6 @@ std::optional<Array> Counterparts::of(const ArrayPair& pair) const {
     }
   }
   return pair.is_whole ? as_one_array(file_) : std::nullopt;
-}
-
-bool agree_on_shape(Array& a, Array& b) {
-  Array& loose = !a.has_shape || (b.has_shape && a.printing && !b.printing) ? a : b;
-  const Array& firm = &loose == &a ? b : a;
-  // Text cannot tell a list from a matrix of one row or column.
-  const bool agree = !loose.has_shape
-                         ? loose.values() == firm.values()
-                         : loose.is_complex == firm.is_complex &&
-                               (loose.shape == firm.shape ||
-                                (loose.printing && squeezed(loose.shape) == squeezed(firm.shape)));
-  if (agree) {
-    loose.shape = firm.shape;
-    loose.is_complex = firm.is_complex;
-  }
-  return agree;
-}
-
-std::string describe_shape(const Array& array) {
-  return !array.has_shape
-             ? counted(array.values(), fmt::format("{}{}", array.printing ? "" : array.format->name,
-                                                   array.printing ? "number" : " value"))
-             : (array.is_complex ? "complex " : "") + (array.shape.size() == 1
-                                                           ? counted(array.shape[0], "element")
-                                                           : shape_text(array.shape));
-}
-
-DiffProblem UnlikeWords::problem(const std::string& name, std::string_view start,
-                                 const std::string& remedy) const {
-  return {doubt.empty() ? "words" : "unreadable", name,
-          fmt::format("{} where {}; {}", start, where, doubt.empty() ? remedy : doubt)};
-}
-
-std::optional<UnlikeWords> first_unlike_words(const ArrayFile& a, const ArrayFile& b) {
-  if (a.words && b.words && a.words->digest == b.words->digest) {
-    return std::nullopt;
-  }
-  const auto tokens_of = [](const ArrayFile& file) -> std::function<std::optional<LogToken>()> {
-    return file.words ? file.words->read() : [] { return std::optional<LogToken>{}; };
-  };
-  const auto next_of_a = tokens_of(a);
-  const auto next_of_b = tokens_of(b);
-  for (auto x = next_of_a(), y = next_of_b(); x || y; x = next_of_a(), y = next_of_b()) {
-    const bool is_unlike =
-        !x || !y || x->is_number != y->is_number || (!x->is_number && x->text != y->text);
-    if (is_unlike || x->doubt != y->doubt) {
-      // Tabs do not make a word of a number.
-      const auto doubt_in = [&](const auto& token) {
-        return is_unlike && token && token->is_number ? "" : doubt_at(token);
-      };
-      return UnlikeWords{describe(a, x) + " and " + describe(b, y),
-                         std::max(doubt_in(x), doubt_in(y))};
-    }
-  }
-  return std::nullopt;
 }
 
 }  // namespace ulpscope::diff

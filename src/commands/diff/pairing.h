@@ -11,7 +11,7 @@ struct ArrayPair {
   std::string name;
   Array a;
   Array b;
-  bool is_whole = false;  // Each is all that its file holds.
+  bool is_whole = false;  // True if each array is everything that its file holds.
 };
 
 struct Pairing {
@@ -20,11 +20,11 @@ struct Pairing {
   std::vector<std::string> notes;
 };
 
-/// By name, in any letter case if need be; by position where one file has no names; and one lone
-/// array with another.
+/// Pairs arrays by name, ignoring letter case if necessary, or by position if one file has no
+/// names. Two files with one array each are paired whatever the names.
 Pairing pair_arrays(const ArrayFile& a, const ArrayFile& b);
 
-/// Finds the arrays of a third file that go with pairs.
+/// Finds the array that belongs with a pair in the file of --ref or --noise.
 class Counterparts {
  public:
   explicit Counterparts(const ArrayFile& file);
@@ -36,24 +36,5 @@ class Counterparts {
   const ArrayFile& file_;
   std::map<std::string, const Array*> by_name_;
 };
-
-/// Gives the two one shape, where either is text or has none of its own. False if they differ.
-bool agree_on_shape(Array& a, Array& b);
-
-/// Such as "2x3", "complex 4" or "6 values".
-std::string describe_shape(const Array& array);
-
-struct UnlikeWords {
-  std::string where;  // Such as "a:2:1 has 'x' and b:2:1 has 'y'".
-  std::string doubt;  // If the text can be read in two ways there: which, and the options for them.
-
-  /// The message begins as in "the titles differ", and ends with the `remedy` unless in doubt.
-  DiffProblem problem(const std::string& name, std::string_view start,
-                      const std::string& remedy) const;
-};
-
-/// Where two logs stop having the same words, or their numbers in the same places among them. A
-/// file with no words is taken as empty.
-std::optional<UnlikeWords> first_unlike_words(const ArrayFile& a, const ArrayFile& b);
 
 }  // namespace ulpscope::diff

@@ -14,22 +14,22 @@
 namespace ulpscope::diff {
 namespace {
 
-using Sort = Difference::Sort;
+using Category = Difference::Category;
 
 constexpr std::size_t block_bytes = 128 * 1024;  // Two blocks stay in a core's own cache.
 constexpr std::size_t blocks_per_turn = 32;
-constexpr unsigned most_threads = 24;  // Each maps two turns at a time.
+constexpr unsigned most_threads = 24;  // Each has one turn of both files mapped into memory.
 
-/// The `limit` items with the largest keys above zero, the lower position first among equals.
+/// Keeps the `limit` items with the largest keys above zero. Ties go to the lower position.
 template <class Key>
-class Leaders {
+class LargestKeys {
  public:
   struct Entry {
     Key key;
     std::uint64_t position;
   };
 
-  explicit Leaders(std::size_t limit) : limit_(limit) {}
+  explicit LargestKeys(std::size_t limit) : limit_(limit) {}
 
   void offer(Key key, std::uint64_t position) {
     const auto is_ahead = [&](const Entry& other) {
@@ -41,7 +41,7 @@ class Leaders {
     }
   }
 
-  void merge(const Leaders& other) {
+  void merge(const LargestKeys& other) {
     for (const auto& [key, position] : other.entries_) {
       offer(key, position);
     }
@@ -54,7 +54,7 @@ class Leaders {
   std::vector<Entry> entries_;
 };
 
-/// The first pair from `start` on that differs and has no level, or else `count`.
+/// The index of the first pair from `start` on that differs and has no level yet, or else `count`.
 std::size_t next_unmeasured(const std::byte* a, const std::byte* b, std::size_t size,
                             std::size_t start, std::size_t count, const std::uint8_t* levels) {
   const auto search = [&]<class Word>(Word x, Word y) {
@@ -67,20 +67,27 @@ std::size_t next_unmeasured(const std::byte* a, const std::byte* b, std::size_t 
     }
     return count;
   };
-  return size == 1   ? search(std::uint8_t{}, {})
-         : size == 2 ? search(std::uint16_t{}, {})
-         : size == 4 ? search(std::uint32_t{}, {})
-         : size == 8 ? search(std::uint64_t{}, {})
-                     : search(Bits{}, {});
+  switch (size) {
+    case 1:
+      return search(std::uint8_t{}, {});
+    case 2:
+      return search(std::uint16_t{}, {});
+    case 4:
+      return search(std::uint32_t{}, {});
+    case 8:
+      return search(std::uint64_t{}, {});
+    default:
+      return search(Bits{}, {});
+  }
 }
 
-/// What one thread has seen, at ever higher positions.
+/// What one thread has found. It must be given its blocks in order of position.
 class Tally {
  public:
-  Tally(const Streams& streams, const ScanRequest& request, const SegmentMeter& meter)
+  Tally(const Streams& streams, const ScanRequest& request, const SegmentComparer& comparer)
       : streams_(streams),
-        meter_(meter),
-        gate_(request.tolerance),
+        comparer_(comparer),
+        limits_(request.tolerance),
         worst_(std::max<std::size_t>(request.worst, 1)) {
     if ((scan_.map = request.map)) {
       const auto cells =
@@ -99,8 +106,8 @@ class Tally {
   }
 
   void merge(const Tally& other) {
-    for (std::size_t sort = 0; sort < scan_.specials.size(); ++sort) {
-      note_special(scan_.specials[sort], other.scan_.specials[sort]);
+    for (std::size_t category = 0; category < scan_.specials.size(); ++category) {
+      note_special(scan_.specials[category], other.scan_.specials[category]);
     }
     std::ranges::transform(scan_.histogram, other.scan_.histogram, scan_.histogram.begin(),
                            std::plus{});
@@ -118,18 +125,18 @@ class Tally {
   }
 
   Scan finish(std::size_t worst) {
-    scan_.failing = gate_.is_given ? scan_.failing : scan_.differing();
+    scan_.failing = limits_.is_given ? scan_.failing : scan_.differing();
     scan_.worst = find_again(worst_, std::max<std::size_t>(worst, 1), &Difference::distance);
-    for (const Spot& spot : find_again(abs_, 1, &Difference::abs)) {
-      scan_.worst_absolute = spot;
+    for (const ValuePair& pair : find_again(abs_, 1, &Difference::abs)) {
+      scan_.worst_absolute = pair;
     }
-    for (const Spot& spot : find_again(rel_, 1, &Difference::rel)) {
-      scan_.max_rel = Difference(streams_.format, spot.a, spot.b).rel;
+    for (const ValuePair& pair : find_again(rel_, 1, &Difference::rel)) {
+      scan_.max_rel = Difference(streams_.format, pair.a, pair.b).rel;
     }
-    for (const Spot& spot : find_again(failure_, 1, [&](const Difference& difference) {
-           return gate_.passes(difference) ? 0 : 1;
+    for (const ValuePair& pair : find_again(failure_, 1, [&](const Difference& difference) {
+           return limits_.passes(difference) ? 0 : 1;
          })) {
-      scan_.first_failure = spot;
+      scan_.first_failure = pair;
     }
     return std::move(scan_);
   }
@@ -145,24 +152,26 @@ class Tally {
   void add_segment(const std::byte* x, const std::byte* y, std::size_t count,
                    std::uint64_t position) {
     const auto size = streams_.format.storage_bytes();
-    // Where differences are about, measuring at once keeps the processor busy while memory is slow.
-    if ((quiet_segments_ > 16 || !meter_.has_fast_way()) && std::memcmp(x, y, count * size) == 0) {
-      scan_.scale = std::max(scan_.scale, meter_.scale_of(x, count));
+    // Near a recent difference, measuring at once is quicker than first testing for equality,
+    // because the measuring overlaps with the wait for memory.
+    if ((equal_segments_ > 16 || !comparer_.is_vectorised()) &&
+        std::memcmp(x, y, count * size) == 0) {
+      scan_.scale = std::max(scan_.scale, comparer_.scale_of(x, count));
       return;
     }
-    auto totals = meter_.measure(x, y, count, levels_.data());
-    const bool differs = totals.distance > 0 || totals.left;
-    quiet_segments_ = differs ? 0 : quiet_segments_ + 1;
+    auto totals = comparer_.measure(x, y, count, levels_.data());
+    const bool differs = totals.distance > 0 || totals.has_unmeasured;
+    equal_segments_ = differs ? 0 : equal_segments_ + 1;
     count_levels(levels_.data(), count, bit_length(totals.distance), scan_.histogram.data());
-    bool fails = gate_.is_given ? totals.failing > 0 : totals.distance > 0;
-    if (totals.left) {
-      totals.scale = std::max(meter_.scale_of(x, count), meter_.scale_of(y, count));
+    bool fails = limits_.is_given ? totals.failing > 0 : totals.distance > 0;
+    if (totals.has_unmeasured) {
+      totals.scale = std::max(comparer_.scale_of(x, count), comparer_.scale_of(y, count));
       for (auto index = next_unmeasured(x, y, size, 0, count, levels_.data()); index < count;
            index = next_unmeasured(x, y, size, index + 1, count, levels_.data())) {
-        Spot spot{position + index};
-        std::memcpy(&spot.a, x + index * size, size);
-        std::memcpy(&spot.b, y + index * size, size);
-        levels_[index] = add_pair(spot, totals);
+        ValuePair pair{position + index};
+        std::memcpy(&pair.a, x + index * size, size);
+        std::memcpy(&pair.b, y + index * size, size);
+        levels_[index] = add_pair(pair, totals);
       }
       fails = fails || totals.failing > 0;
     }
@@ -177,49 +186,50 @@ class Tally {
     failure_.offer(fails ? 1 : 0, position);
   }
 
-  /// Returns its level on the map.
-  std::uint8_t add_pair(const Spot& spot, SegmentTotals& totals) {
-    const Difference difference(streams_.format, spot.a, spot.b);
-    if (difference.sort < Sort::value) {
-      note_special(scan_.specials[static_cast<std::size_t>(difference.sort)], {1, spot});
+  /// Measures one pair that the vectorised loops left out, and returns its level on the map.
+  std::uint8_t add_pair(const ValuePair& pair, SegmentTotals& totals) {
+    const Difference difference(streams_.format, pair.a, pair.b);
+    if (difference.category < Category::value) {
+      note_special(scan_.specials[static_cast<std::size_t>(difference.category)], {1, pair});
     }
     const int level = bit_length(difference.distance);
     scan_.histogram[level] += level > 0 ? 1 : 0;
     totals.distance = std::max(totals.distance, difference.distance);
     totals.abs = std::max(totals.abs, difference.abs);
     totals.rel = std::max(totals.rel, difference.rel);
-    totals.failing += gate_.passes(difference) ? 0 : 1;
-    return static_cast<std::uint8_t>(difference.sort == Sort::class_change  ? DiffMap::class_change
-                                     : difference.sort == Sort::signed_zero ? 1
-                                                                            : level);
+    totals.failing += limits_.passes(difference) ? 0 : 1;
+    if (difference.category == Category::class_change) {
+      return DiffMap::class_change;
+    }
+    return static_cast<std::uint8_t>(difference.category == Category::signed_zero ? 1 : level);
   }
 
   template <class Key, class Measure>
-  std::vector<Spot> find_again(const Leaders<Key>& segments, std::size_t limit,
-                               const Measure& key_of) const {
-    Leaders<Key> pairs(limit);
+  std::vector<ValuePair> find_again(const LargestKeys<Key>& segments, std::size_t limit,
+                                    const Measure& key_of) const {
+    LargestKeys<Key> pairs(limit);
     for (const auto& segment : segments.entries()) {
-      for (const Spot& spot : spots_from(streams_, segment.position, segment_values)) {
-        pairs.offer(std::invoke(key_of, Difference(streams_.format, spot.a, spot.b)),
-                    spot.position);
+      for (const ValuePair& pair : pairs_from(streams_, segment.position, segment_values)) {
+        pairs.offer(std::invoke(key_of, Difference(streams_.format, pair.a, pair.b)),
+                    pair.position);
       }
     }
-    std::vector<Spot> spots;
-    for (const auto& pair : pairs.entries()) {
-      spots.push_back(spots_from(streams_, pair.position, 1).front());
+    std::vector<ValuePair> found;
+    for (const auto& entry : pairs.entries()) {
+      found.push_back(pairs_from(streams_, entry.position, 1).front());
     }
-    return spots;
+    return found;
   }
 
   const Streams& streams_;
-  const SegmentMeter& meter_;
-  Gate gate_;
+  const SegmentComparer& comparer_;
+  Limits limits_;
   Scan scan_;
-  Leaders<Bits> worst_;
-  Leaders<double> abs_{1};
-  Leaders<double> rel_{1};
-  Leaders<int> failure_{1};
-  std::uint64_t quiet_segments_ = 0;  // In a row.
+  LargestKeys<Bits> worst_;
+  LargestKeys<double> abs_{1};
+  LargestKeys<double> rel_{1};
+  LargestKeys<int> failure_{1};
+  std::uint64_t equal_segments_ = 0;  // How many in a row have had no difference.
   alignas(64) std::array<std::uint8_t, segment_values> levels_{};
 };
 
@@ -227,32 +237,32 @@ class Tally {
 
 std::uint64_t Scan::differing() const {
   return std::accumulate(histogram.begin(), histogram.end(),
-                         count_of(Sort::class_change) + count_of(Sort::signed_zero));
+                         count_of(Category::class_change) + count_of(Category::signed_zero));
 }
 
-std::vector<Spot> spots_from(const Streams& streams, std::uint64_t first, std::size_t count) {
+std::vector<ValuePair> pairs_from(const Streams& streams, std::uint64_t first, std::size_t count) {
   BitArray a(streams.format, std::min<std::uint64_t>(count, streams.count - first));
   BitArray b = a;
   streams.a(first, a.size(), a.bytes().data());
   streams.b(first, b.size(), b.bytes().data());
-  std::vector<Spot> spots(a.size());
-  for (std::size_t index = 0; index < spots.size(); ++index) {
-    spots[index] = {first + index, a[index], b[index]};
+  std::vector<ValuePair> pairs(a.size());
+  for (std::size_t index = 0; index < pairs.size(); ++index) {
+    pairs[index] = {first + index, a[index], b[index]};
   }
-  return spots;
+  return pairs;
 }
 
 Scan scan(const Streams& streams, const ScanRequest& request, Progress& progress) {
   const Format& format = streams.format;
   const Rounded fill = round_to(format, from_double(request.fill_value), Rounding::nearest);
-  const SegmentMeter meter(format, Gate(request.tolerance),
-                           (fill.flags & flag::overflow) != 0 ? 0 : fill.bits);
+  const SegmentComparer comparer(format, Limits(request.tolerance),
+                                 (fill.flags & flag::overflow) != 0 ? 0 : fill.bits);
   const std::size_t block = block_bytes / format.storage_bytes();
   const std::uint64_t turn = block * blocks_per_turn;
   const auto threads = static_cast<unsigned>(
       std::min<std::uint64_t>({request.threads == 0 ? available_cores() : request.threads,
                                most_threads, 1 + streams.count / turn}));
-  std::vector<Tally> tallies(threads, Tally(streams, request, meter));
+  std::vector<Tally> tallies(threads, Tally(streams, request, comparer));
   std::atomic<std::uint64_t> next = 0;
   run_in_parallel(threads, threads, [&](std::size_t thread) {
     for (auto start = next.fetch_add(turn); start < streams.count; start = next.fetch_add(turn)) {

@@ -7,7 +7,7 @@
 
 namespace ulpscope::diff {
 
-/// Two runs of values, in one format and one order.
+/// The values of both arrays, converted to one format and one order.
 struct Streams {
   const Format& format;
   std::uint64_t count;
@@ -19,11 +19,11 @@ struct ScanRequest {
   Tolerance tolerance{};
   std::size_t worst = 0;
   double fill_value = 0;
-  std::optional<DiffMap> map{};  // With its edges, and no cells yet.
+  std::optional<DiffMap> map{};  // Has its edges, and no cells yet.
   unsigned threads = 0;
 };
 
-struct Spot {
+struct ValuePair {
   std::uint64_t position = 0;
   Bits a = 0;
   Bits b = 0;
@@ -33,30 +33,30 @@ struct Spot {
 struct Scan {
   struct Special {
     std::uint64_t count = 0;
-    Spot first;
+    ValuePair first;
   };
 
-  std::array<Special, Difference::special_sorts> specials{};
+  std::array<Special, Difference::special_categories> specials{};
   std::array<std::uint64_t, 132> histogram{};  // By the bit length of the distance, from 1.
   std::uint64_t failing = 0;
   double max_rel = 0;
   double scale = 0;
-  std::vector<Spot> worst{};  // The furthest apart first.
-  std::optional<Spot> worst_absolute{};
-  std::optional<Spot> first_failure{};
+  std::vector<ValuePair> worst{};  // The pair that is furthest apart comes first.
+  std::optional<ValuePair> worst_absolute{};
+  std::optional<ValuePair> first_failure{};
   std::optional<DiffMap> map{};
 
-  std::uint64_t count_of(Difference::Sort sort) const {
-    return specials[static_cast<std::size_t>(sort)].count;
+  std::uint64_t count_of(Difference::Category category) const {
+    return specials[static_cast<std::size_t>(category)].count;
   }
-  /// All pairs that are not identical, except two NaNs.
+  /// Counts the pairs that are not identical, except those of two NaNs.
   std::uint64_t differing() const;
 };
 
-/// One pass over both, in bounded memory. Throws `Interrupted`.
+/// Compares the streams in one pass and in bounded memory. Throws `Interrupted`.
 Scan scan(const Streams& streams, const ScanRequest& request, Progress& progress);
 
 /// The pairs at `count` positions from the `first`.
-std::vector<Spot> spots_from(const Streams& streams, std::uint64_t first, std::size_t count);
+std::vector<ValuePair> pairs_from(const Streams& streams, std::uint64_t first, std::size_t count);
 
 }  // namespace ulpscope::diff

@@ -33,7 +33,7 @@ struct Arithmetic {
   static constexpr Word magnitude = ~Word{0} >> 1;
 
   static Word mask(bool condition) { return Word{0} - Word{condition}; }
-  /// Of two words whose top bit is clear; AVX2 compares only signed 64-bit ones.
+  /// Both top bits must be clear, because AVX2 compares 64-bit words only as signed.
   static Word larger(Word x, Word y) {
     return static_cast<Word>(std::max(static_cast<Signed>(x), static_cast<Signed>(y)));
   }
@@ -41,7 +41,7 @@ struct Arithmetic {
 
   struct Pair {
     Word top;
-    Word finite;  // Masks, these two.
+    Word finite;  // This and `plain` are masks of all ones or all zeros.
     Word plain;
     Word distance;
   };
@@ -56,7 +56,8 @@ struct Arithmetic {
   }
 };
 
-/// The exponent of a conversion to float, which cannot round up once the second bit is cleared.
+/// The bit length of `distance`, read from the exponent of its conversion to float. Clearing the
+/// second bit keeps that conversion from rounding up.
 inline std::uint32_t level_of(std::uint32_t distance) {
   const auto leading =
       static_cast<std::int32_t>(std::min(distance & ~(distance >> 1), 0x7fffffffU));
@@ -77,7 +78,7 @@ template <class Word>
   Word abs = 0;
   Word rel = 0;
   Word scale = 0;
-  Word left = 0;
+  Word has_unmeasured = 0;
   for (std::size_t i = 0; i < in.count; ++i) {
     const auto pair = Math::pair(in.a[i], in.b[i], in.max_steps);
     const Word top =
@@ -87,14 +88,14 @@ template <class Word>
     abs = Math::larger(abs, std::bit_cast<Word>(gap) & pair.plain);
     rel = Math::larger(rel, std::bit_cast<Word>(gap / Math::value(top)) & pair.plain);
     scale = Math::larger(scale, top & pair.finite & Math::mask(pair.top != in.fill));
-    left |= ~pair.plain & (in.a[i] ^ in.b[i]);
+    has_unmeasured |= ~pair.plain & (in.a[i] ^ in.b[i]);
     levels[i] = static_cast<std::uint8_t>(level_of(pair.distance));
   }
-  return {distance, Math::value(abs), Math::value(rel), Math::value(scale), 0, left != 0};
+  return {distance, Math::value(abs), Math::value(rel), Math::value(scale), 0, has_unmeasured != 0};
 }
 
-/// The usual case, at less than half the cost: in binary32 or binary64, no pair is special or far
-/// apart. Empty if that turns out to be untrue.
+/// Measures binary32 or binary64 pairs at less than half the cost, on the assumption that none is
+/// special or far apart. Returns nothing if that turns out to be untrue.
 template <class Word>
 [[gnu::always_inline]] inline std::optional<SegmentTotals> measure_near_lanes(
     const Lanes<Word> in, std::uint8_t* __restrict levels) {
@@ -124,7 +125,7 @@ template <class Word>
   return SegmentTotals{distance, Math::value(abs), Math::value(rel), Math::value(scale)};
 }
 
-/// Tries the cheap way until it fails, in stretches, so that little work is thrown away.
+/// Uses `measure_near_lanes` until it fails, in short stretches so that little work is lost.
 template <class Word>
 [[gnu::always_inline]] inline SegmentTotals measure_stretches(const Lanes<Word> in,
                                                               std::uint8_t* levels) {
@@ -143,17 +144,18 @@ template <class Word>
               std::max(totals.rel, own.rel),
               std::max(totals.scale, own.scale),
               0,
-              totals.left || own.left};
+              totals.has_unmeasured || own.has_unmeasured};
   }
   return totals;
 }
 
 template <class Word>
-[[gnu::always_inline]] inline std::uint64_t count_failing(const Lanes<Word> in, const Gate gate) {
+[[gnu::always_inline]] inline std::uint64_t count_failing(const Lanes<Word> in,
+                                                          const Limits limits) {
   using Math = Arithmetic<Word>;
-  const auto steps = static_cast<Word>(std::min<Bits>(gate.steps, ~Word{0}));
+  const auto steps = static_cast<Word>(std::min<Bits>(limits.steps, ~Word{0}));
   Word failing = 0;
-  if (gate.abs < 0 && gate.rel < 0) {
+  if (limits.abs < 0 && limits.rel < 0) {
     for (std::size_t i = 0; i < in.count; ++i) {
       failing += Word{Math::pair(in.a[i], in.b[i], in.max_steps).distance > steps};
     }
@@ -164,20 +166,21 @@ template <class Word>
         Math::larger(in.a_values[i] & Math::magnitude, in.b_values[i] & Math::magnitude));
     const double gap = std::abs(double{Math::value(in.a_values[i])} - Math::value(in.b_values[i]));
     failing += Word{Math::pair(in.a[i], in.b[i], in.max_steps).distance > steps} &
-               Word{gap > gate.abs} & Word{gap / top > gate.rel};
+               Word{gap > limits.abs} & Word{gap / top > limits.rel};
   }
   return failing;
 }
 
 template <class Word>
-[[gnu::always_inline]] inline SegmentTotals measure_and_gate(const Lanes<Word> in, const Gate& gate,
-                                                             std::uint8_t* levels) {
+[[gnu::always_inline]] inline SegmentTotals measure_and_check(const Lanes<Word> in,
+                                                              const Limits& limits,
+                                                              std::uint8_t* levels) {
   auto totals = in.a == in.a_values ? measure_stretches(in, levels) : measure_lanes(in, levels);
   // The maxima may have been rounded to binary32.
   constexpr double margin = 1 + 0x1p-20;
-  if (gate.is_given && totals.distance > gate.steps && totals.abs * margin > gate.abs &&
-      totals.rel * margin > gate.rel) {
-    totals.failing = count_failing(in, gate);
+  if (limits.is_given && totals.distance > limits.steps && totals.abs * margin > limits.abs &&
+      totals.rel * margin > limits.rel) {
+    totals.failing = count_failing(in, limits);
   }
   return totals;
 }
@@ -199,20 +202,22 @@ using Single = std::uint32_t;
 using Double = std::uint64_t;
 
 ULPSCOPE_FOR_EACH_CPU SegmentTotals measure_single(const Single* a, const Single* b,
-                                                   std::size_t count, Single fill, const Gate& gate,
-                                                   std::uint8_t* levels) {
-  return measure_and_gate<Single>({a, b, a, b, count, Single{f32.max_steps}, fill}, gate, levels);
+                                                   std::size_t count, Single fill,
+                                                   const Limits& limits, std::uint8_t* levels) {
+  return measure_and_check<Single>({a, b, a, b, count, Single{f32.max_steps}, fill}, limits,
+                                   levels);
 }
 
 ULPSCOPE_FOR_EACH_CPU SegmentTotals measure_double(const Double* a, const Double* b,
-                                                   std::size_t count, Double fill, const Gate& gate,
-                                                   std::uint8_t* levels) {
-  return measure_and_gate<Double>({a, b, a, b, count, Double{f64.max_steps}, fill}, gate, levels);
+                                                   std::size_t count, Double fill,
+                                                   const Limits& limits, std::uint8_t* levels) {
+  return measure_and_check<Double>({a, b, a, b, count, Double{f64.max_steps}, fill}, limits,
+                                   levels);
 }
 
-ULPSCOPE_FOR_EACH_CPU SegmentTotals measure_narrow(const Lanes<Single>& in, const Gate& gate,
+ULPSCOPE_FOR_EACH_CPU SegmentTotals measure_narrow(const Lanes<Single>& in, const Limits& limits,
                                                    std::uint8_t* levels) {
-  return measure_and_gate(in, gate, levels);
+  return measure_and_check(in, limits, levels);
 }
 
 ULPSCOPE_FOR_EACH_CPU double scale_single(const Single* values, std::size_t count, Single fill) {
@@ -223,13 +228,13 @@ ULPSCOPE_FOR_EACH_CPU double scale_double(const Double* values, std::size_t coun
   return largest_magnitude(values, count, Double{f64.max_steps}, fill);
 }
 
-/// A narrow format's values, spread to 32 bits.
-struct Spread {
+/// A narrow format's values, widened to 32 bits.
+struct Widened {
   std::array<Single, segment_values> steps;
   std::array<Single, segment_values> values;
 
-  Spread(const Format& format, std::span<const Single> as_binary32, const std::byte* from,
-         std::size_t count) {
+  Widened(const Format& format, std::span<const Single> as_binary32, const std::byte* from,
+          std::size_t count) {
     if (format == tf32) {
       std::memcpy(values.data(), from, count * sizeof(Single));
       std::transform(values.begin(), values.begin() + count, steps.begin(), [](Single bits) {
@@ -253,7 +258,8 @@ struct Spread {
   }
 };
 
-/// Made once for each format, since a file may hold thousands of small arrays.
+/// Every value of a narrow format as binary32. The table is made once, since a file may hold
+/// thousands of small arrays.
 std::span<const Single> all_as_binary32(const Format& format) {
   static std::mutex filling;
   static std::map<std::string, std::vector<Single>> tables;
@@ -267,45 +273,47 @@ std::span<const Single> all_as_binary32(const Format& format) {
 
 }  // namespace
 
-SegmentMeter::SegmentMeter(const Format& format, const Gate& gate, Bits fill)
-    : format_(format), gate_(gate), fill_(format.is_integer() ? 0 : steps_from_zero(format, fill)) {
-  if (has_fast_way() && format.width <= 16) {
+SegmentComparer::SegmentComparer(const Format& format, const Limits& limits, Bits fill)
+    : format_(format),
+      limits_(limits),
+      fill_(format.is_integer() ? 0 : steps_from_zero(format, fill)) {
+  if (is_vectorised() && format.width <= 16) {
     as_binary32_ = all_as_binary32(format);
   }
 }
 
-SegmentTotals SegmentMeter::measure(const std::byte* a, const std::byte* b, std::size_t count,
-                                    std::uint8_t* levels) const {
+SegmentTotals SegmentComparer::measure(const std::byte* a, const std::byte* b, std::size_t count,
+                                       std::uint8_t* levels) const {
   SegmentTotals totals;
   if (format_ == f32) {
     totals = measure_single(reinterpret_cast<const Single*>(a), reinterpret_cast<const Single*>(b),
-                            count, static_cast<Single>(fill_), gate_, levels);
+                            count, static_cast<Single>(fill_), limits_, levels);
   } else if (format_ == f64) {
     totals = measure_double(reinterpret_cast<const Double*>(a), reinterpret_cast<const Double*>(b),
-                            count, static_cast<Double>(fill_), gate_, levels);
-  } else if (has_fast_way()) {
-    const Spread x(format_, as_binary32_, a, count);
-    const Spread y(format_, as_binary32_, b, count);
+                            count, static_cast<Double>(fill_), limits_, levels);
+  } else if (is_vectorised()) {
+    const Widened x(format_, as_binary32_, a, count);
+    const Widened y(format_, as_binary32_, b, count);
     totals =
         measure_narrow({x.steps.data(), y.steps.data(), x.values.data(), y.values.data(), count,
                         static_cast<Single>(format_.max_steps), static_cast<Single>(fill_)},
-                       gate_, levels);
+                       limits_, levels);
   }
-  if (!has_fast_way() || std::isinf(totals.abs)) {  // The subtraction overflowed.
+  if (!is_vectorised() || std::isinf(totals.abs)) {  // The subtraction overflowed.
     std::fill_n(levels, count, 0);
-    return {.scale = totals.scale, .left = true};
+    return {.scale = totals.scale, .has_unmeasured = true};
   }
   return totals;
 }
 
-double SegmentMeter::scale_of(const std::byte* values, std::size_t count) const {
+double SegmentComparer::scale_of(const std::byte* values, std::size_t count) const {
   if (format_ == f32) {
     return scale_single(reinterpret_cast<const Single*>(values), count, static_cast<Single>(fill_));
   }
   if (format_ == f64) {
     return scale_double(reinterpret_cast<const Double*>(values), count, static_cast<Double>(fill_));
   }
-  if (has_fast_way()) {
+  if (is_vectorised()) {
     std::array<std::uint8_t, segment_values> unused{};
     return measure(values, values, count, unused.data()).scale;
   }

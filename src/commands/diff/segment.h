@@ -11,32 +11,32 @@ namespace ulpscope::diff {
 inline constexpr std::size_t segment_values = 4096;
 
 struct SegmentTotals {
-  Bits distance = 0;  // The largest, as are the next three.
+  Bits distance = 0;  // This and the next three are maxima.
   double abs = 0;
   double rel = 0;
   double scale = 0;
-  std::uint64_t failing = 0;  // Counted only where a tolerance is given.
-  bool left = false;          // Some pairs differ and were not measured.
+  std::uint64_t failing = 0;    // Counted only where a tolerance is given.
+  bool has_unmeasured = false;  // Some pairs differ and were not measured.
 };
 
-class SegmentMeter {
+class SegmentComparer {
  public:
-  /// Magnitudes equal to that of `fill` set no scale.
-  SegmentMeter(const Format& format, const Gate& gate, Bits fill);
+  /// Values with the magnitude of `fill` do not count toward the scale.
+  SegmentComparer(const Format& format, const Limits& limits, Bits fill);
 
   /// Sets each of `levels` to the bit length of a plain pair's distance, and the others to 0.
   /// Integers and formats wider than binary64 have no plain pairs, and `scale` is left 0.
   SegmentTotals measure(const std::byte* a, const std::byte* b, std::size_t count,
                         std::uint8_t* levels) const;
 
-  /// For a segment that is the same on both sides.
+  /// The largest finite magnitude, for a segment that is the same on both sides.
   double scale_of(const std::byte* values, std::size_t count) const;
 
-  bool has_fast_way() const { return !format_.is_integer() && format_.width <= 64; }
+  bool is_vectorised() const { return !format_.is_integer() && format_.width <= 64; }
 
  private:
   const Format& format_;
-  Gate gate_;
+  Limits limits_;
   Bits fill_;
   std::span<const std::uint32_t> as_binary32_;  // Of each encoding, in a format of up to 16 bits.
 };

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <set>
+
+#include "src/commands/diff/diff.h"
+
+namespace ulpscope::diff {
+
+/// Whether any of the globs matches `name`, or is spelt exactly like it.
+bool matches_any(const std::vector<std::string>& globs, const std::string& name);
+
+/// Applies the options that name variables: --only, --skip and the limits. It remembers which of
+/// their patterns have matched.
+class Selection {
+ public:
+  explicit Selection(const DiffOptions& options) : options_(options) {}
+
+  /// Removes the variables that are not to be compared.
+  void apply_to(ArrayFile& file);
+
+  /// An attribute is chosen and skipped together with its `owner`, which may be empty.
+  bool wants_annotation(const std::string& name, const std::string& owner);
+
+  /// Whether --only asks for an annotation of the file itself, such as its title.
+  bool names_an_annotation() const;
+
+  /// A limit that names the variable replaces the general limit of the same kind.
+  Tolerance tolerance_for(const std::string& name);
+
+  /// One problem for each pattern that has matched nothing, so that a mistyped name cannot loosen
+  /// or narrow the comparison unnoticed.
+  std::vector<DiffProblem> unused_patterns() const;
+
+ private:
+  bool record_match(const std::string& pattern, const std::string& name);
+  bool is_chosen(const std::string& name);
+
+  const DiffOptions& options_;
+  std::set<std::string> names_;
+  std::set<std::string> used_patterns_;
+};
+
+}  // namespace ulpscope::diff
