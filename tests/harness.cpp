@@ -5,7 +5,7 @@
 
 #include <csignal>
 
-#include "src/commands/common/findings.h"
+#include "src/commands/common/result_words.h"
 #include "support/error.h"
 #include "support/text.h"
 

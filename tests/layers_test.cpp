@@ -160,6 +160,7 @@ Strings heavy_headers(const Tree& tree) {
                                            "reference/precise.h",
                                            "reference/special_functions.h",
                                            "src/output/json_fields.h",
+                                           "src/commands/check/record/record_fields.h",
                                            "src/commands/common/record_fields.h",
                                            "src/commands/common/study_fields.h"};
         return file.ends_with(".h") && !exempt.contains(file);
@@ -204,7 +205,7 @@ TEST(Layers, EveryFolderOfTheTableIsThere) {
 }
 
 TEST(Layers, AnIncludeUpwardOrSidewaysOrFromAnUnlistedFolderIsCaught) {
-  for (const auto& [file, name] : {std::pair{"src/judge/judge.cpp", "src/commands/common/record.h"},
+  for (const auto& [file, name] : {std::pair{"src/judge/judge.cpp", "src/commands/common/result.h"},
                                    {"src/commands/sweep/sweep.cpp", "src/commands/check/check.h"},
                                    {"src/commands/sweep/sweep.cpp", "src/program/ir/machine.h"},
                                    {"reference/format.cpp", "../support/text.h"},

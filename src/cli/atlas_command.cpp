@@ -16,7 +16,7 @@ ExitStatus run(atlas::AtlasOptions options, const Outputs& outputs) {
   Progress& progress = current_context().progress;
   const auto [record, shortfalls] = run_atlas(options, progress);
   write_outputs(record, shortfalls, outputs);
-  tell(record_as_text(record, outputs.detail), outputs.files());
+  tell(text_of(record, outputs.detail), outputs.files());
   return conclude(shortfalls, has_finding(record));
 }
 

@@ -15,7 +15,7 @@ ExitStatus run(const audit::AuditOptions& options, const Outputs& outputs) {
   Progress& progress = current_context().progress;
   const auto outcome = run_audit(options, progress);
   write_outputs(outcome.record, outcome.shortfalls, outputs);
-  auto text = record_as_text(outcome.record, outputs.detail);
+  auto text = text_of(outcome.record, outputs.detail);
   if (!outcome.reproducer.empty() && save_output(options.reproducer, outcome.reproducer)) {
     text += "The reproducer is in " + options.reproducer + ".\n";
   } else if (outcome.reproducer.empty() && !options.reproducer.empty()) {

@@ -2,7 +2,6 @@
 
 #include "src/cli/outputs.h"
 #include "src/commands/check/check.h"
-#include "src/commands/check/record/check_report.h"
 #include "src/commands/check/studies/reduction_study.h"
 #include "src/commands/check/studies/user_matrices.h"
 #include "src/targets/named_targets.h"
@@ -14,9 +13,11 @@ namespace ulpscope {
 namespace {
 
 /// `study` stays empty unless one of them is given.
-void add_study_options(Options& options, std::optional<StudyRequest>& study) {
+void add_study_options(Options& options, std::optional<check::StudyRequest>& study) {
   using enum Option::Takes;
-  const auto given = [&study]() -> StudyRequest& { return study ? *study : study.emplace(); };
+  const auto given = [&study]() -> check::StudyRequest& {
+    return study ? *study : study.emplace();
+  };
   const auto add_list = [&](const char* name, auto list, const char* description) -> Option& {
     return options.add({name, comma_list, "NAME,", description,
                         [=](const std::string& text) { (given().*list).push_back(text); }});
@@ -27,14 +28,15 @@ void add_study_options(Options& options, std::optional<StudyRequest>& study) {
                    given().*count = whole_number_in(name, text, least, most);
                  }});
   };
-  add_list("--accumulator", &StudyRequest::accumulators, "mma: f32, f16, f64 or i32 (default: all)")
+  add_list("--accumulator", &check::StudyRequest::accumulators,
+           "mma: f32, f16, f64 or i32 (default: all)")
       .offer(among("f32 f16 f64 i32"));
-  add_list("--instruction", &StudyRequest::instructions,
+  add_list("--instruction", &check::StudyRequest::instructions,
            "mma: mma.sync, wgmma or tcgen05; add .satfinite for clamping\nintegers (default: all)")
       .offer(among("mma.sync wgmma tcgen05"));
-  add_count("--cases", &StudyRequest::cases, 1, std::uint64_t{1} << 48,
+  add_count("--cases", &check::StudyRequest::cases, 1, std::uint64_t{1} << 48,
             "mma: dot products for each form (default: 16,384 at level 1)");
-  add_count("--size", &StudyRequest::size, 1, 4096,
+  add_count("--size", &check::StudyRequest::size, 1, 4096,
             "matmul on cublas and the models: rows of the square matrices\n(default 256)");
   options.add({"--matrices", several, "FILE FILE",
                "matmul on cublas and the models: your own two, each FILE or FILE:NAME",
@@ -42,7 +44,7 @@ void add_study_options(Options& options, std::optional<StudyRequest>& study) {
                  auto& matrices = given().matrices;
                  (matrices ? *matrices : matrices.emplace()).push_back(text);
                }});
-  add_list("--method", &StudyRequest::methods, "sum, dot: ways of adding (default: all)")
+  add_list("--method", &check::StudyRequest::methods, "sum, dot: ways of adding (default: all)")
       .offer(method_choices);
   const auto store_condition = [=](const std::string& text) {
     const double condition = amount_in("--condition", text);
@@ -53,28 +55,29 @@ void add_study_options(Options& options, std::optional<StudyRequest>& study) {
   };
   options.add({"--condition", comma_list, "X,", "sum, dot: sum |x| / |sum x| (default 1e4)",
                store_condition});
-  add_count("--terms", &StudyRequest::terms, 1, most_terms, "sum, dot: length (default 1,048,576)");
-  add_count("--repeat", &StudyRequest::repeat, 2, 100000,
+  add_count("--terms", &check::StudyRequest::terms, 1, check::most_terms,
+            "sum, dot: length (default 1,048,576)");
+  add_count("--repeat", &check::StudyRequest::repeat, 2, 100000,
             "sum, dot: runs in each of four launch shapes (default 5)");
 }
 
-ExitStatus run(const CheckOptions& options, const Outputs& outputs) {
+ExitStatus run(const check::CheckOptions& options, const Outputs& outputs) {
   auto inputs = options.request.vectors;
   inputs.push_back(options.baseline);
   inputs.push_back(config_for(options.request.targets, options.request.config).value_or(""));
   if (const auto& study = options.request.study; study && study->matrices) {
-    std::ranges::transform(*study->matrices, std::back_inserter(inputs), file_of_matrix);
+    std::ranges::transform(*study->matrices, std::back_inserter(inputs), check::file_of_matrix);
   }
   check_destinations(outputs.files(), inputs);
   Progress& progress = current_context().progress;
-  const auto outcome = run_check(options, progress);
+  const auto outcome = check::run_check(options, progress);
   return deliver(outcome, outputs);
 }
 
 }  // namespace
 
 Command check_command() {
-  const auto given = std::make_shared<std::pair<CheckOptions, Outputs>>();
+  const auto given = std::make_shared<std::pair<check::CheckOptions, Outputs>>();
   auto& [check, outputs] = *given;
   Command command{"check",
                   "Find where each target leaves IEEE 754, and where CPU and GPU disagree"};

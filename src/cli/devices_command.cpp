@@ -12,7 +12,7 @@ namespace {
 ExitStatus report(const devices::DevicesOutcome& outcome, const Outputs& outputs) {
   const auto& record = outcome.record;
   write_outputs(record, outcome.shortfalls, outputs);
-  tell(record_as_text(record, outputs.detail), outputs.files());
+  tell(text_of(record, outputs.detail), outputs.files());
   const ExitStatus status = conclude(outcome.shortfalls, false);
   return has_finding(record) ? found_something : status;
 }

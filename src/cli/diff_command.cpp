@@ -112,7 +112,7 @@ ExitStatus run(const diff::DiffOptions& options, const Outputs& outputs) {
   const auto& record = outcome.record;
   write_outputs(record, outcome.shortfalls, outputs);
   if (!record.results.empty() || outcome.shortfalls.size() < record.problems.size()) {
-    tell(record_as_text(record, outputs.detail), outputs.files());
+    tell(text_of(record, outputs.detail), outputs.files());
   }
   return conclude(outcome.shortfalls, has_finding(record));
 }

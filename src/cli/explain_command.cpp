@@ -19,7 +19,7 @@ ExitStatus run(const explain::ExplainRequest& request, const Outputs& outputs) {
   const auto record = explain::run(request);
   const auto shortfalls = shortfalls_of(record.skipped);
   write_outputs(record, shortfalls, outputs);
-  tell(record_as_text(record, outputs.detail), outputs.files());
+  tell(text_of(record, outputs.detail), outputs.files());
   return conclude(shortfalls, has_finding(record));
 }
 

@@ -8,8 +8,9 @@
 
 #include "device/cache.h"
 #include "device/host/loaded_code.h"
-#include "src/commands/common/page_parts.h"
+#include "src/commands/common/circumstances.h"
 #include "src/output/junit_suite.h"
+#include "src/output/phrases.h"
 #include "src/targets/choice.h"
 #include "support/context.h"
 #include "support/error.h"
@@ -150,13 +151,14 @@ void write_failure_as_junit(const std::string& reason) {
 
 Document with_shortfalls(Document document, const std::vector<std::string>& shortfalls) {
   if (!shortfalls.empty()) {
-    for (Statement& finding : document.findings) {
-      finding.tone = finding.tone == Tone::good ? Tone::plain : finding.tone;
+    for (auto* statements : {&document.verdict, &document.findings}) {
+      for (Statement& statement : *statements) {
+        statement.tone = statement.tone == Tone::good ? Tone::plain : statement.tone;
+      }
     }
-    document.findings.insert(
-        document.findings.begin(),
-        {Tone::bad,
-         as_sentence("Not everything that was asked for was done: " + join(shortfalls, "; "))});
+    document.verdict.insert(document.verdict.begin(),
+                            {Tone::bad, as_sentence("Not everything that was asked for was done: " +
+                                                    join(shortfalls, "; "))});
   }
   return document;
 }

@@ -1,7 +1,8 @@
 #pragma once
 
 #include "src/cli/commands.h"
-#include "src/commands/common/runs.h"
+#include "src/output/document.h"
+#include "src/output/json.h"
 #include "src/output/not_done.h"
 #include "support/context.h"
 #include "support/files.h"
@@ -75,12 +76,22 @@ void write_outputs(const AnyRecord& record, const std::vector<std::string>& shor
   }
 }
 
+/// The report for the terminal.
+template <class AnyRecord>
+std::string text_of(const AnyRecord& record, bool detail) {
+  if constexpr (requires { record_as_text(record, detail); }) {
+    return record_as_text(record, detail);
+  } else {
+    return as_text(document_of(record), detail);
+  }
+}
+
 template <class Outcome>
 ExitStatus deliver(const Outcome& outcome, const Outputs& outputs) {
   const auto& record = outcome.record;
   write_outputs(record, outcome.shortfalls, outputs);
   if (!record.results.empty() || record.request.targets.empty()) {
-    tell(record_as_text(record, outputs.detail), outputs.files());
+    tell(text_of(record, outputs.detail), outputs.files());
   }
   return conclude(outcome.shortfalls, has_finding(record));
 }

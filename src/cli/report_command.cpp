@@ -1,7 +1,6 @@
 #include <algorithm>
 
 #include "src/cli/outputs.h"
-#include "src/commands/check/record/check_report.h"
 #include "src/commands/report/report.h"
 #include "support/error.h"
 
@@ -27,7 +26,7 @@ ExitStatus run(const ReportOptions& options) {
     std::visit(
         [&](const auto& record) {
           write_outputs(record, report.runs.front().shortfalls, outputs);
-          tell(record_as_text(record, outputs.detail), outputs.files());
+          tell(text_of(record, outputs.detail), outputs.files());
         },
         report.runs.front().record);
   } else if (!outputs.junit.empty() || !outputs.csv.empty()) {
@@ -38,7 +37,7 @@ ExitStatus run(const ReportOptions& options) {
       save_record(outputs.json, record_as_json(report));
     }
     write_document(document, outputs);
-    tell(as_text(document), outputs.files());
+    tell(as_text(document, outputs.detail), outputs.files());
   }
   const auto status =
       conclude(shortfalls, std::ranges::any_of(report.runs, [](const report::SavedRun& saved) {

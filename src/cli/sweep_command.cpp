@@ -25,7 +25,7 @@ ExitStatus run(const sweep::SweepOptions& options, const Outputs& outputs) {
   Progress& progress = current_context().progress;
   const auto outcome = run_sweep(options, progress);
   if (options.shard && !outcome.record.request.targets.empty()) {
-    tell(record_as_text(outcome.record, false), outputs.files());
+    tell(text_of(outcome.record, false), outputs.files());
   }
   return outcome.is_for_another_rank ? nothing_found : deliver(outcome, outputs);
 }

@@ -1,10 +1,7 @@
-#include <fmt/core.h>
 #include <unistd.h>
 
 #include "src/cli/outputs.h"
-#include "src/commands/common/findings.h"
 #include "src/commands/vectors/write_vectors.h"
-#include "src/output/layout.h"
 #include "src/targets/named_targets.h"
 #include "support/streams.h"
 #include "vectors/generator.h"
@@ -18,15 +15,9 @@ ExitStatus run(const vectors::VectorsOptions& options, const Outputs& outputs) {
   Progress& progress = current_context().progress;
   const auto record = write_vectors(options, progress);
   const std::vector<std::string> shortfalls(record.interrupted ? 1 : 0, "interrupted");
-  if (!outputs.json.empty()) {
-    save_record(outputs.json, json_with_not_done(record_as_json(record), shortfalls));
-  }
+  write_outputs(record, shortfalls, outputs);
   if (stream_named(options.output) != STDOUT_FILENO) {
-    tell(fmt::format("{}: {}{} of {} with results from {}{}\n", options.output,
-                     record.exhaustive ? "all " : "", counted(record.cases, "case"),
-                     describe_subject(record.op, record.format, record.rounding), options.target,
-                     record.interrupted ? "; interrupted" : ""),
-         {outputs.json});
+    tell(text_of(record, false), {outputs.json});
   }
   return conclude(shortfalls, false);
 }

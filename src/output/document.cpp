@@ -2,43 +2,15 @@
 
 #include <algorithm>
 
-#include "src/commands/common/replay.h"
-#include "src/output/layout.h"
-#include "support/text.h"
-
 namespace ulpscope {
-namespace {
 
-std::string text_of(const Sheet& sheet) {
-  auto alignments = sheet.alignments;
-  std::ranges::replace(alignments, 'c', '<');
-  const bool is_wide = alignments.size() > 8;
-  Table table(alignments, is_wide ? 1 : 2);
-  // Names take two lines, except in the columns of words.
-  std::vector<std::string> upper(alignments.size());
-  auto lower = sheet.header;
-  for (std::size_t column = 0; column < upper.size(); ++column) {
-    if (const auto space = lower[column].rfind(' ');
-        space != std::string::npos && alignments[column] != '<') {
-      upper[column] = lower[column].substr(0, space);
-      lower[column].erase(0, space + 1);
-    }
-  }
-  if (!join(upper, "").empty()) {
-    table.add(upper);
-  }
-  table.add(lower);
-  for (const auto& row : sheet.rows) {
-    std::vector<std::string> cells(row.size());
-    std::ranges::transform(row, cells.begin(),
-                           [](const Cell& cell) { return cell.text == "·" ? "." : cell.text; });
-    cells.front().insert(0, row.size() > 1 && sheet.rows.front().size() == 1 ? "  " : "");
-    table.add(cells);
-  }
-  return table.text() + (sheet.note.empty() ? "" : wrapped(sheet.note, "", ""));
-}
-
-}  // namespace
+Blocks::Blocks() = default;
+Blocks::Blocks(std::vector<Block> blocks) : vector(std::move(blocks)) {}
+Blocks::Blocks(const Blocks& other) = default;
+Blocks::Blocks(Blocks&& other) noexcept = default;
+Blocks& Blocks::operator=(const Blocks& other) = default;
+Blocks& Blocks::operator=(Blocks&& other) noexcept = default;
+Blocks::~Blocks() = default;
 
 void Sheet::head(const std::string& heading) {
   const auto last =
@@ -48,22 +20,46 @@ void Sheet::head(const std::string& heading) {
   }
 }
 
-std::string as_text(const Document& document) {
-  auto text = wrapped(document.title) + "\n";
-  for (const auto& [tone, sentence, card] : document.findings) {
-    text += wrapped(sentence, tone == Tone::bad ? "! " : "- ") +
-            (card && !card->command.empty() ? replay_line(card->command, 2) : "");
-  }
-  for (const Section& section : document.sections) {
-    for (const Block& block : section.blocks) {
-      if (const auto* sheet = std::get_if<Sheet>(&block);
-          sheet != nullptr && section.shown == Section::Shown::open) {
-        text +=
-            "\n" + (sheet->title.empty() ? section.title : sheet->title) + "\n" + text_of(*sheet);
+void Sheet::drop_empty_columns() {
+  for (auto column = std::ssize(alignments) - 1; column > 0; --column) {
+    const auto is_empty = [&](const std::vector<Cell>& row) {
+      return column >= std::ssize(row) || row.begin()[column].text.empty();
+    };
+    const auto drop_from = [&](auto& items) {
+      if (column < std::ssize(items)) {
+        items.erase(items.begin() + column);
       }
+    };
+    if (std::ranges::all_of(rows, is_empty)) {
+      drop_from(alignments);
+      drop_from(header);
+      drop_from(short_header);
+      std::ranges::for_each(rows, drop_from);
     }
   }
-  return text;
+}
+
+std::vector<Block> Section::all_blocks() const {
+  std::vector<Block> all(blocks.begin(), blocks.end());
+  if (make_blocks) {
+    for (Block& block : make_blocks()) {
+      all.push_back(std::move(block));
+    }
+  }
+  return all;
+}
+
+Statement with_list(Statement statement, std::vector<Statement> items, std::size_t most) {
+  Section list{"", {}, Shown::open, most};
+  for (Statement& item : items) {
+    list.blocks.emplace_back(std::move(item));
+  }
+  statement.evidence.emplace_back(std::move(list));
+  return statement;
+}
+
+Section deferred(std::string title, Shown shown, std::function<std::vector<Block>()> make_blocks) {
+  return {std::move(title), {}, shown, no_limit, std::move(make_blocks)};
 }
 
 }  // namespace ulpscope

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+#include <limits>
 #include <optional>
 #include <string>
 #include <variant>
@@ -8,31 +10,63 @@
 #include "reference/format.h"
 #include "src/output/plot.h"
 
-// A report, apart from the form that it is written in. Every string is plain text.
+// A command describes its result once, as a Document, and each writer gives that its own form.
+// Every string is plain text. The functions in a document may refer to the record that it was made
+// from, so the record must outlive it.
 namespace ulpscope {
 
 enum class Tone : std::uint8_t { plain, quiet, good, notable, bad };
 
-/// One encoding, field by field.
+/// How prominent a section or a statement is. Only a section with a title can be folded.
+enum class Shown : std::uint8_t {
+  open,        // In every form.
+  detail,      // Open on a page. The terminal needs --detail.
+  folded,      // Folded on a page. The terminal needs --detail.
+  on_request,  // Folded on a page, and not printed. The terminal and Markdown need --detail.
+  unabridged,  // Too long for a page. The terminal and Markdown need --detail.
+  page_only,   // Folded on a page, and never in the terminal.
+  brief,       // Only in the terminal without --detail, where it stands in for what is left out.
+};
+
+inline constexpr std::size_t no_limit = std::numeric_limits<std::size_t>::max();
+
+struct Block;
+
+/// Blocks hold blocks, so these members can be defined only once Block is complete.
+struct Blocks : std::vector<Block> {
+  using vector::vector;
+  Blocks();
+  Blocks(std::vector<Block> blocks);
+  Blocks(const Blocks& other);
+  Blocks(Blocks&& other) noexcept;
+  Blocks& operator=(const Blocks& other);
+  Blocks& operator=(Blocks&& other) noexcept;
+  ~Blocks();
+};
+
+/// One encoding. A page shows it field by field, and the terminal in hex and in decimal.
 struct BitRow {
   std::string label;
   const Format* format;  // Null if this version does not know it.
   std::string bits;
-  std::string against{};  // The bits that differ from these are marked.
+  std::string against{};  // A page marks the bits that differ from these.
+  std::string remark{};
 };
 
-/// A witness.
+/// An example with its bits and the command that reproduces it. Any of the members may be empty.
 struct Card {
   std::string title;
   std::vector<std::string> sentences{};
   std::vector<BitRow> rows{};
-  std::string command{};
+  std::string command{};  // Never wrapped, so that it can be pasted.
 };
 
 struct Statement {
   Tone tone;
   std::string text;
-  std::optional<Card> card{};
+  std::optional<Card> card{};     // A page folds it, and the terminal shows only its command.
+  Blocks evidence{};  // Indented below the text.
+  Shown shown = Shown::open;
 };
 
 struct Cell {
@@ -41,67 +75,99 @@ struct Cell {
 
   std::string text;
   Tone tone = Tone::plain;
-  std::string meaning{};      // Of a symbol, in words.
-  std::vector<Card> cards{};  // What a click opens.
+  std::string meaning{};                       // Of a symbol, in words.
+  std::function<std::vector<Card>()> cards{};  // Makes what a click on the page opens.
 };
 
+/// A table. One without rows is left out. To fit the screen, the terminal breaks the names of the
+/// columns in two, and then wraps the widest column of words.
 struct Sheet {
   std::string title;
-  std::string alignments;  // For each column '<', '^', '>', or 'c' for code.
-  std::vector<std::string> header;
+  std::string alignments;                 // For each column '<', '^', '>', or 'c' for code.
+  std::vector<std::string> header{};      // Empty if the columns need no names.
   std::vector<std::vector<Cell>> rows{};  // A row of one cell heads those below it.
   std::string note{};
+  std::size_t most_rows = no_limit;         // In the terminal without --detail.
+  std::vector<std::string> short_header{};  // For the terminal. A newline breaks a name.
 
   /// Adds `heading` unless the last rows already stand under it.
   void head(const std::string& heading);
+
+  /// Removes the columns in which no row has any text.
+  void drop_empty_columns();
+};
+
+struct Fact {
+  Fact(std::string its_label, std::string its_text, std::string its_command = "")
+      : label(std::move(its_label)), text(std::move(its_text)), command(std::move(its_command)) {}
+
+  std::string label;
+  std::string text;
+  std::string command;
 };
 
 struct FactList {
   std::string title;
-  std::vector<std::pair<std::string, std::string>> facts{};
-  bool is_code = false;
+  std::vector<Fact> facts{};
+  bool is_code = false;  // If so, the texts keep their spaces and are not wrapped.
 };
 
 struct SourceLine {
   std::size_t number;
   std::string text;
   std::vector<Statement> notes{};
+  std::size_t column = 0;  // The place to point at, counted from 1.
 };
 
+/// Lines of one source file.
 struct Listing {
-  std::string title;
+  std::string file;
   std::vector<SourceLine> lines{};
 };
 
-using Block = std::variant<Statement, Card, Sheet, FactList, Listing, Plot>;
-
+/// Sections nest. One without a title only groups its blocks, to give them a prominence or a limit.
+/// A writer leaves out a section in which it has nothing to show.
 struct Section {
-  enum class Shown : std::uint8_t {
-    open,
-    folded,
-    on_request,  // Too long to print, or to put in Markdown unasked.
-  };
-
   std::string title;
-  std::vector<Block> blocks{};
+  Blocks blocks{};
   Shown shown = Shown::open;
+  /// Without --detail, the terminal shows this many blocks and counts the rest. A page folds them.
+  std::size_t most_blocks = no_limit;
+  /// Makes further blocks, and is called only by a writer that shows the section.
+  std::function<std::vector<Block>()> make_blocks{};
+
+  std::vector<Block> all_blocks() const;
 };
 
+struct Block : std::variant<Statement, Card, Sheet, FactList, Listing, Plot, Section> {
+  using variant::variant;
+};
+
+/// A section whose blocks take time to make, such as plots or a row for each of many results.
+Section deferred(std::string title, Shown shown, std::function<std::vector<Block>()> make_blocks);
+
+/// `statement` with `items` listed below it. The terminal needs --detail for those after `most`.
+Statement with_list(Statement statement, std::vector<Statement> items, std::size_t most = no_limit);
+
+/// A page is read from its top: title, subtitle, scope, verdict, findings, sections. A terminal is
+/// left showing its last lines, so there the order is scope, sections, findings, verdict.
 struct Document {
-  std::string title;
+  std::string title;  // Of a page, like the subtitle.
   std::string subtitle{};
   std::vector<Statement> findings{};
   std::vector<Section> sections{};
+  std::vector<std::string> scope{};  // Lines that say what was run or compared.
+  std::vector<Statement> verdict{};
 };
+
+/// Without the plots, and within 100 columns except for commands and code.
+std::string as_text(const Document& document, bool detail);
 
 /// One file that needs nothing else.
 std::string as_html(const Document& document);
 
 /// Without the plots.
 std::string as_markdown(const Document& document, bool detail);
-
-/// The findings and tables of the open sections, for a terminal.
-std::string as_text(const Document& document);
 
 /// A file name and an SVG image for each plot.
 std::vector<std::pair<std::string, std::string>> as_images(const Document& document);

@@ -1,6 +1,8 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
+#include <span>
 
 #include "src/output/assets.h"
 #include "src/output/bit_fields.h"
@@ -34,6 +36,20 @@ std::string marked_bits(const SpeltRow& row) {
   return text;
 }
 
+std::string command_box(const std::string& command) {
+  return command.empty() ? "" : R"(<div class="command">)" + element("code", command) + "</div>";
+}
+
+std::string marked_source(const SourceLine& line) {
+  const auto& text = line.text;
+  if (line.column == 0 || line.column > text.size()) {
+    return markup_text(text);
+  }
+  const auto at = line.column - 1;
+  return markup_text(text.substr(0, at)) + element("mark", text.substr(at, 1)) +
+         markup_text(text.substr(at + 1));
+}
+
 std::string card_body(const Card& card) {
   std::string text;
   for (const auto& sentence : card.sentences) {
@@ -44,11 +60,9 @@ std::string card_body(const Card& card) {
     text += fmt::format(
         R"(<div class="bits"><span>{}</span><code>{}</code><span><b>{}</b> {}</span></div>)",
         markup_text(row.label), marked_bits(shown), markup_text(shown.value),
-        markup_text(row.bits));
+        markup_text(row.remark.empty() ? row.bits : row.bits + "  " + row.remark));
   }
-  return card.command.empty()
-             ? text
-             : text + R"(<div class="command">)" + element("code", card.command) + "</div>";
+  return text + command_box(card.command);
 }
 
 /// The data that the script needs to zoom and to read off bins.
@@ -74,10 +88,15 @@ std::string zoom_data(const Plot& plot) {
   return text;
 }
 
-class Writer {
+bool is_on_page(Shown shown) { return shown != Shown::brief && shown != Shown::unabridged; }
+
+class HtmlWriter {
  public:
-  std::string operator()(const Statement& statement) const {
-    auto text = element("p", statement.text);
+  std::string operator()(const Statement& statement) {
+    if (!is_on_page(statement.shown)) {
+      return "";
+    }
+    auto text = element("p", statement.text) + written(statement.evidence);
     if (statement.card) {
       text += fmt::format(
           R"(<details class="witness"><summary>{}</summary><div class="card">{}</div></details>)",
@@ -92,7 +111,10 @@ class Writer {
   }
 
   std::string operator()(const Sheet& sheet) {
-    std::string text = "<thead><tr>";
+    if (sheet.rows.empty()) {
+      return "";
+    }
+    std::string text = sheet.header.empty() ? "" : "<thead><tr>";
     for (std::size_t column = 0; column < sheet.header.size(); ++column) {
       text += fmt::format(R"(<th scope="col" class="{}">{})", alignment_of(sheet, column),
                           markup_text(sheet.header[column]));
@@ -101,7 +123,7 @@ class Writer {
     for (const auto& row : sheet.rows) {
       if (row.size() == 1) {
         text += fmt::format("<tr class=\"group\"><th colspan=\"{}\"><span>{}</span>\n",
-                            sheet.header.size(), markup_text(row[0].text));
+                            sheet.alignments.size(), markup_text(row[0].text));
         continue;
       }
       text += "<tr>";
@@ -121,27 +143,52 @@ class Writer {
   }
 
   std::string operator()(const FactList& list) const {
+    if (list.facts.empty()) {
+      return "";
+    }
     std::string text;
-    for (const auto& [label, fact] : list.facts) {
-      text += fmt::format("<dt>{}<dd>{}", markup_text(label), markup_text(fact));
+    for (const auto& [label, fact, command] : list.facts) {
+      text += fmt::format("<dt>{}<dd>{}{}", markup_text(label), markup_text(fact),
+                          command_box(command));
     }
     return fmt::format("{}<dl{}>{}</dl>\n", element("h3", list.title),
                        list.is_code ? R"( class="code")" : "", text);
   }
 
-  std::string operator()(const Listing& listing) const {
+  std::string operator()(const Listing& listing) {
     std::string text;
     for (std::size_t index = 0; index < listing.lines.size(); ++index) {
-      const auto& [number, line, notes] = listing.lines[index];
-      const bool follows_gap = index > 0 && number != listing.lines[index - 1].number + 1;
+      const SourceLine& line = listing.lines[index];
+      const bool follows_gap = index > 0 && line.number != listing.lines[index - 1].number + 1;
       text += fmt::format("<div class=\"source{}{}\"><span>{}</span><code>{}</code></div>\n",
-                          notes.empty() ? "" : " noted", follows_gap ? " gap" : "", number,
-                          markup_text(line));
-      for (const Statement& note : notes) {
+                          line.notes.empty() ? "" : " noted", follows_gap ? " gap" : "",
+                          line.number, marked_source(line));
+      for (const Statement& note : line.notes) {
         text += (*this)(note);
       }
     }
-    return element("h3", listing.title) + "<div class=\"listing\">" + text + "</div>\n";
+    return element("h3", listing.file) + "<div class=\"listing\">" + text + "</div>\n";
+  }
+
+  std::string operator()(const Section& section) {
+    if (!is_on_page(section.shown)) {
+      return "";
+    }
+    const bool is_inner = depth_ > 0;
+    depth_ += section.title.empty() ? 0 : 1;
+    auto contents = contents_of(section);
+    depth_ -= section.title.empty() ? 0 : 1;
+    if (contents.empty() || section.title.empty()) {
+      return contents;
+    }
+    const auto heading = element(is_inner ? "h3" : "h2", section.title);
+    if (section.shown == Shown::open || section.shown == Shown::detail) {
+      return fmt::format("<section{}>{}\n{}</section>\n", is_inner ? R"( class="inner")" : "",
+                         heading, contents);
+    }
+    return fmt::format("<details class=\"section{}{}\"><summary>{}</summary>\n{}</details>\n",
+                       is_inner ? " inner" : "", section.shown == Shown::on_request ? " long" : "",
+                       heading, contents);
   }
 
   std::string operator()(const Plot& plot) const {
@@ -165,21 +212,51 @@ class Writer {
 
  private:
   static std::string alignment_of(const Sheet& sheet, std::size_t column) {
-    const char alignment = sheet.alignments.at(column);
-    return alignment == '>' ? "r" : alignment == '^' ? "m" : alignment == 'c' ? "code" : "l";
+    switch (sheet.alignments.at(column)) {
+      case '>':
+        return "r";
+      case '^':
+        return "m";
+      case 'c':
+        return "code";
+      default:
+        return "l";
+    }
+  }
+
+  std::string written(std::span<const Block> blocks) {
+    std::string text;
+    for (const Block& block : blocks) {
+      text += std::visit(*this, block);
+    }
+    return text;
+  }
+
+  std::string contents_of(const Section& section) {
+    constexpr std::size_t fewest_shown = 8;  // A page has more room than a terminal.
+    const auto blocks = section.all_blocks();
+    const auto count = std::min(blocks.size(), std::max(section.most_blocks, fewest_shown));
+    auto text = written(std::span(blocks).first(count));
+    if (count < blocks.size()) {
+      text += fmt::format("<details class=\"more\"><summary>{} more</summary>\n{}</details>\n",
+                          with_commas(blocks.size() - count),
+                          written(std::span(blocks).subspan(count)));
+    }
+    return text;
   }
 
   std::string contents_of(const Cell& cell) {
     const auto meaning = cell.meaning.empty() ? ""
                                               : fmt::format(R"( title="{0}" aria-label="{0}")",
                                                             markup_text(cell.meaning));
-    if (cell.cards.empty()) {
+    const auto cards = cell.cards ? cell.cards() : std::vector<Card>{};
+    if (cards.empty()) {
       return meaning.empty()
                  ? markup_text(cell.text)
                  : fmt::format(R"(<span role="img"{}>{}</span>)", meaning, markup_text(cell.text));
     }
     popups_ += fmt::format(R"(<div class="popup" id="w{}">)", ++popup_count_);
-    for (const Card& card : cell.cards) {
+    for (const Card& card : cards) {
       popups_ += (*this)(card);
     }
     popups_ += "</div>";
@@ -188,34 +265,33 @@ class Writer {
 
   std::string popups_;
   std::size_t popup_count_ = 0;
+  int depth_ = 0;  // How many sections with a title are around the block in hand.
 };
 
 }  // namespace
 
 std::string as_html(const Document& document) {
-  Writer writer;
+  HtmlWriter writer;
   std::string body = "<section id=\"findings\"><h2>Findings</h2>\n";
-  for (const Statement& finding : document.findings) {
-    body += writer(finding);
+  for (const auto* statements : {&document.verdict, &document.findings}) {
+    for (const Statement& statement : *statements) {
+      body += writer(statement);
+    }
   }
   body += "</section>\n";
-  for (const auto& [title, blocks, shown] : document.sections) {
-    std::string contents;
-    for (const Block& block : blocks) {
-      contents += std::visit(writer, block);
-    }
-    body += shown == Section::Shown::open
-                ? fmt::format("<section>{}\n{}</section>\n", element("h2", title), contents)
-                : fmt::format("<details class=\"section{}\"><summary>{}</summary>\n{}</details>\n",
-                              shown == Section::Shown::on_request ? " long" : "",
-                              element("h2", title), contents);
+  for (const Section& section : document.sections) {
+    body += writer(section);
   }
-  return fmt::format(
-      fmt::runtime(asset("page.html")), fmt::arg("title", markup_text(document.title)),
-      fmt::arg("subtitle", markup_text(document.subtitle)),
-      fmt::arg("plot_style", asset("plot.css")), fmt::arg("style", asset("page.css")),
-      fmt::arg("hatchings", hatchings()), fmt::arg("body", body),
-      fmt::arg("popups", writer.popups()), fmt::arg("script", asset("page.js")));
+  std::string subtitle = element("p", document.subtitle);
+  for (const auto& line : document.scope) {
+    subtitle += element("p", line);
+  }
+  return fmt::format(fmt::runtime(asset("page.html")),
+                     fmt::arg("title", markup_text(document.title)), fmt::arg("subtitle", subtitle),
+                     fmt::arg("plot_style", asset("plot.css")),
+                     fmt::arg("style", asset("page.css")), fmt::arg("hatchings", hatchings()),
+                     fmt::arg("body", body), fmt::arg("popups", writer.popups()),
+                     fmt::arg("script", asset("page.js")));
 }
 
 }  // namespace ulpscope

@@ -27,12 +27,22 @@ std::string Table::text() const {
   return text;
 }
 
-std::string wrapped(std::string_view text, std::string_view lead, std::string_view indent) {
+std::size_t width_of(std::string_view text) {
+  // Each character of UTF-8 has one byte that is not of the form 10xxxxxx.
+  std::size_t width = 0;
+  for (const char byte : text) {
+    width += (byte & 0xc0) != 0x80 ? 1 : 0;
+  }
+  return width;
+}
+
+std::string wrapped(std::string_view text, std::string_view lead, std::string_view indent,
+                    std::size_t width) {
   std::string done;
   std::string line(lead);
   bool has_words = false;
   for (const auto& word : split(text)) {
-    if (has_words && line.size() + 1 + word.size() > screen_width) {
+    if (has_words && width_of(line) + 1 + width_of(word) > width) {
       done += line + "\n";
       line = indent;
       has_words = false;
@@ -41,10 +51,6 @@ std::string wrapped(std::string_view text, std::string_view lead, std::string_vi
     has_words = true;
   }
   return done + line + "\n";
-}
-
-std::string counted(unsigned long long count, std::string_view noun) {
-  return with_commas(count).append(" ").append(noun).append(count == 1 ? "" : "s");
 }
 
 }  // namespace ulpscope

@@ -24,11 +24,11 @@ class Table {
   std::vector<std::vector<std::string>> rows_;
 };
 
-/// Breaks `text` at spaces to fit the screen. `lead` starts the first line, `indent` the others.
-std::string wrapped(std::string_view text, std::string_view lead = "",
-                    std::string_view indent = "  ");
+/// How many columns `text` takes on the screen.
+std::size_t width_of(std::string_view text);
 
-/// Such as "1 case" and "2,000 cases".
-std::string counted(unsigned long long count, std::string_view noun);
+/// Breaks `text` at spaces to fit `width`. `lead` starts the first line, `indent` the others.
+std::string wrapped(std::string_view text, std::string_view lead = "",
+                    std::string_view indent = "  ", std::size_t width = screen_width);
 
 }  // namespace ulpscope

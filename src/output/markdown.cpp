@@ -5,6 +5,7 @@
 
 #include "src/output/bit_fields.h"
 #include "src/output/layout.h"
+#include "src/output/text_table.h"
 #include "support/text.h"
 
 namespace ulpscope {
@@ -31,10 +32,10 @@ std::string fenced(const std::string& text) {
   while (text.find(fence) != std::string::npos) {
     fence += '`';
   }
-  return fence + "\n" + text + fence + "\n\n";
+  return text.empty() ? "" : fence + "\n" + text + fence + "\n\n";
 }
 
-std::string markdown_paragraph(const std::string& text, const char* lead = "") {
+std::string escaped_paragraph(const std::string& text, const std::string& lead = "") {
   return text.empty() ? "" : lead + escaped(text) + "\n\n";
 }
 
@@ -42,25 +43,41 @@ std::string table_row(const std::vector<std::string>& cells) {
   return "| " + join(cells, " | ") + " |\n";
 }
 
-struct MarkdownWriter {
-  std::string operator()(const Statement& statement) const {
-    return markdown_paragraph(statement.text, statement.tone == Tone::bad ? "**!** " : "") +
-           (statement.card ? body_of(*statement.card) : "");
+std::string prompted(const std::string& command) {
+  return command.empty() ? "" : "$ " + command + "\n";
+}
+
+class MarkdownWriter {
+ public:
+  explicit MarkdownWriter(bool detail) : detail_(detail) {}
+
+  std::string operator()(const Statement& statement) {
+    if (!shows(statement.shown)) {
+      return "";
+    }
+    return escaped_paragraph(statement.text, statement.tone == Tone::bad ? "**!** " : "") +
+           written(statement.evidence) + (statement.card ? body_of(*statement.card) : "");
   }
 
   std::string operator()(const Card& card) const {
-    return markdown_paragraph(card.title, "#### ") + body_of(card);
+    return escaped_paragraph(card.title, "#### ") + body_of(card);
   }
 
   std::string operator()(const Sheet& sheet) const {
-    std::vector<std::string> header;
-    std::vector<std::string> rule;
-    for (std::size_t column = 0; column < sheet.header.size(); ++column) {
-      const char alignment = sheet.alignments[column];
-      header.push_back(escaped(sheet.header[column]));
-      rule.emplace_back(alignment == '>' ? "--:" : alignment == '^' ? ":-:" : "---");
+    if (sheet.rows.empty()) {
+      return "";
     }
-    auto text = markdown_paragraph(sheet.title, "### ") + table_row(header) + table_row(rule);
+    std::vector<std::string> header(sheet.alignments.size());
+    std::ranges::transform(sheet.header, header.begin(), escaped);
+    std::vector<std::string> rule(header.size(), "---");
+    for (std::size_t column = 0; column < rule.size(); ++column) {
+      if (sheet.alignments[column] == '>') {
+        rule[column] = "--:";
+      } else if (sheet.alignments[column] == '^') {
+        rule[column] = ":-:";
+      }
+    }
+    auto text = escaped_paragraph(sheet.title, "### ") + table_row(header) + table_row(rule);
     for (const auto& row : sheet.rows) {
       std::vector<std::string> cells(header.size());
       std::ranges::transform(row, cells.begin(),
@@ -68,59 +85,95 @@ struct MarkdownWriter {
       cells.front() = row.size() == 1 ? "**" + cells.front() + "**" : cells.front();
       text += table_row(cells);
     }
-    return text + "\n" + markdown_paragraph(sheet.note);
+    return text + "\n" + escaped_paragraph(sheet.note);
   }
 
   std::string operator()(const FactList& list) const {
-    auto text = markdown_paragraph(list.title, "### ");
-    for (const auto& [label, fact] : list.facts) {
-      text += fmt::format("- {}{}\n", label.empty() ? "" : escaped(label) + ": ", escaped(fact));
+    if (list.facts.empty()) {
+      return "";
     }
-    return text + "\n";
+    auto text = escaped_paragraph(list.title, "### ");
+    std::string commands;
+    for (const auto& [label, fact, command] : list.facts) {
+      if (!label.empty() || !fact.empty()) {
+        text += fmt::format("- {}{}\n", label.empty() ? "" : escaped(label) + ": ", escaped(fact));
+      }
+      commands += prompted(command);
+    }
+    return text + "\n" + fenced(commands);
   }
 
   std::string operator()(const Listing& listing) const {
     std::string text;
-    for (const auto& [number, line, notes] : listing.lines) {
-      text += fmt::format("{:>4}  {}\n", number, line);
-      for (const Statement& note : notes) {
+    for (const SourceLine& line : listing.lines) {
+      text += fmt::format("{:>4}  {}\n", line.number, line.text);
+      for (const Statement& note : line.notes) {
         text += wrapped(note.text, "      ^ ", "        ");
       }
     }
-    return markdown_paragraph(listing.title, "### ") + fenced(text);
+    return escaped_paragraph(listing.file, "### ") + fenced(text);
   }
 
   std::string operator()(const Plot& /*plot*/) const { return ""; }
 
+  std::string operator()(const Section& section) {
+    if (!shows(section.shown)) {
+      return "";
+    }
+    const auto title = escaped_paragraph(section.title, depth_ == 0 ? "## " : "### ");
+    depth_ += title.empty() ? 0 : 1;
+    const auto contents = written(section.all_blocks());
+    depth_ -= title.empty() ? 0 : 1;
+    return contents.empty() ? "" : title + contents;
+  }
+
+ private:
+  bool shows(Shown shown) const {
+    const bool needs_detail = shown == Shown::on_request || shown == Shown::unabridged;
+    return needs_detail ? detail_ : shown != Shown::brief;
+  }
+
+  std::string written(const std::vector<Block>& blocks) {
+    std::string text;
+    for (const Block& block : blocks) {
+      text += std::visit(*this, block);
+    }
+    return text;
+  }
+
   static std::string body_of(const Card& card) {
-    Table table("<<<<");
+    Sheet bits{"", "ccccc"};
     for (const BitRow& row : card.rows) {
       const auto [value, fields, marks] = spelt(row);
-      table.add({row.label, fields, row.bits, value});
+      bits.rows.push_back({row.label, fields, row.bits, value, row.remark});
       if (marks.find('^') != std::string::npos) {
-        table.add({"", marks});
+        bits.rows.push_back({Cell(""), Cell(marks)});
       }
     }
-    const auto code = table.text() + (card.command.empty() ? "" : "$ " + card.command + "\n");
-    return markdown_paragraph(join(card.sentences, " ")) + (code.empty() ? "" : fenced(code));
+    return escaped_paragraph(join(card.sentences, " ")) +
+           fenced(table_text(bits, 0) + prompted(card.command));
   }
+
+  bool detail_;
+  int depth_ = 0;  // How many sections with a title are around the block in hand.
 };
 
 }  // namespace
 
 std::string as_markdown(const Document& document, bool detail) {
-  auto text = markdown_paragraph(document.title, "# ") + markdown_paragraph(document.subtitle) +
-              "## Findings\n\n";
-  for (const Statement& finding : document.findings) {
-    text += MarkdownWriter{}(finding);
+  auto text = escaped_paragraph(document.title, "# ") + escaped_paragraph(document.subtitle);
+  for (const auto& line : document.scope) {
+    text += escaped_paragraph(line);
   }
-  for (const auto& [title, blocks, shown] : document.sections) {
-    std::string contents;
-    for (const Block& block : blocks) {
-      contents +=
-          detail || shown != Section::Shown::on_request ? std::visit(MarkdownWriter{}, block) : "";
+  text += "## Findings\n\n";
+  MarkdownWriter writer(detail);
+  for (const auto* statements : {&document.verdict, &document.findings}) {
+    for (const Statement& statement : *statements) {
+      text += writer(statement);
     }
-    text += contents.empty() ? "" : markdown_paragraph(title, "## ") + contents;
+  }
+  for (const Section& section : document.sections) {
+    text += writer(section);
   }
   text.pop_back();
   return text;

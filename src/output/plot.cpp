@@ -7,7 +7,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "src/commands/common/findings.h"
+#include "src/output/phrases.h"
 #include "support/text.h"
 
 namespace ulpscope {
@@ -30,10 +30,12 @@ std::vector<Key> keys_for(const std::vector<std::string>& series) {
 Scale Scale::linear(double highest) {
   const double least = std::clamp(highest, 1e-300, 1e300) / most_intervals;
   const double decade = std::pow(10, std::floor(std::log10(least)));
-  const double step = decade * (least <= decade       ? 1
-                                : least <= 2 * decade ? 2
-                                : least <= 5 * decade ? 5
-                                                      : 10);
+  double step = 10 * decade;
+  for (const double multiple : {5, 2, 1}) {
+    if (least <= multiple * decade) {
+      step = multiple * decade;
+    }
+  }
   return {false, 0, std::ceil(least * most_intervals / step) * step, step};
 }
 
@@ -55,10 +57,11 @@ Axis Scale::axis(std::string title) const {
   const auto intervals = std::lround((high_ - low_) / step_);
   for (long index = 0; index <= intervals; ++index) {
     const double place = low_ + static_cast<double>(index) * step_;
-    axis.ticks.push_back({(place - low_) / (high_ - low_),
-                          !is_logarithmic_       ? fmt::format("{:g}", place)
-                          : std::abs(place) <= 2 ? fmt::format("{:g}", std::pow(10, place))
-                                                 : power_text(10, static_cast<int>(place))});
+    auto label = fmt::format("{:g}", is_logarithmic_ ? std::pow(10, place) : place);
+    if (is_logarithmic_ && std::abs(place) > 2) {
+      label = power_text(10, static_cast<int>(place));
+    }
+    axis.ticks.push_back({(place - low_) / (high_ - low_), label});
   }
   return axis;
 }

@@ -4,6 +4,8 @@
 #include <utility>
 #include <vector>
 
+#include "src/output/document.h"
+
 namespace ulpscope {
 
 /// A table for both the terminal and the page. The first row names the columns.
@@ -13,5 +15,15 @@ struct Rows {
 
   void add(std::vector<std::string> row) { rows.push_back(std::move(row)); }
 };
+
+/// The first of `rows` names the columns.
+inline Sheet sheet_of(const std::string& title, const std::string& alignments,
+                      const std::vector<std::vector<std::string>>& rows) {
+  Sheet sheet{title, alignments, rows.front()};
+  for (auto row = rows.begin() + 1; row != rows.end(); ++row) {
+    sheet.rows.emplace_back(row->begin(), row->end());
+  }
+  return sheet;
+}
 
 }  // namespace ulpscope

@@ -195,9 +195,11 @@ std::string slug_of(const std::string& title) {
 std::vector<std::pair<std::string, std::string>> as_images(const Document& document) {
   std::vector<std::pair<std::string, std::string>> images;
   std::multiset<std::string> slugs;
-  for (const Section& section : document.sections) {
-    for (const Block& block : section.blocks) {
-      if (const auto* plot = std::get_if<Plot>(&block)) {
+  const std::function<void(const Section&)> add_plots_of = [&](const Section& section) {
+    for (const Block& block : section.all_blocks()) {
+      if (const auto* inner = std::get_if<Section>(&block)) {
+        add_plots_of(*inner);
+      } else if (const auto* plot = std::get_if<Plot>(&block)) {
         const auto slug = *slugs.insert(slug_of(plot->title));
         images.emplace_back(slugs.count(slug) == 1
                                 ? slug + ".svg"
@@ -205,7 +207,8 @@ std::vector<std::pair<std::string, std::string>> as_images(const Document& docum
                             framed(*plot, asset("plot.css"), plot_contents(*plot)) + "\n");
       }
     }
-  }
+  };
+  std::ranges::for_each(document.sections, add_plots_of);
   return images;
 }
 

@@ -9,6 +9,8 @@
 namespace ulpscope::test {
 namespace {
 
+using namespace check;
+
 std::string compiled(int capability, const std::string& mode, const std::vector<Kernel>& kernels) {
   const auto flags = parse_target("cuda:" + mode).flags_for(Toolchain::nvrtc);
   return nvrtc::compile(cuda_sources(kernels), nvrtc::options_for(capability, flags));

@@ -1,5 +1,6 @@
 #include "src/commands/common/replay.h"
 
+#include "src/commands/check/record/replay.h"
 #include "src/output/read_record.h"
 #include "support/text.h"
 #include "tests/command_words.h"
@@ -21,7 +22,7 @@ void expect_check_to_replay(const std::string& options) {
   auto arguments = split("check --detail " + options);
   arguments.insert(arguments.end(), {"--json", scratch.path("record.json")});
   const auto checked = run(arguments);
-  const auto record = read_record<Record>(scratch.path("record.json"));
+  const auto record = read_record<check::Record>(scratch.path("record.json"));
   std::size_t count = 0;
   for (const Result& result : record.results) {
     for (const Deviation& deviation : result.deviations) {
@@ -54,7 +55,7 @@ TEST(Replay, GivesTheBitsOfAGpusWitnesses) {
 
 TEST(Replay, EveryOperationsCommandComputesWhatCheckExpected) {
   Names done;
-  for (const Result& result : read_record<Record>("examples/h100.json").results) {
+  for (const Result& result : read_record<check::Record>("examples/h100.json").results) {
     if (result.worst && !result.study && result.family != "conversion" &&
         done.insert(result.op).second) {
       const auto command = command_text(explain_words(result, *result.worst, {}, {}));
@@ -83,7 +84,7 @@ TEST(Replay, ALongSumComesBackFromItsSeed) {
       split("check --op sum -t host --format f32 --method pairwise --terms 5000 --condition 1e6 "
             "--seed 7 --json " +
             scratch.path("sum.json")));
-  const auto record = read_record<Record>(scratch.path("sum.json"));
+  const auto record = read_record<check::Record>(scratch.path("sum.json"));
   const Result& result = record.results.at(0);
   EXPECT_EQ(replayed(replay_command(record, result, *result.worst))["results"][0]["worst"]["got"],
             result.worst->got);

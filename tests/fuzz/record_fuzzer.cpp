@@ -1,5 +1,3 @@
-#include "src/commands/check/record/check_report.h"
-#include "src/commands/common/runs.h"
 #include "src/commands/report/saved_run.h"
 #include "tests/fuzz/harness.h"
 
@@ -18,8 +16,9 @@ void read_and_print(std::string_view bytes) {
   report::has_finding(run.record);
   std::visit(
       [](const auto& record) {
-        require(!record_as_text(record, true).empty() && !as_html(document_of(record)).empty(),
-                "a record prints");
+        require(
+            !as_text(document_of(record), true).empty() && !as_html(document_of(record)).empty(),
+            "a record prints");
       },
       run.record);
 }

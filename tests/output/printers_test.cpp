@@ -1,7 +1,8 @@
 #include <cmath>
 
-#include "src/commands/common/findings.h"
+#include "src/commands/check/record/record.h"
 #include "src/output/not_done.h"
+#include "src/output/phrases.h"
 #include "src/output/read_record.h"
 #include "tests/harness.h"
 
@@ -10,8 +11,8 @@ namespace {
 
 using testing::HasSubstr;
 
-Record record_of(const std::string& target) {
-  Record record;
+check::Record record_of(const std::string& target) {
+  check::Record record;
   auto& result = record.results.emplace_back();
   result.target = target;
   result.op = "add";
@@ -24,9 +25,9 @@ TEST(JsonRecord, IsTheSameAfterBeingReadAndWrittenAgain) {
   const Scratch scratch;
   const auto text = run_json("check -t host:ftz -t gcc --op mul,exp --format f32").out;
   EXPECT_THAT(text, HasSubstr("\"first_nearer\""));
-  EXPECT_EQ(
-      json_with_not_done(record_as_json(read_record<Record>(scratch.write("a.json", text))), {}),
-      text);
+  EXPECT_EQ(json_with_not_done(
+                record_as_json(read_record<check::Record>(scratch.write("a.json", text))), {}),
+            text);
 }
 
 TEST(JsonRecord, SpellsAnInfiniteErrorAsAString) {
@@ -34,7 +35,7 @@ TEST(JsonRecord, SpellsAnInfiniteErrorAsAString) {
   record.results[0].max_ulp_error = INFINITY;
   const auto text = record_as_json(record);
   EXPECT_EQ(Json::parse(text).at("results").at(0).at("max_ulp_error"), "inf");
-  EXPECT_EQ(read_record<Record>(Scratch().write("a.json", text)).results[0].max_ulp_error,
+  EXPECT_EQ(read_record<check::Record>(Scratch().write("a.json", text)).results[0].max_ulp_error,
             INFINITY);
 }
 
@@ -86,7 +87,7 @@ TEST(JsonRecord, OfAnotherCommandOrALaterSchemaIsRefused) {
   const auto read_with = [](const char* key, const Json& value) {
     auto json = Json::parse(record_as_json(record_of("host")));
     json[key] = value;
-    return [text = json.dump()] { record_from_json<Record>(text); };
+    return [text = json.dump()] { record_from_json<check::Record>(text); };
   };
   EXPECT_NO_THROW(read_with("from_a_later_version", 1)());
   EXPECT_THAT(read_with("command", "sweep"),

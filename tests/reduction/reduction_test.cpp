@@ -1,8 +1,7 @@
-
 #include "device/cuda/cuda_reducer.h"
 #include "device/cuda/nvrtc.h"
+#include "src/commands/check/record/findings.h"
 #include "src/commands/check/studies/reduction_judge.h"
-#include "src/commands/common/findings.h"
 #include "src/targets/recipe.h"
 #include "tests/harness.h"
 #include "vectors/conditioned_terms.h"
@@ -10,6 +9,8 @@
 
 namespace ulpscope::test {
 namespace {
+
+using namespace check;
 
 const Json& by_method(const Json& record, const std::string& target, const std::string& op,
                       const std::string& method) {

@@ -11,6 +11,8 @@
 namespace ulpscope::test {
 namespace {
 
+using namespace check;
+
 const MmaForm half_into_single{Instruction::mma_sync, &f16, &f32};
 
 std::size_t disagreements(const MmaForm& form, const Datapath& first, const Datapath& second) {

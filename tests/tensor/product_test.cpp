@@ -1,13 +1,15 @@
 #include <bit>
 #include <cmath>
 
+#include "src/commands/check/record/findings.h"
 #include "src/commands/check/studies/product_judge.h"
-#include "src/commands/common/findings.h"
 #include "tests/harness.h"
 #include "vectors/sampler.h"
 
 namespace ulpscope::test {
 namespace {
+
+using namespace check;
 
 Matrix drawn_matrix(std::size_t rows, std::size_t columns) {
   Sampler draw(f32, Random(rows));

@@ -11,6 +11,8 @@
 namespace ulpscope::test {
 namespace {
 
+using namespace check;
+
 const MmaForm unverified_form{Instruction::mma_sync, &f16, &f32};
 
 Result examined_unverified(const MmaForm& form, const MmaUnit& unit, int capability) {

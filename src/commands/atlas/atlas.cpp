@@ -5,6 +5,7 @@
 #include "src/commands/atlas/atlas_baseline.h"
 #include "src/commands/atlas/condensing.h"
 #include "src/commands/check/check.h"
+#include "src/commands/common/result_words.h"
 #include "src/commands/common/skipped.h"
 #include "src/commands/sweep/attribution.h"
 #include "src/commands/sweep/audit.h"
@@ -34,7 +35,7 @@ class Survey {
   void check_operations() {
     // The modes that narrow operands change only products.
     for (const bool narrowing : {false, true}) {
-      Request request;
+      check::Request request;
       for (const Operation* operation : plan_.operations) {
         if (!narrowing || operation->family == Family::matrix) {
           request.ops.push_back(operation->name);
@@ -88,7 +89,7 @@ class Survey {
   }
 
   void model_capabilities() {
-    Request request;
+    check::Request request;
     request.targets = expand_target("sm_*");
     auto models = check("every compute capability's model", request);
     std::ranges::move(models.skipped, std::back_inserter(record_.skipped));
@@ -99,7 +100,7 @@ class Survey {
       std::ranges::move(in_default_mode_, std::back_inserter(models.results));
     }
     throw_if_interrupted();
-    record_.capabilities = capability_grid(models);
+    record_.capabilities = check::capability_grid(models);
   }
 
  private:
@@ -109,10 +110,11 @@ class Survey {
     options_.announce(stage);
   }
 
-  Record check(const std::string& stage, Request request) const {
+  check::Record check(const std::string& stage, check::Request request) const {
     announce(stage);
     request.config = record_.request.config;
-    return run_check({request, {}, record_.environment.seed, "", options_.threads}, progress_)
+    return check::run_check({request, {}, record_.environment.seed, "", options_.threads},
+                            progress_)
         .record;
   }
 
@@ -166,7 +168,7 @@ class Survey {
     return std::move(setup.record);
   }
 
-  void keep_checked(Record run, const char* part) {
+  void keep_checked(check::Record run, const char* part) {
     // A model's whole products have no counterpart on a GPU's ordinary units.
     std::erase_if(run.results,
                   [](const Result& result) { return result.study && !result.study->tensor; });
@@ -239,7 +241,7 @@ AtlasOutcome run_atlas(const AtlasOptions& options, Progress& progress) {
   const auto baseline = options.baseline.empty()
                             ? std::nullopt
                             : std::optional(read_record<AtlasRecord>(options.baseline));
-  AtlasRecord record{describe_machine(baseline ? baseline->environment.seed : default_seed),
+  AtlasRecord record{describe_machine(baseline ? baseline->environment.seed : check::default_seed),
                      options.request};
   record.request.config = config_for({options.request.platform}, options.request.config);
   const auto plan = plan_atlas(record.request, baseline.has_value());

@@ -4,7 +4,7 @@
 #include <map>
 
 #include "src/commands/check/baseline.h"
-#include "src/output/layout.h"
+#include "src/output/phrases.h"
 #include "support/error.h"
 #include "support/text.h"
 
@@ -42,7 +42,7 @@ void compare_with_baseline(const AtlasRecord& before, const std::string& file,
       waiting[{mode_of(result), describe_trial(result)}] = &result;
     }
   }
-  BaselineComparison comparison{file, 0, 0, {}, {}};
+  check::BaselineComparison comparison{file, 0, 0, {}, {}};
   for (const AtlasResult& result : now.results) {
     const auto old = waiting.find({mode_of(result), describe_trial(result)});
     if (old == waiting.end()) {
@@ -56,7 +56,7 @@ void compare_with_baseline(const AtlasRecord& before, const std::string& file,
       continue;
     }
     ++comparison.compared;
-    if (auto notes = differences(earlier, later); !notes.empty()) {
+    if (auto notes = check::differences(earlier, later); !notes.empty()) {
       comparison.changes.push_back({result.target, result.op, result.format, result.rounding,
                                     std::move(notes), variant_of(result)});
     }
@@ -75,7 +75,7 @@ void compare_with_baseline(const AtlasRecord& before, const std::string& file,
   const auto& [old_targets, targets] =
       std::tie(before.environment.compilers, now.environment.compilers);
   if (!old_targets.empty() && !targets.empty()) {
-    comparison.environment_changes = device_changes(old_targets.front(), targets.front());
+    comparison.environment_changes = check::device_changes(old_targets.front(), targets.front());
   }
   now.baseline = std::move(comparison);
 }

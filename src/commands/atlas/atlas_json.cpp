@@ -1,5 +1,6 @@
 #include "src/commands/atlas/atlas_record.h"
-#include "src/commands/common/record_fields.h"
+#include "src/commands/check/record/record_fields.h"
+#include "src/commands/common/findings.h"
 
 namespace ulpscope {
 
@@ -9,6 +10,10 @@ void fields(Visitor& field, Finding& finding) {
   field("witness", finding.witness);
   field("evidence", finding.evidence);
 }
+
+}  // namespace ulpscope
+
+namespace ulpscope::check {
 
 template <class Visitor>
 void fields(Visitor& field, CapabilityGrid::Column& column) {
@@ -30,7 +35,7 @@ void fields(Visitor& field, CapabilityGrid& grid) {
   field("rows", grid.rows);
 }
 
-}  // namespace ulpscope
+}  // namespace ulpscope::check
 
 namespace ulpscope::atlas {
 

@@ -4,6 +4,9 @@
 
 #include <algorithm>
 
+#include "src/commands/check/record/findings.h"
+#include "src/commands/common/findings.h"
+#include "src/commands/common/result_words.h"
 #include "src/output/csv_row.h"
 #include "src/output/junit_suite.h"
 #include "support/text.h"
@@ -16,19 +19,20 @@ std::string mode_of(const AtlasResult& result) {
 }
 
 std::string describe_subject(const AtlasResult& result) {
-  return describe_subject(
-      Change{"", result.op, result.format, result.rounding, {}, result.variant});
+  return check::subject_of(
+      check::Change{"", result.op, result.format, result.rounding, {}, result.variant});
 }
 
 std::optional<std::string> variant_of(const AtlasResult& result) {
-  return result.part == atlas_part::sweeps     ? "at all inputs"
-         : result.part == atlas_part::searches ? "at the worst input"
-                                               : result.variant;
+  if (result.part == atlas_part::sweeps) {
+    return "at all inputs";
+  }
+  return result.part == atlas_part::searches ? "at the worst input" : result.variant;
 }
 
 std::string describe_trial(const AtlasResult& result) {
-  return describe_subject(
-      Change{"", result.op, result.format, result.rounding, {}, variant_of(result)});
+  return check::subject_of(
+      check::Change{"", result.op, result.format, result.rounding, {}, variant_of(result)});
 }
 
 bool has_finding(const AtlasRecord& record) {
@@ -61,8 +65,8 @@ std::string record_as_junit(const AtlasRecord& record) {
     auto messages = sentences_of(result.findings.value_or(std::vector<Finding>{}));
     if (record.baseline) {
       const auto& changes = record.baseline->changes;
-      const auto change = std::ranges::find_if(changes, [&](const Change& one) {
-        return one.target == result.target && describe_subject(one) == describe_trial(result);
+      const auto change = std::ranges::find_if(changes, [&](const check::Change& one) {
+        return one.target == result.target && check::subject_of(one) == describe_trial(result);
       });
       messages = change == changes.end() ? std::vector<std::string>{} : change->differences;
     }

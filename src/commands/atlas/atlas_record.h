@@ -2,6 +2,7 @@
 
 #include "src/commands/check/record/capability_grid.h"
 #include "src/commands/common/findings.h"
+#include "src/commands/common/result_words.h"
 #include "src/output/document.h"
 
 // Everything that a run of atlas reports. docs/atlas.md describes its JSON.
@@ -49,9 +50,9 @@ struct AtlasRecord {
   AtlasRequest request;
   bool interrupted = false;
   std::vector<AtlasResult> results{};
-  std::optional<CapabilityGrid> capabilities{};
+  std::optional<check::CapabilityGrid> capabilities{};
   std::vector<Skipped> skipped{};
-  std::optional<BaselineComparison> baseline{};
+  std::optional<check::BaselineComparison> baseline{};
 };
 
 /// "default" for a bare platform.
@@ -71,6 +72,5 @@ bool has_finding(const AtlasRecord& record);
 Document document_of(const AtlasRecord& record);
 std::string record_as_csv(const AtlasRecord& record);
 std::string record_as_junit(const AtlasRecord& record);
-std::string record_as_text(const AtlasRecord& record, bool detail);
 
 }  // namespace ulpscope::atlas

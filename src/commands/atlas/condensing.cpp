@@ -4,6 +4,8 @@
 
 #include "reference/evaluate.h"
 #include "reference/measures.h"
+#include "src/commands/check/record/findings.h"
+#include "src/commands/common/findings.h"
 #include "src/commands/sweep/record/sweep_findings.h"
 #include "src/targets/names.h"
 
@@ -55,7 +57,7 @@ std::string size_of_error(const sweep::SweepResult& result, const Witness& witne
 }  // namespace
 
 AtlasResult condensed(const Result& result, const char* part) {
-  auto kept = common_part(result, part, witnessed_findings(result, {}));
+  auto kept = common_part(result, part, check::witnessed_findings(result, {}));
   kept.family = result.family;
   kept.misrounded = result.misrounded;
   kept.inputs_digest = result.inputs_digest;

@@ -16,7 +16,7 @@
 #include "src/commands/audit/spec_verdict.h"
 #include "src/commands/audit/stand_ins.h"
 #include "src/commands/common/skipped.h"
-#include "src/output/layout.h"
+#include "src/output/phrases.h"
 #include "src/targets/environment.h"
 #include "support/add_once.h"
 #include "support/context.h"

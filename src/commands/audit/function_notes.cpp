@@ -4,7 +4,7 @@
 
 #include "src/commands/audit/causes/describing.h"
 #include "src/commands/audit/search/drawing.h"
-#include "src/output/layout.h"
+#include "src/output/phrases.h"
 #include "src/program/replay/trace_reading.h"
 #include "support/text.h"
 

@@ -3,11 +3,12 @@
 #include <algorithm>
 #include <map>
 
-#include "src/commands/common/findings.h"
+#include "src/commands/common/result_words.h"
+#include "src/output/phrases.h"
 #include "support/error.h"
 #include "support/text.h"
 
-namespace ulpscope {
+namespace ulpscope::check {
 namespace {
 
 using Pairs = std::vector<std::pair<const Compiler*, const Compiler*>>;
@@ -181,4 +182,4 @@ BaselineComparison compare_with_baseline(const Record& before, const std::string
   return comparison;
 }
 
-}  // namespace ulpscope
+}  // namespace ulpscope::check

@@ -4,9 +4,9 @@
 #include <vector>
 
 #include "src/commands/check/plan.h"
-#include "src/commands/common/record.h"
+#include "src/commands/check/record/record.h"
 
-namespace ulpscope {
+namespace ulpscope::check {
 
 /// Of two results on the same cases, such as "misrounded 0 -> 12". Empty if their bits are the
 /// same.
@@ -21,4 +21,4 @@ std::vector<std::string> device_changes(const Compiler& before, const Compiler& 
 BaselineComparison compare_with_baseline(const Record& before, const std::string& file,
                                          const Record& now, const std::vector<Job>& jobs);
 
-}  // namespace ulpscope
+}  // namespace ulpscope::check

@@ -5,6 +5,7 @@
 #include "src/commands/check/baseline.h"
 #include "src/commands/check/studies/studies.h"
 #include "src/commands/check/summarise.h"
+#include "src/commands/common/result_words.h"
 #include "src/commands/common/skipped.h"
 #include "src/commands/common/unlike_twins.h"
 #include "src/output/read_record.h"
@@ -15,7 +16,7 @@
 #include "support/text.h"
 #include "vectors/generator.h"
 
-namespace ulpscope {
+namespace ulpscope::check {
 namespace {
 
 void inherit(Request& request, const Record& baseline) {
@@ -42,6 +43,17 @@ Record read_baseline(const std::string& path) {
     throw Error("{}: record.request.level is not between 1 and {}", path, max_level);
   }
   return baseline;
+}
+
+void compare_identical_devices(Record& record) {
+  std::vector<TwinResult> results;
+  for (Result& result : record.results) {
+    if (!result.failure && result.results_digest != "varies") {
+      results.push_back({result.target, describe_subject(result) + result.inputs_digest,
+                         result.results_digest, &result.differs_from_twins});
+    }
+  }
+  mark_unlike_twins(record.environment, results);
 }
 
 void check_single_operations(const Request& request, const std::vector<Job>& jobs, unsigned threads,
@@ -117,7 +129,7 @@ CheckOutcome run_check(const CheckOptions& options, Progress& progress) {
   }
   studies.run(record, options.threads, progress);
   progress.finish();
-  mark_unlike_twins(record);
+  compare_identical_devices(record);
 
   auto shortfalls = shortfalls_of(record, baseline);
   if (baseline && !record.interrupted && !record.results.empty()) {
@@ -126,4 +138,4 @@ CheckOutcome run_check(const CheckOptions& options, Progress& progress) {
   return {std::move(record), std::move(shortfalls)};
 }
 
-}  // namespace ulpscope
+}  // namespace ulpscope::check

@@ -4,10 +4,10 @@
 #include <string>
 #include <vector>
 
-#include "src/commands/common/record.h"
+#include "src/commands/check/record/record.h"
 #include "support/progress.h"
 
-namespace ulpscope {
+namespace ulpscope::check {
 
 struct CheckOptions {
   Request request;  // Its level is overridden by `level`.
@@ -30,4 +30,4 @@ std::vector<std::string> shortfalls_of(const Record& record, const std::optional
 /// Throws `Error` for bad input, before anything runs.
 CheckOutcome run_check(const CheckOptions& options, Progress& progress);
 
-}  // namespace ulpscope
+}  // namespace ulpscope::check

@@ -8,7 +8,7 @@
 #include "support/parallel.h"
 #include "support/text.h"
 
-namespace ulpscope {
+namespace ulpscope::check {
 namespace {
 
 /// Leaves out what the user did not ask for and the target has nothing to say about.
@@ -160,4 +160,4 @@ std::vector<std::optional<std::size_t>> partners(const std::vector<Entrant>& ent
   return chosen;
 }
 
-}  // namespace ulpscope
+}  // namespace ulpscope::check

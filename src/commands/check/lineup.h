@@ -7,7 +7,7 @@
 #include "src/targets/target_runner.h"
 #include "support/progress.h"
 
-namespace ulpscope {
+namespace ulpscope::check {
 
 /// A target that is built and verified, and the jobs that it takes.
 struct Entrant {
@@ -29,4 +29,4 @@ Lineup line_up(const Request& request, const std::vector<Job>& jobs, unsigned th
 /// mode: for a GPU, that is the CPU.
 std::vector<std::optional<std::size_t>> partners(const std::vector<Entrant>& entrants);
 
-}  // namespace ulpscope
+}  // namespace ulpscope::check

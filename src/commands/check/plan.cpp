@@ -10,7 +10,7 @@
 #include "support/text.h"
 #include "vectors/file_name.h"
 
-namespace ulpscope {
+namespace ulpscope::check {
 namespace {
 
 template <class T>
@@ -146,4 +146,4 @@ std::vector<std::string> default_targets(const Request& request) {
   return targets;
 }
 
-}  // namespace ulpscope
+}  // namespace ulpscope::check

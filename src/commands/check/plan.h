@@ -5,10 +5,10 @@
 #include <vector>
 
 #include "reference/operation.h"
-#include "src/commands/common/record.h"
+#include "src/commands/check/record/record.h"
 #include "vectors/vector_file.h"
 
-namespace ulpscope {
+namespace ulpscope::check {
 
 /// One subject to test, and where its cases come from.
 struct Job {
@@ -23,4 +23,4 @@ std::vector<Job> plan_jobs(const Request& request);
 
 std::vector<std::string> default_targets(const Request& request);
 
-}  // namespace ulpscope
+}  // namespace ulpscope::check

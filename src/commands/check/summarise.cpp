@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "src/commands/common/results.h"
+#include "src/commands/common/from_tally.h"
 #include "src/targets/environment.h"
 
-namespace ulpscope {
+namespace ulpscope::check {
 namespace {
 
 FileMatch file_match(const Job& job, const FileTally& tally) {
@@ -87,4 +87,4 @@ void summarise(const Trial& trial, const std::vector<Job>& jobs,
   }
 }
 
-}  // namespace ulpscope
+}  // namespace ulpscope::check

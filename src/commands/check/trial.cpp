@@ -10,7 +10,7 @@
 #include "support/parallel.h"
 #include "vectors/generator.h"
 
-namespace ulpscope {
+namespace ulpscope::check {
 namespace {
 
 /// Part of the digests' definition, so it cannot change. A batch stays in the second-level cache.
@@ -169,4 +169,4 @@ Trial run_trial(const std::vector<Job>& jobs, const std::vector<Entrant>& entran
   return {runner.take_outcomes(), !finished};
 }
 
-}  // namespace ulpscope
+}  // namespace ulpscope::check

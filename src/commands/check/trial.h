@@ -9,7 +9,7 @@
 #include "src/judge/file_comparison.h"
 #include "src/judge/tally.h"
 
-namespace ulpscope {
+namespace ulpscope::check {
 
 /// What one entrant did on one job.
 struct Outcome {
@@ -41,4 +41,4 @@ struct Trial {
 Trial run_trial(const std::vector<Job>& jobs, const std::vector<Entrant>& entrants, int level,
                 std::uint64_t seed, unsigned threads, Progress& progress);
 
-}  // namespace ulpscope
+}  // namespace ulpscope::check

@@ -5,7 +5,8 @@
 #include <algorithm>
 #include <map>
 
-#include "src/output/layout.h"
+#include "src/output/label.h"
+#include "src/output/phrases.h"
 #include "support/add_once.h"
 #include "support/text.h"
 
@@ -55,6 +56,24 @@ std::string from_to(const std::string& first, const std::string& second) {
   return first == second ? first : first + " / " + second;
 }
 
+Statement outcome_of_comparing(std::uint64_t compared, std::uint64_t differing,
+                               const std::vector<std::string>& subjects) {
+  if (compared == 0) {
+    return {Tone::quiet,
+            "The runs share no result with the same mode and inputs, so their bits could not be "
+            "compared."};
+  }
+  if (differing == 0) {
+    return {Tone::good, fmt::format("Given the same mode and inputs, the runs agree in {}.",
+                                    compared == 1 ? "their 1 shared result"
+                                                  : "all " + counted(compared, "shared result"))};
+  }
+  return {
+      Tone::notable,
+      fmt::format("Given the same mode and inputs, the runs differ in {} of {}: {}.",
+                  with_commas(differing), counted(compared, "shared result"), listed(subjects, 8))};
+}
+
 }  // namespace
 
 std::vector<RunComparison> compare_runs(const std::vector<RunDigests>& runs) {
@@ -74,18 +93,6 @@ std::vector<RunComparison> compare_runs(const std::vector<RunDigests>& runs) {
     }
   }
   return comparisons;
-}
-
-Digests digests_of(const Record& record, const std::string& target) {
-  Digests digests;
-  for (const Result& result : record.results) {
-    if (result.target == target && !result.failure && !result.results_digest.empty()) {
-      digests[describe_subject(result) + (result.file ? " " + result.file->file : "")] = {
-          fmt::format("{} {}", result.inputs_digest, result.cases), result.results_digest,
-          result.misrounded, result.max_ulp_error};
-    }
-  }
-  return digests;
 }
 
 void add_comparisons(Document& document, const std::vector<RunComparison>& comparisons,
@@ -122,28 +129,14 @@ void add_comparisons(Document& document, const std::vector<RunComparison>& compa
       add_once(subjects, one.subject);
     }
   }
-  document.findings.push_back(
-      compared == 0 ? Statement{Tone::quiet,
-                                "The runs share no result with the same mode and inputs, so their "
-                                "bits could not be compared."}
-      : differing == 0
-          ? Statement{Tone::good,
-                      fmt::format("Given the same mode and inputs, the runs agree in {}.",
-                                  compared == 1 ? "their 1 shared result"
-                                                : "all " + counted(compared, "shared result"))}
-          : Statement{
-                Tone::notable,
-                fmt::format("Given the same mode and inputs, the runs differ in {} of {}: {}.",
-                            with_commas(differing), counted(compared, "shared result"),
-                            listed(subjects, 8))});
+  document.findings.push_back(outcome_of_comparing(compared, differing, subjects));
   if (!summary.rows.empty()) {
     document.sections.push_back({"From run to run", {summary}});
   }
   if (!details.rows.empty()) {
-    document.sections.push_back(
-        {"What differs from run to run",
-         {details},
-         details.rows.size() > 40 ? Section::Shown::on_request : Section::Shown::open});
+    document.sections.push_back({"What differs from run to run",
+                                 {details},
+                                 details.rows.size() > 40 ? Shown::on_request : Shown::open});
   }
 }
 

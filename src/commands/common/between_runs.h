@@ -3,7 +3,8 @@
 #include <functional>
 #include <map>
 
-#include "src/commands/common/page_parts.h"
+#include "src/commands/common/circumstances.h"
+#include "src/commands/common/result.h"
 
 namespace ulpscope {
 
@@ -54,8 +55,6 @@ std::vector<RunComparison> compare_runs(const std::vector<Run<AnyRecord>>& runs)
   }
   return compare_runs(digests);
 }
-
-Digests digests_of(const Record& record, const std::string& target);
 
 /// Adds a finding and the tables. `evidence` says how bits are known to be the same.
 void add_comparisons(Document& document, const std::vector<RunComparison>& comparisons,

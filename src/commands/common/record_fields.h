@@ -1,6 +1,6 @@
 #pragma once
 
-#include "src/commands/common/record.h"
+#include "src/commands/common/result.h"
 #include "src/commands/common/study_fields.h"
 #include "src/output/json_fields.h"
 
@@ -89,23 +89,6 @@ void fields(Visitor& field, Result& result) {
 }
 
 template <class Visitor>
-void fields(Visitor& field, Agreement& agreement) {
-  field("first", agreement.first);
-  field("second", agreement.second);
-  field("op", agreement.op);
-  field("family", agreement.family);
-  field("format", agreement.format);
-  field("rounding", agreement.rounding);
-  field("cases", agreement.cases);
-  field("identical", agreement.identical);
-  field("equal_in_value", agreement.equal_in_value);
-  field("first_nearer", agreement.first_nearer);
-  field("second_nearer", agreement.second_nearer);
-  field("neither_nearer", agreement.neither_nearer);
-  field("witness", agreement.witness);
-}
-
-template <class Visitor>
 void fields(Visitor& field, Skipped& skipped) {
   field("target", skipped.target);
   field("reason", skipped.reason);
@@ -140,49 +123,6 @@ void fields(Visitor& field, Environment& environment) {
   field("toolkit", environment.toolkit);
   field("seed", environment.seed);
   field("compilers", environment.compilers);
-}
-
-template <class Visitor>
-void fields(Visitor& field, Request& request) {
-  field("targets", request.targets);
-  field("ops", request.ops);
-  field("formats", request.formats);
-  field("roundings", request.roundings);
-  field("vectors", request.vectors);
-  field("level", request.level);
-  field("max_ulp", request.max_ulp);
-  field("config", request.config);
-  field.flatten("accumulators", request.study);
-}
-
-template <class Visitor>
-void fields(Visitor& field, Change& change) {
-  field("target", change.target);
-  field("op", change.op);
-  field("format", change.format);
-  field("rounding", change.rounding);
-  field("variant", change.variant);
-  field("differences", change.differences);
-}
-
-template <class Visitor>
-void fields(Visitor& field, BaselineComparison& comparison) {
-  field("file", comparison.file);
-  field("compared", comparison.compared);
-  field("not_in_baseline", comparison.not_in_baseline);
-  field("environment_changes", comparison.environment_changes);
-  field("changes", comparison.changes);
-}
-
-template <class Visitor>
-void fields(Visitor& field, Record& record) {
-  field("environment", record.environment);
-  field("request", record.request);
-  field("interrupted", record.interrupted);
-  field("results", record.results);
-  field("agreement", record.agreement);
-  field("skipped", record.skipped);
-  field("baseline", record.baseline);
 }
 
 }  // namespace ulpscope

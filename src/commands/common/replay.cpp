@@ -30,13 +30,6 @@ std::string quoted(const std::string& word) {
   return text + "'";
 }
 
-void add_unless(Words& words, const char* option, const std::string& value,
-                const std::string& by_default) {
-  if (value != by_default) {
-    words.insert(words.end(), {option, value});
-  }
-}
-
 /// The lists a and b, without the zeros that pad them.
 void add_factors(Words& words, const Words& inputs) {
   const auto length = inputs.size() / 2;
@@ -54,33 +47,14 @@ void add_factors(Words& words, const Words& inputs) {
   }
 }
 
-/// Terms by the million come back from the seed, or from the files that held them.
-Words check_words(const Record& record, const Result& result) {
-  const auto options = record.request.study.value_or(StudyRequest{});
-  Words words{"check", "--op", result.op};
-  add_unless(words, "--format", result.format, "");
-  if (const auto& reduction = result.study->reduction) {
-    words.insert(words.end(),
-                 {"--method", reduction->method, "--terms", std::to_string(reduction->terms)});
-    for (const double condition : options.conditions) {
-      words.insert(words.end(), {"--condition", fmt::format("{}", condition)});
-    }
-  } else if (const auto matrices = record.request.study.value_or(StudyRequest{}).matrices) {
-    words.emplace_back("--matrices");
-    words.insert(words.end(), matrices->begin(), matrices->end());
-  } else if (options.matrices) {
-    words.emplace_back("--matrices");
-    words.insert(words.end(), options.matrices->begin(), options.matrices->end());
-  } else if (const auto& product = result.study->product) {
-    words.insert(words.end(), {"--size", std::to_string(product->size)});
-  }
-  add_unless(words, "--seed", std::to_string(record.environment.seed), "1");
-  add_unless(words, "--config", record.request.config.value_or(""), "");
-  words.insert(words.end(), {"-t", result.target, "--detail"});
-  return words;
-}
-
 }  // namespace
+
+void add_unless(Words& words, const char* option, const std::string& value,
+                const std::string& by_default) {
+  if (value != by_default) {
+    words.insert(words.end(), {option, value});
+  }
+}
 
 std::string command_text(const Words& words) {
   std::string text = "ulpscope";
@@ -140,12 +114,6 @@ Words explain_words(const Result& result, const Witness& witness, const Words& t
   }
   add_unless(words, "--config", config.value_or(""), "");
   return words;
-}
-
-std::string replay_command(const Record& record, const Result& result, const Witness& witness) {
-  return command_text(result.study && !result.study->tensor
-                          ? check_words(record, result)
-                          : explain_words(result, witness, {result.target}, record.request.config));
 }
 
 std::string replay_line(const std::string& command, std::size_t indent) {

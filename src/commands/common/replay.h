@@ -3,12 +3,16 @@
 #include <string>
 #include <vector>
 
-#include "src/commands/common/record.h"
+#include "src/commands/common/result.h"
 
 namespace ulpscope {
 
 /// "ulpscope" and the words, quoted for a POSIX shell where they need it.
 std::string command_text(const std::vector<std::string>& words);
+
+/// Adds the option and its value to a command's words, unless that value is the default.
+void add_unless(std::vector<std::string>& words, const char* option, const std::string& value,
+                const std::string& by_default);
 
 /// An operation as an expression in a, b, c and d, such as "a*b + c" or "exp(a)".
 std::string source_text(const std::string& op, std::size_t arity);
@@ -18,9 +22,6 @@ std::string source_text(const std::string& op, std::size_t arity);
 std::vector<std::string> explain_words(const Result& result, const Witness& witness,
                                        const std::vector<std::string>& targets,
                                        const std::optional<std::string>& config);
-
-/// A command that gives the witness's bits again: explain, or check for a long sum or a product.
-std::string replay_command(const Record& record, const Result& result, const Witness& witness);
 
 /// A line of a terminal report. It is never wrapped, so that it can be pasted.
 std::string replay_line(const std::string& command, std::size_t indent);

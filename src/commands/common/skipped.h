@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "src/commands/common/record.h"
+#include "src/commands/common/result.h"
 
 namespace ulpscope {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "src/commands/common/record.h"
+#include "src/commands/common/result.h"
 
 namespace ulpscope {
 

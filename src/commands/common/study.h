@@ -56,19 +56,4 @@ struct Study {
   std::optional<ReductionFacts> reduction{};
 };
 
-/// An empty list means the default.
-struct StudyRequest {
-  std::vector<std::string> accumulators;
-  std::vector<std::string> instructions;
-  std::optional<std::uint64_t> cases;
-  std::optional<std::uint64_t> size;
-  std::vector<std::string> methods;
-  std::vector<double> conditions;
-  std::optional<std::uint64_t> terms;
-  std::optional<std::uint64_t> repeat;
-  std::optional<std::vector<std::string>> matrices{};
-
-  friend bool operator==(const StudyRequest&, const StudyRequest&) = default;
-};
-
 }  // namespace ulpscope

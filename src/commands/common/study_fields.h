@@ -58,17 +58,4 @@ void fields(Visitor& field, Study& study) {
   field.flatten("method", study.reduction);
 }
 
-template <class Visitor>
-void fields(Visitor& field, StudyRequest& request) {
-  field("accumulators", request.accumulators);
-  field("instructions", request.instructions);
-  field("cases", request.cases);
-  field("size", request.size);
-  field("methods", request.methods);
-  field("conditions", request.conditions);
-  field("terms", request.terms);
-  field("repeat", request.repeat);
-  field("matrices", request.matrices);
-}
-
 }  // namespace ulpscope

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <map>
 
-#include "src/commands/common/findings.h"
 #include "support/text.h"
 
 namespace ulpscope {
@@ -37,17 +36,6 @@ void mark_unlike_twins(const Environment& environment, const std::vector<TwinRes
       }
     }
   }
-}
-
-void mark_unlike_twins(Record& record) {
-  std::vector<TwinResult> results;
-  for (Result& result : record.results) {
-    if (!result.failure && result.results_digest != "varies") {
-      results.push_back({result.target, describe_subject(result) + result.inputs_digest,
-                         result.results_digest, &result.differs_from_twins});
-    }
-  }
-  mark_unlike_twins(record.environment, results);
 }
 
 }  // namespace ulpscope

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "src/commands/common/record.h"
+#include "src/commands/common/result.h"
 
 // Targets are twins if they run the same command through the same driver on devices of one name,
 // and so must give the same bits.
@@ -15,7 +15,5 @@ struct TwinResult {
 
 /// Fills in `differs_from` for each answer that is not the one that most of its twins gave.
 void mark_unlike_twins(const Environment& environment, const std::vector<TwinResult>& results);
-
-void mark_unlike_twins(Record& record);
 
 }  // namespace ulpscope

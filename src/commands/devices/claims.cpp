@@ -4,7 +4,7 @@
 
 #include "device/opencl/opencl_processor.h"
 #include "reference/measures.h"
-#include "src/commands/common/results.h"
+#include "src/commands/common/from_tally.h"
 #include "src/judge/hypotheses.h"
 #include "src/targets/target_runner.h"
 #include "support/error.h"

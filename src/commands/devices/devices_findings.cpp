@@ -6,7 +6,7 @@
 #include "src/commands/common/skipped.h"
 #include "src/commands/devices/devices_record.h"
 #include "src/output/junit_suite.h"
-#include "src/output/layout.h"
+#include "src/output/phrases.h"
 #include "support/text.h"
 
 namespace ulpscope::devices {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "src/commands/common/record.h"
+#include "src/commands/common/result.h"
 #include "src/output/document.h"
 
 // Everything that devices, devices bench and devices burn report. The members are named as their
@@ -141,7 +141,6 @@ std::vector<std::string> shortfalls_of(const DevicesRecord& record);
 bool has_finding(const DevicesRecord& record);
 
 std::string record_as_junit(const DevicesRecord& record);
-std::string record_as_text(const DevicesRecord& record, bool detail);
 
 Document document_of(const DevicesRecord& record);
 

@@ -7,7 +7,7 @@
 
 #include "reference/rounding.h"
 #include "src/commands/diff/layout_hints.h"
-#include "src/output/layout.h"
+#include "src/output/phrases.h"
 #include "support/text.h"
 
 namespace ulpscope::diff {

@@ -7,6 +7,7 @@
 
 #include "src/arrays/text/remarks.h"
 #include "src/commands/diff/record/diff_words.h"
+#include "src/output/phrases.h"
 
 namespace ulpscope::diff {
 namespace {

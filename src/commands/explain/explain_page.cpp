@@ -1,7 +1,8 @@
 #include <fmt/core.h>
 
-#include "src/commands/common/page_parts.h"
+#include "src/commands/common/circumstances.h"
 #include "src/commands/explain/wording.h"
+#include "src/output/rows.h"
 #include "src/program/expression/typed_value.h"
 
 namespace ulpscope::explain {
@@ -21,9 +22,9 @@ void add_values(Document& document, const ExplainRecord& record) {
     const bool is_open = index == 0 || !record.request.formats.empty();
     Section section{fmt::format("{} ({})", facts.format, describe_layout(facts.format)),
                     {},
-                    is_open ? Section::Shown::open : Section::Shown::folded};
+                    is_open ? Shown::open : Shown::folded};
     auto list = format_facts(facts);
-    auto finding = fmt::format("The range of {} is {}.", facts.format, list.front().second);
+    auto finding = fmt::format("The range of {} is {}.", facts.format, list.front().text);
     if (!record.values.empty()) {
       const StoredValue& value = record.values[index];
       const auto& bits = value.delivery.bits;
@@ -88,9 +89,9 @@ Document document_of(const ExplainRecord& record) {
   (record.expression ? add_expression : add_values)(document, record);
   add_shortfalls(document, "", record.skipped, false);
   if (!record.environment.compilers.empty()) {
-    add_environment(document.sections.emplace_back(
-                        Section{"Machines and command lines", {}, Section::Shown::folded}),
-                    "", record.environment);
+    add_environment(
+        document.sections.emplace_back(Section{"Machines and command lines", {}, Shown::folded}),
+        "", record.environment);
   }
   return document;
 }

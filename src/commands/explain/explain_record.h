@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "src/commands/common/record.h"
+#include "src/commands/common/result.h"
 #include "src/output/document.h"
 
 // Everything that explain reports. The members are named as their JSON keys, which docs/explain.md

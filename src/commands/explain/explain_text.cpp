@@ -9,7 +9,7 @@ namespace {
 
 std::string lines_of(const Facts& facts) {
   std::string text;
-  for (const auto& [label, fact] : facts) {
+  for (const auto& [label, fact, command] : facts) {
     text += fmt::format("  {:<11} {}\n", label, fact);
   }
   return text;

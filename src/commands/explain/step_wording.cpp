@@ -4,10 +4,11 @@
 
 #include "reference/decimal.h"
 #include "reference/measures.h"
-#include "src/commands/common/findings.h"
+#include "src/commands/common/result_words.h"
 #include "src/commands/explain/rounding_wording.h"
 #include "src/commands/explain/wording.h"
 #include "src/output/label.h"
+#include "src/output/phrases.h"
 #include "src/program/expression/typed_value.h"
 #include "support/text.h"
 

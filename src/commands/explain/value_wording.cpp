@@ -123,9 +123,8 @@ Facts format_facts(const FormatFacts& facts) {
   Facts all{
       {"range", fmt::format("{} to {}", short_form(facts.lowest), short_form(facts.largest))}};
   if (!format.is_integer()) {
-    all.front().second +=
-        fmt::format("; normal from 2^{}, subnormal from 2^{}", format.min_exponent,
-                    format.min_exponent - format.fraction_bits);
+    all.front().text += fmt::format("; normal from 2^{}, subnormal from 2^{}", format.min_exponent,
+                                    format.min_exponent - format.fraction_bits);
     all.emplace_back("precision",
                      fmt::format("{} bits, or {:.1f} digits; the ULP at 1 is {}", format.precision,
                                  format.precision * 0.30103, power_of_two(-format.fraction_bits)));

@@ -8,8 +8,6 @@
 // The sentences and table rows of an explanation, which the terminal and the page share.
 namespace ulpscope::explain {
 
-/// A label and what it introduces.
-using Fact = std::pair<std::string, std::string>;
 using Facts = std::vector<Fact>;
 
 /// Such as "0x3dcccccd  0.1".

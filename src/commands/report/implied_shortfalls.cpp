@@ -13,7 +13,7 @@ namespace {
 
 using Strings = std::vector<std::string>;
 
-Strings implied_by(const Record& record) { return shortfalls_of(record, std::nullopt); }
+Strings implied_by(const check::Record& record) { return shortfalls_of(record, std::nullopt); }
 Strings implied_by(const sweep::SweepRecord& record) { return shortfalls_of(record); }
 Strings implied_by(const atlas::AtlasRecord& record) { return shortfalls_of(record); }
 

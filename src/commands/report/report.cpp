@@ -29,12 +29,17 @@ void name_runs(std::vector<SavedRun>& runs) {
 }
 
 void append(Document& whole, Document part, const std::string& name) {
-  if (!part.findings.empty()) {
-    part.findings.front().text.insert(0, name + ": ");
+  for (const auto& line : part.scope) {
+    whole.scope.push_back(name + ": " + line);
   }
-  std::ranges::move(part.findings, std::back_inserter(whole.findings));
+  // Each part's verdict stays with its findings.
+  std::ranges::move(part.findings, std::back_inserter(part.verdict));
+  if (!part.verdict.empty()) {
+    part.verdict.front().text.insert(0, name + ": ");
+  }
+  std::ranges::move(part.verdict, std::back_inserter(whole.findings));
   for (Section& section : part.sections) {
-    section.title.insert(0, name + ": ");
+    section.title = section.title.empty() ? name : name + ": " + section.title;
     whole.sections.push_back(std::move(section));
   }
   whole.subtitle += fmt::format("{}{}: {}", whole.subtitle.empty() ? "" : " ", name, part.subtitle);
@@ -76,7 +81,6 @@ std::vector<std::string> shortfalls_of(const Report& report) {
 }
 
 Document document_of(const Report& report) {
-  using ulpscope::document_of;
   std::vector<std::pair<std::string, Document>> parts;
   const auto add_compared = [&](const char* command, const auto& runs) {
     if (runs.size() > 1) {
@@ -84,10 +88,10 @@ Document document_of(const Report& report) {
     }
     return runs.size() > 1;
   };
-  const bool checks_are_compared = add_compared("check", runs_of<Record>(report));
+  const bool checks_are_compared = add_compared("check", runs_of<check::Record>(report));
   const bool sweeps_are_compared = add_compared("sweep", runs_of<sweep::SweepRecord>(report));
   for (const auto& [file, record, shortfalls, name] : report.runs) {
-    if (!(checks_are_compared && std::holds_alternative<Record>(record)) &&
+    if (!(checks_are_compared && std::holds_alternative<check::Record>(record)) &&
         !(sweeps_are_compared && std::holds_alternative<sweep::SweepRecord>(record))) {
       parts.emplace_back(name,
                          std::visit([](const auto& one) { return document_of(one); }, record));

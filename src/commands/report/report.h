@@ -1,6 +1,6 @@
 #pragma once
 
-#include "src/commands/common/runs.h"
+#include "src/commands/common/circumstances.h"
 #include "src/commands/report/saved_run.h"
 #include "support/progress.h"
 

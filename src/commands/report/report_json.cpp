@@ -1,3 +1,4 @@
+#include "src/commands/check/record/digests.h"
 #include "src/commands/common/between_runs.h"
 #include "src/commands/common/record_fields.h"
 #include "src/commands/report/report.h"
@@ -12,8 +13,8 @@ extern template std::string record_as_json(const devices::DevicesRecord&);
 extern template devices::DevicesRecord record_from_json(const std::string&);
 extern template std::string record_as_json(const diff::DiffRecord&);
 extern template diff::DiffRecord record_from_json(const std::string&);
-extern template std::string record_as_json(const Record&);
-extern template Record record_from_json(const std::string&);
+extern template std::string record_as_json(const check::Record&);
+extern template check::Record record_from_json(const std::string&);
 extern template std::string record_as_json(const sweep::SweepRecord&);
 extern template sweep::SweepRecord record_from_json(const std::string&);
 extern template std::string record_as_json(const atlas::AtlasRecord&);
@@ -66,7 +67,7 @@ std::string record_as_json(const Report& report) {
     merged["runs"].push_back({{"run", name}, {"file", file}});
     merged["runs"].back().update(own);
   }
-  add_comparisons(merged["comparisons"], "check", compare_runs(runs_of<Record>(report)));
+  add_comparisons(merged["comparisons"], "check", compare_runs(runs_of<check::Record>(report)));
   add_comparisons(merged["comparisons"], "sweep",
                   compare_runs(runs_of<sweep::SweepRecord>(report)));
   merged["not_done"] = shortfalls_of(report);

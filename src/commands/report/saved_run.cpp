@@ -32,8 +32,8 @@ bool is_whole(const Result& result, const Environment& environment) {
 
 AnyRecord record_from(const std::string& text) {
   const auto command = command_of(text);
-  if (command == Record::command) {
-    auto record = record_from_json<Record>(text);
+  if (command == check::Record::command) {
+    auto record = record_from_json<check::Record>(text);
     for (std::size_t index = 0; index < record.results.size(); ++index) {
       if (!is_whole(record.results[index], record.environment)) {
         throw Error("record.results[{}] lacks part of its study", index);
@@ -81,7 +81,6 @@ SavedRun read_run(const std::string& file) {
 }
 
 bool has_finding(const AnyRecord& record) {
-  using ulpscope::has_finding;
   return std::visit([](const auto& one) { return has_finding(one); }, record);
 }
 

@@ -4,14 +4,15 @@
 
 #include "src/commands/atlas/atlas_record.h"
 #include "src/commands/audit/record/audit_record.h"
+#include "src/commands/check/record/record.h"
 #include "src/commands/devices/devices_record.h"
 #include "src/commands/diff/record/diff_record.h"
 #include "src/commands/sweep/record/sweep_record.h"
 
 namespace ulpscope::report {
 
-using AnyRecord = std::variant<Record, sweep::SweepRecord, diff::DiffRecord, audit::AuditRecord,
-                               devices::DevicesRecord, atlas::AtlasRecord>;
+using AnyRecord = std::variant<check::Record, sweep::SweepRecord, diff::DiffRecord,
+                               audit::AuditRecord, devices::DevicesRecord, atlas::AtlasRecord>;
 
 struct SavedRun {
   std::string file;

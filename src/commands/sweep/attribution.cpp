@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "src/commands/common/results.h"
+#include "src/commands/common/from_tally.h"
 #include "src/judge/judge.h"
 #include "src/targets/environment.h"
 

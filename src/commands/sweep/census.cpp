@@ -6,6 +6,7 @@
 #include <map>
 #include <utility>
 
+#include "src/commands/common/findings.h"
 #include "src/commands/sweep/attribution.h"
 #include "src/commands/sweep/audit.h"
 #include "src/commands/sweep/maxima.h"

@@ -5,6 +5,7 @@
 
 #include "reference/measures.h"
 #include "reference/result_error.h"
+#include "src/commands/common/findings.h"
 #include "src/judge/hypotheses.h"
 #include "support/context.h"
 #include "support/parallel.h"

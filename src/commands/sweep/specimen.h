@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "device/kernels/sweep_filter.h"
+#include "src/commands/common/findings.h"
 #include "src/commands/sweep/twins.h"
 #include "src/targets/target_runner.h"
 

@@ -4,7 +4,8 @@
 #include <optional>
 #include <string>
 
-#include "src/commands/common/record.h"
+#include "src/commands/common/result.h"
+#include "src/output/document.h"
 #include "support/progress.h"
 
 namespace ulpscope::vectors {
@@ -38,6 +39,8 @@ struct VectorsRecord {
   bool exhaustive = false;
   bool interrupted = false;
 };
+
+Document document_of(const VectorsRecord& record);
 
 /// Writes cases with the target's results. After Ctrl-C a new file holds the whole lines so far,
 /// and a file that was there before is left as it was.

@@ -122,7 +122,9 @@ function addTableTools(sheet) {
     });
     scroll.before(make("div", "tools", filter));
   }
-  sheet.append(make("div", "tools", copyButton("Copy as Markdown", () => asMarkdown(sheet))));
+  if (all(sheet, "thead").length > 0) {
+    sheet.append(make("div", "tools", copyButton("Copy as Markdown", () => asMarkdown(sheet))));
+  }
 }
 
 /**

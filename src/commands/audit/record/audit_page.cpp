@@ -5,7 +5,8 @@
 #include "src/commands/audit/record/audit_sections.h"
 #include "src/commands/audit/record/audit_sentences.h"
 #include "src/commands/audit/record/audit_words.h"
-#include "src/output/layout.h"
+#include "src/output/label.h"
+#include "src/output/phrases.h"
 #include "support/text.h"
 
 namespace ulpscope::audit {
@@ -94,8 +95,7 @@ FactList fix_facts(const AuditFix& fix) {
 }
 
 Section function_section(const AuditRecord& record, const FunctionReport& function, bool is_open) {
-  Section section{
-      function_heading(function), {}, is_open ? Section::Shown::open : Section::Shown::on_request};
+  Section section{function_heading(function), {}, is_open ? Shown::open : Shown::on_request};
   std::ranges::move(annotated_source(record, function), std::back_inserter(section.blocks));
   for (const AuditNote& note : function.notes) {
     if (!note.place) {
@@ -183,7 +183,7 @@ Document document_of(const AuditRecord& record) {
     Sheet sheet{"", "<<", {"Function", "Verdict"}};
     std::size_t differing = 0;
     for (const FunctionReport& function : functions) {
-      const auto [tone, text, card] = summary_of(record, function);
+      const auto [tone, text, card, evidence, shown] = summary_of(record, function);
       differing += tone == Tone::bad ? 1 : 0;
       sheet.rows.push_back(
           {function.name, Cell(function.study ? text : verdict_text(record, function), tone)});

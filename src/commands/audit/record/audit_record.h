@@ -1,7 +1,7 @@
 #pragma once
 
 #include "src/commands/audit/record/request.h"
-#include "src/commands/common/record.h"
+#include "src/commands/common/result.h"
 #include "src/output/document.h"
 
 // Everything that a run of audit reports. The members are named as their JSON keys, which

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "src/commands/audit/record/audit_record.h"
-#include "src/commands/common/page_parts.h"
+#include "src/commands/common/circumstances.h"
 
 namespace ulpscope::audit {
 

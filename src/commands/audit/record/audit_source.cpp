@@ -5,6 +5,7 @@
 
 #include "src/commands/audit/record/audit_sections.h"
 #include "src/commands/audit/record/audit_words.h"
+#include "src/output/phrases.h"
 
 namespace ulpscope::audit {
 

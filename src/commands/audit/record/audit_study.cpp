@@ -7,6 +7,8 @@
 
 #include "src/commands/audit/record/audit_sections.h"
 #include "src/commands/audit/record/audit_words.h"
+#include "src/output/label.h"
+#include "src/output/phrases.h"
 
 namespace ulpscope::audit {
 namespace {

@@ -5,7 +5,7 @@
 #include "src/commands/audit/record/audit_words.h"
 #include "src/output/csv_row.h"
 #include "src/output/junit_suite.h"
-#include "src/output/layout.h"
+#include "src/output/phrases.h"
 #include "support/text.h"
 
 namespace ulpscope::audit {

@@ -7,10 +7,11 @@
 #include "src/commands/audit/record/audit_sentences.h"
 #include "src/commands/audit/record/audit_words.h"
 #include "src/commands/audit/record/study_text.h"
-#include "src/commands/common/findings.h"
 #include "src/commands/common/replay.h"
 #include "src/commands/common/skipped_lines.h"
+#include "src/output/label.h"
 #include "src/output/layout.h"
+#include "src/output/phrases.h"
 #include "support/text.h"
 
 namespace ulpscope::audit {

@@ -7,8 +7,9 @@
 #include <map>
 
 #include "src/commands/audit/record/audit_words.h"
-#include "src/commands/common/findings.h"
+#include "src/output/label.h"
 #include "src/output/layout.h"
+#include "src/output/phrases.h"
 #include "support/text.h"
 
 namespace ulpscope::audit {

@@ -7,7 +7,7 @@
 #include "reference/format.h"
 #include "src/judge/causes.h"
 
-namespace ulpscope {
+namespace ulpscope::check {
 namespace {
 
 using Results = std::vector<const Result*>;
@@ -142,4 +142,4 @@ std::optional<CapabilityGrid> capability_grid(const Record& record) {
   return grid;
 }
 
-}  // namespace ulpscope
+}  // namespace ulpscope::check

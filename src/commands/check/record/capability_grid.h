@@ -1,8 +1,8 @@
 #pragma once
 
-#include "src/commands/common/record.h"
+#include "src/commands/check/record/record.h"
 
-namespace ulpscope {
+namespace ulpscope::check {
 
 /// Deviations and formats by compute capability. Neighbours that are alike share a column.
 struct CapabilityGrid {
@@ -29,4 +29,4 @@ struct CapabilityGrid {
 /// where nothing that could show it was run.
 std::optional<CapabilityGrid> capability_grid(const Record& record);
 
-}  // namespace ulpscope
+}  // namespace ulpscope::check

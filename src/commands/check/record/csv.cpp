@@ -1,15 +1,14 @@
-
 #include <fmt/core.h>
 
 #include <algorithm>
 
-#include "src/commands/common/findings.h"
-#include "src/commands/common/record.h"
+#include "src/commands/check/record/findings.h"
+#include "src/commands/check/record/record.h"
 #include "src/judge/causes.h"
 #include "src/output/csv_row.h"
 #include "support/text.h"
 
-namespace ulpscope {
+namespace ulpscope::check {
 namespace {
 
 std::vector<std::string> cells_of(const Result& result, const Request& request) {
@@ -57,4 +56,4 @@ std::string record_as_csv(const Record& record) {
   return text;
 }
 
-}  // namespace ulpscope
+}  // namespace ulpscope::check

@@ -1,50 +1,50 @@
-#include "src/commands/check/record/highlights.h"
-
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
 
-#include "src/commands/common/findings.h"
-#include "src/commands/common/replay.h"
+#include "src/commands/check/record/cells.h"
+#include "src/commands/check/record/sections.h"
+#include "src/commands/common/result_words.h"
 #include "src/judge/causes.h"
-#include "src/output/layout.h"
+#include "src/output/label.h"
 
-namespace ulpscope {
+namespace ulpscope::check {
 namespace {
 
-using enum Cause;
-
 // What changes the numbers of ordinary programs comes before what only changes special cases.
-constexpr std::array by_interest{contraction,
-                                 flushed_reciprocal,
-                                 narrowed_operands,
-                                 nan_to_zero,
-                                 sign_operation_alters_nan,
-                                 flushed_result,
-                                 reassociation,
-                                 finite_math,
-                                 excess_precision,
-                                 truncated_accumulation,
-                                 approximation,
-                                 fast_function,
-                                 reciprocal,
-                                 flushed_input,
-                                 saturation,
-                                 nan_to_other,
-                                 not_clamped,
-                                 math_library,
-                                 signed_zero,
-                                 missing_rounding_mode};
+constexpr std::array by_interest{Cause::contraction,
+                                 Cause::flushed_reciprocal,
+                                 Cause::narrowed_operands,
+                                 Cause::nan_to_zero,
+                                 Cause::sign_operation_alters_nan,
+                                 Cause::flushed_result,
+                                 Cause::reassociation,
+                                 Cause::finite_math,
+                                 Cause::excess_precision,
+                                 Cause::truncated_accumulation,
+                                 Cause::approximation,
+                                 Cause::fast_function,
+                                 Cause::reciprocal,
+                                 Cause::flushed_input,
+                                 Cause::saturation,
+                                 Cause::nan_to_other,
+                                 Cause::not_clamped,
+                                 Cause::math_library,
+                                 Cause::signed_zero,
+                                 Cause::missing_rounding_mode};
 
 /// Prefers a GPU, as the less familiar side; after that, results come in the order of the
 /// catalogue.
-Sighting first_sighting(const Record& record, std::string_view cause) {
-  Sighting found;
+DeviationExample first_example(const Record& record, std::string_view cause) {
+  DeviationExample found{};
   const bool is_survey = record.request.formats.empty() && record.request.vectors.empty();
   for (const auto& result : record.results) {
     if (is_survey && result.format != "f32" && result.format != "f64") {
       continue;  // Few programs would meet it.
+    }
+    if (result.study) {
+      continue;  // A study has a section of its own.
     }
     for (const auto& deviation : result.deviations) {
       const auto variant = std::ranges::find(deviation.variants, cause, &Variant::name);
@@ -55,42 +55,46 @@ Sighting first_sighting(const Record& record, std::string_view cause) {
       if (compiler != nullptr && !compiler->capability.empty()) {
         return {&result, &*variant};
       }
-      found = found.result != nullptr ? found : Sighting{&result, &*variant};
+      found = found.result != nullptr ? found : DeviationExample{&result, &*variant};
     }
   }
   return found;
 }
 
+Statement highlight(const Run<Record>& run, const CauseFacts& facts,
+                    const DeviationExample& example) {
+  const Result& result = *example.result;
+  const auto describe = facts.kind == Kind::nan_payload ? witness_in_hex : witness_in_decimal;
+  auto card = example.card(*run.record);
+  card.title = folded_card_title;
+  return {Tone::notable,
+          fmt::format("{}: {}: {} {}", target_label(result.target, result.origin, run.name),
+                      facts.description, result.format, describe(result, example.witness())),
+          card};
+}
+
 }  // namespace
 
-std::vector<Sighting> notable_sightings(const Record& record, std::size_t most) {
-  std::vector<Sighting> sightings;
+Section highlight_section(const CheckRuns& runs) {
+  constexpr std::size_t most_in_all = 10;
+  constexpr std::size_t many_targets = 12;
+  Section section{"Documented, and worth knowing"};
+  std::size_t targets = 0;
+  for (const auto& run : runs) {
+    targets += run.record->environment.compilers.size();
+  }
+  section.most_blocks = targets > many_targets ? 5 : 8;
   for (const Cause cause : by_interest) {
-    const auto sighting = first_sighting(record, facts_of(cause).name);
-    if (sighting.result != nullptr && sighting.result->origin != "exact" &&
-        sightings.size() < most) {
-      sightings.push_back(sighting);
+    for (const auto& run : runs) {
+      const auto example = first_example(*run.record, facts_of(cause).name);
+      if (example.result != nullptr && example.result->origin != "exact" &&
+          section.blocks.size() < most_in_all) {
+        section.blocks.emplace_back(highlight(run, facts_of(cause), example));
+        break;
+      }
     }
   }
-  return sightings;
+  return section;
 }
 
-std::string highlights(const Record& record, std::size_t most) {
-  std::string text;
-  for (const auto& [result, variant] : notable_sightings(record, most)) {
-    const auto& facts = *find_cause(variant->name);
-    auto witness = variant->witness;
-    if (facts.standing == Standing::undefined) {
-      witness.expected = witness.got;  // No result is the right one.
-    }
-    const auto example = facts.kind == Kind::nan_payload ? witness_in_hex(*result, witness)
-                                                         : witness_in_decimal(*result, witness);
-    text += wrapped(fmt::format("{}: {}: {} {}", result->target, facts.description, result->format,
-                                example),
-                    "  ", "      ") +
-            replay_line(replay_command(record, *result, witness), 6);
-  }
-  return text;
-}
-
-}  // namespace ulpscope
+}  // namespace ulpscope::check

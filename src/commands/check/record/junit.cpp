@@ -1,11 +1,11 @@
-
 #include <algorithm>
 
-#include "src/commands/common/findings.h"
-#include "src/commands/common/record.h"
+#include "src/commands/check/record/findings.h"
+#include "src/commands/check/record/record.h"
+#include "src/commands/common/result_words.h"
 #include "src/output/junit_suite.h"
 
-namespace ulpscope {
+namespace ulpscope::check {
 
 std::string record_as_junit(const Record& record) {
   JunitSuite suite;
@@ -14,7 +14,7 @@ std::string record_as_junit(const Record& record) {
     auto messages = findings_in(result, record.request);
     if (record.baseline) {
       const auto change = std::ranges::find_if(changes, [&](const Change& one) {
-        return one.target == result.target && describe_subject(one) == describe_subject(result);
+        return one.target == result.target && subject_of(one) == describe_subject(result);
       });
       messages = change == changes.end() ? std::vector<std::string>{} : change->differences;
       changes.erase(change, change == changes.end() ? change : change + 1);
@@ -24,10 +24,10 @@ std::string record_as_junit(const Record& record) {
               messages);
   }
   for (const Change& change : changes) {
-    suite.add(change.target, describe_subject(change), "failure", change.differences);
+    suite.add(change.target, subject_of(change), "failure", change.differences);
   }
   suite.add_shortfalls(record.skipped, !record.request.targets.empty(), record.interrupted);
   return suite.text("check");
 }
 
-}  // namespace ulpscope
+}  // namespace ulpscope::check

@@ -1,73 +1,15 @@
-#include "src/commands/check/record/result_table.h"
-
 #include <fmt/core.h>
 
-#include <algorithm>
-
-#include "src/commands/common/findings.h"
-#include "src/commands/common/replay.h"
+#include "src/commands/check/record/cells.h"
+#include "src/commands/check/record/findings.h"
+#include "src/commands/check/record/replay.h"
+#include "src/commands/check/record/sections.h"
 #include "src/judge/causes.h"
-#include "src/output/layout.h"
+#include "src/output/label.h"
 #include "support/text.h"
 
-namespace ulpscope {
+namespace ulpscope::check {
 namespace {
-
-std::string describe_variant(const Result& result, const Variant& variant) {
-  const auto* facts = find_cause(variant.name);
-  if (facts == nullptr) {
-    return fmt::format("  {}: {}\n", variant.name, counted(variant.count, "case"));
-  }
-  auto witness = variant.witness;
-  if (facts->kind == Kind::integer_conversion) {
-    witness.expected = witness.got;  // No result is the right one.
-  }
-  return wrapped(fmt::format("{}, {}: {}. {}", name_of(facts->kind), counted(variant.count, "case"),
-                             facts->description, describe_standing(variant)),
-                 "  ", "    ") +
-         wrapped(witness_in_hex(result, witness), "      ", "        ") +
-         wrapped(witness_in_decimal(result, witness), "      ", "        ");
-}
-
-void accumulate(Agreement& total, const Agreement& part) {
-  total.cases += part.cases;
-  total.identical += part.identical;
-  total.equal_in_value += part.equal_in_value;
-  total.first_nearer += part.first_nearer;
-  total.second_nearer += part.second_nearer;
-  total.neither_nearer += part.neither_nearer;
-}
-
-}  // namespace
-
-std::vector<Agreement> totals_by_pair(const std::vector<Agreement>& parts) {
-  std::vector<Agreement> totals;
-  for (const auto& part : parts) {
-    const auto total = std::ranges::find(totals, part.second, &Agreement::second);
-    if (total == totals.end()) {
-      totals.push_back(part);
-    } else {
-      accumulate(*total, part);
-    }
-  }
-  return totals;
-}
-
-std::string describe_standing(const Variant& variant) {
-  const auto* facts = find_cause(variant.name);
-  if (facts == nullptr) {
-    return "";
-  }
-  const auto standing =
-      facts->standing == Standing::undefined
-          ? fmt::format("Undefined in C (see IEEE 754 {})", facts->clause)
-          : fmt::format("IEEE 754 {} {} it", facts->clause,
-                        facts->standing == Standing::forbidden ? "forbids" : "permits");
-  const auto excuse = variant.undocumented > 0 ? fmt::format("NOT documented in {}",
-                                                             counted(variant.undocumented, "case"))
-                                               : "Documented: " + variant.source;
-  return fmt::format("{}. {}.", standing, excuse);
-}
 
 std::string notes_on(const Result& result) {
   std::vector<std::string> notes;
@@ -85,59 +27,96 @@ std::string notes_on(const Result& result) {
   return join(notes, ", ");
 }
 
-std::string result_table(const Record& record) {
-  Table table("<<>>><");
-  table.add(
-      {"target", "operation", "cases", "misrounded", "max ULP", "deviations (! not documented)"});
-  for (const auto& result : record.results) {
-    table.add({label_of(result), describe_subject(result),
-               (result.exhaustive ? "all " : "") + with_commas(result.cases),
-               describe_share(result.misrounded, result.cases), describe_ulps(result.max_ulp_error),
-               notes_on(result)});
+Sheet result_sheet(const CheckRuns& runs) {
+  Sheet sheet{
+      "",
+      "<<>>><",
+      {"Target", "Operation", "Cases", "Misrounded", "Max ULP", "Deviations (! not documented)"}};
+  for (const auto& [run, record] : runs) {
+    for (const Result& result : record->results) {
+      sheet.rows.push_back(
+          {target_label(result.target, result.origin, run), describe_subject(result),
+           (result.exhaustive ? "all " : "") + with_commas(result.cases),
+           describe_share(result.misrounded, result.cases), describe_ulps(result.max_ulp_error),
+           Cell(notes_on(result),
+                findings_in(result, record->request).empty() ? Tone::plain : Tone::bad)});
+    }
   }
-  return table.text();
+  sheet.note = "Max ULP is the largest error seen. Only a row that says \"all\" tried every input.";
+  return sheet;
 }
 
-std::string deviation_list(const Record& record) {
-  std::string text;
-  for (const auto& result : record.results) {
-    if (result.deviations.empty()) {
-      continue;
+Statement deviation_statement(const Record& record, const DeviationExample& example) {
+  const auto& [result, variant] = example;
+  const Card replay{"", {}, {}, replay_command(record, *result, variant->witness)};
+  const auto cases = counted(variant->count, "case");
+  const auto* facts = find_cause(variant->name);
+  if (facts == nullptr) {
+    return {Tone::plain, variant->name + ": " + cases, replay};
+  }
+  const auto witness = example.witness();
+  return {variant->undocumented > 0 ? Tone::bad : Tone::plain,
+          fmt::format("{}, {}: {}. {}", name_of(facts->kind), cases, facts->description,
+                      example.standing()),
+          replay,
+          {Statement{Tone::plain, witness_in_hex(*result, witness)},
+           Statement{Tone::plain, witness_in_decimal(*result, witness)}}};
+}
+
+Section deviations_of(const Run<Record>& run, const Result& result) {
+  Section section{fmt::format("{} {}: {} of {} misrounded, largest error {} ULP",
+                              target_label(result.target, result.origin, run.name),
+                              describe_subject(result), with_commas(result.misrounded),
+                              with_commas(result.cases), describe_ulps(result.max_ulp_error))};
+  if (result.misrounded > 0 && result.max_ulp_distance > 0 && result.worst) {
+    section.blocks.emplace_back(
+        Statement{Tone::plain, "largest error at " + witness_in_hex(result, *result.worst),
+                  Card{"", {}, {}, replay_command(*run.record, result, *result.worst)}});
+  }
+  if (result.bound) {
+    section.blocks.emplace_back(Statement{Tone::plain, "bound: " + describe_bound(result)});
+  }
+  for (const Deviation& deviation : result.deviations) {
+    for (const Variant& variant : deviation.variants) {
+      section.blocks.emplace_back(deviation_statement(*run.record, {&result, &variant}));
     }
-    text += fmt::format("\n{} {}: {} of {} misrounded, largest error {} ULP\n", label_of(result),
-                        describe_subject(result), with_commas(result.misrounded),
-                        with_commas(result.cases), describe_ulps(result.max_ulp_error));
-    if (result.misrounded > 0 && result.max_ulp_distance > 0 && result.worst) {
-      text += wrapped("largest error at " + witness_in_hex(result, *result.worst), "  ", "    ") +
-              replay_line(replay_command(record, result, *result.worst), 6);
+  }
+  return section;
+}
+
+}  // namespace
+
+Section result_section(const CheckRuns& runs) {
+  constexpr std::size_t fits_on_screen = 30;
+  std::size_t all = 0;
+  std::size_t single = 0;  // These come first. A study's results have a table of their own too.
+  for (const auto& run : runs) {
+    for (const Result& result : run.record->results) {
+      ++all;
+      single += result.study ? 0 : 1;
     }
-    if (result.bound) {
-      text += wrapped("bound: " + describe_bound(result), "  ", "    ");
-    }
-    for (const auto& deviation : result.deviations) {
-      for (const auto& variant : deviation.variants) {
-        text += describe_variant(result, variant) +
-                replay_line(replay_command(record, result, variant.witness), 6);
+  }
+  return deferred(fmt::format("Every result ({})", with_commas(all)),
+                  single > 0 && single <= fits_on_screen ? Shown::open : Shown::on_request,
+                  [runs, most = runs.size() == 1 ? single : all] {
+                    auto sheet = result_sheet(runs);
+                    sheet.most_rows = most;
+                    return std::vector<Block>{sheet};
+                  });
+}
+
+Section deviation_section(const CheckRuns& runs) {
+  return deferred("", Shown::unabridged, [runs] {
+    std::vector<Block> blocks;
+    for (const auto& run : runs) {
+      for (const Result& result : run.record->results) {
+        if (!result.deviations.empty()) {
+          blocks.emplace_back(deviations_of(run, result));
+        }
       }
     }
-  }
-  return text;
+    return blocks;
+  });
 }
 
-std::string agreement_table(const Record& record, bool by_operation) {
-  Table table("<<>>>>");
-  table.add({"Side by side", "", "same bits", "same value", "first nearer", "second nearer"});
-  for (const auto& one : by_operation ? record.agreement : totals_by_pair(record.agreement)) {
-    if (!by_operation || one.identical < one.cases) {
-      table.add({fmt::format("  {} | {}", one.first, one.second),
-                 by_operation ? describe_subject(one.op, one.format, one.rounding) : "",
-                 describe_share(one.identical, one.cases),
-                 describe_share(one.identical + one.equal_in_value, one.cases),
-                 describe_share(one.first_nearer, one.cases),
-                 describe_share(one.second_nearer, one.cases)});
-    }
-  }
-  return table.text();
-}
-
-}  // namespace ulpscope
+}  // namespace ulpscope::check

@@ -6,7 +6,7 @@
 #include "reference/measures.h"
 #include "reference/result_error.h"
 
-namespace ulpscope {
+namespace ulpscope::check {
 
 double ErrorTally::add(const Format& format, Bits got, const Real& exact, Bits rounded,
                        double magnitude) {
@@ -45,4 +45,4 @@ void ErrorTally::fill(Result& result) const {
   result.study->max_scaled_error = max_scaled_error;
 }
 
-}  // namespace ulpscope
+}  // namespace ulpscope::check

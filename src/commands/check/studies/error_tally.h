@@ -3,9 +3,9 @@
 #include <cstdint>
 
 #include "reference/rounding.h"
-#include "src/commands/common/record.h"
+#include "src/commands/check/record/record.h"
 
-namespace ulpscope {
+namespace ulpscope::check {
 
 /// The errors of some results against their exact values. Tallies merge in any order.
 struct ErrorTally {
@@ -24,4 +24,4 @@ struct ErrorTally {
   void fill(Result& result) const;
 };
 
-}  // namespace ulpscope
+}  // namespace ulpscope::check

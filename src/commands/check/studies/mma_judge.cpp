@@ -8,7 +8,7 @@
 #include "src/judge/tensor_allowance.h"
 #include "support/hash.h"
 
-namespace ulpscope {
+namespace ulpscope::check {
 namespace {
 
 constexpr const char* unspecified =
@@ -136,4 +136,4 @@ void MmaJudge::fill(Result& result) const {
   }
 }
 
-}  // namespace ulpscope
+}  // namespace ulpscope::check

@@ -5,10 +5,10 @@
 #include "device/model/tensor_core.h"
 #include "device/target.h"
 #include "src/commands/check/studies/error_tally.h"
-#include "src/commands/common/results.h"
+#include "src/commands/common/from_tally.h"
 #include "vectors/mma_file.h"
 
-namespace ulpscope {
+namespace ulpscope::check {
 
 /// What one unit did on some cases of one form. Judges merge in any order.
 class MmaJudge {
@@ -52,4 +52,4 @@ class MmaJudge {
   std::uint64_t results_digest_ = 0;
 };
 
-}  // namespace ulpscope
+}  // namespace ulpscope::check

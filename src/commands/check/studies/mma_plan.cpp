@@ -8,7 +8,7 @@
 #include "support/error.h"
 #include "support/text.h"
 
-namespace ulpscope {
+namespace ulpscope::check {
 namespace {
 
 MmaForm instruction_named(const std::string& name) {
@@ -172,4 +172,4 @@ std::vector<int> MmaPlan::recorded_capabilities() const {
   return capabilities;
 }
 
-}  // namespace ulpscope
+}  // namespace ulpscope::check

@@ -2,10 +2,10 @@
 
 #include <memory>
 
-#include "src/commands/common/record.h"
+#include "src/commands/check/record/record.h"
 #include "vectors/mma_file.h"
 
-namespace ulpscope {
+namespace ulpscope::check {
 
 struct MmaJob {
   MmaForm form;
@@ -47,4 +47,4 @@ class MmaPlan {
   std::vector<Recording> recordings_;
 };
 
-}  // namespace ulpscope
+}  // namespace ulpscope::check

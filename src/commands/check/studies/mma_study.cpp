@@ -15,7 +15,7 @@
 #include "support/text.h"
 #include "vectors/mma_cases.h"
 
-namespace ulpscope {
+namespace ulpscope::check {
 namespace {
 
 constexpr std::uint64_t batch_size = 4096;
@@ -158,4 +158,4 @@ void study_mma(StudyRun& run, const MmaPlan& plan) {
   }
 }
 
-}  // namespace ulpscope
+}  // namespace ulpscope::check

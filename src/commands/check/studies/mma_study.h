@@ -4,7 +4,7 @@
 #include "src/commands/check/studies/mma_plan.h"
 #include "src/commands/check/studies/study_run.h"
 
-namespace ulpscope {
+namespace ulpscope::check {
 
 /// Probes `unit`, runs the job's cases on it and judges them. A measured unit is held against the
 /// model of `capability`, or if there is none against the one that its probes imply.
@@ -14,4 +14,4 @@ Result examine_unit(const StudyRun& run, const MmaJob& job, const MmaUnit& unit,
 /// check --op mma
 void study_mma(StudyRun& run, const MmaPlan& plan);
 
-}  // namespace ulpscope
+}  // namespace ulpscope::check

@@ -7,7 +7,7 @@
 
 #include "src/judge/exact_dot.h"
 
-namespace ulpscope {
+namespace ulpscope::check {
 namespace {
 
 double power(int exponent) { return std::ldexp(1.0, exponent); }
@@ -371,4 +371,4 @@ Characterisation characterise(const MmaForm& form, const MmaUnit& unit) {
   return Prober(form, unit).run();
 }
 
-}  // namespace ulpscope
+}  // namespace ulpscope::check

@@ -3,7 +3,7 @@
 #include "device/model/datapath.h"
 #include "src/commands/common/study.h"
 
-namespace ulpscope {
+namespace ulpscope::check {
 
 struct Characterisation {
   std::vector<Probe> probes;
@@ -14,4 +14,4 @@ struct Characterisation {
 /// Derives how `unit` computes from chosen dot products, knowing nothing of it but its formats.
 Characterisation characterise(const MmaForm& form, const MmaUnit& unit);
 
-}  // namespace ulpscope
+}  // namespace ulpscope::check

@@ -16,7 +16,7 @@
 #include "support/parallel.h"
 #include "vectors/sampler.h"
 
-namespace ulpscope {
+namespace ulpscope::check {
 namespace {
 
 /// A product with one 1 in each column of b returns a's elements as the multiplier saw them. It has
@@ -246,4 +246,4 @@ Result examine_multiplier(const StudyRun& run, const Multiplier& multiply, const
   return result;
 }
 
-}  // namespace ulpscope
+}  // namespace ulpscope::check

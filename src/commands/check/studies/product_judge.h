@@ -4,9 +4,9 @@
 #include "device/target.h"
 #include "src/commands/check/studies/error_tally.h"
 #include "src/commands/check/studies/study_run.h"
-#include "src/commands/common/results.h"
+#include "src/commands/common/from_tally.h"
 
-namespace ulpscope {
+namespace ulpscope::check {
 
 /// What is done to each binary32 operand before it is multiplied.
 struct Narrowing {
@@ -24,4 +24,4 @@ struct Narrowing {
 Result examine_multiplier(const StudyRun& run, const Multiplier& multiply, const Matrix& a,
                           const Matrix& b, bool may_narrow, int capability);
 
-}  // namespace ulpscope
+}  // namespace ulpscope::check

@@ -13,7 +13,7 @@
 #include "support/parallel.h"
 #include "vectors/sampler.h"
 
-namespace ulpscope {
+namespace ulpscope::check {
 namespace {
 
 struct ProductMode {
@@ -136,4 +136,4 @@ void study_products(StudyRun& run) {
   }
 }
 
-}  // namespace ulpscope
+}  // namespace ulpscope::check

@@ -7,13 +7,13 @@
 
 #include "reference/measures.h"
 #include "src/commands/check/studies/error_tally.h"
-#include "src/commands/common/results.h"
+#include "src/commands/common/from_tally.h"
 #include "src/targets/environment.h"
 #include "support/context.h"
 #include "support/error.h"
 #include "support/hash.h"
 
-namespace ulpscope {
+namespace ulpscope::check {
 namespace {
 
 BitArray filled(const Format& format, std::size_t size, const auto& element) {
@@ -236,4 +236,4 @@ std::vector<Result> examine_reducer(Reducer& reducer, const Summands& summands,
   return results;
 }
 
-}  // namespace ulpscope
+}  // namespace ulpscope::check

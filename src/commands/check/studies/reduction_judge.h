@@ -3,11 +3,11 @@
 #include <vector>
 
 #include "device/reducer.h"
-#include "src/commands/common/record.h"
+#include "src/commands/check/record/record.h"
 #include "support/progress.h"
 #include "vectors/conditioned_terms.h"
 
-namespace ulpscope {
+namespace ulpscope::check {
 
 /// One set of terms and what they add up to.
 struct Summands {
@@ -23,4 +23,4 @@ std::vector<Result> examine_reducer(Reducer& reducer, const Summands& summands,
                                     const std::vector<Method>& methods, std::uint64_t repeat,
                                     Progress& progress);
 
-}  // namespace ulpscope
+}  // namespace ulpscope::check

@@ -13,7 +13,7 @@
 #include "support/text.h"
 #include "vectors/conditioned_terms.h"
 
-namespace ulpscope {
+namespace ulpscope::check {
 namespace {
 
 Method method_named(const std::string& name) {
@@ -135,4 +135,4 @@ void study_reductions(StudyRun& run, const ReductionPlan& plan) {
   }
 }
 
-}  // namespace ulpscope
+}  // namespace ulpscope::check

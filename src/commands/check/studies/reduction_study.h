@@ -3,7 +3,7 @@
 #include "device/reducer.h"
 #include "src/commands/check/studies/study_run.h"
 
-namespace ulpscope {
+namespace ulpscope::check {
 
 /// What a request asks of reductions.
 struct ReductionPlan {
@@ -23,4 +23,4 @@ inline constexpr std::uint64_t most_terms = std::uint64_t{1} << 27;
 /// check --op sum,dot
 void study_reductions(StudyRun& run, const ReductionPlan& plan);
 
-}  // namespace ulpscope
+}  // namespace ulpscope::check

@@ -13,7 +13,7 @@
 #include "support/text.h"
 #include "vectors/file_name.h"
 
-namespace ulpscope {
+namespace ulpscope::check {
 namespace {
 
 bool is_model(const TargetSpec& spec) { return modelled_capability(spec.platform).has_value(); }
@@ -152,4 +152,4 @@ void Studies::run(Record& record, unsigned threads, Progress& progress) const {
   run.skip_idle_targets();
 }
 
-}  // namespace ulpscope
+}  // namespace ulpscope::check

@@ -5,7 +5,7 @@
 #include "src/commands/check/studies/mma_plan.h"
 #include "src/commands/check/studies/reduction_study.h"
 
-namespace ulpscope {
+namespace ulpscope::check {
 
 /// Divides a request between the checks of single operations and the studies of many terms at once:
 /// tensor cores, whole matrix products and long reductions.
@@ -27,4 +27,4 @@ class Studies {
   std::optional<Request> rest_;
 };
 
-}  // namespace ulpscope
+}  // namespace ulpscope::check

@@ -7,7 +7,7 @@
 #include "src/targets/choice.h"
 #include "support/text.h"
 
-namespace ulpscope {
+namespace ulpscope::check {
 
 TargetRecipe study_recipe_for(const std::string& text, const NamedRecipes& named) {
   const auto platform = platform_in(text);
@@ -43,4 +43,4 @@ void StudyRun::skip_idle_targets() {
   }
 }
 
-}  // namespace ulpscope
+}  // namespace ulpscope::check

@@ -3,12 +3,12 @@
 #include <string>
 #include <vector>
 
-#include "src/commands/common/record.h"
+#include "src/commands/check/record/record.h"
 #include "src/targets/recipe.h"
 #include "support/add_once.h"
 #include "support/progress.h"
 
-namespace ulpscope {
+namespace ulpscope::check {
 
 /// As `recipe_for`, but also for cuBLAS, whose word for the strict mode is "pedantic".
 TargetRecipe study_recipe_for(const std::string& text, const NamedRecipes& named);
@@ -43,4 +43,4 @@ class StudyRun {
   std::vector<Skipped> passed_over_;
 };
 
-}  // namespace ulpscope
+}  // namespace ulpscope::check

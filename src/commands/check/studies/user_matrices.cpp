@@ -9,7 +9,7 @@
 #include "support/error.h"
 #include "support/text.h"
 
-namespace ulpscope {
+namespace ulpscope::check {
 namespace {
 
 constexpr std::uint64_t most_elements = 4096 * 4096;
@@ -80,4 +80,4 @@ std::array<Matrix, 2> read_factors(const std::vector<std::string>& spellings) {
   return factors;
 }
 
-}  // namespace ulpscope
+}  // namespace ulpscope::check

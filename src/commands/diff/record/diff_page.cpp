@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "src/commands/common/page_parts.h"
+#include "src/commands/common/circumstances.h"
 #include "src/commands/diff/record/diff_plots.h"
 #include "src/commands/diff/record/diff_words.h"
-#include "src/output/layout.h"
+#include "src/output/phrases.h"
 #include "src/program/expression/typed_value.h"
 #include "support/text.h"
 
@@ -24,7 +24,7 @@ Card element_card(const DiffResult& result, const DiffElement& element) {
 
 Cell position_cell(const DiffResult& result, const DiffElement& element) {
   Cell cell(position_text(element));
-  cell.cards = {element_card(result, element)};
+  cell.cards = [card = element_card(result, element)] { return std::vector{card}; };
   return cell;
 }
 
@@ -75,7 +75,7 @@ void add_verdict(Document& document, const DiffRecord& record) {
   if (const auto story = record.folders ? growth_text(*record.folders) : ""; !story.empty()) {
     document.findings.push_back({Tone::plain, story});
   }
-  add_findings(document, std::move(failures));
+  std::ranges::move(failures, std::back_inserter(document.findings));
   remarks.resize(std::min<std::size_t>(remarks.size(), 5));
   document.findings.insert(document.findings.end(), remarks.begin(), remarks.end());
   for (const auto& note : record.notes) {
@@ -123,8 +123,7 @@ void add_measures(Section& section, const DiffResult& result) {
 }
 
 Section result_section(const DiffResult& result, bool is_open) {
-  Section section{
-      label_of(result), {}, is_open ? Section::Shown::open : Section::Shown::on_request};
+  Section section{label_of(result), {}, is_open ? Shown::open : Shown::on_request};
   add_measures(section, result);
   Sheet special{"Differences that have no size", "<><cc", {"Kind", "Values", "First at", "A", "B"}};
   for (const auto& [kind, count, witness] : result.deviations) {
@@ -171,7 +170,7 @@ Section variable_section(const DiffRecord& record) {
   }
   return {fmt::format("Every variable ({})", with_commas(sheet.rows.size())),
           {sheet},
-          sheet.rows.size() <= 40 ? Section::Shown::open : Section::Shown::on_request};
+          sheet.rows.size() <= 40 ? Shown::open : Shown::on_request};
 }
 
 }  // namespace

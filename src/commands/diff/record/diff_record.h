@@ -1,7 +1,7 @@
 #pragma once
 
 #include "src/arrays/array.h"
-#include "src/commands/common/record.h"
+#include "src/commands/common/result.h"
 #include "src/output/document.h"
 
 // Everything that a run of diff reports. The members are named as their JSON keys, which

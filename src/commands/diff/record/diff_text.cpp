@@ -6,6 +6,7 @@
 
 #include "src/commands/diff/record/diff_words.h"
 #include "src/output/layout.h"
+#include "src/output/phrases.h"
 #include "support/text.h"
 
 namespace ulpscope::diff {

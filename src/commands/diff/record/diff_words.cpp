@@ -8,7 +8,7 @@
 #include <map>
 
 #include "reference/decimal.h"
-#include "src/output/layout.h"
+#include "src/output/phrases.h"
 #include "support/text.h"
 
 namespace ulpscope::diff {

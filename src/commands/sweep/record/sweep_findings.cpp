@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <set>
 
+#include "src/commands/common/findings.h"
 #include "src/commands/common/replay.h"
+#include "src/commands/common/result_words.h"
 #include "src/output/label.h"
 #include "support/text.h"
 

@@ -2,6 +2,7 @@
 
 #include "src/commands/common/between_runs.h"
 #include "src/commands/common/findings.h"
+#include "src/commands/common/result_words.h"
 #include "src/commands/sweep/record/sweep_record.h"
 
 namespace ulpscope::sweep {

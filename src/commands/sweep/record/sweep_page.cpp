@@ -5,10 +5,13 @@
 #include <utility>
 
 #include "src/commands/common/between_runs.h"
+#include "src/commands/common/result_words.h"
+#include "src/commands/common/witness_card.h"
 #include "src/commands/sweep/record/sweep_findings.h"
 #include "src/commands/sweep/record/sweep_plots.h"
 #include "src/judge/bounds.h"
-#include "src/output/layout.h"
+#include "src/output/label.h"
+#include "src/output/phrases.h"
 #include "support/text.h"
 
 namespace ulpscope::sweep {
@@ -114,7 +117,7 @@ void add_overview(Document& document, const SweepRuns& runs, const Subjects& sub
                     "The sum of all result bits, the count of misrounded results and the largest "
                     "error decide.");
   }
-  add_findings(document, std::move(findings));
+  std::ranges::move(findings, std::back_inserter(document.findings));
   for (const auto& [run, record] : runs) {
     for (const Compiler& compiler : record->environment.compilers) {
       if (!compiler.vector_math.empty()) {
@@ -147,10 +150,10 @@ Sheet overview_sheet(const Subjects& subjects) {
       const auto bound = result.bound.value_or(BoundVerdict{});
       Cell error(largest_error(result), result.failure ? Tone::bad : Tone::plain);
       if (result.worst) {
-        error.cards = {card_of(
-            series,
-            fmt::format("The largest error of {}: {:.7g} ULP", subject, result.max_ulp_error),
-            *result.worst)};
+        error.cards = [card = card_of(series,
+                                      fmt::format("The largest error of {}: {:.7g} ULP", subject,
+                                                  result.max_ulp_error),
+                                      *result.worst)] { return std::vector{card}; };
       }
       sheet.rows.push_back(
           {subject, series.label, error,
@@ -172,7 +175,7 @@ Sheet overview_sheet(const Subjects& subjects) {
 
 Section function_section(const std::string& subject, const std::vector<SweepSeries>& all,
                          std::uint64_t coarseness, bool is_open) {
-  Section section{subject, {}, is_open ? Section::Shown::open : Section::Shown::on_request};
+  Section section{subject, {}, is_open ? Shown::open : Shown::on_request};
   for (auto plot : {profile_plot(subject, all, coarseness), distance_plot(subject, all)}) {
     if (plot) {
       section.blocks.emplace_back(std::move(*plot));
@@ -189,7 +192,8 @@ Section function_section(const std::string& subject, const std::vector<SweepSeri
     }
     for (const Deviation& deviation : result.deviations) {
       Cell kind(deviation.kind);
-      kind.cards = {card_of(series, series.label + ": " + deviation.kind, deviation.witness)};
+      kind.cards = [card = card_of(series, series.label + ": " + deviation.kind,
+                                   deviation.witness)] { return std::vector{card}; };
       sheet.rows.push_back({series.label, kind,
                             (result.exhaustive ? "" : "at least ") + with_commas(deviation.count),
                             deviation.documented ? Cell("yes") : Cell("no", Tone::bad)});
@@ -216,9 +220,11 @@ void add_agreement(Document& document, const SweepRuns& runs) {
       const auto second = target_label(pair.second, result_of(pair.second).origin, run);
       Cell count(with_commas(pair.differing));
       if (pair.witness) {
-        count.cards = {witness_card(
-            "The first input where they differ", as_check_result(first), *pair.witness,
-            replay_command(record->request, first, *pair.witness, pair.second), second)};
+        count.cards =
+            [card = witness_card("The first input where they differ", as_check_result(first),
+                                 *pair.witness,
+                                 replay_command(record->request, first, *pair.witness, pair.second),
+                                 second)] { return std::vector{card}; };
       }
       sheet.rows.push_back({pair.op + " " + pair.format, target_label(pair.first, first.origin),
                             second, count, describe_share(pair.differing, pair.cases)});
@@ -231,7 +237,7 @@ void add_agreement(Document& document, const SweepRuns& runs) {
     document.sections.push_back(
         {"Where targets agree",
          {share_plot("Inputs with the same result", {"same", "different"}, bars), sheet},
-         bars.size() <= 12 ? Section::Shown::open : Section::Shown::folded});
+         bars.size() <= 12 ? Shown::open : Shown::folded});
   }
 }
 

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "src/commands/common/record.h"
-#include "src/commands/common/runs.h"
+#include "src/commands/common/circumstances.h"
+#include "src/commands/common/result.h"
 #include "src/output/document.h"
 
 // Everything that a run of sweep reports. The members are named as their JSON keys, which

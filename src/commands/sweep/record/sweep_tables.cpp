@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "src/commands/common/result_words.h"
 #include "src/commands/sweep/record/sweep_findings.h"
 #include "src/output/csv_row.h"
 #include "src/output/junit_suite.h"

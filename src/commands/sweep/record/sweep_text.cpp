@@ -5,10 +5,12 @@
 
 #include "reference/decimal.h"
 #include "src/commands/common/replay.h"
+#include "src/commands/common/result_words.h"
 #include "src/commands/common/skipped_lines.h"
 #include "src/commands/sweep/record/sweep_findings.h"
 #include "src/judge/bounds.h"
 #include "src/output/layout.h"
+#include "src/output/phrases.h"
 #include "support/text.h"
 
 namespace ulpscope::sweep {

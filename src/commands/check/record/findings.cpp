@@ -1,0 +1,109 @@
+#include "src/commands/check/record/findings.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "src/commands/common/result_words.h"
+#include "src/judge/causes.h"
+#include "src/output/phrases.h"
+#include "support/text.h"
+
+namespace ulpscope::check {
+namespace {
+
+std::string in_both_spellings(const Result& result, const Witness& witness) {
+  return fmt::format("{}{}; that is {}",
+                     witness.line ? fmt::format("line {}: ", *witness.line) : "",
+                     witness_in_hex(result, witness), witness_in_decimal(result, witness));
+}
+
+std::string what_is_wrong(const Result& result, const Deviation& deviation,
+                          const Variant& variant) {
+  if (result.study && result.study->tensor && result.study->tensor->model) {
+    return fmt::format("unlike the {} model", *result.study->tensor->model);
+  }
+  if (result.bound &&
+      (!variant.source.empty() || (result.study && deviation.kind == "unexplained"))) {
+    return "beyond the bound of " + describe_bound(result);
+  }
+  const auto* facts = find_cause(variant.name);
+  return "where " + std::string(facts != nullptr ? facts->description : variant.name);
+}
+
+}  // namespace
+
+std::vector<Finding> witnessed_findings(const Result& result, const Request& request) {
+  std::vector<Finding> findings;
+  const auto add = [&](const Witness& witness, const std::string& claim) {
+    findings.push_back({claim, witness, in_both_spellings(result, witness)});
+  };
+  if (result.failure) {
+    findings.push_back({*result.failure});
+  }
+  if (result.differs_from_twins) {
+    findings.push_back({describe_unlike_twins(*result.differs_from_twins)});
+  }
+  if (result.file && result.file->file_witness &&
+      result.file->file_mismatches.value_or(0) + result.file->file_flag_mismatches.value_or(0) >
+          0) {
+    const auto& [file, mismatches, errors, flag_mismatches, witness, not_compared] = *result.file;
+    add(*witness, fmt::format("differs from {} in {} results{}{}", file, mismatches.value_or(0),
+                              errors ? fmt::format(" ({} of them wrong in the file)", *errors) : "",
+                              flag_mismatches.value_or(0) > 0
+                                  ? fmt::format(" and {} sets of flags", *flag_mismatches)
+                                  : ""));
+  }
+  for (const auto& deviation : result.deviations) {
+    for (const auto& variant : deviation.variants) {
+      if (variant.undocumented > 0) {
+        add(variant.witness,
+            fmt::format("{} in {} of {} cases, {}", deviation.kind,
+                        with_commas(variant.undocumented), with_commas(result.cases),
+                        what_is_wrong(result, deviation, variant)));
+      }
+    }
+  }
+  if (request.max_ulp && result.max_ulp_error > *request.max_ulp && result.worst) {
+    add(*result.worst, fmt::format("an error of {} ULP exceeds --max-ulp {}",
+                                   describe_ulps(result.max_ulp_error), *request.max_ulp));
+  }
+  return findings;
+}
+
+std::vector<std::string> findings_in(const Result& result, const Request& request) {
+  return sentences_of(witnessed_findings(result, request));
+}
+
+std::vector<SharedFinding> grouped_findings(const Record& record) {
+  std::vector<SharedFinding> groups;
+  std::map<std::string, std::size_t> places;
+  for (const auto& result : record.results) {
+    for (const auto& finding : witnessed_findings(result, record.request)) {
+      const auto [place, is_new] =
+          places.emplace(describe_subject(result) + finding.sentence(), groups.size());
+      if (is_new) {
+        groups.push_back({{}, &result, finding});
+      }
+      groups[place->second].targets.push_back(label_of(result));
+    }
+  }
+  return groups;
+}
+
+std::string subject_of(const Change& change) {
+  return describe_subject(change.op, change.format, change.rounding) +
+         (change.variant ? " " + *change.variant : "");
+}
+
+bool has_finding(const Record& record) {
+  if (record.baseline) {
+    return !record.baseline->changes.empty();
+  }
+  return std::ranges::any_of(record.results, [&](const Result& result) {
+    return !findings_in(result, record.request).empty();
+  });
+}
+
+}  // namespace ulpscope::check

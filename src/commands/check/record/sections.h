@@ -1,0 +1,47 @@
+#pragma once
+
+#include "src/commands/check/record/capability_grid.h"
+#include "src/commands/check/record/record.h"
+
+// The parts of check's document.
+namespace ulpscope::check {
+
+/// Says how many findings there are, with each of them below.
+Statement verdict_on(const CheckRuns& runs);
+
+/// The same for findings that are already worded. The terminal shows the first `most`.
+Statement verdict_on(std::vector<Statement> findings, std::size_t most = no_limit);
+
+/// Says which results changed, and what else is different since then.
+std::vector<Statement> changes_since(const BaselineComparison& baseline);
+
+/// That every result matches the user's files; empty unless that is so.
+std::string file_sentence(const Record& record);
+
+/// Whether each real GPU agrees with its model, and how many modelled results are uncertain.
+std::vector<std::string> model_notes(const Record& record);
+
+/// How far the first pair of targets agrees; empty if there is none.
+std::string agreement_sentence(const Run<Record>& run);
+
+/// The cells open their witnesses if `record`, which the grid was made from, is given.
+Sheet capability_sheet(const CapabilityGrid& grid, const Record* record = nullptr);
+
+/// Each target's behaviours on one line, under the CPU or GPU that it ran on.
+Section matrix_section(const CheckRuns& runs);
+
+/// A row for each result.
+Section result_section(const CheckRuns& runs);
+
+/// For each result, every deviation with its standing, who documents it, and a witness.
+Section deviation_section(const CheckRuns& runs);
+
+Section agreement_section(const CheckRuns& runs);
+Section tensor_section(const CheckRuns& runs);
+Section product_section(const CheckRuns& runs);
+std::vector<Section> reduction_sections(const Run<Record>& run);
+
+/// The documented behaviours most likely to surprise, each with its simplest example.
+Section highlight_section(const CheckRuns& runs);
+
+}  // namespace ulpscope::check

@@ -1,0 +1,108 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "src/commands/check/record/cells.h"
+#include "src/commands/check/record/findings.h"
+#include "src/commands/check/record/replay.h"
+#include "src/commands/check/record/sections.h"
+#include "src/commands/common/witness_card.h"
+#include "src/output/label.h"
+#include "support/text.h"
+
+namespace ulpscope::check {
+namespace {
+
+Statement finding_statement(const Run<Record>& run, const SharedFinding& shared) {
+  const auto& [targets, result, finding] = shared;
+  Statement statement{Tone::bad,
+                      as_sentence(fmt::format("On {}, in {}: {}",
+                                              target_label(listed(targets, no_limit), "", run.name),
+                                              describe_subject(*result), finding.sentence()))};
+  if (const auto& witness = finding.witness) {
+    statement.card = witness_card(
+        folded_card_title, *result, *witness, replay_command(*run.record, *result, *witness),
+        witness->line ? fmt::format("line {}", *witness->line) : "correct");
+    statement.card->sentences.clear();
+  }
+  return statement;
+}
+
+}  // namespace
+
+Statement verdict_on(std::vector<Statement> findings, std::size_t most) {
+  if (findings.empty()) {
+    return {Tone::good,
+            "No findings: nothing seen goes beyond what each platform and mode documents."};
+  }
+  const auto count = counted(findings.size(), "finding") + (findings.size() == 1 ? " goes" : " go");
+  return with_list({Tone::bad, count + " beyond what is documented or tolerated:"},
+                   std::move(findings), most);
+}
+
+Statement verdict_on(const CheckRuns& runs) {
+  if (std::ranges::all_of(runs, [](const auto& run) { return run.record->results.empty(); })) {
+    return {Tone::bad, "Nothing was tested."};
+  }
+  std::vector<Statement> findings;
+  for (const auto& run : runs) {
+    for (const SharedFinding& shared : grouped_findings(*run.record)) {
+      findings.push_back(finding_statement(run, shared));
+    }
+  }
+  return verdict_on(std::move(findings), runs.size() == 1 ? 3 : 8);
+}
+
+std::vector<Statement> changes_since(const BaselineComparison& baseline) {
+  constexpr std::size_t most_changes = 20;
+  std::vector<Statement> changes;
+  for (const Change& change : baseline.changes) {
+    changes.push_back({Tone::plain, fmt::format("{} {}: {}", change.target, subject_of(change),
+                                                join(change.differences, "; "))});
+  }
+  std::vector<Statement> statements{
+      with_list({baseline.changes.empty() ? Tone::good : Tone::bad,
+                 fmt::format("{} of {} changed since {}.", with_commas(baseline.changes.size()),
+                             counted(baseline.compared, "result"), baseline.file)},
+                std::move(changes), most_changes)};
+  if (baseline.not_in_baseline > 0) {
+    statements.push_back({Tone::plain, fmt::format("Not in the baseline, so not compared: {}.",
+                                                   counted(baseline.not_in_baseline, "result"))});
+  }
+  if (!baseline.environment_changes.empty()) {
+    statements.push_back({Tone::plain, "Different since then:"});
+    for (const auto& change : baseline.environment_changes) {
+      statements.back().evidence.emplace_back(Statement{Tone::plain, change});
+    }
+  }
+  return statements;
+}
+
+std::string file_sentence(const Record& record) {
+  std::map<std::string, std::uint64_t> not_compared;
+  for (const auto& result : record.results) {
+    if (result.file && result.file->file_mismatches) {
+      if (*result.file->file_mismatches > 0 || result.failure) {
+        return "";
+      }
+      not_compared[result.file->file] = result.file->file_not_compared.value_or(0);
+    }
+  }
+  if (not_compared.empty()) {
+    return "";
+  }
+  std::uint64_t left_out = 0;
+  for (const auto& [file, count] : not_compared) {
+    left_out += count;
+  }
+  auto text = "Every result matches the " +
+              (not_compared.size() == 1 ? "file" : counted(not_compared.size(), "file"));
+  if (left_out > 0) {
+    text +=
+        fmt::format(", leaving out {} where IEEE 754 prescribes none", counted(left_out, "case"));
+  }
+  return text + ".";
+}
+
+}  // namespace ulpscope::check

@@ -1,0 +1,219 @@
+#include "support/text.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "src/output/bit_fields.h"
+#include "src/output/layout.h"
+#include "src/output/text_table.h"
+
+namespace ulpscope {
+namespace {
+
+class TextWriter {
+ public:
+  explicit TextWriter(bool detail) : detail_(detail) {}
+
+  const std::string& text() const { return text_; }
+
+  /// A blank line will come before whatever is written next, unless that follows a title.
+  void leave_gap() { wants_gap_ = true; }
+
+  void operator()(const Statement& statement) {
+    if (!shows(statement.shown)) {
+      return;
+    }
+    write_sentence(statement.text);
+    indent_ += step;
+    write_blocks(statement.evidence, no_limit);
+    if (statement.card) {
+      write_command(statement.card->command, indent_);
+    }
+    indent_ -= step;
+  }
+
+  void operator()(const Card& card) {
+    under_title(card.title, [&] {
+      Sheet values{"", "ccc<"};
+      for (const BitRow& row : card.rows) {
+        values.rows.push_back({row.label, row.bits, spelt(row).value, row.remark});
+      }
+      write(table_text(values, indent_));
+      for (const auto& sentence : card.sentences) {
+        write_sentence(sentence);
+      }
+      write_command(card.command, indent_);
+    });
+  }
+
+  void operator()(const Sheet& sheet) {
+    if (sheet.rows.empty()) {
+      return;
+    }
+    under_title(sheet.title, [&] {
+      write(table_text(sheet, indent_, limit(sheet.most_rows)));
+      write_remainder(sheet.rows.size(), sheet.most_rows);
+      if (!sheet.note.empty()) {
+        write(wrapped(sheet.note, margin(), margin()));
+      }
+    });
+    leave_gap();
+  }
+
+  void operator()(const FactList& list) {
+    if (list.facts.empty()) {
+      return;
+    }
+    std::size_t width = 0;
+    for (const Fact& fact : list.facts) {
+      width = std::max(width, width_of(fact.label) + step);
+    }
+    under_title(list.title, [&] {
+      for (const auto& [label, text, command] : list.facts) {
+        const auto lead = margin() + label + std::string(width - width_of(label), ' ');
+        if (!label.empty() || !text.empty()) {
+          write(list.is_code ? lead + text + "\n" : wrapped(text, lead, margin(width)));
+        }
+        write_command(command, indent_ + width);
+      }
+    });
+    leave_gap();
+  }
+
+  void operator()(const Listing& listing) {
+    const auto file_name = listing.file.substr(listing.file.rfind('/') + 1);
+    for (const SourceLine& line : listing.lines) {
+      write_source(fmt::format("{}{}:{}  ", margin(), file_name, line.number), line);
+      indent_ += step;
+      std::ranges::for_each(line.notes, std::ref(*this));
+      indent_ -= step;
+    }
+  }
+
+  void operator()(const Plot& /*plot*/) {}
+
+  void operator()(const Section& section) {
+    if (shows(section.shown)) {
+      under_title(section.title, [&] { write_blocks(section.all_blocks(), section.most_blocks); });
+    }
+  }
+
+ private:
+  static constexpr std::size_t step = 2;
+
+  bool shows(Shown shown) const {
+    if (shown == Shown::open || shown == Shown::page_only) {
+      return shown == Shown::open;
+    }
+    return detail_ != (shown == Shown::brief);
+  }
+
+  std::size_t limit(std::size_t most) const { return detail_ ? no_limit : most; }
+
+  std::string margin(std::size_t further = 0) const {
+    std::string spaces(indent_ + further, ' ');
+    return spaces;
+  }
+
+  void write(const std::string& lines) {
+    if (lines.empty()) {
+      return;
+    }
+    if (wants_gap_ && text_.size() != end_of_title_) {
+      text_ += "\n";
+    }
+    wants_gap_ = false;
+    text_ += lines;
+  }
+
+  void write_sentence(const std::string& sentence) {
+    if (!sentence.empty()) {
+      write(wrapped(sentence, margin(), margin(step)));
+    }
+  }
+
+  void write_command(const std::string& command, std::size_t indent) {
+    if (!command.empty()) {
+      wants_gap_ = false;
+      write(std::string(indent, ' ') + "$ " + command + "\n");
+    }
+  }
+
+  void write_blocks(const std::vector<Block>& blocks, std::size_t most) {
+    for (std::size_t index = 0; index < std::min(blocks.size(), limit(most)); ++index) {
+      std::visit(*this, blocks[index]);
+    }
+    write_remainder(blocks.size(), most);
+  }
+
+  void write_remainder(std::size_t count, std::size_t most) {
+    if (count > limit(most)) {
+      write_sentence(
+          fmt::format("... and {} more; --detail shows them", with_commas(count - most)));
+    }
+  }
+
+  /// A long line is cut to the part around its column.
+  void write_source(const std::string& label, const SourceLine& source) {
+    constexpr std::size_t width = 72;
+    constexpr std::size_t after_column = 16;
+    auto line = source.text;
+    std::ranges::replace_if(line, [](unsigned char byte) { return byte < ' '; }, ' ');
+    const auto column = std::min(source.column, line.size());
+    const auto earliest = std::max(column + after_column, width) - width;
+    const auto first = std::min(std::max(line.find_first_not_of(' '), earliest), line.size());
+    write(label + line.substr(first, width) + "\n");
+    if (column > first) {
+      write(fmt::format("{:>{}}\n", "^", width_of(label) + column - first));
+    }
+  }
+
+  /// Takes the title back if `write_contents` writes nothing.
+  void under_title(const std::string& title, const std::function<void()>& write_contents) {
+    if (title.empty()) {
+      write_contents();
+      return;
+    }
+    const auto size_before = text_.size();
+    const auto title_before = end_of_title_;
+    const bool wanted_gap = wants_gap_;
+    leave_gap();
+    write_sentence(title);
+    const auto end_of_title = end_of_title_ = text_.size();
+    indent_ += step;
+    write_contents();
+    indent_ -= step;
+    leave_gap();
+    if (text_.size() == end_of_title) {
+      text_.resize(size_before);
+      end_of_title_ = title_before;
+      wants_gap_ = wanted_gap;
+    }
+  }
+
+  bool detail_;
+  std::string text_;
+  std::size_t indent_ = 0;
+  std::size_t end_of_title_ = 0;
+  bool wants_gap_ = false;
+};
+
+}  // namespace
+
+std::string as_text(const Document& document, bool detail) {
+  TextWriter writer(detail);
+  for (const auto& line : document.scope) {
+    writer(Statement{Tone::plain, line});
+  }
+  for (const Section& section : document.sections) {
+    writer.leave_gap();
+    writer(section);
+  }
+  writer.leave_gap();
+  std::ranges::for_each(document.findings, std::ref(writer));
+  std::ranges::for_each(document.verdict, std::ref(writer));
+  return writer.text();
+}
+
+}  // namespace ulpscope

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "src/output/document.h"
+
+namespace ulpscope {
+
+/// The header and the first `most_rows` rows, in columns that are narrowed to fit the screen.
+std::string table_text(const Sheet& sheet, std::size_t indent, std::size_t most_rows = no_limit);
+
+}  // namespace ulpscope
