@@ -21,7 +21,7 @@ inline Shortened shorten(const Real& value, int count, Rounding rounding) {
                        : count < 256 ? (value.significand >> (count - 128)) | 1
                                      : 1;
   const bool half = (dropped & Real::top_bit) != 0;
-  // These bits are as good as random, so they are combined without branches.
+  // A branch on these bits would be mispredicted half of the time, so there is none.
   const bool more = ((dropped << 1) != 0) | value.sticky;
   const bool inexact = half | more;
   bool increment = false;

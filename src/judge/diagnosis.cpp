@@ -17,21 +17,21 @@ namespace {
 using enum Cause;
 
 /// Takes the open cases through one sort of evidence after another, the cheapest first.
-class Investigation {
+class Diagnoser {
  public:
-  Investigation(const Batch& batch, const BitArray& results, std::vector<std::size_t> open,
-                const Suspect& suspect)
+  Diagnoser(const Batch& batch, const BitArray& results, std::vector<std::size_t> open,
+            const JudgedTarget& target)
       : batch_(batch),
         subject_(batch.subject),
         results_(results),
-        suspect_(suspect),
+        target_(target),
         open_(std::move(open)),
-        allowed_(suspect.documentation->allowed_for(subject_)),
-        hypotheses_(subject_, suspect.traits, allowed_),
+        allowed_(target.documentation->allowed_for(subject_)),
+        hypotheses_(subject_, target.traits, allowed_),
         is_function_(is_approximated(subject_.operation->family)),
-        accuracy_(accuracy_of(suspect.substitute != nullptr ? *suspect.substitute
-                                                            : *subject_.operation)) {
-    diagnosis_.was_substituted = suspect.substitute != nullptr;
+        accuracy_(
+            accuracy_of(target.substitute != nullptr ? *target.substitute : *subject_.operation)) {
+    diagnosis_.was_substituted = target.substitute != nullptr;
     if (diagnosis_.was_substituted || subject_.operation->family == Family::intrinsic) {
       own_error_ = fast_function;
     }
@@ -64,7 +64,7 @@ class Investigation {
     // Vendors state their bounds for rounding to nearest.
     return subject_.rounding != Rounding::nearest && is_function_
                ? Accuracy{}
-               : suspect_.documentation->accuracy_of(operation.name, *subject_.format);
+               : target_.documentation->accuracy_of(operation.name, *subject_.format);
   }
 
   /// Closes each open case for which `find_causes` has an answer.
@@ -84,7 +84,7 @@ class Investigation {
     });
   }
 
-  bool on_opencl() const { return suspect_.documentation->toolchain() == Toolchain::opencl; }
+  bool on_opencl() const { return target_.documentation->toolchain() == Toolchain::opencl; }
 
   bool within_bound(const Case& one, Bits got) const {
     const auto allows = [&](Bits bits) {
@@ -96,16 +96,16 @@ class Investigation {
     // An error within the bound may take a result just below the normal range, to be flushed.
     const Format& format = subject_.result_format();
     const Real value = decode(format, got);
-    return suspect_.traits.contains(Trait::flushing) && allowed_.contains(flushed_result) &&
+    return target_.traits.contains(Trait::flushing) && allowed_.contains(flushed_result) &&
            value.is_zero() &&
            allows(from_steps(format, value.negative, low_bits(format.fraction_bits)));
   }
 
   bool is_left_to_tensor_cores(const Case& one) const {
-    const Format* narrowed = narrowing_seen(suspect_.traits);
-    return suspect_.capability != 0 && subject_.operation->family == Family::matrix &&
+    const Format* narrowed = narrowing_seen(target_.traits);
+    return target_.capability != 0 && subject_.operation->family == Family::matrix &&
            narrowed != nullptr && allowed_.contains(truncated_accumulation) &&
-           product_may_depart_from_model(suspect_.capability, *narrowed, one.operands,
+           product_may_depart_from_model(target_.capability, *narrowed, one.operands,
                                          results_[one.index]);
   }
 
@@ -173,8 +173,8 @@ class Investigation {
 
   /// A vector routine goes off first, since most of the other switches would also remove it.
   std::vector<Switch> switches() const {
-    auto all = suspect_.documentation->switches_for(subject_, suspect_.traits);
-    for (const auto& routines : vector_routines_among(suspect_.vector_math)) {
+    auto all = target_.documentation->switches_for(subject_, target_.traits);
+    for (const auto& routines : vector_routines_among(target_.vector_math)) {
       if (routines.subject == Subject{subject_.operation, subject_.format}) {
         all.insert(all.begin(), {math_library, {routines.scalar_switch()}});
       }
@@ -182,17 +182,17 @@ class Investigation {
     return all;
   }
 
-  /// Each switch stays off while the next is tried, so a difference that two liberties each suffice
+  /// Each switch stays off while the next is tried, so a difference that two causes each suffice
   /// to make is still found, and is put down to the second.
   void turn_switches_off() {
     std::vector<std::string> off;
     for (const auto& [cause, flags] : switches()) {
-      if (open_.empty() || !suspect_.rerun_with) {
+      if (open_.empty() || !target_.rerun_with) {
         return;
       }
       auto trial = off;
       trial.insert(trial.end(), flags.begin(), flags.end());
-      if (const auto control = suspect_.rerun_with(trial)) {
+      if (const auto control = target_.rerun_with(trial)) {
         off = std::move(trial);
         settle([&, switched = cause](const Case& one) {
           return is_cured(one, (*control)[one.index]) ? shown_by(switched, one) : Causes{};
@@ -201,8 +201,8 @@ class Investigation {
     }
   }
 
-  /// A switch may cure a case on which its own liberty cannot act, because a fast version needs
-  /// that liberty too. No other later switch can then be the cure.
+  /// A switch may cure a case on which its own cause cannot act, because a fast version needs
+  /// that permission too. No later switch can then be the cure.
   Causes shown_by(Cause switched, const Case& one) {
     ValuesMet met;
     for (const Bits operand : one.operands) {
@@ -239,7 +239,7 @@ class Investigation {
   const Batch& batch_;
   const Subject& subject_;
   const BitArray& results_;
-  const Suspect& suspect_;
+  const JudgedTarget& target_;
   std::vector<std::size_t> open_;
   std::set<std::size_t> already_cured_;
   Causes allowed_;
@@ -253,9 +253,9 @@ class Investigation {
 }  // namespace
 
 Diagnosis diagnose(const Batch& batch, const BitArray& results, std::vector<std::size_t> indices,
-                   const Suspect& suspect) {
+                   const JudgedTarget& target) {
   return indices.empty() ? Diagnosis{}
-                         : Investigation(batch, results, std::move(indices), suspect).conclude();
+                         : Diagnoser(batch, results, std::move(indices), target).conclude();
 }
 
 }  // namespace ulpscope

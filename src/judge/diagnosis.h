@@ -9,9 +9,9 @@
 
 namespace ulpscope {
 
-/// A target as the differ knows it, with the experiments that it can run on the same cases.
+/// A target as the judge knows it, with the experiments that it can run on the same cases.
 /// An experiment that cannot be run gives nothing.
-struct Suspect {
+struct JudgedTarget {
   const Documentation* documentation;
   Traits traits{};
   bool has_exception_flags = false;
@@ -37,6 +37,6 @@ struct Diagnosis {
 /// it in the reference gives the target's bits, or turning it off in the target removes the
 /// difference.
 Diagnosis diagnose(const Batch& batch, const BitArray& results, std::vector<std::size_t> indices,
-                   const Suspect& suspect);
+                   const JudgedTarget& target);
 
 }  // namespace ulpscope

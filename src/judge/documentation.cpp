@@ -113,7 +113,7 @@ struct SwitchRow {
   bool reaches_library;
 };
 
-// The narrowest come first, since a wider liberty often enables a narrower one: GCC reassociates
+// The narrowest come first, since a wider permission often enables a narrower one: GCC reassociates
 // only without signed zeros, and both host compilers estimate reciprocals only with finite math.
 constexpr std::array switch_rows{
     SwitchRow{demoted, nullptr, nullptr, undemoted_flags, false},
@@ -247,19 +247,19 @@ bool Documentation::promises_rounding_modes() const {
 }
 
 std::vector<Switch> Documentation::switches_for(const Subject& subject, Traits seen) const {
-  auto suspects = allowed_for(subject);
-  suspects = (suspects - Causes{contraction, excess_precision}) | (suspects & causes_of(seen));
+  auto possible = allowed_for(subject);
+  possible = (possible - Causes{contraction, excess_precision}) | (possible & causes_of(seen));
   if (toolchain_ != Toolchain::nvrtc && !seen.contains(Trait::approximate_division)) {
-    suspects = suspects - Causes{approximation};
+    possible = possible - Causes{approximation};
   }
   if (subject.rounding == Rounding::nearest) {
-    suspects = suspects - Causes{missing_rounding_mode};
+    possible = possible - Causes{missing_rounding_mode};
   }
   std::vector<Switch> switches;
   if (toolchain_ == Toolchain::opencl) {
     const Family family = subject.operation->family;
     for (const auto& [cause, flags] : opencl_switches) {
-      if (suspects.contains(cause) && (cause != contraction || is_compound(family))) {
+      if (possible.contains(cause) && (cause != contraction || is_compound(family))) {
         switches.push_back(
             {cause == fast_function && is_compound(family) ? reassociation : cause, split(flags)});
       }
@@ -270,7 +270,7 @@ std::vector<Switch> Documentation::switches_for(const Subject& subject, Traits s
     const char* flags = toolchain_ == Toolchain::gcc     ? row.gcc
                         : toolchain_ == Toolchain::clang ? row.clang
                                                          : row.nvrtc;
-    if (flags != nullptr && suspects.contains(row.cause) &&
+    if (flags != nullptr && possible.contains(row.cause) &&
         (row.reaches_library || !is_approximated(subject.operation->family))) {
       switches.push_back({row.cause, split(flags)});
     }

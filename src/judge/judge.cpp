@@ -11,13 +11,13 @@ namespace {
 
 class Scorer {
  public:
-  Scorer(const Batch& batch, const KernelOutput& output, const Suspect& suspect)
+  Scorer(const Batch& batch, const KernelOutput& output, const JudgedTarget& target)
       : batch_(batch),
         output_(output),
-        suspect_(suspect),
+        target_(target),
         result_format_(batch.subject.result_format()),
         checked_flags_(batch.subject.operation->checked_flags),
-        allowed_(suspect.documentation->allowed_for(batch.subject)),
+        allowed_(target.documentation->allowed_for(batch.subject)),
         operands_(batch.cases.arity()) {}
 
   Tally score() {
@@ -33,7 +33,7 @@ class Scorer {
       }
     }
     tally_.cases = batch_.cases.size() - tally_.uncertain;
-    const auto diagnosis = diagnose(batch_, output_.results, std::move(wrong_), suspect_);
+    const auto diagnosis = diagnose(batch_, output_.results, std::move(wrong_), target_);
     for (const auto& [index, causes, undocumented] : diagnosis.explanations) {
       count(index, causes, undocumented);
     }
@@ -59,7 +59,7 @@ class Scorer {
 
   Flags due(std::size_t index) const {
     const Flags flags = batch_.expected[index].rounded.flags;
-    return suspect_.detects_tininess_early ? flags | flag_of_early_tininess(batch_, index) : flags;
+    return target_.detects_tininess_early ? flags | flag_of_early_tininess(batch_, index) : flags;
   }
 
   Example example(std::size_t index) const {
@@ -78,7 +78,7 @@ class Scorer {
 
   void check_flags(std::size_t index) {
     const Flags wrong = (raised(index) ^ due(index)) & checked_flags_;
-    if (wrong != 0 && !(suspect_.has_exception_flags && output_.flags.empty())) {
+    if (wrong != 0 && !(target_.has_exception_flags && output_.flags.empty())) {
       count_wrong_flags(index, wrong);
     }
   }
@@ -88,7 +88,7 @@ class Scorer {
     if (wrong == flag::invalid && wrong == flags_left_open(batch_, index)) {
       return;
     }
-    const Causes causes{suspect_.has_exception_flags ? Cause::wrong_flags : Cause::no_flags};
+    const Causes causes{target_.has_exception_flags ? Cause::wrong_flags : Cause::no_flags};
     const bool signalling = std::ranges::any_of(operands(index), [&](Bits operand) {
       return decode(*batch_.subject.format, operand).is_signalling();
     });
@@ -143,7 +143,7 @@ class Scorer {
 
   const Batch& batch_;
   const KernelOutput& output_;
-  const Suspect& suspect_;
+  const JudgedTarget& target_;
   const Format& result_format_;
   Flags checked_flags_;
   Causes allowed_;
@@ -156,8 +156,8 @@ class Scorer {
 
 }  // namespace
 
-Tally judge(const Batch& batch, const KernelOutput& output, const Suspect& suspect) {
-  return Scorer(batch, output, suspect).score();
+Tally judge(const Batch& batch, const KernelOutput& output, const JudgedTarget& target) {
+  return Scorer(batch, output, target).score();
 }
 
 }  // namespace ulpscope

@@ -7,6 +7,6 @@
 namespace ulpscope {
 
 /// Measures one target's output against the reference, and counts its deviations by cause.
-Tally judge(const Batch& batch, const KernelOutput& output, const Suspect& suspect);
+Tally judge(const Batch& batch, const KernelOutput& output, const JudgedTarget& target);
 
 }  // namespace ulpscope

@@ -11,8 +11,8 @@ namespace ulpscope {
 
 /// Judges the cases that have no one correct value: invalid conversions, NaN results, and
 /// signalling NaNs where the editions of IEEE 754 differ. None of them counts as misrounded.
-/// Returns nothing for any other case, and an empty set for a NaN that is as good as the
-/// reference's.
+/// Returns nothing for any other case, and an empty set for a NaN that IEEE 754 allows in place of
+/// the reference's.
 std::optional<Causes> judge_special_result(const Subject& subject, std::span<const Bits> operands,
                                            const Expected& expected, Bits got);
 

@@ -143,7 +143,7 @@ const Operation* TargetRunner::substitute_in(const Subject& subject) {
   return is_substituted_[key] ? substitute.operation : nullptr;
 }
 
-Suspect TargetRunner::suspect(const Batch& batch) {
+JudgedTarget TargetRunner::for_judging(const Batch& batch) {
   const auto name = module_for(batch.subject);
   const auto rerun_with =
       [this, name, &batch](const std::vector<std::string>& flags) -> std::optional<BitArray> {

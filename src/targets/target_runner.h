@@ -18,7 +18,7 @@ Kernel kernel_for(const Subject& subject);
 bool depends_on_rounding(const Operation& operation, const Format& format);
 
 /// Runs subjects on one target. It builds them in a few modules, each when first needed, and the
-/// same again with other flags when the differ asks for a control.
+/// same again with other flags when the judge asks for a control.
 class TargetRunner {
  public:
   TargetRunner(TargetSpec spec, std::shared_ptr<const Target> target);
@@ -47,7 +47,7 @@ class TargetRunner {
   const Operation* substitute_in(const Subject& subject);
 
   /// Refers to `batch`, which must outlive it.
-  Suspect suspect(const Batch& batch);
+  JudgedTarget for_judging(const Batch& batch);
 
  private:
   Kernel kernel_of(const Subject& subject) const;

@@ -111,9 +111,9 @@ double rate(const std::vector<Work>& all, unsigned threads,
 void measure(const Subject& subject, MpfrCall call) {
   const auto all = prepare(subject);
   const Documentation documentation(open_reference()->description());
-  const Suspect suspect{.documentation = &documentation, .has_exception_flags = true};
+  const JudgedTarget target{.documentation = &documentation, .has_exception_flags = true};
   const auto ours = [&](const Work& work) {
-    return judge(Batch(subject, 0, work.cases), work.output, suspect).misrounded;
+    return judge(Batch(subject, 0, work.cases), work.output, target).misrounded;
   };
   const auto plain = [&](const Work& work) { return plain_loop(*subject.format, call, work); };
   const unsigned cores = available_cores();

@@ -5,7 +5,7 @@
 #include <bit>
 #include <cmath>
 
-#include "src/commands/sweep/specimen.h"
+#include "src/commands/sweep/swept_function.h"
 #include "support/parallel.h"
 #include "tests/bench/timing.h"
 
@@ -39,13 +39,13 @@ double seconds_for_mpfr_loop(MpfrFunction function) {
 double seconds_for_evaluation(const char* name) {
   const Subject subject{find_operation(name), &f32};
   const auto spec = parse_target("host");
-  sweep::Specimen specimen(subject, spec, open_target(spec), kernel_for(subject));
+  sweep::SweptFunction swept(subject, spec, open_target(spec), kernel_for(subject));
   constexpr std::size_t piece = 1 << 18;
   return seconds_for([&] {
     run_in_parallel((std::size_t{1} << 32) / piece, 0, [&](std::size_t task) {
       thread_local std::vector<std::uint32_t> results(piece);
-      specimen.module().run_consecutive(specimen.kernel(), static_cast<std::uint32_t>(task * piece),
-                                        results);
+      swept.module().run_consecutive(swept.kernel(), static_cast<std::uint32_t>(task * piece),
+                                     results);
     });
   });
 }

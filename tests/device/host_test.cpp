@@ -71,7 +71,7 @@ TEST_P(HostModes, X87RoundsTwice) {
   EXPECT_THAT(kinds("add f32"), Not(Contains("excess-precision")));
 }
 
-TEST_P(HostModes, FastMathTakesEachOfItsLiberties) {
+TEST_P(HostModes, FastMathMakesEachOfItsRewrites) {
   check("fast-math");
   EXPECT_THAT(kinds("two_sum f64"), Contains("reassociation"));
   EXPECT_THAT(kinds("div_const f32"), Contains("reciprocal"));

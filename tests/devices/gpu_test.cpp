@@ -69,16 +69,15 @@ TEST(DevicesOnGpu, AJudgeCutIntoPiecesGivesTheSameFigures) {
     options.request.format = format;
     const auto plan = plan_sweep(options);
     const Subject& subject = plan.subjects[0];
-    std::vector<std::unique_ptr<sweep::Specimen>> specimens;
-    specimens.push_back(std::make_unique<sweep::Specimen>(
+    std::vector<std::unique_ptr<sweep::SweptFunction>> builds;
+    builds.push_back(std::make_unique<sweep::SweptFunction>(
         subject, spec, std::make_shared<SpreadTarget>(std::move(twins)), plan.kernel_for(subject),
         devices));
     sweep::Checkpoint unused("", "unused");
     sweep::SweepRecord record;
-    record.results =
-        format == "f32"
-            ? enumerate(specimens, {}, unused, [](double) {}).outcome.results
-            : std::vector{search(*specimens[0], {{}, {}, 1ULL << 33, {}}, [](double) {})};
+    record.results = format == "f32"
+                         ? enumerate(builds, {}, unused, [](double) {}).outcome.results
+                         : std::vector{search(*builds[0], {{}, {}, 1ULL << 33, {}}, [](double) {})};
     return record_as_json(record);
   };
   EXPECT_EQ(figures("f32", 3), figures("f32", 1));

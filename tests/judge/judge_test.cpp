@@ -11,7 +11,7 @@
 #include "src/judge/agreement.h"
 #include "tests/subjects.h"
 
-// The faults here are planted with the CPU's own arithmetic, not with the differ's replays.
+// The faults here are planted with the CPU's own arithmetic, not with the judge's replays.
 namespace ulpscope::test {
 namespace {
 

@@ -24,9 +24,9 @@ TEST(Tininess, EveryResultMustFollowTheTargetsOwnChoice) {
     const Batch batch(subject("mul", f32), 0, cases);
     KernelOutput output{BitArray(f32, 1), {raised}};
     output.results.set(0, batch.expected[0].rounded.bits);
-    Suspect suspect{&strict, {}, true};
-    suspect.detects_tininess_early = detects_early;
-    return findings_in(judge(batch, output, suspect)) != 0;
+    JudgedTarget target{&strict, {}, true};
+    target.detects_tininess_early = detects_early;
+    return findings_in(judge(batch, output, target)) != 0;
   };
   const Flags both = flag::inexact | flag::underflow;
   for (const bool detects_early : {false, true}) {
@@ -54,9 +54,9 @@ TEST(NarrowedProducts, AnUnrecordedWayOfAddingIsAFindingOnlyOnTheH100) {
       output.results.set(index,
                          tensor_dot(v100, all.first(16), all.last(16), Real::zero()) ^ flipped);
     }
-    Suspect suspect{&fp16, {Trait::f16_operands}};
-    suspect.capability = capability;
-    return findings_in(judge(batch, output, suspect));
+    JudgedTarget target{&fp16, {Trait::f16_operands}};
+    target.capability = capability;
+    return findings_in(judge(batch, output, target));
   };
   EXPECT_EQ(findings(75, 0), 0);
   EXPECT_GT(findings(90, 0), 0);

@@ -6,7 +6,7 @@
 #include "tests/surroundings.h"
 #include "vectors/vector_file.h"
 
-// Real results of a compute capability 9.0 GPU, so that the differ meets them where there is none.
+// Real results of a compute capability 9.0 GPU, so that the judge meets them where there is none.
 namespace ulpscope::test {
 namespace {
 
@@ -37,18 +37,18 @@ Replayed replayed(const std::string& name, bool has_control = true) {
   const auto spec = parse_target("cuda:" + parts[1]);
   const Documentation documentation(
       {.toolchain = Toolchain::nvrtc, .flags = spec.flags_for(Toolchain::nvrtc)});
-  Suspect suspect{&documentation, spec.expectation().present};
+  JudgedTarget target{&documentation, spec.expectation().present};
   if (!spec.has_mode("strict")) {
-    suspect.traits.insert(Trait::contraction);
+    target.traits.insert(Trait::contraction);
   }
   if (spec.has_mode("fast-math")) {
-    suspect.traits = suspect.traits | Traits{Trait::flushing, Trait::approximate_division};
+    target.traits = target.traits | Traits{Trait::flushing, Trait::approximate_division};
   }
-  suspect.rerun_with = [&](const std::vector<std::string>& flags) {
+  target.rerun_with = [&](const std::vector<std::string>& flags) {
     return has_control && flags.front() == "--prec-div=true" ? std::optional(correct)
                                                              : std::nullopt;
   };
-  const Tally tally = judge(batch, output, suspect);
+  const Tally tally = judge(batch, output, target);
   Replayed found;
   for (const auto& facts : all_causes()) {
     const auto& one = tally.by_cause[static_cast<std::size_t>(facts.cause)];

@@ -99,10 +99,10 @@ TEST(SweepFilter, HankelsSeriesHoldsItsBoundBesideEachZero) {
 TEST(SweepFilter, AuditRefusesATwinThatIsSlightlyOff) {
   const Subject subject{find_operation("exp"), &f32};
   const auto spec = parse_target("host");
-  sweep::Specimen specimen(subject, spec, open_target(spec), kernel_for(subject));
+  sweep::SweptFunction swept(subject, spec, open_target(spec), kernel_for(subject));
   const sweep::InputSpace space(subject, sweep::parse_range("1:1.1"));
   const auto audit_with = [&](const sweep::Twin& twin) {
-    const sweep::Scanner scanner(specimen, space, &twin, 1);
+    const sweep::Scanner scanner(swept, space, &twin, 1);
     std::vector<filter::BlockSummary> summaries(space.blocks().size());
     scanner.scan(0, summaries, 1);
     return audit(scanner, summaries);

@@ -136,9 +136,9 @@ class Survey {
 
   sweep::SweepRecord replay(const sweep::SweepOptions& options, const AtlasRecord& baseline) const {
     auto setup = set_up_sweep(options, {}, progress_);
-    for (const sweep::Specimens& specimens : setup.by_subject) {
-      sweep::Specimen& specimen = *specimens.front();
-      auto result = blank_result(specimen);
+    for (const sweep::SweptFunctions& builds : setup.by_subject) {
+      sweep::SweptFunction& swept = *builds.front();
+      auto result = blank_result(swept);
       const auto old = std::ranges::find_if(baseline.results, [&](const AtlasResult& one) {
         return one.part == atlas_part::searches && one.op == result.op &&
                one.format == result.format && one.worst;
@@ -149,20 +149,20 @@ class Survey {
       std::vector<Bits> operands;
       for (const auto& input : old->worst->inputs) {
         const auto bits = from_hex(input);
-        if (bits && *bits >> specimen.subject().format->width == 0) {
+        if (bits && *bits >> swept.subject().format->width == 0) {
           operands.push_back(*bits);
         }
       }
-      if (operands.size() != specimen.subject().operation->arity) {
+      if (operands.size() != swept.subject().operation->arity) {
         throw Error("{}: the worst case of {} is not one of its inputs", options_.baseline,
                     describe_subject(*old));
       }
-      const auto judged = specimen.run_and_judge({operands}).front();
+      const auto judged = swept.run_and_judge({operands}).front();
       result.cases = 1;
       result.lower_bound = true;
       result.max_ulp_error = judged.verdict.ulp_error;
       result.max_ulp_distance = judged.verdict.distance;
-      result.worst = witness_of(specimen.subject(), judged);
+      result.worst = witness_of(swept.subject(), judged);
       setup.record.results.push_back(std::move(result));
     }
     return std::move(setup.record);

@@ -125,7 +125,7 @@ FlagStudy study_flags(const AuditedFunction& function, std::span<Build* const> b
   // Each build is timed alone, so it may take as long as a case took on all of them.
   const Pace pace{search.pace.seconds_per_case / static_cast<double>(builds.size()),
                   search.pace.patience};
-  const Yardstick yardstick(function, pace, plan.seed + 3);
+  const TestSet test_set(function, pace, plan.seed + 3);
   FlagStudy study;
   std::map<std::uint64_t, std::uint64_t> groups;
   std::vector<TimedBuild> timed(builds.size());
@@ -140,9 +140,9 @@ FlagStudy study_flags(const AuditedFunction& function, std::span<Build* const> b
                                  comparison.crashes <= search.comparisons[0].crashes &&
                                  comparison.timeouts <= search.comparisons[0].timeouts &&
                                  !studied.comparison.is_beyond_spec();
-      timed[index] = {yardstick.times_of(*builds[index]), risks_of(*builds[index]),
+      timed[index] = {test_set.times_of(*builds[index]), risks_of(*builds[index]),
                       builds[index]->recipe().is_cpu()};
-      studied.quality = yardstick.measure(*builds[index], timed[index].times);
+      studied.quality = test_set.measure(*builds[index], timed[index].times);
     }
     progress.advance();
   }

@@ -65,14 +65,14 @@ class FunctionAudit {
       plan_.cases = std::min(plan_.cases, most_long_cases);
     }
     add_notes(function_, report_);
-    const BuildLineup lineup = compile();
-    if (const auto note = note_on_stand_ins(lineup)) {
+    const BuildSet build_set = compile();
+    if (const auto note = note_on_stand_ins(build_set)) {
       report_.notes.push_back(*note);
     }
-    require_repeatable(function_, *lineup.builds.front());
+    require_repeatable(function_, *build_set.builds.front());
     const auto builds =
-        std::span(lineup.builds)
-            .first(job_.options.request.study ? lineup.compared : lineup.builds.size());
+        std::span(build_set.builds)
+            .first(job_.options.request.study ? build_set.compared : build_set.builds.size());
     const SearchResult search = report_.searched
                                     ? search_for_differences(function_, builds, plan_, progress_)
                                     : compare_given_points(function_, builds, plan_);
@@ -83,24 +83,24 @@ class FunctionAudit {
       }
       require_cases(report_.study->builds.empty() || report_.study->builds[0].comparison.cases != 0,
                     {});
-      note_what_was_left_out(lineup, search);
+      note_what_was_left_out(build_set, search);
       outcome_.record.functions.push_back(report_);
       forbid_a_pass_that_hides_them();
       return;
     }
-    summarise(lineup, search);
-    note_what_was_left_out(lineup, search);
+    summarise(build_set, search);
+    note_what_was_left_out(build_set, search);
     outcome_.record.functions.push_back(report_);
     progress_.begin("explaining " + function_.name, 3);
-    const auto leads = diagnose_leads(lineup, search, plan_.threads);
+    const auto mismatches = diagnose_mismatches(build_set, search, plan_.threads);
     progress_.advance();
-    add_witnesses(lineup, report_.searched
-                              ? witness_each_cause(lineup, search, leads, plan_.threads)
-                              : witness_given_points(lineup));
-    add_spec_witnesses(lineup, search);
+    add_witnesses(build_set, report_.searched
+                                 ? witness_each_cause(build_set, search, mismatches, plan_.threads)
+                                 : witness_given_points(build_set));
+    add_spec_witnesses(build_set, search);
     forbid_a_pass_that_hides_them();
     progress_.advance();
-    std::ranges::move(find_fixes(lineup, search, leads, plan_),
+    std::ranges::move(find_fixes(build_set, search, mismatches, plan_),
                       std::back_inserter(outcome_.record.fixes));
   }
 
@@ -121,10 +121,10 @@ class FunctionAudit {
     }
   }
 
-  BuildLineup compile() {
+  BuildSet compile() {
     auto recipes = job_.targets.recipes;
-    if (job_.targets.scout) {
-      recipes.push_back(*job_.targets.scout);
+    if (job_.targets.loop_detector) {
+      recipes.push_back(*job_.targets.loop_detector);
     }
     builds_.resize(recipes.size());
     progress_.begin("building " + function_.name, recipes.size());
@@ -135,7 +135,7 @@ class FunctionAudit {
       progress_.advance();
     });
     throw_if_interrupted();
-    BuildLineup lineup{function_, {}, 0, {}, plan_.tolerance};
+    BuildSet build_set{function_, {}, 0, {}, plan_.tolerance};
     for (const auto& build : std::span(builds_).first(job_.targets.recipes.size())) {
       const bool is_named = !job_.request.targets.empty();
       // A target that nobody named, and that cannot compile the code, shows no difference.
@@ -145,30 +145,30 @@ class FunctionAudit {
         skip(*build, is_named || is_written_for_cuda(*function_.for_cpu) ||
                          (build->recipe().is_cpu() && !build->is_unfit()));
       } else if (build->is_open()) {
-        (build->failure().empty() ? lineup.builds : failed_).push_back(build.get());
+        (build->failure().empty() ? build_set.builds : failed_).push_back(build.get());
         add_to_environment(*build);
       } else {
         skip(*build, !job_.options.request.study && is_named);
       }
     }
-    if (lineup.builds.size() < (failed_.empty() ? 2 : 1)) {
+    if (build_set.builds.size() < (failed_.empty() ? 2 : 1)) {
       const auto first = std::ranges::find_if(
           builds_, [](const auto& build) { return !build->failure().empty(); });
       throw first == builds_.end() ? Error("there is only one build")
                                    : Error("{}: {}", (*first)->name(), (*first)->failure());
     }
-    lineup.compared = lineup.builds.size();
-    if (job_.targets.scout && builds_.back()->failure().empty()) {
-      lineup.builds.push_back(builds_.back().get());
+    build_set.compared = build_set.builds.size();
+    if (job_.targets.loop_detector && builds_.back()->failure().empty()) {
+      build_set.builds.push_back(builds_.back().get());
     }
-    for (Build* build : lineup.builds) {
+    for (Build* build : build_set.builds) {
       const bool has_own_source =
           function_.program && build->recipe().macros() != job_.targets.recipes.front().macros();
-      lineup.variants.push_back(has_own_source && !job_.options.request.study
-                                    ? find_source_variant(function_, *build)
-                                    : SourceVariant{});
+      build_set.variants.push_back(has_own_source && !job_.options.request.study
+                                       ? find_source_variant(function_, *build)
+                                       : SourceVariant{});
     }
-    return lineup;
+    return build_set;
   }
 
   void skip(const Build& build, bool is_shortfall) {
@@ -215,10 +215,10 @@ class FunctionAudit {
             place};
   }
 
-  void summarise(const BuildLineup& lineup, const SearchResult& search) {
-    const bool has_leads = std::ranges::any_of(
-        search.comparisons, [](const BuildTally& one) { return !one.leads.empty(); });
-    require_cases(search.comparisons[0].cases != 0 || has_leads || search.undecided ||
+  void summarise(const BuildSet& build_set, const SearchResult& search) {
+    const bool has_mismatches = std::ranges::any_of(
+        search.comparisons, [](const BuildTally& one) { return !one.mismatches.empty(); });
+    require_cases(search.comparisons[0].cases != 0 || has_mismatches || search.undecided ||
                       (!report_.searched && search.unfinished),
                   search.unfinished);
     const auto is_cpu = [](const Build* build) { return build->recipe().is_cpu(); };
@@ -226,13 +226,14 @@ class FunctionAudit {
       return is_cpu(build) && build->failure().empty();
     };
     // What ends every CPU's program alike is no difference between them.
-    const auto compared = std::span(lineup.builds).first(lineup.compared);
+    const auto compared = std::span(build_set.builds).first(build_set.compared);
     if (const auto cpu = std::ranges::find_if(compared, is_cpu);
-        !has_leads && cpu != compared.end() && std::ranges::none_of(lineup.builds, runs_on_cpu)) {
+        !has_mismatches && cpu != compared.end() &&
+        std::ranges::none_of(build_set.builds, runs_on_cpu)) {
       throw Error("{}: {}", (*cpu)->name(), (*cpu)->failure());
     }
-    for (std::size_t index = 0; index < lineup.compared; ++index) {
-      const Build& build = *lineup.builds[index];
+    for (std::size_t index = 0; index < build_set.compared; ++index) {
+      const Build& build = *build_set.builds[index];
       if (build.is_unfit()) {
         skip(build, true);
       } else {
@@ -245,7 +246,7 @@ class FunctionAudit {
     const bool has_compared = std::ranges::count_if(report_.targets, [](const AuditedTarget& one) {
                                 return one.cases != 0 || one.failure;
                               }) > 1;
-    if (!has_compared && !has_leads && !interrupted()) {
+    if (!has_compared && !has_mismatches && !interrupted()) {
       outcome_.shortfalls.push_back(function_.name + ": no input gave a result on two targets");
     }
   }
@@ -256,14 +257,14 @@ class FunctionAudit {
         .push_back({"not-compared", what + ".", {}});
   }
 
-  void note_what_was_left_out(const BuildLineup& lineup, const SearchResult& search) {
+  void note_what_was_left_out(const BuildSet& build_set, const SearchResult& search) {
     if (search.unfinished) {
       report_.notes.push_back(unfinished_note(*search.unfinished));
     }
     if (const auto& late = search.undecided) {
       std::vector<std::string> names;
       for (const auto build : late->builds) {
-        names.push_back(build < lineup.compared ? lineup.builds[build]->name() : "the CPU");
+        names.push_back(build < build_set.compared ? build_set.builds[build]->name() : "the CPU");
       }
       names.resize(std::min<std::size_t>(names.size(), 4));
       AuditWitness witness;
@@ -307,31 +308,31 @@ class FunctionAudit {
     }
   }
 
-  void add_spec_witnesses(const BuildLineup& lineup, const SearchResult& search) {
+  void add_spec_witnesses(const BuildSet& build_set, const SearchResult& search) {
     std::vector<std::pair<Words, AuditWitness>> witnesses;
     for (const Words& point :
-         report_.searched ? points_beyond_spec(lineup, search) : std::vector<Words>{}) {
-      witnesses.emplace_back(point, witness_at(lineup, point));
+         report_.searched ? points_beyond_spec(build_set, search) : std::vector<Words>{}) {
+      witnesses.emplace_back(point, witness_at(build_set, point));
     }
-    add_witnesses(lineup, std::move(witnesses));
+    add_witnesses(build_set, std::move(witnesses));
   }
 
   std::vector<std::pair<Words, AuditWitness>> witness_given_points(
-      const BuildLineup& lineup) const {
+      const BuildSet& build_set) const {
     std::vector<std::pair<Words, AuditWitness>> witnesses(function_.points.size());
     progress_.begin("judging " + function_.name, witnesses.size());
     run_in_parallel(witnesses.size(), plan_.threads, [&](std::size_t index) {
-      witnesses[index] = {function_.points[index], witness_at(lineup, function_.points[index])};
+      witnesses[index] = {function_.points[index], witness_at(build_set, function_.points[index])};
       progress_.advance();
     });
     std::erase_if(witnesses, [](const auto& one) { return one.second.results.empty(); });
     return witnesses;
   }
 
-  void add_witnesses(const BuildLineup& lineup,
+  void add_witnesses(const BuildSet& build_set,
                      std::vector<std::pair<Words, AuditWitness>> witnesses) {
     for (auto& [point, witness] : witnesses) {
-      mark_beyond_spec(lineup, witness);
+      mark_beyond_spec(build_set, witness);
       for (const Build* build : failed_) {
         witness.results.push_back({build->name(),
                                    std::string(name_of(build->description().origin)),
@@ -349,7 +350,7 @@ class FunctionAudit {
     std::erase_if(witnesses, [](const auto& one) { return !one.second.differs; });
     if (!job_.options.reproducer.empty() && outcome_.reproducer.empty() && !witnesses.empty()) {
       outcome_.reproducer = reproducer_for(
-          lineup, witnesses, std::filesystem::path(job_.options.reproducer).filename());
+          build_set, witnesses, std::filesystem::path(job_.options.reproducer).filename());
     }
   }
 

@@ -59,13 +59,13 @@ std::string build_command(const AuditedFunction& function, const Build& build,
   return shell_words(words) + " && " + shell_words(start);
 }
 
-std::string heading(const BuildLineup& lineup, const Witnesses& witnesses,
+std::string heading(const BuildSet& build_set, const Witnesses& witnesses,
                     const std::string& file) {
-  const AuditedFunction& function = lineup.function;
+  const AuditedFunction& function = build_set.function;
   Strings lines{fmt::format("{} gives different results on these targets. The CPU was {}.",
                             function.name, cpu_name()),
                 ""};
-  for (const Build* build : std::span(lineup.builds).first(lineup.compared)) {
+  for (const Build* build : std::span(build_set.builds).first(build_set.compared)) {
     const auto& description = build->description();
     const auto library = build->c_library();
     lines.push_back(fmt::format(
@@ -123,17 +123,17 @@ std::string case_table(const AuditedFunction& function, const Witnesses& witness
 
 }  // namespace
 
-std::string reproducer_for(const BuildLineup& lineup, const Witnesses& witnesses,
+std::string reproducer_for(const BuildSet& build_set, const Witnesses& witnesses,
                            const std::string& file_name) {
-  const AuditedFunction& function = lineup.function;
-  const auto any_build = [&](auto holds) { return std::ranges::any_of(lineup.builds, holds); };
+  const AuditedFunction& function = build_set.function;
+  const auto any_build = [&](auto holds) { return std::ranges::any_of(build_set.builds, holds); };
   const bool has_gpu = any_build([](const Build* build) { return !build->recipe().is_cpu(); });
   const bool sets_flushing = any_build([](const Build* build) {
     return join(build->description().flags, " ").find("_SUBNORMALS") != std::string::npos;
   });
   auto user = *function.for_cpu;
   user.source = with_headers(user);
-  std::string text = heading(lineup, witnesses, file_name) +
+  std::string text = heading(build_set, witnesses, file_name) +
                      "\n#include <stdio.h>\n#include <stdlib.h>\n#include <string.h>\n";
   if (has_gpu) {
     text +=

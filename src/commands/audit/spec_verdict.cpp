@@ -4,9 +4,9 @@
 
 namespace ulpscope::audit {
 
-std::vector<Words> points_beyond_spec(const BuildLineup& lineup, const SearchResult& search) {
+std::vector<Words> points_beyond_spec(const BuildSet& build_set, const SearchResult& search) {
   std::vector<Words> points;
-  for (const BuildTally& tally : std::span(search.comparisons).first(lineup.compared)) {
+  for (const BuildTally& tally : std::span(search.comparisons).first(build_set.compared)) {
     if (tally.spec && tally.spec->witness) {
       add_once(points, *tally.spec->witness);
     }
@@ -14,13 +14,13 @@ std::vector<Words> points_beyond_spec(const BuildLineup& lineup, const SearchRes
   return points;
 }
 
-void mark_beyond_spec(const BuildLineup& lineup, AuditWitness& witness) {
-  if (!lineup.function.spec || !lineup.tolerance) {
+void mark_beyond_spec(const BuildSet& build_set, AuditWitness& witness) {
+  if (!build_set.function.spec || !build_set.tolerance) {
     return;
   }
-  const Format& format = *lineup.function.outputs.front().format;
+  const Format& format = *build_set.function.outputs.front().format;
   for (TargetResult& result : witness.results) {
-    if (result.ulp_error && is_beyond_spec(format, *result.ulp_error, *lineup.tolerance)) {
+    if (result.ulp_error && is_beyond_spec(format, *result.ulp_error, *build_set.tolerance)) {
       result.beyond_spec = true;
       witness.is_finding = true;
     }

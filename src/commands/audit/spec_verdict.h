@@ -1,6 +1,6 @@
 #pragma once
 
-#include "src/commands/audit/causes/lineup.h"
+#include "src/commands/audit/causes/build_set.h"
 #include "src/commands/audit/record/audit_record.h"
 #include "src/commands/audit/search/search.h"
 
@@ -8,9 +8,9 @@
 namespace ulpscope::audit {
 
 /// The inputs at which to show that, each once.
-std::vector<Words> points_beyond_spec(const BuildLineup& lineup, const SearchResult& search);
+std::vector<Words> points_beyond_spec(const BuildSet& build_set, const SearchResult& search);
 
 /// Marks the results that are too far from the specification, and the witness as a finding.
-void mark_beyond_spec(const BuildLineup& lineup, AuditWitness& witness);
+void mark_beyond_spec(const BuildSet& build_set, AuditWitness& witness);
 
 }  // namespace ulpscope::audit

@@ -8,12 +8,12 @@
 
 namespace ulpscope::audit {
 
-std::optional<AuditNote> note_on_stand_ins(const BuildLineup& lineup) {
-  if (!is_written_for_cuda(*lineup.function.for_cpu)) {
+std::optional<AuditNote> note_on_stand_ins(const BuildSet& build_set) {
+  if (!is_written_for_cuda(*build_set.function.for_cpu)) {
     return std::nullopt;
   }
-  const auto compared = std::span(lineup.builds).first(lineup.compared);
-  auto without = std::make_shared<UserFunction>(*lineup.function.for_cpu);
+  const auto compared = std::span(build_set.builds).first(build_set.compared);
+  auto without = std::make_shared<UserFunction>(*build_set.function.for_cpu);
   without->preprocessor.emplace_back("-DULPSCOPE_WITHOUT_STAND_INS");
   std::set<std::vector<std::string>> tried;
   try {

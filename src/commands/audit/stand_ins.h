@@ -1,12 +1,12 @@
 #pragma once
 
-#include "src/commands/audit/causes/lineup.h"
+#include "src/commands/audit/causes/build_set.h"
 #include "src/commands/audit/record/audit_record.h"
 
 namespace ulpscope::audit {
 
 /// Says which of CUDA's own functions the CPU's builds replace by ordinary ones, if they do. Throws
 /// if no target runs the real ones, since then the user's code would not be audited at all.
-std::optional<AuditNote> note_on_stand_ins(const BuildLineup& lineup);
+std::optional<AuditNote> note_on_stand_ins(const BuildSet& build_set);
 
 }  // namespace ulpscope::audit

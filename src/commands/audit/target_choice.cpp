@@ -64,7 +64,7 @@ TargetChoice choose_targets(const std::vector<std::string>& names, const NamedRe
     choice.recipes = study_recipes(choice.recipes, options.request);
   }
   if (std::ranges::none_of(choice.recipes, &TargetRecipe::is_cpu)) {
-    choice.scout = recipe_for("host", {});
+    choice.loop_detector = recipe_for("host", {});
   }
   return choice;
 }

@@ -8,7 +8,7 @@ namespace ulpscope::audit {
 struct TargetChoice {
   std::vector<TargetRecipe> recipes;
   /// A CPU, if none is among them: it finds endless loops before a GPU does.
-  std::optional<TargetRecipe> scout;
+  std::optional<TargetRecipe> loop_detector;
 };
 
 /// The named targets, or else the usual ones, that can run here. The rest are added to the record's

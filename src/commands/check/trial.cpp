@@ -72,7 +72,7 @@ class Runner {
       try {
         auto output =
             runner.run(batch.subject, batch.cases, batch.subject.operation->checked_flags != 0);
-        outcome.tally = judge(batch, output, runner.suspect(batch));
+        outcome.tally = judge(batch, output, runner.for_judging(batch));
         if (jobs_[job].file && jobs_[job].file->has_results()) {
           outcome.against_file = compare_with_file(batch, output, *jobs_[job].file);
         }

@@ -6,7 +6,7 @@
 
 namespace ulpscope {
 
-// Turns what the differ and the studies have counted into the parts of a record.
+// Turns what the judge and the studies have counted into the parts of a record.
 
 Witness witness_of(const Subject& subject, const Example& example, bool with_flags = false);
 

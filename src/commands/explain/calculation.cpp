@@ -138,7 +138,7 @@ std::vector<Fusion> Calculation::fusions() const {
 
 std::vector<Expected> Calculation::evaluate(const Liberties& liberties) const {
   std::vector<Expected> results(leaves_.size());
-  std::vector<Real> in_register(leaves_.size());  // Wider than its format, if that is a liberty.
+  std::vector<Real> in_register(leaves_.size());  // Wider than its format, under excess precision.
   for (std::size_t index = 0; index < results.size(); ++index) {
     const Node& call = node(index);
     auto& [unrounded, rounded] = results[index];

@@ -37,7 +37,7 @@ class Calculation {
   /// The variables, and the numbers that had to be rounded.
   std::vector<StoredValue> stored_values() const;
 
-  /// Each node's value. With no liberties, that is rounding after every operation, as written.
+  /// Each node's value. By default that is rounding after every operation, as written.
   std::vector<Expected> evaluate(const Liberties& liberties = {}) const;
 
   /// The fusions that give the expression different forms.

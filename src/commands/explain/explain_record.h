@@ -75,7 +75,7 @@ struct Step {
   std::optional<std::string> absorbed{};  // The "first" or "second" term, if it changes nothing.
 };
 
-/// What a target, or the reference with some liberty, makes of the expression.
+/// What a target, or the reference with fused operations, makes of the expression.
 struct Evaluation {
   std::string target;
   std::string origin;

@@ -41,7 +41,7 @@ class Walk {
 
   Evaluation run(Environment& environment) {
     Evaluation outcome{runner_.spec().text, std::string(name_of(runner_.description().origin)), ""};
-    std::optional<std::size_t> parting;
+    std::optional<std::size_t> divergence;
     Flags flags = 0;
     for (const auto index : calculation_.steps()) {
       const Format& format = calculation_.format_of(index);
@@ -55,8 +55,8 @@ class Walk {
         }
       }
       outcome.steps.push_back(parts_[index] ? to_hex(format, values_[index]) : "");
-      if (!parting && !is_as_written(index, values_[index])) {
-        parting = index;
+      if (!divergence && !is_as_written(index, values_[index])) {
+        divergence = index;
         outcome.parts_at = outcome.steps.size();
       }
     }
@@ -68,7 +68,7 @@ class Walk {
       outcome.notes.emplace_back(
           "the model cannot tell which product the compiler fuses, so a real GPU may differ");
     } else {
-      report(parting ? verdict_on(*parting) : verdict_on_whole(), outcome);
+      report(divergence ? verdict_on(*divergence) : verdict_on_whole(), outcome);
     }
     if (parts_.back()->is_chained && runner_.description().origin != Origin::exact) {
       outcome.notes.emplace_back(
@@ -115,7 +115,7 @@ class Walk {
     if (output.results[0] != got) {
       return std::nullopt;
     }
-    const auto tally = judge(batch, output, runner.suspect(batch));
+    const auto tally = judge(batch, output, runner.for_judging(batch));
     Verdict verdict;
     for (const auto& facts : all_causes()) {
       const auto& seen = tally.by_cause[static_cast<std::size_t>(facts.cause)];
@@ -146,7 +146,7 @@ class Walk {
     return {causes, (causes - runner_.documentation().allowed_for(pattern_)).empty()};
   }
 
-  /// Tries only what the canary saw, or could not see: several liberties often give the same bits.
+  /// Tries only what the canary saw, or could not see: several causes often give the same bits.
   Causes by_replay(std::size_t index) {
     const Traits seen = runner_.traits_for(pattern_);
     std::vector<std::pair<Causes, Liberties>> trials{{}};
@@ -180,7 +180,7 @@ class Walk {
     return fewest;
   }
 
-  /// As in the differ, each liberty stays off while the next is tried.
+  /// As in the judge, each switch stays off while the next is tried.
   Causes by_experiment(std::size_t index) {
     ValuesMet met;
     for (std::size_t node = 0; node <= index; ++node) {

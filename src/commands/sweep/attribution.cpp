@@ -12,27 +12,27 @@ Witness witness_of(const Subject& subject, const Judged& judged) {
   return witness_of(subject, Example{0, judged.operands, judged.got, judged.expected.rounded.bits});
 }
 
-SweepResult blank_result(Specimen& specimen) {
-  const Subject& subject = specimen.subject();
+SweepResult blank_result(SweptFunction& swept) {
+  const Subject& subject = swept.subject();
   SweepResult result;
-  result.target = specimen.runner().spec().text;
-  result.origin = name_of(specimen.runner().description().origin);
-  if (specimen.module().may_be_uncertain(specimen.kernel())) {
+  result.target = swept.runner().spec().text;
+  result.origin = name_of(swept.runner().description().origin);
+  if (swept.module().may_be_uncertain(swept.kernel())) {
     result.may_be_uncertain = true;
   }
   result.op = subject.operation->name;
   result.format = subject.format->name;
   result.result_format = subject.result_format().name;
   result.rounding = name_of(subject.rounding);
-  if (specimen.kernel().user) {
-    result.function = specimen.kernel().user->name;
+  if (swept.kernel().user) {
+    result.function = swept.kernel().user->name;
   }
   return result;
 }
 
-Accuracy accuracy_for(Specimen& specimen) {
-  const Subject& subject = specimen.subject();
-  const Documentation& documentation = specimen.runner().documentation();
+Accuracy accuracy_for(SweptFunction& swept) {
+  const Subject& subject = swept.subject();
+  const Documentation& documentation = swept.runner().documentation();
   const Accuracy ieee_754{{{Measure::ulp_distance, 0}}, "IEEE 754"};
   if (is_compound(subject.operation->family)) {
     return {};
@@ -44,7 +44,7 @@ Accuracy accuracy_for(Specimen& specimen) {
   if (subject.rounding != Rounding::nearest) {
     return {};
   }
-  const Operation* substitute = specimen.runner().substitute_in(subject);
+  const Operation* substitute = swept.runner().substitute_in(subject);
   const Operation* ran = substitute != nullptr ? substitute : subject.operation;
   const auto accuracy = documentation.accuracy_of(ran->name, *subject.format);
   const bool is_exact = is_basic(subject.operation->family) &&
@@ -53,9 +53,9 @@ Accuracy accuracy_for(Specimen& specimen) {
   return is_exact ? ieee_754 : accuracy;
 }
 
-void add_deviation(SweepResult& result, Specimen& specimen, const Judged& witness,
+void add_deviation(SweepResult& result, SweptFunction& swept, const Judged& witness,
                    std::uint64_t count) {
-  const Subject& subject = specimen.subject();
+  const Subject& subject = swept.subject();
   // Repeated, the case also runs in the vector body of a loop, as it did in the sweep.
   constexpr std::size_t repeats = 64;
   const Batch batch(subject, 0, cases_of(subject, std::vector(repeats, witness.operands)));
@@ -63,10 +63,10 @@ void add_deviation(SweepResult& result, Specimen& specimen, const Judged& witnes
   for (std::size_t index = 0; index < repeats; ++index) {
     output.results.set(index, witness.got);
   }
-  auto suspect = specimen.runner().suspect(batch);
-  suspect.has_exception_flags = true;  // With none supplied, that leaves flags out of it.
-  auto found = result_of(subject, judge(batch, output, suspect), specimen.runner().documentation())
-                   .deviations;
+  auto target = swept.runner().for_judging(batch);
+  target.has_exception_flags = true;  // With none supplied, that leaves flags out of it.
+  auto found =
+      result_of(subject, judge(batch, output, target), swept.runner().documentation()).deviations;
   if (found.empty()) {
     return;
   }

@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "src/commands/sweep/record/sweep_record.h"
-#include "src/commands/sweep/specimen.h"
+#include "src/commands/sweep/swept_function.h"
 #include "src/judge/bounds.h"
 
 namespace ulpscope::sweep {
@@ -11,13 +11,13 @@ namespace ulpscope::sweep {
 Witness witness_of(const Subject& subject, const Judged& judged);
 
 /// A result that names whose it is, and as yet nothing else.
-SweepResult blank_result(Specimen& specimen);
+SweepResult blank_result(SweptFunction& swept);
 
 /// The bound that applies: the intrinsic's, where fast math is seen to have put one in.
-Accuracy accuracy_for(Specimen& specimen);
+Accuracy accuracy_for(SweptFunction& swept);
 
-/// Adds `count` cases to the deviation that the differ finds in `witness`, one of them.
-void add_deviation(SweepResult& result, Specimen& specimen, const Judged& witness,
+/// Adds `count` cases to the deviation that the judge finds in `witness`, one of them.
+void add_deviation(SweepResult& result, SweptFunction& swept, const Judged& witness,
                    std::uint64_t count);
 
 }  // namespace ulpscope::sweep

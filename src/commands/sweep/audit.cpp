@@ -10,7 +10,7 @@ namespace ulpscope::sweep {
 
 std::uint64_t audit(const Scanner& scanner, std::span<const filter::BlockSummary> summaries) {
   constexpr std::size_t most_samples = 2048;
-  const Subject& subject = scanner.specimen().subject();
+  const Subject& subject = scanner.swept().subject();
   // An odd stride meets every place within the binades.
   const std::size_t stride = summaries.size() / most_samples | 1;
   std::uint64_t audited = 0;
@@ -27,7 +27,7 @@ std::uint64_t audit(const Scanner& scanner, std::span<const filter::BlockSummary
           fmt::format("audit failed: on {} the filter took {}({}) to be {:a} within {:.3g}, but "
                       "MPFR gives {:a}; "
                       "no figure can be trusted. --no-filter has MPFR judge every input",
-                      scanner.specimen().runner().spec().text, subject.operation->name,
+                      scanner.swept().runner().spec().text, subject.operation->name,
                       to_hex(f32, input), summary.sample_value, summary.sample_tolerance, exact));
     }
   }

@@ -55,7 +55,7 @@ std::optional<Judged> first_case(const Scanner& scanner, Summaries summaries,
 }
 
 std::optional<Monotonicity> monotonicity_of(const Scanner& scanner, Summaries summaries) {
-  const Subject& subject = scanner.specimen().subject();
+  const Subject& subject = scanner.swept().subject();
   if (direction_of(subject, false) == 0) {
     return std::nullopt;
   }
@@ -91,8 +91,8 @@ std::optional<Monotonicity> monotonicity_of(const Scanner& scanner, Summaries su
 
 /// The filter picks each binade's worst input, and MPFR measures it.
 std::vector<Binade> binades_of(const Scanner& scanner, Summaries summaries) {
-  const Format& format = *scanner.specimen().subject().format;
-  if (scanner.specimen().subject().operation->arity != 1 || format.is_integer()) {
+  const Format& format = *scanner.swept().subject().format;
+  if (scanner.swept().subject().operation->arity != 1 || format.is_integer()) {
     return {};
   }
   std::map<std::uint32_t, std::pair<double, std::uint32_t>> worst;
@@ -111,7 +111,7 @@ std::vector<Binade> binades_of(const Scanner& scanner, Summaries summaries) {
     binades.push_back(
         {to_hex(format, scanner.space().operands(first)[0]), to_hex(format, inputs.back()[0])});
   }
-  const auto judged = scanner.specimen().run_and_judge(inputs);
+  const auto judged = scanner.swept().run_and_judge(inputs);
   for (std::size_t index = 0; index < binades.size(); ++index) {
     binades[index].max_ulp_error = judged[index].verdict.ulp_error;
   }
@@ -159,7 +159,7 @@ void add_deviations(SweepResult& result, const Scanner& scanner, Summaries summa
     };
     if (const auto witness = or_violation(
             filter::no_finding, worst && worst->verdict.distance > 0 ? worst : any_wrong())) {
-      add_deviation(result, scanner.specimen(), *witness, count);
+      add_deviation(result, scanner.swept(), *witness, count);
     }
   }
   for (const auto finding : {filter::class_change, filter::wrong_zero_sign, filter::flushed_input,
@@ -169,7 +169,7 @@ void add_deviations(SweepResult& result, const Scanner& scanner, Summaries summa
         first_case(scanner, summaries, count_in,
                    [&](const filter::Verdict& verdict) { return verdict.finding == finding; });
     if (const auto witness = or_violation(finding, first)) {
-      add_deviation(result, scanner.specimen(), *witness, total(summaries, count_in));
+      add_deviation(result, scanner.swept(), *witness, total(summaries, count_in));
     }
   }
 }
@@ -178,11 +178,11 @@ void add_deviations(SweepResult& result, const Scanner& scanner, Summaries summa
 
 SweepResult take_census(const Scanner& scanner, Summaries summaries, std::optional<double> max_ulp,
                         unsigned threads) {
-  const Subject& subject = scanner.specimen().subject();
+  const Subject& subject = scanner.swept().subject();
   auto census = counts_of(summaries);
   census.audited = audit(scanner, summaries);
 
-  auto result = blank_result(scanner.specimen());
+  auto result = blank_result(scanner.swept());
   for (std::size_t block = 0; block < summaries.size(); ++block) {
     result.cases += scanner.space().blocks()[block].size();
     result.max_ulp_distance =
@@ -207,7 +207,7 @@ SweepResult take_census(const Scanner& scanner, Summaries summaries, std::option
   result.worst = maximum_of(subject, overall).witness;
 
   BoundCheck check;
-  const auto accuracy = accuracy_for(scanner.specimen());
+  const auto accuracy = accuracy_for(scanner.swept());
   census.profile = profile_of(scanner, summaries, census.binades, accuracy);
   if (!accuracy.bounds.empty()) {
     check = check_bound(scanner, summaries, accuracy);

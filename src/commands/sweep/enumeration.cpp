@@ -24,7 +24,7 @@ struct BlockDifference {
 };
 
 BlockDifference compare_block(const Scanner& first, const Scanner& second, std::size_t block) {
-  const Subject& subject = first.specimen().subject();
+  const Subject& subject = first.swept().subject();
   const Format& format = subject.result_format();
   const auto ours = first.results(block);
   const auto theirs = second.results(block);
@@ -42,23 +42,23 @@ BlockDifference compare_block(const Scanner& first, const Scanner& second, std::
 
 class Enumeration {
  public:
-  Enumeration(const std::vector<std::unique_ptr<Specimen>>& specimens, const EnumerationPlan& plan,
-              FunctionProgress progress)
-      : subject_(specimens.front()->subject()),
+  Enumeration(const std::vector<std::unique_ptr<SweptFunction>>& builds,
+              const EnumerationPlan& plan, FunctionProgress progress)
+      : subject_(builds.front()->subject()),
         plan_(plan),
         space_(subject_, plan.range),
         own_(plan.part.blocks_of(space_.blocks().size())),
         progress_(std::move(progress)),
-        failures_(specimens.size()) {
-    for (const auto& specimen : specimens) {
-      scanners_.emplace_back(*specimen, space_, plan.use_filter ? twin_for(subject_) : nullptr,
+        failures_(builds.size()) {
+    for (const auto& swept : builds) {
+      scanners_.emplace_back(*swept, space_, plan.use_filter ? twin_for(subject_) : nullptr,
                              plan.seed);
     }
-    progress_.summaries.resize(specimens.size());
+    progress_.summaries.resize(builds.size());
     auto& agreement = progress_.outcome.agreement;
-    for (auto other = agreement.size() + 1; other < specimens.size(); ++other) {
-      agreement.push_back({specimens.front()->runner().spec().text,
-                           specimens[other]->runner().spec().text,
+    for (auto other = agreement.size() + 1; other < builds.size(); ++other) {
+      agreement.push_back({builds.front()->runner().spec().text,
+                           builds[other]->runner().spec().text,
                            subject_.operation->name,
                            std::string(subject_.format->name),
                            0,
@@ -107,8 +107,7 @@ class Enumeration {
   FunctionProgress stripes() const {
     auto progress = progress_;
     for (std::size_t target = 0; target < scanners_.size(); ++target) {
-      auto& result =
-          progress.outcome.results.emplace_back(blank_result(scanners_[target].specimen()));
+      auto& result = progress.outcome.results.emplace_back(blank_result(scanners_[target].swept()));
       for (const std::size_t block : own_) {
         result.cases += space_.blocks()[block].size();
       }
@@ -152,7 +151,7 @@ class Enumeration {
   FunctionOutcome conclude() {
     auto outcome = progress_.outcome;
     for (std::size_t target = 0; target < scanners_.size(); ++target) {
-      auto& result = outcome.results.emplace_back(blank_result(scanners_[target].specimen()));
+      auto& result = outcome.results.emplace_back(blank_result(scanners_[target].swept()));
       attempt(target, [&] {
         result = take_census(scanners_[target], progress_.summaries[target], plan_.max_ulp,
                              plan_.threads);
@@ -219,11 +218,11 @@ class Enumeration {
 
 }  // namespace
 
-FunctionProgress enumerate(const std::vector<std::unique_ptr<Specimen>>& specimens,
+FunctionProgress enumerate(const std::vector<std::unique_ptr<SweptFunction>>& builds,
                            const EnumerationPlan& plan, Checkpoint& checkpoint,
                            const std::function<void(double)>& advanced) {
-  const auto& function = specimens.front()->subject().operation->name;
-  Enumeration enumeration(specimens, plan, checkpoint.progress_of(function));
+  const auto& function = builds.front()->subject().operation->name;
+  Enumeration enumeration(builds, plan, checkpoint.progress_of(function));
   advanced(enumeration.share_done());
   try {
     while (enumeration.share_done() < 1) {
@@ -242,10 +241,10 @@ FunctionProgress enumerate(const std::vector<std::unique_ptr<Specimen>>& specime
   }
 }
 
-FunctionOutcome conclude_parts(const std::vector<std::unique_ptr<Specimen>>& specimens,
+FunctionOutcome conclude_parts(const std::vector<std::unique_ptr<SweptFunction>>& builds,
                                const EnumerationPlan& plan,
                                const std::vector<FunctionProgress>& parts) {
-  Enumeration whole(specimens, plan, {});
+  Enumeration whole(builds, plan, {});
   for (std::size_t index = 0; index < parts.size(); ++index) {
     whole.take_stripes(parts[index], {index, parts.size()});
   }

@@ -77,7 +77,7 @@ SettledMaximum settle_maximum(const Scanner& scanner,
             scanner.space().operands(worst_input(scanner.space().blocks()[block], key)));
       }
     }
-    consider(scanner.specimen().run_and_judge(inputs));
+    consider(scanner.swept().run_and_judge(inputs));
   };
   try_worst_of(0, 16);
   try_worst_of(16, leaders);

@@ -44,7 +44,7 @@ double allowed_at(const Subject& subject, const Accuracy& accuracy, Bits input) 
 std::optional<Profile> profile_of(const Scanner& scanner,
                                   std::span<const filter::BlockSummary> summaries,
                                   const std::vector<Binade>& binades, const Accuracy& accuracy) {
-  const Subject& subject = scanner.specimen().subject();
+  const Subject& subject = scanner.swept().subject();
   if (*subject.format != f32 || subject.operation->arity != 1) {
     return std::nullopt;
   }

@@ -34,35 +34,36 @@ bool steps_wrong_way(const Format& format, Bits previous, Bits got, int directio
   return !before.is_nan() && !after.is_nan() && compare(after, before) * direction < 0;
 }
 
-Scanner::Scanner(Specimen& specimen, const InputSpace& space, const Twin* twin, std::uint64_t seed)
-    : specimen_(&specimen), space_(&space), twin_(twin) {
+Scanner::Scanner(SweptFunction& swept, const InputSpace& space, const Twin* twin,
+                 std::uint64_t seed)
+    : swept_(&swept), space_(&space), twin_(twin) {
   if (twin != nullptr) {
     request_ = {twin->facts,
                 seed,
                 0,
                 0,
                 0,
-                specimen.flushes(),
-                {static_cast<filter::Word>(specimen.result_at_zero(false)),
-                 static_cast<filter::Word>(specimen.result_at_zero(true))}};
+                swept.flushes(),
+                {static_cast<filter::Word>(swept.result_at_zero(false)),
+                 static_cast<filter::Word>(swept.result_at_zero(true))}};
   }
 }
 
 Bits Scanner::result(std::uint32_t input) const {
-  return specimen_->run(space_->cases({input, input}))[0];
+  return swept_->run(space_->cases({input, input}))[0];
 }
 
 BitArray Scanner::results(std::size_t block) const {
   const InputRun run = space_->blocks()[block];
-  BitArray all(specimen_->subject().result_format(), run.size());
+  BitArray all(swept_->subject().result_format(), run.size());
   if (uses_filter()) {
-    specimen_->module().run_consecutive(specimen_->kernel(), run.first, words_of(all));
+    swept_->module().run_consecutive(swept_->kernel(), run.first, words_of(all));
     return all;
   }
   auto end = all.bytes().begin();
   for (std::uint64_t first = run.first; first <= run.last; first += max_batch) {
     const auto last = std::min<std::uint64_t>(run.last, first + max_batch - 1);
-    const auto part = specimen_->run(
+    const auto part = swept_->run(
         space_->cases({static_cast<filter::Word>(first), static_cast<filter::Word>(last)}));
     end = std::ranges::copy(part.bytes(), end).out;
   }
@@ -70,7 +71,7 @@ BitArray Scanner::results(std::size_t block) const {
 }
 
 filter::Verdict Scanner::settled(const Undecided& undecided) const {
-  return specimen_->judge({undecided[0]}, undecided[1]).verdict;
+  return swept_->judge({undecided[0]}, undecided[1]).verdict;
 }
 
 double Scanner::scan(std::size_t first, std::span<BlockSummary> summaries, unsigned threads) const {
@@ -82,7 +83,7 @@ double Scanner::scan(std::size_t first, std::span<BlockSummary> summaries, unsig
     }
   }
   if (filters_on_device()) {
-    return specimen_->on_each_device(summaries.size(), [&](std::size_t offset, std::size_t count) {
+    return swept_->on_each_device(summaries.size(), [&](std::size_t offset, std::size_t count) {
       return scan_on_device(first + offset, summaries.subspan(offset, count), threads);
     });
   }
@@ -108,7 +109,7 @@ void Scanner::scan_on_host(std::size_t first, std::span<BlockSummary> summaries)
   const InputRun run{blocks.front().first - lead, blocks.back().last};
   thread_local std::vector<filter::Word> words;
   words.resize(run.size());
-  specimen_->module().run_consecutive(specimen_->kernel(), run.first, words);
+  swept_->module().run_consecutive(swept_->kernel(), run.first, words);
   std::vector<Undecided> undecided;
   for (std::size_t index = 0; index < blocks.size(); ++index) {
     const std::size_t offset = blocks[index].first - run.first;
@@ -132,8 +133,8 @@ double Scanner::scan_on_device(std::size_t first, std::span<BlockSummary> summar
   std::vector<Undecided> answer(1 + filter::undecided_capacity +
                                 summaries.size_bytes() / sizeof(Undecided));
   const double seconds =
-      specimen_->module().run_judge(specimen_->kernel(), std::as_bytes(std::span(&request, 1)),
-                                    summaries.size(), std::as_writable_bytes(std::span(answer)));
+      swept_->module().run_judge(swept_->kernel(), std::as_bytes(std::span(&request, 1)),
+                                 summaries.size(), std::as_writable_bytes(std::span(answer)));
   const std::size_t count = answer[0][0];
   if (count > filter::undecided_capacity) {
     const auto half = summaries.size() / 2;
@@ -152,7 +153,7 @@ double Scanner::scan_on_device(std::size_t first, std::span<BlockSummary> summar
 }
 
 BlockSummary Scanner::scan_by_mpfr(std::size_t block) const {
-  const Subject& subject = specimen_->subject();
+  const Subject& subject = swept_->subject();
   const Format& format = subject.result_format();
   const InputRun run = space_->blocks()[block];
   const auto got = results(block);
@@ -171,7 +172,7 @@ BlockSummary Scanner::scan_by_mpfr(std::size_t block) const {
       }
       const Bits bits = got[done + index];
       summary.add((first + index) % block_size,
-                  specimen_->verdict_on(operands, bits, expected[index]));
+                  swept_->verdict_on(operands, bits, expected[index]));
       const bool is_nan = !format.is_integer() &&
                           steps_from_zero(format, bits) > format.max_steps &&
                           decode(format, bits).is_nan();
@@ -191,8 +192,8 @@ std::optional<std::vector<Judged>> Scanner::select(std::size_t block, const Want
   const InputRun run = space_->blocks()[block];
   auto got = results(block);
   const auto judged_at = [&](std::size_t place) {
-    return specimen_->judge(space_->operands(static_cast<std::uint32_t>(run.first + place)),
-                            got[place]);
+    return swept_->judge(space_->operands(static_cast<std::uint32_t>(run.first + place)),
+                         got[place]);
   };
   std::vector<std::size_t> places;
   if (uses_filter()) {

@@ -6,7 +6,7 @@
 
 #include "src/commands/sweep/host_filter.h"
 #include "src/commands/sweep/input_space.h"
-#include "src/commands/sweep/specimen.h"
+#include "src/commands/sweep/swept_function.h"
 
 namespace ulpscope::sweep {
 
@@ -17,12 +17,12 @@ class Scanner {
   /// Chooses cases by their place in the block, and by a verdict whose errors are upper bounds.
   using Wanted = std::function<bool(std::size_t, const filter::Verdict&)>;
 
-  Scanner(Specimen& specimen, const InputSpace& space, const Twin* twin, std::uint64_t seed);
+  Scanner(SweptFunction& swept, const InputSpace& space, const Twin* twin, std::uint64_t seed);
 
-  Specimen& specimen() const { return *specimen_; }
+  SweptFunction& swept() const { return *swept_; }
   const InputSpace& space() const { return *space_; }
   bool uses_filter() const { return twin_ != nullptr; }
-  bool filters_on_device() const { return uses_filter() && specimen_->module().has_judges(); }
+  bool filters_on_device() const { return uses_filter() && swept_->module().has_judges(); }
 
   /// Fills `summaries` for the blocks from `first` up. Returns the seconds that a GPU's kernels
   /// took.
@@ -43,7 +43,7 @@ class Scanner {
   filter::BlockSummary scan_by_mpfr(std::size_t block) const;
   filter::Verdict settled(const Undecided& undecided) const;
 
-  Specimen* specimen_;
+  SweptFunction* swept_;
   const InputSpace* space_;
   const Twin* twin_;
   filter::SweepRequest request_{};

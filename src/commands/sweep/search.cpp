@@ -23,15 +23,15 @@ std::vector<Bits> operands_at(const Subject& subject, const Window& window, filt
   return operands;
 }
 
-Wide worst_key_on_host(Specimen& specimen, const Window& window) {
-  const Subject& subject = specimen.subject();
+Wide worst_key_on_host(SweptFunction& swept, const Window& window) {
+  const Subject& subject = swept.subject();
   Cases cases(*subject.format, subject.operation->arity, window.samples);
   auto operands = operands_at(subject, window, 0);
   for (filter::Word sample = 0; sample < window.samples; ++sample) {
     operands[window.moving] = window.operands[window.moving] + window.offset(sample);
     cases.set(sample, operands);
   }
-  const auto results = specimen.run(cases);
+  const auto results = swept.run(cases);
   Wide key = 0;
   for (filter::Word sample = 0; sample < window.samples; ++sample) {
     const auto bits = static_cast<Wide>(results[sample]);
@@ -49,14 +49,14 @@ struct Round {
   std::optional<BitArray> results{};
 };
 
-class Hunt {
+class WorstCaseSearch {
  public:
-  Hunt(Specimen& specimen, const SearchPlan& plan)
-      : specimen_(specimen),
+  WorstCaseSearch(SweptFunction& swept, const SearchPlan& plan)
+      : swept_(swept),
         plan_(plan),
-        on_gpu_(specimen.module().has_judges()),
-        accuracy_(accuracy_for(specimen)),
-        pool_(specimen.subject(), plan.range, plan.seed) {}
+        on_gpu_(swept.module().has_judges()),
+        accuracy_(accuracy_for(swept)),
+        pool_(swept.subject(), plan.range, plan.seed) {}
 
   std::uint64_t planned_cases() const { return planned_cases_; }
 
@@ -86,8 +86,8 @@ class Hunt {
   }
 
   SweepResult conclude() {
-    const Subject& subject = specimen_.subject();
-    auto result = blank_result(specimen_);
+    const Subject& subject = swept_.subject();
+    auto result = blank_result(swept_);
     result.cases = cases_;
     result.lower_bound = true;
     result.max_ulp_distance = largest_distance_;
@@ -102,7 +102,7 @@ class Hunt {
     }
     for (const auto& [finding, seen] : by_finding_) {
       const bool violates = violation_ && violation_->verdict.finding == finding;
-      add_deviation(result, specimen_, violates ? *violation_ : seen.first, seen.second);
+      add_deviation(result, swept_, violates ? *violation_ : seen.first, seen.second);
     }
     if (plan_.max_ulp) {
       result.tolerance = {
@@ -118,7 +118,7 @@ class Hunt {
     const filter::Word samples = !on_gpu_ ? max_batch : progress < 0.1 ? 1 << 18 : 1 << 22;
     round.windows.resize(round.sites.size());
     run_all(round.sites.size(), plan_.threads, [&](std::size_t index) {
-      Window& window = round.windows[index] = fit_window(specimen_.subject(), round.sites[index]);
+      Window& window = round.windows[index] = fit_window(swept_.subject(), round.sites[index]);
       window.samples = std::min(samples, window.mask + 1);
       window.phase = static_cast<filter::Word>(Random(plan_.seed, planned_cases_ + index).next());
     });
@@ -131,22 +131,22 @@ class Hunt {
   std::vector<Wide> worst_keys(std::span<const Window> windows) const {
     std::vector<Wide> keys(windows.size());
     if (on_gpu_) {
-      specimen_.on_each_device(windows.size(), [&](std::size_t first, std::size_t count) {
-        return specimen_.module().run_judge(
-            specimen_.kernel(), std::as_bytes(windows.subspan(first, count)),
+      swept_.on_each_device(windows.size(), [&](std::size_t first, std::size_t count) {
+        return swept_.module().run_judge(
+            swept_.kernel(), std::as_bytes(windows.subspan(first, count)),
             count * filter::blocks_per_window,
             std::as_writable_bytes(std::span(keys).subspan(first, count)));
       });
     } else {
       run_all(windows.size(), plan_.threads, [&](std::size_t index) {
-        keys[index] = windows[index].mask == 0 ? 0 : worst_key_on_host(specimen_, windows[index]);
+        keys[index] = windows[index].mask == 0 ? 0 : worst_key_on_host(swept_, windows[index]);
       });
     }
     return keys;
   }
 
   Round tried(Round round) const {
-    const Subject& subject = specimen_.subject();
+    const Subject& subject = swept_.subject();
     const auto keys = worst_keys(round.windows);
     for (std::size_t index = 0; index < keys.size(); ++index) {
       auto& winner = round.winners.emplace_back(
@@ -155,14 +155,14 @@ class Hunt {
         winner[0] = round.sites[index].operands[0];  // The window reaches beyond the range's end.
       }
     }
-    round.results = specimen_.run(cases_of(subject, round.winners));
+    round.results = swept_.run(cases_of(subject, round.winners));
     return round;
   }
 
   void settle(const Round& round) {
     std::vector<Judged> judged(round.winners.size());
     run_all(judged.size(), plan_.threads, [&](std::size_t index) {
-      judged[index] = specimen_.judge(round.winners[index], (*round.results)[index]);
+      judged[index] = swept_.judge(round.winners[index], (*round.results)[index]);
     });
     for (std::size_t index = 0; index < judged.size(); ++index) {
       cases_ += round.windows[index].samples;
@@ -184,8 +184,8 @@ class Hunt {
           std::max(largest_distance_,
                    static_cast<double>(verdict.distance == 0
                                            ? 0
-                                           : ulp_distance(specimen_.subject().result_format(),
-                                                          one.got, one.expected.rounded.bits)));
+                                           : ulp_distance(swept_.subject().result_format(), one.got,
+                                                          one.expected.rounded.bits)));
     }
     any_unmeasured_ = any_unmeasured_ || !verdict.is_measured();
     if (verdict.finding == filter::no_finding && verdict.distance == 0) {
@@ -195,12 +195,12 @@ class Hunt {
     ++count;
     witness = verdict.ulp_error > witness.verdict.ulp_error ? one : witness;
     if ((verdict.is_measured() || verdict.finding == filter::class_change) &&
-        !accuracy_.allows(specimen_.subject(), one.operands, one.expected, one.got)) {
+        !accuracy_.allows(swept_.subject(), one.operands, one.expected, one.got)) {
       keep_worse(violation_);
     }
   }
 
-  Specimen& specimen_;
+  SweptFunction& swept_;
   const SearchPlan& plan_;
   bool on_gpu_;
   Accuracy accuracy_;
@@ -224,27 +224,27 @@ bool is_searchable(const Subject& subject) {
          (is_approximated(family) || family == Family::arithmetic);
 }
 
-SweepResult search(Specimen& specimen, const SearchPlan& plan,
+SweepResult search(SweptFunction& swept, const SearchPlan& plan,
                    const std::function<void(double)>& advanced) {
-  Hunt hunt(specimen, plan);
+  WorstCaseSearch worst_case_search(swept, plan);
   const auto began = std::chrono::steady_clock::now();
   const auto share_spent = [&] {
     const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - began;
-    const auto cases = static_cast<double>(hunt.planned_cases());
+    const auto cases = static_cast<double>(worst_case_search.planned_cases());
     return std::min(1.0, std::max(plan.seconds ? elapsed.count() / *plan.seconds : 0,
                                   plan.cases ? cases / static_cast<double>(*plan.cases) : 0));
   };
   try {
     for (double progress = 0; progress < 1;) {
-      hunt.run_round(progress);
+      worst_case_search.run_round(progress);
       const double now = share_spent();
       advanced(now - std::exchange(progress, now));
     }
-    hunt.finish();
+    worst_case_search.finish();
   } catch (const Interrupted&) {
     // What was found until then stands.
   }
-  return hunt.conclude();
+  return worst_case_search.conclude();
 }
 
 }  // namespace ulpscope::sweep

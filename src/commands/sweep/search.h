@@ -5,7 +5,7 @@
 
 #include "src/commands/sweep/input_space.h"
 #include "src/commands/sweep/record/sweep_record.h"
-#include "src/commands/sweep/specimen.h"
+#include "src/commands/sweep/swept_function.h"
 
 namespace ulpscope::sweep {
 
@@ -23,7 +23,7 @@ bool is_searchable(const Subject& subject);
 /// Hunts for the largest error until the budget is spent or Ctrl-C comes. The filter only nominates
 /// cases: every figure is MPFR's, and a lower bound. `advanced` receives each share of the budget
 /// used.
-SweepResult search(Specimen& specimen, const SearchPlan& plan,
+SweepResult search(SweptFunction& swept, const SearchPlan& plan,
                    const std::function<void(double)>& advanced);
 
 }  // namespace ulpscope::sweep

@@ -104,15 +104,16 @@ SweepOptions options_of(const SweepRecord& record, const Shard& shard, unsigned 
   return options;
 }
 
-const Specimens& specimens_for(const SweepSetup& setup, const Shard& shard, const std::string& op) {
+const SweptFunctions& specimens_for(const SweepSetup& setup, const Shard& shard,
+                                    const std::string& op) {
   if (const auto unlike = difference(all_conditions(setup), shard.conditions); !unlike.empty()) {
     throw Error(
         "cannot merge here: the worst cases of {} are settled on the shards' target, and this "
         "machine differs in its {}; run report on a node like theirs",
         op, unlike);
   }
-  const auto found = std::ranges::find(setup.by_subject, op, [](const Specimens& specimens) {
-    return specimens.front()->subject().operation->name;
+  const auto found = std::ranges::find(setup.by_subject, op, [](const SweptFunctions& builds) {
+    return builds.front()->subject().operation->name;
   });
   if (found == setup.by_subject.end()) {
     throw Error("cannot merge: the shards hold {}, which their sweep did not ask for", excerpt(op));

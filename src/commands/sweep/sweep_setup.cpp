@@ -13,12 +13,12 @@
 namespace ulpscope::sweep {
 namespace {
 
-/// For each subject, a specimen on each target that has it.
-std::vector<Specimens> build_specimens(const SweepPlan& plan,
-                                       const std::vector<SweepTarget>& targets,
-                                       const SweepOptions& options, std::vector<Skipped>& skipped,
-                                       Progress& progress) {
-  Specimens built(plan.subjects.size() * targets.size());
+/// For each subject, its build on each target that has it.
+std::vector<SweptFunctions> build_functions(const SweepPlan& plan,
+                                            const std::vector<SweepTarget>& targets,
+                                            const SweepOptions& options,
+                                            std::vector<Skipped>& skipped, Progress& progress) {
+  SweptFunctions built(plan.subjects.size() * targets.size());
   std::vector<std::string> obstacles(built.size());
   progress.begin("compiling", built.size());
   run_in_parallel(built.size(), options.threads, [&](std::size_t index) {
@@ -27,8 +27,8 @@ std::vector<Specimens> build_specimens(const SweepPlan& plan,
     try {
       if (auto kernel = plan.kernel_for(subject);
           on.target->supports(kernel) && !(plan.user && on.spec.platform == "reference")) {
-        built[index] = std::make_unique<Specimen>(subject, on.spec, on.target, std::move(kernel),
-                                                  on.platforms.size());
+        built[index] = std::make_unique<SweptFunction>(subject, on.spec, on.target,
+                                                       std::move(kernel), on.platforms.size());
       } else if (!options.all) {
         obstacles[index] = fmt::format("it has no {} for {}",
                                        plan.user ? plan.user->name : subject.operation->name,
@@ -40,7 +40,7 @@ std::vector<Specimens> build_specimens(const SweepPlan& plan,
     progress.advance();
   });
   throw_if_interrupted();
-  std::vector<Specimens> by_subject(plan.subjects.size());
+  std::vector<SweptFunctions> by_subject(plan.subjects.size());
   for (std::size_t index = 0; index < built.size(); ++index) {
     if (built[index]) {
       by_subject[index / targets.size()].push_back(std::move(built[index]));
@@ -48,20 +48,19 @@ std::vector<Specimens> build_specimens(const SweepPlan& plan,
       skipped.push_back({targets[index % targets.size()].spec.text, obstacles[index]});
     }
   }
-  std::erase_if(by_subject, [](const Specimens& specimens) { return specimens.empty(); });
+  std::erase_if(by_subject, [](const SweptFunctions& builds) { return builds.empty(); });
   return by_subject;
 }
 
-void describe_targets(Environment& environment, const std::vector<Specimens>& by_subject) {
-  for (const auto& specimens : by_subject) {
-    for (const auto& specimen : specimens) {
+void describe_targets(Environment& environment, const std::vector<SweptFunctions>& by_subject) {
+  for (const auto& builds : by_subject) {
+    for (const auto& swept : builds) {
       auto& known = environment.compilers;
-      const auto entry =
-          std::ranges::find(known, specimen->runner().spec().text, &Compiler::target);
+      const auto entry = std::ranges::find(known, swept->runner().spec().text, &Compiler::target);
       if (entry == known.end()) {
-        add_target(environment, specimen->runner());
+        add_target(environment, swept->runner());
       } else {
-        std::ranges::copy(specimen->module().vector_math(), std::back_inserter(entry->vector_math));
+        std::ranges::copy(swept->module().vector_math(), std::back_inserter(entry->vector_math));
       }
     }
   }
@@ -111,10 +110,10 @@ std::vector<RunCondition> code_conditions(const SweepSetup& setup) {
   std::vector<RunCondition> conditions;
   for (const Compiler& compiler : setup.record.environment.compilers) {
     std::string digests;
-    for (const auto& specimens : setup.by_subject) {
-      for (const auto& specimen : specimens) {
-        if (specimen->runner().spec().text == compiler.target) {
-          digests += specimen->module().code_digest();
+    for (const auto& builds : setup.by_subject) {
+      for (const auto& swept : builds) {
+        if (swept->runner().spec().text == compiler.target) {
+          digests += swept->module().code_digest();
         }
       }
     }
@@ -139,7 +138,7 @@ SweepSetup set_up_sweep(const SweepOptions& options, const Part& part, Progress&
                    {.environment = describe_machine(options.seed), .request = options.request}};
   SweepRecord& record = setup.record;
   setup.targets = open_sweep_targets(record.request, options.spread, part, record.skipped);
-  setup.by_subject = build_specimens(setup.plan, setup.targets, options, record.skipped, progress);
+  setup.by_subject = build_functions(setup.plan, setup.targets, options, record.skipped, progress);
   describe_targets(record.environment, setup.by_subject);
   setup.conditions = conditions_of(record, options, setup.plan);
   code_conditions(setup);  // The modules read their libraries now, before those can change.

@@ -1,20 +1,20 @@
 #pragma once
 
-#include "src/commands/sweep/specimen.h"
 #include "src/commands/sweep/sweep_plan.h"
 #include "src/commands/sweep/sweep_targets.h"
+#include "src/commands/sweep/swept_function.h"
 #include "support/progress.h"
 
 namespace ulpscope::sweep {
 
-using Specimens = std::vector<std::unique_ptr<Specimen>>;
+using SweptFunctions = std::vector<std::unique_ptr<SweptFunction>>;
 
 /// A sweep's functions, built for its targets.
 struct SweepSetup {
   SweepPlan plan;
   SweepRecord record;  // As yet without results.
   std::vector<SweepTarget> targets{};
-  std::vector<Specimens>
+  std::vector<SweptFunctions>
       by_subject{};  // For each subject that runs, one on each target that has it.
   std::vector<RunCondition> conditions{};  // All but those of the code.
 };

@@ -18,19 +18,19 @@ constexpr double steps_per_task = 1e6;
 /// A function to enumerate on all its targets, or one lane of its search on one of them.
 struct Task {
   std::uint64_t place;
-  const Specimens* specimens;
+  const SweptFunctions* builds;
   std::string name;  // In the checkpoint.
-  Specimen* searched = nullptr;
+  SweptFunction* searched = nullptr;
   SearchPlan lane{};
 };
 
 /// A GPU sweeps a function in milliseconds, so the host settles several at once to keep up.
-unsigned functions_at_once(const std::vector<Specimens>& by_subject, const SweepOptions& options,
-                           unsigned threads) {
+unsigned functions_at_once(const std::vector<SweptFunctions>& by_subject,
+                           const SweepOptions& options, unsigned threads) {
   const bool all_on_gpu =
-      options.use_filter && std::ranges::all_of(by_subject, [](const Specimens& specimens) {
-        return specimens.size() == 1 && specimens[0]->module().has_judges() &&
-               twin_for(specimens[0]->subject()) != nullptr;
+      options.use_filter && std::ranges::all_of(by_subject, [](const SweptFunctions& builds) {
+        return builds.size() == 1 && builds[0]->module().has_judges() &&
+               twin_for(builds[0]->subject()) != nullptr;
       });
   constexpr unsigned most = 16;  // Each holds 8 MB of summaries a few times over.
   return all_on_gpu
@@ -76,17 +76,17 @@ std::vector<Task> all_tasks(const SweepSetup& setup, const SweepOptions& options
       options.seed,
       options.threads};
   std::vector<Task> tasks;
-  for (const Specimens& specimens : setup.by_subject) {
-    const Subject& subject = specimens.front()->subject();
+  for (const SweptFunctions& builds : setup.by_subject) {
+    const Subject& subject = builds.front()->subject();
     if (InputSpace::is_enumerable(subject)) {
-      tasks.push_back({tasks.size(), &specimens, subject.operation->name});
+      tasks.push_back({tasks.size(), &builds, subject.operation->name});
       continue;
     }
-    for (const auto& specimen : specimens) {
-      for (const SearchPlan& lane : lanes_of(hunt, specimen->module().has_judges(), part.count)) {
-        tasks.push_back({tasks.size(), &specimens,
-                         fmt::format("{} {}", subject.operation->name, tasks.size()),
-                         specimen.get(), lane});
+    for (const auto& swept : builds) {
+      for (const SearchPlan& lane : lanes_of(hunt, swept->module().has_judges(), part.count)) {
+        tasks.push_back({tasks.size(), &builds,
+                         fmt::format("{} {}", subject.operation->name, tasks.size()), swept.get(),
+                         lane});
       }
     }
   }
@@ -127,9 +127,8 @@ TasksDone run_tasks(const SweepSetup& setup, const SweepOptions& options, const 
     if (!state.outcome.results.empty()) {
       advanced(1);
     } else {
-      state = task.searched != nullptr
-                  ? FunctionProgress{run_lane(task, advanced), {}}
-                  : enumerate(*task.specimens, every_input, checkpoint, advanced);
+      state = task.searched != nullptr ? FunctionProgress{run_lane(task, advanced), {}}
+                                       : enumerate(*task.builds, every_input, checkpoint, advanced);
       if (task.searched == nullptr || !interrupted()) {
         checkpoint.update(task.name, state);
       }

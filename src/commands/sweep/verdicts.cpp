@@ -79,7 +79,7 @@ class ToleranceWalk {
     }
     ToleranceVerdict verdict{max_ulp_, false, {}, {}};
     if (best_begin < best_end) {
-      const Format& format = *scanner_.specimen().subject().format;
+      const Format& format = *scanner_.swept().subject().format;
       verdict.low = to_hex(format, scanner_.space().operands(extend(best_begin, false))[0]);
       verdict.high = to_hex(format, scanner_.space().operands(extend(best_end - 1, true))[0]);
     }
@@ -88,7 +88,7 @@ class ToleranceWalk {
 
  private:
   Real value_of(std::uint32_t input) const {
-    return decode(*scanner_.specimen().subject().format, scanner_.space().operands(input)[0]);
+    return decode(*scanner_.swept().subject().format, scanner_.space().operands(input)[0]);
   }
   bool is_negative(std::size_t block) const {
     return scanner_.space().is_negative(scanner_.space().blocks()[block].first);
@@ -131,31 +131,31 @@ class ToleranceWalk {
   }
 
   std::optional<std::uint32_t> first_breach(std::size_t block, bool by_growing_magnitude) const {
-    std::vector<std::uint32_t> suspects;
+    std::vector<std::uint32_t> candidates;
     const InputRun run = scanner_.space().blocks()[block];
     const auto undecided = scanner_.select(
         block,
         [&](std::size_t place, const Verdict& verdict) {
           if (breaks_tolerance(verdict, max_ulp_)) {
-            suspects.push_back(static_cast<std::uint32_t>(run.first + place));
+            candidates.push_back(static_cast<std::uint32_t>(run.first + place));
           }
           return false;
         },
         filter::block_size);
     for (const Judged& one : undecided.value_or(std::vector<Judged>{})) {
-      suspects.push_back(static_cast<std::uint32_t>(one.operands[0]));
+      candidates.push_back(static_cast<std::uint32_t>(one.operands[0]));
     }
-    std::ranges::sort(suspects,
+    std::ranges::sort(candidates,
                       [&](auto a, auto b) { return by_growing_magnitude ? a < b : b < a; });
     const auto results = scanner_.results(block);
-    const auto breach = std::ranges::find_if(suspects, [&](std::uint32_t input) {
+    const auto breach = std::ranges::find_if(candidates, [&](std::uint32_t input) {
       return breaks_tolerance(
-          scanner_.specimen()
+          scanner_.swept()
               .judge(scanner_.space().operands(input), results[input - run.first])
               .verdict,
           max_ulp_);
     });
-    return breach == suspects.end() ? std::nullopt : std::optional(*breach);
+    return breach == candidates.end() ? std::nullopt : std::optional(*breach);
   }
 
   const Scanner& scanner_;
@@ -168,7 +168,7 @@ class ToleranceWalk {
 
 BoundCheck check_bound(const Scanner& scanner, std::span<const BlockSummary> summaries,
                        const Accuracy& accuracy) {
-  const Subject& subject = scanner.specimen().subject();
+  const Subject& subject = scanner.swept().subject();
   const InputSpace& space = scanner.space();
   std::vector<std::pair<double, std::size_t>> doubtful;
   for (std::size_t block = 0; block < summaries.size(); ++block) {

@@ -26,12 +26,12 @@ enum class Width : std::uint8_t { declared, promoted, demoted };
 
 class Replayer : public ir::Numbers {
  public:
-  Replayer(const ReplayRules& liberties, ReplayTrace& trace)
-      : liberties_(liberties), values_(trace.values), remarks_(trace.remarks) {}
+  Replayer(const ReplayRules& rules, ReplayTrace& trace)
+      : rules_(rules), values_(trace.values), remarks_(trace.remarks) {}
 
   Number leaf(const Format& format, const Real& value, bool is_constant) override {
     TracedValue traced{.value = value, .is_constant = is_constant};
-    const bool is_single = liberties_.single_literals && is_constant && format == f64;
+    const bool is_single = rules_.single_literals && is_constant && format == f64;
     if (is_single) {
       depart(traced, narrowed_operands, rounded_to(f32, value));
     }
@@ -53,20 +53,20 @@ class Replayer : public ir::Numbers {
     };
     const auto [format, width] = working_format(traced);
     const auto as_given = storage;
-    if (*format != declared || liberties_.registers != nullptr) {
+    if (*format != declared || rules_.registers != nullptr) {
       fit(declared);
     }
     const auto plain = evaluated(operation, declared, operands);
     traced.value = decode(declared, plain.bits);
     traced.is_rounded = traced.is_rounded || (plain.flags & flag::inexact) != 0;
     traced.format = format;
-    if (step.instruction == liberties_.exempt) {
+    if (step.instruction == rules_.exempt) {
       return add(traced, width);
     }
     if (*format != declared) {
       storage = as_given;
       fit(*format);
-      depart(traced, liberties_.single_literals ? narrowed_operands : excess_precision,
+      depart(traced, rules_.single_literals ? narrowed_operands : excess_precision,
              decode(*format, evaluated(operation, *format, operands).bits));
     }
     flush(traced, *format, operands);
@@ -88,7 +88,7 @@ class Replayer : public ir::Numbers {
     const Format& format = *step.instruction->format;
     TracedValue traced = begin(step, std::array{a, b});
     traced.value = Real::scaled(false, order_of(value_of(a), value_of(b)));
-    const auto order = step.instruction == liberties_.exempt
+    const auto order = step.instruction == rules_.exempt
                            ? order_of(value_of(a), value_of(b))
                            : order_of(loaded(format, value_of(a)), loaded(format, value_of(b)));
     depart(traced, flushed_input, Real::scaled(false, order));
@@ -104,9 +104,9 @@ class Replayer : public ir::Numbers {
     traced.value = Real::scaled(false, bits & low_bits(step.instruction->width));
     if (!valid) {
       remark(ir::undefined_conversion(step, value));
-      traced.departure = value.is_nan() ? (bits == 0 ? nan_to_zero : nan_to_other)
-                         : liberties_.invalid_conversion < 2 ? clamped
-                                                             : not_clamped;
+      traced.departure = value.is_nan()                  ? (bits == 0 ? nan_to_zero : nan_to_other)
+                         : rules_.invalid_conversion < 2 ? clamped
+                                                         : not_clamped;
     }
     add(traced, Width::declared);
     return bits;
@@ -116,7 +116,7 @@ class Replayer : public ir::Numbers {
 
   void assign(Number number, const Format& format) override {
     widths_[number] = format == f64 ? Width::declared : widths_[number];
-    if (liberties_.assignments_round) {
+    if (rules_.assignments_round) {
       values_[number].value = rounded_to(format, values_[number].value);
     }
   }
@@ -157,8 +157,8 @@ class Replayer : public ir::Numbers {
     const Family family = instruction.operation->family;
     const bool is_call = instruction.operation->provider != Provider::operators ||
                          traced.is("sqrt") || traced.is("abs") || traced.is("fma");
-    if (*format == f80 && liberties_.long_double != nullptr) {
-      return {liberties_.long_double, Width::declared};
+    if (*format == f80 && rules_.long_double != nullptr) {
+      return {rules_.long_double, Width::declared};
     }
     if (family == Family::conversion) {
       const bool was_narrow =
@@ -169,18 +169,17 @@ class Replayer : public ir::Numbers {
       return std::ranges::count(traced.inputs(), width, [&](Number one) { return widths_[one]; });
     };
     if (*format == f64 && count(Width::declared) == 0 &&
-        (is_call ? liberties_.float_overloads : count(Width::demoted) != 0)) {
+        (is_call ? rules_.float_overloads : count(Width::demoted) != 0)) {
       return {&f32, Width::demoted};
     }
-    const bool is_wider = liberties_.registers != nullptr && *format != f128 &&
+    const bool is_wider = rules_.registers != nullptr && *format != f128 &&
                           (!is_call || traced.is("sqrt") || traced.is("abs"));
-    return {is_wider ? liberties_.registers : format, Width::declared};
+    return {is_wider ? rules_.registers : format, Width::declared};
   }
 
   ResultFlush flush_of(const Format& format) const {
-    return format == f32 || (format == f64 && !liberties_.flushes_only_binary32)
-               ? liberties_.flush
-               : ResultFlush::none;
+    return format == f32 || (format == f64 && !rules_.flushes_only_binary32) ? rules_.flush
+                                                                             : ResultFlush::none;
   }
 
   Real loaded(const Format& format, const Real& value) const {
@@ -200,7 +199,7 @@ class Replayer : public ir::Numbers {
   void flush(TracedValue& traced, const Format& format, std::span<const Real> given) const {
     const ir::Instruction& instruction = *traced.step.instruction;
     const Operation& operation = *instruction.operation;
-    if (liberties_.flush == ResultFlush::none || operation.family == Family::sign) {
+    if (rules_.flush == ResultFlush::none || operation.family == Family::sign) {
       return;
     }
     std::vector<Real> operands;
@@ -213,33 +212,32 @@ class Replayer : public ir::Numbers {
   }
 
   void narrow(TracedValue& traced, const Format& format, std::span<const Real> x) const {
-    if (const Format* narrow = liberties_.narrowed_factors; narrow != nullptr && traced.is("mul")) {
+    if (const Format* narrow = rules_.narrowed_factors; narrow != nullptr && traced.is("mul")) {
       depart(traced, narrowed_operands,
              result_of("mul", format, {narrowed_to(*narrow, x[0]), narrowed_to(*narrow, x[1])}));
     }
-    if (liberties_.narrowed_sums != nullptr && traced.is_sum()) {
-      depart(traced, narrowed_operands, narrowed_to(*liberties_.narrowed_sums, traced.value));
+    if (rules_.narrowed_sums != nullptr && traced.is_sum()) {
+      depart(traced, narrowed_operands, narrowed_to(*rules_.narrowed_sums, traced.value));
     }
   }
 
   void ask_target(TracedValue& traced, const Format& format, std::span<const Real> operands) const {
     const Operation& operation = *traced.step.instruction->operation;
     const bool is_call = is_approximated(operation.family);
-    if (!liberties_.own ||
-        !(is_call || (liberties_.own_division && (traced.is("div") || traced.is("sqrt"))))) {
+    if (!rules_.own ||
+        !(is_call || (rules_.own_division && (traced.is("div") || traced.is("sqrt"))))) {
       return;
     }
-    const auto own = liberties_.own(operation, format, operands);
-    if (own && traced.is_constant && liberties_.folds_calls) {
+    const auto own = rules_.own(operation, format, operands);
+    if (own && traced.is_constant && rules_.folds_calls) {
       traced.is_folded = !is_same(traced.value, *own);
     } else if (own) {
-      depart(
-          traced,
-          !is_call ? approximation
-          : liberties_.fast_calls && format == f32 && operation.provider != Provider::cuda_library
-              ? fast_function
-              : math_library,
-          *own);
+      depart(traced,
+             !is_call ? approximation
+             : rules_.fast_calls && format == f32 && operation.provider != Provider::cuda_library
+                 ? fast_function
+                 : math_library,
+             *own);
     }
   }
 
@@ -260,8 +258,8 @@ class Replayer : public ir::Numbers {
   }
 
   void rewrite(TracedValue& traced, const Format& format) const {
-    const auto found = liberties_.rewrites.find(traced.step.instruction);
-    const StepRewrite how = found == liberties_.rewrites.end() ? StepRewrite::none : found->second;
+    const auto found = rules_.rewrites.find(traced.step.instruction);
+    const StepRewrite how = found == rules_.rewrites.end() ? StepRewrite::none : found->second;
     const Real first = value_of(traced.operands[0]);
     const TracedValue& second = values_[traced.operands[1]];
     if (how == StepRewrite::fuse_first || how == StepRewrite::fuse_second) {
@@ -281,9 +279,9 @@ class Replayer : public ir::Numbers {
     } else if (how == StepRewrite::reciprocal) {
       const Real inverse = result_of("rcp", format, {second.value});
       depart(traced, reciprocal, result_of("mul", format, {first, inverse}));
-    } else if (how == StepRewrite::inverse_root && second.is("sqrt") && liberties_.own) {
-      if (const auto inverse = liberties_.own(*find_operation("rsqrt"), format,
-                                              std::array{value_of(second.operands[0])})) {
+    } else if (how == StepRewrite::inverse_root && second.is("sqrt") && rules_.own) {
+      if (const auto inverse = rules_.own(*find_operation("rsqrt"), format,
+                                          std::array{value_of(second.operands[0])})) {
         depart(traced, approximation, result_of("mul", format, {first, *inverse}));
       }
     }
@@ -297,8 +295,8 @@ class Replayer : public ir::Numbers {
     remark({ir::Remark::Kind::unspecified, traced.step.site,
             traced.step.instruction->operation->name +
                 " of -0 and +0 may return either zero (C17 F.10.9.2)"});
-    if (liberties_.tied_zero != 0) {
-      depart(traced, either_zero, x[liberties_.tied_zero - 1]);
+    if (rules_.tied_zero != 0) {
+      depart(traced, either_zero, x[rules_.tied_zero - 1]);
     }
   }
 
@@ -306,7 +304,7 @@ class Replayer : public ir::Numbers {
   /// for 64 bits. 2: always the top bit, as on x86. 3: the low bits of that conversion to 64 bits.
   Bits invalid_conversion(const ir::Instruction& instruction, const Real& value) const {
     const Bits top = bit(instruction.width - 1);
-    const int way = liberties_.invalid_conversion;
+    const int way = rules_.invalid_conversion;
     if (way == 3) {
       const ir::Instruction wide{.opcode = instruction.opcode, .width = 64, .is_signed = true};
       return ir::as_integer(wide, round_to_integral(value, Rounding::zero)).value_or(bit(63));
@@ -319,7 +317,7 @@ class Replayer : public ir::Numbers {
                                  : 2 * top - 1;
   }
 
-  const ReplayRules& liberties_;
+  const ReplayRules& rules_;
   std::vector<TracedValue>& values_;
   std::vector<ir::Remark>& remarks_;
   std::vector<Width> widths_;
@@ -333,10 +331,10 @@ bool is_same(const Real& a, const Real& b) {
 }
 
 ReplayTrace replay_case(const ir::Program& program, const Signature& signature,
-                        std::span<const Bits> inputs, const ReplayRules& liberties,
+                        std::span<const Bits> inputs, const ReplayRules& rules,
                         std::uint64_t limit) {
   ReplayTrace trace;
-  Replayer replayer(liberties, trace);
+  Replayer replayer(rules, trace);
   trace.run = ir::run_case(program, signature, inputs, replayer, limit);
   return trace;
 }

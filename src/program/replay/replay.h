@@ -80,7 +80,7 @@ struct ReplayTrace {
 bool is_same(const Real& a, const Real& b);
 
 ReplayTrace replay_case(const ir::Program& program, const Signature& signature,
-                        std::span<const Bits> inputs, const ReplayRules& liberties,
+                        std::span<const Bits> inputs, const ReplayRules& rules,
                         std::uint64_t limit);
 
 }  // namespace ulpscope

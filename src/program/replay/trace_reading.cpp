@@ -161,8 +161,8 @@ std::optional<ir::Site> only_site(std::span<const TracedValue* const> steps, con
 
 }  // namespace
 
-std::vector<Parting> partings(const ReplayTrace& first, const ReplayTrace& second,
-                              std::size_t output) {
+std::vector<Divergence> divergences(const ReplayTrace& first, const ReplayTrace& second,
+                                    std::size_t output) {
   const auto same_step = [](const TracedValue& a, const TracedValue& b) {
     return a.step.instruction == b.step.instruction;
   };
@@ -171,7 +171,7 @@ std::vector<Parting> partings(const ReplayTrace& first, const ReplayTrace& secon
       std::ranges::mismatch(first.values, second.values, same_step).in1 - first.values.begin());
   auto matters = output_among(first, output);
   std::vector<ir::Step> users(common);  // Of a literal, which has no place of its own.
-  std::vector<Parting> found;
+  std::vector<Divergence> found;
   for (auto index = common; index-- > 0;) {
     const std::array sides{&first.values[index], &second.values[index]};
     if (!(matters[index] || sides[0]->is_decision()) || !differ(*sides[0], *sides[1])) {

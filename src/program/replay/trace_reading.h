@@ -5,7 +5,7 @@
 // What can be read from replays.
 namespace ulpscope {
 
-struct Parting {
+struct Divergence {
   int side;  // The trace that leaves IEEE 754 here.
   Cause cause;
   ir::Step step;  // For a literal, the one that uses it.
@@ -13,8 +13,8 @@ struct Parting {
 };
 
 /// The departures that a difference in that output of two replays may go back to, earliest first.
-std::vector<Parting> partings(const ReplayTrace& first, const ReplayTrace& second,
-                              std::size_t output);
+std::vector<Divergence> divergences(const ReplayTrace& first, const ReplayTrace& second,
+                                    std::size_t output);
 
 struct Cancellation {
   ir::Site site;

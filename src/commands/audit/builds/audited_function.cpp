@@ -93,8 +93,8 @@ void read_program(AuditedFunction& function, const UserFunction& user) {
   }
 }
 
-ReplayTrace AuditedFunction::replay(WordSpan point, const ReplayRules& liberties) const {
-  return replay_case(*program, signature(), point, liberties, longest_run);
+ReplayTrace AuditedFunction::replay(WordSpan point, const ReplayRules& rules) const {
+  return replay_case(*program, signature(), point, rules, longest_run);
 }
 
 ExactResult AuditedFunction::exact(WordSpan point) const {

@@ -37,7 +37,7 @@ struct AuditedFunction {
   const Signature& signature() const { return *for_cpu->signature; }
 
   /// These need the `program`, unless there is a `spec`.
-  ReplayTrace replay(WordSpan point, const ReplayRules& liberties = {}) const;
+  ReplayTrace replay(WordSpan point, const ReplayRules& rules = {}) const;
   ExactResult exact(WordSpan point) const;
 };
 

@@ -69,55 +69,55 @@ std::string granting_flag(const Build& build, Cause cause) {
                                          : "";
 }
 
-std::vector<Liberty> vector_liberties(const Build& build) {
+std::vector<FlagSwitch> vector_switches(const Build& build) {
   // glibc declares its vector routines to GCC only under __FAST_MATH__.
   const bool is_gcc = build.description().toolchain == Toolchain::gcc;
-  std::vector<Liberty> liberties;
+  std::vector<FlagSwitch> switches;
   for (const auto& routines : vector_routines_among(build.vector_math())) {
     if (!has_flag(build, routines.scalar_switch())) {
-      liberties.push_back({.cause = math_library,
-                           .flag = is_gcc ? "-ffast-math" : "-fveclib",
-                           .off = {{routines.scalar_switch()}},
-                           .call = routines.subject.operation->name,
-                           .routines = routines.symbols,
-                           .remedy = {{is_gcc ? "-U__FAST_MATH__" : "-fveclib=none"}}});
+      switches.push_back({.cause = math_library,
+                          .flag = is_gcc ? "-ffast-math" : "-fveclib",
+                          .off = {{routines.scalar_switch()}},
+                          .call = routines.subject.operation->name,
+                          .routines = routines.symbols,
+                          .remedy = {{is_gcc ? "-U__FAST_MATH__" : "-fveclib=none"}}});
     }
   }
-  return liberties;
+  return switches;
 }
 
 }  // namespace
 
-std::vector<Liberty> liberties_of(const Build& build) {
+std::vector<FlagSwitch> switches_of(const Build& build) {
   // The canary's division is in a loop, and a compiler may approximate only the one that is not.
   const Traits seen = build.traits() | Traits{Trait::approximate_division};
   const Toolchain toolchain = build.description().toolchain;
-  auto liberties = vector_liberties(build);
+  auto switches = vector_switches(build);
   for (const auto& [cause, flags] :
        Documentation(build.description()).switches_for({find_operation("mul_add"), &f32}, seen)) {
     const bool is_wide = Causes{signed_zero, finite_math, fast_function}.contains(cause) ||
                          (toolchain == Toolchain::opencl && cause == reassociation);
-    liberties.push_back({cause, granting_flag(build, cause), {flags}, is_wide});
+    switches.push_back({cause, granting_flag(build, cause), {flags}, is_wide});
   }
   if (toolchain == Toolchain::gcc && (has_flag(build, "-ffast-math") || has_flag(build, "-Ofast") ||
                                       has_flag(build, "-fcx-limited-range"))) {
-    liberties.push_back({class_change, "-fcx-limited-range", {{"-fno-cx-limited-range"}}});
+    switches.push_back({class_change, "-fcx-limited-range", {{"-fno-cx-limited-range"}}});
   }
   if (toolchain == Toolchain::nvrtc && has_flag(build, "--use_fast_math")) {
     // No option turns off the intrinsics alone, so the others that it implies are spelt out.
-    liberties.push_back({fast_function,
-                         "--use_fast_math",
-                         {{"--ftz=true", "--prec-div=false", "--prec-sqrt=false"},
-                          {"--use_fast_math", "-use_fast_math"}}});
+    switches.push_back({fast_function,
+                        "--use_fast_math",
+                        {{"--ftz=true", "--prec-div=false", "--prec-sqrt=false"},
+                         {"--use_fast_math", "-use_fast_math"}}});
   }
-  return liberties;
+  return switches;
 }
 
-std::optional<Liberty> liberty_for(const Build& build, Cause cause) {
-  const auto liberties = liberties_of(build);
-  const auto found = std::ranges::find(liberties, cause == flushed_input ? flushed_result : cause,
-                                       &Liberty::cause);
-  return found == liberties.end() || cause == math_library ? std::nullopt : std::optional(*found);
+std::optional<FlagSwitch> switch_for(const Build& build, Cause cause) {
+  const auto switches = switches_of(build);
+  const auto found = std::ranges::find(switches, cause == flushed_input ? flushed_result : cause,
+                                       &FlagSwitch::cause);
+  return found == switches.end() || cause == math_library ? std::nullopt : std::optional(*found);
 }
 
 std::vector<std::string> own_flags(const Build& build, const Build& other) {

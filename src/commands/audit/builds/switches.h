@@ -5,11 +5,11 @@
 namespace ulpscope::audit {
 
 /// One thing that a build's flags let its compiler do, and the flags that forbid just that.
-struct Liberty {
+struct FlagSwitch {
   Cause cause;
   std::string flag;  // The narrowest that grants it.
   FlagChange off;
-  /// Its switch also takes away what other liberties need, so it tells only once those are off.
+  /// Its switch also takes away what other causes need, so it tells only once those are off.
   bool is_wide = false;
   std::string call{};                   // Of a vector routine: the function that it stands for,
   std::vector<std::string> routines{};  // its own names,
@@ -19,10 +19,10 @@ struct Liberty {
 };
 
 /// Those that the build may be taking, the narrowest first.
-std::vector<Liberty> liberties_of(const Build& build);
+std::vector<FlagSwitch> switches_of(const Build& build);
 
 /// The one that would account for `cause`, if the build has it.
-std::optional<Liberty> liberty_for(const Build& build, Cause cause);
+std::optional<FlagSwitch> switch_for(const Build& build, Cause cause);
 
 /// The flags that the user gave for `build` and not for `other`.
 std::vector<std::string> own_flags(const Build& build, const Build& other);

@@ -114,7 +114,7 @@ std::vector<SourcePlace> lines_of(const AuditedFunction& function, const ReplayT
 std::vector<AuditedParameter> parameters_of(const AuditedFunction& function) {
   std::vector<AuditedParameter> parameters;
   for (const auto& parameter : function.signature().parameters) {
-    // A global that keeps its initial value is as good as a constant.
+    // A global that keeps its initial value acts as a constant, and is not listed.
     if (parameter.passing == Parameter::Passing::global && !parameter.is_input) {
       continue;
     }
@@ -216,18 +216,18 @@ CauseExplanation& add_explanation(std::vector<CauseExplanation>& explanations, c
   if (reason.is_replayed) {
     made.shown_by.emplace_back("replay");
   }
-  if (const auto& liberty = reason.liberty) {
+  if (const auto& flag_switch = reason.flag_switch) {
     if (reason.cause != Cause::unexplained) {
       made.shown_by.emplace_back("switch");
     }
-    made.flag = liberty->flag.empty() ? std::nullopt : std::optional(liberty->flag);
-    made.switched_off_by = describe(liberty->off);
-    if (!liberty->routines.empty()) {
-      made.routines = liberty->routines;
+    made.flag = flag_switch->flag.empty() ? std::nullopt : std::optional(flag_switch->flag);
+    made.switched_off_by = describe(flag_switch->off);
+    if (!flag_switch->routines.empty()) {
+      made.routines = flag_switch->routines;
       made.description = fmt::format(
           "the compiler calls the C library's vector routine {}, which rounds otherwise than the "
           "ordinary function",
-          join(liberty->routines, " or "));
+          join(flag_switch->routines, " or "));
       made.switched_off_by = "answer the same calls with the ordinary function";
     } else if (reason.cause == Cause::fast_function &&
                pair.builds[reason.side]->recipe().is_cpu()) {

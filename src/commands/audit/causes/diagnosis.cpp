@@ -21,9 +21,9 @@ bool classifies_elsewhere(const ir::Program& program, const ir::Site& site) {
   });
 }
 
-class Investigation {
+class Diagnoser {
  public:
-  Investigation(const Pair& pair, WordSpan point, const std::array<SourceVariant, 2>& variants)
+  Diagnoser(const Pair& pair, WordSpan point, const std::array<SourceVariant, 2>& variants)
       : function_(pair.function), builds_(pair.builds), point_(point), variants_(variants) {
     auto answers = pair.run(only(point), full_patience);
     gap_ = gap_between(function_.outputs, answers[0], answers[1], 0, pair.compared);
@@ -90,7 +90,7 @@ class Investigation {
 
   /// A replay knows nothing of vector routines, and could match what they give only by chance.
   bool has_vector_result(Build* build) {
-    return std::ranges::any_of(liberties_of(*build), [&](const Liberty& one) {
+    return std::ranges::any_of(switches_of(*build), [&](const FlagSwitch& one) {
       return !one.routines.empty() && differ(build, &build->control(one.off));
     });
   }
@@ -98,19 +98,19 @@ class Investigation {
   /// A replay whose switch does nothing gave the right bits by chance. But GCC moves a division out
   /// of a loop, as a reciprocal, under a wider flag; `reason` then takes that one's switch.
   bool is_confirmed(Reason& reason, Build& build) {
-    if (!reason.liberty || differ(&build, &build.control(reason.liberty->off))) {
+    if (!reason.flag_switch || differ(&build, &build.control(reason.flag_switch->off))) {
       return true;
     }
     // CUDA's intrinsic did run, even where the library's function would give the same bits.
     if (reason.cause == Cause::fast_function && build.description().toolchain == Toolchain::nvrtc) {
-      reason.liberty.reset();
+      reason.flag_switch.reset();
       return true;
     }
     if (reason.cause != Cause::reciprocal) {
       return false;
     }
-    reason.liberty = liberty_for(build, Cause::fast_function);
-    return reason.liberty && differ(&build, &build.control(reason.liberty->off));
+    reason.flag_switch = switch_for(build, Cause::fast_function);
+    return reason.flag_switch && differ(&build, &build.control(reason.flag_switch->off));
   }
 
   Reasons by_replay(const Builds& builds) {
@@ -188,8 +188,11 @@ class Investigation {
 
   /// What it shows that this switch changed the result. That is `unexplained` if the switch's own
   /// cause has nothing here to act on.
-  Reason switched(int side, const Liberty& liberty) {
-    Reason reason{.cause = liberty.cause, .side = side, .call = liberty.call, .liberty = liberty};
+  Reason switched(int side, const FlagSwitch& flag_switch) {
+    Reason reason{.cause = flag_switch.cause,
+                  .side = side,
+                  .call = flag_switch.call,
+                  .flag_switch = flag_switch};
     // The textbook formula for complex division also differs where nothing overflows.
     if (reason.cause == Cause::class_change && gap_.kind != Gap::Kind::class_change) {
       reason.cause = Cause::approximation;
@@ -200,9 +203,9 @@ class Investigation {
       const Ancestry ancestry(*written, gap_.output);
       reason.cause = ancestry.refined(reason.cause);
       // A CPU's estimates have a narrower switch, and this one allows many other rewrites.
-      if (liberty.is_wide && reason.cause == Cause::approximation &&
+      if (flag_switch.is_wide && reason.cause == Cause::approximation &&
           builds_[side]->recipe().is_cpu()) {
-        return {.cause = Cause::unexplained, .side = side, .liberty = liberty};
+        return {.cause = Cause::unexplained, .side = side, .flag_switch = flag_switch};
       }
       reason.site = ancestry.only_site_for(reason.cause, reason.call);
       if (reason.cause == Cause::finite_math && reason.site &&
@@ -210,28 +213,28 @@ class Investigation {
         reason.site.reset();
       }
     } else if (reason.cause == Cause::flushed_result &&
-               flushes_an_input(*builds_[side], liberty.off)) {
+               flushes_an_input(*builds_[side], flag_switch.off)) {
       reason.cause = Cause::flushed_input;
     }
     const bool has_nothing_to_change = is_traced && !has_step_for(*written, reason.cause);
     if (has_nothing_to_change || !values_met(side).leave_room_for(reason.cause)) {
-      return {.cause = Cause::unexplained, .side = side, .liberty = liberty};
+      return {.cause = Cause::unexplained, .side = side, .flag_switch = flag_switch};
     }
     return reason;
   }
 
   Reasons by_one_switch() {
     for (const int side : {1, 0}) {
-      for (const Liberty& liberty : liberties_of(*builds_[side])) {
-        if (liberty.is_wide) {
+      for (const FlagSwitch& flag_switch : switches_of(*builds_[side])) {
+        if (flag_switch.is_wide) {
           continue;
         }
         Builds changed = builds_;
-        changed[side] = &builds_[side]->control(liberty.off);
+        changed[side] = &builds_[side]->control(flag_switch.off);
         if (!changed[side]->failure().empty() || !agree(changed)) {
           continue;
         }
-        if (const Reason reason = switched(side, liberty); reason.cause != Cause::unexplained) {
+        if (const Reason reason = switched(side, flag_switch); reason.cause != Cause::unexplained) {
           return {reason};
         }
       }
@@ -241,75 +244,78 @@ class Investigation {
 
   /// Those of both builds, the narrow ones first. Many rewrites also need leave to ignore the sign
   /// of zero, so that comes late unless the results differ in just that.
-  std::vector<std::pair<int, Liberty>> liberties_in_turn() const {
-    std::vector<std::pair<int, Liberty>> all;
+  std::vector<std::pair<int, FlagSwitch>> switches_in_turn() const {
+    std::vector<std::pair<int, FlagSwitch>> all;
     for (const int side : {1, 0}) {
-      for (const Liberty& liberty : liberties_of(*builds_[side])) {
-        all.emplace_back(side, liberty);
+      for (const FlagSwitch& flag_switch : switches_of(*builds_[side])) {
+        all.emplace_back(side, flag_switch);
       }
     }
     std::ranges::stable_sort(all, {}, [&](const auto& one) {
-      const auto& [side, liberty] = one;
-      const bool is_late = liberty.cause == Cause::signed_zero && gap_.kind != Gap::Kind::zero_sign;
-      return std::tuple(liberty.is_wide, is_shared(side, liberty),
-                        liberty.is_wide && liberty.cause == Cause::fast_function, is_late);
+      const auto& [side, flag_switch] = one;
+      const bool is_late =
+          flag_switch.cause == Cause::signed_zero && gap_.kind != Gap::Kind::zero_sign;
+      return std::tuple(flag_switch.is_wide, is_shared(side, flag_switch),
+                        flag_switch.is_wide && flag_switch.cause == Cause::fast_function, is_late);
     });
     return all;
   }
 
-  bool is_shared(int side, const Liberty& liberty) const {
-    return liberty_for(*builds_[1 - side], liberty.cause).has_value();
+  bool is_shared(int side, const FlagSwitch& flag_switch) const {
+    return switch_for(*builds_[1 - side], flag_switch.cause).has_value();
   }
 
   /// Each switch stays off while the next is tried, and counts if it changes the result. A wide
   /// switch can then have changed only what the narrow ones left.
   Reasons by_all_switches() {
     Reasons reasons;
-    std::optional<Reason> clue;
+    std::optional<Reason> unexplained_change;
     Builds plainer = builds_;
     std::array<FlagChange, 2> off;
-    for (const auto& [side, liberty] : liberties_in_turn()) {
-      const FlagChange more = combined(off[side], liberty.off);
+    for (const auto& [side, flag_switch] : switches_in_turn()) {
+      const FlagChange more = combined(off[side], flag_switch.off);
       Build* control = &builds_[side]->control(more);
       if (!control->failure().empty()) {
         continue;
       }
       if (differ(plainer[side], control)) {
-        const Reason reason = switched(side, liberty);
+        const Reason reason = switched(side, flag_switch);
         if (reason.cause == Cause::unexplained) {
-          clue = clue.value_or(reason);
+          unexplained_change = unexplained_change.value_or(reason);
           continue;
         }
         reasons.push_back(reason);
-      } else if (liberty.is_wide) {
+      } else if (flag_switch.is_wide) {
         continue;
       }
       off[side] = more;
       plainer[side] = control;
       if (agree(plainer)) {
-        return without_shared_bystanders(reasons);
+        return without_shared_causes(reasons);
       }
     }
     const auto rest = plainer == builds_ ? Reasons{} : by_replay(plainer);
     reasons.insert(reasons.end(), rest.begin(), rest.end());
     if (rest.empty()) {
-      reasons.push_back(clue.value_or(Reason{Cause::unexplained, is_as_written(1) ? 0 : 1}));
+      reasons.push_back(
+          unexplained_change.value_or(Reason{Cause::unexplained, is_as_written(1) ? 0 : 1}));
     }
     return reasons;
   }
 
-  /// A liberty that both builds take alike changes their results, and yet is not why they differ.
-  Reasons without_shared_bystanders(Reasons reasons) {
-    for (const Reason& suspect : Reasons(reasons)) {
-      if (!is_shared(suspect.side, *suspect.liberty)) {
+  /// A cause that both builds have alike changes their results, and yet is not why they differ.
+  Reasons without_shared_causes(Reasons reasons) {
+    for (const Reason& shared : Reasons(reasons)) {
+      if (!is_shared(shared.side, *shared.flag_switch)) {
         continue;
       }
       Reasons others = reasons;
-      std::erase_if(
-          others, [&](const Reason& one) { return one.liberty->cause == suspect.liberty->cause; });
+      std::erase_if(others, [&](const Reason& one) {
+        return one.flag_switch->cause == shared.flag_switch->cause;
+      });
       std::array<FlagChange, 2> off;
       for (const Reason& one : others) {
-        off[one.side] = combined(off[one.side], one.liberty->off);
+        off[one.side] = combined(off[one.side], one.flag_switch->off);
       }
       if (!others.empty() && agree({&builds_[0]->control(off[0]), &builds_[1]->control(off[1])})) {
         reasons = others;
@@ -333,7 +339,7 @@ class Investigation {
 }  // namespace
 
 Reasons diagnose(const Pair& pair, WordSpan point, const std::array<SourceVariant, 2>& variants) {
-  return Investigation(pair, point, variants).conclude();
+  return Diagnoser(pair, point, variants).conclude();
 }
 
 std::optional<std::pair<int, std::string>> deciding_flag(const Pair& pair, WordSpan point) {

@@ -25,14 +25,14 @@ std::set<Key> keys_of(const std::vector<Reason>& reasons) {
 /// Of the ordinary inputs, on the build where it is largest: the share that differs, times the
 /// share of the sample in which the cause has a part.
 double ordinary_share(const Key& key, const SearchResult& search,
-                      const std::vector<DiagnosedLead>& leads) {
+                      const std::vector<DiagnosedMismatch>& mismatches) {
   std::map<std::size_t, std::pair<std::set<Words>, std::set<Words>>> with_and_all;
-  for (const auto& one : leads) {
+  for (const auto& one : mismatches) {
     if (one.is_sampled) {
       auto& [with, all] = with_and_all[one.build];
-      all.insert(one.lead.point);
+      all.insert(one.mismatch.point);
       if (keys_of(one.reasons).contains(key)) {
-        with.insert(one.lead.point);
+        with.insert(one.mismatch.point);
       }
     }
   }
@@ -49,24 +49,27 @@ double ordinary_share(const Key& key, const SearchResult& search,
 
 /// The better witness has fewer other causes, is certain, has no extreme value, is shown by replay,
 /// and differs more.
-bool is_better(const DiagnosedLead& a, const DiagnosedLead& b) {
-  const auto rank = [](const DiagnosedLead& one) {
-    return std::tuple(keys_of(one.reasons).size(), one.lead.is_uncertain, one.lead.is_extreme,
-                      !one.reasons.front().is_replayed);
+bool is_better(const DiagnosedMismatch& a, const DiagnosedMismatch& b) {
+  const auto rank = [](const DiagnosedMismatch& one) {
+    return std::tuple(keys_of(one.reasons).size(), one.mismatch.is_uncertain,
+                      one.mismatch.is_extreme, !one.reasons.front().is_replayed);
   };
-  return rank(a) != rank(b) ? rank(a) < rank(b) : b.lead.gap < a.lead.gap;
+  return rank(a) != rank(b) ? rank(a) < rank(b) : b.mismatch.gap < a.mismatch.gap;
 }
 
 /// One output's large difference must not hide the cause of another's.
-std::vector<DiagnosedLead> diagnose_each_variable(const BuildLineup& lineup, DiagnosedLead one) {
-  const auto [first, second] = lineup.pair(one.build).run(only(one.lead.point), full_patience);
-  std::vector<DiagnosedLead> found;
+std::vector<DiagnosedMismatch> diagnose_each_variable(const BuildSet& build_set,
+                                                      DiagnosedMismatch one) {
+  const auto [first, second] =
+      build_set.pair(one.build).run(only(one.mismatch.point), full_patience);
+  std::vector<DiagnosedMismatch> found;
   // A case that the search gave up on may yet end, and then agree.
-  for (const auto& [outputs, gap] : differing_variables(lineup.function.outputs, first, second)) {
-    if (gap.exceeds(lineup.tolerance)) {
+  for (const auto& [outputs, gap] :
+       differing_variables(build_set.function.outputs, first, second)) {
+    if (gap.exceeds(build_set.tolerance)) {
       one.outputs = outputs;
-      one.lead.gap = gap;
-      one.reasons = lineup.diagnose(one.build, one.lead.point, outputs);
+      one.mismatch.gap = gap;
+      one.reasons = build_set.diagnose(one.build, one.mismatch.point, outputs);
       found.push_back(one);
     }
   }
@@ -75,28 +78,29 @@ std::vector<DiagnosedLead> diagnose_each_variable(const BuildLineup& lineup, Dia
 
 }  // namespace
 
-std::vector<DiagnosedLead> diagnose_leads(const BuildLineup& lineup, const SearchResult& search,
-                                          unsigned threads) {
+std::vector<DiagnosedMismatch> diagnose_mismatches(const BuildSet& build_set,
+                                                   const SearchResult& search, unsigned threads) {
   // The builds, and the two lists of each, take turns, in case time runs out.
-  std::multimap<std::size_t, DiagnosedLead> by_turn;
+  std::multimap<std::size_t, DiagnosedMismatch> by_turn;
   std::set<std::pair<Build*, FlagChange>> controls;
-  for (std::size_t build = 1; build < lineup.compared; ++build) {
+  for (std::size_t build = 1; build < build_set.compared; ++build) {
     const BuildTally& comparison = search.comparisons[build];
     for (const bool is_sampled : {false, true}) {
       std::size_t turn = 0;
       bool has_ending = false;  // Each may cost a full wait.
-      for (const Lead& lead : is_sampled ? comparison.ordinary_leads : comparison.all_leads()) {
-        if (lead.gap.kind != Gap::Kind::ending || !std::exchange(has_ending, true)) {
-          by_turn.insert({turn++, {build, lead, is_sampled}});
+      for (const Mismatch& mismatch :
+           is_sampled ? comparison.ordinary_mismatches : comparison.all_mismatches()) {
+        if (mismatch.gap.kind != Gap::Kind::ending || !std::exchange(has_ending, true)) {
+          by_turn.insert({turn++, {build, mismatch, is_sampled}});
         }
       }
     }
-    for (Build* side : comparison.leads.empty()
+    for (Build* side : comparison.mismatches.empty()
                            ? std::vector<Build*>{}
-                           : std::vector{lineup.builds[0], lineup.builds[build]}) {
-      for (const Liberty& liberty : liberties_of(*side)) {
-        if (!liberty.is_wide) {
-          controls.emplace(side, liberty.off);
+                           : std::vector{build_set.builds[0], build_set.builds[build]}) {
+      for (const FlagSwitch& flag_switch : switches_of(*side)) {
+        if (!flag_switch.is_wide) {
+          controls.emplace(side, flag_switch.off);
         }
       }
     }
@@ -105,59 +109,60 @@ std::vector<DiagnosedLead> diagnose_leads(const BuildLineup& lineup, const Searc
   run_in_parallel(wanted.size(), threads,
                   [&](std::size_t index) { wanted[index].first->control(wanted[index].second); });
 
-  std::vector<std::pair<std::size_t, DiagnosedLead>> turns(by_turn.begin(), by_turn.end());
-  std::vector<std::vector<DiagnosedLead>> by_variable(turns.size());
-  // The first lead of each sort has more time, since it may wait for controls to compile.
+  std::vector<std::pair<std::size_t, DiagnosedMismatch>> turns(by_turn.begin(), by_turn.end());
+  std::vector<std::vector<DiagnosedMismatch>> by_variable(turns.size());
+  // The first mismatch of each sort has more time, since it may wait for controls to compile.
   for (const bool first_of_sort : {true, false}) {
     const Deadline deadline(first_of_sort ? 5 * diagnosis_seconds : diagnosis_seconds);
     run_in_parallel(turns.size(), threads, [&](std::size_t index) {
       const auto& [turn, one] = turns[index];
-      const auto sorts = one.is_sampled ? 1 : search.comparisons[one.build].leads.size();
+      const auto sorts = one.is_sampled ? 1 : search.comparisons[one.build].mismatches.size();
       if ((turn < sorts) == first_of_sort && (turn == 0 || !deadline.has_passed())) {
-        by_variable[index] = diagnose_each_variable(lineup, one);
+        by_variable[index] = diagnose_each_variable(build_set, one);
       }
     });
   }
-  std::vector<DiagnosedLead> leads;
+  std::vector<DiagnosedMismatch> mismatches;
   for (auto& some : by_variable) {
-    std::ranges::move(some, std::back_inserter(leads));
+    std::ranges::move(some, std::back_inserter(mismatches));
   }
-  return leads;
+  return mismatches;
 }
 
 std::vector<std::pair<Words, AuditWitness>> witness_each_cause(
-    const BuildLineup& lineup, const SearchResult& search, const std::vector<DiagnosedLead>& leads,
-    unsigned threads) {
-  std::map<Key, const DiagnosedLead*> best;
-  for (const auto& one : leads) {
+    const BuildSet& build_set, const SearchResult& search,
+    const std::vector<DiagnosedMismatch>& mismatches, unsigned threads) {
+  std::map<Key, const DiagnosedMismatch*> best;
+  for (const auto& one : mismatches) {
     for (const Key& key : keys_of(one.reasons)) {
       best[key] = best[key] == nullptr || is_better(one, *best[key]) ? &one : best[key];
     }
   }
-  std::multimap<double, const DiagnosedLead*, std::greater<>> by_share;
+  std::multimap<double, const DiagnosedMismatch*, std::greater<>> by_share;
   for (const auto& [key, one] : best) {
-    by_share.emplace(ordinary_share(key, search, leads), one);
+    by_share.emplace(ordinary_share(key, search, mismatches), one);
   }
-  std::vector<const DiagnosedLead*> chosen;
+  std::vector<const DiagnosedMismatch*> chosen;
   for (const auto& [share, one] : by_share) {
     add_once(chosen, one);
   }
   std::vector<std::pair<Words, AuditWitness>> witnesses(chosen.size());
   run_in_parallel(chosen.size(), threads, [&](std::size_t index) {
-    const DiagnosedLead& one = *chosen[index];
+    const DiagnosedMismatch& one = *chosen[index];
     auto& [point, witness] = witnesses[index];
-    point = one.lead.gap.kind == Gap::Kind::ending
-                ? one.lead.point
-                : shrink(lineup.pair(one.build, one.outputs), one.lead, search.pace,
-                         lineup.tolerance, [&](WordSpan simpler) {
-                           const auto reasons = lineup.diagnose(one.build, simpler, one.outputs);
+    point = one.mismatch.gap.kind == Gap::Kind::ending
+                ? one.mismatch.point
+                : shrink(build_set.pair(one.build, one.outputs), one.mismatch, search.pace,
+                         build_set.tolerance, [&](WordSpan simpler) {
+                           const auto reasons = build_set.diagnose(one.build, simpler, one.outputs);
                            return keys_of(reasons) == keys_of(one.reasons) &&
                                   reasons[0].is_replayed >= one.reasons[0].is_replayed;
                          });
-    witness = witness_at(lineup, point, lineup.pair(one.build, one.outputs).gap(point).output);
+    witness =
+        witness_at(build_set, point, build_set.pair(one.build, one.outputs).gap(point).output);
     for (auto& explanation : witness.explanations) {
       explanation.ordinary_share =
-          ordinary_share({explanation.kind, explanation.call.value_or("")}, search, leads);
+          ordinary_share({explanation.kind, explanation.call.value_or("")}, search, mismatches);
     }
   });
   std::erase_if(witnesses, [](const auto& one) { return !one.second.differs; });

@@ -1,26 +1,26 @@
 #pragma once
 
-#include "src/commands/audit/causes/lineup.h"
+#include "src/commands/audit/causes/build_set.h"
 #include "src/commands/audit/record/audit_record.h"
 #include "src/commands/audit/search/search.h"
 
 namespace ulpscope::audit {
 
-struct DiagnosedLead {
+struct DiagnosedMismatch {
   std::size_t build;
-  Lead lead;
+  Mismatch mismatch;
   bool is_sampled;        // One of the fair sample of ordinary inputs.
   OutputRange outputs{};  // The value or array that the gap and the reasons are of.
   Reasons reasons{};
 };
 
-/// As many of the search's leads as time allows, and at least one for each build that has any.
-std::vector<DiagnosedLead> diagnose_leads(const BuildLineup& lineup, const SearchResult& search,
-                                          unsigned threads);
+/// As many of the search's mismatches as time allows, and at least one for each build that has any.
+std::vector<DiagnosedMismatch> diagnose_mismatches(const BuildSet& build_set,
+                                                   const SearchResult& search, unsigned threads);
 
 /// A simple witness for each distinct cause, the one that affects most ordinary inputs first.
 std::vector<std::pair<Words, AuditWitness>> witness_each_cause(
-    const BuildLineup& lineup, const SearchResult& search, const std::vector<DiagnosedLead>& leads,
-    unsigned threads);
+    const BuildSet& build_set, const SearchResult& search,
+    const std::vector<DiagnosedMismatch>& mismatches, unsigned threads);
 
 }  // namespace ulpscope::audit

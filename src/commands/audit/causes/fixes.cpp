@@ -31,25 +31,25 @@ std::array<FlagChange, 2> changes_of(const Edits& edits) {
   return changes;
 }
 
-class Fixer {
+class FixSearch {
  public:
-  Fixer(const BuildLineup& lineup, std::size_t build, const Pace& pace, const Points& trials)
-      : lineup_(lineup),
-        pair_(lineup.pair(build)),
-        variants_{lineup.variants[0], lineup.variants[build]},
+  FixSearch(const BuildSet& build_set, std::size_t build, const Pace& pace, const Points& trials)
+      : build_set_(build_set),
+        pair_(build_set.pair(build)),
+        variants_{build_set.variants[0], build_set.variants[build]},
         pace_(pace),
         trials_(trials) {}
 
-  void add_lead(const DiagnosedLead& one) {
-    if (one.lead.gap.kind == Gap::Kind::ending) {
-      add_once(endings_, one.lead.point);
+  void add_mismatch(const DiagnosedMismatch& one) {
+    if (one.mismatch.gap.kind == Gap::Kind::ending) {
+      add_once(endings_, one.mismatch.point);
     } else {
-      trials_.add(one.lead.point);
+      trials_.add(one.mismatch.point);
     }
     for (const Reason& reason : one.reasons) {
       causes_.insert(reason.cause);
-      if (reason.liberty) {
-        add_once(shown_, {reason.side, reason.liberty->advised()});
+      if (reason.flag_switch) {
+        add_once(shown_, {reason.side, reason.flag_switch->advised()});
       }
     }
   }
@@ -72,8 +72,8 @@ class Fixer {
           }
         }
       }
-      for (const Liberty& liberty : liberties_of(*pair_.builds[side])) {
-        add_once(every, {side, liberty.advised()});
+      for (const FlagSwitch& flag_switch : switches_of(*pair_.builds[side])) {
+        add_once(every, {side, flag_switch.advised()});
       }
     }
     candidates.insert(candidates.end(), {shown_, every});
@@ -81,7 +81,7 @@ class Fixer {
     auto fewest = std::numeric_limits<std::size_t>::max();
     const auto try_each = [&](const std::vector<Edits>& all) {
       for (const Edits& edits : all) {
-        if (const auto left = fewest == 0 ? 0 : mismatches(edits); left < fewest) {
+        if (const auto left = fewest == 0 ? 0 : count_mismatches(edits); left < fewest) {
           best = edits;
           fewest = left;
         }
@@ -94,23 +94,23 @@ class Fixer {
     for (auto index = best.size() > 1 ? best.size() : 0; index-- > 0;) {
       Edits fewer = best;
       fewer.erase(fewer.begin() + static_cast<std::ptrdiff_t>(index));
-      best = mismatches(fewer) <= fewest ? fewer : best;
+      best = count_mismatches(fewer) <= fewest ? fewer : best;
     }
     return best;
   }
 
-  AuditFix test(const Edits& edits, const Points& fresh, const Yardstick& yardstick) const {
+  AuditFix test(const Edits& edits, const Points& fresh, const TestSet& test_set) const {
     const auto changes = changes_of(edits);
     const Pair fixed = pair_.changed(changes);
     AuditFix fix;
-    fix.function = lineup_.function.name;
+    fix.function = build_set_.function.name;
     fix.first = pair_.builds[0]->name();
     fix.second = pair_.builds[1]->name();
     for (const int side : {0, 1}) {
       if (const auto& change = changes[side]; !change.empty()) {
         fix.changes.push_back({pair_.builds[side]->name(), change.added, change.removed,
-                               describe(change), yardstick.measure(*pair_.builds[side]),
-                               yardstick.measure(*fixed.builds[side])});
+                               describe(change), test_set.measure(*pair_.builds[side]),
+                               test_set.measure(*fixed.builds[side])});
       }
     }
     const auto before = pair_.run(fresh, pace_.patience);
@@ -123,10 +123,10 @@ class Fixer {
       };
       if ((before[0].finished(index) || before[1].finished(index)) && has_ended(after[0]) &&
           has_ended(after[1]) && (after[0].finished(index) || after[1].finished(index))) {
-        const Gap left = gap_between(lineup_.function.outputs, after[0], after[1], index);
+        const Gap left = gap_between(build_set_.function.outputs, after[0], after[1], index);
         ++fix.cases;
         fix.identical_before +=
-            gap_between(lineup_.function.outputs, before[0], before[1], index) ? 0 : 1;
+            gap_between(build_set_.function.outputs, before[0], before[1], index) ? 0 : 1;
         fix.identical_after += left ? 0 : 1;
         if (left) {
           residues.add(fresh[index]);
@@ -190,27 +190,27 @@ class Fixer {
       if (!first.finished(0) || !second.finished(0)) {
         count += 2;
       } else if (gap_between(changed.function.outputs, first, second, 0)
-                     .exceeds(lineup_.tolerance)) {
+                     .exceeds(build_set_.tolerance)) {
         ++count;
       }
     }
     return count;
   }
 
-  std::size_t mismatches(const Edits& edits) const {
+  std::size_t count_mismatches(const Edits& edits) const {
     const Pair changed = pair_.changed(changes_of(edits));
     if (!changed.works()) {
       return std::numeric_limits<std::size_t>::max();
     }
     const auto gaps = changed.gaps(trials_, pace_.patience);
     const auto count = unmended_endings(changed) + std::ranges::count_if(gaps, [&](const Gap& gap) {
-                         return gap.exceeds(lineup_.tolerance);
+                         return gap.exceeds(build_set_.tolerance);
                        });
     // A build may yet fail as it runs, as on a CPU that lacks its instructions.
     return changed.works() ? count : std::numeric_limits<std::size_t>::max();
   }
 
-  const BuildLineup& lineup_;
+  const BuildSet& build_set_;
   Pair pair_;
   std::array<SourceVariant, 2> variants_;
   Pace pace_;
@@ -222,26 +222,28 @@ class Fixer {
 
 }  // namespace
 
-std::vector<AuditFix> find_fixes(const BuildLineup& lineup, const SearchResult& search,
-                                 const std::vector<DiagnosedLead>& leads, const AuditPlan& plan) {
-  const InputDomain& domain = lineup.function.domain;
+std::vector<AuditFix> find_fixes(const BuildSet& build_set, const SearchResult& search,
+                                 const std::vector<DiagnosedMismatch>& mismatches,
+                                 const AuditPlan& plan) {
+  const InputDomain& domain = build_set.function.domain;
   // A build that hangs at one point may do so at most, and each would cost the whole wait.
   Pace pace = search.pace;
-  if (std::ranges::any_of(leads,
-                          [](const auto& one) { return one.lead.gap.kind == Gap::Kind::ending; })) {
+  if (std::ranges::any_of(
+          mismatches, [](const auto& one) { return one.mismatch.gap.kind == Gap::Kind::ending; })) {
     pace.patience = std::min(pace.patience, full_patience / 20);
   }
   // With given points, the fix is the least that mends those.
   const auto trials =
       draw_mixed(domain, plan.seed + 1,
-                 lineup.function.points.empty() ? search.pace.cases_in(0.02, most_trials) : 0);
-  std::map<std::size_t, Fixer> by_build;
-  for (const auto& one : leads) {
-    by_build.try_emplace(one.build, lineup, one.build, pace, trials).first->second.add_lead(one);
+                 build_set.function.points.empty() ? search.pace.cases_in(0.02, most_trials) : 0);
+  std::map<std::size_t, FixSearch> by_build;
+  for (const auto& one : mismatches) {
+    by_build.try_emplace(one.build, build_set, one.build, pace, trials)
+        .first->second.add_mismatch(one);
   }
-  std::vector<std::pair<const Fixer*, Edits>> chosen;
-  for (const auto& [build, fixer] : by_build) {
-    chosen.push_back({&fixer, {}});
+  std::vector<std::pair<const FixSearch*, Edits>> chosen;
+  for (const auto& [build, fix_search] : by_build) {
+    chosen.push_back({&fix_search, {}});
   }
   if (chosen.empty() || !run_in_parallel(chosen.size(), plan.threads, [&](std::size_t index) {
         chosen[index].second = chosen[index].first->fewest_edits();
@@ -249,10 +251,10 @@ std::vector<AuditFix> find_fixes(const BuildLineup& lineup, const SearchResult& 
     return {};
   }
   const auto fresh = draw_mixed(domain, plan.seed + 2, search.pace.cases_in(0.2, most_fresh));
-  const Yardstick yardstick(lineup.function, pace, plan.seed + 3);
+  const TestSet test_set(build_set.function, pace, plan.seed + 3);
   std::vector<AuditFix> fixes;
-  for (const auto& [fixer, edits] : chosen) {
-    fixes.push_back(fixer->test(edits, fresh, yardstick));
+  for (const auto& [fix_search, edits] : chosen) {
+    fixes.push_back(fix_search->test(edits, fresh, test_set));
   }
   return fixes;
 }

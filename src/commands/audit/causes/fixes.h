@@ -6,7 +6,8 @@ namespace ulpscope::audit {
 
 /// For each build that differs from the first, the fewest changes of flags that bring the two
 /// closest, tested on inputs that had no part in choosing them.
-std::vector<AuditFix> find_fixes(const BuildLineup& lineup, const SearchResult& search,
-                                 const std::vector<DiagnosedLead>& leads, const AuditPlan& plan);
+std::vector<AuditFix> find_fixes(const BuildSet& build_set, const SearchResult& search,
+                                 const std::vector<DiagnosedMismatch>& mismatches,
+                                 const AuditPlan& plan);
 
 }  // namespace ulpscope::audit

@@ -43,10 +43,10 @@ Words jittered(const InputDomain& domain, WordSpan point, Random& random) {
   return moved;
 }
 
-class Guesser {
+class HypothesisSearch {
  public:
-  Guesser(const AuditedFunction& function, Build& build, WordSpan point, WordSpan observed,
-          OutputRange compared, const SourceVariant& variant)
+  HypothesisSearch(const AuditedFunction& function, Build& build, WordSpan point, WordSpan observed,
+                   OutputRange compared, const SourceVariant& variant)
       : function_(function),
         build_(build),
         given_(point),
@@ -245,7 +245,7 @@ class Guesser {
     return planned;
   }
 
-  /// The liberties that hold throughout a function, the likeliest first.
+  /// The rules that hold throughout a function, the likeliest first.
   std::vector<ReplayRules> settings_for(const ReplayTrace& written) const {
     const bool on_cpu = build_.recipe().is_cpu();
     const auto any_step = [&](auto holds) {
@@ -327,7 +327,8 @@ StepRewrite Replay::rewrite_at(const ir::Instruction& instruction) const {
 std::optional<Replay> replay_giving(const AuditedFunction& function, Build& build, WordSpan point,
                                     WordSpan observed, std::size_t output,
                                     const SourceVariant& variant) {
-  return Guesser(function, build, point, observed, {output, output + 1}, variant).find(true);
+  return HypothesisSearch(function, build, point, observed, {output, output + 1}, variant)
+      .find(true);
 }
 
 SourceVariant find_source_variant(const AuditedFunction& function, Build& build) {
@@ -341,7 +342,8 @@ SourceVariant find_source_variant(const AuditedFunction& function, Build& build)
   const auto found = std::ranges::find_if(variants, [&](const SourceVariant& variant) {
     for (std::size_t index = 0; index < points.count; ++index) {
       if (!answers.finished(index) ||
-          !Guesser(function, build, points[index], answers.words(index), {}, variant).find(false)) {
+          !HypothesisSearch(function, build, points[index], answers.words(index), {}, variant)
+               .find(false)) {
         return false;
       }
     }

@@ -31,7 +31,7 @@ struct Replay {
   StepRewrite rewrite_at(const ir::Instruction& instruction) const;
 };
 
-/// A replay that gives that output of `observed`, from among the liberties that the build's canary
+/// A replay that gives that output of `observed`, from among the causes that the build's canary
 /// and flags suggest, with as few rewrites as were found to do.
 std::optional<Replay> replay_giving(const AuditedFunction& function, Build& build, WordSpan point,
                                     WordSpan observed, std::size_t output,

@@ -27,7 +27,7 @@ bool is_unlike_real_arithmetic(const AuditedFunction& function, const ReplayTrac
          relies_on_rounding(written);
 }
 
-Yardstick::Yardstick(const AuditedFunction& function, const Pace& pace, std::uint64_t seed)
+TestSet::TestSet(const AuditedFunction& function, const Pace& pace, std::uint64_t seed)
     : function_(function),
       pace_(pace),
       timed_(
@@ -65,7 +65,7 @@ Yardstick::Yardstick(const AuditedFunction& function, const Pace& pace, std::uin
   }
 }
 
-Quality Yardstick::measure(Build& build, std::span<const double> times) const {
+Quality TestSet::measure(Build& build, std::span<const double> times) const {
   Quality quality;
   const auto answers = build.run(judged_, pace_.patience);
   std::vector<double> errors;
@@ -92,7 +92,7 @@ Quality Yardstick::measure(Build& build, std::span<const double> times) const {
   return quality;
 }
 
-std::vector<double> Yardstick::times_of(Build& build) const {
+std::vector<double> TestSet::times_of(Build& build) const {
   std::vector<double> times;
   // The time of a model or an emulator says nothing of the machine that it stands for.
   const bool is_real =

@@ -6,9 +6,9 @@
 namespace ulpscope::audit {
 
 /// Fresh ordinary inputs, some with their exact values, on which builds are measured alike.
-class Yardstick {
+class TestSet {
  public:
-  Yardstick(const AuditedFunction& function, const Pace& pace, std::uint64_t seed);
+  TestSet(const AuditedFunction& function, const Pace& pace, std::uint64_t seed);
 
   /// Its times are worth having only while nothing else runs.
   Quality measure(Build& build) const { return measure(build, times_of(build)); }

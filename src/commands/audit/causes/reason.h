@@ -11,9 +11,9 @@ struct Reason {
   std::optional<ir::Site> site{};
   std::string call{};  // The library function, if the cause lies in one.
   bool is_replayed = false;
-  std::optional<Liberty> liberty{};      // Switching it off changed the result.
-  std::vector<std::string> macros{};     // That make the source differ.
-  const ir::Program* program = nullptr;  // That of `site`, if it is not the function's own.
+  std::optional<FlagSwitch> flag_switch{};  // Switching it off changed the result.
+  std::vector<std::string> macros{};        // That make the source differ.
+  const ir::Program* program = nullptr;     // That of `site`, if it is not the function's own.
 
   /// Reasons with one key are one cause to the user.
   std::pair<std::string, std::string> key() const {

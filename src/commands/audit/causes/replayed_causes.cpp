@@ -44,8 +44,8 @@ Causes judged_alone(const Replay& replay, const TracedValue& step) {
     return results;
   };
   const Documentation documentation(build.description());
-  Suspect suspect{&documentation, build.traits()};
-  suspect.rerun_with = [&](const std::vector<std::string>& flags) -> std::optional<BitArray> {
+  JudgedTarget target{&documentation, build.traits()};
+  target.rerun_with = [&](const std::vector<std::string>& flags) -> std::optional<BitArray> {
     Build& control = build.control({flags});
     const auto own = control.failure().empty()
                          ? control.own_result(*subject.operation, *subject.format, operands)
@@ -54,33 +54,33 @@ Causes judged_alone(const Replay& replay, const TracedValue& step) {
   };
   if (const Operation* fast = replay.rules.fast_calls ? fast_substitute(subject) : nullptr) {
     const auto own = build.own_result(*fast, *subject.format, operands);
-    suspect.substitute = own && is_same(*own, step.value) ? fast : nullptr;
+    target.substitute = own && is_same(*own, step.value) ? fast : nullptr;
   }
-  const auto found = diagnose(Batch(subject, 0, cases), as_results(step.value), {0}, suspect);
+  const auto found = diagnose(Batch(subject, 0, cases), as_results(step.value), {0}, target);
   return found.explanations.front().causes - Causes{unexplained};
 }
 
 /// The causes of a departure, in the words that the other commands have for the same bits.
-Causes causes_at(const Replay& replay, const Parting& parting) {
+Causes causes_at(const Replay& replay, const Divergence& divergence) {
   constexpr Causes of_one_operation{flushed_input, flushed_result, reciprocal,
                                     approximation, fast_function,  math_library};
-  const TracedValue& step = replay.trace.values[parting.number];
-  const bool is_alone = of_one_operation.contains(parting.cause) && step.format != nullptr &&
-                        (parting.cause == reciprocal ||
+  const TracedValue& step = replay.trace.values[divergence.number];
+  const bool is_alone = of_one_operation.contains(divergence.cause) && step.format != nullptr &&
+                        (divergence.cause == reciprocal ||
                          replay.rewrite_at(*step.step.instruction) == StepRewrite::none);
   const Causes causes = is_alone ? judged_alone(replay, step) : Causes{};
-  return causes.empty() ? Causes{parting.cause} : causes;
+  return causes.empty() ? Causes{divergence.cause} : causes;
 }
 
 /// Whether the other build would have done the same with these operands.
-bool is_shared(const Replay& own, const Replay& other, const Parting& parting) {
-  const TracedValue& step = own.trace.values[parting.number];
+bool is_shared(const Replay& own, const Replay& other, const Divergence& divergence) {
+  const TracedValue& step = own.trace.values[divergence.number];
   if (step.step.instruction == nullptr) {
     return own.rules.single_literals == other.rules.single_literals;
   }
   const ir::Instruction& instruction = *step.step.instruction;
   const StepRewrite rewrite = own.rewrite_at(instruction);
-  switch (parting.cause) {
+  switch (divergence.cause) {
     case contraction:
     case reassociation:
     case reciprocal:
@@ -106,26 +106,27 @@ bool is_shared(const Replay& own, const Replay& other, const Parting& parting) {
   }
 }
 
-std::optional<Liberty> working_liberty(Build& build, Cause cause) {
-  auto liberty = cause == constant_folding ? Liberty{cause, "-fbuiltin", {{"-fno-builtin"}}}
-                                           : liberty_for(build, cause);
-  return liberty && build.control(liberty->off).failure().empty() ? liberty : std::nullopt;
+std::optional<FlagSwitch> working_switch(Build& build, Cause cause) {
+  auto flag_switch = cause == constant_folding ? FlagSwitch{cause, "-fbuiltin", {{"-fno-builtin"}}}
+                                               : switch_for(build, cause);
+  return flag_switch && build.control(flag_switch->off).failure().empty() ? flag_switch
+                                                                          : std::nullopt;
 }
 
-Reason reason_for(const Replay& replay, const Parting& parting, Cause cause) {
-  const ir::Instruction* instruction = parting.step.instruction;
+Reason reason_for(const Replay& replay, const Divergence& divergence, Cause cause) {
+  const ir::Instruction* instruction = divergence.step.instruction;
   const bool is_call =
       instruction != nullptr && is_approximated(instruction->operation->family) &&
       !Causes{flushed_input, flushed_result, excess_precision, narrowed_operands}.contains(cause);
-  Reason reason{cause, parting.side, parting.step.site, is_call ? instruction->operation->name : "",
-                true};
+  Reason reason{cause, divergence.side, divergence.step.site,
+                is_call ? instruction->operation->name : "", true};
   // The switch of class_change is for complex division only, and an intrinsic has none.
   if (is_call && instruction->operation->family == Family::intrinsic) {
     return reason;
   }
-  reason.liberty = cause == class_change ? std::nullopt : working_liberty(*replay.build, cause);
-  if (!reason.liberty) {
-    reason.liberty = working_liberty(*replay.build, parting.cause);
+  reason.flag_switch = cause == class_change ? std::nullopt : working_switch(*replay.build, cause);
+  if (!reason.flag_switch) {
+    reason.flag_switch = working_switch(*replay.build, divergence.cause);
   }
   return reason;
 }
@@ -136,30 +137,30 @@ class Reader {
       : replays_(replays), point_(point), output_(output) {}
 
   std::optional<Reasons> read() {
-    auto found = all_partings();
+    auto found = all_divergences();
     std::erase_if(found, [&, seen = std::set<std::tuple<int, Cause, const ir::Instruction*>>{}](
-                             const Parting& one) mutable {
+                             const Divergence& one) mutable {
       const std::tuple identity(one.side, one.cause, one.step.instruction);
       return seen.contains(identity) ||
              is_shared(*replays_[one.side], *replays_[1 - one.side], one) ||
              !seen.insert(identity).second;
     });
     Reasons reasons;
-    for (const Parting& parting : found) {
-      const Replay& replay = *replays_[parting.side];
-      const Reason plain = reason_for(replay, parting, parting.cause);
-      if (has(reasons, plain) || !changes_output(parting)) {
+    for (const Divergence& divergence : found) {
+      const Replay& replay = *replays_[divergence.side];
+      const Reason plain = reason_for(replay, divergence, divergence.cause);
+      if (has(reasons, plain) || !changes_output(divergence)) {
         continue;
       }
       const bool may_be_chance =
-          !replay.holds_nearby && replay.trace.values[parting.number].format != nullptr &&
-          (parting.cause == excess_precision ||
-           replay.rewrite_at(*parting.step.instruction) != StepRewrite::none);
-      if (may_be_chance && plain.liberty) {
+          !replay.holds_nearby && replay.trace.values[divergence.number].format != nullptr &&
+          (divergence.cause == excess_precision ||
+           replay.rewrite_at(*divergence.step.instruction) != StepRewrite::none);
+      if (may_be_chance && plain.flag_switch) {
         return std::nullopt;
       }
-      causes_at(replay, parting).for_each([&](Cause cause) {
-        Reason reason = reason_for(replay, parting, cause);
+      causes_at(replay, divergence).for_each([&](Cause cause) {
+        Reason reason = reason_for(replay, divergence, cause);
         reason.site = may_be_chance ? std::nullopt : reason.site;
         if (!has(reasons, reason)) {
           reasons.push_back(reason);
@@ -180,22 +181,22 @@ class Reader {
   }
 
   /// Replays of two sources have no steps in common, so each is held against its own as written.
-  std::vector<Parting> all_partings() const {
+  std::vector<Divergence> all_divergences() const {
     const auto& [first, second] = replays_;
     if (first->function == second->function) {
-      return partings(first->trace, second->trace, output_);
+      return divergences(first->trace, second->trace, output_);
     }
-    auto all = partings(first->trace, first->function->replay(point_), output_);
-    std::ranges::copy(partings(second->function->replay(point_), second->trace, output_),
+    auto all = divergences(first->trace, first->function->replay(point_), output_);
+    std::ranges::copy(divergences(second->function->replay(point_), second->trace, output_),
                       std::back_inserter(all));
     return all;
   }
 
   /// Of several steps with one cause, the one to name is that without which the builds are closest.
-  void blame_the_decisive_step(Reason& reason, std::span<const Parting> found) {
+  void blame_the_decisive_step(Reason& reason, std::span<const Divergence> found) {
     const Replay& replay = *replays_[reason.side];
-    std::vector<const Parting*> candidates;
-    for (const Parting& one : found) {
+    std::vector<const Divergence*> candidates;
+    for (const Divergence& one : found) {
       if (one.side == reason.side && one.cause == reason.cause && one.step.site.line != 0 &&
           replay.trace.values[one.number].step.instruction != nullptr &&
           reason_for(replay, one, one.cause).key() == reason.key()) {
@@ -203,14 +204,14 @@ class Reader {
       }
     }
     const auto named = std::ranges::find(candidates, reason.site,
-                                         [](const Parting* one) { return one->step.site; });
+                                         [](const Divergence* one) { return one->step.site; });
     if (candidates.size() < 2 || named == candidates.end() || !replay.holds_nearby ||
         replays_[1 - reason.side]->trace.run.stop) {
       return;
     }
     std::iter_swap(candidates.begin(), named);
     std::optional<Gap> least;
-    for (const Parting* one : candidates) {
+    for (const Divergence* one : candidates) {
       if (spent_ > instructions_for_tracing || (least && !*least)) {
         return;
       }
@@ -229,12 +230,12 @@ class Reader {
   }
 
   /// A step that merely comes before the output, or steers another, changes nothing.
-  bool changes_output(const Parting& parting) {
-    const Replay& replay = *replays_[parting.side];
-    if (replay.trace.values[parting.number].step.instruction == nullptr) {
+  bool changes_output(const Divergence& divergence) {
+    const Replay& replay = *replays_[divergence.side];
+    if (replay.trace.values[divergence.number].step.instruction == nullptr) {
       return true;  // A literal, which is here because its value is used.
     }
-    return spent_ <= instructions_for_tracing && differs_from(replay, run_without(parting));
+    return spent_ <= instructions_for_tracing && differs_from(replay, run_without(divergence));
   }
 
   bool differs_from(const Replay& replay, const ir::Run& run) const {
@@ -244,14 +245,14 @@ class Reader {
   }
 
   /// Replays again with that one instruction done as IEEE 754 says.
-  ir::Run run_without(const Parting& parting) {
-    const Replay& replay = *replays_[parting.side];
-    const TracedValue& step = replay.trace.values[parting.number];
+  ir::Run run_without(const Divergence& divergence) {
+    const Replay& replay = *replays_[divergence.side];
+    const TracedValue& step = replay.trace.values[divergence.number];
     ReplayRules rules = replay.rules;
     if (step.is_folded) {
       rules.folds_calls = false;
     } else if (step.step.instruction->opcode == ir::Opcode::to_integer) {
-      rules.invalid_conversion = replays_[1 - parting.side]->rules.invalid_conversion;
+      rules.invalid_conversion = replays_[1 - divergence.side]->rules.invalid_conversion;
     } else {
       rules.exempt = step.step.instruction;
     }

@@ -17,15 +17,15 @@ namespace {
 
 class WitnessMaker {
  public:
-  WitnessMaker(const BuildLineup& lineup, WordSpan point)
-      : lineup_(lineup),
-        function_(lineup.function),
+  WitnessMaker(const BuildSet& build_set, WordSpan point)
+      : build_set_(build_set),
+        function_(build_set.function),
         point_(point),
-        answers_(run_all(lineup.builds, only(point), full_patience)) {}
+        answers_(run_all(build_set.builds, only(point), full_patience)) {}
 
   AuditWitness make(std::optional<std::size_t> output) {
     Gap widest;
-    for (std::size_t build = 1; build < lineup_.compared; ++build) {
+    for (std::size_t build = 1; build < build_set_.compared; ++build) {
       widest = std::max(widest, gap_of(build));
     }
     output_ = output.value_or(widest.kind == Gap::Kind::none || widest.kind == Gap::Kind::ending
@@ -36,8 +36,8 @@ class WitnessMaker {
     witness_.output = function_.outputs[output_].name;
     witness_.format = format().name;
     witness_.differs = static_cast<bool>(widest);
-    witness_.is_finding = widest.exceeds(lineup_.tolerance);
-    for (std::size_t build = 0; build < lineup_.compared; ++build) {
+    witness_.is_finding = widest.exceeds(build_set_.tolerance);
+    for (std::size_t build = 0; build < build_set_.compared; ++build) {
       add_result(build);
       if (gap_of(build, shown())) {
         explain(build);
@@ -46,7 +46,7 @@ class WitnessMaker {
     judge();
     withhold_verdict_if_order_may_differ();
     // In a search, each other cause has a witness of its own.
-    for (std::size_t build = 1; build < lineup_.compared && !output; ++build) {
+    for (std::size_t build = 1; build < build_set_.compared && !output; ++build) {
       note_other_outputs(build);
     }
     return std::move(witness_);
@@ -60,7 +60,7 @@ class WitnessMaker {
   }
 
   void add_result(std::size_t index) {
-    const Build& build = *lineup_.builds[index];
+    const Build& build = *build_set_.builds[index];
     const Answers& answers = answers_[index];
     auto& result = witness_.results.emplace_back();
     result.target = build.name();
@@ -92,9 +92,9 @@ class WitnessMaker {
   }
 
   void explain(std::size_t build) {
-    const Pair pair = lineup_.pair(build, shown());
+    const Pair pair = build_set_.pair(build, shown());
     const auto flag = deciding_flag(pair, point_);
-    for (const Reason& reason : lineup_.diagnose(build, point_, shown())) {
+    for (const Reason& reason : build_set_.diagnose(build, point_, shown())) {
       auto& explanation = add_explanation(witness_.explanations, pair, reason);
       if (flag && !explanation.given_flag && (flag->first == reason.side || !explanation.flag)) {
         explanation.given_flag = flag->second;
@@ -111,15 +111,16 @@ class WitnessMaker {
         continue;
       }
       std::vector<CauseExplanation> causes;
-      for (const Reason& reason : lineup_.diagnose(build, point_, outputs)) {
-        add_explanation(causes, lineup_.pair(build), reason);
+      for (const Reason& reason : build_set_.diagnose(build, point_, outputs)) {
+        add_explanation(causes, build_set_.pair(build), reason);
       }
       for (const CauseExplanation& cause : causes) {
-        witness_.notes.push_back({"other-output",
-                                  fmt::format("{} differs too, on {}. The cause there is {}.",
-                                              function_.outputs[gap.output].name,
-                                              lineup_.builds[build]->name(), cause_sentence(cause)),
-                                  cause.place});
+        witness_.notes.push_back(
+            {"other-output",
+             fmt::format("{} differs too, on {}. The cause there is {}.",
+                         function_.outputs[gap.output].name, build_set_.builds[build]->name(),
+                         cause_sentence(cause)),
+             cause.place});
       }
     }
   }
@@ -155,7 +156,7 @@ class WitnessMaker {
   /// The reference takes clang's order, and GCC evaluates arguments from the right.
   void withhold_verdict_if_order_may_differ() {
     const auto is_of_gcc = [&](const std::string& target) {
-      return std::ranges::any_of(lineup_.builds, [&](const Build* build) {
+      return std::ranges::any_of(build_set_.builds, [&](const Build* build) {
         return build->name() == target && build->description().toolchain == Toolchain::gcc;
       });
     };
@@ -200,7 +201,7 @@ class WitnessMaker {
     witness_.exact = to_hex(format(), encode(format(), value));
     double least = std::numeric_limits<double>::infinity();
     double most = 0;
-    for (std::size_t build = 0; build < lineup_.compared; ++build) {
+    for (std::size_t build = 0; build < build_set_.compared; ++build) {
       if (answers_[build].finished(0)) {
         const double error = result_error(format(), answers_[build].word(0, output_), value);
         witness_.results[build].ulp_error = error;
@@ -230,7 +231,7 @@ class WitnessMaker {
     }
   }
 
-  const BuildLineup& lineup_;
+  const BuildSet& build_set_;
   const AuditedFunction& function_;
   WordSpan point_;
   std::vector<Answers> answers_;
@@ -240,9 +241,9 @@ class WitnessMaker {
 
 }  // namespace
 
-AuditWitness witness_at(const BuildLineup& lineup, WordSpan point,
+AuditWitness witness_at(const BuildSet& build_set, WordSpan point,
                         std::optional<std::size_t> output) {
-  return WitnessMaker(lineup, point).make(output);
+  return WitnessMaker(build_set, point).make(output);
 }
 
 }  // namespace ulpscope::audit

@@ -17,7 +17,7 @@ namespace ulpscope::audit {
 namespace {
 
 constexpr std::size_t ordinary_sample = 32;
-constexpr std::size_t leads_per_sort = 4;
+constexpr std::size_t mismatches_per_sort = 4;
 constexpr std::size_t batches_per_wave = 8;
 constexpr double least_patience = 0.01;
 constexpr int climbing_rounds = 8;
@@ -28,27 +28,27 @@ constexpr std::size_t most_late_in_batch = 4;
 constexpr std::size_t most_late_in_share = 32;
 constexpr double settling_seconds = 10;
 
-int sort_of(const Lead& lead, const InputDomain& domain) {
+int sort_of(const Mismatch& mismatch, const InputDomain& domain) {
   int has_subnormal = 0;
   int has_special = 0;
-  domain.for_each_word(lead.point, [&](const Input& input, std::size_t word) {
-    const Real value = decode(*input.format, lead.point[word]);
+  domain.for_each_word(mismatch.point, [&](const Input& input, std::size_t word) {
+    const Real value = decode(*input.format, mismatch.point[word]);
     has_subnormal |= !input.format->is_integer() && value.is_below_normal(*input.format) ? 1 : 0;
     has_special |= value.is_finite() ? 0 : 1;
   });
-  const int size = static_cast<int>(lead.gap.kind) * 2 + (lead.gap.ulps > 16 ? 1 : 0);
-  const int inputs = has_special != 0 ? 3 : has_subnormal != 0 ? 2 : lead.is_extreme ? 1 : 0;
-  return (lead.is_uncertain ? 128 : 0) + inputs * 16 + size;
+  const int size = static_cast<int>(mismatch.gap.kind) * 2 + (mismatch.gap.ulps > 16 ? 1 : 0);
+  const int inputs = has_special != 0 ? 3 : has_subnormal != 0 ? 2 : mismatch.is_extreme ? 1 : 0;
+  return (mismatch.is_uncertain ? 128 : 0) + inputs * 16 + size;
 }
 
-void keep(std::vector<Lead>& kept, const Lead& lead) {
-  if (kept.size() < leads_per_sort) {
-    kept.push_back(lead);
-    if (kept.front().gap < lead.gap) {
+void keep(std::vector<Mismatch>& kept, const Mismatch& mismatch) {
+  if (kept.size() < mismatches_per_sort) {
+    kept.push_back(mismatch);
+    if (kept.front().gap < mismatch.gap) {
       std::swap(kept.front(), kept.back());
     }
-  } else if (kept.front().gap < lead.gap) {
-    kept.front() = lead;
+  } else if (kept.front().gap < mismatch.gap) {
+    kept.front() = mismatch;
   }
 }
 
@@ -64,12 +64,13 @@ void merge(BuildTally& whole, const BuildTally& part) {
   if (part.spec) {
     (whole.spec ? *whole.spec : whole.spec.emplace()).merge(*part.spec);
   }
-  for (const Lead& lead : part.ordinary_leads) {
-    whole.ordinary_leads.resize(std::min(whole.ordinary_leads.size() + 1, ordinary_sample), lead);
+  for (const Mismatch& mismatch : part.ordinary_mismatches) {
+    whole.ordinary_mismatches.resize(
+        std::min(whole.ordinary_mismatches.size() + 1, ordinary_sample), mismatch);
   }
-  for (const auto& [sort, leads] : part.leads) {
-    for (const Lead& lead : leads) {
-      keep(whole.leads[sort], lead);
+  for (const auto& [sort, mismatches] : part.mismatches) {
+    for (const Mismatch& mismatch : mismatches) {
+      keep(whole.mismatches[sort], mismatch);
     }
   }
 }
@@ -328,11 +329,11 @@ class Search {
     const Deadline deadline(plan_.seconds / 8);
     for (int round = 0; round < climbing_rounds && !deadline.has_passed() && !interrupted();
          ++round) {
-      std::vector<const Lead*> best;
+      std::vector<const Mismatch*> best;
       for (const auto& comparison : result_.comparisons) {
-        for (const auto& [sort, leads] : comparison.leads) {
-          if (leads[0].gap.kind == Gap::Kind::distance && !leads[0].is_extreme) {
-            best.push_back(leads.data());
+        for (const auto& [sort, mismatches] : comparison.mismatches) {
+          if (mismatches[0].gap.kind == Gap::Kind::distance && !mismatches[0].is_extreme) {
+            best.push_back(mismatches.data());
           }
         }
       }
@@ -470,13 +471,13 @@ class Search {
                         tally.beyond_tolerance > plenty)) {
       return;
     }
-    const Lead lead{
+    const Mismatch mismatch{
         {point.begin(), point.end()}, gap, function_.domain.is_extreme(point), is_uncertain};
     if (is_ordinary && gap.kind != Gap::Kind::ending &&
-        tally.ordinary_leads.size() < ordinary_sample) {
-      tally.ordinary_leads.push_back(lead);
+        tally.ordinary_mismatches.size() < ordinary_sample) {
+      tally.ordinary_mismatches.push_back(mismatch);
     }
-    keep(tally.leads[sort_of(lead, function_.domain)], lead);
+    keep(tally.mismatches[sort_of(mismatch, function_.domain)], mismatch);
   }
 
   void take(const Batch& batch) {
@@ -499,10 +500,10 @@ class Search {
 
 }  // namespace
 
-std::vector<Lead> BuildTally::all_leads() const {
-  std::vector<Lead> all;
-  for (std::size_t rank = 0; rank < leads_per_sort; ++rank) {
-    for (const auto& [sort, kept] : leads) {
+std::vector<Mismatch> BuildTally::all_mismatches() const {
+  std::vector<Mismatch> all;
+  for (std::size_t rank = 0; rank < mismatches_per_sort; ++rank) {
+    for (const auto& [sort, kept] : mismatches) {
       if (rank < kept.size()) {
         all.push_back(kept[rank]);
       }

@@ -7,14 +7,14 @@
 namespace ulpscope::audit {
 
 /// A point where a build differs from the first by more than the tolerance.
-struct Lead {
+struct Mismatch {
   Words point;
   Gap gap;
   bool is_extreme;
   bool is_uncertain;
 };
 
-/// One build against the first, which stands against itself.
+/// How one build compares with the first build. The first build is compared with itself.
 struct BuildTally {
   std::uint64_t cases = 0;  // That both finished.
   std::uint64_t differing = 0;
@@ -27,12 +27,13 @@ struct BuildTally {
   double max_ulp_distance = 0;
   std::uint64_t crashes = 0;  // These two are its own.
   std::uint64_t timeouts = 0;
-  std::uint64_t digest = 0;          // Of its results where they differ. Sums merge in any order.
-  std::optional<SpecTally> spec;     // With --spec and --max-ulp.
-  std::vector<Lead> ordinary_leads;  // The first few, and so a fair sample.
-  std::map<int, std::vector<Lead>> leads;  // By the sort of difference. The largest comes first.
+  std::uint64_t digest = 0;       // Of its results where they differ. Sums merge in any order.
+  std::optional<SpecTally> spec;  // With --spec and --max-ulp.
+  std::vector<Mismatch> ordinary_mismatches;  // The first few, and so a fair sample.
+  std::map<int, std::vector<Mismatch>>
+      mismatches;  // By the sort of difference. The largest comes first.
 
-  std::vector<Lead> all_leads() const;
+  std::vector<Mismatch> all_mismatches() const;
 };
 
 /// What the first cases showed of how much can be run.

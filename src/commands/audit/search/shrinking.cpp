@@ -165,14 +165,14 @@ int complexity(const InputDomain& domain, WordSpan point) {
 
 }  // namespace
 
-Words shrink(const Pair& pair, const Lead& lead, const Pace& pace, std::optional<double> tolerance,
-             const std::function<bool(WordSpan)>& keeps) {
+Words shrink(const Pair& pair, const Mismatch& mismatch, const Pace& pace,
+             std::optional<double> tolerance, const std::function<bool(WordSpan)>& keeps) {
   const InputDomain& domain = pair.function.domain;
   // Beyond a million ULP, more makes a witness no more telling.
-  const double least_ulps = std::min(lead.gap.ulps, 1e6) / 4;
+  const double least_ulps = std::min(mismatch.gap.ulps, 1e6) / 4;
   const Deadline deadline(2);
   Random random(1);
-  Words point = lead.point;
+  Words point = mismatch.point;
   int refusals = 0;
   for (int round = 0; round < most_rounds && !deadline.has_passed(); ++round) {
     auto candidates = Simplifier(domain, point).candidates(random);
@@ -188,7 +188,7 @@ Words shrink(const Pair& pair, const Lead& lead, const Pace& pace, std::optional
     const int to_beat = complexity(domain, point);
     std::vector<std::pair<int, std::size_t>> simpler;
     for (std::size_t index = 0; index < candidates.count; ++index) {
-      if (gaps[index].kind == lead.gap.kind && gaps[index].ulps >= least_ulps &&
+      if (gaps[index].kind == mismatch.gap.kind && gaps[index].ulps >= least_ulps &&
           gaps[index].exceeds(tolerance)) {
         simpler.emplace_back(complexity(domain, candidates[index]), index);
       }

@@ -1,4 +1,4 @@
-#include "src/commands/sweep/specimen.h"
+#include "src/commands/sweep/swept_function.h"
 
 #include <algorithm>
 #include <cmath>
@@ -20,8 +20,9 @@ Cases cases_of(const Subject& subject, std::span<const std::vector<Bits>> operan
   return cases;
 }
 
-Specimen::Specimen(const Subject& subject, const TargetSpec& spec,
-                   std::shared_ptr<const Target> target, Kernel kernel, std::size_t devices)
+SweptFunction::SweptFunction(const Subject& subject, const TargetSpec& spec,
+                             std::shared_ptr<const Target> target, Kernel kernel,
+                             std::size_t devices)
     : subject_(subject),
       kernel_(std::move(kernel)),
       runner_(spec, std::move(target)),
@@ -35,8 +36,8 @@ Specimen::Specimen(const Subject& subject, const TargetSpec& spec,
   }
 }
 
-double Specimen::on_each_device(std::size_t count,
-                                const std::function<double(std::size_t, std::size_t)>& run) const {
+double SweptFunction::on_each_device(
+    std::size_t count, const std::function<double(std::size_t, std::size_t)>& run) const {
   std::vector<double> seconds(std::min(devices_, count));
   const auto start_of = [&](std::size_t piece) { return piece * count / seconds.size(); };
   if (!run_in_parallel(seconds.size(), static_cast<unsigned>(devices_), [&](std::size_t piece) {
@@ -48,7 +49,8 @@ double Specimen::on_each_device(std::size_t count,
 }
 
 // The same rules as the filter's, for any format.
-filter::Finding Specimen::finding_in(std::span<const Bits> operands, Bits got, Bits correct) const {
+filter::Finding SweptFunction::finding_in(std::span<const Bits> operands, Bits got,
+                                          Bits correct) const {
   const Format& format = subject_.result_format();
   if (same_value(format, got, correct)) {
     return same_but_for_payload(format, got, correct) ? filter::no_finding
@@ -73,8 +75,8 @@ filter::Finding Specimen::finding_in(std::span<const Bits> operands, Bits got, B
                                                                   : filter::class_change;
 }
 
-filter::Verdict Specimen::verdict_on(std::span<const Bits> operands, Bits got,
-                                     const Expected& expected) const {
+filter::Verdict SweptFunction::verdict_on(std::span<const Bits> operands, Bits got,
+                                          const Expected& expected) const {
   const Format& format = subject_.result_format();
   const auto& [correct, correct_error, flags, representable] = expected.rounded;
   if (got == correct && expected.exact.is_finite_nonzero() && !format.is_integer() &&
@@ -114,13 +116,13 @@ filter::Verdict Specimen::verdict_on(std::span<const Bits> operands, Bits got,
   return verdict;
 }
 
-Judged Specimen::judge(std::vector<Bits> operands, Bits got) const {
+Judged SweptFunction::judge(std::vector<Bits> operands, Bits got) const {
   const auto expected = evaluate(subject_, operands);
   const auto verdict = verdict_on(operands, got, expected);
   return {std::move(operands), got, expected, verdict};
 }
 
-std::vector<Judged> Specimen::run_and_judge(const std::vector<std::vector<Bits>>& operands) {
+std::vector<Judged> SweptFunction::run_and_judge(const std::vector<std::vector<Bits>>& operands) {
   std::vector<Judged> all;
   for (std::size_t first = 0; first < operands.size(); first += max_batch) {
     const auto part =

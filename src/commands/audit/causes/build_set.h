@@ -5,7 +5,7 @@
 namespace ulpscope::audit {
 
 /// The builds that run one function. Each is compared with the first.
-struct BuildLineup {
+struct BuildSet {
   const AuditedFunction& function;
   std::vector<Build*> builds;
   std::size_t compared;  // Any beyond these only finds endless loops before a GPU does.

@@ -20,11 +20,11 @@ struct Judged {
 };
 
 /// One function built for one target.
-class Specimen {
+class SweptFunction {
  public:
   /// Throws `Error` if it does not build.
-  Specimen(const Subject& subject, const TargetSpec& spec, std::shared_ptr<const Target> target,
-           Kernel kernel, std::size_t devices = 1);
+  SweptFunction(const Subject& subject, const TargetSpec& spec,
+                std::shared_ptr<const Target> target, Kernel kernel, std::size_t devices = 1);
 
   const Subject& subject() const { return subject_; }
   const Kernel& kernel() const { return kernel_; }
