@@ -11,12 +11,22 @@ Bits gap(bool same_sign, Bits a, Bits b) {
   return same_sign ? std::max(a, b) - std::min(a, b) : a + b;
 }
 
+Real error_origin(const Format& format, const Real& exact, Rounding rounding) {
+  if (format.is_integer() || (exact.is_finite() && exact.exponent < format.max_exponent)) {
+    return exact;
+  }
+  const Rounded correct = round_to(format, exact, rounding);
+  const bool overflows = exact.is_infinite() || (correct.flags & flag::overflow) != 0;
+  return overflows ? decode(format, correct.bits) : exact;
+}
+
 }  // namespace
 
 double scaled_difference(const Real& got, const Real& exact, int unit_exponent) {
-  const int top = got.is_zero()     ? exact.exponent
-                  : exact.is_zero() ? got.exponent
-                                    : std::max(got.exponent, exact.exponent);
+  int top = got.is_zero() ? exact.exponent : got.exponent;
+  if (!exact.is_zero()) {
+    top = std::max(top, exact.exponent);
+  }
   // One bit of headroom lets magnitudes of opposite sign add up.
   const auto aligned = [top](const Real& value) {
     const int shift = top - value.exponent + 1;
@@ -26,13 +36,29 @@ double scaled_difference(const Real& got, const Real& exact, int unit_exponent) 
   return std::ldexp(static_cast<double>(difference), top - 126 - unit_exponent);
 }
 
-double ulp_error(const Format& format, const Real& got, const Real& exact) {
+int ulp_exponent(const Format& format, const Real& value) {
   if (format.is_integer()) {
-    return scaled_difference(got, exact);
+    return 0;
   }
   const int binade =
-      exact.is_zero() ? format.min_exponent : std::max(exact.exponent, format.min_exponent);
-  return scaled_difference(got, exact, binade - format.fraction_bits);
+      value.is_zero() ? format.min_exponent : std::max(value.exponent, format.min_exponent);
+  return binade - format.fraction_bits;
+}
+
+ResultError::ResultError(const Format& format, Bits got, const Real& exact, Rounding rounding)
+    : value(decode(format, got)),
+      origin(error_origin(format, exact, rounding)),
+      is_measured(value.is_finite() && origin.is_finite()),
+      ulps(std::numeric_limits<double>::infinity()) {
+  if (is_measured) {
+    ulps = scaled_difference(value, origin, ulp_exponent(format, origin));
+  } else if (same_value(format, got, encode(format, origin))) {
+    ulps = 0;
+  }
+}
+
+double ResultError::absolute() const {
+  return is_measured ? scaled_difference(value, origin) : ulps;
 }
 
 double relative_error(const Real& got, const Real& exact) {

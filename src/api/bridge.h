@@ -3,7 +3,6 @@
 #include "reference/decimal.h"
 #include "reference/evaluate.h"
 #include "reference/measures.h"
-#include "reference/result_error.h"
 // This comes last: after it, `Format` and `Rounding` are ambiguous in namespace ulpscope. Inside
 // ulpscope::v1 they are the public types, and `ulpscope::Format` is the reference's.
 #include "ulpscope/ulpscope.h"

@@ -109,8 +109,8 @@ std::uint64_t ulp_distance(const Value& a, const Value& b) {
 double ulp_error(const Value& got, const Reference& reference) {
   require_one_format(got, reference.rounded());
   const DefaultState scope;
-  return result_error(row_of(got.format()), got.bits(), reference.state_->exact,
-                      reference.state_->subject.rounding);
+  return ulpscope::ulp_error(row_of(got.format()), got.bits(), reference.state_->exact,
+                             reference.state_->subject.rounding);
 }
 
 }  // namespace ulpscope::v1

@@ -3,19 +3,18 @@
 #include <limits>
 
 #include "reference/measures.h"
-#include "reference/result_error.h"
 
 namespace ulpscope {
 namespace {
 
+/// Orders results by how near they are. The correctly rounded one comes first, even in a tie.
 double distance_to(const Real& truth, const Subject& subject, Bits got) {
   const Format& format = subject.result_format();
   const auto best = round_to(format, truth, subject.rounding);
-  if (best.representable && same_value(format, got, best.bits)) {
-    return -1;
+  if (!best.representable) {
+    return std::numeric_limits<double>::infinity();
   }
-  return best.representable ? result_error(format, got, truth, subject.rounding)
-                            : std::numeric_limits<double>::infinity();
+  return same_value(format, got, best.bits) ? -1 : ulp_error(format, got, truth, subject.rounding);
 }
 
 }  // namespace

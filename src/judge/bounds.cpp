@@ -158,11 +158,13 @@ bool Accuracy::allows(const Subject& subject, std::span<const Bits> operands,
         bound->growth == 0
             ? 0
             : std::floor(std::abs(bound->growth * operand_value(*subject.format, operands, 0)));
-    // At the end of the range, infinity counts as the next value.
-    const bool by_error =
-        bound->measure == Measure::ulp_error && value.is_finite() && expected.exact.is_finite();
-    return (by_error ? ulp_error(format, value, expected.exact)
-                     : static_cast<double>(ulp_distance(format, got, expected.rounded.bits))) <=
+    // A vendor's bound has no categories. At the end of the range, infinity counts as the next
+    // value, and a finite result is measured against the exact value even if that overflows.
+    if (bound->measure == Measure::ulp_error && value.is_finite() && expected.exact.is_finite()) {
+      return scaled_difference(value, expected.exact, ulp_exponent(format, expected.exact)) <=
+             bound->limit + extra;
+    }
+    return static_cast<double>(ulp_distance(format, got, expected.rounded.bits)) <=
            bound->limit + extra;
   }
   return value.is_finite() && expected.exact.is_finite() &&

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "reference/measures.h"
-#include "reference/result_error.h"
 #include "src/judge/special_results.h"
 
 namespace ulpscope {
@@ -108,9 +107,9 @@ class Scorer {
     }
     wrong_.push_back(index);
     tally_.misrounded += same_value(result_format_, got, expected.rounded.bits) ? 0 : 1;
-    if (decode(result_format_, got).is_finite() &&
-        decode(result_format_, expected.rounded.bits).is_finite()) {
-      note_error(index, result_error(result_format_, got, expected.exact, batch_.subject.rounding));
+    if (const ResultError error(result_format_, got, expected.exact, batch_.subject.rounding);
+        error.is_measured) {
+      note_error(index, error.ulps);
       tally_.max_ulp_distance = std::max(tally_.max_ulp_distance,
                                          ulp_distance(result_format_, got, expected.rounded.bits));
     }

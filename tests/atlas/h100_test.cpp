@@ -67,8 +67,9 @@ TEST(H100Atlas, EachLargestErrorIsThatOfItsWitness) {
       const Real got =
           decode(*subject.format, *from_hex(result.at("worst").at("got").get<std::string>()));
       const double stated = result.at("max_ulp_error");
-      EXPECT_NEAR(ulp_error(*subject.format, got, evaluate(subject, operands).exact), stated,
-                  stated * 1e-9)
+      EXPECT_NEAR(ulp_error(*subject.format, encode(*subject.format, got),
+                            evaluate(subject, operands).exact),
+                  stated, stated * 1e-9)
           << result;
       ++witnesses;
     }

@@ -10,7 +10,7 @@ namespace ulpscope::test {
 namespace {
 
 double error_of(const Format& format, const char* got, const char* exact) {
-  return ulp_error(format, *parse_number(got), *parse_number(exact));
+  return ulp_error(format, encode(format, *parse_number(got)), *parse_number(exact));
 }
 
 TEST(UlpError, TakesItsUnitFromTheExactValuesBinade) {
@@ -35,7 +35,7 @@ TEST(UlpError, OfACorrectResultIsWhatRoundingReports) {
     const Subject of = subject("div", f32, rounding);
     for (const auto& [exact, rounded] : evaluate(of, first_level_cases(of))) {
       if (exact.is_finite() && (rounded.flags & flag::overflow) == 0) {
-        ASSERT_NEAR(rounded.ulp_error, ulp_error(f32, decode(f32, rounded.bits), exact), 1e-9);
+        ASSERT_NEAR(rounded.ulp_error, ulp_error(f32, rounded.bits, exact, rounding), 1e-9);
         ASSERT_LE(rounded.ulp_error, rounding == Rounding::nearest ? 0.5 : 1);
       }
     }

@@ -27,7 +27,7 @@ TEST(SearchWindow, MeasuresErrorsAsMpfrDoesAtEveryOffset) {
           const auto expected = evaluate(subject, operands);
           const Real got = decode(*format, expected.rounded.bits + sample % 3);
           ASSERT_NEAR(window.ulp_error(window.offset(sample), to_double(got)),
-                      ulp_error(*format, got, expected.exact), 1e-3)
+                      ulp_error(*format, encode(*format, got), expected.exact), 1e-3)
               << name;
         }
       }

@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "reference/evaluate.h"
-#include "reference/result_error.h"
+#include "reference/measures.h"
 #include "src/commands/devices/meter.h"
 #include "src/targets/target_runner.h"
 
@@ -27,7 +27,7 @@ void judge(Measurement& measurement, const Subject& subject, std::span<const std
   for (std::size_t index = 0; index < results.size(); ++index) {
     if (index < inputs.size()) {
       const Real exact = evaluate(subject, std::array{Bits{inputs[index]}}).exact;
-      worst = std::max(worst, result_error(f32, results[index], exact));
+      worst = std::max(worst, ulp_error(f32, results[index], exact));
     }
     measurement.verified = measurement.verified && results[index] == results[index % inputs.size()];
   }

@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "reference/measures.h"
-#include "reference/result_error.h"
 #include "reference/rounding.h"
 #include "support/context.h"
 #include "support/parallel.h"
@@ -14,35 +13,25 @@ namespace {
 
 constexpr std::size_t block_size = 32768;
 
-/// The error of one value. Both members are infinite for a class change.
-struct ValueError {
-  double ulps = 0;
-  double abs = 0;
-};
-
-ValueError error_of(const Format& format, Bits bits, const Real& exact) {
-  const Real got = decode(format, bits);
-  const Real origin = error_origin(format, exact);
-  const double error = result_error(format, bits, exact);
-  if (!got.is_finite() || !origin.is_finite()) {
-    return {error, error};
-  }
-  return {std::min(error, std::numeric_limits<double>::max()), scaled_difference(got, origin)};
+/// Infinite only for a class change.
+double ulps_of(const ResultError& error) {
+  return error.is_measured ? std::min(error.ulps, std::numeric_limits<double>::max()) : error.ulps;
 }
 
 struct SideTally {
   ErrorAgainstReference errors;
   double sum = 0;
 
-  void add(ValueError own, ValueError other) {
-    errors.nearer += own.ulps < other.ulps ? 1 : 0;
-    if (std::isinf(own.ulps)) {
+  void add(const ResultError& own, const ResultError& other) {
+    const double ulps = ulps_of(own);
+    errors.nearer += ulps < ulps_of(other) ? 1 : 0;
+    if (std::isinf(ulps)) {
       ++errors.class_changes;
       return;
     }
-    errors.max_ulp_error = std::max(errors.max_ulp_error, own.ulps);
-    errors.max_absolute_error = std::max(errors.max_absolute_error, own.abs);
-    sum += own.ulps;
+    errors.max_ulp_error = std::max(errors.max_ulp_error, ulps);
+    errors.max_absolute_error = std::max(errors.max_absolute_error, own.absolute());
+    sum += ulps;
   }
 
   void merge(const SideTally& other) {
@@ -84,8 +73,8 @@ ReferenceComparison against_reference(const Streams& streams, const Side& refere
       reference.read(first, a.size(), exact.bytes().data());
       for (std::size_t index = 0; index < a.size(); ++index) {
         const Real value = decode(exact_format, exact[index]);
-        const ValueError of_a = error_of(format, a[index], value);
-        const ValueError of_b = a[index] == b[index] ? of_a : error_of(format, b[index], value);
+        const ResultError of_a(format, a[index], value);
+        const ResultError of_b = a[index] == b[index] ? of_a : ResultError(format, b[index], value);
         sides[0].add(of_a, of_b);
         sides[1].add(of_b, of_a);
       }

@@ -132,7 +132,8 @@ void explain_calculation(ExplainRecord& record, const Calculation& calculation, 
   stand_in.user = users_function(record.request, calculation);
   const auto exact = in_real_arithmetic(calculation);
   const auto error_of = [&](const std::string& bits) {
-    return exact ? error_against(format, *from_hex(bits), *exact, calculation.rounding())
+    return exact ? ResultError(format, *from_hex(bits), *exact, calculation.rounding())
+                       .ulps_if_measured()
                  : std::nullopt;
   };
   record.expression = spell(calculation.expression()).back();

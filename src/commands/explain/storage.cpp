@@ -5,21 +5,11 @@
 #include "reference/arithmetic.h"
 #include "reference/decimal.h"
 #include "reference/measures.h"
-#include "reference/result_error.h"
 #include "support/error.h"
 #include "support/text.h"
 
 namespace ulpscope::explain {
 namespace {
-
-/// The exponent of the format's last place at `value`.
-int last_place(const Format& format, const Real& value) {
-  if (format.is_integer()) {
-    return 0;
-  }
-  return (value.is_zero() ? format.min_exponent : std::max(value.exponent, format.min_exponent)) -
-         format.fraction_bits;
-}
 
 Cut cut_of(const Format& format, const Real& value) {
   const auto position_of = [&](int weight) { return 127 - (value.exponent - weight); };
@@ -28,7 +18,7 @@ Cut cut_of(const Format& format, const Real& value) {
     return position >= 0 && position < 128 ? static_cast<int>(value.significand >> position & 1)
                                            : 0;
   };
-  const int last = last_place(format, value);
+  const int last = ulp_exponent(format, value);
   const int first = format.is_integer() ? std::max(value.exponent, 0) : last + format.fraction_bits;
   Cut cut{"", format.is_integer() ? 0 : first, bit_at(last - 1), bit_at(last - 2),
           value.sticky || (value.significand & low_bits(std::max(position_of(last - 2), 0))) != 0};
@@ -111,7 +101,9 @@ Delivery describe_delivery(const Format& format, const Real& unrounded, const Ro
   if (rounded.representable && (rounded.flags & flag::overflow) == 0 && unrounded.is_finite()) {
     delivery.cut = unrounded.is_zero() ? std::nullopt : std::optional(cut_of(format, unrounded));
     const bool is_below = delivery.decision == (unrounded.negative ? "increment" : "truncate");
-    delivery.ulp_error = ulp_error(format, result, unrounded) * (is_below ? -1 : 1);
+    // What does not overflow in some rounding mode does not overflow toward zero.
+    delivery.ulp_error =
+        ulp_error(format, rounded.bits, unrounded, Rounding::zero) * (is_below ? -1 : 1);
   }
   return delivery;
 }
@@ -136,19 +128,11 @@ StoredValue describe_storage(const std::string& name, const TypedValue& value, c
     stored.relative_error = relative_error(result, meant);
   }
   if (result.is_finite()) {
-    stored.ulp_exponent = last_place(format, result);
+    stored.ulp_exponent = ulp_exponent(format, result);
   }
   stored.below = neighbour(format, rounded.bits, false);
   stored.above = neighbour(format, rounded.bits, true);
   return stored;
-}
-
-std::optional<double> error_against(const Format& format, Bits got, const Real& exact,
-                                    Rounding rounding) {
-  if (!decode(format, got).is_finite() || !error_origin(format, exact, rounding).is_finite()) {
-    return std::nullopt;
-  }
-  return result_error(format, got, exact, rounding);
 }
 
 }  // namespace ulpscope::explain

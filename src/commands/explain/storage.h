@@ -18,8 +18,4 @@ Rounded store(const TypedValue& value, const Format& format, Rounding rounding);
 StoredValue describe_storage(const std::string& name, const TypedValue& value, const Format& format,
                              Rounding rounding);
 
-/// Empty unless both `got` and the correctly rounded result are finite.
-std::optional<double> error_against(const Format& format, Bits got, const Real& exact,
-                                    Rounding rounding = Rounding::nearest);
-
 }  // namespace ulpscope::explain

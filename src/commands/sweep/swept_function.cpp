@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "reference/measures.h"
-#include "reference/result_error.h"
 #include "src/commands/common/findings.h"
 #include "src/judge/hypotheses.h"
 #include "support/context.h"
@@ -105,14 +104,15 @@ filter::Verdict SweptFunction::verdict_on(std::span<const Bits> operands, Bits g
     return verdict;
   }
   const Real rounded = decode(format, correct);
-  const Real exact = error_origin(format, expected.exact, subject_.rounding);
+  const ResultError error(format, got, expected.exact, subject_.rounding);
   verdict.tiny = !format.is_integer() && (rounded.is_zero() || rounded.is_below_normal(format));
   verdict.distance = static_cast<filter::Word>(
       std::min<Bits>(ulp_distance(format, got, correct), ~filter::Word{0}));
-  verdict.ulp_error = got == correct ? correct_error : ulp_error(format, value, exact);
-  verdict.absolute_error = scaled_difference(value, exact);
-  verdict.relative_error =
-      verdict.tiny || rounded.is_zero() ? 0 : verdict.absolute_error / std::abs(to_double(exact));
+  verdict.ulp_error = got == correct ? correct_error : error.ulps;
+  verdict.absolute_error = error.absolute();
+  verdict.relative_error = verdict.tiny || rounded.is_zero()
+                               ? 0
+                               : verdict.absolute_error / std::abs(to_double(error.origin));
   return verdict;
 }
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "reference/result_error.h"
+#include "reference/measures.h"
 #include "src/commands/audit/search/deadline.h"
 #include "src/commands/audit/search/drawing.h"
 #include "src/program/replay/trace_reading.h"
@@ -23,7 +23,7 @@ bool is_unlike_real_arithmetic(const AuditedFunction& function, const ReplayTrac
                                std::size_t output, const Real& exact) {
   constexpr double far = 1000;  // ULPs.
   return !written.run.stop &&
-         result_error(*function.outputs[output].format, written.run.outputs[output], exact) > far &&
+         ulp_error(*function.outputs[output].format, written.run.outputs[output], exact) > far &&
          relies_on_rounding(written);
 }
 
@@ -76,8 +76,8 @@ Quality TestSet::measure(Build& build, std::span<const double> times) const {
     errors.push_back(0);
     for (std::size_t output = 0; output < function_.outputs.size(); ++output) {
       errors.back() =
-          std::max(errors.back(), result_error(*function_.outputs[output].format,
-                                               answers.word(index, output), exact_[index][output]));
+          std::max(errors.back(), ulp_error(*function_.outputs[output].format,
+                                            answers.word(index, output), exact_[index][output]));
     }
   }
   if (!errors.empty()) {

@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "reference/measures.h"
-#include "reference/result_error.h"
 #include "src/commands/audit/causes/describing.h"
 #include "src/commands/audit/causes/quality.h"
 #include "src/commands/audit/record/audit_sentences.h"
@@ -203,7 +202,7 @@ class WitnessMaker {
     double most = 0;
     for (std::size_t build = 0; build < build_set_.compared; ++build) {
       if (answers_[build].finished(0)) {
-        const double error = result_error(format(), answers_[build].word(0, output_), value);
+        const double error = ulp_error(format(), answers_[build].word(0, output_), value);
         witness_.results[build].ulp_error = error;
         least = std::min(least, error);
         most = std::max(most, error);
@@ -214,7 +213,7 @@ class WitnessMaker {
         !function_.spec &&
         (is_unlike_real_arithmetic(function_, *written, output_, value) ||
          ((relies_on_rounding(*written) || written->run.from_bits || exact.assumes_a_tie) &&
-          result_error(format(), written->run.outputs[output_], value) > std::max(least, 1.0)));
+          ulp_error(format(), written->run.outputs[output_], value) > std::max(least, 1.0)));
     if (is_misleading && least < most) {
       witness_.notes.push_back({"no-verdict",
                                 "No target is called nearer: this code relies on rounding, so real "

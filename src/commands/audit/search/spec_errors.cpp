@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "reference/result_error.h"
+#include "reference/measures.h"
 #include "support/context.h"
 
 namespace ulpscope::audit {
@@ -37,7 +37,7 @@ std::vector<SpecTally> hold_to_spec(const AuditedFunction& function, double tole
       if (!has_result(answers[build])) {
         continue;
       }
-      SpecTally one{1, 0, result_error(format, answers[build].word(index, 0), exact.values[0])};
+      SpecTally one{1, 0, ulp_error(format, answers[build].word(index, 0), exact.values[0])};
       if (is_beyond_spec(format, one.max_ulp_error, tolerance)) {
         one.beyond_tolerance = 1;
         one.witness.emplace(point.begin(), point.end());

@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "reference/measures.h"
-#include "reference/result_error.h"
 
 namespace ulpscope::check {
 
@@ -12,21 +11,19 @@ double ErrorTally::add(const Format& format, Bits got, const Real& exact, Bits r
                        double magnitude) {
   ++cases;
   misrounded += same_value(format, got, rounded) ? 0 : 1;
-  const Real value = decode(format, got);
-  if (!value.is_finite() || !decode(format, rounded).is_finite()) {
+  // A sum that overflows and yet has a finite correct result was rounded toward zero.
+  const ResultError error(format, got, exact, Rounding::zero);
+  if (!error.is_measured || !decode(format, rounded).is_finite()) {
     return 0;
   }
-  // A sum that overflows and yet has a finite correct result was rounded toward zero.
-  const Real origin = error_origin(format, exact, Rounding::zero);
-  const double error = ulp_error(format, value, origin);
-  max_ulp_error = std::max(max_ulp_error, error);
+  max_ulp_error = std::max(max_ulp_error, error.ulps);
   max_ulp_distance = std::max(max_ulp_distance, ulp_distance(format, got, rounded));
   if (std::isfinite(magnitude)) {
     // Below the normal range an error is absolute, however small the terms are.
     const double scale = std::max(magnitude, std::ldexp(1.0, format.min_exponent));
-    max_scaled_error = std::max(max_scaled_error, scaled_difference(value, origin) / scale);
+    max_scaled_error = std::max(max_scaled_error, error.absolute() / scale);
   }
-  return error;
+  return error.ulps;
 }
 
 void ErrorTally::merge(const ErrorTally& other) {
