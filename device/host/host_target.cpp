@@ -192,6 +192,9 @@ class HostTarget : public Target {
   std::unique_ptr<Target> with_flags(const std::vector<std::string>& flags) const override {
     auto all = compiler_.flags();
     all.insert(all.end(), flags.begin(), flags.end());
+    if (!compiler_.defines("__x86_64__")) {
+      std::erase(all, "-mfma");  // As in `open_host`.
+    }
     return std::make_unique<HostTarget>(HostCompiler(compiler_.program(), all), launcher_,
                                         Expectation{});
   }

@@ -7,9 +7,7 @@
 #include "src/judge/bounds.h"
 #include "src/judge/hypotheses.h"
 #include "src/judge/opencl_flushing.h"
-#include "src/judge/possibility.h"
 #include "src/judge/tensor_allowance.h"
-#include "src/judge/vector_routines.h"
 
 namespace ulpscope {
 namespace {
@@ -148,15 +146,16 @@ class Diagnoser {
         !decode(format, one.expected.rounded.bits).is_finite()) {
       return {class_change};
     }
+    if (is_function_) {
+      return {own_error_};
+    }
     // Such a kernel is nothing but the call, so no other code can have made the error.
-    const bool is_call = subject_.operation->provider == Provider::c_library &&
-                         subject_.operation->family != Family::conversion;
+    if (subject_.operation->provider == Provider::c_library &&
+        subject_.operation->family != Family::conversion) {
+      return {exact_function_wrong};
+    }
     // Many an OpenCL device has no correctly rounded division to switch to.
-    const bool is_approximate = on_opencl() && !accuracy_.bounds.empty();
-    return {is_function_     ? own_error_
-            : is_call        ? exact_function_wrong
-            : is_approximate ? approximation
-                             : unexplained};
+    return {on_opencl() && !accuracy_.bounds.empty() ? approximation : unexplained};
   }
 
   /// The causes of `got` that need no experiment, or none.
@@ -171,34 +170,22 @@ class Diagnoser {
     return is_ordinary ? apparent : Causes{};
   }
 
-  /// A vector routine goes off first, since most of the other switches would also remove it.
-  std::vector<Switch> switches() const {
-    auto all = target_.documentation->switches_for(subject_, target_.traits);
-    for (const auto& routines : vector_routines_among(target_.vector_math)) {
-      if (routines.subject == Subject{subject_.operation, subject_.format}) {
-        all.insert(all.begin(), {math_library, {routines.scalar_switch()}});
-      }
-    }
-    return all;
-  }
-
-  /// Each switch stays off while the next is tried, so a difference that two causes each suffice
-  /// to make is still found, and is put down to the second.
   void turn_switches_off() {
-    std::vector<std::string> off;
-    for (const auto& [cause, flags] : switches()) {
-      if (open_.empty() || !target_.rerun_with) {
-        return;
-      }
-      auto trial = off;
-      trial.insert(trial.end(), flags.begin(), flags.end());
-      if (const auto control = target_.rerun_with(trial)) {
-        off = std::move(trial);
-        settle([&, switched = cause](const Case& one) {
-          return is_cured(one, (*control)[one.index]) ? shown_by(switched, one) : Causes{};
-        });
-      }
+    if (open_.empty() || !target_.rerun_with) {
+      return;
     }
+    const auto switches =
+        switches_for(*target_.documentation, subject_, target_.traits, target_.vector_math);
+    turn_off_in_turn(switches, [&](const FlagSwitch& switched, const FlagChange& all_off) {
+      const auto control = target_.rerun_with(all_off);
+      if (!control) {
+        return AfterControl::turn_on_again;
+      }
+      settle([&](const Case& one) {
+        return is_cured(one, (*control)[one.index]) ? shown_by(switched.cause, one) : Causes{};
+      });
+      return open_.empty() ? AfterControl::stop : AfterControl::keep_off;
+    });
   }
 
   /// A switch may cure a case on which its own cause cannot act, because a fast version needs

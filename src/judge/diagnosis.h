@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "src/judge/batch.h"
-#include "src/judge/documentation.h"
+#include "src/judge/switches.h"
 
 namespace ulpscope {
 
@@ -15,7 +15,7 @@ struct JudgedTarget {
   const Documentation* documentation;
   Traits traits{};
   bool has_exception_flags = false;
-  std::function<std::optional<BitArray>(const std::vector<std::string>& flags)> rerun_with{};
+  std::function<std::optional<BitArray>(const FlagChange& change)> rerun_with{};
   const Operation* substitute = nullptr;   // An intrinsic seen to run in the function's place.
   std::vector<std::string> vector_math{};  // As `Module` gives it.
   bool detects_tininess_early = false;     // Before rounding, as AArch64 does.

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "device/model/capabilities.h"
 #include "src/judge/opencl_bounds.h"
 #include "support/text.h"
 
@@ -25,6 +24,8 @@ struct Statement {
   Causes causes;
   const char* source;
 };
+
+constexpr std::array of_reference{Statement{invalid_conversions, "IEEE 754 prescribes no result"}};
 
 constexpr std::array of_host{
     Statement{{contraction}, "C17 6.5p8: expressions may be contracted"},
@@ -105,43 +106,18 @@ constexpr std::array flag_effects{
                {narrowed_operands}},
 };
 
-struct SwitchRow {
-  Cause cause;
-  const char* gcc;
-  const char* clang;
-  const char* nvrtc;
-  bool reaches_library;
-};
-
-// The narrowest come first, since a wider permission often enables a narrower one: GCC reassociates
-// only without signed zeros, and both host compilers estimate reciprocals only with finite math.
-constexpr std::array switch_rows{
-    SwitchRow{demoted, nullptr, nullptr, undemoted_flags, false},
-    SwitchRow{truncated_product, nullptr, nullptr, "--fmad=false", false},
-    SwitchRow{approximation, "-mrecip=none", "-mrecip=none", "--prec-div=true --prec-sqrt=true",
-              true},
-    SwitchRow{contraction, "-ffp-contract=off", "-ffp-contract=off", "--fmad=false", false},
-    SwitchRow{reassociation, "-fno-associative-math", "-fno-associative-math", nullptr, false},
-    SwitchRow{reciprocal, "-fno-reciprocal-math", "-fno-reciprocal-math", nullptr, false},
-    SwitchRow{flushed_result, "-DULPSCOPE_KEEP_SUBNORMALS", "-DULPSCOPE_KEEP_SUBNORMALS",
-              "--ftz=false", true},
-    SwitchRow{signed_zero, "-fsigned-zeros", "-fsigned-zeros", nullptr, true},
-    SwitchRow{finite_math, "-fno-finite-math-only", "-fno-finite-math-only", nullptr, true},
-    SwitchRow{fast_function, "-fno-unsafe-math-optimizations", "-fno-unsafe-math-optimizations",
-              nullptr, true},
-    SwitchRow{excess_precision, "-mfpmath=sse", "-ffp-eval-method=source", nullptr, true},
-    SwitchRow{missing_rounding_mode, "-frounding-math", "-frounding-math", nullptr, false},
-};
-
-// Unsafe math goes off as a whole, and leaves on the options that it includes.
-constexpr std::array<std::pair<Cause, const char*>, 6> opencl_switches{{
-    {approximation, "-cl-fp32-correctly-rounded-divide-sqrt"},
-    {contraction, "-DULPSCOPE_CONTRACT=0 -no-cl-mad-enable"},
-    {finite_math, "-no-cl-finite-math-only"},
-    {fast_function, "-no-cl-unsafe-math-optimizations"},
-    {flushed_result, "-no-cl-denorms-are-zero"},
-    {signed_zero, "-no-cl-no-signed-zeros"},
-}};
+std::span<const Statement> statements_of(Toolchain toolchain) {
+  switch (toolchain) {
+    case Toolchain::none:
+      return of_reference;
+    case Toolchain::nvrtc:
+      return of_cuda;
+    case Toolchain::opencl:
+      return of_opencl;
+    default:
+      return of_host;
+  }
+}
 
 bool is_16_bit(const Format& format) { return format == f16 || format == bf16; }
 
@@ -149,6 +125,7 @@ bool is_16_bit(const Format& format) { return format == f16 || format == bf16; }
 
 Documentation::Documentation(const TargetDescription& target)
     : toolchain_(target.toolchain),
+      flags_(target.flags),
       without_subnormals_(target.without_subnormals),
       has_no_root_table_(target.capability.size() == 3 && target.capability < "6.0"),
       has_old_cuda_library_(target.compiler.starts_with("NVRTC 11.") ||
@@ -156,15 +133,8 @@ Documentation::Documentation(const TargetDescription& target)
   const auto state = [&](Causes causes, const std::string& source) {
     causes.for_each([&](Cause cause) { sources_[static_cast<std::size_t>(cause)] = source; });
   };
-  using Statements = std::span<const Statement>;
-  for (const auto& [causes, source] : toolchain_ == Toolchain::nvrtc    ? Statements(of_cuda)
-                                      : toolchain_ == Toolchain::opencl ? Statements(of_opencl)
-                                      : toolchain_ == Toolchain::none   ? Statements()
-                                                                        : Statements(of_host)) {
+  for (const auto& [causes, source] : statements_of(toolchain_)) {
     state(causes, source);
-  }
-  if (toolchain_ == Toolchain::none) {
-    state(invalid_conversions, "IEEE 754 prescribes no result");
   }
   for (const auto& flag : target.flags) {
     for (const auto& [flags, grants, revokes] : flag_effects) {
@@ -183,6 +153,10 @@ Documentation::Documentation(const TargetDescription& target)
   if (toolchain_ == Toolchain::nvrtc && allows(narrowed_operands)) {
     state({truncated_accumulation}, "PTX ISA, mma: the rounding of the sum is unspecified");
   }
+}
+
+bool Documentation::has_flag(std::string_view flag) const {
+  return std::ranges::count(flags_, flag) != 0;
 }
 
 std::string Documentation::source_for(Cause cause, const Subject& subject) const {
@@ -241,49 +215,14 @@ Accuracy Documentation::accuracy_of(std::string_view operation, const Format& fo
 }
 
 bool Documentation::promises_rounding_modes() const {
-  return toolchain_ == Toolchain::nvrtc    ? !allows(flushed_result) && !allows(approximation)
-         : toolchain_ == Toolchain::opencl ? !allows(flushed_result)
-                                           : !allows(missing_rounding_mode);
-}
-
-std::vector<Switch> Documentation::switches_for(const Subject& subject, Traits seen) const {
-  auto possible = allowed_for(subject);
-  possible = (possible - Causes{contraction, excess_precision}) | (possible & causes_of(seen));
-  if (toolchain_ != Toolchain::nvrtc && !seen.contains(Trait::approximate_division)) {
-    possible = possible - Causes{approximation};
+  switch (toolchain_) {
+    case Toolchain::nvrtc:
+      return !allows(flushed_result) && !allows(approximation);
+    case Toolchain::opencl:
+      return !allows(flushed_result);
+    default:
+      return !allows(missing_rounding_mode);
   }
-  if (subject.rounding == Rounding::nearest) {
-    possible = possible - Causes{missing_rounding_mode};
-  }
-  std::vector<Switch> switches;
-  if (toolchain_ == Toolchain::opencl) {
-    const Family family = subject.operation->family;
-    for (const auto& [cause, flags] : opencl_switches) {
-      if (possible.contains(cause) && (cause != contraction || is_compound(family))) {
-        switches.push_back(
-            {cause == fast_function && is_compound(family) ? reassociation : cause, split(flags)});
-      }
-    }
-    return switches;
-  }
-  for (const auto& row : switch_rows) {
-    const char* flags = toolchain_ == Toolchain::gcc     ? row.gcc
-                        : toolchain_ == Toolchain::clang ? row.clang
-                                                         : row.nvrtc;
-    if (flags != nullptr && possible.contains(row.cause) &&
-        (row.reaches_library || !is_approximated(subject.operation->family))) {
-      switches.push_back({row.cause, split(flags)});
-    }
-  }
-  return switches;
-}
-
-Causes causes_of(Traits traits) {
-  const auto when = [&](Trait trait, Causes causes) {
-    return traits.contains(trait) ? causes : Causes{};
-  };
-  return when(Trait::flushing, flushing) | when(Trait::contraction, {contraction}) |
-         when(Trait::excess_precision, {excess_precision});
 }
 
 }  // namespace ulpscope

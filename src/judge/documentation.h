@@ -11,11 +11,9 @@
 
 namespace ulpscope {
 
-/// Flags that turn one behaviour off and nothing else.
-struct Switch {
-  Cause cause;
-  std::vector<std::string> flags;
-};
+/// The subject that stands for a user's function where a question needs one. It has several
+/// operations, and is in binary32, for which a GPU's flags permit most.
+inline Subject user_code_subject() { return {find_operation("mul_add"), &f32}; }
 
 /// What a platform's makers and a target's flags say may happen. It decides whether a deviation is
 /// a finding, and which experiments are worth running, but never what a deviation's cause is.
@@ -24,6 +22,7 @@ class Documentation {
   explicit Documentation(const TargetDescription& target);
 
   Toolchain toolchain() const { return toolchain_; }
+  bool has_flag(std::string_view flag) const;
 
   /// Who says that `cause` may affect `subject`; empty if nobody does.
   std::string source_for(Cause cause, const Subject& subject) const;
@@ -35,20 +34,15 @@ class Documentation {
   /// Whether directed rounding is meant to work, and so is tested without being asked for.
   bool promises_rounding_modes() const;
 
-  /// In the order in which to turn them off, given what the target's canary showed.
-  std::vector<Switch> switches_for(const Subject& subject, Traits seen) const;
-
  private:
   bool allows(Cause cause) const { return !sources_[static_cast<std::size_t>(cause)].empty(); }
 
   Toolchain toolchain_;
+  std::vector<std::string> flags_;
   std::vector<const Format*> without_subnormals_;
   bool has_no_root_table_;  // Before 6.0, the approximate square root is 1 / (1 / sqrt x).
   bool has_old_cuda_library_;
   std::array<std::string, cause_count> sources_;
 };
-
-/// The causes that a canary's sightings stand for.
-Causes causes_of(Traits traits);
 
 }  // namespace ulpscope

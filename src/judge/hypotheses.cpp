@@ -4,75 +4,25 @@
 #include <array>
 
 #include "reference/measures.h"
-#include "src/judge/documentation.h"
-#include "src/judge/rewrites.h"
 
 namespace ulpscope {
 namespace {
 
 using enum Cause;
 
-/// Adds to `all` a copy of each of its members as changed by each of `changes`.
-template <class Changes, class Apply>
-void combine(std::vector<Hypothesis>& all, Cause cause, const Changes& changes,
-             const Apply& apply) {
-  const auto count = all.size();
-  for (const auto& change : changes) {
-    for (std::size_t index = 0; index < count; ++index) {
-      auto changed = all[index];
-      changed.causes.insert(cause);
-      apply(changed, change);
-      all.push_back(changed);
-    }
-  }
-}
-
-std::vector<const Format*> wider_formats(const Subject& subject) {
-  std::vector<const Format*> wider;
-  if (subject.operation->family == Family::arithmetic || is_compound(subject.operation->family) ||
-      subject.operation->family == Family::conversion) {
-    const auto precision = subject.result_format().precision;
-    std::ranges::copy_if(std::array{&f80, &f64, &f32}, std::back_inserter(wider),
-                         [&](const Format* format) { return format->precision > precision; });
-  }
-  return subject.result_format().is_integer() ? std::vector<const Format*>{} : wider;
-}
-
 std::vector<Hypothesis> all_hypotheses(const Subject& subject, Traits seen) {
-  const Hypothesis as_written{.formula = subject.operation->formula, .rounding = subject.rounding};
-  std::vector all{as_written};
-  const auto add = [&](Cause cause) -> Hypothesis& {
-    all.push_back(as_written);
-    all.back().causes = {cause};
-    return all.back();
-  };
-  for (const auto& [cause, formula] : rewrites_of(subject)) {
-    add(cause).formula = formula;
-  }
-  for (const Format* wider : wider_formats(subject)) {
-    add(excess_precision).departures.intermediate = wider;
-  }
-  if (subject.rounding != Rounding::nearest) {
-    combine(all, missing_rounding_mode, std::array{Rounding::nearest},
-            [](Hypothesis& changed, Rounding rounding) { changed.rounding = rounding; });
-  }
-  const Format* narrowed =
-      subject.operation->family == Family::matrix ? narrowing_seen(seen) : nullptr;
-  if (narrowed != nullptr) {
-    combine(
-        all, narrowed_operands, std::array{narrowed},
-        [](Hypothesis& changed, const Format* format) { changed.departures.narrowed = format; });
-  }
-  combine(all, flushed_result,
-          std::array{ResultFlush::after_rounding, ResultFlush::before_rounding},
-          [](Hypothesis& changed, ResultFlush when) { changed.departures.flush_results = when; });
-  combine(all, flushed_input, std::array{true},
-          [](Hypothesis& changed, bool flush) { changed.departures.flush_inputs = flush; });
-  for (const TensorCore& core : known_tensor_cores()) {
-    if (core.input == narrowed) {
-      add(truncated_accumulation).tensor_core = &core;
-      all.back().causes.insert(narrowed_operands);
+  std::vector<const CauseFacts*> replayable;
+  for (const CauseFacts& facts : all_causes()) {
+    if (facts.tests.replay.variations != nullptr) {
+      replayable.push_back(&facts);
     }
+  }
+  std::ranges::stable_sort(replayable, {},
+                           [](const CauseFacts* facts) { return facts->tests.replay.turn; });
+  std::vector all{Hypothesis{.formula = subject.operation->formula, .rounding = subject.rounding}};
+  for (const CauseFacts* facts : replayable) {
+    const CauseReplay& replay = facts->tests.replay;
+    add_hypotheses(all, facts->cause, replay.variations(subject, seen), replay.combines);
   }
   all.erase(all.begin());
   // A result that plain flushing explains, such as 1 / 2^127 = 0, needs no rewrite to explain it.
@@ -97,13 +47,25 @@ std::pair<Bits, bool> on_tensor_core(const TensorCore& core, std::span<const Bit
 
 }  // namespace
 
-Hypotheses::Hypotheses(const Subject& subject, Traits seen, Causes allowed) : subject_(subject) {
-  // The canary runs in binary32 and binary64, so it says nothing of how 16 bits are evaluated.
-  Causes visible{flushed_input, flushed_result, contraction};
-  if (subject.format->width > 16) {
-    visible.insert(excess_precision);
+void add_hypotheses(std::vector<Hypothesis>& all, Cause cause,
+                    std::span<const Variation> variations, bool combines) {
+  const auto count = combines ? all.size() : 1;
+  for (const Variation& variation : variations) {
+    for (std::size_t index = 0; index < count; ++index) {
+      Hypothesis changed = all[index];
+      changed.causes.insert(cause);
+      variation.apply(changed);
+      all.push_back(changed);
+    }
   }
-  const Causes plausible = (allowed - visible) | causes_of(seen);
+}
+
+Hypotheses::Hypotheses(const Subject& subject, Traits seen, Causes allowed) : subject_(subject) {
+  Causes plausible = plausible_causes(allowed, seen);
+  // The canary runs in binary32 and binary64, so it says nothing of how 16 bits are evaluated.
+  if (subject.format->width <= 16) {
+    plausible = plausible | (allowed & Causes{excess_precision});
+  }
   for (const auto& hypothesis : all_hypotheses(subject, seen)) {
     ((hypothesis.causes - plausible).empty() ? likely_ : unlikely_).push_back(hypothesis);
   }
@@ -134,7 +96,7 @@ Causes Hypotheses::first_to_give(const std::vector<Hypothesis>& hypotheses,
   const bool may_flush = is_compound(subject_.operation->family) ||
                          expected.exact.is_below_normal(result_format) ||
                          has_subnormal(*subject_.format, operands);
-  for (const auto& [causes, formula, departures, rounding, tensor_core] : hypotheses) {
+  for (const auto& [causes, formula, fusion, departures, rounding, tensor_core] : hypotheses) {
     if (tensor_core != nullptr) {
       const auto [bits, narrowed] = on_tensor_core(*tensor_core, operands);
       if (same_but_for_payload(f32, bits, got)) {
@@ -149,17 +111,6 @@ Causes Hypotheses::first_to_give(const std::vector<Hypothesis>& hypotheses,
     }
   }
   return {};
-}
-
-const Format* narrowing_seen(Traits seen) {
-  for (const auto& [trait, format] : {std::pair{Trait::tf32_operands, &tf32},
-                                      {Trait::f16_operands, &f16},
-                                      {Trait::bf16_operands, &bf16}}) {
-    if (seen.contains(trait)) {
-      return format;
-    }
-  }
-  return nullptr;
 }
 
 bool has_subnormal(const Format& format, std::span<const Bits> operands) {

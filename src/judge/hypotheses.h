@@ -3,21 +3,15 @@
 #include <span>
 #include <vector>
 
-#include "device/mode.h"
-#include "device/model/tensor_core.h"
 #include "reference/evaluate.h"
-#include "src/judge/causes.h"
+#include "src/judge/replays.h"
 
 namespace ulpscope {
 
-/// One way in which a target might compute a subject.
-struct Hypothesis {
-  Causes causes{};
-  Formula formula = nullptr;
-  Departures departures{};
-  Rounding rounding = Rounding::nearest;
-  const TensorCore* tensor_core = nullptr;
-};
+/// Adds to `all` what each of a cause's variations makes of its first hypothesis, which is the code
+/// as written, or with `combines` of each of its hypotheses.
+void add_hypotheses(std::vector<Hypothesis>& all, Cause cause,
+                    std::span<const Variation> variations, bool combines);
 
 /// The hypotheses for one subject on one target, those with the fewest causes first.
 class Hypotheses {
@@ -38,9 +32,6 @@ class Hypotheses {
   std::vector<Hypothesis> likely_;
   std::vector<Hypothesis> unlikely_;
 };
-
-/// The format to which the canary saw a product's operands narrowed, or null.
-const Format* narrowing_seen(Traits seen);
 
 bool has_subnormal(const Format& format, std::span<const Bits> operands);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "device/canary.h"
 #include "device/host/machine.h"
 
 namespace ulpscope {
@@ -25,36 +26,20 @@ Environment describe_machine(std::uint64_t seed) {
   return environment;
 }
 
-void add_target(Environment& environment, TargetRunner& runner) {
-  Traits traits;
-  std::string libm;
-  std::vector<std::string> vector_math;
-  for (const auto& name : runner.module_names()) {
-    const auto& built = runner.module(name);
-    traits = traits | built.traits;
-    // A library among the flags is loaded only by the modules that call it.
-    libm = std::max(libm, built.module->c_library(),
-                    [](auto& a, auto& b) { return a.size() < b.size(); });
-    std::ranges::move(built.module->vector_math(), std::back_inserter(vector_math));
-  }
-  const bool is_new = environment.compiler_for(runner.spec().text) == nullptr;
-  add_target(environment, runner.spec().text, runner.description(), traits, vector_math);
-  if (const auto names = runner.module_names();
-      is_new && !names.empty() && runner.description().has_exception_flags) {
-    const bool is_early = detects_tininess_before_rounding(*runner.module(names.front()).module);
-    environment.compilers.back().tininess = is_early ? "before-rounding" : "after-rounding";
-  }
-  set_c_library(environment, runner.spec().text, libm);
-}
-
-void add_target(Environment& environment, const std::string& name, const TargetDescription& target,
-                Traits traits, const std::vector<std::string>& vector_math) {
+void add_target(Environment& environment, const std::string& name,
+                const TargetDescription& target) {
   if (environment.compiler_for(name) != nullptr) {
     return;
   }
-  environment.compilers.push_back({name, std::string(name_of(target.origin)), target.device,
-                                   target.capability, target.driver, target.compiler,
-                                   target.command, names_of(traits), vector_math});
+  environment.compilers.push_back({name,
+                                   std::string(name_of(target.origin)),
+                                   target.device,
+                                   target.capability,
+                                   target.driver,
+                                   target.compiler,
+                                   target.command,
+                                   {},
+                                   {}});
   if (target.evidence != Evidence::none) {
     environment.compilers.back().evidence =
         target.evidence == Evidence::hardware ? "hardware" : "documents";
@@ -67,17 +52,36 @@ void add_target(Environment& environment, const std::string& name, const TargetD
   }
 }
 
-void set_c_library(Environment& environment, const std::string& target, const std::string& libm) {
+void add_target(Environment& environment, const TargetBuild& build) {
   auto& compilers = environment.compilers;
-  const auto compiler = std::ranges::find(compilers, target, &Compiler::target);
-  if (libm.empty() || compiler == compilers.end()) {
-    return;
+  if (environment.compiler_for(build.name()) == nullptr) {
+    Traits traits;
+    for (const auto& group : build.groups()) {
+      traits = traits | build.traits(group);
+    }
+    add_target(environment, build.name(), build.description());
+    compilers.back().canary = names_of(traits);
+    compilers.back().vector_math = build.vector_math();
   }
-  if (std::none_of(compilers.begin(), compiler,
-                   [](const Compiler& one) { return one.libm.has_value(); })) {
-    environment.libm = libm;
+  // The C library of the first target that has one is also the environment's own.
+  if (const auto libm = build.c_library(); !libm.empty()) {
+    const auto own = std::ranges::find(compilers, build.name(), &Compiler::target);
+    if (std::none_of(compilers.begin(), own,
+                     [](const Compiler& one) { return one.libm.has_value(); })) {
+      environment.libm = libm;
+    }
+    own->libm = libm;
   }
-  compiler->libm = libm;
+}
+
+void add_target(Environment& environment, const OperationBuild& build) {
+  const bool is_new = environment.compiler_for(build.name()) == nullptr;
+  add_target(environment, static_cast<const TargetBuild&>(build));
+  if (const auto groups = build.groups();
+      is_new && !groups.empty() && build.description().has_exception_flags) {
+    const bool is_early = detects_tininess_before_rounding(build.module(groups.front()));
+    environment.compilers.back().tininess = is_early ? "before-rounding" : "after-rounding";
+  }
 }
 
 }  // namespace ulpscope

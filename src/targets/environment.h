@@ -3,7 +3,7 @@
 #include <string_view>
 
 #include "src/targets/environment_record.h"
-#include "src/targets/target_runner.h"
+#include "src/targets/operation_build.h"
 
 namespace ulpscope {
 
@@ -13,13 +13,10 @@ std::string_view name_of(Origin origin);
 /// This machine, as yet with no targets.
 Environment describe_machine(std::uint64_t seed);
 
-/// Adds what ran for a target whose modules are built, unless it is there already.
-void add_target(Environment& environment, TargetRunner& runner);
-void add_target(Environment& environment, const std::string& name, const TargetDescription& target,
-                Traits traits = {}, const std::vector<std::string>& vector_math = {});
-
-/// Says which C library an added target ran with, unless `libm` is empty. That of the first such
-/// target is also the environment's own.
-void set_c_library(Environment& environment, const std::string& target, const std::string& libm);
+/// These add a target, unless it is there already. A build's groups are compiled if they are not
+/// yet, and that of operations also says when it detects tininess.
+void add_target(Environment& environment, const std::string& name, const TargetDescription& target);
+void add_target(Environment& environment, const TargetBuild& build);
+void add_target(Environment& environment, const OperationBuild& build);
 
 }  // namespace ulpscope

@@ -26,12 +26,6 @@ std::vector<const Mode*> modes_of_both(const TargetSpec& defined, const TargetSp
 
 }  // namespace
 
-FlagChange& FlagChange::operator+=(const FlagChange& other) {
-  added.insert(added.end(), other.added.begin(), other.added.end());
-  removed.insert(removed.end(), other.removed.begin(), other.removed.end());
-  return *this;
-}
-
 std::unique_ptr<Target> TargetRecipe::open() const {
   return is_cpu() ? open_host(spec, compiler, launcher) : open_target(spec);
 }

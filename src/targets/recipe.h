@@ -5,18 +5,9 @@
 #include "device/host/worker.h"
 #include "device/reducer.h"
 #include "device/target.h"
+#include "src/judge/flag_change.h"
 
 namespace ulpscope {
-
-/// A change to a target's flags.
-struct FlagChange {
-  std::vector<std::string> added{};
-  std::vector<std::string> removed{};
-
-  bool empty() const { return added.empty() && removed.empty(); }
-  FlagChange& operator+=(const FlagChange& other);
-  friend auto operator<=>(const FlagChange&, const FlagChange&) = default;
-};
 
 /// How to open a target: one that -t spells out, or one that ulpscope.toml names.
 struct TargetRecipe {

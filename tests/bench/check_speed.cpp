@@ -9,8 +9,8 @@
 
 #include "reference/mpfr_bridge.h"
 #include "src/judge/judge.h"
+#include "src/targets/operation_build.h"
 #include "src/targets/reference_target.h"
-#include "src/targets/target_runner.h"
 #include "support/error.h"
 #include "support/parallel.h"
 #include "vectors/generator.h"

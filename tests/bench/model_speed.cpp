@@ -1,7 +1,7 @@
 // Nanoseconds a result on one core: the model of 9.0 beside the host's own math library.
 #include <fmt/core.h>
 
-#include "src/targets/target_runner.h"
+#include "src/targets/operation_build.h"
 #include "tests/bench/timing.h"
 
 namespace {

@@ -38,8 +38,7 @@ double seconds_for_mpfr_loop(MpfrFunction function) {
 
 double seconds_for_evaluation(const char* name) {
   const Subject subject{find_operation(name), &f32};
-  const auto spec = parse_target("host");
-  sweep::SweptFunction swept(subject, spec, open_target(spec), kernel_for(subject));
+  sweep::SweptFunction swept(subject, recipe_for("host", {}), nullptr, kernel_for(subject));
   constexpr std::size_t piece = 1 << 18;
   return seconds_for([&] {
     run_in_parallel((std::size_t{1} << 32) / piece, 0, [&](std::size_t task) {

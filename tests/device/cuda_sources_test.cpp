@@ -2,7 +2,7 @@
 #include "device/cuda/nvrtc.h"
 #include "src/commands/check/plan.h"
 #include "src/commands/sweep/sweep_plan.h"
-#include "src/targets/target_runner.h"
+#include "src/targets/operation_build.h"
 #include "support/error.h"
 #include "tests/surroundings.h"
 

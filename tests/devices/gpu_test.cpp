@@ -71,8 +71,8 @@ TEST(DevicesOnGpu, AJudgeCutIntoPiecesGivesTheSameFigures) {
     const Subject& subject = plan.subjects[0];
     std::vector<std::unique_ptr<sweep::SweptFunction>> builds;
     builds.push_back(std::make_unique<sweep::SweptFunction>(
-        subject, spec, std::make_shared<SpreadTarget>(std::move(twins)), plan.kernel_for(subject),
-        devices));
+        subject, TargetRecipe{spec}, std::make_shared<SpreadTarget>(std::move(twins)),
+        plan.kernel_for(subject), devices));
     sweep::Checkpoint unused("", "unused");
     sweep::SweepRecord record;
     record.results = format == "f32"

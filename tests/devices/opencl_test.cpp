@@ -1,7 +1,7 @@
 #include "device/opencl/opencl_kernels.h"
 #include "src/judge/opencl_bounds.h"
 #include "src/judge/opencl_flushing.h"
-#include "src/targets/target_runner.h"
+#include "src/targets/operation_build.h"
 #include "tests/devices/pocl.h"
 
 namespace ulpscope::test {

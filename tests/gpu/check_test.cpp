@@ -1,6 +1,6 @@
 #include <map>
 
-#include "src/targets/target_runner.h"
+#include "src/targets/operation_build.h"
 #include "support/text.h"
 #include "tests/harness.h"
 #include "tests/subjects.h"
@@ -77,7 +77,7 @@ TEST_F(GpuCheck, ReproducesEveryBitOfTheRecordedSpecialOperands) {
   ASSERT_EQ(recorded.size(), 24);
   for (const auto& [key, rows] : recorded) {
     const auto& [target, operation] = key;
-    TargetRunner runner(parse_target(target), open_target(parse_target(target)));
+    OperationBuild runner(recipe_for(target, {}));
     const Subject of = subject(operation, f32);
     runner.add(of);
     Cases cases(f32, of.operation->arity, rows.size());

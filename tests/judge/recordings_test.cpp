@@ -44,9 +44,9 @@ Replayed replayed(const std::string& name, bool has_control = true) {
   if (spec.has_mode("fast-math")) {
     target.traits = target.traits | Traits{Trait::flushing, Trait::approximate_division};
   }
-  target.rerun_with = [&](const std::vector<std::string>& flags) {
-    return has_control && flags.front() == "--prec-div=true" ? std::optional(correct)
-                                                             : std::nullopt;
+  target.rerun_with = [&](const FlagChange& change) {
+    return has_control && change.added.front() == "--prec-div=true" ? std::optional(correct)
+                                                                    : std::nullopt;
   };
   const Tally tally = judge(batch, output, target);
   Replayed found;

@@ -3,7 +3,7 @@
 
 #include "device/model/special_function_unit.h"
 #include "src/judge/agreement.h"
-#include "src/targets/target_runner.h"
+#include "src/targets/operation_build.h"
 #include "support/text.h"
 #include "tests/harness.h"
 #include "tests/model/trials.h"

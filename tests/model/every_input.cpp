@@ -4,7 +4,7 @@
 
 #include <atomic>
 
-#include "src/targets/target_runner.h"
+#include "src/targets/operation_build.h"
 #include "support/parallel.h"
 #include "support/text.h"
 #include "tests/surroundings.h"

@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
 #include "device/cuda/nvrtc.h"
-#include "src/targets/target_runner.h"
+#include "src/targets/operation_build.h"
 #include "support/text.h"
 #include "tests/harness.h"
 #include "tests/model/every_input.h"

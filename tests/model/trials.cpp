@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "device/cuda/cuda_kernels.h"
-#include "src/targets/target_runner.h"
+#include "src/targets/operation_build.h"
 #include "support/parallel.h"
 #include "vectors/generator.h"
 

@@ -98,8 +98,7 @@ TEST(SweepFilter, HankelsSeriesHoldsItsBoundBesideEachZero) {
 
 TEST(SweepFilter, AuditRefusesATwinThatIsSlightlyOff) {
   const Subject subject{find_operation("exp"), &f32};
-  const auto spec = parse_target("host");
-  sweep::SweptFunction swept(subject, spec, open_target(spec), kernel_for(subject));
+  sweep::SweptFunction swept(subject, recipe_for("host", {}), nullptr, kernel_for(subject));
   const sweep::InputSpace space(subject, sweep::parse_range("1:1.1"));
   const auto audit_with = [&](const sweep::Twin& twin) {
     const sweep::Scanner scanner(swept, space, &twin, 1);

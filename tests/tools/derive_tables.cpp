@@ -12,7 +12,7 @@
 #include <numbers>
 
 #include "device/model/special_function_unit.h"
-#include "src/targets/target_runner.h"
+#include "src/targets/operation_build.h"
 #include "support/error.h"
 #include "support/parallel.h"
 

@@ -66,7 +66,7 @@ std::optional<std::string> fastest(const std::vector<StudiedBuild>& builds,
 }
 
 int risks_of(const Build& build) {
-  return Documentation(build.description()).allowed_for({find_operation("mul_add"), &f32}).size();
+  return build.documentation().allowed_for(user_code_subject()).size();
 }
 
 }  // namespace

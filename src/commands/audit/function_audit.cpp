@@ -146,7 +146,7 @@ class FunctionAudit {
                          (build->recipe().is_cpu() && !build->is_unfit()));
       } else if (build->is_open()) {
         (build->failure().empty() ? build_set.builds : failed_).push_back(build.get());
-        add_to_environment(*build);
+        add_target(outcome_.record.environment, *build);
       } else {
         skip(*build, !job_.options.request.study && is_named);
       }
@@ -176,12 +176,6 @@ class FunctionAudit {
     if (add_once(outcome_.record.skipped, skipped) && is_shortfall) {
       outcome_.shortfalls.push_back(shortfall_of(skipped));
     }
-  }
-
-  void add_to_environment(const Build& build) {
-    add_target(outcome_.record.environment, build.name(), build.description(), build.traits(),
-               build.vector_math());
-    set_c_library(outcome_.record.environment, build.name(), build.c_library());
   }
 
   void require_cases(bool has_cases, const std::optional<Words>& unfinished) const {

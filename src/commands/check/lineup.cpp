@@ -12,8 +12,8 @@ namespace ulpscope::check {
 namespace {
 
 /// Leaves out what the user did not ask for and the target has nothing to say about.
-bool is_worth_running(const TargetRunner& runner, const Job& job, const Request& request) {
-  const auto& spec = runner.spec();
+bool is_worth_running(const OperationBuild& runner, const Job& job, const Request& request) {
+  const auto& spec = runner.recipe().spec;
   const bool only_narrows = spec.narrows_operands() && spec.modes.size() == 1;
   if (only_narrows && job.subject.operation->family != Family::matrix &&
       (request.targets.empty() || (request.ops.empty() && !job.file))) {
@@ -31,15 +31,15 @@ struct Candidate {
 };
 
 /// Null unless the target is a real GPU in a mode that its capability's model has.
-std::unique_ptr<TargetRunner> model_of(const TargetRunner& runner) {
+std::unique_ptr<OperationBuild> model_of(const OperationBuild& runner) {
   const auto& target = runner.description();
-  auto spec = runner.spec();
+  auto spec = runner.recipe().spec;
   spec.platform = "sm_" + join(split(target.capability, "."), "");
   if (target.toolchain != Toolchain::nvrtc || target.origin != Origin::measured) {
     return nullptr;
   }
   try {
-    return std::make_unique<TargetRunner>(spec, open_target(spec));
+    return std::make_unique<OperationBuild>(TargetRecipe{spec});
   } catch (const Error&) {
     return nullptr;
   }
@@ -47,7 +47,7 @@ std::unique_ptr<TargetRunner> model_of(const TargetRunner& runner) {
 
 void enter(Candidate& candidate, const std::vector<Job>& jobs, const Request& request) {
   auto& [runner, takes, model] = candidate.entrant;
-  runner = std::make_unique<TargetRunner>(candidate.recipe.spec, candidate.recipe.open());
+  runner = std::make_unique<OperationBuild>(candidate.recipe);
   model = model_of(*runner);
   const Job* refused = nullptr;
   for (const Job& job : jobs) {
@@ -80,7 +80,7 @@ void build(std::vector<Candidate>& candidates, unsigned threads, Progress& progr
   std::vector<std::pair<Candidate*, std::string>> modules;
   for (auto& candidate : candidates) {
     if (candidate.obstacle.empty()) {
-      for (const auto& name : candidate.entrant.runner->module_names()) {
+      for (const auto& name : candidate.entrant.runner->groups()) {
         modules.emplace_back(&candidate, name);
       }
     }
@@ -140,10 +140,10 @@ std::vector<std::optional<std::size_t>> partners(const std::vector<Entrant>& ent
     return !description.capability.empty() || !description.driver.empty();
   };
   for (std::size_t second = 0; second < entrants.size(); ++second) {
-    const auto& own = entrants[second].runner->spec();
+    const auto& own = entrants[second].runner->recipe().spec;
     int best = 0;
     for (std::size_t first = 0; first < entrants.size(); ++first) {
-      const auto& other = entrants[first].runner->spec();
+      const auto& other = entrants[first].runner->recipe().spec;
       const bool comes_first = is_gpu(first) == is_gpu(second) ? first < second : is_gpu(second);
       if (!comes_first || platform_in(other.text) == platform_in(own.text) ||
           other.platform == "reference" || own.platform == "reference") {

@@ -4,16 +4,16 @@
 #include <vector>
 
 #include "src/commands/check/plan.h"
-#include "src/targets/target_runner.h"
+#include "src/targets/operation_build.h"
 #include "support/progress.h"
 
 namespace ulpscope::check {
 
 /// A target that is built and verified, and the jobs that it takes.
 struct Entrant {
-  std::unique_ptr<TargetRunner> runner;
-  std::vector<bool> takes;                // One for each job.
-  std::unique_ptr<TargetRunner> model{};  // Of a real GPU, to hold it against.
+  std::unique_ptr<OperationBuild> runner;
+  std::vector<bool> takes;                  // One for each job.
+  std::unique_ptr<OperationBuild> model{};  // Of a real GPU, to hold it against.
 };
 
 struct Lineup {

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "src/targets/names.h"
+#include "src/targets/operation_build.h"
 #include "src/targets/platforms.h"
-#include "src/targets/target_runner.h"
 #include "support/add_once.h"
 #include "support/error.h"
 #include "support/text.h"

@@ -52,7 +52,7 @@ void summarise(const Trial& trial, const std::vector<Job>& jobs,
                const std::vector<Entrant>& entrants, Record& record) {
   const auto partner_of = partners(entrants);
   for (std::size_t entrant = 0; entrant < entrants.size(); ++entrant) {
-    const TargetRunner& runner = *entrants[entrant].runner;
+    const OperationBuild& runner = *entrants[entrant].runner;
     for (std::size_t job = 0; job < jobs.size(); ++job) {
       const auto& [exhaustive, planned_cases, by_entrant] = trial.jobs[job];
       const Outcome* outcome = by_entrant[entrant].get();
@@ -60,7 +60,7 @@ void summarise(const Trial& trial, const std::vector<Job>& jobs,
         continue;
       }
       auto result = result_of(jobs[job].subject, outcome->tally, runner.documentation());
-      result.target = runner.spec().text;
+      result.target = runner.name();
       result.origin = name_of(runner.description().origin);
       result.exhaustive = exhaustive && result.cases == planned_cases;
       result.inputs_digest = digest_text(outcome->inputs_digest);
@@ -70,7 +70,7 @@ void summarise(const Trial& trial, const std::vector<Job>& jobs,
       }
       if (const auto& model = entrants[entrant].model) {
         const auto& [cases, differing, best] = outcome->against_model;
-        result.model_match = {model->spec().platform, cases, differing,
+        result.model_match = {model->recipe().spec.platform, cases, differing,
                               best.example()
                                   ? std::optional(witness_of(jobs[job].subject, *best.example()))
                                   : std::nullopt};
@@ -79,7 +79,7 @@ void summarise(const Trial& trial, const std::vector<Job>& jobs,
         result.file = file_match(jobs[job], outcome->against_file);
       }
       if (const auto partner = partner_of[entrant]; partner && outcome->against_partner.cases > 0) {
-        record.agreement.push_back(agreement_of(result, entrants[*partner].runner->spec().text,
+        record.agreement.push_back(agreement_of(result, entrants[*partner].runner->name(),
                                                 jobs[job].subject, outcome->against_partner));
       }
       record.results.push_back(std::move(result));

@@ -67,7 +67,7 @@ class Runner {
       if (!entrants_[entrant].takes[job] || has_failed(job, entrant)) {
         continue;
       }
-      TargetRunner& runner = *entrants_[entrant].runner;
+      OperationBuild& runner = *entrants_[entrant].runner;
       Outcome& outcome = outcomes[entrant];
       try {
         auto output =

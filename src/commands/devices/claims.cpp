@@ -6,7 +6,7 @@
 #include "reference/measures.h"
 #include "src/commands/common/from_tally.h"
 #include "src/judge/hypotheses.h"
-#include "src/targets/target_runner.h"
+#include "src/targets/operation_build.h"
 #include "support/error.h"
 #include "vectors/generator.h"
 
@@ -77,15 +77,16 @@ std::optional<Witness> first_miss(Module& module, const Subject& subject, Values
   return std::nullopt;
 }
 
-/// With no canary, which would refuse the very device that breaks a claim. Null if it does not
-/// build.
-std::unique_ptr<Module> build(const Target& target, const std::vector<Probe>& probes) {
-  std::vector<Kernel> kernels;
+/// Null if it does not build.
+Module* module_for(TargetBuild& build, const Format& format, const std::vector<Probe>& probes) {
+  const std::string group(format.name);
   for (const Probe& probe : probes) {
-    std::ranges::transform(probe.subjects, std::back_inserter(kernels), kernel_for);
+    for (const Subject& subject : probe.subjects) {
+      build.add_kernel(kernel_for(subject), group);
+    }
   }
   try {
-    return target.compile(kernels);
+    return &build.module(group);
   } catch (const Error&) {
     return nullptr;
   }
@@ -95,12 +96,14 @@ std::unique_ptr<Module> build(const Target& target, const std::vector<Probe>& pr
 
 std::vector<Claim> test_claims(const std::string& platform) {
   const auto& info = opencl::device(device_number(platform, "opencl").value_or(0));
-  const auto target = open_target(parse_target(platform + ":strict"));
+  // A canary would refuse the very device that breaks a claim.
+  TargetBuild build(recipe_for(platform + ":strict", {}), Canary::in_none);
+  build.target();  // A device that does not open has broken no claim.
   std::vector<Claim> claims;
   for (const auto& [format, config] :
        {std::pair{&f16, info.f16_config}, {&f32, info.f32_config}, {&f64, info.f64_config}}) {
     const auto probes = probes_for(*format);
-    const auto module = config != 0 ? build(*target, probes) : nullptr;
+    Module* const module = config != 0 ? module_for(build, *format, probes) : nullptr;
     if (!module) {
       claims.push_back({std::string(format->name), probes[0].claim, config != 0,
                         config != 0 ? std::optional(false) : std::nullopt});

@@ -5,7 +5,7 @@
 #include "reference/evaluate.h"
 #include "reference/measures.h"
 #include "src/commands/devices/meter.h"
-#include "src/targets/target_runner.h"
+#include "src/targets/operation_build.h"
 
 namespace ulpscope::devices {
 namespace {
@@ -85,18 +85,18 @@ Measurement on_device(const Meter& meter, Measurement blank, DeviceProgram& prog
 
 std::vector<Measurement> measure_mode(const Meter& meter, const std::string& mode) {
   const Device& device = meter.rig.device();
-  const auto spec = parse_target(device.target + ":" + mode);
-  const auto target = open_target(spec);
+  TargetBuild build(recipe_for(device.target + ":" + mode, {}));
   std::vector<Subject> subjects;
-  std::vector<Kernel> kernels;
   for (const char* name : {"rcp", "sqrt", "exp", "log", "sin"}) {
-    kernels.push_back(kernel_for(subjects.emplace_back(Subject{find_operation(name), &f32})));
+    build.add_kernel(kernel_for(subjects.emplace_back(Subject{find_operation(name), &f32})));
   }
-  const auto module = device.kind == "cpu" ? compile_and_verify(*target, kernels).module : nullptr;
+  Module* const module = device.kind == "cpu" ? &build.module() : nullptr;
+  const auto& flags = build.description().flags;
   const auto program =
       module ? nullptr
-             : meter.rig.build("", device.kind == "cuda" ? spec.flags_for(Toolchain::nvrtc)
-                                                         : target->description().flags);
+             : meter.rig.build("", device.kind == "cuda"
+                                       ? build.recipe().spec.flags_for(Toolchain::nvrtc)
+                                       : flags);
   std::vector<Measurement> measurements;
   for (const Subject& subject : subjects) {
     const Measurement blank{subject.operation->name, "f32", mode, "results"};

@@ -136,7 +136,7 @@ std::vector<Fusion> Calculation::fusions() const {
                                               : std::vector<Fusion>{};
 }
 
-std::vector<Expected> Calculation::evaluate(const Liberties& liberties) const {
+std::vector<Expected> Calculation::evaluate(const Hypothesis& hypothesis) const {
   std::vector<Expected> results(leaves_.size());
   std::vector<Real> in_register(leaves_.size());  // Wider than its format, under excess precision.
   for (std::size_t index = 0; index < results.size(); ++index) {
@@ -148,7 +148,7 @@ std::vector<Expected> Calculation::evaluate(const Liberties& liberties) const {
       continue;
     }
     const Format& format = *subject_of(index).format;
-    auto departures = liberties.departures;
+    auto departures = hypothesis.departures;
     const bool is_wide = departures.intermediate != nullptr &&
                          departures.intermediate->precision > format.precision &&
                          call.operation->family <= Family::sign;
@@ -160,7 +160,7 @@ std::vector<Expected> Calculation::evaluate(const Liberties& liberties) const {
     };
     std::vector<Real> operands;
     std::ranges::transform(call.operands, std::back_inserter(operands), load);
-    if (const auto side = fused_side(index, liberties.fusion)) {
+    if (const auto side = fused_side(index, hypothesis.fusion)) {
       const auto [product, negated] = *product_in(call.operands[*side]);
       const bool subtracts = call.operation->name == "sub";
       const Real factor = load(node(product).operands[0]);

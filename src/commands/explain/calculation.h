@@ -2,18 +2,11 @@
 
 #include "reference/evaluate.h"
 #include "src/commands/explain/explain_record.h"
+#include "src/judge/replays.h"
 #include "src/program/expression/expression.h"
 #include "src/program/expression/typed_value.h"
 
 namespace ulpscope::explain {
-
-/// Which product a sum takes in, where it has two.
-enum class Fusion : std::uint8_t { none, left, right };
-
-struct Liberties {
-  Fusion fusion = Fusion::none;
-  Departures departures{};
-};
 
 /// An expression in which every node has a format, and every variable and number its bits.
 class Calculation {
@@ -38,7 +31,7 @@ class Calculation {
   std::vector<StoredValue> stored_values() const;
 
   /// Each node's value. By default that is rounding after every operation, as written.
-  std::vector<Expected> evaluate(const Liberties& liberties = {}) const;
+  std::vector<Expected> evaluate(const Hypothesis& hypothesis = {}) const;
 
   /// The fusions that give the expression different forms.
   std::vector<Fusion> fusions() const;

@@ -32,7 +32,8 @@ template <class Work>
 void on_each_target(ExplainRecord& record, const Work& work) {
   for (const auto& recipe : chosen_recipes(record.request.targets, record.request.config, {})) {
     try {
-      work(recipe.spec, std::shared_ptr<const Target>(recipe.open()));
+      OperationBuild build(recipe);
+      work(build);
     } catch (const Error& error) {
       record.skipped.push_back({recipe.spec.text, error.what()});
     }
@@ -65,11 +66,10 @@ void explain_value(ExplainRecord& record, const std::optional<TypedValue>& value
     throw Error(
         "a value gives a target nothing to run; try 'to_f16(x)' x=VALUE, or an integer --format");
   }
-  on_each_target(record, [&](const TargetSpec& spec, const std::shared_ptr<const Target>& target) {
-    TargetRunner runner(spec, target);
+  on_each_target(record, [&](OperationBuild& build) {
     auto converted = record.formats;
-    convert_edges(converted, runner);
-    add_target(record.environment, runner);
+    convert_edges(converted, build);
+    add_target(record.environment, build);
     record.formats = converted;
   });
 }
@@ -148,9 +148,8 @@ void explain_calculation(ExplainRecord& record, const Calculation& calculation, 
     record.exact_value = digits_of(*exact, format);
   }
   record.fused = fused_outcomes(calculation);
-  on_each_target(record, [&](const TargetSpec& spec, const std::shared_ptr<const Target>& target) {
-    record.results.push_back(
-        walk_on_target(calculation, stand_in, spec, target, record.environment));
+  on_each_target(record, [&](OperationBuild& build) {
+    record.results.push_back(walk_on_target(calculation, stand_in, build, record.environment));
   });
   for (auto* outcomes : {&record.fused, &record.results}) {
     for (Evaluation& outcome : *outcomes) {

@@ -64,24 +64,24 @@ FormatFacts describe_format(const Format& format, const std::optional<Real>& als
   return facts;
 }
 
-void convert_edges(std::vector<FormatFacts>& formats, TargetRunner& runner) {
+void convert_edges(std::vector<FormatFacts>& formats, OperationBuild& build) {
   std::vector<std::pair<FormatFacts*, Subject>> conversions;
   for (auto& facts : formats) {
     const Subject subject{find_operation("to_" + facts.format), &f64};
     if (facts.edges.empty()) {
       continue;
     }
-    if (subject.operation == nullptr || !runner.supports(subject)) {
+    if (subject.operation == nullptr || !build.supports(subject)) {
       throw Error("it has no conversion from f64 to {}", facts.format);
     }
-    runner.add(subject);
+    build.add(subject);
     conversions.emplace_back(&facts, subject);
   }
   for (const auto& [facts, subject] : conversions) {
     for (Edge& edge : facts->edges) {
       const auto cases = repeated_case(f64, std::array{*from_hex(edge.input)});
       edge.results.push_back(
-          to_hex(subject.result_format(), runner.run(subject, cases, false).results[0]));
+          to_hex(subject.result_format(), build.run(subject, cases, false).results[0]));
     }
   }
 }

@@ -2,7 +2,7 @@
 
 #include "reference/real.h"
 #include "src/commands/explain/explain_record.h"
-#include "src/targets/target_runner.h"
+#include "src/targets/operation_build.h"
 
 namespace ulpscope::explain {
 
@@ -10,6 +10,6 @@ namespace ulpscope::explain {
 FormatFacts describe_format(const Format& format, const std::optional<Real>& also);
 
 /// Adds a target's results to the edges of each integer format. Throws if it has none of them.
-void convert_edges(std::vector<FormatFacts>& formats, TargetRunner& runner);
+void convert_edges(std::vector<FormatFacts>& formats, OperationBuild& build);
 
 }  // namespace ulpscope::explain

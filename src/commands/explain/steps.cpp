@@ -80,7 +80,7 @@ std::vector<Evaluation> fused_outcomes(const Calculation& calculation) {
   const auto as_written = calculation.evaluate();
   std::vector<Evaluation> outcomes;
   for (const Fusion fusion : fusions) {
-    const auto values = calculation.evaluate({fusion});
+    const auto values = calculation.evaluate({.fusion = fusion});
     Evaluation outcome{fusions.size() == 1      ? "fused"
                        : fusion == Fusion::left ? "fused left"
                                                 : "fused right",

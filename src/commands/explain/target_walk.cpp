@@ -4,8 +4,8 @@
 
 #include "reference/measures.h"
 #include "src/commands/explain/parts.h"
+#include "src/judge/hypotheses.h"
 #include "src/judge/judge.h"
-#include "src/judge/possibility.h"
 #include "src/targets/environment.h"
 
 namespace ulpscope::explain {
@@ -20,18 +20,16 @@ struct Verdict {
 
 class Walk {
  public:
-  Walk(const Calculation& calculation, const StandIn& stand_in, const TargetSpec& spec,
-       const std::shared_ptr<const Target>& target)
+  Walk(const Calculation& calculation, const StandIn& stand_in, OperationBuild& build)
       : calculation_(calculation),
-        target_(target),
-        parts_(parts_for(calculation, stand_in, *target)),
+        parts_(parts_for(calculation, stand_in, *build.target())),
         as_written_(calculation.evaluate()),
         pattern_{find_operation("two_sum"), &calculation.format(), calculation.rounding()},
-        runner_(spec, target) {
+        build_(build) {
     // Under one subject, all the kernels are built as one module.
     for (const auto& part : parts_) {
       if (part) {
-        runner_.add(pattern_, part->kernel);
+        build_.add(pattern_, part->kernel);
       }
     }
     for (const auto& value : as_written_) {
@@ -40,7 +38,7 @@ class Walk {
   }
 
   Evaluation run(Environment& environment) {
-    Evaluation outcome{runner_.spec().text, std::string(name_of(runner_.description().origin)), ""};
+    Evaluation outcome{build_.name(), std::string(name_of(build_.description().origin)), ""};
     std::optional<std::size_t> divergence;
     Flags flags = 0;
     for (const auto index : calculation_.steps()) {
@@ -61,7 +59,7 @@ class Walk {
       }
     }
     outcome.got = outcome.steps.back();
-    if (runner_.description().has_exception_flags) {
+    if (build_.description().has_exception_flags) {
       outcome.flags = describe_flags(flags);
     }
     if (outcome.uncertain) {
@@ -70,11 +68,11 @@ class Walk {
     } else {
       report(divergence ? verdict_on(*divergence) : verdict_on_whole(), outcome);
     }
-    if (parts_.back()->is_chained && runner_.description().origin != Origin::exact) {
+    if (parts_.back()->is_chained && build_.description().origin != Origin::exact) {
       outcome.notes.emplace_back(
           "it ran one operation at a time, so nothing could be fused or regrouped");
     }
-    add_target(environment, runner_);
+    add_target(environment, build_);
     return outcome;
   }
 
@@ -91,9 +89,8 @@ class Walk {
     return repeated_case(*part.kernel.operand, operands);
   }
 
-  KernelOutput run_part(const StepKernel& part, const std::vector<std::string>& more_flags) {
-    return runner_.module(runner_.module_names().front(), more_flags)
-        .module->run(part.kernel, cases_for(part), true);
+  KernelOutput run_part(const StepKernel& part, const FlagChange& change) {
+    return build_.module_of(pattern_, change).run(part.kernel, cases_for(part), true);
   }
 
   static void report(const Verdict& verdict, Evaluation& outcome) {
@@ -108,14 +105,14 @@ class Walk {
 
   /// check's own verdict on one of its kernels, provided that it gives `got`.
   std::optional<Verdict> judged(const StepKernel& part, Bits got) const {
-    TargetRunner runner(runner_.spec(), target_);
-    runner.add(*part.subject, part.kernel);
+    OperationBuild alone(build_.recipe(), build_.target());
+    alone.add(*part.subject, part.kernel);
     const Batch batch(*part.subject, 0, cases_for(part));
-    const auto output = runner.run(batch.subject, batch.cases, !part.kernel.user);
+    const auto output = alone.run(batch.subject, batch.cases, !part.kernel.user);
     if (output.results[0] != got) {
       return std::nullopt;
     }
-    const auto tally = judge(batch, output, runner.for_judging(batch));
+    const auto tally = judge(batch, output, alone.for_judging(batch));
     Verdict verdict;
     for (const auto& facts : all_causes()) {
       const auto& seen = tally.by_cause[static_cast<std::size_t>(facts.cause)];
@@ -143,69 +140,62 @@ class Walk {
     }
     auto causes = by_replay(index);
     causes = causes.empty() ? by_experiment(index) : causes;
-    return {causes, (causes - runner_.documentation().allowed_for(pattern_)).empty()};
+    return {causes, (causes - build_.documentation().allowed_for(pattern_)).empty()};
   }
 
   /// Tries only what the canary saw, or could not see: several causes often give the same bits.
   Causes by_replay(std::size_t index) {
-    const Traits seen = runner_.traits_for(pattern_);
-    std::vector<std::pair<Causes, Liberties>> trials{{}};
-    const auto combine = [&](bool is_plausible, Cause cause, const auto& change) {
-      for (auto [causes, liberties] : is_plausible ? trials : decltype(trials){}) {
-        change(liberties);
-        trials.emplace_back(causes | Causes{cause}, liberties);
-      }
-    };
+    const Traits seen = build_.traits_for(pattern_);
+    const Causes plausible = causes_of(seen);
+    std::vector<Hypothesis> all(1);
+    Variations fusions;
     for (const Fusion fusion : calculation_.fusions()) {
-      combine(seen.contains(Trait::contraction), contraction,
-              [&](Liberties& one) { one.fusion = fusion; });
+      fusions.push_back({[fusion](Hypothesis& changed) { changed.fusion = fusion; }});
     }
-    const bool is_x87 = seen.contains(Trait::excess_precision);
-    combine(
-        is_x87 || (calculation_.format().width == 16 && runner_.description().capability.empty()),
-        excess_precision,
-        [&](Liberties& one) { one.departures.intermediate = is_x87 ? &f80 : &f32; });
-    combine(seen.contains(Trait::flushing), flushed_input,
-            [](Liberties& one) { one.departures.flush_inputs = true; });
-    combine(seen.contains(Trait::flushing), flushed_result,
-            [](Liberties& one) { one.departures.flush_results = ResultFlush::after_rounding; });
-    Causes fewest;
-    for (const auto& [causes, liberties] : trials) {
-      if ((fewest.empty() || causes.size() < fewest.size()) &&
-          same_but_for_payload(calculation_.format_of(index), values_[index],
-                               calculation_.evaluate(liberties)[index].rounded.bits)) {
-        fewest = causes;
-      }
+    if (plausible.contains(contraction)) {
+      add_hypotheses(all, contraction, fusions, true);
     }
-    return fewest;
+    const bool is_x87 = plausible.contains(excess_precision);
+    if (is_x87 || (calculation_.format().width == 16 && build_.description().capability.empty())) {
+      const Variation wider{
+          [&](Hypothesis& changed) { changed.departures.intermediate = is_x87 ? &f80 : &f32; }};
+      add_hypotheses(all, excess_precision, {&wider, 1}, true);
+    }
+    (plausible & Causes{flushed_input, flushed_result}).for_each([&](Cause cause) {
+      const Variation likeliest = facts_of(cause).tests.replay.variations(pattern_, seen).front();
+      add_hypotheses(all, cause, {&likeliest, 1}, true);
+    });
+    std::ranges::stable_sort(all, {}, [](const Hypothesis& one) { return one.causes.size(); });
+    const auto found = std::ranges::find_if(all, [&](const Hypothesis& one) {
+      return same_but_for_payload(calculation_.format_of(index), values_[index],
+                                  calculation_.evaluate(one)[index].rounded.bits);
+    });
+    return found == all.end() ? Causes{} : found->causes;
   }
 
-  /// As in the judge, each switch stays off while the next is tried.
   Causes by_experiment(std::size_t index) {
     ValuesMet met;
     for (std::size_t node = 0; node <= index; ++node) {
       met.add(decode(calculation_.format_of(node), as_written_[node].rounded.bits));
     }
-    std::vector<std::string> off;
-    for (const auto& [cause, flags] :
-         runner_.documentation().switches_for(pattern_, runner_.traits_for(pattern_))) {
-      if (!met.leave_room_for(cause)) {
-        continue;
+    auto switches = switches_for(build_.documentation(), pattern_, build_.traits_for(pattern_));
+    std::erase_if(switches, [&](const FlagSwitch& one) { return !met.leave_room_for(one.cause); });
+    Cause shown = unexplained;
+    turn_off_in_turn(switches, [&](const FlagSwitch& one, const FlagChange& all_off) {
+      if (!is_as_written(index, run_part(*parts_[index], all_off).results[0])) {
+        return AfterControl::keep_off;
       }
-      off.insert(off.end(), flags.begin(), flags.end());
-      if (is_as_written(index, run_part(*parts_[index], off).results[0])) {
-        return {cause};
-      }
-    }
-    return {unexplained};
+      shown = one.cause;
+      return AfterControl::stop;
+    });
+    return {shown};
   }
 
   const Calculation& calculation_;
-  std::shared_ptr<const Target> target_;
   std::vector<std::optional<StepKernel>> parts_;
   std::vector<Expected> as_written_;
   Subject pattern_;  // Stands for any source text of several operations.
-  TargetRunner runner_;
+  OperationBuild& build_;
   std::vector<Bits> values_;  // Of each node, on the target.
 };
 
@@ -220,9 +210,8 @@ Cases repeated_case(const Format& format, std::span<const Bits> operands) {
 }
 
 Evaluation walk_on_target(const Calculation& calculation, const StandIn& stand_in,
-                          const TargetSpec& spec, const std::shared_ptr<const Target>& target,
-                          Environment& environment) {
-  return Walk(calculation, stand_in, spec, target).run(environment);
+                          OperationBuild& build, Environment& environment) {
+  return Walk(calculation, stand_in, build).run(environment);
 }
 
 }  // namespace ulpscope::explain

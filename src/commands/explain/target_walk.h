@@ -1,7 +1,7 @@
 #pragma once
 
 #include "src/commands/explain/calculation.h"
-#include "src/targets/target_runner.h"
+#include "src/targets/operation_build.h"
 
 namespace ulpscope::explain {
 
@@ -16,9 +16,8 @@ struct StandIn {
 };
 
 /// Compiles each step's whole subexpression for the target, runs them all, and shows the cause at
-/// the first that is not as written. Throws if the target cannot.
+/// the first that is not as written. `build` has no kernels yet. Throws if the target cannot.
 Evaluation walk_on_target(const Calculation& calculation, const StandIn& stand_in,
-                          const TargetSpec& spec, const std::shared_ptr<const Target>& target,
-                          Environment& environment);
+                          OperationBuild& build, Environment& environment);
 
 }  // namespace ulpscope::explain

@@ -179,7 +179,7 @@ void walk_tensor_cores(ExplainRecord& record, const std::vector<Assignment>& ass
     try {
       const auto machine = machine_for(recipe.spec);
       auto& outcome = record.results.emplace_back(outcome_on(target, machine, form, prefixes));
-      outcome.ulp_error = error_against(format, *from_hex(outcome.got), exact);
+      outcome.ulp_error = ResultError(format, *from_hex(outcome.got), exact).ulps_if_measured();
       add_target(record.environment, target, machine.description);
     } catch (const Error& error) {
       record.skipped.push_back({target, error.what()});

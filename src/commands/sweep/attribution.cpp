@@ -15,8 +15,8 @@ Witness witness_of(const Subject& subject, const Judged& judged) {
 SweepResult blank_result(SweptFunction& swept) {
   const Subject& subject = swept.subject();
   SweepResult result;
-  result.target = swept.runner().spec().text;
-  result.origin = name_of(swept.runner().description().origin);
+  result.target = swept.build().name();
+  result.origin = name_of(swept.build().description().origin);
   if (swept.module().may_be_uncertain(swept.kernel())) {
     result.may_be_uncertain = true;
   }
@@ -32,7 +32,7 @@ SweepResult blank_result(SweptFunction& swept) {
 
 Accuracy accuracy_for(SweptFunction& swept) {
   const Subject& subject = swept.subject();
-  const Documentation& documentation = swept.runner().documentation();
+  const Documentation& documentation = swept.build().documentation();
   const Accuracy ieee_754{{{Measure::ulp_distance, 0}}, "IEEE 754"};
   if (is_compound(subject.operation->family)) {
     return {};
@@ -44,7 +44,7 @@ Accuracy accuracy_for(SweptFunction& swept) {
   if (subject.rounding != Rounding::nearest) {
     return {};
   }
-  const Operation* substitute = swept.runner().substitute_in(subject);
+  const Operation* substitute = swept.build().substitute_in(subject);
   const Operation* ran = substitute != nullptr ? substitute : subject.operation;
   const auto accuracy = documentation.accuracy_of(ran->name, *subject.format);
   const bool is_exact = is_basic(subject.operation->family) &&
@@ -63,10 +63,10 @@ void add_deviation(SweepResult& result, SweptFunction& swept, const Judged& witn
   for (std::size_t index = 0; index < repeats; ++index) {
     output.results.set(index, witness.got);
   }
-  auto target = swept.runner().for_judging(batch);
+  auto target = swept.build().for_judging(batch);
   target.has_exception_flags = true;  // With none supplied, that leaves flags out of it.
   auto found =
-      result_of(subject, judge(batch, output, target), swept.runner().documentation()).deviations;
+      result_of(subject, judge(batch, output, target), swept.build().documentation()).deviations;
   if (found.empty()) {
     return;
   }

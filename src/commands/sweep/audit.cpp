@@ -27,8 +27,8 @@ std::uint64_t audit(const Scanner& scanner, std::span<const filter::BlockSummary
           fmt::format("audit failed: on {} the filter took {}({}) to be {:a} within {:.3g}, but "
                       "MPFR gives {:a}; "
                       "no figure can be trusted. --no-filter has MPFR judge every input",
-                      scanner.swept().runner().spec().text, subject.operation->name,
-                      to_hex(f32, input), summary.sample_value, summary.sample_tolerance, exact));
+                      scanner.swept().build().name(), subject.operation->name, to_hex(f32, input),
+                      summary.sample_value, summary.sample_tolerance, exact));
     }
   }
   return audited;

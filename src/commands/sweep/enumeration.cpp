@@ -57,8 +57,8 @@ class Enumeration {
     progress_.summaries.resize(builds.size());
     auto& agreement = progress_.outcome.agreement;
     for (auto other = agreement.size() + 1; other < builds.size(); ++other) {
-      agreement.push_back({builds.front()->runner().spec().text,
-                           builds[other]->runner().spec().text,
+      agreement.push_back({builds.front()->build().name(),
+                           builds[other]->build().name(),
                            subject_.operation->name,
                            std::string(subject_.format->name),
                            0,

@@ -40,7 +40,7 @@ std::vector<WorkShare> shares_of(const SweepSetup& setup, const std::vector<Task
     std::uint64_t inputs = 0;
     for (const TaskOutcome& task : outcomes) {
       for (const SweepResult& result : task.outcome.results) {
-        inputs += result.target == target.spec.text ? result.cases : 0;
+        inputs += result.target == target.recipe.spec.text ? result.cases : 0;
       }
     }
     for (auto& share : target.shares(inputs)) {

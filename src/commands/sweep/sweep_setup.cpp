@@ -26,8 +26,8 @@ std::vector<SweptFunctions> build_functions(const SweepPlan& plan,
     const SweepTarget& on = targets[index % targets.size()];
     try {
       if (auto kernel = plan.kernel_for(subject);
-          on.target->supports(kernel) && !(plan.user && on.spec.platform == "reference")) {
-        built[index] = std::make_unique<SweptFunction>(subject, on.spec, on.target,
+          on.target->supports(kernel) && !(plan.user && on.recipe.spec.platform == "reference")) {
+        built[index] = std::make_unique<SweptFunction>(subject, on.recipe, on.target,
                                                        std::move(kernel), on.platforms.size());
       } else if (!options.all) {
         obstacles[index] = fmt::format("it has no {} for {}",
@@ -45,7 +45,7 @@ std::vector<SweptFunctions> build_functions(const SweepPlan& plan,
     if (built[index]) {
       by_subject[index / targets.size()].push_back(std::move(built[index]));
     } else if (!obstacles[index].empty()) {
-      skipped.push_back({targets[index % targets.size()].spec.text, obstacles[index]});
+      skipped.push_back({targets[index % targets.size()].recipe.spec.text, obstacles[index]});
     }
   }
   std::erase_if(by_subject, [](const SweptFunctions& builds) { return builds.empty(); });
@@ -56,9 +56,9 @@ void describe_targets(Environment& environment, const std::vector<SweptFunctions
   for (const auto& builds : by_subject) {
     for (const auto& swept : builds) {
       auto& known = environment.compilers;
-      const auto entry = std::ranges::find(known, swept->runner().spec().text, &Compiler::target);
+      const auto entry = std::ranges::find(known, swept->build().name(), &Compiler::target);
       if (entry == known.end()) {
-        add_target(environment, swept->runner());
+        add_target(environment, swept->build());
       } else {
         std::ranges::copy(swept->module().vector_math(), std::back_inserter(entry->vector_math));
       }
@@ -112,7 +112,7 @@ std::vector<RunCondition> code_conditions(const SweepSetup& setup) {
     std::string digests;
     for (const auto& builds : setup.by_subject) {
       for (const auto& swept : builds) {
-        if (swept->runner().spec().text == compiler.target) {
+        if (swept->build().name() == compiler.target) {
           digests += swept->module().code_digest();
         }
       }

@@ -20,8 +20,8 @@ bool are_twins(const Target& one, const Target& other) {
 /// Ranks on one machine divide the twins, or share them if there are too few.
 void take_in_twins(SweepTarget& named, const Part& part) {
   std::vector<std::pair<std::string, std::unique_ptr<Target>>> twins;
-  for (const auto& platform : local_devices(device_family(named.spec.platform))) {
-    auto spec = named.spec;
+  for (const auto& platform : local_devices(device_family(named.recipe.spec.platform))) {
+    auto spec = named.recipe.spec;
     spec.platform = platform;
     auto target = open_target(spec);
     if (are_twins(*named.target, *target)) {
@@ -51,7 +51,7 @@ std::vector<WorkShare> SweepTarget::shares(std::uint64_t inputs) const {
   std::vector<WorkShare> all;
   for (std::size_t index = 0; index < fractions.size(); ++index) {
     all.push_back(
-        {spec.text, platforms[index], target->description().device,
+        {recipe.spec.text, platforms[index], target->description().device,
          static_cast<std::uint64_t>(std::round(fractions[index] * static_cast<double>(inputs))),
          index == 0 ? unlike : std::vector<std::string>{}});
   }
@@ -69,9 +69,9 @@ std::vector<SweepTarget> open_sweep_targets(SweepRequest& request, bool spread, 
       if (by_default && !targets.empty()) {
         break;
       }
-      SweepTarget named{spec, recipe.open(), {spec.platform}};
+      SweepTarget named{recipe, recipe.open(), {spec.platform}};
       if (spread && std::ranges::any_of(targets, [&](const SweepTarget& earlier) {
-            return earlier.spec.platform != spec.platform &&
+            return earlier.recipe.spec.platform != spec.platform &&
                    are_twins(*earlier.target, *named.target);
           })) {
         std::erase(request.targets, spec.text);

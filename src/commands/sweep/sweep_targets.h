@@ -3,11 +3,12 @@
 #include "device/spread_target.h"
 #include "src/commands/sweep/part.h"
 #include "src/commands/sweep/record/sweep_record.h"
+#include "src/targets/recipe.h"
 
 namespace ulpscope::sweep {
 
 struct SweepTarget {
-  TargetSpec spec;
+  TargetRecipe recipe;
   std::shared_ptr<const Target> target;
   std::vector<std::string>
       platforms;  // Those that do its work: its own, or with --spread its twins.

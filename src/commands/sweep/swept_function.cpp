@@ -19,15 +19,12 @@ Cases cases_of(const Subject& subject, std::span<const std::vector<Bits>> operan
   return cases;
 }
 
-SweptFunction::SweptFunction(const Subject& subject, const TargetSpec& spec,
-                             std::shared_ptr<const Target> target, Kernel kernel,
+SweptFunction::SweptFunction(const Subject& subject, const TargetRecipe& recipe,
+                             const std::shared_ptr<const Target>& target, Kernel kernel,
                              std::size_t devices)
-    : subject_(subject),
-      kernel_(std::move(kernel)),
-      runner_(spec, std::move(target)),
-      devices_(devices) {
-  runner_.add(subject_, kernel_);
-  flushes_ = runner_.traits_for(subject_).contains(Trait::flushing);
+    : subject_(subject), kernel_(std::move(kernel)), build_(recipe, target), devices_(devices) {
+  build_.add(subject_, kernel_);
+  flushes_ = build_.traits_for(subject_).contains(Trait::flushing);
   if (flushes_ && subject.operation->arity == 1) {
     const std::vector<std::vector<Bits>> zeros{{0}, {subject.format->sign_mask()}};
     const auto results = run(cases_of(subject_, zeros));

@@ -7,7 +7,7 @@
 #include "device/kernels/sweep_filter.h"
 #include "src/commands/common/findings.h"
 #include "src/commands/sweep/twins.h"
-#include "src/targets/target_runner.h"
+#include "src/targets/operation_build.h"
 
 namespace ulpscope::sweep {
 
@@ -23,13 +23,14 @@ struct Judged {
 class SweptFunction {
  public:
   /// Throws `Error` if it does not build.
-  SweptFunction(const Subject& subject, const TargetSpec& spec,
-                std::shared_ptr<const Target> target, Kernel kernel, std::size_t devices = 1);
+  SweptFunction(const Subject& subject, const TargetRecipe& recipe,
+                const std::shared_ptr<const Target>& target, Kernel kernel,
+                std::size_t devices = 1);
 
   const Subject& subject() const { return subject_; }
   const Kernel& kernel() const { return kernel_; }
-  TargetRunner& runner() { return runner_; }
-  Module& module() { return *runner_.module_of(subject_).module; }
+  OperationBuild& build() { return build_; }
+  Module& module() { return build_.module_of(subject_); }
   bool flushes() const { return flushes_; }
 
   /// Cuts `count` items into a piece for each device behind the target, and has `run(first, size)`
@@ -40,7 +41,7 @@ class SweptFunction {
   /// The result for a zero of that sign, which a unary function also gives for a flushed input.
   Bits result_at_zero(bool negative) const { return result_at_zero_[negative ? 1 : 0]; }
 
-  BitArray run(const Cases& cases) { return runner_.run(subject_, cases, false).results; }
+  BitArray run(const Cases& cases) { return build_.run(subject_, cases, false).results; }
 
   filter::Verdict verdict_on(std::span<const Bits> operands, Bits got,
                              const Expected& expected) const;
@@ -52,7 +53,7 @@ class SweptFunction {
 
   Subject subject_;
   Kernel kernel_;
-  TargetRunner runner_;
+  OperationBuild build_;
   std::size_t devices_;
   bool flushes_ = false;
   std::array<Bits, 2> result_at_zero_{};

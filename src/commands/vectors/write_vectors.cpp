@@ -40,7 +40,7 @@ Subject subject_of(const VectorsOptions& options) {
   return subject;
 }
 
-std::string lines_for(TargetRunner& runner, const Subject& subject, const Cases& cases) {
+std::string lines_for(OperationBuild& runner, const Subject& subject, const Cases& cases) {
   const auto output = runner.run(subject, cases, runner.description().has_exception_flags);
   std::string text;
   for (std::size_t index = 0; index < cases.size(); ++index) {
@@ -57,7 +57,7 @@ VectorsRecord write_vectors(const VectorsOptions& options, Progress& progress) {
   const auto recipe =
       recipe_for(options.target, recipes_in(config_for({options.target}, options.config)));
   const TargetSpec& spec = recipe.spec;
-  TargetRunner runner(spec, recipe.open());
+  OperationBuild runner(recipe);
   if (!runner.supports(subject)) {
     throw Error("{} has no {} for {} with rounding {}", spec.text, subject.operation->name,
                 subject.format->name, name_of(subject.rounding));

@@ -4,7 +4,6 @@
 
 #include "src/commands/audit/causes/replayed_causes.h"
 #include "src/commands/audit/causes/source_difference.h"
-#include "src/judge/possibility.h"
 #include "src/program/replay/trace_reading.h"
 
 namespace ulpscope::audit {
@@ -109,7 +108,7 @@ class Diagnoser {
     if (reason.cause != Cause::reciprocal) {
       return false;
     }
-    reason.flag_switch = switch_for(build, Cause::fast_function);
+    reason.flag_switch = confirming_switch(build, Cause::fast_function);
     return reason.flag_switch && differ(&build, &build.control(reason.flag_switch->off));
   }
 
@@ -244,55 +243,50 @@ class Diagnoser {
 
   /// Those of both builds, the narrow ones first. Many rewrites also need leave to ignore the sign
   /// of zero, so that comes late unless the results differ in just that.
-  std::vector<std::pair<int, FlagSwitch>> switches_in_turn() const {
-    std::vector<std::pair<int, FlagSwitch>> all;
+  std::vector<FlagSwitch> switches_in_turn() const {
+    std::vector<FlagSwitch> all;
     for (const int side : {1, 0}) {
-      for (const FlagSwitch& flag_switch : switches_of(*builds_[side])) {
-        all.emplace_back(side, flag_switch);
+      for (const FlagSwitch& one : switches_of(*builds_[side])) {
+        all.emplace_back(one).side = side;
       }
     }
-    std::ranges::stable_sort(all, {}, [&](const auto& one) {
-      const auto& [side, flag_switch] = one;
-      const bool is_late =
-          flag_switch.cause == Cause::signed_zero && gap_.kind != Gap::Kind::zero_sign;
-      return std::tuple(flag_switch.is_wide, is_shared(side, flag_switch),
-                        flag_switch.is_wide && flag_switch.cause == Cause::fast_function, is_late);
+    std::ranges::stable_sort(all, {}, [&](const FlagSwitch& one) {
+      const bool is_late = one.cause == Cause::signed_zero && gap_.kind != Gap::Kind::zero_sign;
+      return std::tuple(one.is_wide, is_shared(one.side, one),
+                        one.is_wide && one.cause == Cause::fast_function, is_late);
     });
     return all;
   }
 
   bool is_shared(int side, const FlagSwitch& flag_switch) const {
-    return switch_for(*builds_[1 - side], flag_switch.cause).has_value();
+    return confirming_switch(*builds_[1 - side], flag_switch.cause).has_value();
   }
 
-  /// Each switch stays off while the next is tried, and counts if it changes the result. A wide
-  /// switch can then have changed only what the narrow ones left.
+  /// A switch counts if it changes the result, once the earlier ones are off.
   Reasons by_all_switches() {
     Reasons reasons;
     std::optional<Reason> unexplained_change;
     Builds plainer = builds_;
-    std::array<FlagChange, 2> off;
-    for (const auto& [side, flag_switch] : switches_in_turn()) {
-      const FlagChange more = combined(off[side], flag_switch.off);
-      Build* control = &builds_[side]->control(more);
+    const auto run_control = [&](const FlagSwitch& one, const FlagChange& all_off) {
+      Build* control = &builds_[one.side]->control(all_off);
       if (!control->failure().empty()) {
-        continue;
+        return AfterControl::turn_on_again;
       }
-      if (differ(plainer[side], control)) {
-        const Reason reason = switched(side, flag_switch);
+      if (differ(plainer[one.side], control)) {
+        const Reason reason = switched(one.side, one);
         if (reason.cause == Cause::unexplained) {
           unexplained_change = unexplained_change.value_or(reason);
-          continue;
+          return AfterControl::turn_on_again;
         }
         reasons.push_back(reason);
-      } else if (flag_switch.is_wide) {
-        continue;
+      } else if (one.is_wide) {
+        return AfterControl::turn_on_again;
       }
-      off[side] = more;
-      plainer[side] = control;
-      if (agree(plainer)) {
-        return without_shared_causes(reasons);
-      }
+      plainer[one.side] = control;
+      return agree(plainer) ? AfterControl::stop : AfterControl::keep_off;
+    };
+    if (turn_off_in_turn(switches_in_turn(), run_control)) {
+      return without_shared_causes(reasons);
     }
     const auto rest = plainer == builds_ ? Reasons{} : by_replay(plainer);
     reasons.insert(reasons.end(), rest.begin(), rest.end());

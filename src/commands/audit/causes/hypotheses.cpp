@@ -52,8 +52,8 @@ class HypothesisSearch {
         given_(point),
         compared_(compared),
         variant_(variant),
-        allowed_(
-            Documentation(build.description()).allowed_for({find_operation("mul_add"), &f32})) {
+        plausible_(plausible_causes(build.documentation().allowed_for(user_code_subject()),
+                                    build.traits())) {
     add_sample(point, observed);
   }
 
@@ -97,10 +97,6 @@ class HypothesisSearch {
 
   const Words& point() const { return samples_.front().point; }
   bool has_budget(int shares) const { return spent_ < shares * instruction_budget; }
-
-  bool has_flag(std::string_view flag) const {
-    return std::ranges::count(build_.description().flags, flag) != 0;
-  }
 
   void add_sample(WordSpan point, WordSpan observed) {
     Words& kept =
@@ -195,19 +191,19 @@ class HypothesisSearch {
           choices_[step.step.instruction].push_back(rewrite);
         }
       };
-      const bool fuses = build_.traits().contains(Trait::contraction);
+      const bool fuses = plausible_.contains(Cause::contraction);
       const bool first = product_in(values, step, 0).has_value();
       const bool second = product_in(values, step, 1).has_value();
       offer(fuses && (first || second), StepRewrite::fuse_first);
       offer(fuses && first && second, StepRewrite::fuse_second);
-      const bool regroups = allowed_.contains(Cause::reassociation) && chain_in(values, step);
+      const bool regroups = plausible_.contains(Cause::reassociation) && chain_in(values, step);
       offer(regroups, StepRewrite::cancel);
       offer(regroups, StepRewrite::regroup);
       offer(regroups, StepRewrite::regroup_other);
-      offer(step.is("div") && build_.recipe().is_cpu() && allowed_.contains(Cause::reciprocal),
+      offer(step.is("div") && build_.recipe().is_cpu() && plausible_.contains(Cause::reciprocal),
             StepRewrite::reciprocal);
       offer(step.is("div") && values[step.operands[1]].is("sqrt") &&
-                allowed_.contains(Cause::approximation),
+                plausible_.contains(Cause::approximation),
             StepRewrite::inverse_root);
     }
   }
@@ -256,24 +252,24 @@ class HypothesisSearch {
     const auto has_remark = [&](ir::Remark::Kind kind) {
       return std::ranges::count(written.remarks, kind, &ir::Remark::kind) != 0;
     };
-    const bool flushes = build_.traits().contains(Trait::flushing);
+    const bool flushes = plausible_.contains(Cause::flushed_result);
     const bool has_long_double =
         any_step([](const auto&, const auto& one) { return one.format == &f80; });
-    std::vector all{
-        ReplayRules{.flush = flushes ? ResultFlush::after_rounding : ResultFlush::none,
-                    .flushes_only_binary32 = !on_cpu,
-                    .long_double = on_cpu ? nullptr : &f64,
-                    .single_literals = has_flag("-fsingle-precision-constant") ||
-                                       has_flag("-cl-single-precision-constant"),
-                    .narrowed_factors = variant_.narrowed_factors,
-                    .narrowed_sums = variant_.narrowed_sums,
-                    .own =
-                        [&build = build_](const Operation& operation, const Format& format,
-                                          std::span<const Real> operands) {
-                          return build.own_result(operation, format, operands);
-                        },
-                    .fast_calls = !on_cpu && allowed_.contains(Cause::fast_function),
-                    .own_division = !on_cpu && allowed_.contains(Cause::approximation)}};
+    std::vector all{ReplayRules{
+        .flush = flushes ? ResultFlush::after_rounding : ResultFlush::none,
+        .flushes_only_binary32 = !on_cpu,
+        .long_double = on_cpu ? nullptr : &f64,
+        .single_literals = build_.documentation().has_flag("-fsingle-precision-constant") ||
+                           build_.documentation().has_flag("-cl-single-precision-constant"),
+        .narrowed_factors = variant_.narrowed_factors,
+        .narrowed_sums = variant_.narrowed_sums,
+        .own =
+            [&build = build_](const Operation& operation, const Format& format,
+                              std::span<const Real> operands) {
+              return build.own_result(operation, format, operands);
+            },
+        .fast_calls = !on_cpu && plausible_.contains(Cause::fast_function),
+        .own_division = !on_cpu && plausible_.contains(Cause::approximation)}};
     branch(all, any_step([](const auto& step, const auto& one) {
              return step.is_constant && is_approximated(one.operation->family);
            }),
@@ -284,9 +280,9 @@ class HypothesisSearch {
             any_step([](const auto&, const auto& one) { return one.format != one.operand_format; }),
         [](ReplayRules& one) { one.float_overloads = true; });
     branch(all, on_cpu && has_long_double, [](ReplayRules& one) { one.long_double = &f128; });
-    branch(all, build_.traits().contains(Trait::excess_precision),
+    branch(all, plausible_.contains(Cause::excess_precision),
            [](ReplayRules& one) { one.registers = &f80; });
-    branch(all, build_.traits().contains(Trait::excess_precision),
+    branch(all, plausible_.contains(Cause::excess_precision),
            [](ReplayRules& one) { one.assignments_round = true; });
     branch(all, flushes && function_.domain.is_extreme(point()),
            [](ReplayRules& one) { one.flush = ResultFlush::before_rounding; });
@@ -304,7 +300,7 @@ class HypothesisSearch {
   WordSpan given_;
   OutputRange compared_;
   SourceVariant variant_;
-  Causes allowed_;
+  Causes plausible_;
   std::vector<Sample> samples_;  // The point itself comes first.
   std::map<const ir::Instruction*, std::vector<StepRewrite>> choices_;
   std::vector<const ir::Instruction*> order_;  // Of the choices, as they first run.

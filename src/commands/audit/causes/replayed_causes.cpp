@@ -43,10 +43,9 @@ Causes judged_alone(const Replay& replay, const TracedValue& step) {
     results.set(0, encode(format, value));
     return results;
   };
-  const Documentation documentation(build.description());
-  JudgedTarget target{&documentation, build.traits()};
-  target.rerun_with = [&](const std::vector<std::string>& flags) -> std::optional<BitArray> {
-    Build& control = build.control({flags});
+  JudgedTarget target{&build.documentation(), build.traits()};
+  target.rerun_with = [&](const FlagChange& change) -> std::optional<BitArray> {
+    Build& control = build.control(change);
     const auto own = control.failure().empty()
                          ? control.own_result(*subject.operation, *subject.format, operands)
                          : std::nullopt;
@@ -107,10 +106,8 @@ bool is_shared(const Replay& own, const Replay& other, const Divergence& diverge
 }
 
 std::optional<FlagSwitch> working_switch(Build& build, Cause cause) {
-  auto flag_switch = cause == constant_folding ? FlagSwitch{cause, "-fbuiltin", {{"-fno-builtin"}}}
-                                               : switch_for(build, cause);
-  return flag_switch && build.control(flag_switch->off).failure().empty() ? flag_switch
-                                                                          : std::nullopt;
+  const auto found = confirming_switch(build, cause);
+  return found && build.control(found->off).failure().empty() ? found : std::nullopt;
 }
 
 Reason reason_for(const Replay& replay, const Divergence& divergence, Cause cause) {

@@ -1,7 +1,8 @@
-#include "src/targets/target_runner.h"
+#include "src/targets/operation_build.h"
 
 #include <algorithm>
 
+#include "device/canary.h"
 #include "src/judge/bounds.h"
 #include "support/error.h"
 #include "support/text.h"
@@ -10,8 +11,8 @@
 namespace ulpscope {
 namespace {
 
-/// Few enough modules to share each compiler start, small enough that a control is quick to build.
-std::string module_for(const Subject& subject) {
+/// Few enough groups to share each compiler start, small enough that a control is quick to build.
+std::string group_for(const Subject& subject) {
   const Family family = subject.operation->family;
   if (is_approximated(family)) {
     return "library " + std::string(subject.format->name);
@@ -34,6 +35,13 @@ Traits traits_reaching(const Subject& subject, Traits seen, Toolchain toolchain)
   return on_tensor_cores ? seen - Traits{Trait::contraction} : seen;
 }
 
+Kernel::Needs needs_of(Provider provider) {
+  if (provider == Provider::operators) {
+    return Kernel::Needs::operators;
+  }
+  return provider == Provider::c_library ? Kernel::Needs::c_library : Kernel::Needs::cuda_library;
+}
+
 }  // namespace
 
 bool depends_on_rounding(const Operation& operation, const Format& format) {
@@ -52,66 +60,38 @@ Kernel kernel_for(const Subject& subject) {
           &subject.result_format(),
           operation.arity,
           depends_on_rounding(operation, *subject.format) ? subject.rounding : Rounding::nearest,
-          operation.provider == Provider::operators   ? Kernel::Needs::operators
-          : operation.provider == Provider::c_library ? Kernel::Needs::c_library
-                                                      : Kernel::Needs::cuda_library};
+          needs_of(operation.provider)};
 }
 
-TargetRunner::TargetRunner(TargetSpec spec, std::shared_ptr<const Target> target)
-    : spec_(std::move(spec)), target_(std::move(target)), documentation_(target_->description()) {}
+OperationBuild::OperationBuild(const TargetRecipe& recipe,
+                               const std::shared_ptr<const Target>& opened)
+    : TargetBuild(recipe, Canary::in_all, opened ? Opener([&] { return opened; }) : Opener()) {
+  target();
+}
 
-void TargetRunner::add(const Subject& subject, const Kernel& kernel) {
-  auto& kernels = kernels_[module_for(subject)];
-  kernels.push_back(kernel);
+void OperationBuild::add(const Subject& subject, const Kernel& kernel) {
+  add_kernel(kernel, group_for(subject));
   user_functions_[subject.operation] = kernel.user;
   const Subject substitute{fast_substitute(subject), subject.format, subject.rounding};
   if (substitute.operation != nullptr && supports(substitute)) {
-    kernels.push_back(kernel_for(substitute));
+    add_kernel(kernel_for(substitute), group_for(subject));
   }
 }
 
-std::vector<std::string> TargetRunner::module_names() const {
-  std::vector<std::string> names;
-  for (const auto& [name, kernels] : kernels_) {
-    names.push_back(name);
-  }
-  return names;
+Module& OperationBuild::module_of(const Subject& subject, const FlagChange& change) {
+  return control(change).module(group_for(subject));
 }
 
-const VerifiedModule& TargetRunner::module(const std::string& name,
-                                           const std::vector<std::string>& flags) {
-  std::unique_lock lock(mutex_);
-  Build& build = builds_[{name, flags}];
-  lock.unlock();
-
-  const std::lock_guard building(build.mutex);
-  if (!build.verified.module && build.failure.empty()) {
-    try {
-      const auto control = flags.empty() ? nullptr : target_->with_flags(flags);
-      build.verified = compile_and_verify(control ? *control : *target_, kernels_.at(name));
-    } catch (const Error& error) {
-      build.failure = error.what();
-    }
-  }
-  if (!build.failure.empty()) {
-    throw Error("{}", build.failure);
-  }
-  return build.verified;
-}
-
-const VerifiedModule& TargetRunner::module_of(const Subject& subject) {
-  return module(module_for(subject));
-}
-
-Traits TargetRunner::traits_for(const Subject& subject) {
-  const auto seen = traits_reaching(subject, module_of(subject).traits, description().toolchain);
+Traits OperationBuild::traits_for(const Subject& subject) {
+  module_of(subject);  // A module that failed has no traits, which must not be taken for IEEE 754.
+  const auto seen = traits_reaching(subject, traits(group_for(subject)), description().toolchain);
   // The canary's contraction is binary64's, which is fused even where binary32's is truncated.
-  return documentation_.source_for(Cause::truncated_product, subject).empty()
+  return documentation().source_for(Cause::truncated_product, subject).empty()
              ? seen
              : seen - Traits{Trait::contraction};
 }
 
-Kernel TargetRunner::kernel_of(const Subject& subject) const {
+Kernel OperationBuild::kernel_of(const Subject& subject) const {
   auto kernel = kernel_for(subject);
   if (const auto found = user_functions_.find(subject.operation); found != user_functions_.end()) {
     kernel.user = found->second;
@@ -119,18 +99,18 @@ Kernel TargetRunner::kernel_of(const Subject& subject) const {
   return kernel;
 }
 
-KernelOutput TargetRunner::run(const Subject& subject, const Cases& cases, bool with_flags) {
-  return module_of(subject).module->run(kernel_of(subject), cases, with_flags);
+KernelOutput OperationBuild::run(const Subject& subject, const Cases& cases, bool with_flags) {
+  return module_of(subject).run(kernel_of(subject), cases, with_flags);
 }
 
-const Operation* TargetRunner::substitute_in(const Subject& subject) {
+const Operation* OperationBuild::substitute_in(const Subject& subject) {
   const Subject substitute{fast_substitute(subject), subject.format, subject.rounding};
   if (substitute.operation == nullptr || !supports(substitute) ||
-      documentation_.source_for(Cause::fast_function, subject).empty()) {
+      documentation().source_for(Cause::fast_function, subject).empty()) {
     return nullptr;
   }
   const std::pair key(subject.operation, subject.rounding);
-  std::unique_lock lock(mutex_);
+  std::unique_lock lock(substitutes_mutex_);
   if (!is_substituted_.contains(key)) {
     lock.unlock();
     const Generator generator(*subject.operation, *subject.format, 1, 1);
@@ -143,22 +123,22 @@ const Operation* TargetRunner::substitute_in(const Subject& subject) {
   return is_substituted_[key] ? substitute.operation : nullptr;
 }
 
-JudgedTarget TargetRunner::for_judging(const Batch& batch) {
-  const auto name = module_for(batch.subject);
-  const auto rerun_with =
-      [this, name, &batch](const std::vector<std::string>& flags) -> std::optional<BitArray> {
+JudgedTarget OperationBuild::for_judging(const Batch& batch) {
+  const auto rerun_with = [this, &batch](const FlagChange& change) -> std::optional<BitArray> {
     try {
-      return module(name, flags).module->run(kernel_of(batch.subject), batch.cases, false).results;
+      return module_of(batch.subject, change)
+          .run(kernel_of(batch.subject), batch.cases, false)
+          .results;
     } catch (const Error&) {
       return std::nullopt;
     }
   };
-  Module& built = *module_of(batch.subject).module;
+  Module& built = module_of(batch.subject);
   const TargetDescription& target = description();
   const bool checks_flags =
       target.has_exception_flags && batch.subject.operation->checked_flags != 0;
   const bool is_gpu = target.toolchain == Toolchain::nvrtc && target.origin == Origin::measured;
-  return {&documentation_,
+  return {&documentation(),
           traits_for(batch.subject),
           target.has_exception_flags,
           rerun_with,
