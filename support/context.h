@@ -26,6 +26,9 @@ struct Context {
   std::filesystem::path cache = usual_cache();
   /// The ulpscope program, which also serves as the worker process of a GPU or an OpenCL device.
   std::filesystem::path worker{};
+  /// Mapping large files is quicker than reading them, but a file that shrinks meanwhile raises
+  /// SIGBUS. So this is for a caller that handles that signal.
+  bool may_map_files = false;
   InputFiles inputs{};
 };
 

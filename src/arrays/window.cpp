@@ -3,29 +3,17 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include <csignal>
-#include <mutex>
+#include "support/context.h"
 
 namespace ulpscope {
-namespace {
-
-/// A mapped page that its file no longer has cannot be reported by an exception.
-void end_on_truncation(int /*signal*/) {
-  constexpr std::string_view message = "ulpscope: an input was truncated while it was being read\n";
-  [[maybe_unused]] const auto written = ::write(STDERR_FILENO, message.data(), message.size());
-  ::_exit(2);
-}
-
-}  // namespace
 
 Window::Window(const Reader& reader, const Format& format, std::uint64_t first, std::size_t count)
     : reader_(reader), value_bytes_(format.storage_bytes()), first_(first) {
   const auto* plain = reader.target<PlainReader>();
-  if (plain == nullptr || plain->region.offset % value_bytes_ != 0) {
+  if (!current_context().may_map_files || plain == nullptr ||
+      plain->region.offset % value_bytes_ != 0) {
     return;
   }
-  static std::once_flag handled;
-  std::call_once(handled, [] { std::signal(SIGBUS, end_on_truncation); });
   const auto start = plain->region.offset + first * value_bytes_;
   lead_ = start % static_cast<std::size_t>(::sysconf(_SC_PAGESIZE));
   const auto length = lead_ + count * value_bytes_;

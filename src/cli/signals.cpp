@@ -32,6 +32,13 @@ extern "C" void on_stopping_signal(int signal) {
   sem_post(&signals_seen);
 }
 
+/// A mapped page that its file no longer has cannot be reported by an exception.
+extern "C" void end_on_truncation(int /*signal*/) {
+  constexpr std::string_view message = "ulpscope: an input was truncated while it was being read\n";
+  [[maybe_unused]] const auto written = ::write(STDERR_FILENO, message.data(), message.size());
+  ::_exit(2);
+}
+
 /// Ends the program if it does not stop by itself.
 void enforce_stop() {
   constexpr auto slice = 50ms;
@@ -78,6 +85,8 @@ void catch_interrupts(Context& context) {
     action.sa_handler = on_stopping_signal;
     sigaction(signal, &action, nullptr);
   }
+  std::signal(SIGBUS, end_on_truncation);
+  context.may_map_files = true;
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
   std::signal(SIGCHLD, SIG_DFL);  // If our parent ignored it, every child would seem to succeed.

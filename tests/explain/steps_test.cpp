@@ -2,8 +2,10 @@
 
 #include <bit>
 #include <cmath>
+#include <deque>
 
 #include "reference/format.h"
+#include "reference/precise.h"
 #include "src/commands/explain/explain.h"
 #include "src/commands/explain/real_arithmetic.h"
 #include "src/program/replay/exact.h"
@@ -164,10 +166,48 @@ TEST(ExplainTargets, AGpuFusesAndFlushes) {
   EXPECT_EQ(on_target("x*x*y", "x=1e-20,y=1e20 -t cuda:ftz")["got"], "0x00000000");
 }
 
-TEST(ExplainExactValue, IsTheOneThatAuditFindsByAnotherMethod) {
+/// With so many bits that no bound is needed.
+Bits by_brute_force(const Expression& expression, const std::vector<Real>& variables) {
+  std::deque<BigFloat> known;
+  for (const Node& node : expression.nodes) {
+    std::vector<mpfr_srcptr> operands;
+    for (const auto operand : node.operands) {
+      operands.push_back(known[operand]);
+    }
+    auto& value = known.emplace_back(3000);
+    const auto place = std::ranges::find(expression.variables, node.text);
+    if (node.kind == Node::Kind::call) {
+      precise_formula (*node.operation)(value, operands);
+    } else {
+      const SmallFloat given(node.kind == Node::Kind::number
+                                 ? node.value
+                                 : variables[place - expression.variables.begin()],
+                             128);
+      (mpfr_set)(value, given, MPFR_RNDN);
+    }
+  }
+  return encode(f64, leading_bits(known.back()));
+}
+
+TEST(ExactValue, IsNotGivenWhereNoPrecisionDecidesIt) {
+  // x/3*3 is x, but at any precision it only comes close.
+  const std::vector one{decode(f64, 0x3ff0000000000000)};
+  for (const char* text :
+       {"equal(x/3*3, x)", "floor(x/3*3)", "1/(x/3*3 - x)", "atan(pow(x/3*3 - x, -2))"}) {
+    const auto expression = parse_expression(text);
+    EXPECT_FALSE(explain::in_real_arithmetic(
+        {expression, read_assignments({"x=1"}), f64, Rounding::nearest}))
+        << text;
+    EXPECT_TRUE(exact_value(expression, one, f64).stop) << text;
+  }
+}
+
+TEST(ExactValue, IsTheSameInExplainInAuditAndByBruteForce) {
   Random random(1);
-  for (const char* text : {"(x + y)*(x + y) - x*x - 2*x*y", "sqrt(x*x + y) - x",
-                           "exp(y/(x + y)) - 1", "sin(x + y) - sin(x)", "log(x + y)/(x - y)"}) {
+  for (const char* text :
+       {"(x + y)*(x + y) - x*x - 2*x*y", "sqrt(x*x + y) - x", "exp(y/(x + y)) - 1",
+        "sin(x + y) - sin(x)", "log(x + y)/(x - y)", "hypot(x/3, y/7) - x/3",
+        "fma(x/3, y/3, -x*y/9) + x", "atan2(x/3, y/7)"}) {
     for (int turn = 0; turn < 40; ++turn) {
       // Between 2^-30 and 2^30.
       const auto draw = [&] {
@@ -180,11 +220,13 @@ TEST(ExplainExactValue, IsTheOneThatAuditFindsByAnotherMethod) {
       for (const auto& name : expression.variables) {
         variables.push_back(decode(f64, bits[name == "x" ? 0 : 1]));
       }
-      const auto by_intervals = explain::in_real_arithmetic(
+      const auto explained = explain::in_real_arithmetic(
           {expression, read_assignments({values}), f64, Rounding::nearest});
-      ASSERT_TRUE(by_intervals) << text << " " << values;
-      EXPECT_EQ(to_hex(f64, encode(f64, *by_intervals)),
-                to_hex(f64, encode(f64, exact_value(expression, variables, f64).values.at(0))))
+      ASSERT_TRUE(explained) << text << " " << values;
+      const auto expected = to_hex(f64, by_brute_force(expression, variables));
+      EXPECT_EQ(to_hex(f64, encode(f64, *explained)), expected) << text << " " << values;
+      EXPECT_EQ(to_hex(f64, encode(f64, exact_value(expression, variables, f64).values.at(0))),
+                expected)
           << text << " " << values;
     }
   }
