@@ -159,7 +159,7 @@ Strings heavy_headers(const Tree& tree) {
                                            "reference/mpfr_bridge.h",
                                            "reference/precise.h",
                                            "reference/special_functions.h",
-                                           "src/output/json_fields.h",
+                                           "src/output/json_mapping.h",
                                            "src/commands/check/record/record_fields.h",
                                            "src/commands/common/record_fields.h",
                                            "src/commands/common/study_fields.h"};

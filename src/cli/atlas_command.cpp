@@ -13,11 +13,10 @@ ExitStatus run(atlas::AtlasOptions options, const Outputs& outputs) {
                      {options.baseline,
                       config_for({options.request.platform}, options.request.config).value_or("")});
   options.announce = [](const std::string& stage) { fmt::print(stderr, "atlas: {}\n", stage); };
-  Progress& progress = current_context().progress;
-  const auto [record, shortfalls] = run_atlas(options, progress);
-  write_outputs(record, shortfalls, outputs);
+  const auto record = atlas::run(options, current_context());
+  write_outputs(record, outputs);
   tell(text_of(record, outputs.detail), outputs.files());
-  return conclude(shortfalls, has_finding(record));
+  return conclude(record.not_done, has_finding(record));
 }
 
 }  // namespace

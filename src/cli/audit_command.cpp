@@ -12,17 +12,16 @@ ExitStatus run(const audit::AuditOptions& options, const Outputs& outputs) {
   auto files = outputs.files();
   files.push_back(options.reproducer);
   check_destinations(files, files_read_by(options.request));
-  Progress& progress = current_context().progress;
-  const auto outcome = run_audit(options, progress);
-  write_outputs(outcome.record, outcome.shortfalls, outputs);
-  auto text = text_of(outcome.record, outputs.detail);
-  if (!outcome.reproducer.empty() && save_output(options.reproducer, outcome.reproducer)) {
+  const auto record = audit::run(options, current_context());
+  write_outputs(record, outputs);
+  auto text = text_of(record, outputs.detail);
+  if (!record.reproducer.empty() && save_output(options.reproducer, record.reproducer)) {
     text += "The reproducer is in " + options.reproducer + ".\n";
-  } else if (outcome.reproducer.empty() && !options.reproducer.empty()) {
+  } else if (record.reproducer.empty() && !options.reproducer.empty()) {
     text += "There is no witness to write a reproducer for.\n";
   }
   tell(text, files);
-  const auto status = conclude(outcome.shortfalls, has_finding(outcome.record));
+  const auto status = conclude(record.not_done, has_finding(record));
   if (audit::has_stuck_device()) {
     std::fflush(nullptr);
     std::_Exit(status);

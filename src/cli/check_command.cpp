@@ -69,9 +69,8 @@ ExitStatus run(const check::CheckOptions& options, const Outputs& outputs) {
     std::ranges::transform(*study->matrices, std::back_inserter(inputs), check::file_of_matrix);
   }
   check_destinations(outputs.files(), inputs);
-  Progress& progress = current_context().progress;
-  const auto outcome = check::run_check(options, progress);
-  return deliver(outcome, outputs);
+  const auto record = check::run(options, current_context());
+  return deliver(record, outputs);
 }
 
 }  // namespace

@@ -9,25 +9,21 @@ namespace ulpscope {
 namespace {
 
 /// An error in the hardware outweighs work that was left undone.
-ExitStatus report(const devices::DevicesOutcome& outcome, const Outputs& outputs) {
-  const auto& record = outcome.record;
-  write_outputs(record, outcome.shortfalls, outputs);
+ExitStatus report(const devices::DevicesRecord& record, const Outputs& outputs) {
+  write_outputs(record, outputs);
   tell(text_of(record, outputs.detail), outputs.files());
-  const ExitStatus status = conclude(outcome.shortfalls, false);
+  const ExitStatus status = conclude(record.not_done, false);
   return has_finding(record) ? found_something : status;
 }
 
-/// A command that hands a `Given` to `run`. `declare` adds its options.
+/// A command that hands a `Given` to the engine. `declare` adds its options.
 template <class Given, class Declare>
-Command command_of(const char* name, const char* summary,
-                   devices::DevicesOutcome (*run)(const Given&, Progress&),
-                   const Declare& declare) {
+Command command_of(const char* name, const char* summary, const Declare& declare) {
   const auto given = std::make_shared<std::pair<Given, Outputs>>();
   Command command{name, summary};
-  command.run = [given, run] {
+  command.run = [given] {
     check_destinations(given->second.files(), {});
-    Progress& progress = current_context().progress;
-    return report(run(given->first, progress), given->second);
+    return report(devices::run(given->first, current_context()), given->second);
   };
   declare(command.options, given->first);
   add_json_option(command.options, given->second);
@@ -46,21 +42,21 @@ void add_devices(Options& options, std::vector<std::string>& targets,
 }
 
 Command bench_command() {
-  return command_of("bench", "Measure arithmetic, tensor cores and memory beside their peaks",
-                    devices::run_bench, [](Options& options, devices::BenchOptions& bench) {
-                      add_devices(options, bench.targets, "the CPU and every GPU");
-                      options
-                          .list("--only", bench.only,
-                                "arithmetic, tensor, memory, transfer, modes (default: all)")
-                          .offer(among("arithmetic tensor memory transfer modes"));
-                      options.amount("--seconds", bench.seconds,
-                                     "Time for each measurement (default 0.2)");
-                    });
+  return command_of<devices::BenchOptions>(
+      "bench", "Measure arithmetic, tensor cores and memory beside their peaks",
+      [](Options& options, devices::BenchOptions& bench) {
+        add_devices(options, bench.targets, "the CPU and every GPU");
+        options
+            .list("--only", bench.only,
+                  "arithmetic, tensor, memory, transfer, modes (default: all)")
+            .offer(among("arithmetic tensor memory transfer modes"));
+        options.amount("--seconds", bench.seconds, "Time for each measurement (default 0.2)");
+      });
 }
 
 Command burn_command() {
-  auto command = command_of(
-      "burn", "Load the devices, and compare every result with its known bits", devices::run_burn,
+  auto command = command_of<devices::BurnOptions>(
+      "burn", "Load the devices, and compare every result with its known bits",
       [](Options& options, devices::BurnOptions& burn) {
         add_devices(options, burn.targets, "every GPU, or the CPU if there is none");
         options.amount("--seconds", burn.seconds, "How long (default 60)");
@@ -86,7 +82,6 @@ Command burn_command() {
 Command devices_command() {
   auto command = command_of<devices::CardOptions>(
       "devices", "List the CPU, compilers and GPUs, with their peak rates; measure and stress them",
-      [](const devices::CardOptions& card, Progress& /*progress*/) { return list_devices(card); },
       [](Options& options, devices::CardOptions& card) {
         options
             .text("architecture", "sm_NN", card.architecture,

@@ -107,14 +107,12 @@ void add_reading_options(Options& options, diff::DiffOptions& diff) {
 
 ExitStatus run(const diff::DiffOptions& options, const Outputs& outputs) {
   check_destinations(outputs.files(), inputs_of(options));
-  Progress& progress = current_context().progress;
-  const auto outcome = run_diff(options, progress);
-  const auto& record = outcome.record;
-  write_outputs(record, outcome.shortfalls, outputs);
-  if (!record.results.empty() || outcome.shortfalls.size() < record.problems.size()) {
+  const auto record = diff::run(options, current_context());
+  write_outputs(record, outputs);
+  if (!record.results.empty() || record.not_done.size() < record.problems.size()) {
     tell(text_of(record, outputs.detail), outputs.files());
   }
-  return conclude(outcome.shortfalls, has_finding(record));
+  return conclude(record.not_done, has_finding(record));
 }
 
 }  // namespace

@@ -16,11 +16,10 @@ ExitStatus run(const explain::ExplainRequest& request, const Outputs& outputs) {
   }
   check_destinations(outputs.files(), {request.source.value_or(""),
                                        config_for(request.targets, request.config).value_or("")});
-  const auto record = explain::run(request);
-  const auto shortfalls = shortfalls_of(record.skipped);
-  write_outputs(record, shortfalls, outputs);
+  const auto record = explain::run(request, current_context());
+  write_outputs(record, outputs);
   tell(text_of(record, outputs.detail), outputs.files());
-  return conclude(shortfalls, has_finding(record));
+  return conclude(record.not_done, has_finding(record));
 }
 
 }  // namespace

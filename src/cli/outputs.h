@@ -3,7 +3,7 @@
 #include "src/cli/commands.h"
 #include "src/output/document.h"
 #include "src/output/json.h"
-#include "src/output/not_done.h"
+#include "src/output/junit_suite.h"
 #include "support/context.h"
 #include "support/files.h"
 
@@ -56,14 +56,13 @@ void write_document(const Document& document, const Outputs& outputs);
 
 /// Writes the record in every form asked for.
 template <class AnyRecord>
-void write_outputs(const AnyRecord& record, const std::vector<std::string>& shortfalls,
-                   const Outputs& outputs) {
+void write_outputs(const AnyRecord& record, const Outputs& outputs) {
   if (!outputs.json.empty()) {
-    save_record(outputs.json, json_with_not_done(record_as_json(record), shortfalls));
+    save_record(outputs.json, record_as_json(record));
   }
   if constexpr (requires { record_as_junit(record); }) {
     if (!outputs.junit.empty()) {
-      save_output(outputs.junit, junit_with_not_done(record_as_junit(record), shortfalls));
+      save_output(outputs.junit, junit_with_not_done(record_as_junit(record), record.not_done));
     }
   }
   if constexpr (requires { record_as_csv(record); }) {
@@ -72,7 +71,7 @@ void write_outputs(const AnyRecord& record, const std::vector<std::string>& shor
     }
   }
   if (outputs.wants_document()) {
-    write_document(with_shortfalls(document_of(record), shortfalls), outputs);
+    write_document(with_shortfalls(document_of(record), record.not_done), outputs);
   }
 }
 
@@ -86,14 +85,13 @@ std::string text_of(const AnyRecord& record, bool detail) {
   }
 }
 
-template <class Outcome>
-ExitStatus deliver(const Outcome& outcome, const Outputs& outputs) {
-  const auto& record = outcome.record;
-  write_outputs(record, outcome.shortfalls, outputs);
+template <class AnyRecord>
+ExitStatus deliver(const AnyRecord& record, const Outputs& outputs) {
+  write_outputs(record, outputs);
   if (!record.results.empty() || record.request.targets.empty()) {
     tell(text_of(record, outputs.detail), outputs.files());
   }
-  return conclude(outcome.shortfalls, has_finding(record));
+  return conclude(record.not_done, has_finding(record));
 }
 
 }  // namespace ulpscope

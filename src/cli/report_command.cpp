@@ -8,16 +8,14 @@ namespace ulpscope {
 namespace {
 
 struct ReportOptions {
-  std::vector<std::string> files;
-  unsigned threads = 0;
+  report::Request request;
   Outputs outputs;
 };
 
 ExitStatus run(const ReportOptions& options) {
   const Outputs& outputs = options.outputs;
-  check_destinations(outputs.files(), options.files);
-  Progress& progress = current_context().progress;
-  const auto report = report::read_report(options.files, options.threads, progress);
+  check_destinations(outputs.files(), options.request.files);
+  const auto report = report::run(options.request, current_context());
   if (!outputs.csv.empty() && !report::runs_of<devices::DevicesRecord>(report).empty()) {
     throw Error("a record of devices has no CSV");
   }
@@ -25,7 +23,7 @@ ExitStatus run(const ReportOptions& options) {
   if (report.runs.size() == 1) {
     std::visit(
         [&](const auto& record) {
-          write_outputs(record, report.runs.front().shortfalls, outputs);
+          write_outputs(record, outputs);
           tell(text_of(record, outputs.detail), outputs.files());
         },
         report.runs.front().record);
@@ -57,10 +55,10 @@ Command report_command() {
   Command command{"report", "Show saved runs again, or merge those of several machines"};
   command.run = [given] { return run(*given); };
   command.options
-      .values("records", Option::Takes::several, "FILE", given->files,
+      .values("records", Option::Takes::several, "FILE", given->request.files,
               "What --json wrote; the shards of a sweep count as one")
       .required = true;
-  command.options.threads(given->threads);
+  command.options.threads(given->request.threads);
   add_report_options(command.options, given->outputs);
   command.footer =
       R"(The status is 2 if any of the runs could not do all its work, and else 1 if any has a finding.

@@ -22,12 +22,11 @@ ExitStatus run(const sweep::SweepOptions& options, const Outputs& outputs) {
   check_destinations(files,
                      {options.request.source.value_or(""),
                       config_for(options.request.targets, options.request.config).value_or("")});
-  Progress& progress = current_context().progress;
-  const auto outcome = run_sweep(options, progress);
-  if (options.shard && !outcome.record.request.targets.empty()) {
-    tell(text_of(outcome.record, false), outputs.files());
+  const auto record = sweep::run(options, current_context());
+  if (options.shard && !record.request.targets.empty()) {
+    tell(text_of(record, false), outputs.files());
   }
-  return outcome.is_for_another_rank ? nothing_found : deliver(outcome, outputs);
+  return record.is_for_another_rank ? nothing_found : deliver(record, outputs);
 }
 
 }  // namespace

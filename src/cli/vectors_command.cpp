@@ -12,14 +12,12 @@ namespace {
 ExitStatus run(const vectors::VectorsOptions& options, const Outputs& outputs) {
   check_destinations({options.output, outputs.json},
                      {config_for({options.target}, options.config).value_or("")});
-  Progress& progress = current_context().progress;
-  const auto record = write_vectors(options, progress);
-  const std::vector<std::string> shortfalls(record.interrupted ? 1 : 0, "interrupted");
-  write_outputs(record, shortfalls, outputs);
+  const auto record = vectors::run(options, current_context());
+  write_outputs(record, outputs);
   if (stream_named(options.output) != STDOUT_FILENO) {
     tell(text_of(record, false), {outputs.json});
   }
-  return conclude(shortfalls, false);
+  return conclude(record.not_done, false);
 }
 
 }  // namespace

@@ -1,4 +1,9 @@
-#include "src/output/json_fields.h"
+#include "src/output/json.h"
+
+#include <nlohmann/json.hpp>
+
+#include "src/output/json_mapping.h"
+#include "support/error.h"
 #include "support/text.h"
 
 namespace ulpscope {
@@ -29,7 +34,7 @@ void require_limits(const std::string& text) {
   }
 }
 
-std::string on_one_line(const Json& json) {
+std::string one_line_of(const Json& json) {
   return json.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
@@ -37,14 +42,14 @@ std::string on_one_line(const Json& json) {
 std::string spread(const Json& json, int levels, const std::string& indent) {
   if (levels == 0 || !json.is_structured() || json.empty() ||
       (json.is_array() && !json.front().is_structured())) {
-    return on_one_line(json);
+    return one_line_of(json);
   }
   std::vector<std::string> members;
   for (const auto& [key, value] : json.items()) {
     members.push_back(indent + " " +
                       (json.is_array()
-                           ? on_one_line(value)
-                           : on_one_line(key) + ": " + spread(value, levels - 1, indent + " ")));
+                           ? one_line_of(value)
+                           : one_line_of(key) + ": " + spread(value, levels - 1, indent + " ")));
   }
   const std::string_view brackets = json.is_array() ? "[]" : "{}";
   return brackets[0] + ("\n" + join(members, ",\n") + "\n" + indent) + brackets[1];
@@ -61,10 +66,6 @@ std::string command_in(const Json& json) {
   return json["command"];
 }
 
-}  // namespace
-
-std::string json_as_text(const Json& json) { return spread(json, 3, "") + "\n"; }
-
 Json parse_json(const std::string& text) {
   require_limits(text);
   try {
@@ -75,13 +76,29 @@ Json parse_json(const std::string& text) {
   }
 }
 
-std::string command_of(const std::string& text) { return command_in(parse_json(text)); }
+}  // namespace
 
-void require_record_of(std::string_view command, const Json& json) {
-  const auto written_by = command_in(json);
-  if (written_by.substr(0, written_by.find(' ')) != command) {
-    throw Error("not a record of ulpscope {}; write one with --json", command);
+std::string json_text(const std::function<void(const JsonOut&)>& write, bool on_one_line) {
+  Json json;
+  write(JsonOut(json));
+  return on_one_line ? one_line_of(json) : spread(json, 3, "") + "\n";
+}
+
+void read_json_text(const std::string& text, std::string_view name, std::string_view command,
+                    const std::function<void(const JsonIn&)>& read) {
+  const auto json = parse_json(text);
+  if (!command.empty()) {
+    if (const auto written_by = command_in(json);
+        written_by.substr(0, written_by.find(' ')) != command) {
+      throw Error("not a record of ulpscope {}; write one with --json", command);
+    }
   }
+  read(JsonIn(json, name));
+}
+
+RecordHeading heading_of(const std::string& text) {
+  const auto json = parse_json(text);
+  return {command_in(json), json.contains("not_done")};
 }
 
 }  // namespace ulpscope

@@ -4,8 +4,8 @@
 
 namespace ulpscope {
 
-// Every command's record is written and read by these. A record names its `command`, and the one
-// file that lists its keys instantiates them; see json_fields.h.
+// Every command's record is written and read by these. A record names its `command`, and the
+// record_json.cpp beside it instantiates them.
 
 inline constexpr int record_schema = 1;
 
@@ -17,7 +17,12 @@ std::string record_as_json(const AnyRecord& record);
 template <class AnyRecord>
 AnyRecord record_from_json(const std::string& text);
 
-/// The command that wrote a record; empty for other JSON. Throws for a schema of a later version.
-std::string command_of(const std::string& text);
+struct RecordHeading {
+  std::string command;  // Empty for JSON that is no record.
+  bool has_not_done;    // Version 1.0.0 did not write that key.
+};
+
+/// Throws for text that is not JSON, and for the schema of a later version.
+RecordHeading heading_of(const std::string& text);
 
 }  // namespace ulpscope

@@ -38,4 +38,14 @@ std::string JunitSuite::text(std::string_view command) const {
       markup_text(command), tests_, failures_, errors_, skipped_, cases_);
 }
 
+std::string junit_with_not_done(std::string junit, const std::vector<std::string>& not_done) {
+  if (not_done.empty()) {
+    return junit;
+  }
+  JunitSuite suite;
+  suite.add("ulpscope", "everything that was asked for was done", "error", not_done);
+  const auto added = suite.text("status");
+  return junit.substr(0, junit.rfind("</testsuites>")) + added.substr(added.find("<testsuite "));
+}
+
 }  // namespace ulpscope

@@ -27,4 +27,8 @@ class JunitSuite {
   int skipped_ = 0;
 };
 
+/// Adds a suite whose one case is an error, unless all was done. A run that ended with status 2
+/// then cannot pass for a complete one.
+std::string junit_with_not_done(std::string junit, const std::vector<std::string>& not_done);
+
 }  // namespace ulpscope

@@ -1,5 +1,4 @@
 #include "src/commands/audit/record/audit_record.h"
-#include "src/output/not_done.h"
 #include "support/text.h"
 #include "tests/audit/audit_harness.h"
 
@@ -60,9 +59,7 @@ TEST_F(Audit, FindsJudgesExplainsAndFixesAContraction) {
   std::ranges::for_each(replay, [](std::string& word) { std::erase(word, '\''); });
   EXPECT_EQ(run_json("", replay).record.at("witnesses").at(0).at("results"), witness.at("results"));
   EXPECT_LT(replay.back().size(), 40) << "the witness was not shrunk";
-  EXPECT_EQ(
-      json_with_not_done(record_as_json(record_from_json<audit::AuditRecord>(finished.out)), {}),
-      finished.out);
+  EXPECT_EQ(record_as_json(record_from_json<audit::AuditRecord>(finished.out)), finished.out);
 }
 
 TEST_F(Audit, ReportsNothingForCodeThatIsTheSameEverywhere) {

@@ -28,10 +28,10 @@ int main(int argc, char** argv) {
   });
   fmt::print("compiling the file four times: {:.2f} s\n", compiling);
   for (const char* state : {"cold", "warm", "warm"}) {
-    Progress progress;
-    audit::AuditOutcome outcome;
-    const double seconds = seconds_for([&] { outcome = run_audit(options, progress); });
-    const auto& targets = outcome.record.functions.front().targets;
+    Context context;
+    audit::AuditRecord record;
+    const double seconds = seconds_for([&] { record = audit::run(options, context); });
+    const auto& targets = record.functions.front().targets;
     fmt::print("{}: {:.2f} s for {} targets, the last {} with {} inputs\n", state, seconds,
                targets.size(), targets.back().target, targets.back().cases);
   }

@@ -79,14 +79,15 @@ std::pair<double, double> read_and_diff(diff::DiffOptions options, unsigned thre
   options.threads = threads;
   std::pair best{HUGE_VAL, HUGE_VAL};
   for (int turn = 0; turn < turns; ++turn) {
-    Progress progress;
+    Context context;
+    context.may_map_files = true;
     best.first = std::min(best.first, seconds_for([&] { only_read(options.files, threads); }));
-    best.second = std::min(best.second, seconds_for([&] {
-                             if (const auto outcome = run_diff(options, progress);
-                                 !outcome.record.problems.empty()) {
-                               throw std::runtime_error(outcome.record.problems.front().message);
-                             }
-                           }));
+    best.second =
+        std::min(best.second, seconds_for([&] {
+                   if (const auto record = diff::run(options, context); !record.problems.empty()) {
+                     throw std::runtime_error(record.problems.front().message);
+                   }
+                 }));
   }
   return best;
 }

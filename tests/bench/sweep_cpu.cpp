@@ -62,9 +62,9 @@ void run() {
   for (const auto& [name, by_mpfr] : functions) {
     const double evaluation = seconds_for_evaluation(name);
     const double loop = seconds_for_mpfr_loop(by_mpfr);
-    Progress progress;
+    Context context;
     const auto options = sweep_of(name, "host");
-    const double sweep = seconds_for([&] { run_sweep(options, progress); });
+    const double sweep = seconds_for([&] { sweep::run(options, context); });
     fmt::print("{:<8} {:>8.2f} {:>13.2f} {:>6.2f} {:>21.0f} {:>9.0f}\n", name, sweep, evaluation,
                sweep / evaluation, loop, loop / sweep);
     cost *= std::pow(sweep / evaluation, 1.0 / functions.size());

@@ -31,12 +31,12 @@ void run() {
        split("sqrt rsqrt cbrt exp exp2 exp10 expm1 log log2 log10 log1p sin cos tan asin acos atan "
              "sinh cosh tanh asinh acosh atanh sinpi cospi erf erfc tgamma lgamma")) {
     const double baseline = seconds_for_plain_kernel(gpu, name);
-    Progress progress;
-    const auto outcome = run_sweep(sweep_of(name, "cuda"), progress);
-    if (!outcome.shortfalls.empty()) {
-      throw Error("{}", outcome.shortfalls.front());
+    Context context;
+    const auto record = sweep::run(sweep_of(name, "cuda"), context);
+    if (!record.not_done.empty()) {
+      throw Error("{}", record.not_done.front());
     }
-    const double sweep = outcome.gpu_seconds;
+    const double sweep = record.gpu_seconds;
     fmt::print("{:<8} {:>9.1f} {:>9.1f}\n", name, 1000 * sweep, 1000 * baseline);
     ours += sweep;
     plain += baseline;

@@ -5,7 +5,6 @@
 #include "device/cuda/nvrtc.h"
 #include "device/embedded_file.h"
 #include "src/commands/devices/loads.h"
-#include "src/output/not_done.h"
 #include "tests/devices/pocl.h"
 
 namespace ulpscope::test {
@@ -69,8 +68,7 @@ TEST(Devices, ListsTheCpuAndEachOpenClDeviceWithItsClaimsKept) {
   for (const auto& claim : record["devices"].back()["claims"]) {
     EXPECT_EQ(claim["claimed"], claim.value("observed", false)) << claim;
   }
-  EXPECT_EQ(json_with_not_done(record_as_json(record_from_json<devices::DevicesRecord>(out)), {}),
-            out);
+  EXPECT_EQ(record_as_json(record_from_json<devices::DevicesRecord>(out)), out);
 }
 
 TEST(Burn, ASoundCpuPassesAndEachInjectedFaultIsCaught) {

@@ -19,7 +19,7 @@ using testing::ElementsAre;
 
 explain::ExplainRecord explained(const std::string& text, const std::string& values,
                                  const char* format = "f32", const char* rounding = "nearest") {
-  return explain::run({text, {values}, {}, {format}, rounding});
+  return explain::run({text, {values}, {}, {format}, rounding}, current_context());
 }
 
 Json on_target(const std::string& text, const std::string& rest) {

@@ -47,7 +47,8 @@ TEST(ExplainValue, DigitsAndNeighboursOfBinary64MatchTheCLibrary) {
   for (const double value : {5e-324, 2.2250738585072014e-308, 1.0 / 3, -0x1p70, 1.0, -0.0}) {
     std::array<char, 1200> text{};
     std::snprintf(text.data(), text.size(), "%a", value);
-    const auto got = explain::run({.subject = text.data(), .formats = {"f64"}}).values.at(0);
+    const auto got =
+        explain::run({.subject = text.data(), .formats = {"f64"}}, current_context()).values.at(0);
     std::snprintf(text.data(), text.size(), "%.1100g", value);
     EXPECT_EQ(got.decimal, text.data());
     const auto bits = [](double one) {

@@ -25,13 +25,13 @@ endfunction()
 add_fuzzer(binary_file src/arrays/*.cpp)
 add_fuzzer(expression src/program/expression/*.cpp)
 add_fuzzer(record src/output/json.cpp src/commands/check/record/record_json.cpp
-  src/commands/diff/record/diff_json.cpp src/commands/sweep/record/sweep_json.cpp
-  src/commands/atlas/atlas_json.cpp src/commands/report/saved_run.cpp)
+  src/commands/diff/record/record_json.cpp src/commands/sweep/record/record_json.cpp
+  src/commands/atlas/record_json.cpp src/commands/report/saved_run.cpp)
 add_fuzzer(text_file src/arrays/text/*.cpp src/arrays/layout.cpp)
 add_fuzzer(vector_file vectors/*_file.cpp vectors/file_name.cpp vectors/text_rows.cpp)
 add_fuzzer(fpcore src/program/fpcore/*.cpp)
 add_fuzzer(excerpt src/program/source/c_tokens.cpp src/program/source/excerpting.cpp)
-add_fuzzer(checkpoint src/commands/sweep/checkpoint.cpp src/commands/sweep/record/sweep_json.cpp)
+add_fuzzer(checkpoint src/commands/sweep/checkpoint.cpp src/commands/sweep/record/record_json.cpp)
 add_fuzzer(config src/commands/audit/config.cpp src/targets/config_file.cpp src/targets/named_targets.cpp)
 add_fuzzer(llvm_ir src/program/ir/*.cpp)
 add_fuzzer(ptx device/ptx/tokens.cpp device/ptx/parser.cpp device/ptx/program.cpp

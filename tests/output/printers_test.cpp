@@ -1,7 +1,6 @@
 #include <cmath>
 
 #include "src/commands/check/record/record.h"
-#include "src/output/not_done.h"
 #include "src/output/phrases.h"
 #include "src/output/read_record.h"
 #include "tests/harness.h"
@@ -25,9 +24,7 @@ TEST(JsonRecord, IsTheSameAfterBeingReadAndWrittenAgain) {
   const Scratch scratch;
   const auto text = run_json("check -t host:ftz -t gcc --op mul,exp --format f32").out;
   EXPECT_THAT(text, HasSubstr("\"first_nearer\""));
-  EXPECT_EQ(json_with_not_done(
-                record_as_json(read_record<check::Record>(scratch.write("a.json", text))), {}),
-            text);
+  EXPECT_EQ(record_as_json(read_record<check::Record>(scratch.write("a.json", text))), text);
 }
 
 TEST(JsonRecord, SpellsAnInfiniteErrorAsAString) {

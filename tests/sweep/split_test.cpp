@@ -27,7 +27,7 @@ sweep::NamedRecord shard(const std::string& sweep, const std::string& number,
 
 Json merged(std::vector<sweep::NamedRecord> shards) {
   Progress progress;
-  return Json::parse(record_as_json(merge_shards(std::move(shards), 0, progress).record));
+  return Json::parse(record_as_json(merge_shards(std::move(shards), 0, progress)));
 }
 
 void expect_same_figures(const Json& divided, const Json& whole) {

@@ -67,7 +67,7 @@ class Survey {
       if (!plan_.narrows_operands(mode)) {
         announce("all binary32 inputs on " + plan_.target(mode));
         try {
-          keep(run_sweep(sweep_of(mode, f32, 1, 1), progress_).record, atlas_part::sweeps);
+          keep(sweep::run(sweep_of(mode, f32, 1, 1), current_context()), atlas_part::sweeps);
         } catch (const sweep::AuditFailure& failure) {
           add_once(record_.skipped, {plan_.target(mode), failure.what()});
         }
@@ -82,7 +82,7 @@ class Survey {
         announce(fmt::format("worst cases in {}", format->name));
         auto options = sweep_of("default", *format, *format == f32 ? 2 : 1, 2);
         options.request.seconds = options_.request.seconds.value_or(default_atlas_seconds);
-        keep(baseline ? replay(options, *baseline) : run_sweep(options, progress_).record,
+        keep(baseline ? replay(options, *baseline) : sweep::run(options, current_context()),
              atlas_part::searches);
       }
     }
@@ -113,9 +113,8 @@ class Survey {
   check::Record check(const std::string& stage, check::Request request) const {
     announce(stage);
     request.config = record_.request.config;
-    return check::run_check({request, {}, record_.environment.seed, "", options_.threads},
-                            progress_)
-        .record;
+    return check::run({request, {}, record_.environment.seed, "", options_.threads},
+                      current_context());
   }
 
   sweep::SweepOptions sweep_of(const std::string& mode, const Format& format,
@@ -234,7 +233,9 @@ std::vector<std::string> shortfalls_of(const AtlasRecord& record) {
   return shortfalls;
 }
 
-AtlasOutcome run_atlas(const AtlasOptions& options, Progress& progress) {
+AtlasRecord run(const AtlasOptions& options, Context& context) {
+  const UsingContext using_context(context);
+  Progress& progress = context.progress;
   if (sweep::mpi::is_launched()) {
     throw Error("an atlas is made by one process; start it without mpirun");
   }
@@ -265,11 +266,11 @@ AtlasOutcome run_atlas(const AtlasOptions& options, Progress& progress) {
     record.interrupted = true;
   }
   progress.finish();
-  auto shortfalls = shortfalls_of(record);
+  record.not_done = shortfalls_of(record);
   if (baseline && !record.interrupted && !record.results.empty()) {
     compare_with_baseline(*baseline, options.baseline, plan, record);
   }
-  return {std::move(record), std::move(shortfalls)};
+  return record;
 }
 
 }  // namespace ulpscope::atlas

@@ -4,6 +4,7 @@
 #include "src/commands/common/findings.h"
 #include "src/commands/common/result_words.h"
 #include "src/output/document.h"
+#include "src/output/key_rules.h"
 
 // Everything that a run of atlas reports. docs/atlas.md describes its JSON.
 namespace ulpscope::atlas {
@@ -53,6 +54,9 @@ struct AtlasRecord {
   std::optional<check::CapabilityGrid> capabilities{};
   std::vector<Skipped> skipped{};
   std::optional<check::BaselineComparison> baseline{};
+  std::vector<std::string> not_done{};  // What was asked for and not done.
+
+  static constexpr std::array key_rules{may_be_missing("not_done")};
 };
 
 /// "default" for a bare platform.

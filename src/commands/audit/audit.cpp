@@ -87,9 +87,10 @@ std::vector<std::string> files_read_by(const AuditRequest& request) {
   return files;
 }
 
-AuditOutcome run_audit(const AuditOptions& options, Progress& progress) {
-  AuditOutcome outcome;
-  auto& record = outcome.record;
+AuditRecord run(const AuditOptions& options, Context& context) {
+  const UsingContext using_context(context);
+  Progress& progress = context.progress;
+  AuditRecord record;
   record.request = options.request;
   record.request.config = config_path(options.request);
   record.environment = describe_machine(options.seed);
@@ -117,15 +118,14 @@ AuditOutcome run_audit(const AuditOptions& options, Progress& progress) {
   try {
     for (const auto& [request, source] : jobs) {
       if (!choices.contains(request.targets)) {
-        choices[request.targets] =
-            choose_targets(request.targets, config.recipes, options, outcome);
+        choices[request.targets] = choose_targets(request.targets, config.recipes, options, record);
       }
       // A suite of benchmarks is expected to hold some that cannot be run. A user's function is
       // not.
       const bool is_of_suite = request.functions.empty() && jobs.size() > 1 && request.file &&
                                is_fpcore_file(*request.file);
       try {
-        audit_function({source, request, choices[request.targets], options, is_of_suite}, outcome,
+        audit_function({source, request, choices[request.targets], options, is_of_suite}, record,
                        progress);
       } catch (const Error& error) {
         throw_if_interrupted();
@@ -139,22 +139,22 @@ AuditOutcome run_audit(const AuditOptions& options, Progress& progress) {
         refused.file = request.file.value_or("");
         refused.refused = error.what();
         if (!is_of_suite) {
-          outcome.shortfalls.push_back(subject + ": " + error.what());
+          record.not_done.push_back(subject + ": " + error.what());
         }
       }
       throw_if_interrupted();
     }
   } catch (const Interrupted&) {
     record.interrupted = true;
-    outcome.shortfalls.emplace_back("interrupted; the report holds what was done");
+    record.not_done.emplace_back("interrupted; the report holds what was done");
   }
   progress.finish();
   if (!record.interrupted && std::ranges::all_of(record.functions, [](const auto& one) {
         return one.refused.has_value();
       })) {
-    outcome.shortfalls.emplace_back("nothing was compared");
+    record.not_done.emplace_back("nothing was compared");
   }
-  return outcome;
+  return record;
 }
 
 }  // namespace ulpscope::audit

@@ -35,11 +35,10 @@ using Integers = FunctionSurvey::Integers;
 
 class FunctionAudit {
  public:
-  FunctionAudit(const FunctionJob& job, AuditOutcome& outcome, Progress& progress,
-                Integers integers)
+  FunctionAudit(const FunctionJob& job, AuditRecord& record, Progress& progress, Integers integers)
       : job_(job),
         integers_(integers),
-        outcome_(outcome),
+        record_(record),
         progress_(progress),
         function_(job.source.prepare(job.targets.recipes, job.options.threads)),
         plan_{job.options.request.cases.value_or(job.options.request.study ? usual_study_cases
@@ -84,13 +83,13 @@ class FunctionAudit {
       require_cases(report_.study->builds.empty() || report_.study->builds[0].comparison.cases != 0,
                     {});
       note_what_was_left_out(build_set, search);
-      outcome_.record.functions.push_back(report_);
+      record_.functions.push_back(report_);
       forbid_a_pass_that_hides_them();
       return;
     }
     summarise(build_set, search);
     note_what_was_left_out(build_set, search);
-    outcome_.record.functions.push_back(report_);
+    record_.functions.push_back(report_);
     progress_.begin("explaining " + function_.name, 3);
     const auto mismatches = diagnose_mismatches(build_set, search, plan_.threads);
     progress_.advance();
@@ -101,7 +100,7 @@ class FunctionAudit {
     forbid_a_pass_that_hides_them();
     progress_.advance();
     std::ranges::move(find_fixes(build_set, search, mismatches, plan_),
-                      std::back_inserter(outcome_.record.fixes));
+                      std::back_inserter(record_.fixes));
   }
 
  private:
@@ -146,7 +145,7 @@ class FunctionAudit {
                          (build->recipe().is_cpu() && !build->is_unfit()));
       } else if (build->is_open()) {
         (build->failure().empty() ? build_set.builds : failed_).push_back(build.get());
-        add_target(outcome_.record.environment, *build);
+        add_target(record_.environment, *build);
       } else {
         skip(*build, !job_.options.request.study && is_named);
       }
@@ -173,8 +172,8 @@ class FunctionAudit {
 
   void skip(const Build& build, bool is_shortfall) {
     const Skipped skipped{build.name(), build.failure()};
-    if (add_once(outcome_.record.skipped, skipped) && is_shortfall) {
-      outcome_.shortfalls.push_back(shortfall_of(skipped));
+    if (add_once(record_.skipped, skipped) && is_shortfall) {
+      record_.not_done.push_back(shortfall_of(skipped));
     }
   }
 
@@ -241,7 +240,7 @@ class FunctionAudit {
                                 return one.cases != 0 || one.failure;
                               }) > 1;
     if (!has_compared && !has_mismatches && !interrupted()) {
-      outcome_.shortfalls.push_back(function_.name + ": no input gave a result on two targets");
+      record_.not_done.push_back(function_.name + ": no input gave a result on two targets");
     }
   }
 
@@ -295,9 +294,9 @@ class FunctionAudit {
     if (left_out_.empty() && std::ranges::any_of(report_.targets, &AuditedTarget::timeouts)) {
       left_out_.emplace_back("some inputs gave no result on any of the targets");
     }
-    if (!job_.is_of_suite && !interrupted() && findings_in(outcome_.record, report_).empty()) {
+    if (!job_.is_of_suite && !interrupted() && findings_in(record_, report_).empty()) {
       for (const auto& text : left_out_) {
-        outcome_.shortfalls.push_back(function_.name + ": " + text);
+        record_.not_done.push_back(function_.name + ": " + text);
       }
     }
   }
@@ -337,20 +336,20 @@ class FunctionAudit {
                                    {},
                                    {}});
       }
-      witness.replay = replay_command(job_.request, outcome_.record.request.config,
-                                      job_.source.selector, report_, witness);
-      outcome_.record.witnesses.push_back(witness);
+      witness.replay = replay_command(job_.request, record_.request.config, job_.source.selector,
+                                      report_, witness);
+      record_.witnesses.push_back(witness);
     }
     std::erase_if(witnesses, [](const auto& one) { return !one.second.differs; });
-    if (!job_.options.reproducer.empty() && outcome_.reproducer.empty() && !witnesses.empty()) {
-      outcome_.reproducer = reproducer_for(
+    if (!job_.options.reproducer.empty() && record_.reproducer.empty() && !witnesses.empty()) {
+      record_.reproducer = reproducer_for(
           build_set, witnesses, std::filesystem::path(job_.options.reproducer).filename());
     }
   }
 
   const FunctionJob& job_;
   Integers integers_;
-  AuditOutcome& outcome_;
+  AuditRecord& record_;
   Progress& progress_;
   AuditedFunction function_;
   AuditPlan plan_;
@@ -367,11 +366,11 @@ std::size_t differences_in(const AuditRecord& record) {
 }
 
 /// Empty if the function cannot be run with larger integers.
-std::optional<AuditOutcome> with_large_integers(const FunctionJob& job, AuditOutcome outcome,
-                                                Progress& progress) {
+std::optional<AuditRecord> with_large_integers(const FunctionJob& job, AuditRecord record,
+                                               Progress& progress) {
   try {
-    FunctionAudit(job, outcome, progress, Integers::large).run();
-    return outcome;
+    FunctionAudit(job, record, progress, Integers::large).run();
+    return record;
   } catch (const Error&) {
     return std::nullopt;
   }
@@ -379,20 +378,20 @@ std::optional<AuditOutcome> with_large_integers(const FunctionJob& job, AuditOut
 
 }  // namespace
 
-void audit_function(const FunctionJob& job, AuditOutcome& outcome, Progress& progress) {
-  const AuditOutcome before = outcome;
-  FunctionAudit usual(job, outcome, progress, Integers::usual);
+void audit_function(const FunctionJob& job, AuditRecord& record, Progress& progress) {
+  const AuditRecord before = record;
+  FunctionAudit usual(job, record, progress, Integers::usual);
   usual.run();
   // Large integers hide the small ones, so they get a search of their own.
-  const auto found = differences_in(outcome.record);
+  const auto found = differences_in(record);
   if (!usual.chose_integers() || interrupted() || (found != 0 && !job.options.request.study)) {
     return;
   }
   const auto larger = with_large_integers(job, before, progress);
-  if (larger && differences_in(larger->record) > found) {
-    outcome = *larger;
+  if (larger && differences_in(*larger) > found) {
+    record = *larger;
   } else if (larger && !interrupted()) {
-    add_second_search(larger->record.functions.back(), outcome.record.functions.back());
+    add_second_search(larger->functions.back(), record.functions.back());
   }
 }
 

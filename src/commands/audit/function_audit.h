@@ -15,6 +15,6 @@ struct FunctionJob {
 
 /// Finds, judges, explains and fixes, or else studies the flags, and adds it all to the outcome.
 /// Throws `Error`, having added nothing, if the function cannot be audited.
-void audit_function(const FunctionJob& job, AuditOutcome& outcome, Progress& progress);
+void audit_function(const FunctionJob& job, AuditRecord& record, Progress& progress);
 
 }  // namespace ulpscope::audit

@@ -14,7 +14,7 @@
 namespace ulpscope::audit {
 
 TargetChoice choose_targets(const std::vector<std::string>& names, const NamedRecipes& named,
-                            const AuditOptions& options, AuditOutcome& outcome) {
+                            const AuditOptions& options, AuditRecord& record) {
   const bool is_study = options.request.study;
   std::vector<TargetRecipe> recipes;
   for (const auto& name : chosen_targets(
@@ -49,12 +49,12 @@ TargetChoice choose_targets(const std::vector<std::string>& names, const NamedRe
     const auto& name = recipes[index].spec.text;
     if (failures[index].empty()) {
       choice.recipes.push_back(recipes[index]);
-    } else if (add_once(outcome.record.skipped, {name, failures[index]}) && !names.empty()) {
-      outcome.shortfalls.push_back(shortfall_of(outcome.record.skipped.back()));
+    } else if (add_once(record.skipped, {name, failures[index]}) && !names.empty()) {
+      record.not_done.push_back(shortfall_of(record.skipped.back()));
     }
   }
   if (choice.recipes.size() < (is_study ? 1 : 2)) {
-    const auto& [target, reason] = outcome.record.skipped.front();
+    const auto& [target, reason] = record.skipped.front();
     throw Error("there is nothing to compare, as {}{}", shortfall_of({target, reason}),
                 target.starts_with("cuda") && reason.starts_with("no NVIDIA")
                     ? ", or give -t sm_90, a model of an H100"

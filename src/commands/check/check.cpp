@@ -109,7 +109,9 @@ std::vector<std::string> shortfalls_of(const Record& record,
   return shortfalls;
 }
 
-CheckOutcome run_check(const CheckOptions& options, Progress& progress) {
+Record run(const CheckOptions& options, Context& context) {
+  const UsingContext using_context(context);
+  Progress& progress = context.progress;
   const auto baseline =
       options.baseline.empty() ? std::nullopt : std::optional(read_baseline(options.baseline));
   Record record;
@@ -131,11 +133,11 @@ CheckOutcome run_check(const CheckOptions& options, Progress& progress) {
   progress.finish();
   compare_identical_devices(record);
 
-  auto shortfalls = shortfalls_of(record, baseline);
+  record.not_done = shortfalls_of(record, baseline);
   if (baseline && !record.interrupted && !record.results.empty()) {
     record.baseline = compare_with_baseline(*baseline, options.baseline, record, jobs);
   }
-  return {std::move(record), std::move(shortfalls)};
+  return record;
 }
 
 }  // namespace ulpscope::check

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "src/commands/check/record/record.h"
-#include "support/progress.h"
+#include "support/context.h"
 
 namespace ulpscope::check {
 
@@ -17,17 +17,12 @@ struct CheckOptions {
   unsigned threads = 0;
 };
 
-struct CheckOutcome {
-  Record record;
-  std::vector<std::string> shortfalls;  // What was asked for and not done.
-};
-
 inline constexpr std::uint64_t default_seed = 1;
 
 /// What was asked for and not done.
 std::vector<std::string> shortfalls_of(const Record& record, const std::optional<Record>& baseline);
 
 /// Throws `Error` for bad input, before anything runs.
-CheckOutcome run_check(const CheckOptions& options, Progress& progress);
+Record run(const CheckOptions& options, Context& context);
 
 }  // namespace ulpscope::check

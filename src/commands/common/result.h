@@ -9,6 +9,7 @@
 #include "src/commands/common/study.h"
 #include "src/judge/witness.h"
 #include "src/output/json.h"
+#include "src/output/key_rules.h"
 #include "src/output/skipped.h"
 #include "src/targets/environment_record.h"
 
@@ -77,6 +78,9 @@ struct Result {
   std::optional<std::uint64_t> uncertain{};
   std::optional<ModelMatch> model_match{};
   std::optional<std::string> bound_source{};
+
+  static constexpr std::array key_rules{whole_number("max_ulp_distance"), flattened("file"),
+                                        flattened("study")};
 };
 
 }  // namespace ulpscope

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "src/judge/witness.h"
+#include "src/output/key_rules.h"
 
 // What a result adds when it is about many terms at once: a tensor-core instruction, a whole matrix
 // product or a long reduction. The members are named as their JSON keys.
@@ -54,6 +55,9 @@ struct Study {
   std::optional<TensorFacts> tensor{};
   std::optional<ProductFacts> product{};
   std::optional<ReductionFacts> reduction{};
+
+  static constexpr std::array key_rules{flattened("tensor"), flattened("product"),
+                                        flattened("reduction")};
 };
 
 }  // namespace ulpscope

@@ -139,7 +139,9 @@ constexpr std::array<std::pair<const char*, void (Bench::*)()>, 5> all_parts{
 
 }  // namespace
 
-DevicesOutcome run_bench(const BenchOptions& options, Progress& progress) {
+DevicesRecord run(const BenchOptions& options, Context& context) {
+  const UsingContext using_context(context);
+  Progress& progress = context.progress;
   const ChosenNames parts("--only", options.only, split("arithmetic tensor memory transfer modes"));
   auto platforms = options.targets.empty() ? all_gpus() : device_names(options.targets);
   if (options.targets.empty()) {
@@ -169,7 +171,8 @@ DevicesOutcome run_bench(const BenchOptions& options, Progress& progress) {
   }
   progress.finish();
   record.interrupted = interrupted();
-  return {record, shortfalls_of(record)};
+  record.not_done = shortfalls_of(record);
+  return record;
 }
 
 }  // namespace ulpscope::devices

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "src/commands/devices/devices_record.h"
-#include "support/progress.h"
+#include "support/context.h"
 
 namespace ulpscope::devices {
 
@@ -12,6 +12,6 @@ struct BenchOptions {
 };
 
 /// Measures one device after another. Throws `Error` for bad options.
-DevicesOutcome run_bench(const BenchOptions& options, Progress& progress);
+DevicesRecord run(const BenchOptions& options, Context& context);
 
 }  // namespace ulpscope::devices

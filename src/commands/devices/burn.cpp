@@ -158,7 +158,9 @@ class Burner {
 
 }  // namespace
 
-DevicesOutcome run_burn(const BurnOptions& options, Progress& progress) {
+DevicesRecord run(const BurnOptions& options, Context& context) {
+  const UsingContext using_context(context);
+  Progress& progress = context.progress;
   const ChosenNames parts("--only", options.only, split("arithmetic tensor memory"));
   const Fault fault = fault_named(options.inject);
   if (options.memory_percent > 99) {
@@ -167,7 +169,7 @@ DevicesOutcome run_burn(const BurnOptions& options, Progress& progress) {
   auto platforms = options.targets.empty() ? all_gpus() : device_names(options.targets);
   platforms.resize(std::max<std::size_t>(platforms.size(), 1), "host");
   const auto threads = static_cast<unsigned>(platforms.size());
-  DevicesOutcome outcome{{"devices burn", describe_machine(1), options.inject}};
+  DevicesRecord record{"devices burn", describe_machine(1), options.inject};
 
   std::vector<std::unique_ptr<Burner>> burners(threads);
   std::vector<std::string> obstacles(threads);
@@ -193,14 +195,14 @@ DevicesOutcome run_burn(const BurnOptions& options, Progress& progress) {
 
   for (std::size_t index = 0; index < threads; ++index) {
     if (burnt[index]) {
-      outcome.record.devices.push_back(*burnt[index]);
+      record.devices.push_back(*burnt[index]);
     } else if (!obstacles[index].empty()) {
-      outcome.record.skipped.push_back({platforms[index], obstacles[index]});
+      record.skipped.push_back({platforms[index], obstacles[index]});
     }
   }
-  outcome.record.interrupted = interrupted();
-  outcome.shortfalls = shortfalls_of(outcome.record);
-  return outcome;
+  record.interrupted = interrupted();
+  record.not_done = shortfalls_of(record);
+  return record;
 }
 
 }  // namespace ulpscope::devices

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "src/commands/devices/devices_record.h"
-#include "support/progress.h"
+#include "support/context.h"
 
 namespace ulpscope::devices {
 
@@ -14,6 +14,6 @@ struct BurnOptions {
 };
 
 /// Loads all the devices at once. Throws `Error` for bad options.
-DevicesOutcome run_burn(const BurnOptions& options, Progress& progress);
+DevicesRecord run(const BurnOptions& options, Context& context);
 
 }  // namespace ulpscope::devices

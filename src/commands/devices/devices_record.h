@@ -7,6 +7,7 @@
 
 #include "src/commands/common/result.h"
 #include "src/output/document.h"
+#include "src/output/key_rules.h"
 
 // Everything that devices, devices bench and devices burn report. The members are named as their
 // JSON keys, which docs/devices.md describes.
@@ -125,11 +126,10 @@ struct DevicesRecord {
   bool interrupted = false;
   std::vector<Device> devices{};
   std::vector<Skipped> skipped{};
-};
+  std::vector<std::string> not_done{};  // What was asked for and not done.
 
-struct DevicesOutcome {
-  DevicesRecord record;
-  std::vector<std::string> shortfalls{};  // What was asked for and not done.
+  static constexpr std::array key_rules{stored_as("full_command", "command"),
+                                        may_be_missing("not_done")};
 };
 
 /// Broken claims, results that failed their check and errors under load, a sentence each.

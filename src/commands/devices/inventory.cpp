@@ -138,11 +138,12 @@ Device describe_device(const std::string& platform) {
   return number ? describe_opencl(platform, opencl::device(*number)) : describe_cpu();
 }
 
-DevicesOutcome list_devices(const CardOptions& card) {
+DevicesRecord run(const CardOptions& card, Context& context) {
+  const UsingContext using_context(context);
   DevicesRecord record{"devices", describe_machine(1)};
   if (!card.architecture.empty()) {
     record.devices = {describe_card(card)};
-    return {record};
+    return record;
   }
   if (card.sms || card.mhz || card.geforce) {
     throw Error(
@@ -163,7 +164,7 @@ DevicesOutcome list_devices(const CardOptions& card) {
     }
   }
   add_compilers(record);
-  return {record};
+  return record;
 }
 
 std::vector<std::string> device_names(const std::vector<std::string>& named) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "src/commands/devices/devices_record.h"
+#include "support/context.h"
 
 namespace ulpscope::devices {
 
@@ -16,7 +17,7 @@ struct CardOptions {
 Device describe_device(const std::string& platform);
 
 /// The card if one is named, or else all that this machine has.
-DevicesOutcome list_devices(const CardOptions& card);
+DevicesRecord run(const CardOptions& card, Context& context);
 
 /// `named` without repeats, after throwing for what is no device's name.
 std::vector<std::string> device_names(const std::vector<std::string>& named);

@@ -274,9 +274,10 @@ std::vector<std::string> inputs_of(const DiffOptions& options) {
   return paths;
 }
 
-DiffOutcome run_diff(const DiffOptions& options, Progress& progress) {
-  DiffOutcome outcome;
-  DiffRecord& record = outcome.record;
+DiffRecord run(const DiffOptions& options, Context& context) {
+  const UsingContext using_context(context);
+  Progress& progress = context.progress;
+  DiffRecord record;
   record.environment = describe_machine(0);
   record.request = options.files;
   Run run(options, progress, record);
@@ -288,8 +289,7 @@ DiffOutcome run_diff(const DiffOptions& options, Progress& progress) {
     }
   } catch (const Interrupted&) {
     record.interrupted = true;
-    outcome.shortfalls.emplace_back(
-        "interrupted; the report holds the variables that were finished");
+    record.not_done.emplace_back("interrupted; the report holds the variables that were finished");
   }
   progress.finish();
   if (record.folders) {
@@ -310,12 +310,12 @@ DiffOutcome run_diff(const DiffOptions& options, Progress& progress) {
   }
   for (const auto& problem : record.problems) {
     if (problem.is_shortfall()) {
-      outcome.shortfalls.push_back(printable(problem.message));
+      record.not_done.push_back(printable(problem.message));
     }
   }
   record.passed = !record.interrupted && record.problems.empty() &&
                   std::ranges::all_of(record.results, &DiffResult::passed);
-  return outcome;
+  return record;
 }
 
 }  // namespace ulpscope::diff

@@ -2,6 +2,7 @@
 
 #include "src/arrays/array_file.h"
 #include "src/commands/diff/record/diff_record.h"
+#include "support/context.h"
 
 namespace ulpscope::diff {
 
@@ -23,15 +24,10 @@ struct DiffOptions {
   unsigned threads = 0;
 };
 
-struct DiffOutcome {
-  DiffRecord record;
-  std::vector<std::string> shortfalls;
-};
-
 /// Every file that a run would read.
 std::vector<std::string> inputs_of(const DiffOptions& options);
 
 /// What cannot be read is a problem in the record; only a request that makes no sense throws.
-DiffOutcome run_diff(const DiffOptions& options, Progress& progress);
+DiffRecord run(const DiffOptions& options, Context& context);
 
 }  // namespace ulpscope::diff

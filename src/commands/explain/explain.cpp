@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "reference/measures.h"
+#include "src/commands/common/skipped.h"
 #include "src/commands/explain/format_facts.h"
 #include "src/commands/explain/real_arithmetic.h"
 #include "src/commands/explain/steps.h"
@@ -158,9 +159,7 @@ void explain_calculation(ExplainRecord& record, const Calculation& calculation, 
   }
 }
 
-}  // namespace
-
-ExplainRecord run(const ExplainRequest& request) {
+ExplainRecord explanation_of(const ExplainRequest& request) {
   ExplainRecord record;
   record.environment = describe_machine(0);
   record.request = request;
@@ -206,6 +205,15 @@ ExplainRecord run(const ExplainRequest& request) {
     throw Error("the expression has no operation; to see a value, give it alone");
   }
   explain_calculation(record, calculation, stand_in);
+  return record;
+}
+
+}  // namespace
+
+ExplainRecord run(const ExplainRequest& request, Context& context) {
+  const UsingContext using_context(context);
+  auto record = explanation_of(request);
+  record.not_done = shortfalls_of(record.skipped);
   return record;
 }
 

@@ -4,6 +4,7 @@
 
 #include "src/commands/common/result.h"
 #include "src/output/document.h"
+#include "src/output/key_rules.h"
 
 // Everything that explain reports. The members are named as their JSON keys, which docs/explain.md
 // describes.
@@ -45,6 +46,8 @@ struct StoredValue {
   std::optional<int> ulp_exponent{};
   std::optional<std::string> below{};
   std::optional<std::string> above{};
+
+  static constexpr std::array key_rules{flattened("delivery"), stored_as("category", "class")};
 };
 
 /// The conversion of one binary64 value to an integer format.
@@ -73,6 +76,8 @@ struct Step {
   Delivery delivery;
   std::optional<int> cancelled_bits{};
   std::optional<std::string> absorbed{};  // The "first" or "second" term, if it changes nothing.
+
+  static constexpr std::array key_rules{flattened("delivery")};
 };
 
 /// What a target, or the reference with fused operations, makes of the expression.
@@ -121,6 +126,9 @@ struct ExplainRecord {
   std::vector<Evaluation> fused;
   std::vector<Evaluation> results;
   std::vector<Skipped> skipped;
+  std::vector<std::string> not_done{};  // What was asked for and not done.
+
+  static constexpr std::array key_rules{may_be_missing("not_done")};
 };
 
 inline bool has_finding(const ExplainRecord& record) {

@@ -47,10 +47,11 @@ void append(Document& whole, Document part, const std::string& name) {
 
 }  // namespace
 
-Report read_report(const std::vector<std::string>& files, unsigned threads, Progress& progress) {
+Report run(const Request& request, Context& context) {
+  const UsingContext using_context(context);
   Report report;
   std::vector<sweep::NamedRecord> shards;
-  for (const auto& file : files) {
+  for (const auto& file : request.files) {
     auto run = read_run(file);
     if (auto* sweep = std::get_if<sweep::SweepRecord>(&run.record);
         sweep != nullptr && sweep->shard) {
@@ -63,8 +64,8 @@ Report read_report(const std::vector<std::string>& files, unsigned threads, Prog
   }
   if (!shards.empty()) {
     const auto first = shards.front().name;
-    auto merged = merge_shards(std::move(shards), threads, progress);
-    report.runs.push_back({first, std::move(merged.record), std::move(merged.shortfalls)});
+    report.runs.push_back(
+        {first, merge_shards(std::move(shards), request.threads, context.progress)});
   }
   name_runs(report.runs);
   return report;
@@ -73,7 +74,7 @@ Report read_report(const std::vector<std::string>& files, unsigned threads, Prog
 std::vector<std::string> shortfalls_of(const Report& report) {
   std::vector<std::string> all;
   for (const SavedRun& run : report.runs) {
-    for (const auto& shortfall : run.shortfalls) {
+    for (const auto& shortfall : not_done_in(run.record)) {
       all.push_back(report.runs.size() == 1 ? shortfall : run.name + ": " + shortfall);
     }
   }
@@ -90,7 +91,7 @@ Document document_of(const Report& report) {
   };
   const bool checks_are_compared = add_compared("check", runs_of<check::Record>(report));
   const bool sweeps_are_compared = add_compared("sweep", runs_of<sweep::SweepRecord>(report));
-  for (const auto& [file, record, shortfalls, name] : report.runs) {
+  for (const auto& [file, record, name] : report.runs) {
     if (!(checks_are_compared && std::holds_alternative<check::Record>(record)) &&
         !(sweeps_are_compared && std::holds_alternative<sweep::SweepRecord>(record))) {
       parts.emplace_back(name,

@@ -2,7 +2,7 @@
 
 #include "src/commands/common/circumstances.h"
 #include "src/commands/report/saved_run.h"
-#include "support/progress.h"
+#include "support/context.h"
 
 namespace ulpscope::report {
 
@@ -10,8 +10,13 @@ struct Report {
   std::vector<SavedRun> runs;
 };
 
+struct Request {
+  std::vector<std::string> files;
+  unsigned threads = 0;
+};
+
 /// Reads the files, and merges the shards among them into one run.
-Report read_report(const std::vector<std::string>& files, unsigned threads, Progress& progress);
+Report run(const Request& request, Context& context);
 
 /// Those of all the runs, each after its run's name if there are several.
 std::vector<std::string> shortfalls_of(const Report& report);

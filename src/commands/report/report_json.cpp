@@ -1,26 +1,10 @@
+#include <nlohmann/json.hpp>
+
 #include "src/commands/check/record/digests.h"
 #include "src/commands/common/between_runs.h"
-#include "src/commands/common/record_fields.h"
 #include "src/commands/report/report.h"
 #include "src/commands/sweep/record/sweep_findings.h"
-
-namespace ulpscope {
-
-// Their keys are listed elsewhere.
-extern template std::string record_as_json(const audit::AuditRecord&);
-extern template audit::AuditRecord record_from_json(const std::string&);
-extern template std::string record_as_json(const devices::DevicesRecord&);
-extern template devices::DevicesRecord record_from_json(const std::string&);
-extern template std::string record_as_json(const diff::DiffRecord&);
-extern template diff::DiffRecord record_from_json(const std::string&);
-extern template std::string record_as_json(const check::Record&);
-extern template check::Record record_from_json(const std::string&);
-extern template std::string record_as_json(const sweep::SweepRecord&);
-extern template sweep::SweepRecord record_from_json(const std::string&);
-extern template std::string record_as_json(const atlas::AtlasRecord&);
-extern template atlas::AtlasRecord record_from_json(const std::string&);
-
-}  // namespace ulpscope
+#include "src/output/json_mapping.h"
 
 namespace ulpscope::report {
 
@@ -28,7 +12,7 @@ namespace {
 
 Json side_of(const std::string& run, const Compiler& compiler) {
   Json side{{"run", run}, {"flags", flags_of(compiler)}};
-  side.update(JsonWriter::write(compiler));
+  for_each_key(const_cast<Compiler&>(compiler), KeyWriter{JsonOut(side)});
   return side;
 }
 
@@ -55,15 +39,14 @@ std::string record_as_json(const Report& report) {
               {"runs", Json::array()},
               {"comparisons", Json::array()},
               {"results", Json::array()}};
-  for (const auto& [file, record, shortfalls, name] : report.runs) {
-    auto own = parse_json(
+  for (const auto& [file, record, name] : report.runs) {
+    auto own = Json::parse(
         std::visit([](const auto& one) { return ulpscope::record_as_json(one); }, record));
     for (auto& result : own["results"]) {
       result["run"] = name;
       merged["results"].push_back(std::move(result));
     }
     own.erase("results");
-    own["not_done"] = shortfalls;
     merged["runs"].push_back({{"run", name}, {"file", file}});
     merged["runs"].back().update(own);
   }
@@ -71,7 +54,7 @@ std::string record_as_json(const Report& report) {
   add_comparisons(merged["comparisons"], "sweep",
                   compare_runs(runs_of<sweep::SweepRecord>(report)));
   merged["not_done"] = shortfalls_of(report);
-  return json_as_text(merged);
+  return json_text([&](const JsonOut& out) { out.put_json(std::move(merged)); }, false);
 }
 
 }  // namespace ulpscope::report

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "src/commands/report/implied_shortfalls.h"
-#include "src/output/not_done.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/text.h"
@@ -30,8 +29,7 @@ bool is_whole(const Result& result, const Environment& environment) {
           }));
 }
 
-AnyRecord record_from(const std::string& text) {
-  const auto command = command_of(text);
+AnyRecord record_from(const std::string& text, const std::string& command) {
   if (command == check::Record::command) {
     auto record = record_from_json<check::Record>(text);
     for (std::size_t index = 0; index < record.results.size(); ++index) {
@@ -71,13 +69,21 @@ AnyRecord record_from(const std::string& text) {
 SavedRun read_run(const std::string& file) {
   const auto text = read_file(file);
   try {
-    SavedRun run{file, record_from(text), {}};
-    const auto stored = not_done_in(text);
-    run.shortfalls = stored ? *stored : implied_shortfalls(run.record);
+    const auto [command, has_not_done] = heading_of(text);
+    SavedRun run{file, record_from(text, command)};
+    if (!has_not_done) {
+      auto implied = implied_shortfalls(run.record);
+      std::visit([&](auto& record) { record.not_done = std::move(implied); }, run.record);
+    }
     return run;
   } catch (const Error& error) {
     throw Error("{}: {}", file, error.what());
   }
+}
+
+const std::vector<std::string>& not_done_in(const AnyRecord& record) {
+  return std::visit([](const auto& one) -> const std::vector<std::string>& { return one.not_done; },
+                    record);
 }
 
 bool has_finding(const AnyRecord& record) {

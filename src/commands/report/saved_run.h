@@ -17,12 +17,13 @@ using AnyRecord = std::variant<check::Record, sweep::SweepRecord, diff::DiffReco
 struct SavedRun {
   std::string file;
   AnyRecord record;
-  std::vector<std::string> shortfalls;  // What was asked for and not done.
-  std::string name{};                   // As much of the path as tells it from the others.
+  std::string name{};  // As much of the path as tells it from the others.
 };
 
 /// Throws, naming the file and the place, unless it holds a record that can be shown.
 SavedRun read_run(const std::string& file);
+
+const std::vector<std::string>& not_done_in(const AnyRecord& record);
 
 bool has_finding(const AnyRecord& record);
 

@@ -84,7 +84,7 @@ void Checkpoint::resume() {
   try {
     const auto line_end = std::min(text.find('\n'), text.size());
     auto line = text.substr(0, line_end);
-    if (command_of(line) != CheckpointHeader{}.command) {
+    if (heading_of(line).command != CheckpointHeader{}.command) {
       throw Error("is not a checkpoint of ulpscope sweep");
     }
     auto header = header_from_line(line);

@@ -123,8 +123,8 @@ const SweptFunctions& specimens_for(const SweepSetup& setup, const Shard& shard,
 
 }  // namespace
 
-SweepOutcome merge_shards(std::vector<NamedRecord> shards, unsigned threads, Progress& progress,
-                          const SweepSetup* setup) {
+SweepRecord merge_shards(std::vector<NamedRecord> shards, unsigned threads, Progress& progress,
+                         const SweepSetup* setup) {
   require_complete_set(shards);
   auto conditions = shards.front().record.shard->conditions;
   for (const NamedRecord& one : shards) {
@@ -142,8 +142,7 @@ SweepOutcome merge_shards(std::vector<NamedRecord> shards, unsigned threads, Pro
     }
     std::ranges::copy(record.shares.value_or(std::vector<WorkShare>{}), std::back_inserter(shares));
   }
-  SweepOutcome merged{std::move(shards.front().record), {}};
-  SweepRecord& record = merged.record;
+  SweepRecord record = std::move(shards.front().record);
   Shard shard = *std::exchange(record.shard, std::nullopt);
   shard.conditions = conditions;
   record.shares = shares;
@@ -165,8 +164,8 @@ SweepOutcome merge_shards(std::vector<NamedRecord> shards, unsigned threads, Pro
   }
   progress.finish();
   add_outcomes(record, std::move(outcomes));
-  merged.shortfalls = shortfalls_of(record);
-  return merged;
+  record.not_done = shortfalls_of(record);
+  return record;
 }
 
 }  // namespace ulpscope::sweep

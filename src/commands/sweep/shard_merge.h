@@ -16,7 +16,7 @@ struct NamedRecord {
 ///
 /// The maxima of a function that was cut into stripes are settled on its targets, which are built
 /// here unless they come in `setup`.
-SweepOutcome merge_shards(std::vector<NamedRecord> shards, unsigned threads, Progress& progress,
-                          const SweepSetup* setup = nullptr);
+SweepRecord merge_shards(std::vector<NamedRecord> shards, unsigned threads, Progress& progress,
+                         const SweepSetup* setup = nullptr);
 
 }  // namespace ulpscope::sweep

@@ -58,19 +58,18 @@ std::string host_name() {
 }
 
 /// Leaves the checkpoint for the caller to close.
-SweepOutcome run_part(SweepSetup& setup, const SweepOptions& options, const Part& part,
-                      const std::string& label, Checkpoint& checkpoint, Progress* progress) {
+SweepRecord run_part(SweepSetup& setup, const SweepOptions& options, const Part& part,
+                     const std::string& label, Checkpoint& checkpoint, Progress* progress) {
   if (options.resume) {
     checkpoint.resume();
   } else {
     checkpoint.start_afresh();
   }
   auto [tasks, outcomes] = run_tasks(setup, options, part, checkpoint, progress);
-  SweepOutcome done{setup.record, {}};
-  SweepRecord& record = done.record;
+  SweepRecord record = setup.record;
   record.interrupted = interrupted();
   for (const TaskOutcome& task : outcomes) {
-    done.gpu_seconds += task.outcome.gpu_seconds;
+    record.gpu_seconds += task.outcome.gpu_seconds;
   }
   if (options.spread || !label.empty()) {
     record.shares = shares_of(setup, outcomes, label.empty() ? "" : label + " on " + host_name());
@@ -83,11 +82,11 @@ SweepOutcome run_part(SweepSetup& setup, const SweepOptions& options, const Part
                     tasks,           std::move(outcomes), ""};
     record.shard->checksum = checksum_of(*record.shard);
   }
-  done.shortfalls = shortfalls_of(record);
-  return done;
+  record.not_done = shortfalls_of(record);
+  return record;
 }
 
-SweepOutcome run_under_mpi(const SweepOptions& options, Progress& progress) {
+SweepRecord run_under_mpi(const SweepOptions& options, Progress& progress) {
   plan_sweep(options);  // Bad options end each rank before MPI has started.
   const Part rank = mpi::start();
   auto setup = set_up_sweep(options, rank, progress);
@@ -95,19 +94,19 @@ SweepOutcome run_under_mpi(const SweepOptions& options, Progress& progress) {
   auto done = run_part(setup, options, rank, fmt::format("rank {}", rank.index), checkpoint,
                        rank.index == 0 ? &progress : nullptr);
   checkpoint.save();  // The job may yet be killed while other ranks are at work.
-  if (done.record.interrupted) {
-    checkpoint.report_failure(true, done.shortfalls);
-    throw Error("{}", done.shortfalls.back());
+  if (done.interrupted) {
+    checkpoint.report_failure(true, done.not_done);
+    throw Error("{}", done.not_done.back());
   }
   if (rank.index == 0) {
-    std::vector<NamedRecord> parts{{"rank 0", std::move(done.record)}};
+    std::vector<NamedRecord> parts{{"rank 0", std::move(done)}};
     for (std::size_t other = 1; other < rank.count; ++other) {
       parts.push_back(
           {fmt::format("rank {}", other), record_from_json<SweepRecord>(mpi::receive_from(other))});
     }
     done = merge_shards(std::move(parts), options.threads, progress, &setup);
   } else {
-    mpi::send_to_first(record_as_json(done.record));
+    mpi::send_to_first(record_as_json(done));
     done.is_for_another_rank = true;
   }
   mpi::finish();
@@ -135,7 +134,9 @@ std::vector<std::string> shortfalls_of(const SweepRecord& record) {
   return shortfalls;
 }
 
-SweepOutcome run_sweep(const SweepOptions& options, Progress& progress) {
+SweepRecord run(const SweepOptions& options, Context& context) {
+  const UsingContext using_context(context);
+  Progress& progress = context.progress;
   if (mpi::is_launched()) {
     if (options.shard) {
       throw Error("MPI divides the work by itself; leave out --shard, or start one process");
@@ -148,8 +149,8 @@ SweepOutcome run_sweep(const SweepOptions& options, Progress& progress) {
   auto done =
       run_part(setup, options, part, options.shard ? fmt::format("shard {}", part.index + 1) : "",
                checkpoint, &progress);
-  done.record.interrupted ? checkpoint.save() : checkpoint.close();
-  checkpoint.report_failure(done.record.interrupted, done.shortfalls);
+  done.interrupted ? checkpoint.save() : checkpoint.close();
+  checkpoint.report_failure(done.interrupted, done.not_done);
   return done;
 }
 

@@ -52,7 +52,9 @@ std::string lines_for(OperationBuild& runner, const Subject& subject, const Case
 
 }  // namespace
 
-VectorsRecord write_vectors(const VectorsOptions& options, Progress& progress) {
+VectorsRecord run(const VectorsOptions& options, Context& context) {
+  const UsingContext using_context(context);
+  Progress& progress = context.progress;
   const Subject subject = subject_of(options);
   const auto recipe =
       recipe_for(options.target, recipes_in(config_for({options.target}, options.config)));
@@ -109,6 +111,7 @@ VectorsRecord write_vectors(const VectorsOptions& options, Progress& progress) {
   require_no_input(options.output);
   file.commit();
   record.exhaustive = generator.is_exhaustive() && record.cases == generator.size();
+  record.not_done.assign(record.interrupted ? 1 : 0, "interrupted");
   return record;
 }
 

@@ -6,7 +6,8 @@
 
 #include "src/commands/common/result.h"
 #include "src/output/document.h"
-#include "support/progress.h"
+#include "src/output/key_rules.h"
+#include "support/context.h"
 
 namespace ulpscope::vectors {
 
@@ -38,12 +39,15 @@ struct VectorsRecord {
   std::uint64_t cases = 0;
   bool exhaustive = false;
   bool interrupted = false;
+  std::vector<std::string> not_done{};  // What was asked for and not done.
+
+  static constexpr std::array key_rules{may_be_missing("not_done")};
 };
 
 Document document_of(const VectorsRecord& record);
 
 /// Writes cases with the target's results. After Ctrl-C a new file holds the whole lines so far,
 /// and a file that was there before is left as it was.
-VectorsRecord write_vectors(const VectorsOptions& options, Progress& progress);
+VectorsRecord run(const VectorsOptions& options, Context& context);
 
 }  // namespace ulpscope::vectors

@@ -3,6 +3,7 @@
 #include "src/commands/audit/record/request.h"
 #include "src/commands/common/result.h"
 #include "src/output/document.h"
+#include "src/output/key_rules.h"
 
 // Everything that a run of audit reports. The members are named as their JSON keys, which
 // docs/audit-record.md describes. Values under test are hex strings.
@@ -15,7 +16,10 @@ struct NamedBits {
   bool is_array = false;
 };
 
+/// In JSON, an object whose keys are the names.
 struct BitsByName {
+  static constexpr bool has_own_json = true;
+
   std::vector<NamedBits> all;
 };
 
@@ -139,6 +143,8 @@ struct AuditedTarget {
   std::optional<std::uint64_t> integer_changes{};
   std::optional<SpecErrors> spec{};
 
+  static constexpr std::array key_rules{whole_number("max_ulp_distance")};
+
   bool is_beyond_spec() const { return spec && spec->beyond_tolerance != 0; }
 };
 
@@ -148,6 +154,8 @@ struct StudiedBuild {
   bool within_tolerance = false;
   Quality quality;
   std::optional<bool> fastest_of_group{};
+
+  static constexpr std::array key_rules{flattened("comparison"), flattened("quality")};
 };
 
 struct FlagStudy {
@@ -180,6 +188,10 @@ struct AuditRecord {
   std::vector<AuditWitness> witnesses;
   std::vector<AuditFix> fixes;
   std::vector<Skipped> skipped;
+  std::vector<std::string> not_done{};  // What was asked for and not done.
+  std::string reproducer{};             // Of the first function that differs, if one was asked for.
+
+  static constexpr std::array key_rules{may_be_missing("not_done"), not_stored("reproducer")};
 };
 
 bool has_finding(const AuditRecord& record);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "src/commands/check/record/record.h"
+#include "src/output/key_rules.h"
 
 namespace ulpscope::check {
 
@@ -18,6 +19,8 @@ struct CapabilityGrid {
     std::string mode;
     std::string basis;   // "measured", "verified" or "documents".
     std::string target;  // Of `first`.
+
+    static constexpr std::array key_rules{not_stored("mode"), not_stored("target")};
   };
 
   std::vector<Column> columns;

@@ -2,6 +2,7 @@
 
 #include "src/commands/common/circumstances.h"
 #include "src/commands/common/result.h"
+#include "src/output/key_rules.h"
 
 // Everything that a run of check reports. Each printer reads this and nothing else, and the members
 // are named as their JSON keys, which docs/record.md describes.
@@ -49,6 +50,8 @@ struct Request {
   std::optional<double> max_ulp;
   std::optional<StudyRequest> study{};
   std::optional<std::string> config{};  // The file that defines some of the targets.
+
+  static constexpr std::array key_rules{flattened("study")};
 };
 
 struct Change {
@@ -77,6 +80,9 @@ struct Record {
   std::vector<Agreement> agreement;
   std::vector<Skipped> skipped;
   std::optional<BaselineComparison> baseline;
+  std::vector<std::string> not_done{};  // What was asked for and not done.
+
+  static constexpr std::array key_rules{may_be_missing("not_done")};
 };
 
 /// Whether the run exits with 1: against a baseline for a change, and otherwise for a finding.

@@ -1,4 +1,6 @@
-#include "src/commands/check/record/record_fields.h"
+#include "src/output/record_json.h"
+
+#include "src/commands/check/record/record.h"
 
 namespace ulpscope {
 

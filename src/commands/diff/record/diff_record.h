@@ -3,6 +3,7 @@
 #include "src/arrays/array.h"
 #include "src/commands/common/result.h"
 #include "src/output/document.h"
+#include "src/output/key_rules.h"
 
 // Everything that a run of diff reports. The members are named as their JSON keys, which
 // docs/diff.md describes. A is the first file and B the second.
@@ -77,6 +78,8 @@ struct NoiseComparison {
   double max_ulp_distance = 0;
   double max_absolute_error = 0;
   bool within = false;
+
+  static constexpr std::array key_rules{whole_number("max_ulp_distance")};
 };
 
 struct DiffResult {
@@ -106,6 +109,8 @@ struct DiffResult {
   std::optional<NoiseComparison> noise;
   std::vector<DiffHint> hints;
   std::vector<std::string> notes;
+
+  static constexpr std::array key_rules{whole_number("max_ulp_distance")};
 };
 
 /// What fails whatever the tolerance.
@@ -129,6 +134,8 @@ struct FileSummary {
   double max_ulp_distance = 0;
   double max_scaled_error = 0;
   bool passed = true;
+
+  static constexpr std::array key_rules{whole_number("max_ulp_distance")};
 };
 
 struct FolderSummary {
@@ -155,6 +162,9 @@ struct DiffRecord {
   std::vector<DiffProblem> problems;
   std::optional<FolderSummary> folders;
   std::vector<std::string> notes;
+  std::vector<std::string> not_done{};  // What was asked for and not done.
+
+  static constexpr std::array key_rules{may_be_missing("not_done")};
 };
 
 inline bool has_finding(const DiffRecord& record) { return !record.passed; }

@@ -8,6 +8,7 @@
 #include "src/commands/common/circumstances.h"
 #include "src/commands/common/result.h"
 #include "src/output/document.h"
+#include "src/output/key_rules.h"
 
 // Everything that a run of sweep reports. The members are named as their JSON keys, which
 // docs/sweep.md describes.
@@ -58,6 +59,10 @@ struct BoundVerdict {
   std::string source;
   std::string verdict;  // "holds", "exceeded", "not exceeded" (by a search) or "undecided".
   std::optional<Witness> witness;
+
+  static constexpr std::array key_rules{stored_as("source", "bound_source"),
+                                        stored_as("verdict", "bound_verdict"),
+                                        stored_as("witness", "bound_witness")};
 };
 
 struct ToleranceVerdict {
@@ -106,6 +111,9 @@ struct SweepResult {
   std::optional<Census> census;
   std::optional<std::string> failure;
   std::optional<std::vector<std::string>> differs_from_twins{};
+
+  static constexpr std::array key_rules{whole_number("max_ulp_distance"), flattened("bound"),
+                                        flattened("census")};
 };
 
 struct Disagreement {
@@ -118,11 +126,14 @@ struct Disagreement {
   std::optional<Witness> witness;  // `got` is the first target's, `expected` the second's.
 };
 
-/// All that is known of one function.
+/// All that is known of one function. A stored shard has a checksum of its JSON, so here and in all
+/// that it holds, the members must keep their order.
 struct FunctionOutcome {
   std::vector<SweepResult> results;
   std::vector<Disagreement> agreement;
   double gpu_seconds = 0;
+
+  static constexpr std::array key_rules{not_stored("gpu_seconds")};
 };
 
 struct SweepRequest {
@@ -186,7 +197,13 @@ struct SweepRecord {
   std::vector<Disagreement> agreement{};
   std::vector<Skipped> skipped{};
   std::optional<std::vector<WorkShare>> shares{};
-  std::optional<Shard> shard{};  // Then there are no results until the shards are merged.
+  std::optional<Shard> shard{};         // Then there are no results until the shards are merged.
+  std::vector<std::string> not_done{};  // What was asked for and not done.
+  double gpu_seconds = 0;               // In the sweep kernels.
+  bool is_for_another_rank = false;     // Under MPI, the first rank alone reports.
+
+  static constexpr std::array key_rules{may_be_missing("not_done"), not_stored("gpu_seconds"),
+                                        not_stored("is_for_another_rank")};
 };
 
 /// Of the shard's number and outcomes.
