@@ -39,13 +39,14 @@ add_tier(lanes OPTIONS -O3 -fno-math-errno -fno-trapping-math PATHS
 
 # Loops that must be vectorised.
 add_tier(vectorised OPTIONS -O3 PATHS
-  src/commands/sweep/host_filter.cpp src/commands/diff/segment.cpp src/arrays/conversion.cpp)
+  device/launch.cpp src/commands/sweep/host_filter.cpp src/commands/diff/segment.cpp src/arrays/conversion.cpp)
 
 # Code that runs for each case, value or instruction.
 add_tier(hot OPTIONS -O2 PATHS
-  vectors device/model device/host/cpu_processor.cpp src/judge src/program/ir src/program/replay
+  vectors device/model device/module.cpp device/worker.cpp device/host/cpu_loads.cpp
+  src/judge src/program/ir src/program/replay
   src/arrays/text)
-set_source_files_properties(device/host/cpu_processor.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=fast)
+set_source_files_properties(device/host/cpu_loads.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=fast)
 
 # Code that runs once: options, wording and pages.
 add_tier(cold OPTIONS -O0 PATHS

@@ -86,8 +86,8 @@ void prune(const fs::path& folder) {
 }
 
 void store(const fs::path& entry, const std::string& payload) {
-  static Once pruned;
-  pruned.run([&] { prune(entry.parent_path()); });
+  struct Pruning : Once {};
+  current_context().resources.get<Pruning>().run([&] { prune(entry.parent_path()); });
   try {
     write_file(entry, checksum(entry, payload) + payload);
   } catch (const Error&) {

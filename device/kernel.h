@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <memory>
 #include <string>
@@ -48,6 +49,7 @@ struct Kernel {
   double patience_seconds = 0;
   /// If not empty, source in the manner of kernels/operations.h to run in the operation's place.
   std::string statement{};
+  std::chrono::seconds limit{};  // For one run, as in `Launch`.
 
   bool is_conversion() const { return operation.ends_with("to_" + std::string(result->name)); }
   bool is_matrix_product() const { return operation == "dot" || operation == "matmul"; }

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "support/context.h"
 #include "support/error.h"
+#include "support/once.h"
 #include "support/process.h"
 #include "support/text.h"
 
@@ -41,6 +43,11 @@ std::vector<fs::path> wheel_folders() {
   return folders;
 }
 
+struct Wheels {
+  Once sought;
+  std::vector<fs::path> folders;
+};
+
 }  // namespace
 
 std::vector<std::string> library_candidates(const char* variable,
@@ -70,8 +77,9 @@ SharedLibrary load_nvidia_library(const char* variable, const std::vector<std::s
       throw;
     }
   }
-  static const auto folders = wheel_folders();
-  add_candidates(candidates, folders, names);
+  auto& wheels = current_context().resources.get<Wheels>();
+  wheels.sought.run([&] { wheels.folders = wheel_folders(); });
+  add_candidates(candidates, wheels.folders, names);
   return {candidates, when_missing};
 }
 

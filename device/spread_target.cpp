@@ -4,8 +4,6 @@
 #include <mutex>
 #include <numeric>
 
-#include "device/kernels/sweep_summary.h"
-
 namespace ulpscope {
 
 class SpreadTarget::Dispatcher {
@@ -48,34 +46,15 @@ class SpreadTarget::Dispatcher {
 
 namespace {
 
-class SpreadModule : public Module {
+class SpreadExecutable : public Executable {
  public:
-  SpreadModule(std::vector<std::unique_ptr<Module>> twins,
-               std::shared_ptr<SpreadTarget::Dispatcher> dispatcher)
+  SpreadExecutable(std::vector<std::unique_ptr<Module>> twins,
+                   std::shared_ptr<SpreadTarget::Dispatcher> dispatcher)
       : twins_(std::move(twins)), dispatcher_(std::move(dispatcher)) {}
 
-  KernelOutput run(const Kernel& kernel, const Cases& cases, bool with_flags) override {
-    return dispatcher_->dispatch(cases.size(), [&](std::size_t device) {
-      return twins_[device]->run(kernel, cases, with_flags);
-    });
-  }
-
-  void run_consecutive(const Kernel& kernel, std::uint32_t first,
-                       std::span<std::uint32_t> results) override {
-    dispatcher_->dispatch(results.size(), [&](std::size_t device) {
-      twins_[device]->run_consecutive(kernel, first, results);
-    });
-  }
-
-  std::string code_digest() override { return twins_.front()->code_digest(); }
-
-  bool has_judges() const override { return twins_.front()->has_judges(); }
-
-  double run_judge(const Kernel& kernel, std::span<const std::byte> request, std::size_t blocks,
-                   std::span<std::byte> answer) override {
-    return dispatcher_->dispatch(blocks * filter::block_size, [&](std::size_t device) {
-      return twins_[device]->run_judge(kernel, request, blocks, answer);
-    });
+  LaunchResult run(const Launch& launch) override {
+    return dispatcher_->dispatch(
+        launch.cases, [&](std::size_t device) { return twins_[device]->executable().run(launch); });
   }
 
  private:
@@ -93,7 +72,9 @@ std::unique_ptr<Module> SpreadTarget::compile(const std::vector<Kernel>& kernels
   for (const auto& twin : twins_) {
     modules.push_back(twin->compile(kernels));
   }
-  return std::make_unique<SpreadModule>(std::move(modules), dispatcher_);
+  const Module& first = *modules.front();
+  return std::make_unique<Module>(
+      first, std::make_unique<SpreadExecutable>(std::move(modules), dispatcher_));
 }
 
 std::vector<double> SpreadTarget::shares() const {

@@ -65,6 +65,7 @@ class Cases {
 
   std::size_t size() const { return size_; }
   std::size_t arity() const { return arity_; }
+  std::span<std::byte> bytes() { return operands_.bytes(); }
   std::span<const std::byte> bytes() const { return operands_.bytes(); }
 
   Bits operand(std::size_t index, std::size_t position) const {

@@ -8,6 +8,7 @@
 
 #include "support/inputs.h"
 #include "support/progress.h"
+#include "support/resources.h"
 
 namespace ulpscope {
 
@@ -30,6 +31,7 @@ struct Context {
   /// SIGBUS. So this is for a caller that handles that signal.
   bool may_map_files = false;
   InputFiles inputs{};
+  Resources resources{};
 };
 
 /// Makes `context` this thread's own while the object lives. Every engine begins with one, so that

@@ -7,6 +7,7 @@
 #include "device/cuda/nvrtc.h"
 #include "device/host/machine.h"
 #include "src/targets/choice.h"
+#include "support/context.h"
 #include "support/process.h"
 #include "support/text.h"
 
@@ -18,6 +19,8 @@ namespace fs = std::filesystem;
 // The tests leave the user's own cache alone, however they are started.
 [[maybe_unused]] const int cache_chosen =
     ::setenv("ULPSCOPE_CACHE_DIR", (build_folder() / "test-cache").c_str(), 0);
+
+[[maybe_unused]] const auto worker_chosen = current_context().worker = build_folder() / "ulpscope";
 
 }  // namespace
 

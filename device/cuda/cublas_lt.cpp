@@ -133,15 +133,17 @@ TimedProduct::TimedProduct(const Gpu& gpu, const Format& format, std::size_t siz
 double TimedProduct::run(std::size_t times) {
   const Bits one = encode(*result_, from_double(1));
   const Bits zero = 0;
-  return gpu_.time([&] {
-    for (std::size_t done = 0; done < times; ++done) {
-      check_lt(lt_api().multiply(library_.get(), operation_.get(), &one, a_.address(),
-                                 operand_layout_.get(), b_.address(), operand_layout_.get(), &zero,
-                                 product_.address(), result_layout_.get(), product_.address(),
-                                 result_layout_.get(), algorithm_.data(), workspace_.address(),
-                                 workspace_bytes, nullptr));
-    }
-  });
+  return gpu_.time(
+      [&] {
+        for (std::size_t done = 0; done < times; ++done) {
+          check_lt(lt_api().multiply(library_.get(), operation_.get(), &one, a_.address(),
+                                     operand_layout_.get(), b_.address(), operand_layout_.get(),
+                                     &zero, product_.address(), result_layout_.get(),
+                                     product_.address(), result_layout_.get(), algorithm_.data(),
+                                     workspace_.address(), workspace_bytes, nullptr));
+        }
+      },
+      answer_limit());
 }
 
 void TimedProduct::spoil_result() { product_.fill(0xff, result_bytes_); }

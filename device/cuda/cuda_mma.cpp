@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include <memory>
-#include <mutex>
 
+#include "device/cuda/cuda_context.h"
 #include "device/cuda/nvrtc.h"
 #include "device/embedded_file.h"
 #include "device/model/tensor_core.h"
@@ -17,58 +17,42 @@ std::string ptx_type(const Format& format) {
                                                      : std::string(format.name);
 }
 
-class CudaMma {
- public:
-  CudaMma(const Gpu& gpu, const MmaForm& form, const std::string& cubin)
-      : gpu_(&gpu), form_(form), code_(gpu, cubin) {}
+constexpr std::size_t words_per_row = 4;
 
-  std::vector<Word> run(const MmaCases& cases) const {
-    constexpr std::size_t cases_per_block = 8;
-    // A result that the kernel failed to write must not look like the last run's.
-    constexpr unsigned char poison = 0xa5;
-    const std::size_t blocks = (cases.size() + cases_per_block - 1) / cases_per_block;
-    const std::uint64_t steps_per_case = cases.length() / form_.length();
-    std::vector<Word> sums(blocks * cases_per_block);
-    std::vector<Word> steps(sums.size() * steps_per_case * 2 * words_per_row);
-    Word* row = steps.data();
-    for (std::size_t index = 0; index < cases.size(); ++index) {
-      for (std::size_t first = 0; first < cases.length(); first += form_.length()) {
-        row = pack(cases[index].subspan(first, form_.length()), row);
-        row = pack(cases[index].subspan(cases.length() + first, form_.length()), row);
-      }
-      sums[index] = cases[index].back();
-    }
-
-    const auto lock = gpu_->scratch_lock();
-    const auto sum_bytes = std::as_writable_bytes(std::span(sums));
-    GpuBuffer& operands = gpu_->scratch(2, steps.size() * sizeof(Word));
-    GpuBuffer& c = gpu_->scratch(3, sum_bytes.size());
-    GpuBuffer& d = gpu_->scratch(4, sum_bytes.size());
-    operands.upload(std::as_bytes(std::span(steps)));
-    c.upload(sum_bytes);
-    d.fill(poison, sum_bytes.size());
-    code_.launch("mma", blocks, form_.instruction == Instruction::wgmma ? 128 : 32,
-                 {&steps_per_case, operands.argument(), c.argument(), d.argument()});
-    d.download(sum_bytes);
-    sums.resize(cases.size());
-    return sums;
+Word* pack_row(const MmaForm& form, std::span<const Word> elements, Word* row) {
+  const auto width = static_cast<std::size_t>(form.input->width);
+  for (std::size_t index = 0; index < elements.size(); ++index) {
+    row[index * width / 64] |= elements[index] << (index * width % 64);
   }
+  return row + words_per_row;
+}
 
- private:
-  static constexpr std::size_t words_per_row = 4;
-
-  Word* pack(std::span<const Word> elements, Word* row) const {
-    const auto width = static_cast<std::size_t>(form_.input->width);
-    for (std::size_t index = 0; index < elements.size(); ++index) {
-      row[index * width / 64] |= elements[index] << (index * width % 64);
+/// Launches kernels/cuda_mma.cu.
+std::vector<Word> run_mma(Executable& code, const MmaForm& form, const MmaCases& cases) {
+  constexpr std::size_t cases_per_block = 8;
+  const std::size_t blocks = (cases.size() + cases_per_block - 1) / cases_per_block;
+  const std::uint64_t steps_per_case = cases.length() / form.length();
+  std::vector<Word> sums(blocks * cases_per_block);
+  std::vector<Word> steps(sums.size() * steps_per_case * 2 * words_per_row);
+  Word* row = steps.data();
+  for (std::size_t index = 0; index < cases.size(); ++index) {
+    for (std::size_t first = 0; first < cases.length(); first += form.length()) {
+      row = pack_row(form, cases[index].subspan(first, form.length()), row);
+      row = pack_row(form, cases[index].subspan(cases.length() + first, form.length()), row);
     }
-    return row + words_per_row;
+    sums[index] = cases[index].back();
   }
-
-  const Gpu* gpu_;
-  MmaForm form_;
-  GpuCode code_;
-};
+  std::vector<Word> results(sums.size());
+  code.run({.entry = "mma",
+            .grid = Dimensions::of(blocks),
+            .block = {form.instruction == Instruction::wgmma ? 128U : 32U},
+            .arguments = {argument::number(steps_per_case),
+                          argument::input(std::as_bytes(std::span(steps)), &u64),
+                          argument::input(std::as_bytes(std::span(sums)), &u64),
+                          argument::output(std::as_writable_bytes(std::span(results)), &u64)}});
+  results.resize(cases.size());
+  return results;
+}
 
 }  // namespace
 
@@ -138,9 +122,9 @@ std::string compile_mma(const MmaForm& form, int capability, int shapes_of) {
 }
 
 MmaUnit open_cuda_mma(const Gpu& gpu, const MmaForm& form, int shapes_of) {
-  const auto unit =
-      std::make_shared<CudaMma>(gpu, form, compile_mma(form, gpu.capability(), shapes_of));
-  return [unit](const MmaCases& cases) { return unit->run(cases); };
+  const auto cubin = compile_mma(form, gpu.capability(), shapes_of);
+  const std::shared_ptr code = open_cuda_here(gpu.number())->load(cubin);
+  return [code, form](const MmaCases& cases) { return run_mma(*code, form, cases); };
 }
 
 }  // namespace ulpscope

@@ -2,9 +2,8 @@
 
 #include <algorithm>
 #include <array>
-#include <mutex>
-#include <numeric>
 
+#include "device/cuda/cuda_context.h"
 #include "device/cuda/cuda_kernels.h"
 #include "device/cuda/cuda_settings.h"
 #include "device/cuda/gpu.h"
@@ -12,85 +11,13 @@
 #include "device/cuda/ptx_module.h"
 #include "device/cuda/user_code.h"
 #include "device/host/loaded_code.h"
+#include "device/includes.h"
 #include "device/model/capabilities.h"
 #include "support/error.h"
 #include "support/text.h"
 
 namespace ulpscope {
 namespace {
-
-class CudaModule : public Module {
- public:
-  CudaModule(const Gpu& gpu, const std::string& cubin)
-      : gpu_(&gpu),
-        code_(gpu, cubin),
-        digest_(digest_of_sections(cubin)),
-        operands_(gpu, max_batch * max_case_bytes),
-        results_(gpu, std::max(max_batch * sizeof(Bits), max_consecutive * sizeof(float))) {}
-
-  KernelOutput run(const Kernel& kernel, const Cases& cases, bool /*with_flags*/) override {
-    KernelOutput output{BitArray(*kernel.result, cases.size() * kernel.results), {}};
-    output.seconds = evaluate(kernel, cases.size(), cases.bytes(), output.results.bytes());
-    return output;
-  }
-
-  void run_consecutive(const Kernel& kernel, std::uint32_t first,
-                       std::span<std::uint32_t> results) override {
-    std::iota(results.begin(), results.end(), first);
-    evaluate(kernel, results.size(), std::as_bytes(results), std::as_writable_bytes(results));
-  }
-
-  std::string code_digest() override { return digest_; }
-
-  bool has_judges() const override { return true; }
-
-  double run_judge(const Kernel& kernel, std::span<const std::byte> request, std::size_t blocks,
-                   std::span<std::byte> answer) override {
-    // One at a time, with buffers that all modules share: that bounds the memory, and keeps
-    // another judge's kernel out of this one's time.
-    const auto lock = gpu_->scratch_lock();
-    GpuBuffer& on_device = gpu_->scratch(0, request.size());
-    GpuBuffer& answered = gpu_->scratch(1, answer.size());
-    on_device.upload(request);
-    answered.fill(0, answer.size());
-    const double seconds = code_.divisible_launch(cuda_symbol(kernel) + "_judge", blocks, block,
-                                                  {on_device.argument(), answered.argument()});
-    answered.download(answer);
-    return seconds;
-  }
-
- private:
-  static constexpr unsigned block = 128;
-
-  /// Returns the seconds that a user's function took on the device, or else 0.
-  double evaluate(const Kernel& kernel, std::size_t count, std::span<const std::byte> operands,
-                  std::span<std::byte> results) {
-    // A result that the kernel failed to write must not look like the last run's.
-    constexpr unsigned char poison = 0xa5;
-    const std::lock_guard lock(mutex_);
-    operands_.upload(operands);
-    results_.fill(poison, results.size());
-    const auto start = [&](auto launch) {
-      return (code_.*launch)(cuda_symbol(kernel), (count + block - 1) / block, block,
-                             {&count, operands_.argument(), results_.argument()});
-    };
-    double seconds = 0;
-    if (kernel.user && kernel.user->signature) {
-      seconds = start(&GpuCode::timed_launch);
-    } else {
-      start(&GpuCode::launch);
-    }
-    results_.download(results);
-    return seconds;
-  }
-
-  const Gpu* gpu_;
-  GpuCode code_;
-  std::string digest_;
-  std::mutex mutex_;
-  GpuBuffer operands_;
-  GpuBuffer results_;
-};
 
 /// Whether the flags come to one of the modes in which the built-in operations were held against
 /// the hardware: default, no-fma, ftz, approx-div and fast-math.
@@ -139,12 +66,18 @@ class CudaTarget : public Target {
 
   std::unique_ptr<Module> compile(const std::vector<Kernel>& kernels) const override {
     auto options = description_.flags;
+    // A worker starts first, so that it makes its context while we compile.
+    const bool has_users_code = kernels.front().user || !is_self_contained({}, options);
+    const auto worker = gpu_ != nullptr && has_users_code ? cuda_worker(gpu_->number()) : nullptr;
     if (kernels.front().user) {
       std::ranges::move(options_for_user_code(kernels.front(), capability_, given_flags_),
                         std::back_inserter(options));
     }
     if (gpu_ != nullptr) {
-      return std::make_unique<CudaModule>(*gpu_, nvrtc::compile(cuda_sources(kernels), options));
+      const auto cubin = nvrtc::compile(cuda_sources(kernels), options);
+      const auto context = worker ? worker : nearest_cuda_context(gpu_->number());
+      return std::make_unique<Module>(context->load(cubin), cuda_symbol, digest_of_sections(cubin),
+                                      /*has_judges=*/true);
     }
     auto unjudged = kernels;
     std::ranges::for_each(unjudged, [](Kernel& kernel) { kernel.judge = {}; });

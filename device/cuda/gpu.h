@@ -5,13 +5,13 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
-#include <map>
 #include <memory>
 #include <mutex>
 #include <span>
 #include <string>
 #include <vector>
 
+#include "device/launch.h"
 #include "support/once.h"
 
 namespace ulpscope {
@@ -27,6 +27,7 @@ class Gpu {
   static bool has_driver();
   static std::size_t count();
 
+  int number() const { return number_; }
   const std::string& name() const { return name_; }
   int capability() const { return capability_; }  // 90 for 9.0
 
@@ -54,16 +55,18 @@ class Gpu {
   /// so.
   bool has_watchdog() const;
 
+  /// How long we wait for work that has no limit of its own.
+  static std::chrono::seconds usual_limit() { return 20 * answer_limit(); }
+
   /// The seconds between events on the device before and after what `enqueue` starts.
-  double time(const std::function<void()>& enqueue) const;
+  double time(const std::function<void()>& enqueue,
+              std::chrono::seconds limit = usual_limit()) const;
 
-  /// Waits for the work that has been started. A kernel cannot be stopped, so after the time limit
-  /// or Ctrl-C the device is given up: this throws, and so does every later use.
+  /// Waits for the work that has been started. A process cannot stop its own kernel, so after the
+  /// limit or Ctrl-C that is abandoned: this throws, and so does every use until the kernel ends.
   void finish() const;
-  /// Unless this is called, the limit is twenty times `answer_limit`.
-  void set_time_limit(std::chrono::seconds limit) const { time_limit_ = limit; }
 
-  /// Runs `free` in this device's context, unless that would wait for a kernel that was given up.
+  /// Runs `free` in this device's context, unless that would wait for an abandoned kernel.
   void release(const std::function<void()>& free) const;
 
   /// Host memory that the device copies at full speed.
@@ -74,26 +77,31 @@ class Gpu {
 
   /// A buffer of at least that size, kept for the process's life. Callers hold `scratch_lock` while
   /// they use it.
-  GpuBuffer& scratch(int slot, std::size_t bytes) const;
+  GpuBuffer& scratch(std::size_t bytes) const;
   std::unique_lock<std::mutex> scratch_lock() const { return std::unique_lock(scratch_mutex_); }
 
  private:
   explicit Gpu(int number);
 
-  void wait_for(void* event) const;
-  [[noreturn]] void throw_given_up() const;
+  using Event = std::unique_ptr<void, int (*)(void*)>;
 
+  Event event_now() const;
+  void wait_for(Event& event, std::chrono::seconds limit) const;
+  bool runs_abandoned_kernel() const;
+  void require_no_abandoned_kernel() const;
+
+  int number_;
   std::string name_;
   int device_ = 0;
   int capability_ = 0;
-  mutable std::atomic<std::chrono::seconds> time_limit_;
-  mutable std::atomic<bool> is_given_up_ = false;
+  mutable std::atomic<void*> after_abandoned_kernel_ = nullptr;  // An event.
 
   // A context takes time and device memory, which merely naming a GPU should not.
   mutable Once context_made_;
   mutable void* context_ = nullptr;
   mutable std::mutex scratch_mutex_;
-  mutable std::map<int, std::pair<std::size_t, std::unique_ptr<GpuBuffer>>> scratch_;
+  mutable std::unique_ptr<GpuBuffer> scratch_;
+  mutable std::size_t scratch_bytes_ = 0;
 };
 
 class GpuBuffer {
@@ -103,13 +111,11 @@ class GpuBuffer {
   GpuBuffer& operator=(const GpuBuffer&) = delete;
   ~GpuBuffer();
 
-  void upload(std::span<const std::byte> bytes);
+  void upload(std::span<const std::byte> bytes, std::size_t offset = 0);
   /// Waits for the kernels launched so far, and throws if one of them failed.
-  void download(std::span<std::byte> bytes) const;
-  void fill(unsigned char value, std::size_t bytes);
+  void download(std::span<std::byte> bytes, std::size_t offset = 0) const;
+  void fill(unsigned char value, std::size_t bytes, std::size_t offset = 0);
 
-  /// What a launch takes for a pointer parameter.
-  const void* argument() const { return &address_; }
   std::uint64_t address() const { return address_; }
 
  private:
@@ -125,18 +131,9 @@ class GpuCode {
   GpuCode& operator=(const GpuCode&) = delete;
   ~GpuCode();
 
-  /// `arguments` point at the values of the kernel's parameters.
-  void launch(const std::string& symbol, std::size_t blocks, unsigned threads_per_block,
-              const std::vector<const void*>& arguments) const;
-
-  /// Launches and waits. Returns the seconds between events on the device before and after.
-  double timed_launch(const std::string& symbol, std::size_t blocks, unsigned threads_per_block,
-                      const std::vector<const void*>& arguments) const;
-
-  /// The same for a kernel whose last parameter, after `arguments`, is an unsigned to add to
-  /// blockIdx.x. Under a watchdog the blocks are divided among short launches.
-  double divisible_launch(const std::string& symbol, std::size_t blocks, unsigned threads_per_block,
-                          std::vector<const void*> arguments) const;
+  /// Launches and waits. `parameters` point at the values that stand for the launch's arguments.
+  /// Returns the seconds between events on the device before and after.
+  double run(const Launch& launch, const std::vector<const void*>& parameters) const;
 
  private:
   const Gpu* gpu_;

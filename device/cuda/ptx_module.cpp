@@ -1,7 +1,6 @@
 #include "device/cuda/ptx_module.h"
 
 #include <map>
-#include <numeric>
 
 #include "device/cuda/cuda_kernels.h"
 #include "device/ptx/lowering.h"
@@ -11,11 +10,25 @@
 namespace ulpscope {
 namespace {
 
-class PtxModule : public Module {
+static_assert(ptx::threads_per_block == case_block);
+
+/// The machine has a thread for each case and the parameters of a `Kernel`, and nothing else.
+void require_launch_over_cases(const Launch& launch) {
+  const auto& arguments = launch.arguments;
+  if (launch.block != Dimensions{case_block} ||
+      launch.grid != Dimensions::of((launch.cases + case_block - 1) / case_block) ||
+      launch.shared_bytes != 0 || arguments.size() != 3 ||
+      arguments[0].kind != ArgumentKind::number || arguments[0].number != launch.cases ||
+      !arguments[1].is_array() || arguments[1].is_returned() ||
+      arguments[2].kind != ArgumentKind::output) {
+    throw Error("a model runs {} only with a thread for each case", launch.entry);
+  }
+}
+
+class PtxExecutable : public Executable {
  public:
-  PtxModule(std::string_view text, const std::vector<Kernel>& kernels, ptx::Contraction contraction,
-            ptx::Doubts for_built_ins)
-      : digest_(fingerprint(text)) {
+  PtxExecutable(std::string_view text, const std::vector<Kernel>& kernels,
+                ptx::Contraction contraction, ptx::Doubts for_built_ins) {
     const auto unit = ptx::parse(text);
     for (const Kernel& kernel : kernels) {
       if (const auto symbol = cuda_symbol(kernel); !machines_.contains(symbol)) {
@@ -26,35 +39,25 @@ class PtxModule : public Module {
     }
   }
 
-  KernelOutput run(const Kernel& kernel, const Cases& cases, bool /*with_flags*/) override {
-    KernelOutput output{BitArray(*kernel.result, cases.size() * kernel.results), {}};
-    const bool may_give_up = kernel.patience_seconds != 0;
-    output.endings.resize(may_give_up ? cases.size() : 0);
-    const ptx::Machine::Patience patience{kernel.patience_seconds, output.endings};
-    output.uncertain = machine_for(kernel).run(cases.size(), cases.bytes(), output.results.bytes(),
-                                               answer_limit(), may_give_up ? &patience : nullptr);
-    return output;
+  LaunchResult run(const Launch& launch) override {
+    require_launch_over_cases(launch);
+    const Argument& operands = launch.arguments[1];
+    operands.write_if_counting();
+    LaunchResult result;
+    const bool may_give_up = launch.patience_seconds != 0;
+    result.endings.resize(may_give_up ? launch.cases : 0);
+    const ptx::Machine::Patience patience{launch.patience_seconds, result.endings};
+    result.uncertain = machines_.at(launch.entry)
+                           .run(launch.cases, operands.bytes, launch.arguments[2].bytes,
+                                launch.limit_or(answer_limit()), may_give_up ? &patience : nullptr);
+    return result;
   }
 
-  void run_consecutive(const Kernel& kernel, std::uint32_t first,
-                       std::span<std::uint32_t> results) override {
-    std::iota(results.begin(), results.end(), first);
-    machine_for(kernel).run(results.size(), std::as_bytes(results), std::as_writable_bytes(results),
-                            answer_limit());
-  }
-
-  std::string code_digest() override { return digest_; }
-
-  bool may_be_uncertain(const Kernel& kernel) const override {
-    return machine_for(kernel).has_doubts();
+  bool may_be_uncertain(const std::string& entry) const override {
+    return machines_.at(entry).has_doubts();
   }
 
  private:
-  const ptx::Machine& machine_for(const Kernel& kernel) const {
-    return machines_.at(cuda_symbol(kernel));
-  }
-
-  std::string digest_;
   std::map<std::string, ptx::Machine> machines_;
 };
 
@@ -62,7 +65,9 @@ class PtxModule : public Module {
 
 std::unique_ptr<Module> load_ptx(std::string_view text, const std::vector<Kernel>& kernels,
                                  ptx::Contraction contraction, ptx::Doubts for_built_ins) {
-  return std::make_unique<PtxModule>(text, kernels, contraction, for_built_ins);
+  return std::make_unique<Module>(
+      std::make_unique<PtxExecutable>(text, kernels, contraction, for_built_ins), cuda_symbol,
+      fingerprint(text));
 }
 
 }  // namespace ulpscope

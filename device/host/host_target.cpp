@@ -1,143 +1,29 @@
 #include "device/host/host_target.h"
 
 #include <algorithm>
-#include <array>
-#include <atomic>
-#include <mutex>
-#include <optional>
 #include <set>
 
 #include "device/host/compiler.h"
-#include "device/host/loaded_code.h"
 #include "device/host/machine.h"
-#include "device/host/worker.h"
 #include "reference/rounding.h"
 #include "support/error.h"
-#include "support/once.h"
+#include "support/process.h"
 
 namespace ulpscope {
 namespace {
 
-/// The names with the prefix of the vector function ABI.
-std::vector<std::string> vector_symbols(const std::string& executable) {
-  std::set<std::string> names;
-  for (auto start = executable.find("_ZGV"); start != std::string::npos;
-       start = executable.find("_ZGV", start + 1)) {
-    const auto end = executable.find_first_of(std::string_view("@\0", 2), start);
-    names.insert(executable.substr(start, end - start));
+std::string host_entry(const Kernel& kernel) { return symbol_of(kernel, RoundingControl::dynamic); }
+
+void call_with_ones(Executable& executable, const Kernel& kernel) {
+  const Format& format = *kernel.operand;
+  Cases one(format, kernel.arity, 1);
+  one.set(0, std::vector(kernel.arity, encode(format, from_double(1))));
+  try {
+    run_cases(executable, host_entry(kernel), kernel, one, false);
+  } catch (const Error&) {
+    return;  // Any run that has this input will report the failure.
   }
-  return {names.begin(), names.end()};
 }
-
-bool may_start_threads(const std::string& executable) {
-  return std::ranges::any_of(
-      std::array{"GOMP_", "__kmpc_", "pthread_create", "thrd_create", "_M_start_thread"},
-      [&](const char* name) { return executable.find(name) != std::string::npos; });
-}
-
-class HostModule : public Module {
- public:
-  HostModule(const std::string& executable, Launcher launcher, Kernel first_kernel)
-      : executable_(memory_file(executable)),
-        launcher_(std::move(launcher)),
-        first_kernel_(std::move(first_kernel)),
-        vector_math_(vector_symbols(executable)),
-        has_threads_(may_start_threads(executable)),
-        may_open_libraries_(executable.find("dlopen") != std::string::npos ||
-                            executable.find("dlmopen") != std::string::npos) {}
-
-  KernelOutput run(const Kernel& kernel, const Cases& cases, bool with_flags) override {
-    auto worker = take_worker();
-    auto output = worker->run(kernel, cases, with_flags);
-    put_back(std::move(worker));
-    return output;
-  }
-
-  void run_consecutive(const Kernel& kernel, std::uint32_t first,
-                       std::span<std::uint32_t> results) override {
-    auto worker = take_worker();
-    worker->run_consecutive(kernel, first, results);
-    put_back(std::move(worker));
-  }
-
-  std::vector<std::string> vector_math() const override { return vector_math_; }
-
-  std::string c_library() override { return loaded().c_library; }
-
-  std::string code_digest() override {
-    const LoadedCode& code = loaded();
-    if (may_open_libraries_) {
-      tried_.run([&] { call_with_ones(); });
-    }
-    const std::lock_guard lock(mutex_);
-    if (digest_.empty()) {
-      digest_ = code.digest(read_file(fmt::format("/proc/self/fd/{}", executable_.number())));
-    }
-    return digest_;
-  }
-
- private:
-  /// A library that the function opens must count before a sweep as it does afterwards.
-  void call_with_ones() {
-    const Format& format = *first_kernel_.operand;
-    Cases one(format, first_kernel_.arity, 1);
-    one.set(0, std::vector(first_kernel_.arity, encode(format, from_double(1))));
-    try {
-      run(first_kernel_, one, false);
-    } catch (const Error&) {
-      return;  // Any run that has this input will report the failure.
-    }
-  }
-
-  /// Starts a worker only if none has run, since after Ctrl-C none can be started.
-  const LoadedCode& loaded() {
-    if (std::unique_lock lock(mutex_); !loaded_) {
-      lock.unlock();
-      put_back(take_worker());
-    }
-    return *loaded_;
-  }
-
-  void put_back(std::unique_ptr<Worker> worker) {
-    const auto account = may_open_libraries_ ? worker->account() : "";
-    const std::lock_guard lock(mutex_);
-    if (loaded_->add_libraries(account)) {
-      digest_.clear();
-    }
-    // Bounds the processes and descriptors that dozens of modules hold on a large machine.
-    constexpr std::size_t most_kept = 16;
-    if (idle_.size() < most_kept) {
-      idle_.push_back(std::move(worker));
-    }
-  }
-
-  std::unique_ptr<Worker> take_worker() {
-    const std::lock_guard lock(mutex_);
-    if (idle_.empty()) {
-      auto worker = std::make_unique<Worker>(executable_, launcher_, has_threads_);
-      if (!loaded_) {
-        loaded_.emplace(worker->account());
-        may_open_libraries_ = may_open_libraries_ || loaded_->has_unusual_library();
-      }
-      return worker;
-    }
-    auto worker = std::move(idle_.back());
-    idle_.pop_back();
-    return worker;
-  }
-
-  FileDescriptor executable_;
-  Launcher launcher_;
-  Kernel first_kernel_;
-  Once tried_;
-  std::vector<std::string> vector_math_;
-  bool has_threads_;
-  std::atomic<bool> may_open_libraries_;  // If so, a worker is asked again after each run.
-  std::mutex mutex_;
-  std::string digest_;
-  std::optional<LoadedCode> loaded_;  // The first worker is asked before it runs anything.
-  std::vector<std::unique_ptr<Worker>> idle_;
-};
 
 class HostTarget : public Target {
  public:
@@ -181,12 +67,14 @@ class HostTarget : public Target {
   }
 
   std::unique_ptr<Module> compile(const std::vector<Kernel>& kernels) const override {
-    return std::make_unique<HostModule>(
-        compiler_.build(module_sources({"host_worker.cpp", "host_account.h", "host_flushing.h",
-                                        "host_protocol.h", "host_types.h", "operations.h"},
-                                       kernels, RoundingControl::dynamic),
-                        &kernels.front()),
-        launcher_, kernels.front());
+    auto sources = module_sources({"host_worker.cpp", "host_types.h", "operations.h"}, kernels,
+                                  RoundingControl::dynamic);
+    std::ranges::move(host_main_sources(), std::back_inserter(sources));
+    const auto trial = [first = kernels.front()](Executable& loaded) {
+      call_with_ones(loaded, first);
+    };
+    return std::make_unique<Module>(
+        load_on_host(compiler_.build(sources, &kernels.front()), launcher_, trial), host_entry);
   }
 
   std::unique_ptr<Target> with_flags(const std::vector<std::string>& flags) const override {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "device/host/worker.h"
+#include "device/host/host_executable.h"
 #include "device/target.h"
 
 namespace ulpscope {

@@ -10,10 +10,9 @@
 #include <sys/prctl.h>
 #include <sys/time.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
-#include "host_protocol.h"
+#include "host_main.h"
 
 #define ULPSCOPE_GUARD
 
@@ -70,51 +69,44 @@ static void tick_every(long microseconds) {
   setitimer(ITIMER_VIRTUAL, &timer, nullptr);
 }
 
-static long nanoseconds_now() {
-  timespec now;
-  clock_gettime(CLOCK_MONOTONIC, &now);
-  return now.tv_sec * 1000000000 + now.tv_nsec;
-}
-
 template <class Kernel>
-static void run_cases_left(Kernel kernel, const WorkerRequest& request, unsigned char* memory) {
-  for (long i = current_case; i < request.count && ticks_left > 0; ++i) {
+static void run_cases_left(Kernel kernel, const HostCases& cases) {
+  for (long i = current_case; i < cases.count && ticks_left > 0; ++i) {
     current_case = i;
-    kernel(1, request.count, memory + worker_operands_offset + i * request.operand_bytes,
-           memory + worker_results_offset + i * request.result_bytes);
-    memory[worker_flags_offset + i] = case_finished;
+    cases.run_one(kernel, i);
+    cases.notes[i] = case_finished;
   }
 }
 
 template <class Kernel>
-static void run_in_place(Kernel kernel, const WorkerRequest& request, unsigned char* memory) {
+static void run_in_place(Kernel kernel, const WorkerRequest& request, const HostCases& cases) {
   fenv_t environment;  // A signal handler starts with a fresh one, and leaves it behind.
   fegetenv(&environment);
   volatile int time_outs = 0;
   if (const int ending = sigsetjmp(guard_exit, 1)) {
     fesetenv(&environment);
-    memory[worker_flags_offset + current_case] = static_cast<unsigned char>(ending);
+    cases.notes[current_case] = static_cast<unsigned char>(ending);
     time_outs = time_outs + (ending == case_timed_out ? 1 : 0);
-    current_case = time_outs < most_time_outs ? current_case + 1 : request.count;
+    current_case = time_outs < most_time_outs ? current_case + 1 : cases.count;
   } else {
     tick_every(request.patience_microseconds);
   }
-  run_cases_left(kernel, request, memory);
+  run_cases_left(kernel, cases);
   tick_every(0);
 }
 
 // After a jump out of a parallel region, OpenMP would run all later ones on one thread. So code
 // with threads runs in a child, which ends with the case that it cannot finish.
 template <class Kernel>
-static void run_in_children(Kernel kernel, const WorkerRequest& request, unsigned char* memory) {
-  unsigned char* const endings = memory + worker_flags_offset;
-  for (int time_outs = 0; current_case < request.count && time_outs < most_time_outs;) {
+static void run_in_children(Kernel kernel, const WorkerRequest& request, const HostCases& cases) {
+  unsigned char* const endings = cases.notes;
+  for (int time_outs = 0; current_case < cases.count && time_outs < most_time_outs;) {
     const pid_t child = fork();
     if (child == 0) {
       prctl(PR_SET_PDEATHSIG, SIGKILL);
       endings_in_child = endings;
       tick_every(request.patience_microseconds);
-      run_cases_left(kernel, request, memory);
+      run_cases_left(kernel, cases);
       _exit(child_is_done);
     }
     int status = 0;
@@ -127,7 +119,7 @@ static void run_in_children(Kernel kernel, const WorkerRequest& request, unsigne
     if (code != child_left_a_case) {
       _exit(code);
     }
-    for (; current_case < request.count && endings[current_case] != case_not_run;
+    for (; current_case < cases.count && endings[current_case] != case_not_run;
          current_case = current_case + 1) {
       time_outs += endings[current_case] == case_timed_out ? 1 : 0;
     }
@@ -135,20 +127,17 @@ static void run_in_children(Kernel kernel, const WorkerRequest& request, unsigne
 }
 
 template <class Kernel>
-static void run_guarded(Kernel kernel, const WorkerRequest& request, unsigned char* memory) {
+static void run_guarded(Kernel kernel, const WorkerRequest& request, const HostCases& cases) {
   __attribute__((unused)) static const bool installed = install_guard();
-  memset(memory + worker_flags_offset, case_not_run, request.count);
+  memset(cases.notes, case_not_run, cases.count);
   current_case = 0;
   case_at_last_tick = -1;
   ticks_left = 4 + 2000000 / request.patience_microseconds;
-  const long began = nanoseconds_now();
   is_guarding = true;
   if (request.has_threads != 0) {
-    run_in_children(kernel, request, memory);
+    run_in_children(kernel, request, cases);
   } else {
-    run_in_place(kernel, request, memory);
+    run_in_place(kernel, request, cases);
   }
   is_guarding = false;
-  const long elapsed = nanoseconds_now() - began;
-  memcpy(memory + worker_time_offset, &elapsed, sizeof elapsed);
 }

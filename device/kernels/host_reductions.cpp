@@ -1,15 +1,11 @@
-// Usage: PROGRAM FILE METHOD THREADS REPEAT. FILE holds every a, then in a dot product every b.
-// Prints a line for each run: the result's encoding in hex, and the nanoseconds that it took.
-#include <stdio.h>
-#include <stdlib.h>
-
+// Each method is an entry with the parameters (a, b, count, repeat, runs), launched as one block.
+// For each run it writes two words: the result's encoding, and the nanoseconds that it took.
 #include <atomic>
-#include <chrono>
 #include <string>
 #include <thread>
 #include <vector>
 
-#include "host_flushing.h"
+#include "host_main.h"
 #include "reduction_methods.h"
 
 namespace {
@@ -98,36 +94,39 @@ Encoded exact(Terms terms) {
 }
 
 Encoded reduce(const std::string& method, Terms terms) {
-  if (method == "exact") {
-    return exact(terms);
+  if (method == "sequential") {
+    return encoding_of(add_in_order<is_dot>(terms, {0, 1, terms.count}));
   }
-  return encoding_of(method == "sequential"   ? add_in_order<is_dot>(terms, {0, 1, terms.count})
-                     : method == "pairwise"   ? pairwise(terms)
-                     : method == "vectorised" ? in_lanes<vector_lanes>(terms)
-                     : method == "warp-tree"  ? in_lanes<32>(terms)
-                     : method == "atomic"     ? atomic(terms)
-                                              : compensated(terms));
+  const struct {
+    const char* name;
+    Value (*add)(Terms);
+  } methods[] = {{"pairwise", pairwise},
+                 {"vectorised", in_lanes<vector_lanes>},
+                 {"warp-tree", in_lanes<32>},
+                 {"atomic", atomic},
+                 {"compensated", compensated}};
+  for (const auto& one : methods) {
+    if (method == one.name) {
+      return encoding_of(one.add(terms));
+    }
+  }
+  return exact(terms);
+}
+
+long run_launch(const HostLaunch& launch) {
+  const Terms terms = {static_cast<const Value*>(launch.array(0)),
+                       static_cast<const Value*>(launch.array(1)),
+                       static_cast<i64>(launch.argument(2).number)};
+  thread_count = launch.request.block[0];
+  u64* written = static_cast<u64*>(launch.array(4));
+  for (u64 run = 0; run < launch.argument(3).number; ++run) {
+    const long began = nanoseconds_now();
+    *written++ = reduce(launch.entry(), terms);
+    *written++ = nanoseconds_now() - began;
+  }
+  return 0;
 }
 
 }  // namespace
 
-int main(int argc, char** argv) {
-  FILE* file = argc == 5 ? fopen(argv[1], "rb") : nullptr;
-  if (file == nullptr || fseek(file, 0, SEEK_END) != 0) {
-    return 1;
-  }
-  std::vector<Value> values(ftell(file) / sizeof(Value));
-  rewind(file);
-  if (fread(values.data(), sizeof(Value), values.size(), file) != values.size()) {
-    return 1;
-  }
-  const i64 count = values.size() / (is_dot ? 2 : 1);
-  thread_count = atoi(argv[3]);
-  set_flushing();
-  for (int run = atoi(argv[4]); run > 0; --run) {
-    const auto began = std::chrono::steady_clock::now();
-    const u64 bits = reduce(argv[2], {values.data(), values.data() + count, count});
-    const std::chrono::nanoseconds took = std::chrono::steady_clock::now() - began;
-    printf("%llx %lld\n", bits, i64(took.count()));
-  }
-}
+int main(int argc, char** argv) { return host_main(argc, argv, run_launch); }

@@ -1,12 +1,6 @@
 // A program of its own, compiled and linked with the flags under test, because flush-to-zero
 // follows the link line and would otherwise reach the judge.
-#include <sys/mman.h>
-#include <sys/prctl.h>
-#include <unistd.h>
-
-#include "host_account.h"
-#include "host_flushing.h"
-#include "host_protocol.h"
+#include "host_main.h"
 #include "host_types.h"
 // clang-format off: the platform's types come first.
 #include "operations.h"
@@ -123,78 +117,56 @@ static u8 take_flags() {
 
 // A vectorised loop leaves its last few cases to scalar code, which may call another routine of the
 // library. Running on into spare memory gives every case the same code, wherever it stands.
-static Index in_whole_vectors(Index count) { return (count + 63) / 64 * 64; }
+static Index in_whole_vectors(Index count) {
+  return (count + whole_vector_cases - 1) / whole_vector_cases * whole_vector_cases;
+}
 
 // The operands are made a piece at a time, which stays in the first-level cache.
-static void run_consecutive(KernelFunction kernel, const WorkerRequest& request, u8* results) {
+static void run_consecutive(KernelFunction kernel, const HostCases& cases, u32 first_input) {
   enum : Index { piece = 2048 };
   u32 inputs[piece];
-  for (Index done = 0; done < request.count; done += piece) {
-    const auto first = static_cast<u32>(request.first_input + done);
+  for (Index done = 0; done < cases.count; done += piece) {
+    const u32 first = first_input + static_cast<u32>(done);
     for (u32 i = 0; i < piece; ++i) {
       inputs[i] = first + i;
     }
-    const Index count = request.count - done < piece ? request.count - done : piece;
-    kernel(in_whole_vectors(count), count, inputs, results + done * request.result_bytes);
+    const Index count = cases.count - done < piece ? cases.count - done : piece;
+    kernel(in_whole_vectors(count), count, inputs, cases.results + done * cases.result_bytes);
   }
 }
 
-static void serve(const WorkerRequest& request, u8* memory) {
+static long run_launch(const HostLaunch& launch) {
+  const WorkerRequest& request = launch.request;
+  const HostCases cases(launch);
   const int modes[] = {FE_TONEAREST, FE_TOWARDZERO, FE_UPWARD, FE_DOWNWARD};
   // Being volatile, the call keeps its arithmetic between the accesses to the environment.
-  const volatile KernelFunction kernel = find_kernel(request.symbol);
-  const u8* operands = memory + worker_operands_offset;
-  u8* results = memory + worker_results_offset;
+  const volatile KernelFunction kernel = find_kernel(launch.entry());
   fesetround(modes[request.rounding]);
+  if (launch.argument(1).kind == ArgumentKind::counting) {
+    run_consecutive(kernel, cases, static_cast<u32>(launch.argument(1).number));
+    return 0;
+  }
 #ifdef ULPSCOPE_GUARD
   if (request.patience_microseconds != 0) {
-    run_guarded(kernel, request, memory);
-    return;
+    run_guarded(kernel, request, cases);
+    return cases.count;
   }
 #endif
-  if (request.first_input >= 0) {
-    run_consecutive(kernel, request, results);
-    return;
-  }
   if (request.with_flags != 0) {
     take_flags();
-    for (Index i = 0; i < request.count; ++i) {
-      kernel(1, request.count, operands + i * request.operand_bytes,
-             results + i * request.result_bytes);
-      memory[worker_flags_offset + i] = take_flags();
+    for (Index i = 0; i < cases.count; ++i) {
+      cases.run_one(kernel, i);
+      cases.notes[i] = take_flags();
     }
   }
 // The results that count come from the whole loop, vectorised if the compiler chose to.
 #ifdef ULPSCOPE_GUARD
-  kernel(request.count, request.count, operands, results);  // A user's function gets no stray case.
+  const Index looped = cases.count;  // A user's function gets no stray case.
 #else
-  kernel(in_whole_vectors(request.count), request.count, operands, results);
+  const Index looped = in_whole_vectors(cases.count);
 #endif
+  kernel(looped, cases.count, cases.operands, cases.results);
+  return request.with_flags != 0 ? cases.count : 0;
 }
 
-int main(int argc, char** argv) {
-  if (argc != 3) {
-    return EXIT_FAILURE;
-  }
-  const int socket = atoi(argv[1]);
-  void* memory =
-      mmap(nullptr, worker_memory_bytes, PROT_READ | PROT_WRITE, MAP_SHARED, atoi(argv[2]), 0);
-  if (memory == MAP_FAILED) {
-    return EXIT_FAILURE;
-  }
-  prctl(PR_SET_NAME, "ulpscope-worker");  // Otherwise it is named after a descriptor's number.
-  set_flushing();
-  WorkerRequest request;
-  while (read(socket, &request, sizeof request) == sizeof request) {
-    if (request.symbol[0] == 0) {
-      write_account(static_cast<char*>(memory) + worker_results_offset,
-                    worker_operands_offset - worker_results_offset);
-    } else {
-      serve(request, static_cast<u8*>(memory));
-    }
-    if (write(socket, "", 1) != 1) {
-      break;
-    }
-  }
-  return EXIT_SUCCESS;
-}
+int main(int argc, char** argv) { return host_main(argc, argv, run_launch); }

@@ -27,7 +27,7 @@ typedef ushort f16;  // Every device converts it, with vload_half and vstore_hal
 
 // Each kernel is launched with at least one work-item a case.
 #define ULPSCOPE_KERNEL(symbol, T, R, arity, ...)                               \
-  __kernel void symbol(__global const T* in, __global R* out, Index stride) { \
+  __kernel void symbol(Index stride, __global const T* in, __global R* out) { \
     typedef T Operand;                                                          \
     typedef R Result;                                                           \
     const Index i = get_global_id(0);                                           \
@@ -37,7 +37,7 @@ typedef ushort f16;  // Every device converts it, with vload_half and vstore_hal
   }
 
 #define ULPSCOPE_PRODUCT(symbol, statement)                                         \
-  __kernel void symbol(__global const f32* in, __global f32* out, Index stride) { \
+  __kernel void symbol(Index stride, __global const f32* in, __global f32* out) { \
     const Index i = get_global_id(0);                                               \
     if (i < stride) {                                                               \
       statement;                                                                    \
@@ -47,17 +47,9 @@ typedef ushort f16;  // Every device converts it, with vload_half and vstore_hal
 #define op_matmul if (i % tile_columns == 0) product_row(in + i, stride, out + i)
 
 #define ULPSCOPE_USER_CASES(symbol) \
-  __kernel void symbol(__global const u64* in, __global u64* out, Index count) { \
+  __kernel void symbol(Index count, __global const u64* in, __global u64* out) { \
     const Index i = get_global_id(0); \
     if (i < count) { \
       ulpscope_user_case(count, in + i, out + i); \
     } \
   }
-
-// A result that a kernel failed to write must not look like the last run's.
-__kernel void poison(__global u32* out) { out[get_global_id(0)] = 0xa5a5a5a5; }
-
-__kernel void count_up(__global u32* in, __global u32* out, Index first) {
-  in[get_global_id(0)] = (u32)(first + get_global_id(0));
-  out[get_global_id(0)] = 0xa5a5a5a5;
-}

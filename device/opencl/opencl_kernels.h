@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "device/kernel.h"
-#include "device/opencl/protocol.h"
+#include "device/opencl/device_info.h"
 
 namespace ulpscope::opencl {
 

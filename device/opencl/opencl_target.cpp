@@ -1,73 +1,17 @@
 #include "device/opencl/opencl_target.h"
 
 #include <algorithm>
-#include <mutex>
 
 #include "device/includes.h"
 #include "device/kernel_source.h"
+#include "device/opencl/devices.h"
 #include "device/opencl/opencl_kernels.h"
-#include "device/opencl/opencl_processor.h"
 #include "support/error.h"
 #include "support/hash.h"
 #include "support/text.h"
 
 namespace ulpscope {
 namespace {
-
-std::size_t groups_for(std::size_t threads) { return (threads + group_size - 1) / group_size; }
-
-class OpenClModule : public Module {
- public:
-  OpenClModule(Processor& processor, std::unique_ptr<DeviceProgram> program, std::string digest)
-      : processor_(processor), program_(std::move(program)), digest_(std::move(digest)) {}
-
-  std::string code_digest() override { return digest_; }
-
-  KernelOutput run(const Kernel& kernel, const Cases& cases, bool /*with_flags*/) override {
-    KernelOutput output{BitArray(*kernel.result, cases.size() * kernel.results), {}};
-    const auto results = output.results.bytes();
-    const std::lock_guard lock(mutex_);
-    make_room(std::max(cases.bytes().size(), results.size()));
-    operands_->write(cases.bytes());
-    program_->launch("poison", groups_for((results.size() + 3) / 4), {results_.get()}, {});
-    output.seconds = evaluate(kernel, cases.size(), results);
-    return output;
-  }
-
-  void run_consecutive(const Kernel& kernel, std::uint32_t first,
-                       std::span<std::uint32_t> results) override {
-    const std::lock_guard lock(mutex_);
-    make_room(results.size_bytes());
-    program_->launch("count_up", groups_for(results.size()), {operands_.get(), results_.get()},
-                     {first});
-    evaluate(kernel, results.size(), std::as_writable_bytes(results));
-  }
-
- private:
-  void make_room(std::size_t bytes) {
-    if (bytes > room_) {
-      room_ = bytes;
-      // The helper kernels write a word for each work-item of the last group.
-      operands_ = processor_.allocate(room_ + 4 * group_size);
-      results_ = processor_.allocate(room_ + 4 * group_size);
-    }
-  }
-
-  double evaluate(const Kernel& kernel, std::size_t count, std::span<std::byte> results) {
-    const double seconds = program_->launch(opencl::symbol_of(kernel), groups_for(count),
-                                            {operands_.get(), results_.get()}, {count});
-    results_->read(results);
-    return seconds;
-  }
-
-  Processor& processor_;
-  std::unique_ptr<DeviceProgram> program_;
-  std::string digest_;
-  std::mutex mutex_;
-  std::size_t room_ = 0;
-  std::unique_ptr<DeviceBuffer> operands_;
-  std::unique_ptr<DeviceBuffer> results_;
-};
 
 class OpenClTarget : public Target {
  public:
@@ -108,15 +52,14 @@ class OpenClTarget : public Target {
     if (const auto& user = kernels.front().user) {
       std::ranges::move(user_options(*user), std::back_inserter(options));
     }
-    Processor& processor = opencl::processor(number_);
     const auto source = opencl::source_of(device_, kernels);
     const auto headers = note_possible_headers({{"", source}}, options);
     if (!headers.empty()) {
       // A driver's own cache may go by the source and the options alone.
       options.push_back("-DULPSCOPE_HEADERS_" + fingerprint(headers));
     }
-    return std::make_unique<OpenClModule>(processor, processor.build(source, options),
-                                          fingerprint(source + headers));
+    return std::make_unique<Module>(opencl::worker(number_)->load(opencl::code_of(source, options)),
+                                    opencl::symbol_of, fingerprint(source + headers));
   }
 
   std::unique_ptr<Target> with_flags(const std::vector<std::string>& flags) const override {
@@ -127,7 +70,7 @@ class OpenClTarget : public Target {
 
  private:
   int number_;
-  const opencl::DeviceInfo& device_;
+  opencl::DeviceInfo device_;
   Expectation expectation_;
   TargetDescription description_;
 };

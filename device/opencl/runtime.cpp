@@ -1,9 +1,12 @@
 #include "device/opencl/runtime.h"
 
 #include <algorithm>
+#include <array>
+#include <map>
+#include <optional>
 
 #include "device/library_candidates.h"
-#include "device/processor.h"
+#include "device/opencl/device_info.h"
 #include "support/error.h"
 #include "support/shared_library.h"
 #include "support/text.h"
@@ -40,6 +43,8 @@ struct Api {
                void**) = library["clEnqueueWriteBuffer"];
   int (*read)(void*, void*, unsigned, Size, Size, void*, unsigned, void*,
               void**) = library["clEnqueueReadBuffer"];
+  int (*fill)(void*, void*, const void*, Size, Size, Size, unsigned, void*,
+              void**) = library["clEnqueueFillBuffer"];
   int (*launch)(void*, void*, unsigned, const Size*, const Size*, const Size*, unsigned, void*,
                 void**) = library["clEnqueueNDRangeKernel"];
   int (*wait)(unsigned, void* const*) = library["clWaitForEvents"];
@@ -57,9 +62,6 @@ const Api& api() {
 }
 
 void check(int status, std::string_view doing) {
-  if (status == /*CL_INVALID_WORK_GROUP_SIZE*/ -54) {
-    throw Error("OpenCL failed {}: the device allows no work-group of {} items", doing, group_size);
-  }
   if (status != 0) {
     throw Error("OpenCL failed {} (error {})", doing, status);
   }
@@ -74,13 +76,10 @@ std::shared_ptr<void> create(std::string_view what, Release release, Create func
   return {created, release};
 }
 
-/// Puts a command in the queue, and waits for it.
-template <class Enqueue, class... Arguments>
-double timed(std::string_view doing, Enqueue enqueue, Arguments... arguments) {
+/// Waits for a command in the queue, and returns its seconds.
+double seconds_until(void* event, std::string_view doing) {
   constexpr unsigned command_start = /*CL_PROFILING_COMMAND_START*/ 0x1282;
   constexpr unsigned command_end = /*CL_PROFILING_COMMAND_END*/ 0x1283;
-  void* event = nullptr;
-  check(enqueue(arguments..., 0, nullptr, &event), doing);
   const std::unique_ptr<void, Release> owner(event, api().release_event);
   check(api().wait(1, &event), doing);
   std::uint64_t start = 0;
@@ -90,7 +89,7 @@ double timed(std::string_view doing, Enqueue enqueue, Arguments... arguments) {
   return static_cast<double>(end - start) * 1e-9;
 }
 
-DeviceInfo describe(void* platform, void* device) {
+DeviceInfo info_of(void* platform, void* device) {
   DeviceInfo info{};
   // What a device does not know, such as a format that it lacks, stays zero.
   const auto ask = [&](unsigned name, auto& value) {
@@ -137,93 +136,229 @@ std::vector<void*> handles(List list, Arguments... arguments) {
   return all;
 }
 
-}  // namespace
+struct Device {
+  void* handle;
+  DeviceInfo info;
+};
 
+/// Those of every platform, GPUs first.
 std::vector<Device> find_devices() {
   constexpr std::uint64_t any_type = /*CL_DEVICE_TYPE_ALL*/ 0xffffffff;
   std::vector<Device> devices;
   for (void* platform : handles(api().platforms)) {
     for (void* device : handles(api().devices, platform, any_type)) {
-      devices.push_back({device, describe(platform, device)});
+      devices.push_back({device, info_of(platform, device)});
     }
   }
   std::ranges::stable_partition(devices, [](const Device& one) { return one.info.is_gpu(); });
   return devices;
 }
 
-Session::Session(void* device)
-    : device_(device),
-      context_(create("a context", api().release_context, api().create_context, nullptr, 1U,
-                      &device_, nullptr, nullptr)),
-      queue_(create("a queue", api().release_queue, api().create_queue, context_.get(), device_,
-                    /*CL_QUEUE_PROFILING_ENABLE*/ 2U)) {}
+using Handle = std::shared_ptr<void>;
 
-void Session::build(std::uint64_t program, const std::string& options, std::string_view source) {
-  const char* text = source.data();
-  const Size length = source.size();
-  const auto handle = create("a program", api().release_program, api().create_program,
-                             context_.get(), 1U, &text, &length);
-  if (const int status = api().build(handle.get(), 1, &device_, options.c_str(), nullptr, nullptr);
-      status != 0) {
+/// A context, and a queue that keeps its commands in order.
+struct Queue {
+  explicit Queue(void* of_device)
+      : device(of_device),
+        context(create("a context", api().release_context, api().create_context, nullptr, 1U,
+                       &device, nullptr, nullptr)),
+        handle(create("a queue", api().release_queue, api().create_queue, context.get(), device,
+                      /*CL_QUEUE_PROFILING_ENABLE*/ 2U)) {}
+
+  void* device;
+  Handle context;
+  Handle handle;
+};
+
+struct Buffer : DeviceMemory {
+  Buffer(const Queue& on, Size bytes)
+      : queue(on.handle.get()),
+        size(bytes),
+        handle(create(fmt::format("a buffer of {} bytes", bytes), api().release_buffer,
+                      api().create_buffer, on.context.get(), /*CL_MEM_READ_WRITE*/ 1U,
+                      std::max<Size>(bytes, 1), nullptr)) {}
+
+  double write(std::span<const std::byte> bytes) override {
+    return copy(api().write, bytes, "to copy to the device");
+  }
+  double read(std::span<std::byte> bytes) override {
+    return copy(api().read, bytes, "to copy from the device");
+  }
+
+  template <class Enqueue, class Byte>
+  double copy(Enqueue enqueue, std::span<Byte> bytes, std::string_view doing) {
+    if (bytes.empty()) {
+      return 0;
+    }
+    void* event = nullptr;
+    check(enqueue(queue, handle.get(), 0, 0, bytes.size(), bytes.data(), 0, nullptr, &event),
+          doing);
+    return seconds_until(event, doing);
+  }
+
+  /// Puts an array in place before the next command, and does not wait for that.
+  void prepare(const Argument& array) const {
+    const auto bytes = array.bytes;
+    if (bytes.empty()) {
+      return;
+    }
+    if (array.is_sent() || array.kind == ArgumentKind::counting) {
+      array.write_if_counting();
+      check(api().write(queue, handle.get(), 0, 0, bytes.size(), bytes.data(), 0, nullptr, nullptr),
+            "to copy to the device");
+    } else {
+      const unsigned char filling = array.filling();
+      check(api().fill(queue, handle.get(), &filling, 1, 0, bytes.size(), 0, nullptr, nullptr),
+            "to fill memory");
+    }
+  }
+
+  void* queue;
+  Size size;
+  Handle handle;
+};
+
+/// The buffers for arrays, by the position of their parameter. All programs share them.
+using Scratch = std::map<unsigned, std::unique_ptr<Buffer>>;
+
+class Program : public Executable {
+ public:
+  Program(const Queue& queue, Scratch& scratch, const char* options, std::string_view source)
+      : queue_(queue), scratch_(scratch) {
+    const char* text = source.data();
+    const Size length = source.size();
+    handle_ = create("a program", api().release_program, api().create_program, queue.context.get(),
+                     1U, &text, &length);
+    if (const int status = api().build(handle_.get(), 1, &queue.device, options, nullptr, nullptr);
+        status != 0) {
+      throw Error("OpenCL's compiler failed: {}",
+                  first_complaint().value_or(fmt::format("error {}", status)));
+    }
+  }
+
+  LaunchResult run(const Launch& launch) override {
+    if (launch.shared_bytes != 0) {
+      throw Error("OpenCL gives a kernel no shared memory besides what it declares");
+    }
+    Handle& kernel = kernels_[launch.entry];
+    if (!kernel) {
+      kernel = create(launch.entry, api().release_kernel, api().create_kernel, handle_.get(),
+                      launch.entry.c_str());
+    }
+    for (unsigned position = 0; position < launch.arguments.size(); ++position) {
+      pass(kernel.get(), position, launch.arguments[position]);
+    }
+    const double seconds = enqueue_and_wait(kernel.get(), launch);
+    for (unsigned position = 0; position < launch.arguments.size(); ++position) {
+      if (launch.arguments[position].is_returned()) {
+        scratch_[position]->read(launch.arguments[position].bytes);
+      }
+    }
+    return {seconds};
+  }
+
+ private:
+  std::optional<std::string> first_complaint() const {
     constexpr unsigned build_log = /*CL_PROGRAM_BUILD_LOG*/ 0x1183;
     Size size = 0;
-    api().build_info(handle.get(), device_, build_log, 0, nullptr, &size);
+    api().build_info(handle_.get(), queue_.device, build_log, 0, nullptr, &size);
     std::string log(size, '\0');
-    api().build_info(handle.get(), device_, build_log, size, log.data(), nullptr);
+    api().build_info(handle_.get(), queue_.device, build_log, size, log.data(), nullptr);
     auto lines = split(log.c_str(), "\n");
     std::ranges::stable_partition(
         lines, [](const std::string& line) { return line.find("error") != std::string::npos; });
-    throw Error("OpenCL's compiler failed: {}",
-                lines.empty() ? fmt::format("error {}", status) : lines.front());
+    return lines.empty() ? std::nullopt : std::optional(lines.front());
   }
-  programs_[program] = {handle, {}};
-}
 
-void* Session::memory_of(BufferName buffer) {
-  Handle& handle = buffers_[buffer.number];
-  if (!handle) {
-    handle = create(fmt::format("a buffer of {} bytes", buffer.bytes), api().release_buffer,
-                    api().create_buffer, context_.get(), /*CL_MEM_READ_WRITE*/ 1U, buffer.bytes,
-                    nullptr);
+  void pass(void* kernel, unsigned position, const Argument& one) {
+    const auto set = [&](Size bytes, const void* value) {
+      check(api().set_argument(kernel, position, bytes, value), "to pass an argument");
+    };
+    if (one.kind == ArgumentKind::value) {
+      set(one.bytes.size(), one.bytes.data());
+    } else if (one.kind == ArgumentKind::number || one.kind == ArgumentKind::first_block) {
+      set(one.kind == ArgumentKind::number ? 8 : 4, &one.number);
+    } else {
+      void* memory = buffer_for(position, one).handle.get();
+      set(sizeof memory, static_cast<const void*>(&memory));
+    }
   }
-  return handle.get();
-}
 
-double Session::write(BufferName buffer, std::span<const std::byte> bytes) {
-  return timed("to copy to the device", api().write, queue_.get(), memory_of(buffer), 0U, Size{0},
-               bytes.size(), bytes.data());
-}
-
-double Session::read(BufferName buffer, std::span<std::byte> bytes) {
-  return timed("to copy from the device", api().read, queue_.get(), memory_of(buffer), 0U, Size{0},
-               bytes.size(), bytes.data());
-}
-
-double Session::launch(const Request& request) {
-  const std::string symbol = request.symbol.data();
-  Program& program = programs_.at(request.program);
-  Handle& kernel = program.kernels[symbol];
-  if (!kernel) {
-    kernel = create(symbol, api().release_kernel, api().create_kernel, program.handle.get(),
-                    symbol.c_str());
+  const Buffer& buffer_for(unsigned position, const Argument& one) {
+    if (one.kind == ArgumentKind::resident) {
+      if (one.number != 0) {
+        throw Error("OpenCL passes a buffer only from its start");
+      }
+      return dynamic_cast<const Buffer&>(*one.memory);
+    }
+    auto& buffer = scratch_[position];
+    if (!buffer || buffer->size < one.room()) {
+      buffer = std::make_unique<Buffer>(queue_, one.room());
+    }
+    buffer->prepare(one);
+    return *buffer;
   }
-  unsigned position = 0;
-  const auto pass = [&](const auto& value) {
-    check(api().set_argument(kernel.get(), position++, sizeof value, &value),
-          "to pass an argument");
-  };
-  for (const BufferName& buffer : std::span(request.buffers).first(request.buffer_count)) {
-    pass(memory_of(buffer));
-  }
-  std::ranges::for_each(std::span(request.numbers).first(request.number_count), pass);
-  const Size threads = request.groups * group_size;
-  return timed("to run " + symbol, api().launch, queue_.get(), kernel.get(), 1U, nullptr, &threads,
-               &group_size);
-}
 
-void Session::release(std::uint64_t program, BufferName buffer) {
-  programs_.erase(program);
-  buffers_.erase(buffer.number);
+  double enqueue_and_wait(void* kernel, const Launch& launch) const {
+    const auto& [across, down, deep] = launch.block;
+    const std::array<Size, 3> local{across, down, deep};
+    const std::array<Size, 3> global{local[0] * launch.grid.x, local[1] * launch.grid.y,
+                                     local[2] * launch.grid.z};
+    const unsigned dimensions = global[1] * global[2] == 1 ? 1 : 3;
+    const auto doing = "to run " + launch.entry;
+    void* event = nullptr;
+    const int status = api().launch(queue_.handle.get(), kernel, dimensions, nullptr, global.data(),
+                                    local.data(), 0, nullptr, &event);
+    if (status == /*CL_INVALID_WORK_GROUP_SIZE*/ -54) {
+      throw Error("OpenCL failed {}: the device allows no work-group of {} items", doing,
+                  local[0] * local[1] * local[2]);
+    }
+    check(status, doing);
+    return seconds_until(event, doing);
+  }
+
+  const Queue& queue_;
+  Scratch& scratch_;
+  Handle handle_;
+  std::map<std::string, Handle> kernels_;
+};
+
+class OpenClContext : public DeviceContext {
+ public:
+  explicit OpenClContext(int number) : number_(static_cast<Size>(number)) {}
+
+  std::unique_ptr<Executable> load(const std::string& code) override {
+    return std::make_unique<Program>(queue(), scratch_, code.c_str(),
+                                     std::string_view(code).substr(code.find('\0') + 1));
+  }
+
+  std::unique_ptr<DeviceMemory> allocate(Size bytes) override {
+    return std::make_unique<Buffer>(queue(), bytes);
+  }
+
+  std::string describe() override {
+    std::string bytes;
+    for (const Device& device : find_devices()) {
+      bytes.append(reinterpret_cast<const char*>(&device.info), sizeof device.info);
+    }
+    return bytes;
+  }
+
+ private:
+  /// A context takes time and device memory, which merely listing the devices should not.
+  const Queue& queue() {
+    return queue_ ? *queue_ : queue_.emplace(find_devices().at(number_).handle);
+  }
+
+  Size number_;
+  std::optional<Queue> queue_;
+  Scratch scratch_;
+};
+
+}  // namespace
+
+std::unique_ptr<DeviceContext> open_here(int number) {
+  return std::make_unique<OpenClContext>(number);
 }
 
 }  // namespace ulpscope::opencl

@@ -6,7 +6,7 @@
 #include <limits>
 #include <memory>
 
-#include "device/kernels/host_protocol.h"
+#include "device/launch.h"
 #include "device/ptx/flow.h"
 #include "device/ptx/lanes.h"
 #include "device/ptx/memory.h"
@@ -158,7 +158,7 @@ class Machine::Run {
         return give_up_active_lanes();
       }
       if (patience_ == nullptr && std::chrono::steady_clock::now() - start_ > limit_) {
-        throw Error("the code under test gave no answer in {} s", limit_.count());
+        throw NoAnswer(limit_);
       }
     }
     std::uint32_t taken = 0;

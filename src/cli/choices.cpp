@@ -4,7 +4,7 @@
 
 #include "device/mode.h"
 #include "device/model/capabilities.h"
-#include "device/reducer.h"
+#include "device/reduction_method.h"
 #include "reference/operation.h"
 #include "src/targets/device_families.h"
 #include "src/targets/platforms.h"

@@ -7,11 +7,11 @@
 #include <exception>
 #include <new>
 
-#include "device/opencl/worker.h"
 #include "src/cli/command_line.h"
 #include "src/cli/outputs.h"
 #include "src/cli/signals.h"
 #include "src/cli/status_line.h"
+#include "src/cli/worker_mode.h"
 #include "support/context.h"
 
 namespace {
@@ -47,14 +47,15 @@ int main(int argc, char** argv) {
   // Never destroyed, since a signal can come at any time.
   auto& context = *new ulpscope::Context;
   const ulpscope::UsingContext using_context(context);
+  int status = ulpscope::could_not_do_it;
   try {
     plug_closed_streams();
     end_cleanly_when_out_of_memory();
     ulpscope::report_on_standard_error(context);
     context.worker = "/proc/self/exe";
-    ulpscope::opencl::serve_if_worker(argc, argv);
+    ulpscope::serve_if_worker(argc, argv);
     ulpscope::catch_interrupts(context);
-    return ulpscope::run_command_line(ulpscope::all_commands(), argc, argv);
+    status = ulpscope::run_command_line(ulpscope::all_commands(), argc, argv);
   } catch (const std::bad_alloc&) {
     say_out_of_memory();
   } catch (const std::exception& error) {
@@ -62,5 +63,6 @@ int main(int argc, char** argv) {
     ulpscope::warn(error.what());
     ulpscope::write_failure_as_junit(error.what());
   }
-  return ulpscope::could_not_do_it;
+  context.resources.clear();
+  return status;
 }

@@ -5,7 +5,7 @@
 
 #include "device/cuda/cuda_target.h"
 #include "device/cuda/gpu.h"
-#include "device/opencl/opencl_processor.h"
+#include "device/opencl/devices.h"
 #include "device/opencl/opencl_target.h"
 
 namespace ulpscope {

@@ -5,7 +5,7 @@
 
 #include "device/mode.h"
 #include "device/model/capabilities.h"
-#include "device/reducer.h"
+#include "device/reduction_method.h"
 #include "src/output/layout.h"
 #include "src/targets/device_families.h"
 #include "support/error.h"

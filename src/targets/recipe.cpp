@@ -2,9 +2,6 @@
 
 #include <algorithm>
 
-#include "device/cuda/cuda_reducer.h"
-#include "device/cuda/gpu.h"
-#include "device/host/host_reducer.h"
 #include "device/host/host_target.h"
 #include "src/targets/platforms.h"
 #include "support/error.h"
@@ -28,18 +25,6 @@ std::vector<const Mode*> modes_of_both(const TargetSpec& defined, const TargetSp
 
 std::unique_ptr<Target> TargetRecipe::open() const {
   return is_cpu() ? open_host(spec, compiler, launcher) : open_target(spec);
-}
-
-std::unique_ptr<Reducer> TargetRecipe::open_reducer(const Format& format, bool is_dot) const {
-  const auto device = device_number(spec.platform, "cuda");
-  if (!is_cpu() && !device) {
-    return nullptr;
-  }
-  auto flags = open()->description().flags;
-  flags.push_back(fmt::format("-DREDUCTION_BITS={}", format.width));
-  flags.push_back(fmt::format("-DREDUCTION_DOT={:d}", is_dot));
-  return device ? open_cuda_reducer(Gpu::open(*device), format, flags)
-                : open_host_reducer(compiler, flags, launcher);
 }
 
 TargetRecipe TargetRecipe::changed(Toolchain toolchain, const FlagChange& change) const {

@@ -2,8 +2,7 @@
 
 #include <map>
 
-#include "device/host/worker.h"
-#include "device/reducer.h"
+#include "device/host/host_executable.h"
 #include "device/target.h"
 #include "src/judge/flag_change.h"
 
@@ -19,9 +18,6 @@ struct TargetRecipe {
 
   /// Throws `Error`, saying what is missing, if it cannot run here.
   std::unique_ptr<Target> open() const;
-
-  /// The same for long sums in f32 or f64. Null for a platform that is neither a CPU nor CUDA.
-  std::unique_ptr<Reducer> open_reducer(const Format& format, bool is_dot) const;
 
   /// With its modes spelt out as the flags of `toolchain`, and those changed.
   TargetRecipe changed(Toolchain toolchain, const FlagChange& change) const;

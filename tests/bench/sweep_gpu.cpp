@@ -1,6 +1,9 @@
 // The sweep kernels' time for 29 functions, beside a plain kernel's. Run from the source root.
 #include <fmt/core.h>
 
+#include <array>
+
+#include "device/cuda/cuda_context.h"
 #include "device/cuda/gpu.h"
 #include "device/cuda/nvrtc.h"
 #include "support/error.h"
@@ -12,12 +15,13 @@ namespace ulpscope {
 namespace {
 
 double seconds_for_plain_kernel(const Gpu& gpu, const std::string& name) {
-  const GpuCode code(gpu,
-                     nvrtc::compile({{"plain_sweep.cu", read_file("tests/bench/plain_sweep.cu")}},
-                                    nvrtc::options_for(gpu.capability(), {"-DNAME=" + name})));
-  const GpuBuffer totals(gpu, 3 * sizeof(std::uint64_t));
+  const auto code =
+      open_cuda_here(gpu.number())
+          ->load(nvrtc::compile({{"plain_sweep.cu", read_file("tests/bench/plain_sweep.cu")}},
+                                nvrtc::options_for(gpu.capability(), {"-DNAME=" + name})));
+  std::array<std::byte, 3 * sizeof(std::uint64_t)> totals{};
   const auto once = [&] {
-    return code.timed_launch("plain_sweep", 8192, 256, {totals.argument()});
+    return code->run({"plain_sweep", {8192}, {256}, {argument::zeroed_output(totals)}}).seconds;
   };
   return std::min(once(), once());
 }

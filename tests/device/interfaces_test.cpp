@@ -16,7 +16,7 @@ struct Interface {
   std::string name;
   std::string source;
   std::string header;
-  std::string scope;         // The namespace of its `Api`.
+  std::string scope;         // The namespace of the struct whose name ends in Api.
   std::string before{};      // What the header needs.
   std::string assertions{};  // On what is declared elsewhere.
   std::string constants_if = "1";
@@ -109,9 +109,10 @@ std::string assertions_on(const Interface& interface, const std::string& source)
       source, R"re((?:\(\*(\w+)\)\([^;=]*\)|(\w+))\s*=\s*(?:library\[|if_present\()"(\w+)")re");
   EXPECT_EQ(functions.size(), matches_in(source, R"re((library\[|if_present\()")re").size());
   EXPECT_FALSE(functions.empty());
+  const auto api = matches_in(source, R"(struct (\w*Api) )").at(0).str(1);
   for (const auto& match : functions) {
     const auto symbol = match.str(3);
-    text += fmt::format("static_assert(alike(decltype(Api::{}){{}}, {}), \"{}\");\n",
+    text += fmt::format("static_assert(alike(decltype({}::{}){{}}, {}), \"{}\");\n", api,
                         match.str(1) + match.str(2),
                         symbol == "cublasGemmEx" ? exported_gemm : symbol, symbol);
     // The header maps a plain name to its current version. Drivers before CUDA 12.8 have only the

@@ -36,13 +36,13 @@ TEST(DevicesOnGpu, EveryLoadPassesAndEveryFaultIsTracedToOneSm) {
 
 TEST(DevicesOnGpu, TheShapesOfCapability75GiveTheKnownAnswers) {
   SKIP_IF(missing_gpu());
-  devices::Rig rig("cuda");
-  SKIP_IF(rig.gpu()->capability() < 80 ? "this GPU is older than 8.0" : "");
+  devices::DeviceUnderTest tested("cuda");
+  SKIP_IF(tested.gpu()->capability() < 80 ? "this GPU is older than 8.0" : "");
   for (const int capability : {75, 80}) {
     for (const Format* format : devices::tensor_formats(capability)) {
-      EXPECT_EQ(tensor_load(rig, *format, capability, devices::Fault::none)().log.errors, 0)
+      EXPECT_EQ(tensor_load(tested, *format, capability, devices::Fault::none)().log.errors, 0)
           << format->name;
-      EXPECT_EQ(tensor_load(rig, *format, capability, devices::Fault::bit)().log.errors, 1)
+      EXPECT_EQ(tensor_load(tested, *format, capability, devices::Fault::bit)().log.errors, 1)
           << format->name;
     }
   }

@@ -1,4 +1,3 @@
-#include "device/cuda/cuda_reducer.h"
 #include "device/cuda/nvrtc.h"
 #include "src/commands/check/record/findings.h"
 #include "src/commands/check/studies/reduction_judge.h"
@@ -35,7 +34,7 @@ TEST(ConditionedTerms, HaveTheChosenConditionNumber) {
 void expect_exact_sums_are_correctly_rounded(const std::string& target) {
   for (const Format* format : {&f32, &f64}) {
     for (const bool is_dot : {false, true}) {
-      const auto reducer = recipe_for(target, {}).open_reducer(*format, is_dot);
+      const auto reducer = open_reducer(recipe_for(target, {}), *format, is_dot);
       for (std::uint64_t trial = 0; trial < 150; ++trial) {
         Sampler draw(*format, Random(2, trial));
         const auto count = static_cast<std::size_t>(draw.between(1, 5));
@@ -90,32 +89,29 @@ TEST(Reductions, FastMathDefeatsCompensationButNotTheExactSum) {
   EXPECT_EQ(exact.at("same_bits_as"), Json::array({"host:ftz"}));
 }
 
-/// Returns the correctly rounded sum plus `fault(launch, run)` last places.
-class PlantedReducer : public Reducer {
+/// Stands for the CPU's program. It gives the correctly rounded sum, and in a launch of two threads
+/// `fault(1, run)` last places more.
+class PlantedSums : public Executable {
  public:
-  explicit PlantedReducer(Word (*fault)(unsigned, std::uint64_t)) : fault_(fault) {}
+  explicit PlantedSums(Word (*fault)(unsigned, std::uint64_t)) : fault_(fault) {}
 
-  TargetDescription description() const override { return {}; }
-  std::vector<Launch> launches() const override { return {{1, 0}, {1, 1}}; }
-  bool has(Method /*method*/) const override { return true; }
-  void load(const Terms& terms) override {
-    sum_ = static_cast<Word>(encode(f32, exact_total(f32, terms).value));
-  }
-  std::vector<Reduced> run(Method /*method*/, Launch launch, std::uint64_t repeat) override {
-    std::vector<Reduced> runs;
-    for (std::uint64_t run = 0; run < repeat; ++run) {
-      runs.push_back({sum_ + fault_(launch.threads, run), 1});
+  LaunchResult run(const Launch& launch) override {
+    Terms terms{BitArray(f32, launch.arguments[2].number), BitArray(f32, 0)};
+    std::ranges::copy(launch.arguments[0].bytes, terms.a.bytes().begin());
+    const auto sum = static_cast<Word>(encode(f32, exact_total(f32, terms).value));
+    auto* written = reinterpret_cast<Word*>(launch.arguments[4].bytes.data());
+    for (std::uint64_t run = 0; run < launch.arguments[3].number; ++run) {
+      written[2 * run] = sum + fault_(launch.block.x == 2 ? 1 : 0, run);
     }
-    return runs;
+    return {};
   }
 
  private:
   Word (*fault_)(unsigned, std::uint64_t);
-  Word sum_ = 0;
 };
 
 Result planted(Method method, Word (*fault)(unsigned, std::uint64_t)) {
-  PlantedReducer reducer(fault);
+  Reducer reducer({}, f32, std::make_unique<PlantedSums>(fault));
   Progress progress;
   return examine_reducer(reducer, {f32, conditioned_terms(f32, false, 1000, 1, 1)}, {method}, 3,
                          progress)

@@ -1,6 +1,9 @@
+#include "device/cuda/gpu.h"
+
 #include <csignal>
 
-#include "device/cuda/cuda_processor.h"
+#include "device/cuda/cuda_context.h"
+#include "device/cuda/nvrtc.h"
 #include "support/error.h"
 #include "tests/trouble/stage.h"
 
@@ -54,14 +57,15 @@ TEST_F(GpuTrouble, ShortOfMemoryIsSaidAndIsNeverAFinding) {
 
 /// What burn and bench run their kernels through. The process must also be able to end.
 void launch_a_kernel_that_hangs() {
-  ::setenv("ULPSCOPE_TIMEOUT", "1", 1);
   ::alarm(20);
   try {
-    const auto processor = open_cuda_processor(Gpu::open(0));
-    const auto buffer = processor->allocate(mebibyte);
-    processor->staging();
-    processor->build("extern \"C\" __global__ void hang() {" + long_wait + "}", {})
-        ->launch("hang", 1, {}, {});
+    const auto gpu = open_cuda_here(0);
+    const auto memory = gpu->allocate(mebibyte);
+    gpu->staging();
+    gpu->load(
+           nvrtc::compile({{"hang.cu", "extern \"C\" __global__ void hang() {" + long_wait + "}"}},
+                          nvrtc::options_for(Gpu::open(0).capability(), {})))
+        ->run({.entry = "hang", .limit = 1s});
   } catch (const Error& error) {
     std::fputs(error.what(), stderr);
   }

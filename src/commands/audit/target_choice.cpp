@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "device/cuda/cuda_context.h"
 #include "device/cuda/gpu.h"
 #include "src/commands/audit/flag_study.h"
 #include "src/commands/common/skipped.h"
@@ -34,10 +35,12 @@ TargetChoice choose_targets(const std::vector<std::string>& names, const NamedRe
   std::vector<std::string> failures(recipes.size());
   run_in_parallel(recipes.size(), options.threads, [&](std::size_t index) {
     failures[index] = obstacle_in([&] {
+      // The worker and this process take the driver's time to start side by side.
+      const auto gpu = device_number(recipes[index].spec.platform, "cuda");
+      const auto worker = gpu && Gpu::has_driver() ? cuda_worker(*gpu) : nullptr;
       recipes[index].open();
-      // If the GPU is too full to use, that must not come out later as the function's failure.
-      if (const auto number = device_number(recipes[index].spec.platform, "cuda")) {
-        Gpu::open(*number).select();
+      if (worker) {
+        worker->describe();  // A GPU too full to use must not come out as the function's failure.
       }
     });
   });

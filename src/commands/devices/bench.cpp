@@ -19,12 +19,12 @@ constexpr double default_seconds = 0.2;
 class Bench {
  public:
   Bench(const std::string& platform, double seconds)
-      : rig_(platform), meter_{rig_, seconds}, device_(rig_.device()) {}
+      : tested_(platform), meter_{tested_, seconds}, device_(tested_.device()) {}
 
   void arithmetic() {
-    for (const Format* format : chain_formats(rig_)) {
+    for (const Format* format : chain_formats(tested_)) {
       add(meter_.measure({"fma", std::string(format->name)},
-                         chain_load(rig_, *format, Fault::none)),
+                         chain_load(tested_, *format, Fault::none)),
           "lanes");
     }
   }
@@ -32,10 +32,10 @@ class Bench {
   /// Only NVIDIA's library has the instructions that reach the peak of 9.0 and later. Our own
   /// kernel stands in for a format that it lacks, or where it is missing.
   void tensor() {
-    if (rig_.gpu() == nullptr) {
+    if (tested_.gpu() == nullptr) {
       return;
     }
-    const int capability = rig_.gpu()->capability();
+    const int capability = tested_.gpu()->capability();
     auto formats = capability == 70 ? std::vector{&f16} : tensor_formats(capability);
     formats.insert(formats.begin(), &f32);
     for (const Format* format : formats) {
@@ -49,7 +49,7 @@ class Bench {
       }
       if (*format != f32 && capability >= 75) {
         add(meter_.measure({"mma", std::string(format->name)},
-                           tensor_load(rig_, *format, capability, Fault::none)),
+                           tensor_load(tested_, *format, capability, Fault::none)),
             "tensor");
       }
     }
@@ -57,10 +57,10 @@ class Bench {
 
   void memory() {
     // Far more than the last cache holds.
-    const std::size_t most = (rig_.gpu() != nullptr ? 4096 : 256) * mebibyte;
-    const std::size_t bytes = std::min(most, rig_.free_memory() / 4 / mebibyte * mebibyte);
-    PatternedMemory first(rig_, bytes);
-    PatternedMemory second(rig_, bytes);
+    const std::size_t most = (tested_.gpu() != nullptr ? 4096 : 256) * mebibyte;
+    const std::size_t bytes = std::min(most, tested_.free_memory() / 4 / mebibyte * mebibyte);
+    PatternedMemory first(tested_, bytes);
+    PatternedMemory second(tested_, bytes);
     second.fill();
     const auto measure = [&](const char* test, const Step& step, PatternedMemory& written) {
       add(meter_.measure({.test = test, .counts = "bytes", .peak = device_.memory_bytes_per_second},
@@ -73,11 +73,11 @@ class Bench {
   }
 
   void transfer() {
-    const auto staging = rig_.processor().staging();
+    const auto staging = tested_.context().staging();
     if (staging.empty()) {
       return;
     }
-    PatternedMemory memory(rig_, staging.size());
+    PatternedMemory memory(tested_, staging.size());
     const auto bytes = static_cast<double>(staging.size());
     memory.fill();
     const Measurement down = meter_.measure({.test = "download", .counts = "bytes"}, [&] {
@@ -95,9 +95,10 @@ class Bench {
   }
 
   void modes() {
-    const Meter brief{rig_, meter_.seconds / 4};
-    for (const auto& mode : split(rig_.gpu() != nullptr ? "strict default ftz approx-div fast-math"
-                                                        : "strict default fast-math")) {
+    const Meter brief{tested_, meter_.seconds / 4};
+    for (const auto& mode :
+         split(tested_.gpu() != nullptr ? "strict default ftz approx-div fast-math"
+                                        : "strict default fast-math")) {
       try {
         std::ranges::move(measure_mode(brief, mode), std::back_inserter(measurements_));
       } catch (const Error& error) {
@@ -124,7 +125,7 @@ class Bench {
 
   void note(const std::string& text) { add_once(device_.notes, text + "."); }
 
-  Rig rig_;
+  DeviceUnderTest tested_;
   Meter meter_;
   Device device_;
   std::vector<Measurement> measurements_;

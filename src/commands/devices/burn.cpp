@@ -22,21 +22,32 @@ constexpr double default_gpu_memory_percent = 80;
 constexpr double default_cpu_memory_percent = 5;
 
 Fault fault_named(const std::optional<std::string>& name) {
-  const auto lower = lower_case(name.value_or(""));
-  if (name && lower != "bit" && lower != "nan") {
+  if (!name) {
+    return Fault::none;
+  }
+  const auto lower = lower_case(*name);
+  if (lower != "bit" && lower != "nan") {
     throw Error("--inject takes bit or nan, not '{}'", excerpt(*name));
   }
-  return !name ? Fault::none : lower == "bit" ? Fault::bit : Fault::nan;
+  return lower == "bit" ? Fault::bit : Fault::nan;
+}
+
+std::size_t piece_bytes(const DeviceUnderTest& tested) {
+  if (tested.is_cpu()) {
+    return 32 * mebibyte;
+  }
+  return (tested.gpu() != nullptr ? 1024 : 128) * mebibyte;
 }
 
 /// Each step reads one piece, which has lain there while the others took their turns, and fills it
 /// anew.
-Step memory_load(Rig& rig, std::size_t bytes, Fault fault) {
-  const std::size_t piece = (rig.is_cpu() ? 32 : rig.gpu() != nullptr ? 1024 : 128) * mebibyte;
+Step memory_load(DeviceUnderTest& tested, std::size_t bytes, Fault fault) {
+  const std::size_t piece = piece_bytes(tested);
   const auto pieces = std::make_shared<std::vector<PatternedMemory>>();
   for (std::size_t held = 0; held < bytes; held += piece) {
     throw_if_interrupted();
-    pieces->emplace_back(rig, std::min(piece, bytes - held)).fill(held == 0 ? fault : Fault::none);
+    pieces->emplace_back(tested, std::min(piece, bytes - held))
+        .fill(held == 0 ? fault : Fault::none);
   }
   return [pieces, piece, fault, turn = std::size_t{0}]() mutable {
     const std::size_t index = turn++ % pieces->size();
@@ -49,33 +60,33 @@ Step memory_load(Rig& rig, std::size_t bytes, Fault fault) {
   };
 }
 
-class Burner {
+class StressTest {
  public:
-  Burner(const std::string& platform, const BurnOptions& options, const ChosenNames& parts,
-         Fault fault)
-      : rig_(platform) {
+  StressTest(const std::string& platform, const BurnOptions& options, const ChosenNames& parts,
+             Fault fault)
+      : tested_(platform) {
     for (const Format* format :
-         parts.has("arithmetic") ? chain_formats(rig_) : std::vector<const Format*>{}) {
-      add({"arithmetic", std::string(format->name)}, chain_load(rig_, *format, fault));
+         parts.has("arithmetic") ? chain_formats(tested_) : std::vector<const Format*>{}) {
+      add({"arithmetic", std::string(format->name)}, chain_load(tested_, *format, fault));
     }
     const int capability =
-        rig_.gpu() != nullptr && parts.has("tensor") ? rig_.gpu()->capability() : 0;
+        tested_.gpu() != nullptr && parts.has("tensor") ? tested_.gpu()->capability() : 0;
     for (const Format* format : tensor_formats(capability)) {
-      add({"tensor", std::string(format->name)}, tensor_load(rig_, *format, capability, fault));
+      add({"tensor", std::string(format->name)}, tensor_load(tested_, *format, capability, fault));
     }
     const double percent = options.memory_percent.value_or(
-        rig_.is_cpu() ? default_cpu_memory_percent : default_gpu_memory_percent);
+        tested_.is_cpu() ? default_cpu_memory_percent : default_gpu_memory_percent);
     const auto bytes =
-        static_cast<std::size_t>(percent / 100 * static_cast<double>(rig_.free_memory()));
+        static_cast<std::size_t>(percent / 100 * static_cast<double>(tested_.free_memory()));
     if (parts.has("memory") && bytes >= PatternedMemory::granule) {
       burn_.memory_bytes = bytes - bytes % PatternedMemory::granule;
-      add({"memory"}, memory_load(rig_, burn_.memory_bytes, fault));
+      add({"memory"}, memory_load(tested_, burn_.memory_bytes, fault));
     }
   }
 
   Device run(double seconds, const std::function<void(double)>& advanced) {
     const auto began = Clock::now();
-    std::vector readings{rig_.read_sensors()};
+    std::vector readings{tested_.read_sensors()};
     try {
       for (double next_reading = 0; seconds > 0 && !steps_.empty() && !interrupted() &&
                                     (burn_.seconds < seconds || !has_covered_all());) {
@@ -85,7 +96,7 @@ class Burner {
         advanced((std::min(now, seconds) - std::min(burn_.seconds, seconds)) / seconds);
         burn_.seconds = now;
         if (now >= next_reading) {
-          readings.push_back(rig_.read_sensors());
+          readings.push_back(tested_.read_sensors());
           next_reading = now + std::max(0.2, seconds / 10000);
         }
       }
@@ -95,11 +106,11 @@ class Burner {
       // What was done stands.
     }
     // The first and last readings are of a device at rest, and serve only the ECC counts.
-    readings.push_back(rig_.read_sensors());
+    readings.push_back(tested_.read_sensors());
     readings.front().mhz = readings.back().mhz = std::nullopt;
     readings.front().throttling = readings.back().throttling = std::nullopt;
     burn_.conditions = conditions_in(readings);
-    Device device = rig_.device();
+    Device device = tested_.device();
     device.burn = burn_;
     return device;
   }
@@ -129,7 +140,7 @@ class Burner {
   }
 
   void note(LoadReport& report, const Work& work) const {
-    const bool knows_units = rig_.device().kind != "opencl";
+    const bool knows_units = tested_.device().kind != "opencl";
     report.seconds += work.seconds;
     report.work += work.amount;
     report.errors += work.log.errors;
@@ -151,7 +162,7 @@ class Burner {
     }
   }
 
-  Rig rig_;
+  DeviceUnderTest tested_;
   Burn burn_;
   std::vector<Step> steps_;
 };
@@ -171,11 +182,11 @@ DevicesRecord run(const BurnOptions& options, Context& context) {
   const auto threads = static_cast<unsigned>(platforms.size());
   DevicesRecord record{"devices burn", describe_machine(1), options.inject};
 
-  std::vector<std::unique_ptr<Burner>> burners(threads);
+  std::vector<std::unique_ptr<StressTest>> tests(threads);
   std::vector<std::string> obstacles(threads);
   run_in_parallel(threads, threads, [&](std::size_t index) {
     try {
-      burners[index] = std::make_unique<Burner>(platforms[index], options, parts, fault);
+      tests[index] = std::make_unique<StressTest>(platforms[index], options, parts, fault);
     } catch (const Error& error) {
       obstacles[index] = error.what();
     }
@@ -185,8 +196,8 @@ DevicesRecord run(const BurnOptions& options, Context& context) {
                                 ticks * static_cast<double>(std::ranges::count(obstacles, ""))));
   std::vector<std::optional<Device>> burnt(threads);
   run_in_parallel(threads, threads, [&](std::size_t index) {
-    if (burners[index]) {
-      burnt[index] = burners[index]->run(
+    if (tests[index]) {
+      burnt[index] = tests[index]->run(
           options.seconds.value_or(default_burn_seconds),
           [&](double share) { progress.advance(static_cast<std::uint64_t>(share * ticks)); });
     }

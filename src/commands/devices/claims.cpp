@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "device/opencl/opencl_processor.h"
+#include "device/opencl/devices.h"
 #include "reference/measures.h"
 #include "src/commands/common/from_tally.h"
 #include "src/judge/hypotheses.h"
@@ -95,7 +95,7 @@ Module* module_for(TargetBuild& build, const Format& format, const std::vector<P
 }  // namespace
 
 std::vector<Claim> test_claims(const std::string& platform) {
-  const auto& info = opencl::device(device_number(platform, "opencl").value_or(0));
+  const auto info = opencl::device(device_number(platform, "opencl").value_or(0));
   // A canary would refuse the very device that breaks a claim.
   TargetBuild build(recipe_for(platform + ":strict", {}), Canary::in_none);
   build.target();  // A device that does not open has broken no claim.

@@ -6,10 +6,10 @@
 #include "device/cuda/gpu.h"
 #include "device/cuda/nvrtc.h"
 #include "device/host/compiler.h"
-#include "device/host/cpu_processor.h"
+#include "device/host/cpu_loads.h"
 #include "device/host/machine.h"
 #include "device/model/tensor_core.h"
-#include "device/opencl/opencl_processor.h"
+#include "device/opencl/devices.h"
 #include "src/commands/devices/architectures.h"
 #include "src/commands/devices/claims.h"
 #include "src/targets/environment.h"
@@ -67,13 +67,18 @@ Device describe_gpu(const std::string& platform, const Gpu& gpu) {
   return device;
 }
 
+const char* type_of(const opencl::DeviceInfo& info) {
+  if (info.is_gpu()) {
+    return "gpu";
+  }
+  return info.is_cpu() ? "cpu" : "other";
+}
+
 Device describe_opencl(const std::string& platform, const opencl::DeviceInfo& info) {
   Device device{.target = platform,
                 .kind = "opencl",
                 .name = info.name.data(),
-                .type = info.is_gpu()   ? "gpu"
-                        : info.is_cpu() ? "cpu"
-                                        : "other",
+                .type = type_of(info),
                 .platform = info.platform.data(),
                 .capability = join({"OpenCL", split(info.version.data()).at(1)}, " "),
                 .driver = info.driver.data(),
@@ -187,7 +192,7 @@ std::vector<std::string> all_gpus() {
   auto names = Gpu::has_driver() ? expand_target("cuda*") : std::vector<std::string>{};
   const bool has_cuda = !names.empty();
   for (const auto& name : local_devices("opencl")) {
-    const auto& info = opencl::device(device_number(name, "opencl").value_or(0));
+    const auto info = opencl::device(device_number(name, "opencl").value_or(0));
     if (info.is_gpu() &&
         !(has_cuda && std::string_view(info.vendor.data()).starts_with("NVIDIA"))) {
       names.push_back(name);

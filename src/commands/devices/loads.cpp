@@ -24,6 +24,14 @@ struct KnownChains {
 
 int values_per_word(const Format& format) { return format == f16 ? 2 : 1; }
 
+/// The bits to flip in a value, given those that would make it a NaN.
+LoadWord flip_for(Fault fault, LoadWord to_nan) {
+  if (fault == Fault::nan) {
+    return to_nan;
+  }
+  return fault == Fault::bit ? 1 : 0;
+}
+
 using Ring = std::array<Bits, load_chains>;
 
 /// Of one sign and binade, with significands from 1.5 to 1.75.
@@ -87,9 +95,9 @@ const KnownChains& known_chains(const Format& format) {
 
 }  // namespace
 
-std::vector<const Format*> chain_formats(const Rig& rig) {
+std::vector<const Format*> chain_formats(const DeviceUnderTest& tested) {
   std::vector<const Format*> formats;
-  const Device& device = rig.device();
+  const Device& device = tested.device();
   std::ranges::copy_if(std::array{&f64, &f32, &f16}, std::back_inserter(formats),
                        [&](const Format* format) {
                          return std::ranges::count(device.formats, format->name) != 0 &&
@@ -98,21 +106,18 @@ std::vector<const Format*> chain_formats(const Rig& rig) {
   return formats;
 }
 
-Step chain_load(Rig& rig, const Format& format, Fault fault) {
+Step chain_load(DeviceUnderTest& tested, const Format& format, Fault fault) {
   const auto& known = known_chains(format);
-  const LoadWord flip = fault == Fault::nan
-                            ? static_cast<LoadWord>(~known.seeds[0] & low_bits(format.width - 1))
-                        : fault == Fault::bit ? 1
-                                              : 0;
-  return paced([&rig, &format, &known, flip, seeds = rig.upload(known.seeds),
-                answers = rig.upload(known.answers)](std::uint64_t repeats) {
-    Work work = rig.logged(rig.groups(), [&](DeviceBuffer* log) {
-      return rig.program().launch("chains_" + std::string(format.name), rig.groups(),
-                                  {seeds.get(), answers.get(), log},
-                                  {repeats, flip, known.factors[0], known.factors[1]});
-    });
+  const LoadWord flip =
+      flip_for(fault, static_cast<LoadWord>(~known.seeds[0] & low_bits(format.width - 1)));
+  return paced([&tested, &format, &known, flip](std::uint64_t repeats) {
+    Work work = tested.launch_logged(
+        "chains_" + std::string(format.name), tested.groups(),
+        {input_of(known.seeds), input_of(known.answers), argument::number(repeats),
+         argument::number(flip), argument::number(known.factors[0]),
+         argument::number(known.factors[1])});
     constexpr double per_repeat = 4 * load_chains * load_rounds * load_steps;
-    work.amount = static_cast<double>(rig.groups() * group_size * repeats) * per_repeat *
+    work.amount = static_cast<double>(tested.groups() * load_threads * repeats) * per_repeat *
                   values_per_word(format);
     return work;
   });
@@ -121,17 +126,16 @@ Step chain_load(Rig& rig, const Format& format, Fault fault) {
 Work PatternedMemory::fill(Fault fault) {
   static std::atomic<std::uint64_t> fills;
   key_ = hash64(std::to_string(fills++));
-  const LoadWord flip = fault == Fault::nan   ? ~ULPSCOPE_MEMORY_WORD(0, key_)
-                        : fault == Fault::bit ? 1
-                                              : 0;
-  return {rig_->program().launch("fill", bytes_ / granule, {buffer_.get()}, {key_, flip}),
+  const LoadWord flip = flip_for(fault, ~ULPSCOPE_MEMORY_WORD(0, key_));
+  return {tested_->launch(
+              "fill", bytes_ / granule,
+              {argument::resident(*buffer_), argument::number(key_), argument::number(flip)}),
           static_cast<double>(bytes_)};
 }
 
 Work PatternedMemory::verify() {
-  Work work = rig_->logged(bytes_ / granule, [&](DeviceBuffer* log) {
-    return rig_->program().launch("verify", bytes_ / granule, {buffer_.get(), log}, {key_});
-  });
+  Work work = tested_->launch_logged("verify", bytes_ / granule,
+                                     {argument::resident(*buffer_), argument::number(key_)});
   work.amount = static_cast<double>(bytes_);
   return work;
 }
@@ -139,7 +143,8 @@ Work PatternedMemory::verify() {
 Work PatternedMemory::copy_from(const PatternedMemory& other) {
   key_ = other.key_;
   const auto groups = bytes_ / granule * (pairs_filled / pairs_copied);
-  return {rig_->program().launch("copy", groups, {other.buffer_.get(), buffer_.get()}, {}),
+  return {tested_->launch("copy", groups,
+                          {argument::resident(*other.buffer_), argument::resident(*buffer_)}),
           2 * static_cast<double>(bytes_)};
 }
 

@@ -23,7 +23,7 @@ Measurement Meter::measure(Measurement blank, const Step& step) const {
       const Work work = step();
       blank.verified = blank.verified && work.log.errors == 0;
       rates.push_back(work.amount / work.seconds);
-      readings.push_back(rig.read_sensors());
+      readings.push_back(tested.read_sensors());
     }
   }
   std::ranges::sort(rates);
@@ -36,7 +36,7 @@ Measurement Meter::measure(Measurement blank, const Step& step) const {
 }
 
 void Meter::add_peak(Measurement& measurement, std::string_view unit) const {
-  const Device& device = rig.device();
+  const Device& device = tested.device();
   for (const Peak& peak : device.peaks) {
     if (peak.unit == unit && peak.format == measurement.format) {
       measurement.peak = static_cast<double>(device.compute_units * peak.per_clock) *

@@ -1,13 +1,13 @@
 #pragma once
 
 #include "reference/format.h"
-#include "src/commands/devices/rig.h"
+#include "src/commands/devices/device_under_test.h"
 
 namespace ulpscope::devices {
 
-/// Times work on a rig.
+/// Times work on a device.
 struct Meter {
-  Rig& rig;
+  DeviceUnderTest& tested;
   double seconds;
   double rest = 0;  // Seconds of idling before each step.
 

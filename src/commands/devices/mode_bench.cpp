@@ -62,18 +62,20 @@ Measurement on_host(const Meter& meter, Measurement blank, Module& module, const
   return measurement;
 }
 
-Measurement on_device(const Meter& meter, Measurement blank, DeviceProgram& program,
+Measurement on_device(const Meter& meter, Measurement blank, Executable& code,
                       const Subject& subject) {
-  Rig& rig = meter.rig;
+  DeviceUnderTest& tested = meter.tested;
   const auto operands = inputs();
-  const std::size_t groups = std::max<std::size_t>(rig.groups(), mode_inputs / group_size);
-  std::vector<std::uint32_t> results(groups * group_size);
-  const auto in = rig.upload(operands);
-  const auto out = rig.upload(results);
+  const std::size_t groups = std::max<std::size_t>(tested.groups(), mode_inputs / load_threads);
+  std::vector<std::uint32_t> results(groups * load_threads);
+  const auto out = tested.context().allocate(std::span(results).size_bytes());
+  out->write(std::as_bytes(std::span(results)));
   auto measurement =
       meter.measure(std::move(blank), paced([&](std::uint64_t repeats) {
-                      return Work{program.launch("repeated_" + subject.operation->name, groups,
-                                                 {in.get(), out.get()}, {repeats, 0}),
+                      return Work{tested.launch("repeated_" + subject.operation->name, groups,
+                                                {input_of(operands), argument::resident(*out),
+                                                 argument::number(repeats), argument::number(0)},
+                                                &code),
                                   static_cast<double>(repeats * results.size())};
                     }));
   out->read(std::as_writable_bytes(std::span(results)));
@@ -84,24 +86,23 @@ Measurement on_device(const Meter& meter, Measurement blank, DeviceProgram& prog
 }  // namespace
 
 std::vector<Measurement> measure_mode(const Meter& meter, const std::string& mode) {
-  const Device& device = meter.rig.device();
+  const Device& device = meter.tested.device();
   TargetBuild build(recipe_for(device.target + ":" + mode, {}));
   std::vector<Subject> subjects;
   for (const char* name : {"rcp", "sqrt", "exp", "log", "sin"}) {
     build.add_kernel(kernel_for(subjects.emplace_back(Subject{find_operation(name), &f32})));
   }
   Module* const module = device.kind == "cpu" ? &build.module() : nullptr;
-  const auto& flags = build.description().flags;
-  const auto program =
-      module ? nullptr
-             : meter.rig.build("", device.kind == "cuda"
-                                       ? build.recipe().spec.flags_for(Toolchain::nvrtc)
-                                       : flags);
+  auto flags = build.description().flags;
+  if (device.kind == "cuda") {
+    flags = build.recipe().spec.flags_for(Toolchain::nvrtc);
+  }
+  const auto code = module != nullptr ? nullptr : meter.tested.build("", flags);
   std::vector<Measurement> measurements;
   for (const Subject& subject : subjects) {
     const Measurement blank{subject.operation->name, "f32", mode, "results"};
     measurements.push_back(module ? on_host(meter, blank, *module, subject)
-                                  : on_device(meter, blank, *program, subject));
+                                  : on_device(meter, blank, *code, subject));
   }
   return measurements;
 }

@@ -80,16 +80,16 @@ void check_product(Measurement& measurement, const cublas::TimedProduct& product
 }
 
 /// A product is one kernel, which on a small card can outlast a display's watchdog.
-std::size_t size_for(const Rig& rig, const Format& format) {
-  const std::size_t largest = rig.free_memory() > 2048 * mebibyte ? 8192 : 2048;
-  if (!rig.gpu()->has_watchdog()) {
+std::size_t size_for(const DeviceUnderTest& tested, const Format& format) {
+  const std::size_t largest = tested.free_memory() > 2048 * mebibyte ? 8192 : 2048;
+  if (!tested.gpu()->has_watchdog()) {
     return largest;
   }
   constexpr double longest_seconds = 0.25;
   std::size_t size = 512;
   for (; size < largest; size *= 2) {
     const BandedMatrix a(format, size, 1);
-    cublas::TimedProduct product(*rig.gpu(), format, size, a.stored.bytes(), a.stored.bytes());
+    cublas::TimedProduct product(*tested.gpu(), format, size, a.stored.bytes(), a.stored.bytes());
     if (8 * product.run(1) > longest_seconds) {
       break;
     }
@@ -100,10 +100,11 @@ std::size_t size_for(const Rig& rig, const Format& format) {
 }  // namespace
 
 Measurement measure_product(const Meter& meter, const Format& format) {
-  const std::size_t size = size_for(meter.rig, format);
+  const std::size_t size = size_for(meter.tested, format);
   const BandedMatrix a(format, size, 1);
   const BandedMatrix b(format, size, 2);
-  cublas::TimedProduct product(*meter.rig.gpu(), format, size, a.stored.bytes(), b.stored.bytes());
+  cublas::TimedProduct product(*meter.tested.gpu(), format, size, a.stored.bytes(),
+                               b.stored.bytes());
   product.spoil_result();
   const Step step = paced([&](std::uint64_t times) {
     return Work{product.run(times),
@@ -111,14 +112,18 @@ Measurement measure_product(const Meter& meter, const Format& format) {
   });
   // Within a few hundredths of a second, a product reaches the power limit and the clock drops.
   // Bursts show what the units can do, and the sustained rate what the board's power allows.
-  auto measurement =
-      Meter{meter.rig, 2 * meter.seconds, 0.04}.measure({"matmul", std::string(format.name)}, step);
+  auto measurement = Meter{meter.tested, 2 * meter.seconds, 0.04}.measure(
+      {"matmul", std::string(format.name)}, step);
   measurement.sustained = meter.measure({}, step).rate;
   meter.add_peak(measurement, format == f32 ? "lanes" : "tensor");
   const Format& result = product.result_format();
-  (result == f64   ? check_product<double>
-   : result == i32 ? check_product<std::int32_t>
-                   : check_product<float>)(measurement, product, a, b, size);
+  if (result == f64) {
+    check_product<double>(measurement, product, a, b, size);
+  } else if (result == i32) {
+    check_product<std::int32_t>(measurement, product, a, b, size);
+  } else {
+    check_product<float>(measurement, product, a, b, size);
+  }
   return measurement;
 }
 

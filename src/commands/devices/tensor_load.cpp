@@ -20,8 +20,10 @@ class Rows {
       : format_(format),
         length_(row_bits / static_cast<std::size_t>(format.width)),
         values_(count * length_) {
-    // The FP8 units keep only 14 bits of a sum, and the others 24.
-    const int largest = format == e4m3 ? 2 : format == i4 ? 7 : 127;
+    int largest = format == i4 ? 7 : 127;
+    if (format == e4m3) {
+      largest = 2;  // The FP8 units keep only 14 bits of a sum, and the others 24.
+    }
     std::ranges::generate(values_, [&] { return random.between(-largest, largest); });
   }
 
@@ -84,6 +86,20 @@ KnownProducts known_products(const Format& format, const Format& accumulator) {
   return known;
 }
 
+const Format& accumulator_for(const Format& format) {
+  if (format.is_integer()) {
+    return i32;
+  }
+  return format == f64 ? f64 : f32;
+}
+
+LoadWord starting_sum(const Format& accumulator, Fault fault) {
+  if (fault == Fault::nan) {
+    return static_cast<LoadWord>(low_bits(accumulator.width - 1));
+  }
+  return static_cast<LoadWord>(encode(accumulator, from_double(fault == Fault::bit ? 1 : 0)));
+}
+
 }  // namespace
 
 std::vector<const Format*> tensor_formats(int capability) {
@@ -99,25 +115,20 @@ std::vector<const Format*> tensor_formats(int capability) {
   return formats;
 }
 
-Step tensor_load(Rig& rig, const Format& format, int capability, Fault fault) {
-  const Format& accumulator = format.is_integer() ? i32 : format == f64 ? f64 : f32;
-  const auto known = known_products(format, accumulator);
-  const std::shared_ptr program =
-      rig.build(mma_definitions({Instruction::mma_sync, &format, &accumulator}, capability) +
-                embedded_file("cuda_tensor_load.cu").text);
-  const auto start =
-      static_cast<LoadWord>(fault == Fault::nan   ? low_bits(accumulator.width - 1)
-                            : fault == Fault::bit ? encode(accumulator, from_double(1))
-                                                  : 0);
-  return paced([&rig, &format, program, start, operands = rig.upload(known.operands),
-                answers = rig.upload(known.answers)](std::uint64_t repeats) {
-    Work work = rig.logged(rig.groups(), [&](DeviceBuffer* log) {
-      return program->launch("tensor", rig.groups(), {operands.get(), answers.get(), log},
-                             {repeats, start});
-    });
+Step tensor_load(DeviceUnderTest& tested, const Format& format, int capability, Fault fault) {
+  const Format& accumulator = accumulator_for(format);
+  const std::shared_ptr code =
+      tested.build(mma_definitions({Instruction::mma_sync, &format, &accumulator}, capability) +
+                   embedded_file("cuda_tensor_load.cu").text);
+  return paced([&tested, &format, code, start = starting_sum(accumulator, fault),
+                known = known_products(format, accumulator)](std::uint64_t repeats) {
+    Work work = tested.launch_logged("tensor", tested.groups(),
+                                     {input_of(known.operands), input_of(known.answers),
+                                      argument::number(repeats), argument::number(start)},
+                                     code.get());
     const std::size_t per_repeat =
         row_bits / static_cast<std::size_t>(format.width) * 2 * 32 * 16 * tensor_steps;
-    const std::size_t warps = rig.groups() * group_size / warp;
+    const std::size_t warps = tested.groups() * load_threads / warp;
     work.amount = static_cast<double>(warps * repeats) * static_cast<double>(per_repeat);
     return work;
   });

@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "device/host/worker_link.h"
+#include "device/worker.h"
 #include "support/error.h"
 
 namespace ulpscope {

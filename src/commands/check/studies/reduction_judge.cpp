@@ -224,7 +224,7 @@ std::vector<Result> examine_reducer(Reducer& reducer, const Summands& summands,
   std::vector<Result> results;
   for (const Method method : methods) {
     std::vector<std::string> shapes;
-    for (const Launch launch : launches) {
+    for (const LaunchShape launch : launches) {
       throw_if_interrupted();
       runs[method].by_launch.push_back(reducer.run(method, launch, repeat));
       shapes.push_back(fmt::format("{}x{}", launch.blocks, launch.threads));

@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "device/reducer.h"
 #include "src/commands/check/record/record.h"
+#include "src/commands/check/studies/reducer.h"
 #include "support/progress.h"
 #include "vectors/conditioned_terms.h"
 

@@ -41,26 +41,26 @@ void note_agreement(std::span<Result> results) {
   }
 }
 
-struct Entrant {
+struct TargetReducer {
   std::string target;
   std::unique_ptr<Reducer> reducer{};
   std::string obstacle{};
 };
 
-std::vector<Entrant> open_reducers(StudyRun& run, const Format& format, bool is_dot) {
+std::vector<TargetReducer> open_reducers(StudyRun& run, const Format& format, bool is_dot) {
   const auto recipes = run.targets({"host", "cuda"});
-  std::vector<Entrant> entrants(recipes.size());
+  std::vector<TargetReducer> reducers(recipes.size());
   run.progress.begin("compiling", recipes.size());
   run_in_parallel(recipes.size(), run.threads, [&](std::size_t index) {
-    entrants[index].target = recipes[index].spec.text;
+    reducers[index].target = recipes[index].spec.text;
     if (!recipes[index].spec.narrows_operands()) {
-      entrants[index].obstacle = obstacle_in(
-          [&] { entrants[index].reducer = recipes[index].open_reducer(format, is_dot); });
+      reducers[index].obstacle = obstacle_in(
+          [&] { reducers[index].reducer = open_reducer(recipes[index], format, is_dot); });
     }
     run.progress.advance();
   });
   throw_if_interrupted();
-  for (const auto& [target, reducer, obstacle] : entrants) {
+  for (const auto& [target, reducer, obstacle] : reducers) {
     if (!obstacle.empty()) {
       run.skip(target, obstacle);
     } else if (!reducer) {
@@ -69,15 +69,15 @@ std::vector<Entrant> open_reducers(StudyRun& run, const Format& format, bool is_
                     "narrow operands; they are not modelled");
     }
   }
-  std::erase_if(entrants, [](const Entrant& entrant) { return !entrant.reducer; });
-  return entrants;
+  std::erase_if(reducers, [](const TargetReducer& one) { return !one.reducer; });
+  return reducers;
 }
 
-void study_summands(StudyRun& run, const ReductionPlan& plan, const std::vector<Entrant>& entrants,
-                    const Summands& summands) {
+void study_summands(StudyRun& run, const ReductionPlan& plan,
+                    const std::vector<TargetReducer>& reducers, const Summands& summands) {
   auto& results = run.record.results;
   const auto first = results.size();
-  for (const auto& [target, reducer, obstacle] : entrants) {
+  for (const auto& [target, reducer, obstacle] : reducers) {
     auto methods = plan.methods;
     std::erase_if(methods, [&, &on = *reducer](Method method) { return !on.has(method); });
     run.pass_over(target, "only a GPU has shared memory");
@@ -125,10 +125,10 @@ ReductionPlan::ReductionPlan(const Request& request, std::vector<std::string> op
 void study_reductions(StudyRun& run, const ReductionPlan& plan) {
   for (const auto& op : plan.ops) {
     for (const Format* format : plan.formats) {
-      const auto entrants = open_reducers(run, *format, op == "dot");
-      for (const double condition : entrants.empty() ? std::vector<double>{} : plan.conditions) {
+      const auto reducers = open_reducers(run, *format, op == "dot");
+      for (const double condition : reducers.empty() ? std::vector<double>{} : plan.conditions) {
         study_summands(
-            run, plan, entrants,
+            run, plan, reducers,
             {*format, conditioned_terms(*format, op == "dot", plan.terms, condition, run.seed())});
       }
     }

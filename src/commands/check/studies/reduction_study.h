@@ -1,6 +1,6 @@
 #pragma once
 
-#include "device/reducer.h"
+#include "device/reduction_method.h"
 #include "src/commands/check/studies/study_run.h"
 
 namespace ulpscope::check {

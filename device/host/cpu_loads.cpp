@@ -1,4 +1,4 @@
-#include "device/host/cpu_processor.h"
+#include "device/host/cpu_loads.h"
 
 #include <sched.h>
 
@@ -15,8 +15,6 @@
 // This file alone is built with contraction on. The known answers show that it took effect.
 namespace ulpscope {
 namespace {
-
-static_assert(load_threads == group_size);
 
 template <class Work>
 double seconds_of(const Work& work) {
@@ -104,8 +102,8 @@ void chains(const Chains& job) {
 }
 #endif
 
-struct CpuBuffer : DeviceBuffer {
-  explicit CpuBuffer(std::size_t bytes) : words(new LoadWord[bytes / sizeof(LoadWord) + 1]) {}
+struct CpuMemory : DeviceMemory {
+  explicit CpuMemory(std::size_t bytes) : words(new LoadWord[bytes / sizeof(LoadWord) + 1]) {}
 
   double write(std::span<const std::byte> bytes) override {
     return seconds_of([&] { std::memcpy(words.get(), bytes.data(), bytes.size()); });
@@ -159,16 +157,25 @@ GroupKernel kernel_named(const std::string& symbol, const std::vector<LoadWord*>
   throw Error("the CPU has no kernel {}", symbol);
 }
 
-class CpuProgram : public DeviceProgram {
+class CpuLoads : public Executable {
  public:
-  double launch(const std::string& symbol, std::size_t groups,
-                std::initializer_list<DeviceBuffer*> buffers,
-                std::initializer_list<std::uint64_t> numbers) override {
+  LaunchResult run(const Launch& launch) override {
     std::vector<LoadWord*> memory;
-    for (DeviceBuffer* buffer : buffers) {
-      memory.push_back(static_cast<CpuBuffer*>(buffer)->words.get());
+    std::vector<LoadWord> numbers;
+    for (const Argument& one : launch.arguments) {
+      if (one.kind == ArgumentKind::resident) {
+        memory.push_back(dynamic_cast<CpuMemory&>(*one.memory).words.get());
+      } else if (one.is_array()) {
+        if (one.kind == ArgumentKind::zeroed_output) {
+          std::ranges::fill(one.bytes, std::byte{0});
+        }
+        memory.push_back(reinterpret_cast<LoadWord*>(one.bytes.data()));
+      } else {
+        numbers.push_back(one.number);
+      }
     }
-    const auto kernel = kernel_named(symbol, memory, numbers);
+    const auto kernel = kernel_named(launch.entry, memory, numbers);
+    const std::size_t groups = launch.grid.x;
     const auto run_share = [&](std::size_t index) {
       cpu_set_t only{};
       CPU_SET(cpus_[index], &only);
@@ -178,39 +185,38 @@ class CpuProgram : public DeviceProgram {
         kernel(group);
       }
     };
-    return seconds_of([&] {
+    return {seconds_of([&] {
       std::vector<std::jthread> threads;
       for (std::size_t index = 0; index < cpus_.size(); ++index) {
         threads.emplace_back(run_share, index);
       }
-    });
+    })};
   }
 
  private:
   std::vector<unsigned> cpus_ = usable_cpus();
 };
 
-class CpuProcessor : public Processor {
+class CpuContext : public DeviceContext {
  public:
-  std::unique_ptr<DeviceBuffer> allocate(std::size_t bytes) override {
-    return std::make_unique<CpuBuffer>(bytes);
+  std::unique_ptr<Executable> load(const std::string& /*code*/) override {
+    return std::make_unique<CpuLoads>();
   }
-  std::unique_ptr<DeviceProgram> build(const std::string& /*source*/,
-                                       const std::vector<std::string>& /*flags*/) override {
-    return std::make_unique<CpuProgram>();
+  std::unique_ptr<DeviceMemory> allocate(std::size_t bytes) override {
+    return std::make_unique<CpuMemory>(bytes);
   }
-  std::span<std::byte> staging() override { return {}; }
 };
 
 }  // namespace
 
-std::unique_ptr<Processor> open_cpu_processor() { return std::make_unique<CpuProcessor>(); }
+std::unique_ptr<DeviceContext> open_cpu_loads() { return std::make_unique<CpuContext>(); }
 
 std::size_t fma_vector_bytes() {
 #if defined(__x86_64__)
-  return __builtin_cpu_supports("avx512f")                                 ? 64
-         : __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") ? 32
-                                                                           : 0;
+  if (__builtin_cpu_supports("avx512f")) {
+    return 64;
+  }
+  return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") ? 32 : 0;
 #else
   return 16;
 #endif

@@ -1,14 +1,15 @@
-#include "src/commands/devices/rig.h"
+#include "src/commands/devices/device_under_test.h"
 
 #include <algorithm>
 #include <set>
 
-#include "device/cuda/cuda_processor.h"
+#include "device/cuda/cuda_context.h"
 #include "device/cuda/nvml.h"
+#include "device/cuda/nvrtc.h"
 #include "device/embedded_file.h"
-#include "device/host/cpu_processor.h"
+#include "device/host/cpu_loads.h"
 #include "device/host/machine.h"
-#include "device/opencl/opencl_processor.h"
+#include "device/opencl/devices.h"
 #include "src/commands/devices/inventory.h"
 #include "src/targets/platforms.h"
 #include "support/error.h"
@@ -16,49 +17,66 @@
 
 namespace ulpscope::devices {
 
-Rig::Rig(const std::string& platform) : device_(describe_device(platform)) {
+DeviceUnderTest::DeviceUnderTest(const std::string& platform) : device_(describe_device(platform)) {
   if (const auto number = device_number(platform, "cuda")) {
     gpu_ = &Gpu::open(*number);
-    processor_ = open_cuda_processor(*gpu_);
+    context_ = open_cuda_here(*number);
     sensors_ = nvml_sensors(*gpu_);
   } else if (const auto other = device_number(platform, "opencl")) {
-    processor_.reset(&opencl::processor(*other), [](Processor* /*shared*/) {});
+    context_ = opencl::worker(*other);
   } else {
-    processor_ = open_cpu_processor();
+    context_ = open_cpu_loads();
     sensors_ = [] { return Reading{measured_mhz()}; };
   }
-  program_ = build("");
-  log_ = processor_->allocate(sizeof(LoadLog));
+  loads_ = build("");
 }
 
-std::size_t Rig::groups() const {
+std::size_t DeviceUnderTest::groups() const {
+  if (device_.kind == "cpu") {
+    return available_cores();
+  }
   constexpr std::size_t most_resident_threads = 2048;
-  return device_.kind == "cpu"
-             ? available_cores()
-             : device_.compute_units * (is_cpu() ? 2 : most_resident_threads / group_size);
+  return device_.compute_units * (is_cpu() ? 2 : most_resident_threads / load_threads);
 }
 
-std::size_t Rig::free_memory() const {
+std::size_t DeviceUnderTest::free_memory() const {
+  if (gpu_ != nullptr) {
+    return gpu_->free_memory();
+  }
   const std::size_t total = device_.memory_bytes.value_or(0);
-  return gpu_ != nullptr ? gpu_->free_memory()
-         : is_cpu()      ? std::min(total, available_memory())
-                         : total;
+  return is_cpu() ? std::min(total, available_memory()) : total;
 }
 
-std::unique_ptr<DeviceProgram> Rig::build(const std::string& more,
-                                          const std::vector<std::string>& flags) {
-  return processor_->build(
-      (device_.kind == "opencl" ? embedded_file("opencl_pragmas.cl").text : "") +
-          embedded_file("load_layout.h").text + embedded_file("loads.cu").text + more,
-      flags);
+std::unique_ptr<Executable> DeviceUnderTest::build(const std::string& more,
+                                                   const std::vector<std::string>& flags) {
+  const auto source = embedded_file("load_layout.h").text + embedded_file("loads.cu").text + more;
+  if (gpu_ != nullptr) {
+    return context_->load(
+        nvrtc::compile({{"program.cu", source}}, nvrtc::options_for(gpu_->capability(), flags)));
+  }
+  if (device_.kind == "opencl") {
+    return context_->load(opencl::code_of(embedded_file("opencl_pragmas.cl").text + source, flags));
+  }
+  return context_->load(source);
 }
 
-Work Rig::logged(std::size_t groups, const std::function<double(DeviceBuffer*)>& launch) {
+double DeviceUnderTest::launch(const std::string& entry, std::size_t groups,
+                               std::vector<Argument> arguments, Executable* code) {
+  return (code != nullptr ? *code : *loads_)
+      .run({.entry = entry,
+            .grid = Dimensions::of(groups),
+            .block = {load_threads},
+            .arguments = std::move(arguments),
+            .limit = answer_limit()})
+      .seconds;
+}
+
+Work DeviceUnderTest::launch_logged(const std::string& entry, std::size_t groups,
+                                    std::vector<Argument> arguments, Executable* code) {
   Work work;
-  const auto bytes = std::as_writable_bytes(std::span(&work.log, 1));
-  log_->write(bytes);
-  work.seconds = launch(log_.get());
-  log_->read(bytes);
+  arguments.insert(std::ranges::find(arguments, ArgumentKind::number, &Argument::kind),
+                   argument::zeroed_output(std::as_writable_bytes(std::span(&work.log, 1))));
+  work.seconds = launch(entry, groups, std::move(arguments), code);
   if (work.log.groups != groups) {
     throw Error("{} of a kernel's {} groups ran to their end", work.log.groups, groups);
   }

@@ -4,7 +4,7 @@
 
 #include "device/cuda/gpu.h"
 #include "device/kernels/load_layout.h"
-#include "device/processor.h"
+#include "device/launch.h"
 #include "device/sensors.h"
 #include "src/commands/devices/devices_record.h"
 
@@ -18,16 +18,15 @@ struct Work {
 };
 
 /// A device, made ready to run kernels/loads.cu.
-class Rig {
+class DeviceUnderTest {
  public:
   /// Throws if the device is not here, or the kernels do not build.
-  explicit Rig(const std::string& platform);
+  explicit DeviceUnderTest(const std::string& platform);
 
   const Device& device() const { return device_; }
   const Gpu* gpu() const { return gpu_; }  // Null unless it is CUDA's.
   bool is_cpu() const { return device_.kind == "cpu" || device_.type == "cpu"; }
-  Processor& processor() { return *processor_; }
-  DeviceProgram& program() { return *program_; }
+  DeviceContext& context() { return *context_; }
   Reading read_sensors() const { return sensors_(); }
 
   /// As many as keep every unit busy.
@@ -35,28 +34,30 @@ class Rig {
   std::size_t free_memory() const;
 
   /// loads.cu with `more` after it.
-  std::unique_ptr<DeviceProgram> build(const std::string& more,
-                                       const std::vector<std::string>& flags = {});
+  std::unique_ptr<Executable> build(const std::string& more,
+                                    const std::vector<std::string>& flags = {});
 
-  template <class Word>
-  std::shared_ptr<DeviceBuffer> upload(const std::vector<Word>& words) {
-    auto buffer = processor_->allocate(std::span(words).size_bytes());
-    buffer->write(std::as_bytes(std::span(words)));
-    return buffer;
-  }
+  /// Launches so many groups of an entry of `code`, or else of loads.cu. Returns the seconds.
+  double launch(const std::string& entry, std::size_t groups, std::vector<Argument> arguments,
+                Executable* code = nullptr);
 
-  /// Has `launch` run a kernel of `groups` groups with a fresh log. Throws unless all ran to their
-  /// end.
-  Work logged(std::size_t groups, const std::function<double(DeviceBuffer*)>& launch);
+  /// The same for an entry that takes a log between its arrays and its numbers. Throws unless all
+  /// groups ran to their end.
+  Work launch_logged(const std::string& entry, std::size_t groups, std::vector<Argument> arguments,
+                     Executable* code = nullptr);
 
  private:
   Device device_;
   const Gpu* gpu_ = nullptr;
-  std::shared_ptr<Processor> processor_;
+  std::shared_ptr<DeviceContext> context_;
   Sensors sensors_ = [] { return Reading{}; };
-  std::unique_ptr<DeviceProgram> program_;
-  std::unique_ptr<DeviceBuffer> log_;
+  std::unique_ptr<Executable> loads_;
 };
+
+template <class Word>
+Argument input_of(const std::vector<Word>& words) {
+  return argument::input(std::as_bytes(std::span(words)));
+}
 
 /// Each call does some work, which can be repeated without end.
 using Step = std::function<Work()>;

@@ -1,0 +1,23 @@
+#include "src/cli/worker_mode.h"
+
+#include <sys/prctl.h>
+
+#include <cstdlib>
+
+#include "device/cuda/cuda_context.h"
+#include "device/opencl/runtime.h"
+#include "device/worker_context.h"
+
+namespace ulpscope {
+
+void serve_if_worker(int argc, const char* const* argv) {
+  if (argc != 6 || argv[1] != worker_option) {
+    return;
+  }
+  const std::string platform = argv[2];
+  ::prctl(PR_SET_NAME, ("ulpscope-" + platform).c_str());
+  serve_device(platform == "cuda" ? open_cuda_here : opencl::open_here, std::atoi(argv[3]),
+               std::atoi(argv[4]), std::atoi(argv[5]));
+}
+
+}  // namespace ulpscope
