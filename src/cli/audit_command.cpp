@@ -3,7 +3,6 @@
 
 #include "src/cli/outputs.h"
 #include "src/commands/audit/audit.h"
-#include "src/commands/audit/builds/build.h"
 
 namespace ulpscope {
 namespace {
@@ -21,12 +20,7 @@ ExitStatus run(const audit::AuditOptions& options, const Outputs& outputs) {
     text += "There is no witness to write a reproducer for.\n";
   }
   tell(text, files);
-  const auto status = conclude(record.not_done, has_finding(record));
-  if (audit::has_stuck_device()) {
-    std::fflush(nullptr);
-    std::_Exit(status);
-  }
-  return status;
+  return conclude(record.not_done, has_finding(record));
 }
 
 }  // namespace

@@ -60,7 +60,6 @@ class TargetBuild {
   virtual std::unique_ptr<TargetBuild> new_control(const FlagChange& change) const;
 
   void remember_failure(const Error& error) const;
-  std::shared_ptr<Module> shared_module() const { return groups_.at("").module; }
 
  private:
   struct Group {

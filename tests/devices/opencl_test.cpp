@@ -165,6 +165,21 @@ TEST(OpenCl, AnAuditNamesTheCauseAndAFixInOpenClsOwnWords) {
   EXPECT_THAT(finished.record["fixes"].dump(), HasSubstr("#pragma OPENCL FP_CONTRACT OFF"));
 }
 
+TEST(OpenCl, AnAuditReportsAFunctionThatHangsThereAndGoesOnWithTheDevice) {
+  SKIP_IF(missing_pocl());
+  const Scratch scratch;
+  const auto file =
+      scratch.write("f.c",
+                    "float f(float a, float b, float c) {\n#ifdef HANG\nfor (volatile "
+                    "int k = 1; k;) {}\n#endif\nreturn a * b + c; }\n");
+  const auto audited =
+      run_json("audit --at a=1.1,b=1.3,c=-1.43 -t host:strict -t opencl:-DHANG -t opencl", {file},
+               on_pocl());
+  EXPECT_EQ(audited.status, 1) << audited.err;
+  EXPECT_THAT(audited.out, HasSubstr("it gave no answer in 10 s"));
+  EXPECT_THAT(audited.out, HasSubstr("\"contraction\""));
+}
+
 TEST(OpenCl, ExplainsAnExpressionWithConstants) {
   SKIP_IF(missing_pocl());
   const auto finished = run_json("explain rcp(a*b)+0.3 a=1 b=2 -t opencl:strict", {}, on_pocl());

@@ -78,6 +78,20 @@ TEST(GpuHang, IsTimedOut) {
   EXPECT_EXIT(launch_a_kernel_that_hangs(), testing::ExitedWithCode(0), "no answer in 1 s");
 }
 
+TEST_F(GpuTrouble, AnAuditReportsAFunctionThatHangsThereAndGoesOnWithTheGpu) {
+  SKIP_IF(missing_gpu());
+  write("f.cu",
+        "__host__ __device__ float f(float a, float b, float c) {\n#if defined(HANG) && "
+        "defined(__CUDA_ARCH__)\n" +
+            long_wait + "\n#endif\nreturn a * b + c; }\n");
+  const auto audited = bash(
+      "ulpscope audit f.cu --at a=1.1,b=1.3,c=-1.43 -t host:strict -t cuda:-DHANG -t cuda --json "
+      "-");
+  EXPECT_EQ(audited.status, 1) << audited.err;
+  EXPECT_THAT(audited.out, testing::HasSubstr("it gave no answer in 10 s"));
+  EXPECT_THAT(audited.out, testing::HasSubstr("\"contraction\""));
+}
+
 TEST_F(GpuTrouble, CtrlCEndsASweepWhoseKernelHangs) {
   SKIP_IF(missing_gpu());
   write("f.cu",

@@ -1,9 +1,6 @@
 #include "src/commands/audit/builds/build.h"
 
 #include <algorithm>
-#include <atomic>
-#include <future>
-#include <thread>
 
 #include "device/cuda_only.h"
 #include "support/context.h"
@@ -12,7 +9,6 @@ namespace ulpscope::audit {
 namespace {
 
 constexpr std::chrono::seconds device_patience{10};
-std::atomic<bool> is_device_stuck = false;
 
 /// The time that the quickest CPU took for all the cases.
 double seconds_on_cpu(std::span<const Answers* const> answers) {
@@ -76,42 +72,12 @@ std::unique_ptr<TargetBuild> Build::new_control(const FlagChange& change) const 
 
 void Build::compile() {
   try {
-    if (!recipe().is_cpu() && is_device_stuck) {
-      throw Error("the GPU is still in a loop that never ended");
-    }
     module();
   } catch (const Unfaithful&) {
     is_unfit_ = true;
   } catch (const Error& error) {
     remember_failure(error);
   }
-}
-
-Build::~Build() {
-  if (!recipe().is_cpu() && is_device_stuck) {  // Freeing anything would wait for the loop.
-    static auto* const kept = new std::vector<std::shared_ptr<void>>;
-    kept->insert(kept->end(), {shared_module(), std::move(library_)});
-  }
-}
-
-KernelOutput Build::run_watched(const Kernel& kernel, Cases cases) {
-  if (recipe().is_cpu() || description().origin != Origin::measured) {
-    return module().run(kernel, cases, false);
-  }
-  // Nothing stops a kernel but the end of its process, so the thread that waits for it is left.
-  std::packaged_task task([module = shared_module(), kernel, cases = std::move(cases)] {
-    return module->run(kernel, cases, false);
-  });
-  auto answer = task.get_future();
-  if (!is_device_stuck) {
-    std::thread(std::move(task)).detach();
-  }
-  if (is_device_stuck || answer.wait_for(device_patience) != std::future_status::ready) {
-    is_device_stuck = true;
-    throw Error("it gave no answer in {} s; a loop that ends on the CPU may not end there",
-                device_patience.count());
-  }
-  return answer.get();
 }
 
 Answers Build::run(const Points& points, double patience, std::span<const Answers* const> before) {
@@ -153,19 +119,30 @@ Answers Build::run_anew(const Points& points, double patience,
   kernel.patience_seconds =
       is_model ? patience_of_model(patience, cpu_seconds / static_cast<double>(points.count))
                : patience;
+  const bool is_device = !recipe().is_cpu() && !is_model;
+  if (is_device) {
+    kernel.limit = device_patience;
+  }
   try {
     for (std::span rest(indices); !rest.empty() && failure().empty();) {
       const auto part = rest.first(std::min(rest.size(), batch_limit(kernel)));
-      answers.take(run_watched(kernel, cases_of(function_.signature(), points, part, kernel.arity)),
-                   function_.outputs, part);
+      const auto cases = cases_of(function_.signature(), points, part, kernel.arity);
+      answers.take(module().run(kernel, cases, false), function_.outputs, part);
       rest = rest.subspan(part.size());
     }
   } catch (const Error& error) {
     throw_if_interrupted();
+    const bool has_hung = is_device && dynamic_cast<const NoAnswer*>(&error) != nullptr;
     // What stops a model is a limit of ours. One thread of a GPU can be 200 times as slow as a CPU.
     const bool may_be_slow = std::min(cpu_seconds, 2 * patience) * 200 > device_patience.count();
-    is_unfit_ = is_model || (!recipe().is_cpu() && is_device_stuck && may_be_slow);
-    remember_failure(error);
+    is_unfit_ = is_model || (has_hung && may_be_slow);
+    if (has_hung) {
+      remember_failure(
+          Error("it gave no answer in {} s; a loop that ends on the CPU may not end there",
+                device_patience.count()));
+    } else {
+      remember_failure(error);
+    }
   }
   return answers;
 }
@@ -191,13 +168,8 @@ const AuditedFunction& Build::source_under(const MacroValues& macros) {
 
 std::optional<Real> Build::own_result(const Operation& operation, const Format& format,
                                       std::span<const Real> operands) {
-  if (!recipe().is_cpu() && is_device_stuck) {
-    return std::nullopt;
-  }
   library_once_.run([&] { library_ = std::make_unique<TargetLibrary>(*this, *function_.program); });
   return library_->result_of(operation, format, operands);
 }
-
-bool has_stuck_device() { return is_device_stuck; }
 
 }  // namespace ulpscope::audit

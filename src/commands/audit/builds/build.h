@@ -16,7 +16,6 @@ class Build : public TargetBuild {
   /// Compiles it at once, and never throws `Error`. `failure` says why it did not open or compile,
   /// or stopped running.
   Build(const AuditedFunction& function, const TargetRecipe& recipe);
-  ~Build() override;
 
   /// Whether its failure only says that this target cannot stand for the user's own build, or that
   /// it was too slow. It is then no finding.
@@ -45,7 +44,6 @@ class Build : public TargetBuild {
 
   void compile();
   Answers run_anew(const Points& points, double patience, std::span<const Answers* const> before);
-  KernelOutput run_watched(const Kernel& kernel, Cases cases);
 
   const AuditedFunction& function_;
   Kernel kernel_;
@@ -58,9 +56,5 @@ class Build : public TargetBuild {
   Once library_once_;
   std::unique_ptr<TargetLibrary> library_;
 };
-
-/// Whether a GPU is still in a loop that never ended. The process must then end without cleaning
-/// up, which would wait for it.
-bool has_stuck_device();
 
 }  // namespace ulpscope::audit
