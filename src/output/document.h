@@ -22,7 +22,7 @@ enum class Shown : std::uint8_t {
   open,        // In every form.
   detail,      // Open on a page. The terminal needs --detail.
   folded,      // Folded on a page. The terminal needs --detail.
-  on_request,  // Folded on a page, and not printed. The terminal and Markdown need --detail.
+  on_request,  // Folded on a page, even on paper. The terminal and Markdown need --detail.
   unabridged,  // Too long for a page. The terminal and Markdown need --detail.
   page_only,   // Folded on a page, and never in the terminal.
   brief,       // Only in the terminal without --detail, where it stands in for what is left out.
@@ -64,8 +64,8 @@ struct Card {
 struct Statement {
   Tone tone;
   std::string text;
-  std::optional<Card> card{};     // A page folds it, and the terminal shows only its command.
-  Blocks evidence{};  // Indented below the text.
+  std::optional<Card> card{};  // A page folds it, and the terminal shows only its command.
+  Blocks evidence{};           // Indented below the text.
   Shown shown = Shown::open;
 };
 
@@ -80,15 +80,17 @@ struct Cell {
 };
 
 /// A table. One without rows is left out. To fit the screen, the terminal breaks the names of the
-/// columns in two, and then wraps the widest column of words.
+/// columns in two, and then wraps the widest columns of words.
 struct Sheet {
   std::string title;
   std::string alignments;                 // For each column '<', '^', '>', or 'c' for code.
   std::vector<std::string> header{};      // Empty if the columns need no names.
   std::vector<std::vector<Cell>> rows{};  // A row of one cell heads those below it.
   std::string note{};
-  std::size_t most_rows = no_limit;         // In the terminal without --detail.
-  std::vector<std::string> short_header{};  // For the terminal. A newline breaks a name.
+  std::size_t most_rows = no_limit;  // In the terminal without --detail.
+  /// Names for the terminal, which a newline breaks. If the first is empty, the title may stand
+  /// there.
+  std::vector<std::string> short_header{};
 
   /// Adds `heading` unless the last rows already stand under it.
   void head(const std::string& heading);
@@ -160,7 +162,7 @@ struct Document {
   std::vector<Statement> verdict{};
 };
 
-/// Without the plots, and within 100 columns except for commands and code.
+/// Without the plots, and within 100 columns except for commands and words too long to wrap.
 std::string as_text(const Document& document, bool detail);
 
 /// One file that needs nothing else.

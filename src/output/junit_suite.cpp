@@ -16,7 +16,13 @@ void JunitSuite::add(const std::string& target, const std::string& name, std::st
     cases_ += "/>\n";
     return;
   }
-  ++(outcome == "failure" ? failures_ : outcome == "error" ? errors_ : skipped_);
+  if (outcome == "failure") {
+    ++failures_;
+  } else if (outcome == "error") {
+    ++errors_;
+  } else {
+    ++skipped_;
+  }
   cases_ += fmt::format("><{0} message=\"{1}\">{2}</{0}></testcase>\n", outcome,
                         markup_text(messages.front()), markup_text(join(messages, "\n")));
 }

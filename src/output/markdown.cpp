@@ -151,7 +151,7 @@ class MarkdownWriter {
       }
     }
     return escaped_paragraph(join(card.sentences, " ")) +
-           fenced(table_text(bits, 0) + prompted(card.command));
+           fenced(unfitted_table_text(bits) + prompted(card.command));
   }
 
   bool detail_;

@@ -111,11 +111,13 @@ std::string hatchings() {
 }
 
 std::string key_sample(const Key& key) {
-  return key.shape == Key::Shape::line
-             ? fmt::format(R"(<path class="l{} line" d="M0 7h26"/>)", key.style)
-         : key.shape == Key::Shape::box
-             ? rectangle(R"(x="2" y="1" width="22" height="12")", key.style)
-             : marker("13", "7", key.style);
+  if (key.shape == Key::Shape::line) {
+    return fmt::format(R"(<path class="l{} line" d="M0 7h26"/>)", key.style);
+  }
+  if (key.shape == Key::Shape::box) {
+    return rectangle(R"(x="2" y="1" width="22" height="12")", key.style);
+  }
+  return marker("13", "7", key.style);
 }
 
 std::string plot_contents(const Plot& plot) {

@@ -52,7 +52,11 @@ class TextWriter {
       return;
     }
     under_title(sheet.title, [&] {
-      write(table_text(sheet, indent_, limit(sheet.most_rows)));
+      auto table = table_text(sheet, indent_, limit(sheet.most_rows));
+      if (!sheet.short_header.empty()) {
+        move_title_into_corner(table);
+      }
+      write(table);
       write_remainder(sheet.rows.size(), sheet.most_rows);
       if (!sheet.note.empty()) {
         write(wrapped(sheet.note, margin(), margin()));
@@ -154,6 +158,20 @@ class TextWriter {
     }
   }
 
+  /// Saves a line, if a title was just written and the table's first line starts with room for it.
+  void move_title_into_corner(std::string& table) {
+    if (text_.empty() || text_.size() != end_of_title_) {
+      return;
+    }
+    const auto start = text_.rfind('\n', text_.size() - 2) + 1;
+    const auto title = text_.substr(start, text_.size() - 1 - start);
+    if (table.find_first_not_of(' ') > width_of(title)) {
+      table.replace(0, width_of(title), title);
+      text_.resize(start);
+      wants_gap_ = false;
+    }
+  }
+
   /// A long line is cut to the part around its column.
   void write_source(const std::string& label, const SourceLine& source) {
     constexpr std::size_t width = 72;
@@ -180,7 +198,8 @@ class TextWriter {
     const bool wanted_gap = wants_gap_;
     leave_gap();
     write_sentence(title);
-    const auto end_of_title = end_of_title_ = text_.size();
+    const auto end_of_title = text_.size();
+    end_of_title_ = end_of_title;
     indent_ += step;
     write_contents();
     indent_ -= step;

@@ -40,11 +40,10 @@ struct TextColumn {
     }
   }
 
-  /// How much narrower the cells could be if they were wrapped.
-  std::size_t slack() const {
-    constexpr std::size_t narrowest_readable = 20;
-    const auto least = std::max(narrowest_readable, longest_word);
-    return alignment == '<' && cell_width > least ? cell_width - least : 0;
+  /// How much narrower the column could be if its cells were wrapped, to no less than `narrowest`.
+  std::size_t slack(std::size_t narrowest) const {
+    const TextColumn wrapped{alignment, name, std::max(narrowest, longest_word)};
+    return std::max(width(), wrapped.width()) - wrapped.width();
   }
 };
 
@@ -65,7 +64,23 @@ class TextTable {
         measure(row, inset);
       }
     }
-    fit_screen();
+  }
+
+  void fit_screen() {
+    constexpr std::size_t most_spaced_columns = 10;
+    constexpr std::size_t comfortable_width = 20;
+    gap_ = columns_.size() > most_spaced_columns ? 1 : 2;
+    if (excess_width() > 0) {
+      std::ranges::for_each(columns_, &TextColumn::break_name);
+    }
+    if (wrap_to_fit(comfortable_width)) {
+      return;
+    }
+    gap_ = 1;
+    // Cramped cells are worth it only if they make the table fit.
+    if (const auto comfortable = columns_; !wrap_to_fit(0)) {
+      columns_ = comfortable;
+    }
   }
 
   std::string text() const {
@@ -103,7 +118,7 @@ class TextTable {
       TextColumn& column = columns_[index];
       const auto margin = index == 0 ? inset : 0;
       column.cell_width = std::max(column.cell_width, margin + width_of(row[index].text));
-      if (column.alignment == '<' && row[index].text.size() > column.longest_word) {
+      if (margin + row[index].text.size() > column.longest_word) {
         for (const auto& word : split(row[index].text)) {
           column.longest_word = std::max(column.longest_word, margin + width_of(word));
         }
@@ -119,21 +134,17 @@ class TextTable {
     return std::max(width, screen_width + gap_) - (screen_width + gap_);
   }
 
-  void fit_screen() {
-    constexpr std::size_t most_spaced_columns = 10;
-    gap_ = columns_.size() > most_spaced_columns ? 1 : 2;
-    if (excess_width() == 0) {
-      return;
-    }
-    std::ranges::for_each(columns_, &TextColumn::break_name);
+  /// Narrows the widest columns first. Returns whether the table now fits.
+  bool wrap_to_fit(std::size_t narrowest) {
+    const auto slack_of = [&](const TextColumn& column) { return column.slack(narrowest); };
     while (excess_width() > 0) {
-      TextColumn& widest = *std::ranges::max_element(columns_, {}, &TextColumn::slack);
-      if (widest.slack() == 0) {
-        gap_ = 1;
-        return;
+      TextColumn& widest = *std::ranges::max_element(columns_, {}, slack_of);
+      if (slack_of(widest) == 0) {
+        return false;
       }
       --widest.cell_width;
     }
+    return true;
   }
 
   std::vector<Lines> lines_of(const std::vector<Cell>& row, std::size_t inset) const {
@@ -181,7 +192,11 @@ class TextTable {
 }  // namespace
 
 std::string table_text(const Sheet& sheet, std::size_t indent, std::size_t most_rows) {
-  return TextTable(sheet, indent, most_rows).text();
+  TextTable table(sheet, indent, most_rows);
+  table.fit_screen();
+  return table.text();
 }
+
+std::string unfitted_table_text(const Sheet& sheet) { return TextTable(sheet, 0, no_limit).text(); }
 
 }  // namespace ulpscope

@@ -171,7 +171,6 @@ void add_tables(Document& document, const AtlasRecord& record) {
 
 Document document_of(const AtlasRecord& record) {
   Document document{"ulpscope atlas"};
-  document.findings.push_back({Tone::plain, scope_of(record)});
   if (record.baseline) {
     document.verdict = check::changes_since(*record.baseline);
   } else if (!record.results.empty()) {
@@ -182,7 +181,7 @@ Document document_of(const AtlasRecord& record) {
   }
   add_tables(document, record);
   add_circumstances(document, std::vector{Run<AtlasRecord>{"", &record}});
-  document.scope = {std::exchange(document.subtitle, "")};
+  document.scope = {std::exchange(document.subtitle, ""), scope_of(record)};
   document.findings.push_back(
       {Tone::quiet, "--detail, --html and --markdown give the tables.", {}, {}, Shown::brief});
   return document;

@@ -34,11 +34,14 @@ constexpr Row cuda_11_2[] = {
 }  // namespace
 
 std::optional<PublishedError> published_error(std::string_view function, std::string_view format) {
+  if (format != "f32" && format != "f64") {
+    return std::nullopt;
+  }
   using Source = std::pair<std::span<const Row>, const char*>;
   for (const auto& [rows, toolkit] :
        {Source(cuda_12_8, "12.8"), Source(cuda_13_3, "13.3.1"), Source(cuda_11_2, "11.2")}) {
     for (const Row& row : rows) {
-      const double ulps = format == "f32" ? row.binary32 : format == "f64" ? row.binary64 : 0;
+      const double ulps = format == "f32" ? row.binary32 : row.binary64;
       if (row.function == function && ulps != 0) {
         return PublishedError{ulps, toolkit};
       }

@@ -58,15 +58,15 @@ void compare_identical_devices(Record& record) {
 
 void check_single_operations(const Request& request, const std::vector<Job>& jobs, unsigned threads,
                              Progress& progress, Record& record) {
-  const auto [entrants, skipped] = line_up(request, jobs, threads, progress);
+  const auto [targets, skipped] = build_targets(request, jobs, threads, progress);
   const auto trial =
-      run_trial(jobs, entrants, request.level, record.environment.seed, threads, progress);
+      run_trial(jobs, targets, request.level, record.environment.seed, threads, progress);
   record.skipped = skipped;
   record.interrupted = trial.interrupted;
-  for (const auto& entrant : entrants) {
-    add_target(record.environment, *entrant.runner);
+  for (const auto& target : targets) {
+    add_target(record.environment, *target.runner);
   }
-  summarise(trial, jobs, entrants, record);
+  summarise(trial, jobs, targets, record);
 }
 
 }  // namespace

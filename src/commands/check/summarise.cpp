@@ -49,13 +49,13 @@ Agreement agreement_of(const Result& second, const std::string& first, const Sub
 }  // namespace
 
 void summarise(const Trial& trial, const std::vector<Job>& jobs,
-               const std::vector<Entrant>& entrants, Record& record) {
-  const auto partner_of = partners(entrants);
-  for (std::size_t entrant = 0; entrant < entrants.size(); ++entrant) {
-    const OperationBuild& runner = *entrants[entrant].runner;
+               const std::vector<BuiltTarget>& targets, Record& record) {
+  const auto partner_of = partners(targets);
+  for (std::size_t target = 0; target < targets.size(); ++target) {
+    const OperationBuild& runner = *targets[target].runner;
     for (std::size_t job = 0; job < jobs.size(); ++job) {
-      const auto& [exhaustive, planned_cases, by_entrant] = trial.jobs[job];
-      const Outcome* outcome = by_entrant[entrant].get();
+      const auto& [exhaustive, planned_cases, by_target] = trial.jobs[job];
+      const Outcome* outcome = by_target[target].get();
       if (outcome == nullptr) {
         continue;
       }
@@ -68,7 +68,7 @@ void summarise(const Trial& trial, const std::vector<Job>& jobs,
       if (!outcome->failure.empty()) {
         result.failure = outcome->failure;
       }
-      if (const auto& model = entrants[entrant].model) {
+      if (const auto& model = targets[target].model) {
         const auto& [cases, differing, best] = outcome->against_model;
         result.model_match = {model->recipe().spec.platform, cases, differing,
                               best.example()
@@ -78,8 +78,8 @@ void summarise(const Trial& trial, const std::vector<Job>& jobs,
       if (jobs[job].file) {
         result.file = file_match(jobs[job], outcome->against_file);
       }
-      if (const auto partner = partner_of[entrant]; partner && outcome->against_partner.cases > 0) {
-        record.agreement.push_back(agreement_of(result, entrants[*partner].runner->name(),
+      if (const auto partner = partner_of[target]; partner && outcome->against_partner.cases > 0) {
+        record.agreement.push_back(agreement_of(result, targets[*partner].runner->name(),
                                                 jobs[job].subject, outcome->against_partner));
       }
       record.results.push_back(std::move(result));

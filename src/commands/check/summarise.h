@@ -7,6 +7,6 @@ namespace ulpscope::check {
 
 /// Adds the results and agreements of `trial` to `record`.
 void summarise(const Trial& trial, const std::vector<Job>& jobs,
-               const std::vector<Entrant>& entrants, Record& record);
+               const std::vector<BuiltTarget>& targets, Record& record);
 
 }  // namespace ulpscope::check

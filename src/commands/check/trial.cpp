@@ -25,10 +25,10 @@ struct Series {
 
 class Runner {
  public:
-  Runner(const std::vector<Job>& jobs, const std::vector<Entrant>& entrants)
-      : jobs_(jobs), entrants_(entrants), partners_(partners(entrants)), outcomes_(jobs.size()) {
+  Runner(const std::vector<Job>& jobs, const std::vector<BuiltTarget>& targets)
+      : jobs_(jobs), targets_(targets), partners_(partners(targets)), outcomes_(jobs.size()) {
     for (auto& outcome : outcomes_) {
-      outcome.by_entrant.resize(entrants.size());
+      outcome.by_target.resize(targets.size());
     }
   }
 
@@ -42,8 +42,8 @@ class Runner {
       const std::lock_guard lock(mutex_);
       outcomes_[job].exhaustive = series.source->is_exhaustive();
       outcomes_[job].planned_cases = series.source->size();
-      for (const auto& [entrant, outcome] : outcomes) {
-        auto& total = outcomes_[job].by_entrant[entrant];
+      for (const auto& [target, outcome] : outcomes) {
+        auto& total = outcomes_[job].by_target[target];
         total = total ? std::move(total) : std::make_unique<Outcome>();
         total->merge(outcome);
       }
@@ -53,9 +53,9 @@ class Runner {
   std::vector<JobOutcome> take_outcomes() { return std::move(outcomes_); }
 
  private:
-  bool has_failed(std::size_t job, std::size_t entrant) {
+  bool has_failed(std::size_t job, std::size_t target) {
     const std::lock_guard lock(mutex_);
-    const auto& total = outcomes_[job].by_entrant[entrant];
+    const auto& total = outcomes_[job].by_target[target];
     return total && !total->failure.empty();
   }
 
@@ -63,12 +63,12 @@ class Runner {
                                                 std::uint64_t inputs_digest) {
     std::map<std::size_t, Outcome> outcomes;
     std::map<std::size_t, KernelOutput> results;
-    for (std::size_t entrant = 0; entrant < entrants_.size(); ++entrant) {
-      if (!entrants_[entrant].takes[job] || has_failed(job, entrant)) {
+    for (std::size_t target = 0; target < targets_.size(); ++target) {
+      if (!targets_[target].takes[job] || has_failed(job, target)) {
         continue;
       }
-      OperationBuild& runner = *entrants_[entrant].runner;
-      Outcome& outcome = outcomes[entrant];
+      OperationBuild& runner = *targets_[target].runner;
+      Outcome& outcome = outcomes[target];
       try {
         auto output =
             runner.run(batch.subject, batch.cases, batch.subject.operation->checked_flags != 0);
@@ -79,40 +79,40 @@ class Runner {
         outcome.inputs_digest = inputs_digest;
         outcome.results_digest = hash64(std::as_bytes(std::span(output.flags)),
                                         hash64(output.results.bytes(), batch.first));
-        if (const auto& model = entrants_[entrant].model) {
+        if (const auto& model = targets_[target].model) {
           outcome.against_model = compare_with_model(batch, output.results,
                                                      model->run(batch.subject, batch.cases, false));
         }
-        results.emplace(entrant, std::move(output));
+        results.emplace(target, std::move(output));
       } catch (const Error& error) {
         outcome.failure = error.what();
       }
     }
-    for (const auto& [entrant, bits] : results) {
-      const auto partner = partners_[entrant];
+    for (const auto& [target, bits] : results) {
+      const auto partner = partners_[target];
       if (partner && results.contains(*partner)) {
-        outcomes[entrant].against_partner = compare_targets(batch, results.at(*partner), bits);
+        outcomes[target].against_partner = compare_targets(batch, results.at(*partner), bits);
       }
     }
     return outcomes;
   }
 
   const std::vector<Job>& jobs_;
-  const std::vector<Entrant>& entrants_;
+  const std::vector<BuiltTarget>& targets_;
   std::vector<std::optional<std::size_t>> partners_;
   std::mutex mutex_;
   std::vector<JobOutcome> outcomes_;
 };
 
 std::vector<Series> group_into_series(const std::vector<Job>& jobs,
-                                      const std::vector<Entrant>& entrants) {
+                                      const std::vector<BuiltTarget>& targets) {
   const auto cases_of = [&](std::size_t job) {
     return std::tie(jobs[job].subject.operation, jobs[job].subject.format, jobs[job].file);
   };
   std::vector<Series> all;
   for (std::size_t job = 0; job < jobs.size(); ++job) {
-    if (std::ranges::none_of(entrants,
-                             [&](const Entrant& entrant) { return entrant.takes[job]; })) {
+    if (std::ranges::none_of(targets,
+                             [&](const BuiltTarget& target) { return target.takes[job]; })) {
       continue;
     }
     if (all.empty() || cases_of(all.back().jobs.front()) != cases_of(job)) {
@@ -135,9 +135,9 @@ void Outcome::merge(const Outcome& other) {
   failure = failure.empty() ? other.failure : failure;
 }
 
-Trial run_trial(const std::vector<Job>& jobs, const std::vector<Entrant>& entrants, int level,
+Trial run_trial(const std::vector<Job>& jobs, const std::vector<BuiltTarget>& targets, int level,
                 std::uint64_t seed, unsigned threads, Progress& progress) {
-  auto series = group_into_series(jobs, entrants);
+  auto series = group_into_series(jobs, targets);
   const bool prepared = run_in_parallel(series.size(), threads, [&](std::size_t index) {
     const Subject& subject = jobs[series[index].jobs.front()].subject;
     if (!series[index].source) {
@@ -145,7 +145,7 @@ Trial run_trial(const std::vector<Job>& jobs, const std::vector<Entrant>& entran
           std::make_shared<Generator>(*subject.operation, *subject.format, level, seed);
     }
   });
-  Runner runner(jobs, entrants);
+  Runner runner(jobs, targets);
   if (!prepared) {
     return {runner.take_outcomes(), true};
   }

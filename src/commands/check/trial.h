@@ -4,14 +4,14 @@
 #include <string>
 #include <vector>
 
-#include "src/commands/check/lineup.h"
+#include "src/commands/check/built_targets.h"
 #include "src/judge/agreement.h"
 #include "src/judge/file_comparison.h"
 #include "src/judge/tally.h"
 
 namespace ulpscope::check {
 
-/// What one entrant did on one job.
+/// What one target did on one job.
 struct Outcome {
   Tally tally;
   FileTally against_file;
@@ -29,7 +29,7 @@ struct Outcome {
 struct JobOutcome {
   bool exhaustive = false;
   std::uint64_t planned_cases = 0;
-  std::vector<std::unique_ptr<Outcome>> by_entrant;  // Null where nothing ran.
+  std::vector<std::unique_ptr<Outcome>> by_target;  // Null where nothing ran.
 };
 
 struct Trial {
@@ -37,8 +37,8 @@ struct Trial {
   bool interrupted = false;
 };
 
-/// Takes every job's cases through the reference once, and through each entrant that takes it.
-Trial run_trial(const std::vector<Job>& jobs, const std::vector<Entrant>& entrants, int level,
+/// Takes every job's cases through the reference once, and through each target that takes it.
+Trial run_trial(const std::vector<Job>& jobs, const std::vector<BuiltTarget>& targets, int level,
                 std::uint64_t seed, unsigned threads, Progress& progress);
 
 }  // namespace ulpscope::check

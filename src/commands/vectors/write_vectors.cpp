@@ -22,10 +22,9 @@ Subject subject_of(const VectorsOptions& options) {
     throw Error("{}: a .wc file has no place for results; end the name in .txt", options.output);
   }
   const auto hints = read_file_name(path.filename().string());
+  const Format* format_by_name = hints.format != nullptr ? hints.format : &f32;
   const Subject subject{&operation_named(options.operation),
-                        !options.format.empty()   ? &format_named(options.format)
-                        : hints.format != nullptr ? hints.format
-                                                  : &f32,
+                        options.format.empty() ? format_by_name : &format_named(options.format),
                         options.rounding.empty() ? hints.rounding.value_or(Rounding::nearest)
                                                  : rounding_named(options.rounding)};
   require_file_subject(*subject.operation, *subject.format);

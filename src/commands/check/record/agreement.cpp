@@ -131,10 +131,10 @@ std::string agreement_sentence(const Run<Record>& run) {
 
 Section agreement_section(const CheckRuns& runs) {
   std::vector<Bar> bars;
-  Sheet sheet{"",
-              "<>>>>>>",
-              {"First | second", "Same bits", "Same value", "Same value, operators",
-               "Same value, library", "First nearer", "Second nearer"}};
+  Sheet sheet{
+      "", "<>>>>", {"First | second", "Same bits", "Same value", "First nearer", "Second nearer"}};
+  sheet.short_header = {"", "same bits", "same value", "first nearer", "second nearer"};
+  Sheet by_family{"", "<>>", {"First | second", "Same value, operators", "Same value, library"}};
   for (const auto& run : runs) {
     for (const Agreement& pair : totals_by_pair(run.record->agreement)) {
       const auto [first, second] = labels_of(run, pair);
@@ -146,16 +146,16 @@ Section agreement_section(const CheckRuns& runs) {
       bars.push_back(bar);
       sheet.rows.push_back({first + " | " + second, describe_share(pair.identical, pair.cases),
                             describe_share(pair.identical + pair.equal_in_value, pair.cases),
-                            agreement_cell(*run.record, pair, false),
-                            agreement_cell(*run.record, pair, true),
                             describe_share(pair.first_nearer, pair.cases),
                             describe_share(pair.second_nearer, pair.cases)});
+      by_family.rows.push_back({first + " | " + second, agreement_cell(*run.record, pair, false),
+                                agreement_cell(*run.record, pair, true)});
     }
   }
   if (bars.empty()) {
     return {};
   }
-  sheet.drop_empty_columns();
+  by_family.drop_empty_columns();
   const auto make_plot = [bars] {
     auto plot = share_plot(
         "Cases with the same bits",
@@ -165,11 +165,11 @@ Section agreement_section(const CheckRuns& runs) {
         "arithmetic.";
     return std::vector<Block>{plot};
   };
-  return {
-      "Side by side",
-      {deferred("", Shown::page_only, make_plot), sheet, deferred("", Shown::unabridged, [runs] {
-         return std::vector<Block>{agreement_by_operation(runs)};
-       })}};
+  return {"Side by side",
+          {deferred("", Shown::page_only, make_plot), sheet,
+           Section{"", {by_family}, Shown::detail}, deferred("", Shown::unabridged, [runs] {
+             return std::vector<Block>{agreement_by_operation(runs)};
+           })}};
 }
 
 }  // namespace ulpscope::check

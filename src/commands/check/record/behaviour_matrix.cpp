@@ -170,10 +170,11 @@ Section matrix_section(const CheckRuns& runs) {
     sheet.head(target_label(hardware_heading(*compiler, run->record->environment), "", run->name));
     sheet.rows.push_back(behaviour_row(*run->record, *compiler));
   }
-  sheet.note = std::string(mark_legend) +
-               " ?: unexplained. Wrong: not correctly rounded to nearest, as a share of these "
-               "deliberately hard cases.";
-  return {"What each target does", {sheet}};
+  sheet.note =
+      "x seen and documented; ! seen and not documented; . not seen; blank: not tested; ? "
+      "unexplained. "
+      "Wrong: not correctly rounded to nearest, as a share of these deliberately hard cases.";
+  return {"Behaviours", {sheet}};
 }
 
 }  // namespace ulpscope::check

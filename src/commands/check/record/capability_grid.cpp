@@ -44,9 +44,11 @@ void ask_about_causes(const Record& record, std::vector<Question>& questions) {
       std::string mark;
       for (const Result* result : results) {
         const Variant* variant = is_scalar(*result) ? variant_in(*result, name) : nullptr;
-        mark = variant != nullptr ? (variant->undocumented > 0 || mark == "!" ? "!" : "x")
-               : mark.empty() && telling.contains({result->op, result->format}) ? "."
-                                                                                : mark;
+        if (variant != nullptr) {
+          mark = variant->undocumented > 0 || mark == "!" ? "!" : "x";
+        } else if (mark.empty() && telling.contains({result->op, result->format})) {
+          mark = ".";
+        }
       }
       return mark;
     };
@@ -80,6 +82,13 @@ void ask_about_formats(const Record& record, const std::string& section, const s
 std::string mode_of(const Compiler& compiler) {
   const auto colon = compiler.target.find(':');
   return colon == std::string::npos ? "" : compiler.target.substr(colon + 1);
+}
+
+std::string basis_of(const Compiler& compiler) {
+  if (compiler.origin == "modelled") {
+    return compiler.evidence == "hardware" ? "verified" : "documents";
+  }
+  return compiler.origin == "exact" ? "exact" : "measured";
 }
 
 }  // namespace
@@ -118,11 +127,7 @@ std::optional<CapabilityGrid> capability_grid(const Record& record) {
                          (is_modelled && mode_of(compiler).empty());
     const CapabilityGrid::Column column{
         is_modelled ? compiler.capability : compiler.target.substr(0, compiler.target.find(':')),
-        "", mode_of(compiler),
-        !is_modelled                      ? (compiler.origin == "exact" ? "exact" : "measured")
-        : compiler.evidence == "hardware" ? "verified"
-                                          : "documents",
-        compiler.target};
+        "", mode_of(compiler), basis_of(compiler), compiler.target};
     std::vector<std::string> cells;
     for (const auto& question : questions) {
       cells.push_back(

@@ -31,10 +31,11 @@ Cell capability_cell(const std::string& label, const std::string& mark) {
   if (const CauseFacts* facts = find_cause(label)) {
     return mark_cell(mark.empty() ? ' ' : mark.front(), std::string(facts->description));
   }
-  if (mark == "x") {
-    return {"yes", Tone::good};
+  Cell cell(mark, mark == "x" ? Tone::good : Tone::quiet);
+  if (!mark.empty()) {
+    cell.meaning = label + (mark == "x" ? ": available" : ": not available");
   }
-  return {mark == "." ? "no" : "", Tone::quiet};
+  return cell;
 }
 
 }  // namespace
@@ -69,9 +70,10 @@ Sheet capability_sheet(const CapabilityGrid& grid, const Record* record) {
       }
     }
   }
-  sheet.note = std::string(mark_legend) +
-               " real: measured; ver.: modelled, and verified on hardware; doc.: modelled from "
-               "documents.";
+  sheet.note =
+      "x seen and documented, or available; ! seen and not documented; . neither; blank: not "
+      "tested. "
+      "real: measured; ver.: modelled, and verified on hardware; doc.: modelled from documents.";
   return sheet;
 }
 

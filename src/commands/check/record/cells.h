@@ -26,9 +26,6 @@ struct DeviationExample {
 /// not tested.
 Cell mark_cell(char mark, const std::string& title);
 
-inline constexpr const char* mark_legend =
-    "x seen and documented; ! seen and not documented; . not seen; blank: not tested.";
-
 /// A figure of `result` that opens its worst case, and is marked if the result has a finding.
 Cell error_cell(const Record& record, const Result& result, const std::string& figure);
 

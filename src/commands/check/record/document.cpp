@@ -37,7 +37,7 @@ void add_notes(Document& document, const Run<Record>& run) {
   notes.push_back(file_sentence(record));
   std::erase(notes, "");
   for (const auto& note : notes) {
-    document.findings.push_back({Tone::plain, target_label(note, "", run.name)});
+    document.findings.push_back({Tone::plain, run.name.empty() ? note : run.name + ": " + note});
   }
 }
 

@@ -88,8 +88,10 @@ MmaPlan::Recording MmaPlan::read_recording(const std::string& name) const {
         "a100_fp16_fp32.txt",
         name);
   }
-  if (form.accumulator == nullptr) {
-    form.accumulator = form.input->is_integer() ? &i32 : *form.input == f64 ? &f64 : &f32;
+  if (form.accumulator == nullptr && form.input->is_integer()) {
+    form.accumulator = &i32;
+  } else if (form.accumulator == nullptr) {
+    form.accumulator = *form.input == f64 ? &f64 : &f32;
   }
   if (!instructions_.empty()) {
     form.instruction = instructions_.front().instruction;

@@ -78,8 +78,14 @@ class Prober {
     const double most = to_double(extreme_value(output_));
     const auto over = ask({{0, 1, 1}}, most);
     const bool clamps = over.value == most;
-    expressible_ = clamps ? form_.saturates : over.value == -most - 1 && !form_.saturates;
-    report("overflow", clamps ? "clamps" : over.value == -most - 1 ? "wraps" : "other", {over});
+    const bool wraps = over.value == -most - 1;
+    if (clamps) {
+      expressible_ = form_.saturates;
+      report("overflow", "clamps", {over});
+    } else {
+      expressible_ = wraps && !form_.saturates;
+      report("overflow", wraps ? "wraps" : "other", {over});
+    }
     path_ = {Datapath::Scheme::integer, form_.length()};
     if (!clamps || input_.encoding != Encoding::signed_integer) {
       return out_of_reach("block");
@@ -243,11 +249,11 @@ class Prober {
     const double large = power(input_.max_exponent);
     const auto answer = ask({{0, large, large}});
     const bool is_largest = answer.value == to_double(extreme_value(output_));
-    report("overflow",
-           std::isinf(answer.value) ? "infinity"
-           : is_largest             ? "largest"
-                                    : "other",
-           {answer});
+    if (std::isinf(answer.value)) {
+      report("overflow", "infinity", {answer});
+    } else {
+      report("overflow", is_largest ? "largest" : "other", {answer});
+    }
   }
 
   /// Raising c to a power of two raises the common exponent, which can cost the products more than

@@ -135,9 +135,12 @@ struct ProductTally {
     const double bound = std::ldexp(2.0 * static_cast<double>(a.values.size()), -f32.fraction_bits);
     const bool may_overflow = !(magnitude * (1 + bound) < std::numeric_limits<float>::max());
     const bool is_finite = value.is_finite() && of_narrowed.is_finite();
-    const double accumulation = is_finite ? scaled_difference(value, of_narrowed) / magnitude
-                                : may_overflow && !value.is_finite() ? 0
-                                                                     : HUGE_VAL;
+    double accumulation = HUGE_VAL;
+    if (is_finite) {
+      accumulation = scaled_difference(value, of_narrowed) / magnitude;
+    } else if (may_overflow && !value.is_finite()) {
+      accumulation = 0;
+    }
     operand_error =
         std::max(operand_error, of_narrowed.is_finite()
                                     ? scaled_difference(of_narrowed, exact) / given_magnitude
@@ -212,11 +215,15 @@ Result examine_multiplier(const StudyRun& run, const Multiplier& multiply, const
   throw_if_interrupted();
 
   const bool on_tensor_cores = total.as_tensor_core > total.as_fma_chain;
+  std::string operands = "undetermined";
+  if (found) {
+    operands = *narrow.format == f32
+                   ? "f32"
+                   : fmt::format("{} {}", narrow.format->name, name_of(narrow.rounding));
+  }
   const ProductFacts facts{
       a.columns,
-      !found                  ? "undetermined"
-      : *narrow.format == f32 ? "f32"
-                              : fmt::format("{} {}", narrow.format->name, name_of(narrow.rounding)),
+      operands,
       total.operand_error,
       total.accumulation_error,
       on_tensor_cores ? fmt::format("sm_{} tensor core", capability) : "fma in order",
@@ -234,10 +241,12 @@ Result examine_multiplier(const StudyRun& run, const Multiplier& multiply, const
   // Where a few elements agree with the other way of adding, they do so by chance.
   total.causes.erase(on_tensor_cores ? Cause::order_dependent : Cause::truncated_accumulation);
   for (const auto& [cause, seen] : total.causes) {
-    const char* source = cause == Cause::unexplained         ? ""
-                         : cause != Cause::narrowed_operands ? "BLAS leaves the way of adding open"
-                         : may_narrow                        ? "the mode asks for it"
-                                                             : "";
+    const char* source = "";
+    if (cause == Cause::narrowed_operands) {
+      source = may_narrow ? "the mode asks for it" : "";
+    } else if (cause != Cause::unexplained) {
+      source = "BLAS leaves the way of adding open";
+    }
     result.deviations.push_back(
         deviation_of(cause, seen.count, source, witness_of(seen.first, a, b)));
   }

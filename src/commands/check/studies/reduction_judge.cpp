@@ -103,9 +103,11 @@ ReductionFacts reduction_facts(const Format& format, const Runs& runs) {
   }
   const auto [least, most] = std::ranges::minmax(
       all, [&](Word a, Word b) { return compare(decode(format, a), decode(format, b)) < 0; });
-  facts.reproducibility = varies_in_a_launch ? "run-to-run"
-                          : all.size() > 1   ? "fixed-launch"
-                                             : "reproducible";
+  if (varies_in_a_launch) {
+    facts.reproducibility = "run-to-run";
+  } else {
+    facts.reproducibility = all.size() > 1 ? "fixed-launch" : "reproducible";
+  }
   facts.repeat = runs.by_launch.front().size();
   facts.distinct_results = all.size();
   facts.spread_ulps = static_cast<double>(ulp_distance(format, least, most));

@@ -19,9 +19,10 @@ Array array_in(const std::string& spelling) {
   const ArrayFile file = read_array_file(path, {.format = &f32});
   const auto named = std::ranges::find(
       file.arrays, spelling.substr(std::min(path.size() + 1, spelling.size())), &Array::name);
-  if (const auto array = named != file.arrays.end() ? *named
-                         : path == spelling         ? as_one_array(file)
-                                                    : std::nullopt) {
+  if (named != file.arrays.end()) {
+    return *named;
+  }
+  if (const auto array = path == spelling ? as_one_array(file) : std::nullopt) {
     return *array;
   }
   std::vector<std::string> names;

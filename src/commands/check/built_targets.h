@@ -10,23 +10,23 @@
 namespace ulpscope::check {
 
 /// A target that is built and verified, and the jobs that it takes.
-struct Entrant {
+struct BuiltTarget {
   std::unique_ptr<OperationBuild> runner;
   std::vector<bool> takes;                  // One for each job.
   std::unique_ptr<OperationBuild> model{};  // Of a real GPU, to hold it against.
 };
 
-struct Lineup {
-  std::vector<Entrant> entrants;
+struct BuiltTargets {
+  std::vector<BuiltTarget> targets;
   std::vector<Skipped> skipped;
 };
 
 /// Opens and builds the targets of `request`. One that cannot run here is skipped with the reason.
-Lineup line_up(const Request& request, const std::vector<Job>& jobs, unsigned threads,
-               Progress& progress);
+BuiltTargets build_targets(const Request& request, const std::vector<Job>& jobs, unsigned threads,
+                           Progress& progress);
 
-/// For each entrant, one of another platform to set it beside, preferably in the same
-/// mode: for a GPU, that is the CPU.
-std::vector<std::optional<std::size_t>> partners(const std::vector<Entrant>& entrants);
+/// For each target, the one of another platform that it is compared with, preferably in the same
+/// mode. A GPU is compared with the CPU.
+std::vector<std::optional<std::size_t>> partners(const std::vector<BuiltTarget>& targets);
 
 }  // namespace ulpscope::check

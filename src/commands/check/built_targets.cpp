@@ -1,4 +1,4 @@
-#include "src/commands/check/lineup.h"
+#include "src/commands/check/built_targets.h"
 
 #include <algorithm>
 
@@ -25,7 +25,7 @@ bool is_worth_running(const OperationBuild& runner, const Job& job, const Reques
 
 struct Candidate {
   TargetRecipe recipe;
-  Entrant entrant{};
+  BuiltTarget built{};
   std::string obstacle{};
   bool is_needed = true;
 };
@@ -45,8 +45,8 @@ std::unique_ptr<OperationBuild> model_of(const OperationBuild& runner) {
   }
 }
 
-void enter(Candidate& candidate, const std::vector<Job>& jobs, const Request& request) {
-  auto& [runner, takes, model] = candidate.entrant;
+void open_and_plan(Candidate& candidate, const std::vector<Job>& jobs, const Request& request) {
+  auto& [runner, takes, model] = candidate.built;
   runner = std::make_unique<OperationBuild>(candidate.recipe);
   model = model_of(*runner);
   const Job* refused = nullptr;
@@ -80,7 +80,7 @@ void build(std::vector<Candidate>& candidates, unsigned threads, Progress& progr
   std::vector<std::pair<Candidate*, std::string>> modules;
   for (auto& candidate : candidates) {
     if (candidate.obstacle.empty()) {
-      for (const auto& name : candidate.entrant.runner->groups()) {
+      for (const auto& name : candidate.built.runner->groups()) {
         modules.emplace_back(&candidate, name);
       }
     }
@@ -90,8 +90,8 @@ void build(std::vector<Candidate>& candidates, unsigned threads, Progress& progr
   progress.begin("compiling", modules.size());
   run_in_parallel(modules.size(), threads, [&](std::size_t index) {
     obstacles[index] =
-        obstacle_in([&] { modules[index].first->entrant.runner->module(modules[index].second); });
-    if (const auto& model = modules[index].first->entrant.model) {
+        obstacle_in([&] { modules[index].first->built.runner->module(modules[index].second); });
+    if (const auto& model = modules[index].first->built.model) {
       model_obstacles[index] = obstacle_in([&] { model->module(modules[index].second); });
     }
     progress.advance();
@@ -100,15 +100,15 @@ void build(std::vector<Candidate>& candidates, unsigned threads, Progress& progr
     auto& obstacle = modules[index].first->obstacle;
     obstacle = obstacle.empty() ? obstacles[index] : obstacle;
     if (!model_obstacles[index].empty()) {
-      modules[index].first->entrant.model.reset();
+      modules[index].first->built.model.reset();
     }
   }
 }
 
 }  // namespace
 
-Lineup line_up(const Request& request, const std::vector<Job>& jobs, unsigned threads,
-               Progress& progress) {
+BuiltTargets build_targets(const Request& request, const std::vector<Job>& jobs, unsigned threads,
+                           Progress& progress) {
   std::vector<Candidate> candidates;
   // Working out the defaults starts the GPU's driver.
   const auto by_default = request.targets.empty() ? default_targets(request) : request.targets;
@@ -116,34 +116,35 @@ Lineup line_up(const Request& request, const std::vector<Job>& jobs, unsigned th
     candidates.push_back({std::move(recipe)});
   }
   run_in_parallel(candidates.size(), threads, [&](std::size_t index) {
-    candidates[index].obstacle = obstacle_in([&] { enter(candidates[index], jobs, request); });
+    candidates[index].obstacle =
+        obstacle_in([&] { open_and_plan(candidates[index], jobs, request); });
   });
   throw_if_interrupted();
   build(candidates, threads, progress);
   throw_if_interrupted();
 
-  Lineup lineup;
+  BuiltTargets built;
   for (auto& candidate : candidates) {
     if (candidate.obstacle.empty()) {
-      lineup.entrants.push_back(std::move(candidate.entrant));
+      built.targets.push_back(std::move(candidate.built));
     } else if (candidate.is_needed) {
-      lineup.skipped.push_back({candidate.recipe.spec.text, candidate.obstacle});
+      built.skipped.push_back({candidate.recipe.spec.text, candidate.obstacle});
     }
   }
-  return lineup;
+  return built;
 }
 
-std::vector<std::optional<std::size_t>> partners(const std::vector<Entrant>& entrants) {
-  std::vector<std::optional<std::size_t>> chosen(entrants.size());
+std::vector<std::optional<std::size_t>> partners(const std::vector<BuiltTarget>& targets) {
+  std::vector<std::optional<std::size_t>> chosen(targets.size());
   const auto is_gpu = [&](std::size_t index) {
-    const auto& description = entrants[index].runner->description();
+    const auto& description = targets[index].runner->description();
     return !description.capability.empty() || !description.driver.empty();
   };
-  for (std::size_t second = 0; second < entrants.size(); ++second) {
-    const auto& own = entrants[second].runner->recipe().spec;
+  for (std::size_t second = 0; second < targets.size(); ++second) {
+    const auto& own = targets[second].runner->recipe().spec;
     int best = 0;
-    for (std::size_t first = 0; first < entrants.size(); ++first) {
-      const auto& other = entrants[first].runner->recipe().spec;
+    for (std::size_t first = 0; first < targets.size(); ++first) {
+      const auto& other = targets[first].runner->recipe().spec;
       const bool comes_first = is_gpu(first) == is_gpu(second) ? first < second : is_gpu(second);
       if (!comes_first || platform_in(other.text) == platform_in(own.text) ||
           other.platform == "reference" || own.platform == "reference") {
