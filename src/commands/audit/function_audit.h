@@ -13,7 +13,7 @@ struct FunctionJob {
   bool is_of_suite = false;  // One of many benchmarks, not all of which are expected to run.
 };
 
-/// Finds, judges, explains and fixes, or else studies the flags, and adds it all to the outcome.
+/// Finds, judges, explains and fixes, or else studies the flags, and adds it all to the record.
 /// Throws `Error`, having added nothing, if the function cannot be audited.
 void audit_function(const FunctionJob& job, AuditRecord& record, Progress& progress);
 
