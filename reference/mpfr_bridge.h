@@ -3,6 +3,7 @@
 #include <gmp.h>
 #include <mpfr.h>
 
+#include <algorithm>
 #include <array>
 
 #include "reference/real.h"
@@ -37,9 +38,10 @@ class SmallFloat {
                            limbs);
       return;
     }
-    const int kind = value.is_zero()       ? MPFR_ZERO_KIND
-                     : value.is_infinite() ? MPFR_INF_KIND
-                                           : MPFR_NAN_KIND;
+    int kind = value.is_zero() ? MPFR_ZERO_KIND : MPFR_INF_KIND;
+    if (value.is_nan()) {
+      kind = MPFR_NAN_KIND;
+    }
     mpfr_custom_init_set(&number_, sign * kind, 0, precision, limbs);
   }
   SmallFloat(const SmallFloat&) = delete;
@@ -92,9 +94,7 @@ inline Real to_real(mpfr_srcptr number, int ternary) {
         mpfr_get_prec(number) > 64 ? Bits{limbs[1]} << 64 | limbs[0] : Bits{limbs[0]} << 64;
     const auto exponent = mpfr_get_exp(number) - 1;
     return {significand,
-            exponent > remote_exponent    ? remote_exponent
-            : exponent < -remote_exponent ? -remote_exponent
-                                          : static_cast<int>(exponent),
+            static_cast<int>(std::clamp<mpfr_exp_t>(exponent, -remote_exponent, remote_exponent)),
             Real::Class::finite, negative, ternary != 0};
   }
   if (mpfr_zero_p(number)) {

@@ -17,9 +17,12 @@ struct Shortened {
 /// Drops the low `count` bits (at least 1) of the significand and rounds.
 inline Shortened shorten(const Real& value, int count, Rounding rounding) {
   const Bits kept = count < 128 ? value.significand >> count : 0;
-  const Bits dropped = count <= 128  ? value.significand << (128 - count)
-                       : count < 256 ? (value.significand >> (count - 128)) | 1
-                                     : 1;
+  Bits dropped = 1;  // Far below the last place, all that matters is that something is lost.
+  if (count <= 128) {
+    dropped = value.significand << (128 - count);
+  } else if (count < 256) {
+    dropped = (value.significand >> (count - 128)) | 1;
+  }
   const bool half = (dropped & Real::top_bit) != 0;
   // A branch on these bits would be mispredicted half of the time, so there is none.
   const bool more = ((dropped << 1) != 0) | value.sticky;
@@ -74,9 +77,9 @@ Rounded round_to_integer(const Format& format, const Real& value, Rounding round
   if (value.is_nan()) {
     return {0, 0, flag::invalid, false};
   }
-  const Bits limit = !value.negative                               ? format.max_steps
-                     : format.encoding == Encoding::signed_integer ? format.max_steps + 1
-                                                                   : 0;
+  const Bits most_below_zero =
+      format.encoding == Encoding::signed_integer ? format.max_steps + 1 : 0;
+  const Bits limit = value.negative ? most_below_zero : format.max_steps;
   const auto twos_complement = [&](Bits magnitude) {
     return (value.negative ? -magnitude : magnitude) & low_bits(format.width);
   };

@@ -54,9 +54,13 @@ AgreementTally compare_targets(const Batch& batch, const KernelOutput& first_out
                                                               : batch.expected[index].exact;
     const double first_distance = distance_to(truth, subject, first[index]);
     const double second_distance = distance_to(truth, subject, second[index]);
-    ++(first_distance < second_distance   ? tally.first_nearer
-       : second_distance < first_distance ? tally.second_nearer
-                                          : tally.neither_nearer);
+    if (first_distance < second_distance) {
+      ++tally.first_nearer;
+    } else if (second_distance < first_distance) {
+      ++tally.second_nearer;
+    } else {
+      ++tally.neither_nearer;
+    }
     const double rank = complexity(*subject.format, operands, truth);
     if (tally.witness.would_take(rank, batch.first + index)) {
       tally.witness.take(rank, {batch.first + index, operands, first[index], second[index]});

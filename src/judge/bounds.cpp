@@ -130,6 +130,20 @@ double operand_value(const Format& format, std::span<const Bits> operands, std::
   return to_double(decode(format, operands[position]));
 }
 
+std::string describe_limit(Measure measure, double limit, double growth) {
+  switch (measure) {
+    case Measure::none:
+      return "none";
+    case Measure::absolute:
+      return fmt::format("absolute {:.3g}", limit);
+    case Measure::relative:
+      return fmt::format("relative {:.3g}", limit);
+    default:
+      return growth == 0 ? fmt::format("{} ULP", limit)
+                         : fmt::format("{} + floor({} |x|) ULP", limit, growth);
+  }
+}
+
 }  // namespace
 
 const Bound* Accuracy::bound_at(const Format& format, std::span<const Bits> operands) const {
@@ -176,11 +190,7 @@ bool Accuracy::allows(const Subject& subject, std::span<const Bits> operands,
 std::string Accuracy::describe() const {
   std::vector<std::string> parts;
   for (const auto& [measure, limit, domain, growth] : bounds) {
-    auto text = measure == Measure::none       ? "none"
-                : measure == Measure::absolute ? fmt::format("absolute {:.3g}", limit)
-                : measure == Measure::relative ? fmt::format("relative {:.3g}", limit)
-                : growth == 0                  ? fmt::format("{} ULP", limit)
-                              : fmt::format("{} + floor({} |x|) ULP", limit, growth);
+    auto text = describe_limit(measure, limit, growth);
     if (!domain.is_everything()) {
       const char* name = domain.operand == 0 ? "x" : "y";
       text += fmt::format(" for {} in [{:g}, {:g}]",
@@ -197,9 +207,10 @@ Accuracy documented_accuracy(Toolchain toolchain, std::string_view operation,
   if (toolchain == Toolchain::nvrtc) {
     const auto row = cuda_rows().find(operation);
     constexpr std::string_view guide = "CUDA C++ Programming Guide 13.0, ch. 17";
-    return row == cuda_rows().end()
-               ? Accuracy{{}, guide}
-               : Accuracy{format == f64 ? row->second.binary64 : row->second.binary32, guide};
+    if (row == cuda_rows().end()) {
+      return {{}, guide};
+    }
+    return {format == f64 ? row->second.binary64 : row->second.binary32, guide};
   }
   const Operation* known = find_operation(operation);
   const bool is_glibc =

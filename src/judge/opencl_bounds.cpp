@@ -82,10 +82,10 @@ Accuracy opencl_accuracy(std::string_view operation, const Format& format, bool 
   if (row == rows.end()) {
     return {{}, source};
   }
-  return {{opencl_ulps(format == f16   ? row->binary16
-                       : format == f32 ? row->binary32
-                                       : row->binary64)},
-          source};
+  if (format == f16) {
+    return {{opencl_ulps(row->binary16)}, source};
+  }
+  return {{opencl_ulps(format == f32 ? row->binary32 : row->binary64)}, source};
 }
 
 }  // namespace ulpscope

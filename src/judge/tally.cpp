@@ -11,10 +11,11 @@ double complexity(const Format& format, std::span<const Bits> operands, const Re
   constexpr double per_set_bit = 30;
   constexpr double per_special = 400;
   const double per_zero = operands.size() > 4 ? 0 : 200;
-  const auto distance_from_one = [&](const Real& value) {
-    return value.is_finite_nonzero() ? std::min(std::abs(value.exponent), 20000)
-           : value.is_zero()         ? per_zero
-                                     : per_special;
+  const auto distance_from_one = [&](const Real& value) -> double {
+    if (value.is_finite_nonzero()) {
+      return std::min(std::abs(value.exponent), 20000);
+    }
+    return value.is_zero() ? per_zero : per_special;
   };
   double cost = 2 * distance_from_one(result);
   for (const Bits operand : operands) {

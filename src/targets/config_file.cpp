@@ -52,8 +52,12 @@ void limit_dots(const std::string& text, const std::string& path) {
   std::size_t line = 1;
   std::size_t dots = 0;
   for (const char byte : text) {
-    line += byte == '\n' ? 1 : 0;
-    dots = byte == '\n' ? 0 : dots + (byte == '.' ? 1 : 0);
+    if (byte == '\n') {
+      ++line;
+      dots = 0;
+    } else if (byte == '.') {
+      ++dots;
+    }
     if (dots > most_dots) {
       throw Error("{}:{}: the line has more dots than the limit of {}", path, line,
                   with_commas(most_dots));

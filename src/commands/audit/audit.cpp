@@ -50,9 +50,11 @@ std::vector<FunctionRequest> requests_in(const AuditRequest& request, const Conf
     if (one.expr && !one.file && !one.functions.empty()) {
       throw Error("--function names a function of a file, and an expression has none");
     }
-    one.targets = !request.targets.empty() ? request.targets
-                  : !one.targets.empty()   ? one.targets
-                                           : config.targets;
+    if (!request.targets.empty()) {
+      one.targets = request.targets;
+    } else if (one.targets.empty()) {
+      one.targets = config.targets;
+    }
     one.max_ulp = request.max_ulp ? request.max_ulp : one.max_ulp;
     if (!names_a_function(request)) {
       one.includes.insert(one.includes.end(), request.includes.begin(), request.includes.end());

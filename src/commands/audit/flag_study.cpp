@@ -30,9 +30,8 @@ const Strings usual_opencl_flags{"-cl-mad-enable", "-cl-denorms-are-zero", "-cl-
 
 Strings single_flags(const TargetRecipe& base, const Strings& asked) {
   const bool is_opencl = base.spec.platform.starts_with("opencl");
-  Strings flags = base.is_cpu() ? usual_cpu_flags
-                  : is_opencl   ? usual_opencl_flags
-                                : usual_cuda_flags;
+  const Strings& on_device = is_opencl ? usual_opencl_flags : usual_cuda_flags;
+  Strings flags = base.is_cpu() ? usual_cpu_flags : on_device;
   if (base.is_cpu() && base.launcher.runner.empty()) {
     flags.insert(flags.begin(), "-march=native");
   }
@@ -40,8 +39,8 @@ Strings single_flags(const TargetRecipe& base, const Strings& asked) {
     flags = asked;
     std::erase_if(flags, [&](const std::string& flag) {
       const bool is_for_cpu = !flag.starts_with("--") && !flag.starts_with("-cl-");
-      return !flag.starts_with("-D") &&
-             (base.is_cpu() ? !is_for_cpu : !flag.starts_with(is_opencl ? "-cl-" : "--"));
+      const bool is_for_device = flag.starts_with(is_opencl ? "-cl-" : "--");
+      return !flag.starts_with("-D") && !(base.is_cpu() ? is_for_cpu : is_for_device);
     });
   }
   flags.insert(flags.begin(), "");
@@ -90,7 +89,9 @@ std::vector<TargetRecipe> study_recipes(const std::vector<TargetRecipe>& compile
   Strings levels =
       request.opt_levels.empty() ? usual_levels : split(join(request.opt_levels, ","), ",");
   for (auto& level : levels) {
-    level.insert(0, level.starts_with('-') ? "" : level.starts_with('O') ? "-" : "-O");
+    if (!level.starts_with('-')) {
+      level.insert(0, level.starts_with('O') ? "-" : "-O");
+    }
   }
   std::vector<TargetRecipe> recipes;
   for (const TargetRecipe& base : compilers) {
@@ -99,10 +100,10 @@ std::vector<TargetRecipe> study_recipes(const std::vector<TargetRecipe>& compile
         TargetRecipe& made = recipes.emplace_back(base);
         const auto added = split(level + " " + flag);
         made.spec.raw_flags.insert(made.spec.raw_flags.end(), added.begin(), added.end());
-        made.spec.text +=
-            added.empty()
-                ? ""
-                : (base.spec.text.find(':') == std::string::npos ? ":" : " ") + join(added, " ");
+        if (!added.empty()) {
+          made.spec.text +=
+              (base.spec.text.find(':') == std::string::npos ? ":" : " ") + join(added, " ");
+        }
       }
     }
   }

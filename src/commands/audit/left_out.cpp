@@ -73,9 +73,11 @@ std::string passed_over_text(const AuditedFunction& function, const FunctionSour
       names.push_back((is_kernel ? "the kernel " : "") + name);
     }
   }
-  return names.empty() ? ""
-                       : fmt::format("The file also defines {}, which {} not audited.",
-                                     join(names, ", "), names.size() == 1 ? "was" : "were");
+  if (names.empty()) {
+    return "";
+  }
+  return fmt::format("The file also defines {}, which {} not audited.", join(names, ", "),
+                     names.size() == 1 ? "was" : "were");
 }
 
 }  // namespace

@@ -68,11 +68,13 @@ std::string heading(const BuildSet& build_set, const Witnesses& witnesses,
   for (const Build* build : std::span(build_set.builds).first(build_set.compared)) {
     const auto& description = build->description();
     const auto library = build->c_library();
-    lines.push_back(fmt::format(
-        "{}: {}{}{}", build->name(), description.compiler, library.empty() ? "" : ", " + library,
-        description.origin == Origin::modelled ? " (modelled in software, not measured)"
-        : build->recipe().is_cpu()             ? ""
-                                               : " on " + description.device));
+    lines.push_back(fmt::format("{}: {}{}", build->name(), description.compiler,
+                                library.empty() ? "" : ", " + library));
+    if (description.origin == Origin::modelled) {
+      lines.back() += " (modelled in software, not measured)";
+    } else if (!build->recipe().is_cpu()) {
+      lines.back() += " on " + description.device;
+    }
     lines.push_back("    " + build_command(function, *build, file));
   }
   FunctionReport formats;
@@ -155,9 +157,9 @@ std::string reproducer_for(const BuildSet& build_set, const Witnesses& witnesses
     end = kept.find('\n', start);
     const auto line = kept.substr(start, end - start);
     const bool is_blank = trim(line).empty();
-    text += (is_blank && was_blank) || line.starts_with("#line") ? ""
-            : is_blank                                           ? "\n"
-                                                                 : line + "\n";
+    if (!(is_blank && was_blank) && !line.starts_with("#line")) {
+      text += is_blank ? "\n" : line + "\n";
+    }
     was_blank = is_blank;
   }
   return text + inlined("user_case.h") + "\n" + case_source(user) +

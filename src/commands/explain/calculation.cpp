@@ -131,9 +131,10 @@ std::vector<Fusion> Calculation::fusions() const {
     return std::ranges::any_of(
         steps_, [&](std::size_t index) { return fused_side(index, a) != fused_side(index, b); });
   };
-  return differ(Fusion::left, Fusion::right)  ? std::vector{Fusion::left, Fusion::right}
-         : differ(Fusion::left, Fusion::none) ? std::vector{Fusion::left}
-                                              : std::vector<Fusion>{};
+  if (differ(Fusion::left, Fusion::right)) {
+    return {Fusion::left, Fusion::right};
+  }
+  return differ(Fusion::left, Fusion::none) ? std::vector{Fusion::left} : std::vector<Fusion>{};
 }
 
 std::vector<Expected> Calculation::evaluate(const Hypothesis& hypothesis) const {

@@ -8,6 +8,24 @@
 namespace ulpscope::explain {
 namespace {
 
+/// What C writes after a literal of a format, and after the name of a function that takes it.
+struct Suffixes {
+  const char* literal;
+  const char* function;
+};
+
+Suffixes suffixes_of(const Format& format) {
+  for (const auto& [own, suffixes] : {std::pair{&f32, Suffixes{"F", "f"}},
+                                      {&f64, {"", ""}},
+                                      {&f80, {"L", "l"}},
+                                      {&f128, {"Q", ""}}}) {
+    if (format == *own) {
+      return suffixes;
+    }
+  }
+  return {"F", ""};
+}
+
 /// The nodes of a subexpression, each once, from left to right.
 void gather(const Calculation& calculation, std::size_t index, std::vector<std::size_t>& nodes) {
   if (std::ranges::count(nodes, index) == 0) {
@@ -49,7 +67,7 @@ std::string statement_for(const Calculation& calculation, std::size_t index,
                          std::ranges::find(variables, index_of(node)) - variables.begin());
     }
     const Format& format = calculation.format_of(index_of(node));
-    const char* suffix = format == f128 ? "Q" : format == f80 ? "L" : format == f64 ? "" : "F";
+    const char* suffix = suffixes_of(format).literal;
     return fmt::format("({})({}{})", format.name, hex_float(values[index_of(node)].exact), suffix);
   };
   const auto call = [&](const Node& node, const std::string& arguments) {
@@ -63,11 +81,7 @@ std::string statement_for(const Calculation& calculation, std::size_t index,
     }
     const bool is_overloaded = operation->provider == Provider::operators || name.starts_with("__");
     return fmt::format("{}{}({})", name == "abs" ? "fabs" : name,
-                       is_overloaded    ? ""
-                       : *format == f32 ? "f"
-                       : *format == f80 ? "l"
-                                        : "",
-                       arguments);
+                       is_overloaded ? "" : suffixes_of(*format).function, arguments);
   };
   return "result = " + spell(calculation.expression(), {leaf, call})[index];
 }

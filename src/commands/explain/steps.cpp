@@ -81,10 +81,8 @@ std::vector<Evaluation> fused_outcomes(const Calculation& calculation) {
   std::vector<Evaluation> outcomes;
   for (const Fusion fusion : fusions) {
     const auto values = calculation.evaluate({.fusion = fusion});
-    Evaluation outcome{fusions.size() == 1      ? "fused"
-                       : fusion == Fusion::left ? "fused left"
-                                                : "fused right",
-                       "exact", ""};
+    const char* of_two = fusion == Fusion::left ? "fused left" : "fused right";
+    Evaluation outcome{fusions.size() == 1 ? "fused" : of_two, "exact", ""};
     for (const auto index : calculation.steps()) {
       const Format& format = calculation.format_of(index);
       outcome.steps.push_back(outcome.got = to_hex(format, values[index].rounded.bits));

@@ -43,18 +43,23 @@ std::string decision_on(const Real& result, const Real& unrounded, const Rounded
     return (rounded.flags & flag::overflow) != 0 ? "overflow" : "invalid";
   }
   const int order = unrounded.is_finite() ? compare_magnitudes(result, unrounded) : 0;
-  return order == 0 ? "exact" : order < 0 ? "truncate" : "increment";
+  if (order == 0) {
+    return "exact";
+  }
+  return order < 0 ? "truncate" : "increment";
 }
 
 std::string class_of(const Format& format, const Real& value) {
   if (value.is_nan()) {
     return value.is_signalling() ? "signalling NaN" : "quiet NaN";
   }
-  return format.is_integer()             ? "integer"
-         : value.is_infinite()           ? "infinity"
-         : value.is_zero()               ? "zero"
-         : value.is_below_normal(format) ? "subnormal"
-                                         : "normal";
+  if (format.is_integer()) {
+    return "integer";
+  }
+  if (!value.is_finite_nonzero()) {
+    return value.is_zero() ? "zero" : "infinity";
+  }
+  return value.is_below_normal(format) ? "subnormal" : "normal";
 }
 
 /// IEEE 754's nextUp or nextDown. Empty at the end of the number line.
@@ -62,9 +67,8 @@ std::optional<std::string> neighbour(const Format& format, Bits bits, bool upwar
   const Real value = decode(format, bits);
   if (format.is_integer()) {
     const bool is_last = bits == encode(format, Real::infinity(!upward));
-    return is_last ? std::nullopt
-                   : std::optional(
-                         to_hex(format, (upward ? bits + 1 : bits - 1) & low_bits(format.width)));
+    const Bits next = (upward ? bits + 1 : bits - 1) & low_bits(format.width);
+    return is_last ? std::nullopt : std::optional(to_hex(format, next));
   }
   const bool negative = value.is_zero() ? !upward : value.negative;
   const Bits steps = steps_from_zero(format, bits) + (negative == upward ? ~Bits{0} : 1);

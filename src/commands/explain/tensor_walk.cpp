@@ -21,7 +21,10 @@ constexpr std::size_t most_terms = 256;
 
 /// The one form that the request selects, on any generation.
 MmaForm form_for(const ExplainRequest& request, const Format& input, Rounding rounding) {
-  const char* usual = input.is_integer() ? "i32" : input == f64 ? "f64" : "f32";
+  const char* usual = input == f64 ? "f64" : "f32";
+  if (input.is_integer()) {
+    usual = "i32";
+  }
   const Format& accumulator = any_format_named(request.accumulator.value_or(usual));
   const auto instruction = lower_case(request.instruction.value_or("mma.sync"));
   for (const TensorCore& row : all_tensor_cores()) {
@@ -105,9 +108,9 @@ Evaluation outcome_on(const std::string& target, const MmaMachine& machine, cons
   }
   if (outcome.parts_at) {
     outcome.documented = is_allowed;
-    outcome.causes = {!is_as_modelled                        ? "unexplained"
-                      : format == f64 || format.is_integer() ? "order-dependent"
-                                                             : "truncated-accumulation"};
+    const Kind of_model =
+        format == f64 || format.is_integer() ? Kind::order_dependent : Kind::truncated_accumulation;
+    outcome.causes = {std::string(name_of(is_as_modelled ? of_model : Kind::unexplained))};
   }
   return outcome;
 }

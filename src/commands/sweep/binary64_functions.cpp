@@ -33,9 +33,10 @@ double sin_pi(double x, int quarters) {
   const double angle = (reduced - halves / 2) * std::numbers::pi;
   const int quadrant = static_cast<int>(halves) + quarters;
   const double value = (quadrant & 1) != 0 ? std::cos(angle) : std::sin(angle);
-  return value == 0            ? (quarters == 0 ? std::copysign(0.0, x) : 0.0)
-         : (quadrant & 2) != 0 ? -value
-                               : value;
+  if (value == 0) {
+    return quarters == 0 ? std::copysign(0.0, x) : 0.0;
+  }
+  return (quadrant & 2) != 0 ? -value : value;
 }
 
 double log_gamma(double x) {

@@ -174,6 +174,16 @@ void add_deviations(SweepResult& result, const Scanner& scanner, Summaries summa
   }
 }
 
+const char* verdict_on_bound(const BoundCheck& check, bool is_exhaustive) {
+  if (check.violation) {
+    return "exceeded";
+  }
+  if (!check.is_complete) {
+    return "undecided";
+  }
+  return is_exhaustive ? "holds" : "not exceeded";
+}
+
 }  // namespace
 
 SweepResult take_census(const Scanner& scanner, Summaries summaries, std::optional<double> max_ulp,
@@ -213,10 +223,7 @@ SweepResult take_census(const Scanner& scanner, Summaries summaries, std::option
     check = check_bound(scanner, summaries, accuracy);
     result.bound = {
         accuracy.describe(), std::string(accuracy.source),
-        check.violation      ? "exceeded"
-        : !check.is_complete ? "undecided"
-        : result.exhaustive  ? "holds"
-                             : "not exceeded",
+        verdict_on_bound(check, result.exhaustive),
         check.violation ? std::optional(witness_of(subject, *check.violation)) : std::nullopt};
   }
   add_deviations(result, scanner, summaries, census, overall.worst, check.violation);

@@ -115,7 +115,8 @@ class WorstCaseSearch {
   Round planned(double progress) {
     Round round{pool_.next(on_gpu_ ? 1024 : 128, progress)};
     // Few samples tell a bad region from a good one; many find its worst case.
-    const filter::Word samples = !on_gpu_ ? max_batch : progress < 0.1 ? 1 << 18 : 1 << 22;
+    const filter::Word samples_on_gpu = progress < 0.1 ? 1 << 18 : 1 << 22;
+    const filter::Word samples = on_gpu_ ? samples_on_gpu : max_batch;
     round.windows.resize(round.sites.size());
     run_all(round.sites.size(), plan_.threads, [&](std::size_t index) {
       Window& window = round.windows[index] = fit_window(swept_.subject(), round.sites[index]);

@@ -84,7 +84,12 @@ std::vector<Site> SitePool::next(std::size_t count, double progress) {
       return entry.second.ulp_error < ranked.back().ulp_error;
     });
   }
-  const double share_explored = progress < 0.1 ? 0.7 : progress < 0.5 ? 0.25 : 0.05;
+  double share_explored = 0.05;
+  if (progress < 0.1) {
+    share_explored = 0.7;
+  } else if (progress < 0.5) {
+    share_explored = 0.25;
+  }
   std::vector<Site> sites;
   while (sites.size() < count) {
     Random random(seed_, drawn_++);

@@ -169,7 +169,10 @@ const Twin* twin_for(const Subject& subject) {
 
 int direction_of(const Subject& subject, bool negative) {
   const Twin* twin = twin_of(*subject.operation);
-  return twin == nullptr ? 0 : twin->facts.direction[negative ? 1 : 0];
+  if (twin == nullptr) {
+    return 0;
+  }
+  return twin->facts.direction[negative ? 1 : 0];
 }
 
 }  // namespace ulpscope::sweep

@@ -18,13 +18,16 @@ double excess(const Bound& bound, double x, double distance, double ulps, double
               double relative) {
   const double limit =
       bound.limit + (bound.growth == 0 ? 0 : std::floor(std::abs(bound.growth * x)));
-  if (bound.measure == Measure::ulp_distance) {
-    return (distance + 1) / (limit + 1);
+  switch (bound.measure) {
+    case Measure::ulp_distance:
+      return (distance + 1) / (limit + 1);
+    case Measure::ulp_error:
+      return ulps / limit;
+    case Measure::absolute:
+      return absolute / limit;
+    default:
+      return relative / limit;
   }
-  return (bound.measure == Measure::ulp_error  ? ulps
-          : bound.measure == Measure::absolute ? absolute
-                                               : relative) /
-         limit;
 }
 
 double block_excess(const Accuracy& accuracy, const Format& format, const InputSpace& space,
@@ -122,9 +125,10 @@ class ToleranceWalk {
         return reached;
       }
       if (const auto breach = first_breach(block, upward != is_negative(block))) {
-        return *breach == end_of(block, !upward) ? reached
-               : upward != is_negative(block)    ? *breach - 1
-                                                 : *breach + 1;
+        if (*breach == end_of(block, !upward)) {
+          return reached;
+        }
+        return upward != is_negative(block) ? *breach - 1 : *breach + 1;
       }
     }
     return end_of(line_[position], upward);

@@ -65,10 +65,13 @@ class WitnessMaker {
     result.target = build.name();
     result.origin = name_of(build.description().origin);
     if (!answers.finished(0)) {
-      result.failure = !build.failure().empty() ? build.failure()
-                       : answers.was_run(0) || answers.is_too_slow(0)
-                           ? answers.failure(0)
-                           : "not run, since it has no result on the CPU";
+      if (!build.failure().empty()) {
+        result.failure = build.failure();
+      } else if (answers.was_run(0) || answers.is_too_slow(0)) {
+        result.failure = answers.failure(0);
+      } else {
+        result.failure = "not run, since it has no result on the CPU";
+      }
       return;
     }
     result.got = to_hex(format(), answers.word(0, output_));

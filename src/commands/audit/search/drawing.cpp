@@ -18,7 +18,10 @@ class Drawer {
   void draw(Style style, std::span<Bits> point) {
     used_.clear();
     // Mostly one kind of value throughout, since it takes several simple values to cancel.
-    const int kinds = style == Style::ordinary ? 1 : style == Style::structured ? 6 : 10;
+    int kinds = 10;
+    if (style != Style::extreme) {
+      kinds = style == Style::ordinary ? 1 : 6;
+    }
     const int usual = random_.between(0, kinds - 1);
     draw_lengths(style, point);
     // What seems unread is still drawn now and then, in case some rare path reads it.
@@ -150,9 +153,10 @@ class Drawer {
       return std::min(std::floor(low + fraction() * (high - low + 1)), high);
     }
     if (std::isinf(low) || std::isinf(high)) {
-      return input.admits(unbounded) ? unbounded
-             : std::isinf(low)       ? high - std::abs(unbounded)
-                                     : low + std::abs(unbounded);
+      if (input.admits(unbounded)) {
+        return unbounded;
+      }
+      return std::isinf(low) ? high - std::abs(unbounded) : low + std::abs(unbounded);
     }
     const double share = fraction();
     // Evenly spaced values would all but miss the low end of a range such as 1e-9:1.

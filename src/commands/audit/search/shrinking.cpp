@@ -28,7 +28,8 @@ int complexity(const Format& format, Bits word) {
   int exponent = 0;
   const bool is_power = std::abs(std::frexp(value, &exponent)) == 0.5;
   const auto length = static_cast<int>(end - text.begin());
-  return 2 * (is_power ? std::min(length, value < 0 ? 6 : 5) : length) +
+  const int longest_power = value < 0 ? 6 : 5;
+  return 2 * (is_power ? std::min(length, longest_power) : length) +
          (std::abs(value) == 1 ? 0 : 1) + std::abs(exponent) / 32;
 }
 
@@ -77,7 +78,10 @@ class Simplifier {
         Random drawn(salt, static_cast<std::uint64_t>(word_of(f64, std::abs(value))));
         const double plain =
             drawn.between(1, tries % 2 == 0 ? 9 : 30) / (drawn.coin() ? 10.0 : 1.0);
-        return std::isnormal(value) ? (tries % 4 < 2 ? plain : std::copysign(plain, value)) : value;
+        if (!std::isnormal(value)) {
+          return value;
+        }
+        return tries % 4 < 2 ? plain : std::copysign(plain, value);
       });
     }
     for (std::size_t index = 0; index < places_.size() && found_.count < most_candidates; ++index) {
@@ -142,7 +146,10 @@ class Simplifier {
       offer([&](double value, std::size_t word) { return word == place.word ? made : value; });
       if (is_repeated) {
         offer([&](double value, std::size_t) {
-          return value == old ? made : value == -old ? -made : value;
+          if (value == old) {
+            return made;
+          }
+          return value == -old ? -made : value;
         });
       }
     }

@@ -30,7 +30,11 @@ std::vector<double> values_of(Sort sort, std::size_t count, int smallness, Rando
   for (double& value : values) {
     const double share = static_cast<double>(random.bits(53)) * 0x1p-53;
     const double small = std::ldexp(2 * share - 1, -smallness);
-    value = sort == Sort::small ? small : sort == Sort::near_one ? 1 + small / 2 : share;
+    if (sort == Sort::small) {
+      value = small;
+    } else {
+      value = sort == Sort::near_one ? 1 + small / 2 : share;
+    }
   }
   if (sort == Sort::shares && count > 1) {
     const double total = std::accumulate(values.begin(), values.end(), 0.0);

@@ -264,9 +264,9 @@ bool Exploration::depends_on(std::size_t parameter, std::vector<TrialCall> trial
   // What is written must not happen to equal what was there. A global that is only read starts at
   // 0.
   const bool is_written = is_written_[parameter];
-  const auto fillings = format.is_integer()
-                            ? std::array{is_written ? 29.0 : 0.0, is_written ? 30.0 : 1.0}
-                            : std::array{is_written ? -0.3779 : 0.0, 1.2583};
+  const auto of_integers = is_written ? std::array{29.0, 30.0} : std::array{0.0, 1.0};
+  const std::array of_floats{is_written ? -0.3779 : 0.0, 1.2583};
+  const auto fillings = format.is_integer() ? of_integers : of_floats;
   for (const auto& build : *builds_) {
     std::array<std::vector<TrialResult>, 2> results;
     for (const int turn : {0, 1}) {
