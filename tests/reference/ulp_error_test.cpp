@@ -31,5 +31,17 @@ TEST(ResultError, OnlyANanIsRightForANanAndEitherZeroForAZero) {
   EXPECT_EQ(ulp_error(f32, 0x80000000, Real::zero()), 0);
 }
 
+TEST(ResultError, OnlyAFiniteResultWithAFiniteOriginIsMeasured) {
+  const ResultError below_largest(f32, largest - 3, beyond_range, Rounding::zero);
+  EXPECT_EQ(below_largest.ulps_if_measured(), 3);
+  EXPECT_EQ(below_largest.absolute(), 3 * 0x1p104);
+  const ResultError right_infinity(f32, infinity, beyond_range);
+  EXPECT_FALSE(right_infinity.is_measured);
+  EXPECT_EQ(right_infinity.absolute(), 0);
+  const ResultError missed_overflow(f32, largest, beyond_range);
+  EXPECT_EQ(missed_overflow.ulps_if_measured(), std::nullopt);
+  EXPECT_TRUE(std::isinf(missed_overflow.absolute()));
+}
+
 }  // namespace
 }  // namespace ulpscope
