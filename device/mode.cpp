@@ -35,7 +35,7 @@ constexpr std::array modes{
          "-DULPSCOPE_CONTRACT=0 -cl-fp32-correctly-rounded-divide-sqrt",
          {{}, {flushing, contraction, excess_precision, reassociation, approximate_division}}},
     Mode{"fast-math", "-ffast-math", "-ffast-math", "--use_fast_math", "-cl-fast-relaxed-math"},
-    // Host compilers use reciprocal estimates only when also given these liberties.
+    // Host compilers use reciprocal estimates only when also given these flags.
     Mode{"approx-div",
          "-funsafe-math-optimizations -fno-associative-math -fsigned-zeros -ffinite-math-only "
          "-mrecip=all -DULPSCOPE_KEEP_SUBNORMALS",

@@ -70,7 +70,7 @@ int first_with(const Kernel& kernel) {
 }
 
 /// The 16-bit arithmetic instructions only round to nearest. They run whatever mode was asked for,
-/// and the differ shows that the mode is missing.
+/// and the judge shows that the mode is missing.
 Kernel as_available(Kernel kernel) {
   if (is_16_bit(*kernel.operand) && !kernel.is_conversion()) {
     kernel.rounding = Rounding::nearest;

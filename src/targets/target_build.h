@@ -59,13 +59,14 @@ class TargetBuild {
   TargetBuild(const TargetBuild& original, const FlagChange& change);
   virtual std::unique_ptr<TargetBuild> new_control(const FlagChange& change) const;
 
+  /// Only the first is kept.
   void remember_failure(const Error& error) const;
 
  private:
   struct Group {
     std::vector<Kernel> kernels;
     Once once;
-    std::shared_ptr<Module> module;
+    std::unique_ptr<Module> module;
     Traits traits;
     std::exception_ptr failure;
   };

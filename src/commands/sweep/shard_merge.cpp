@@ -104,8 +104,8 @@ SweepOptions options_of(const SweepRecord& record, const Shard& shard, unsigned 
   return options;
 }
 
-const SweptFunctions& specimens_for(const SweepSetup& setup, const Shard& shard,
-                                    const std::string& op) {
+const SweptFunctions& builds_for(const SweepSetup& setup, const Shard& shard,
+                                 const std::string& op) {
   if (const auto unlike = difference(all_conditions(setup), shard.conditions); !unlike.empty()) {
     throw Error(
         "cannot merge here: the worst cases of {} are settled on the shards' target, and this "
@@ -157,7 +157,7 @@ SweepRecord merge_shards(std::vector<NamedRecord> shards, unsigned threads, Prog
     auto& outcome = parts.front().outcome;
     if (parts.size() > 1 && !outcome.results.empty()) {
       setup = setup != nullptr ? setup : &own_setup.emplace(set_up_sweep(options, {}, progress));
-      outcome = conclude_parts(specimens_for(*setup, shard, outcome.results.front().op),
+      outcome = conclude_parts(builds_for(*setup, shard, outcome.results.front().op),
                                enumeration_plan(*setup, options), parts);
     }
     outcomes.push_back({place, std::move(outcome), {}});
