@@ -29,6 +29,7 @@ int main(int argc, char** argv) {
   fmt::print("compiling the file four times: {:.2f} s\n", compiling);
   for (const char* state : {"cold", "warm", "warm"}) {
     Context context;
+    context.worker = "build/ulpscope";
     audit::AuditRecord record;
     const double seconds = seconds_for([&] { record = audit::run(options, context); });
     const auto& targets = record.functions.front().targets;
