@@ -117,12 +117,9 @@ std::string instantiation(const Kernel& kernel, RoundingControl control) {
   }
   std::string type(kernel.operand->name);
   if (is_directed(kernel, control)) {
-    const auto mode = kernel.rounding;
-    type = fmt::format("{}<{}>",
-                       mode == Rounding::zero ? "Zero"
-                       : mode == Rounding::up ? "Up"
-                                              : "Down",
-                       type);
+    const std::map<Rounding, const char*> templates{
+        {Rounding::zero, "Zero"}, {Rounding::up, "Up"}, {Rounding::down, "Down"}};
+    type = fmt::format("{}<{}>", templates.at(kernel.rounding), type);
   }
   return fmt::format("ULPSCOPE_KERNEL({}, {}, {}, {}, {})\n", symbol, type, kernel.result->name,
                      kernel.arity, statement_for(kernel));
@@ -180,10 +177,10 @@ std::string statement_for(const Kernel& kernel) {
       std::string_view::npos) {
     return "op_" + stem;
   }
-  const char* suffix = name.starts_with("__")   ? ""
-                       : *kernel.operand == f32 ? "f"
-                       : *kernel.operand == f80 ? "l"
-                                                : "";
+  const char* suffix = "";
+  if (!name.starts_with("__") && (*kernel.operand == f32 || *kernel.operand == f80)) {
+    suffix = *kernel.operand == f32 ? "f" : "l";
+  }
   return fmt::format("result = {}{}({})", name, suffix, operand_list(kernel, ""));
 }
 

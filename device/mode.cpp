@@ -99,6 +99,19 @@ Expectation combined(const std::vector<const Mode*>& chosen) {
   return all;
 }
 
+const char* flags_in(const Mode& mode, Toolchain toolchain) {
+  switch (toolchain) {
+    case Toolchain::gcc:
+      return mode.gcc;
+    case Toolchain::clang:
+      return mode.clang;
+    case Toolchain::opencl:
+      return mode.opencl;
+    default:
+      return mode.nvrtc;
+  }
+}
+
 }  // namespace
 
 std::vector<std::string> names_of(Traits traits) {
@@ -120,10 +133,7 @@ bool TargetSpec::has_mode(std::string_view name) const {
 std::vector<std::string> TargetSpec::flags_for(Toolchain toolchain) const {
   std::vector<std::string> flags;
   for (const Mode* mode : modes) {
-    const char* words = toolchain == Toolchain::gcc      ? mode->gcc
-                        : toolchain == Toolchain::clang  ? mode->clang
-                        : toolchain == Toolchain::opencl ? mode->opencl
-                                                         : mode->nvrtc;
+    const char* words = flags_in(*mode, toolchain);
     if (words == nullptr) {
       throw Error("{} has no {} mode", platform, mode->name);
     }

@@ -45,14 +45,18 @@ BitArray stored_as(const Format& format, const Matrix& matrix) {
   return stored;
 }
 
+constexpr int real_32f = /*CUDA_R_32F*/ 0;
+
+int data_type_of(const Format& format) {
+  if (format == f16) {
+    return /*CUDA_R_16F*/ 2;
+  }
+  return format == bf16 ? /*CUDA_R_16BF*/ 14 : real_32f;
+}
+
 Matrix multiply(const Gpu& gpu, void* handle, ComputeType type, const Matrix& a, const Matrix& b) {
   constexpr int not_transposed = /*CUBLAS_OP_N*/ 0;
-  constexpr int real_32f = /*CUDA_R_32F*/ 0;
-  constexpr int real_16f = /*CUDA_R_16F*/ 2;
-  constexpr int real_16bf = /*CUDA_R_16BF*/ 14;
-  const int operand_type = *type.operands == f16    ? real_16f
-                           : *type.operands == bf16 ? real_16bf
-                                                    : real_32f;
+  const int operand_type = data_type_of(*type.operands);
   constexpr int default_algorithm = /*CUBLAS_GEMM_DEFAULT*/ -1;
   constexpr float alpha = 1;
   constexpr float beta = 0;

@@ -82,6 +82,13 @@ const Types& types_of(const Format& format) {
   return *std::ranges::find(all, &format, &Types::format);
 }
 
+const Format& result_format_for(const Format& operands) {
+  if (operands == i8) {
+    return i32;
+  }
+  return operands == f64 ? f64 : f32;
+}
+
 constexpr std::size_t workspace_bytes = 32 * mebibyte;
 
 }  // namespace
@@ -89,9 +96,7 @@ constexpr std::size_t workspace_bytes = 32 * mebibyte;
 TimedProduct::TimedProduct(const Gpu& gpu, const Format& format, std::size_t size,
                            std::span<const std::byte> a, std::span<const std::byte> b)
     : gpu_(gpu),
-      result_(format == i8    ? &i32
-              : format == f64 ? &f64
-                              : &f32),
+      result_(&result_format_for(format)),
       result_bytes_(size * size * result_->storage_bytes()),
       a_(gpu, a.size()),
       b_(gpu, b.size()),

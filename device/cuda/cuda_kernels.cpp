@@ -27,10 +27,13 @@ int first_with_conversion(const Kernel& kernel) {
     return is_wide(from) ? 0 : never;
   }
   if (to == tf32) {
-    return from != f32                                       ? never
-           : kernel.needs == Kernel::Needs::cuda_library     ? 80
-           : to_nearest || kernel.rounding == Rounding::zero ? 90
-                                                             : never;
+    if (from != f32) {
+      return never;
+    }
+    if (kernel.needs == Kernel::Needs::cuda_library) {
+      return 80;
+    }
+    return to_nearest || kernel.rounding == Rounding::zero ? 90 : never;
   }
   if (either(is_fp8)) {
     return to_nearest && either([](const Format& f) { return f == f32 || f == f16; }) ? 89 : never;
@@ -66,7 +69,10 @@ int first_with(const Kernel& kernel) {
   if (!is_16_bit(*kernel.operand) || !is_operator) {
     return never;
   }
-  return *kernel.operand == f16 ? 53 : *kernel.result == boolean ? 90 : 80;
+  if (*kernel.operand == f16) {
+    return 53;
+  }
+  return *kernel.result == boolean ? 90 : 80;
 }
 
 /// The 16-bit arithmetic instructions only round to nearest. They run whatever mode was asked for,

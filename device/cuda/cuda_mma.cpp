@@ -96,7 +96,10 @@ std::string mma_definitions(const MmaForm& form, int shapes_of) {
   std::string text = *form.accumulator == f16 ? "#define MMA_F16_ACCUMULATOR\n" : "";
   if (form.instruction == Instruction::wgmma) {
     // Add to d; then, where the type has them, leave the signs of a and b and the layout of b.
-    const char* immediates = is_integer ? "1" : form.input->width == 16 ? "1, 1, 1, 0" : "1, 1, 1";
+    std::string immediates = is_integer ? "1" : "1, 1, 1";
+    if (form.input->width == 16) {
+      immediates += ", 0";
+    }
     return text + fmt::format(
                       "#define MMA \"wgmma.mma_async.sync.aligned.m64n8k{}{}\"\n"
                       "#define MMA_WARPGROUP \"{}\"\n",

@@ -55,9 +55,10 @@ std::string suffix_of(Rounding rounding) {
 }
 
 std::string type_name(const Format& format) {
-  return format.encoding == Encoding::signed_integer ? fmt::format("s{}", format.width)
-         : format == boolean                         ? "u8"
-                                                     : std::string(format.name);
+  if (format.encoding == Encoding::signed_integer) {
+    return fmt::format("s{}", format.width);
+  }
+  return format == boolean ? "u8" : std::string(format.name);
 }
 
 class Writer {
@@ -70,9 +71,12 @@ class Writer {
         flushing_(build.settings.flushes && (operand_ == f32 || result_ == f32) ? ".ftz" : "") {}
 
   std::string text() const {
-    const auto middle = kernel_.is_conversion() ? conversion()
-                        : has_instruction()     ? arithmetic()
-                                                : "";
+    std::string middle;
+    if (kernel_.is_conversion()) {
+      middle = conversion();
+    } else if (has_instruction()) {
+      middle = arithmetic();
+    }
     if (middle.empty()) {
       return "";
     }
@@ -134,10 +138,10 @@ class Writer {
         (operand_.is_integer() && result_.is_integer())) {
       return "";
     }
-    const auto rounding = !result_.is_integer() ? suffix_of(kernel_.rounding)
-                          : kernel_.operation.starts_with("rint_to")
-                              ? suffix_of(kernel_.rounding) + "i"
-                              : ".rzi";
+    auto rounding = suffix_of(kernel_.rounding);
+    if (result_.is_integer()) {
+      rounding = kernel_.operation.starts_with("rint_to") ? rounding + "i" : ".rzi";
+    }
     return fmt::format("cvt{}{}.{}.{} r, x0;", rounding, flushing_, type_name(result_),
                        type_name(operand_));
   }

@@ -43,10 +43,8 @@ class EarlyTarget : public Target {
       text += code;
     }
     using enum ptx::Contraction;
-    return load_ptx(text, kernels,
-                    !settings().fuses                        ? none
-                    : capability_ < first_with_ieee_binary32 ? truncated
-                                                             : fused);
+    const auto contraction = capability_ < first_with_ieee_binary32 ? truncated : fused;
+    return load_ptx(text, kernels, settings().fuses ? contraction : none);
   }
 
   std::unique_ptr<Target> with_flags(const std::vector<std::string>& flags) const override {

@@ -65,12 +65,15 @@ std::string c_names() {
     const auto among = [&](const char* names) {
       return std::ranges::count(split(names), name) != 0;
     };
-    const auto [parameters, operands] =
-        among("fma")                ? std::pair("a, b, c", "(float)(a), (float)(b), (float)(c)")
-        : among("frexp ldexp modf") ? std::pair("a, b", "(float)(a), b")
-        : among("atan2 copysign fdim fmax fmin fmod hypot nextafter pow remainder")
-            ? std::pair("a, b", "(float)(a), (float)(b)")
-            : std::pair("a", "(float)(a)");
+    std::pair call("a", "(float)(a)");
+    if (among("fma")) {
+      call = {"a, b, c", "(float)(a), (float)(b), (float)(c)"};
+    } else if (among("frexp ldexp modf")) {
+      call = {"a, b", "(float)(a), b"};
+    } else if (among("atan2 copysign fdim fmax fmin fmod hypot nextafter pow remainder")) {
+      call = {"a, b", "(float)(a), (float)(b)"};
+    }
+    const auto [parameters, operands] = call;
     text += fmt::format("#define {0}f({1}) {0}({2})\n", name, parameters, operands);
   }
   return text;

@@ -8,9 +8,11 @@ namespace {
 class ScopedRounding {
  public:
   explicit ScopedRounding(Rounding rounding) {
-    std::fesetround(rounding == Rounding::zero ? FE_TOWARDZERO
-                    : rounding == Rounding::up ? FE_UPWARD
-                                               : FE_DOWNWARD);
+    if (rounding == Rounding::zero) {
+      std::fesetround(FE_TOWARDZERO);
+    } else {
+      std::fesetround(rounding == Rounding::up ? FE_UPWARD : FE_DOWNWARD);
+    }
   }
   ScopedRounding(const ScopedRounding&) = delete;
   ScopedRounding& operator=(const ScopedRounding&) = delete;

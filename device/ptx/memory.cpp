@@ -73,16 +73,20 @@ std::span<std::byte> Memory::writable(Region region, std::size_t lane) {
   if (region == Region::variables) {
     throw Error("the model cannot run a write to a global variable, which all threads share");
   }
-  const auto bytes = program_->local_bytes;
-  return region == Region::local     ? std::span(local_).subspan(lane * bytes, bytes)
-         : region == Region::results ? results_
-                                     : std::span<std::byte>();
+  if (region == Region::local) {
+    return std::span(local_).subspan(lane * program_->local_bytes, program_->local_bytes);
+  }
+  return region == Region::results ? results_ : std::span<std::byte>();
 }
 
 std::span<const std::byte> Memory::readable(Region region, std::size_t lane) {
-  return region == Region::operands    ? operands_
-         : region == Region::variables ? std::span(program_->variables)
-                                       : writable(region, lane);
+  if (region == Region::operands) {
+    return operands_;
+  }
+  if (region == Region::variables) {
+    return program_->variables;
+  }
+  return writable(region, lane);
 }
 
 void Memory::load(const LaneOperands& operands, const LaneMask* active) {

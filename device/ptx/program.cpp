@@ -7,9 +7,13 @@
 namespace ulpscope::ptx {
 
 std::string Type::name() const {
-  return format != nullptr ? std::string(format->name)
-         : width == 1      ? "pred"
-                           : (is_signed ? "s" : "u") + std::to_string(width);
+  if (format != nullptr) {
+    return std::string(format->name);
+  }
+  if (width == 1) {
+    return "pred";
+  }
+  return (is_signed ? "s" : "u") + std::to_string(width);
 }
 
 std::optional<Type> find_type(std::string_view name) {

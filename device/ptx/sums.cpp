@@ -18,7 +18,10 @@ bool can_vanish(const Product& product, const Sums& sums) {
 }
 
 int turn_of(const Product& product) {
-  return product.sums.size() == 1 ? 0 : product.leaves_its_block ? 2 : 1;
+  if (product.sums.size() == 1) {
+    return 0;
+  }
+  return product.leaves_its_block ? 2 : 1;
 }
 
 void fuse(const Product& product, Sums& sums) {

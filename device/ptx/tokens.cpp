@@ -22,10 +22,12 @@ std::size_t length_through(std::string_view text, std::string_view end, std::siz
 
 void Tokens::skip_blanks() {
   while (!rest_.empty()) {
-    const auto length = rest_.starts_with("//")   ? length_through(rest_, "\n", 2)
-                        : rest_.starts_with("/*") ? length_through(rest_, "*/", 2)
-                        : static_cast<unsigned char>(rest_.front()) <= ' ' ? 1
-                                                                           : 0;
+    std::size_t length = static_cast<unsigned char>(rest_.front()) <= ' ' ? 1 : 0;
+    if (rest_.starts_with("//")) {
+      length = length_through(rest_, "\n", 2);
+    } else if (rest_.starts_with("/*")) {
+      length = length_through(rest_, "*/", 2);
+    }
     if (length == 0) {
       return;
     }
