@@ -57,7 +57,7 @@ static_assert(sizeof(DeviceInfo::type) == sizeof(cl_device_type));
 static_assert(sizeof(DeviceInfo::f32_config) == sizeof(cl_device_fp_config));
 static_assert(sizeof(DeviceInfo::has_ecc) == sizeof(cl_bool));)"},
     // Open MPI's handles are addresses, and MPICH's are numbers that we pass in a whole register.
-    {"Mpi", "src/commands/sweep/mpi.cpp", "mpi.h", "ulpscope::mpi",
+    {"Mpi", "src/commands/sweep/mpi.cpp", "mpi.h", "ulpscope::sweep::mpi",
      "#define OMPI_SKIP_MPICXX\n#define MPICH_SKIP_MPICXX\n#define WIDER_ARGUMENTS",
      "static_assert(MPI_THREAD_FUNNELED == 1);", "defined(MPICH)"},
 };
