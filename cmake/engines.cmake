@@ -51,6 +51,7 @@ set_source_files_properties(device/host/cpu_loads.cpp PROPERTIES COMPILE_OPTIONS
 # Code that runs once: options, wording and pages.
 add_tier(cold OPTIONS -O0 PATHS
   src/cli src/commands/atlas src/commands/report src/commands/vectors src/commands/audit/record
-  src/commands/diff/record src/commands/sweep/record src/program/fpcore device/opencl)
+  src/commands/diff/record src/commands/explain/record
+  src/commands/sweep/record src/program/fpcore device/opencl)
 
 add_tier(ordinary OPTIONS -Og PATHS support device src)

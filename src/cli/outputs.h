@@ -78,11 +78,7 @@ void write_outputs(const AnyRecord& record, const Outputs& outputs) {
 /// The report for the terminal.
 template <class AnyRecord>
 std::string text_of(const AnyRecord& record, bool detail) {
-  if constexpr (requires { record_as_text(record, detail); }) {
-    return record_as_text(record, detail);
-  } else {
-    return as_text(document_of(record), detail);
-  }
+  return as_text(document_of(record), detail);
 }
 
 template <class AnyRecord>

@@ -20,21 +20,24 @@ void Sheet::head(const std::string& heading) {
   }
 }
 
+void Sheet::drop_column(std::size_t column) {
+  const auto drop_from = [&](auto& items) {
+    if (column < items.size()) {
+      items.erase(items.begin() + static_cast<std::ptrdiff_t>(column));
+    }
+  };
+  drop_from(alignments);
+  drop_from(header);
+  drop_from(short_header);
+  std::ranges::for_each(rows, drop_from);
+}
+
 void Sheet::drop_empty_columns() {
-  for (auto column = std::ssize(alignments) - 1; column > 0; --column) {
-    const auto is_empty = [&](const std::vector<Cell>& row) {
-      return column >= std::ssize(row) || row.begin()[column].text.empty();
-    };
-    const auto drop_from = [&](auto& items) {
-      if (column < std::ssize(items)) {
-        items.erase(items.begin() + column);
-      }
-    };
-    if (std::ranges::all_of(rows, is_empty)) {
-      drop_from(alignments);
-      drop_from(header);
-      drop_from(short_header);
-      std::ranges::for_each(rows, drop_from);
+  for (auto column = alignments.size(); column-- > 1;) {
+    if (std::ranges::all_of(rows, [&](const std::vector<Cell>& row) {
+          return column >= row.size() || row[column].text.empty();
+        })) {
+      drop_column(column);
     }
   }
 }
@@ -47,6 +50,10 @@ std::vector<Block> Section::all_blocks() const {
     }
   }
   return all;
+}
+
+Statement on_page_only(Tone tone, std::string text) {
+  return {tone, std::move(text), {}, {}, Shown::page_only};
 }
 
 Statement with_list(Statement statement, std::vector<Statement> items, std::size_t most) {

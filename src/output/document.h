@@ -25,6 +25,7 @@ enum class Shown : std::uint8_t {
   on_request,  // Folded on a page, even on paper. The terminal and Markdown need --detail.
   unabridged,  // Too long for a page. The terminal and Markdown need --detail.
   page_only,   // Folded on a page, and never in the terminal.
+  text_only,   // In the terminal and Markdown, where it stands in for a plot.
   brief,       // Only in the terminal without --detail, where it stands in for what is left out.
 };
 
@@ -65,7 +66,7 @@ struct Statement {
   Tone tone;
   std::string text;
   std::optional<Card> card{};  // A page folds it, and the terminal shows only its command.
-  Blocks evidence{};           // Indented below the text.
+  Blocks evidence{};           // Indented below the text, if there is any.
   Shown shown = Shown::open;
 };
 
@@ -91,9 +92,12 @@ struct Sheet {
   /// Names for the terminal, which a newline breaks. If the first is empty, the title may stand
   /// there.
   std::vector<std::string> short_header{};
+  std::vector<std::size_t> page_columns{};  // The terminal leaves these out. In ascending order.
 
   /// Adds `heading` unless the last rows already stand under it.
   void head(const std::string& heading);
+
+  void drop_column(std::size_t column);
 
   /// Removes the columns in which no row has any text.
   void drop_empty_columns();
@@ -111,7 +115,7 @@ struct Fact {
 struct FactList {
   std::string title;
   std::vector<Fact> facts{};
-  bool is_code = false;  // If so, the texts keep their spaces and are not wrapped.
+  bool is_code = false;  // If so, a text that fits its line keeps its spaces.
 };
 
 struct SourceLine {
@@ -137,6 +141,7 @@ struct Section {
   std::size_t most_blocks = no_limit;
   /// Makes further blocks, and is called only by a writer that shows the section.
   std::function<std::vector<Block>()> make_blocks{};
+  bool is_titled_in_terminal = true;
 
   std::vector<Block> all_blocks() const;
 };
@@ -147,6 +152,9 @@ struct Block : std::variant<Statement, Card, Sheet, FactList, Listing, Plot, Sec
 
 /// A section whose blocks take time to make, such as plots or a row for each of many results.
 Section deferred(std::string title, Shown shown, std::function<std::vector<Block>()> make_blocks);
+
+/// A statement that the terminal leaves out.
+Statement on_page_only(Tone tone, std::string text);
 
 /// `statement` with `items` listed below it. The terminal needs --detail for those after `most`.
 Statement with_list(Statement statement, std::vector<Statement> items, std::size_t most = no_limit);

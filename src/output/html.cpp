@@ -88,7 +88,9 @@ std::string zoom_data(const Plot& plot) {
   return text;
 }
 
-bool is_on_page(Shown shown) { return shown != Shown::brief && shown != Shown::unabridged; }
+bool is_on_page(Shown shown) {
+  return shown != Shown::brief && shown != Shown::unabridged && shown != Shown::text_only;
+}
 
 class HtmlWriter {
  public:
@@ -101,6 +103,9 @@ class HtmlWriter {
       text += fmt::format(
           R"(<details class="witness"><summary>{}</summary><div class="card">{}</div></details>)",
           markup_text(statement.card->title), card_body(*statement.card));
+    }
+    if (statement.text.empty()) {
+      return text;
     }
     return fmt::format("<div class=\"statement {}\">{}</div>\n", name_of(statement.tone), text);
   }

@@ -25,12 +25,13 @@ class TextWriter {
       return;
     }
     write_sentence(statement.text);
-    indent_ += step;
+    const auto inset = statement.text.empty() ? 0 : step;
+    indent_ += inset;
     write_blocks(statement.evidence, no_limit);
     if (statement.card) {
       write_command(statement.card->command, indent_);
     }
-    indent_ -= step;
+    indent_ -= inset;
   }
 
   void operator()(const Card& card) {
@@ -49,6 +50,14 @@ class TextWriter {
 
   void operator()(const Sheet& sheet) {
     if (sheet.rows.empty()) {
+      return;
+    }
+    if (!sheet.page_columns.empty()) {
+      Sheet narrower = sheet;
+      for (; !narrower.page_columns.empty(); narrower.page_columns.pop_back()) {
+        narrower.drop_column(narrower.page_columns.back());
+      }
+      (*this)(narrower);
       return;
     }
     under_title(sheet.title, [&] {
@@ -77,7 +86,8 @@ class TextWriter {
       for (const auto& [label, text, command] : list.facts) {
         const auto lead = margin() + label + std::string(width - width_of(label), ' ');
         if (!label.empty() || !text.empty()) {
-          write(list.is_code ? lead + text + "\n" : wrapped(text, lead, margin(width)));
+          const bool is_verbatim = list.is_code && width_of(lead + text) <= screen_width;
+          write(is_verbatim ? lead + text + "\n" : wrapped(text, lead, margin(width)));
         }
         write_command(command, indent_ + width);
       }
@@ -99,7 +109,13 @@ class TextWriter {
 
   void operator()(const Section& section) {
     if (shows(section.shown)) {
-      under_title(section.title, [&] { write_blocks(section.all_blocks(), section.most_blocks); });
+      under_title(section.is_titled_in_terminal ? section.title : "", [&] {
+        if (section.make_blocks) {
+          write_blocks(section.all_blocks(), section.most_blocks);
+        } else {
+          write_blocks(section.blocks, section.most_blocks);  // A long list is not copied.
+        }
+      });
     }
   }
 
@@ -107,10 +123,10 @@ class TextWriter {
   static constexpr std::size_t step = 2;
 
   bool shows(Shown shown) const {
-    if (shown == Shown::open || shown == Shown::page_only) {
-      return shown == Shown::open;
+    if (shown == Shown::open || shown == Shown::text_only) {
+      return true;
     }
-    return detail_ != (shown == Shown::brief);
+    return shown != Shown::page_only && detail_ != (shown == Shown::brief);
   }
 
   std::size_t limit(std::size_t most) const { return detail_ ? no_limit : most; }

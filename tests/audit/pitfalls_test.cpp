@@ -57,7 +57,7 @@ TEST_F(AuditPitfalls, OneValueFixesAParameterAndAToleranceHasItsOwnColumn) {
   EXPECT_EQ(audit(file, options + "0").status, 0);
   const auto finished = audit(file, options + "1 --max-ulp 1");
   EXPECT_THAT(finished.err, HasSubstr("c = 1\n"));
-  EXPECT_THAT(finished.err, HasSubstr("differ  beyond 1 ULP"));
+  EXPECT_THAT(finished.err, HasSubstr("Differ  Beyond 1 ULP"));
 }
 
 TEST_F(AuditPitfalls, ALoneSurvivorIsNoComparison) {

@@ -6,7 +6,7 @@
 #include "reference/measures.h"
 #include "src/commands/check/record/findings.h"
 #include "src/commands/common/findings.h"
-#include "src/commands/sweep/record/sweep_findings.h"
+#include "src/commands/sweep/record/findings.h"
 #include "src/targets/names.h"
 
 namespace ulpscope::atlas {

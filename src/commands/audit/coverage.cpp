@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "src/commands/audit/causes/describing.h"
-#include "src/commands/audit/record/audit_words.h"
+#include "src/commands/audit/record/words.h"
 #include "src/output/phrases.h"
 #include "support/context.h"
 #include "support/text.h"

@@ -10,7 +10,7 @@
 #include "src/commands/audit/flag_study.h"
 #include "src/commands/audit/function_notes.h"
 #include "src/commands/audit/left_out.h"
-#include "src/commands/audit/record/audit_words.h"
+#include "src/commands/audit/record/words.h"
 #include "src/commands/audit/repeatability.h"
 #include "src/commands/audit/reproducer.h"
 #include "src/commands/audit/spec_verdict.h"

@@ -4,7 +4,7 @@
 
 #include "device/embedded_file.h"
 #include "device/host/machine.h"
-#include "src/commands/audit/record/audit_words.h"
+#include "src/commands/audit/record/words.h"
 #include "src/commands/common/replay.h"
 #include "src/program/source/excerpting.h"
 #include "support/text.h"

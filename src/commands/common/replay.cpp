@@ -116,8 +116,4 @@ Words explain_words(const Result& result, const Witness& witness, const Words& t
   return words;
 }
 
-std::string replay_line(const std::string& command, std::size_t indent) {
-  return std::string(indent, ' ') + "$ " + command + "\n";
-}
-
 }  // namespace ulpscope

@@ -23,7 +23,4 @@ std::vector<std::string> explain_words(const Result& result, const Witness& witn
                                        const std::vector<std::string>& targets,
                                        const std::optional<std::string>& config);
 
-/// A line of a terminal report. It is never wrapped, so that it can be pasted.
-std::string replay_line(const std::string& command, std::size_t indent);
-
 }  // namespace ulpscope

@@ -5,7 +5,6 @@
 #include "src/commands/common/circumstances.h"
 #include "src/commands/devices/device_blocks.h"
 #include "src/output/phrases.h"
-#include "src/output/rows.h"
 #include "support/text.h"
 
 namespace ulpscope::devices {

@@ -11,7 +11,7 @@
 #include "src/commands/diff/growth.h"
 #include "src/commands/diff/inputs.h"
 #include "src/commands/diff/log_words.h"
-#include "src/commands/diff/record/diff_words.h"
+#include "src/commands/diff/record/words.h"
 #include "src/commands/diff/selection.h"
 #include "src/targets/environment.h"
 #include "support/context.h"

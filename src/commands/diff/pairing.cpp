@@ -6,7 +6,7 @@
 #include <map>
 
 #include "src/arrays/text/remarks.h"
-#include "src/commands/diff/record/diff_words.h"
+#include "src/commands/diff/record/words.h"
 #include "src/output/phrases.h"
 
 namespace ulpscope::diff {

@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "src/commands/diff/record/diff_words.h"
+#include "src/commands/diff/record/words.h"
 
 namespace ulpscope::diff {
 

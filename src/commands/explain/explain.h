@@ -1,6 +1,6 @@
 #pragma once
 
-#include "src/commands/explain/explain_record.h"
+#include "src/commands/explain/record/explain_record.h"
 #include "support/context.h"
 
 namespace ulpscope::explain {

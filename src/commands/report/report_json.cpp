@@ -3,7 +3,7 @@
 #include "src/commands/check/record/digests.h"
 #include "src/commands/common/between_runs.h"
 #include "src/commands/report/report.h"
-#include "src/commands/sweep/record/sweep_findings.h"
+#include "src/commands/sweep/record/findings.h"
 #include "src/output/json_mapping.h"
 
 namespace ulpscope::report {

@@ -6,7 +6,7 @@
 #include "reference/measures.h"
 #include "src/commands/audit/causes/describing.h"
 #include "src/commands/audit/causes/quality.h"
-#include "src/commands/audit/record/audit_sentences.h"
+#include "src/commands/audit/record/words.h"
 #include "src/program/replay/trace_reading.h"
 #include "src/targets/environment.h"
 #include "support/add_once.h"

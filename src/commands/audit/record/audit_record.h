@@ -201,7 +201,6 @@ std::vector<std::string> reasons_against_a_pass(const FunctionReport& function);
 
 std::string record_as_junit(const AuditRecord& record);
 std::string record_as_csv(const AuditRecord& record);
-std::string record_as_text(const AuditRecord& record, bool detail);
 
 /// One line for each finding about the function; in a study, differences are not findings.
 std::vector<std::string> findings_in(const AuditRecord& record, const FunctionReport& function);

@@ -171,7 +171,6 @@ inline bool has_finding(const DiffRecord& record) { return !record.passed; }
 
 std::string record_as_junit(const DiffRecord& record);
 std::string record_as_csv(const DiffRecord& record);
-std::string record_as_text(const DiffRecord& record, bool detail);
 
 Document document_of(const DiffRecord& record);
 

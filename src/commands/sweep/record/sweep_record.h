@@ -216,7 +216,6 @@ bool has_finding(const SweepRecord& record);
 
 std::string record_as_csv(const SweepRecord& record);
 std::string record_as_junit(const SweepRecord& record);
-std::string record_as_text(const SweepRecord& record, bool detail);
 
 Document document_of(const SweepRecord& record);
 Document document_of(const std::vector<Run<SweepRecord>>& runs);

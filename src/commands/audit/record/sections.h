@@ -1,0 +1,22 @@
+#pragma once
+
+#include "src/commands/audit/record/audit_record.h"
+
+namespace ulpscope::audit {
+
+/// The note, with its line of source below it.
+Statement note_statement(const AuditNote& note);
+
+/// A section for each of the function's witnesses, with its results and their causes.
+std::vector<Block> witness_blocks(const AuditRecord& record, const FunctionReport& function);
+
+/// The source, with each cause and note under its line. Empty if the record has no line of it.
+std::vector<Block> annotated_source(const AuditRecord& record, const FunctionReport& function);
+
+/// The builds of a study, by their results and one by one. The function must have a study.
+std::vector<Block> study_blocks(const FunctionReport& function);
+
+/// How many results the builds of a study gave, and which builds are the fastest.
+Statement study_verdict(const FunctionReport& function);
+
+}  // namespace ulpscope::audit

@@ -1,0 +1,124 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "src/commands/diff/record/plots.h"
+#include "src/commands/diff/record/sections.h"
+#include "src/commands/diff/record/words.h"
+#include "src/output/phrases.h"
+#include "support/text.h"
+
+namespace ulpscope::diff {
+namespace {
+
+constexpr std::size_t most_terminal_rows = 20;
+constexpr std::size_t most_unfolded_rows = 40;
+
+Cell verdict_cell(bool passed, std::uint64_t differing) {
+  if (!passed) {
+    return {"FAIL", Tone::bad};
+  }
+  return differing > 0 ? Cell("within tolerance") : Cell("same", Tone::good);
+}
+
+Sheet variable_sheet(std::vector<const DiffResult*> results) {
+  std::ranges::sort(results);  // Into the order of the record.
+  Sheet sheet{"",
+              "<<<>>><",
+              {"Variable", "Shape", "Type", "Differing", "Max ULPs", "Error/scale", "Verdict"}};
+  for (const DiffResult* result : results) {
+    Cell verdict = verdict_cell(result->passed, result->differing);
+    if (result->ref && result->ref->nearer != "neither") {
+      verdict.text += result->ref->nearer == "a" ? ", A nearer" : ", B nearer";
+    }
+    if (result->noise && result->differing > 0) {
+      verdict.text += result->noise->within ? ", within noise" : ", beyond noise";
+    }
+    sheet.rows.push_back({label_of(*result), shape_text(result->shape), printable(result->format),
+                          with_commas(result->differing), ulps_text(result->max_ulp_distance),
+                          figure(result->max_scaled_error), verdict});
+  }
+  return sheet;
+}
+
+/// One mark for each power of ten above binary64's last place.
+std::string error_bar(double error) {
+  const double decades = error > 0 ? std::clamp(std::log10(error) + 17, 1.0, 18.0) : 0;
+  std::string bar(static_cast<std::size_t>(decades), '#');
+  return bar;
+}
+
+/// Lists one file in `step`, and also the last, the first that differs and the first that fails.
+Sheet file_sheet(const FolderSummary& folders, std::size_t step) {
+  Sheet sheet{
+      "", "<>>>>c<", {"File", "Values", "Differing", "Max ULPs", "Error/scale", "", "Verdict"}};
+  for (std::size_t index = 0; index < folders.files.size(); ++index) {
+    const FileSummary& file = folders.files[index];
+    if (index % step != 0 && index + 1 != folders.files.size() &&
+        file.file != folders.first_difference && file.file != folders.first_failure) {
+      continue;
+    }
+    if (file.elements == 0) {
+      sheet.rows.push_back({printable(file.file), "-", "-", "-", "-", "", "not compared"});
+    } else {
+      sheet.rows.push_back({printable(file.file), with_commas(file.elements),
+                            with_commas(file.differing), ulps_text(file.max_ulp_distance),
+                            figure(file.max_scaled_error), error_bar(file.max_scaled_error),
+                            verdict_cell(file.passed, file.differing)});
+    }
+  }
+  return sheet;
+}
+
+/// How prominent a table is where the terminal shows something shorter in its place.
+Shown prominence_of_table(std::size_t rows) {
+  return rows <= most_unfolded_rows ? Shown::detail : Shown::on_request;
+}
+
+}  // namespace
+
+Section variable_overview(const DiffRecord& record,
+                          std::span<const DiffResult* const> by_interest) {
+  const auto count = by_interest.size();
+  auto whole =
+      deferred(fmt::format("Every variable ({})", with_commas(count)), prominence_of_table(count),
+               [all = std::vector(by_interest.begin(), by_interest.end())] {
+                 return std::vector<Block>{variable_sheet(all)};
+               });
+  if (record.folders) {
+    return whole;
+  }
+  if (count <= most_terminal_rows) {
+    whole.shown = Shown::open;
+    return whole;
+  }
+  const Section shortened{
+      fmt::format("The {} variables that differ most, of {} (--detail shows all)",
+                  most_terminal_rows, with_commas(count)),
+      {variable_sheet({by_interest.begin(), by_interest.begin() + most_terminal_rows})},
+      Shown::brief};
+  return {"", {shortened, whole}};
+}
+
+Section folder_overview(const FolderSummary& folders) {
+  const auto count = folders.files.size();
+  const auto step = 1 + count / (most_terminal_rows + 1);
+  const auto plot = deferred("", Shown::page_only, [&folders] {
+    auto growth = growth_plot(folders);
+    return growth ? std::vector<Block>{std::move(*growth)} : std::vector<Block>{};
+  });
+  const auto whole = deferred(fmt::format("Every file ({})", with_commas(count)),
+                              step == 1 ? Shown::open : prominence_of_table(count),
+                              [&folders] { return std::vector<Block>{file_sheet(folders, 1)}; });
+  Section section{"", {Section{"The folders", {plot}}, whole}};
+  if (step > 1) {
+    section.blocks.emplace_back(
+        Section{fmt::format("One file in {} of {} (--detail shows all)", step, with_commas(count)),
+                {file_sheet(folders, step)},
+                Shown::brief});
+  }
+  return section;
+}
+
+}  // namespace ulpscope::diff

@@ -1,0 +1,222 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "src/commands/diff/record/plots.h"
+#include "src/commands/diff/record/sections.h"
+#include "src/commands/diff/record/words.h"
+#include "src/output/phrases.h"
+#include "src/program/expression/typed_value.h"
+#include "support/text.h"
+
+namespace ulpscope::diff {
+namespace {
+
+std::string heading_of(const DiffResult& result) {
+  std::string state = "equal";
+  if (result.differing > 0) {
+    state = differing_text(result.differing, result.elements);
+  } else if (!result.passed) {
+    state = "equal where it could be read";
+  } else if (result.identical == result.elements) {
+    state = "identical";
+  }
+  return fmt::format("{}: {} {}, {}", label_of(result), shape_text(result.shape),
+                     printable(result.format), state);
+}
+
+Cell position_cell(const DiffResult& result, const DiffElement& element) {
+  Cell cell(position_text(element));
+  cell.cards = [&result, &element] { return std::vector{element_card(result, element)}; };
+  return cell;
+}
+
+Sheet special_sheet(const DiffResult& result) {
+  Sheet sheet{"", "<><cc", {"Special difference", "Values", "First at", "A", "B"}};
+  for (const auto& [kind, count, witness] : result.deviations) {
+    const auto shown = [&, are_nans = kind == "nan-payload"](const std::string& hex) {
+      return are_nans ? printable(hex) : value_text(result, hex);
+    };
+    sheet.rows.push_back({deviation_text(kind), with_commas(count), position_cell(result, witness),
+                          shown(witness.a), shown(witness.b)});
+  }
+  return sheet;
+}
+
+/// The distances from 2^low up to 2^high.
+std::string distance_range(int low, int high) {
+  if (high > 20) {
+    return fmt::format("2^{} to 2^{}", low, high);
+  }
+  return high == 1
+             ? "1"
+             : ulps_text(std::ldexp(1.0, low)) + " to " + ulps_text(std::ldexp(1.0, high) - 1);
+}
+
+/// Ranges of distances with their counts, beginning with the identical values.
+std::vector<std::pair<std::string, std::uint64_t>> histogram_rows(const DiffResult& result) {
+  std::vector<std::pair<std::string, std::uint64_t>> rows{{"identical", result.identical}};
+  // Neighbouring bins are joined until they fit a dozen lines.
+  const std::size_t step = (result.histogram.size() + 11) / 12;
+  for (std::size_t first = 0; first < result.histogram.size(); first += step) {
+    const auto last = std::min(first + step, result.histogram.size()) - 1;
+    std::uint64_t count = 0;
+    for (auto bin = first; bin <= last; ++bin) {
+      count += result.histogram[bin].count;
+    }
+    const int low = std::clamp(result.histogram[first].ulp_bits, 1, 128) - 1;
+    const int high = std::clamp(result.histogram[last].ulp_bits, 1, 128);
+    rows.emplace_back(distance_range(low, high), count);
+  }
+  return rows;
+}
+
+Sheet histogram_sheet(const DiffResult& result) {
+  constexpr double longest_bar = 40;
+  const auto all = static_cast<double>(std::max<std::uint64_t>(result.elements, 1));
+  Sheet sheet{"", ">>c", {"ULPs apart", "Values", ""}};
+  for (const auto& [range, count] : histogram_rows(result)) {
+    const double share = std::min(1.0, static_cast<double>(count) / all);
+    sheet.rows.push_back(
+        {range, with_commas(count),
+         std::string(static_cast<std::size_t>(std::ceil(share * longest_bar)), '#')});
+  }
+  return sheet;
+}
+
+std::vector<Block> plots_of(const DiffResult& result) {
+  std::vector<Block> plots;
+  if (auto map = map_plot(result)) {
+    plots.emplace_back(std::move(*map));
+  }
+  if (!result.histogram.empty()) {
+    std::vector<Bar> bins;
+    for (const auto& [range, count] : histogram_rows(result)) {
+      bins.push_back({range, {static_cast<double>(count)}});
+    }
+    plots.emplace_back(
+        histogram_plot("Distances in " + label_of(result), "ULPs apart", {"values"}, bins));
+  }
+  return plots;
+}
+
+FactList largest_facts(const DiffResult& result) {
+  const auto where = result.worst_absolute ? " at " + position_text(*result.worst_absolute) : "";
+  FactList list{"",
+                {{"Largest distance", ulps_text(result.max_ulp_distance) +
+                                          (result.max_ulp_distance == 1 ? " ULP" : " ULPs")},
+                 {"Largest absolute error", figure(result.max_absolute_error) + where},
+                 {"Largest relative error", figure(result.max_relative_error)}}};
+  if (result.scale > 0) {
+    list.facts.emplace_back("Against the scale",
+                            fmt::format("{} of the largest magnitude, {}",
+                                        figure(result.max_scaled_error), figure(result.scale)));
+  }
+  return list;
+}
+
+FactList tolerance_and_notes(const DiffResult& result) {
+  FactList list{
+      "", {{"Tolerance", result.tolerance.is_given() ? tolerance_text(result.tolerance) : "none"}}};
+  for (const auto& note : result.notes) {
+    list.facts.emplace_back("Note", printable(note));
+  }
+  return list;
+}
+
+Sheet worst_sheet(const DiffResult& result) {
+  Sheet sheet{"", "<cc>>", {"Worst at", "A", "B", "ULPs", "Absolute"}};
+  for (const DiffElement& element : result.worst_elements) {
+    const auto shown = [&](const std::string& hex) {
+      // The bits of a wider format would not fit the line, nor would any beside a line and column.
+      const bool has_room = hex.size() <= 10 && !element.a_place && !element.b_place;
+      return (has_room ? printable(hex) + " " : "") + value_text(result, hex);
+    };
+    sheet.rows.push_back({position_cell(result, element), shown(element.a), shown(element.b),
+                          ulps_text(element.ulp_distance.value_or(0)),
+                          figure(element.absolute_error.value_or(0))});
+  }
+  return sheet;
+}
+
+Sheet reference_sheet(const ReferenceComparison& ref) {
+  Sheet sheet{"Neither is clearly nearer the reference.",
+              "<>>>>>",
+              {"Side", "Nearer at", "Max ULP error", "Mean", "Max absolute", "Class changes"}};
+  for (const auto& [label, side] : {std::pair{"A", ref.a}, {"B", ref.b}}) {
+    if (ref.nearer == lower_case(label)) {
+      sheet.title = fmt::format("{} is nearer the reference.", label);
+    }
+    sheet.rows.push_back({label, with_commas(side.nearer), figure(side.max_ulp_error),
+                          figure(side.mean_ulp_error), figure(side.max_absolute_error),
+                          with_commas(side.class_changes)});
+  }
+  return sheet;
+}
+
+std::string noise_text(const DiffResult& result, const NoiseComparison& noise) {
+  if (noise.differing == 0) {
+    return result.differing == 0
+               ? "The rerun repeats A exactly."
+               : "The rerun repeats A exactly, so this difference is not run-to-run noise.";
+  }
+  return fmt::format(
+      "The rerun differs from A in {}, by up to {} ULPs and {} absolute. B is {} that noise{}.",
+      counted(noise.differing, "value"), ulps_text(noise.max_ulp_distance),
+      figure(noise.max_absolute_error), noise.within ? "within" : "beyond",
+      noise.max_absolute_error > 0
+          ? fmt::format(": {} times as far",
+                        figure(result.max_absolute_error / noise.max_absolute_error))
+          : "");
+}
+
+std::vector<Block> blocks_of(const DiffResult& result) {
+  const bool has_distances = !result.histogram.empty();
+  std::vector<Block> blocks{special_sheet(result)};
+  if (has_distances) {
+    blocks.emplace_back(Section{"", {histogram_sheet(result)}, Shown::text_only});
+  }
+  if (result.format != "string") {
+    blocks.emplace_back(
+        Section{"", {largest_facts(result)}, has_distances ? Shown::open : Shown::page_only});
+  }
+  blocks.emplace_back(
+      Section{"", {tolerance_and_notes(result)}, Shown::page_only, no_limit, [&result] {
+                return plots_of(result);
+              }});
+  blocks.emplace_back(worst_sheet(result));
+  if (result.ref) {
+    blocks.emplace_back(reference_sheet(*result.ref));
+  }
+  if (result.noise) {
+    blocks.emplace_back(Statement{Tone::plain, noise_text(result, *result.noise)});
+  }
+  for (const DiffHint& hint : result.hints) {
+    blocks.emplace_back(Statement{Tone::notable, "Hint: " + printable(hint.text)});
+  }
+  return blocks;
+}
+
+}  // namespace
+
+Card element_card(const DiffResult& result, const DiffElement& element) {
+  const Format* format = find_any_format(result.format);
+  return {fmt::format("{} at {}", label_of(result), position_text(element)),
+          {},
+          {{"A", format, element.a, element.b}, {"B", format, element.b, element.a}}};
+}
+
+Section variable_section(const DiffResult& result, Shown shown) {
+  Section section{heading_of(result), blocks_of(result), shown};
+  // A title with nothing under it would be left out of the terminal.
+  if (result.deviations.empty() && result.histogram.empty() && result.hints.empty() &&
+      !result.ref && !result.noise) {
+    section.blocks.insert(section.blocks.begin(),
+                          Statement{Tone::plain, std::exchange(section.title, "")});
+  }
+  return section;
+}
+
+}  // namespace ulpscope::diff

@@ -1,0 +1,129 @@
+#include "src/commands/diff/record/words.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <bit>
+#include <map>
+
+#include "reference/decimal.h"
+#include "src/output/phrases.h"
+#include "support/text.h"
+
+namespace ulpscope::diff {
+namespace {
+
+std::string place_text(const Place& place) {
+  return fmt::format("line {} column {}", place.line, place.column);
+}
+
+}  // namespace
+
+std::string printable(std::string_view text) {
+  std::string shown;
+  while (!text.empty()) {
+    const auto lead = static_cast<unsigned char>(text[0]);
+    const auto length = static_cast<std::size_t>(std::countl_one(lead));
+    const bool is_sequence = lead >= 0xc2 && lead <= 0xf4 && text.size() >= length &&
+                             std::ranges::all_of(text.substr(1, length - 1),
+                                                 [](char byte) { return (byte & 0xc0) == 0x80; });
+    shown += is_sequence ? std::string(text.substr(0, length)) : excerpt(text.substr(0, 1));
+    text.remove_prefix(is_sequence ? length : 1);
+  }
+  return shown;
+}
+
+std::string label_of(const DiffResult& result) {
+  if (!result.file) {
+    return printable(result.name);
+  }
+  return printable(result.name == "array" ? *result.file : *result.file + ": " + result.name);
+}
+
+std::string position_text(const DiffElement& element) {
+  auto text =
+      fmt::format("[{}]{}", fmt::join(element.index, ","), element.part ? "." + *element.part : "");
+  const auto& a = element.a_place;
+  const auto& b = element.b_place;
+  if (a && b && place_text(*a) != place_text(*b)) {
+    return fmt::format("{} {} (B: {}:{})", text, place_text(*a), b->line, b->column);
+  }
+  return a || b ? text + " " + place_text(a ? *a : *b) : text;
+}
+
+std::string value_text(const DiffResult& result, const std::string& hex) {
+  const Format* format = find_format(result.format);
+  for (const Format* only_in_files : {&i16, &u16}) {
+    if (result.format == only_in_files->name) {
+      format = only_in_files;
+    }
+  }
+  const auto bits = from_hex(hex);
+  return format != nullptr && bits ? to_decimal(*format, *bits & low_bits(format->width)) : "";
+}
+
+std::string ulps_text(double ulps) {
+  return ulps >= 0 && ulps < 1e15 ? with_commas(static_cast<unsigned long long>(ulps))
+                                  : fmt::format("{:.3g}", ulps);
+}
+
+std::string tolerance_text(const Tolerance& tolerance) {
+  std::vector<std::string> limits;
+  for (const auto& [limit, unit] :
+       {std::pair{tolerance.max_ulp, tolerance.max_ulp == 1 ? "ULP" : "ULPs"},
+        {tolerance.abs, "absolute"},
+        {tolerance.rel, "relative"}}) {
+    if (limit) {
+      limits.push_back(fmt::format("{} {}", *limit, unit));
+    }
+  }
+  return join(limits, " or ");
+}
+
+std::string differing_text(std::uint64_t differing, std::uint64_t values) {
+  return fmt::format("{} of {} differ{}", with_commas(differing), counted(values, "value"),
+                     differing == 1 ? "s" : "");
+}
+
+std::string figure(double value) { return fmt::format("{:.3g}", value); }
+
+std::string deviation_text(const std::string& kind) {
+  static const std::map<std::string, std::string> words{
+      {"class-change", "NaN or infinity changed"},
+      {"flushed-result", "subnormal flushed to zero"},
+      {"signed-zero", "sign of zero"},
+      {"nan-payload", "NaN's sign or payload (ignored)"}};
+  return words.contains(kind) ? words.at(kind) : printable(kind);
+}
+
+std::string some_of(std::vector<std::string> names) {
+  const auto all = names.size();
+  names.resize(std::min<std::size_t>(all, 8));
+  return join(names, ", ") +
+         (all > names.size() ? fmt::format(" and {} more", all - names.size()) : "");
+}
+
+std::string failure_text(const DiffResult& result) {
+  const bool is_one = result.failing == 1;
+  const auto& first = result.first_failure;
+  // Whole numbers in text may fail within the limit on ULPs.
+  const bool is_count =
+      first && first->ulp_distance && first->ulp_distance <= result.tolerance.max_ulp;
+  auto text = fmt::format("{} of {} ", with_commas(result.failing),
+                          counted(result.elements, result.format == "string" ? "string" : "value"));
+  if (!result.tolerance.is_given() || is_count) {
+    text += is_one ? "differs" : "differ";
+  } else {
+    text += fmt::format("{} beyond {}", is_one ? "is" : "are", tolerance_text(result.tolerance));
+  }
+  if (first) {
+    text += (is_one ? ", at " : ", first at ") + position_text(*first);
+    if (result.format != "string") {
+      text += fmt::format(": {} against {}", value_text(result, first->a),
+                          value_text(result, first->b));
+    }
+  }
+  return text;
+}
+
+}  // namespace ulpscope::diff

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "src/commands/diff/record/diff_record.h"
+
+// Names, places and figures, as every form of diff's output words them.
+namespace ulpscope::diff {
+
+/// Text from a file, with control bytes and what is not UTF-8 escaped.
+std::string printable(std::string_view text);
+
+/// The variable's name, after its file's if there are several.
+std::string label_of(const DiffResult& result);
+
+/// Such as "[1,2]", "[3].imag" or "[7], line 9 column 2".
+std::string position_text(const DiffElement& element);
+
+/// One of a result's hex values in decimal, or nothing for a string.
+std::string value_text(const DiffResult& result, const std::string& hex);
+
+/// A whole number of ULPs.
+std::string ulps_text(double ulps);
+
+/// Such as "4 ULPs or 1e-06 absolute"; empty if none is given.
+std::string tolerance_text(const Tolerance& tolerance);
+
+/// Such as "2 of 6 values differ".
+std::string differing_text(std::uint64_t differing, std::uint64_t values);
+
+/// Three significant digits.
+std::string figure(double value);
+
+std::string deviation_text(const std::string& kind);
+
+/// The first few names, and how many more there are.
+std::string some_of(std::vector<std::string> names);
+
+/// Why a result with failing values fails, and where first.
+std::string failure_text(const DiffResult& result);
+
+}  // namespace ulpscope::diff

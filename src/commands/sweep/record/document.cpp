@@ -1,0 +1,372 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+
+#include "src/commands/common/between_runs.h"
+#include "src/commands/common/witness_card.h"
+#include "src/commands/sweep/record/findings.h"
+#include "src/commands/sweep/record/sections.h"
+#include "src/judge/bounds.h"
+#include "src/output/label.h"
+#include "src/output/phrases.h"
+#include "support/text.h"
+
+namespace ulpscope::sweep {
+namespace {
+
+using SweepRuns = std::vector<Run<SweepRecord>>;
+using Subjects = std::vector<std::pair<std::string, std::vector<SweepSeries>>>;
+
+/// Each function with its results, CPUs first and then GPUs by compute capability and toolkit.
+Subjects subjects_in(const SweepRuns& runs) {
+  std::vector<std::pair<Compiler, SweepSeries>> all;
+  Subjects subjects;
+  const auto name_of = [](const SweepSeries& one) {
+    return describe_subject(*one.result) +
+           (one.request->range ? " over " + *one.request->range : "");
+  };
+  for (const auto& [run, record] : runs) {
+    for (const SweepResult& result : record->results) {
+      const Compiler* compiler = record->environment.compiler_for(result.target);
+      all.emplace_back(
+          compiler == nullptr ? Compiler{} : *compiler,
+          SweepSeries{target_label(label_of(result), "", run), &record->request, &result});
+      if (std::ranges::count(subjects, name_of(all.back().second), &Subjects::value_type::first) ==
+          0) {
+        subjects.push_back({name_of(all.back().second), {}});
+      }
+    }
+  }
+  std::ranges::stable_sort(all, comes_before, &decltype(all)::value_type::first);
+  for (const auto& [compiler, series] : all) {
+    std::ranges::find(subjects, name_of(series), &Subjects::value_type::first)
+        ->second.push_back(series);
+  }
+  return subjects;
+}
+
+std::string describe_platform(const Compiler& compiler, const Environment& environment) {
+  if (compiler.origin == "exact") {
+    return compiler.device;
+  }
+  auto last = compiler.libm.value_or(environment.libm);
+  if (!compiler.capability.empty()) {
+    last = "compute capability " + compiler.capability;
+  } else if (!compiler.driver.empty()) {
+    last = "driver " + compiler.driver;
+  }
+  return fmt::format("{}; {}; {}", compiler.device, compiler.version, last);
+}
+
+/// Says what ran, and what must be known to read its figures.
+void add_scope(Document& document, const Run<SweepRecord>& run) {
+  const SweepRecord& record = *run.record;
+  for (const Compiler& compiler : record.environment.compilers) {
+    const auto label = target_label(compiler.target, "", run.name);
+    document.scope.push_back(label + ": " + describe_platform(compiler, record.environment));
+    if (!compiler.vector_math.empty()) {
+      document.findings.push_back({Tone::plain, describe_vector_math(label, compiler)});
+    }
+  }
+  if (record.request.range) {
+    document.scope.push_back(fmt::format("Inputs{} are confined to {}.",
+                                         run.name.empty() ? "" : " of " + run.name,
+                                         *record.request.range));
+  }
+  if (std::ranges::any_of(record.results, [](const SweepResult& result) {
+        return result.may_be_uncertain.has_value();
+      })) {
+    document.findings.push_back({Tone::notable,
+                                 "Uncertain: the model cannot tell whether ptxas fuses one of the "
+                                 "function's products, so the real GPU's figures may differ."});
+  }
+}
+
+Statement verdict_without_results(const SweepRecord& record) {
+  if (!record.shard) {
+    return {Tone::bad, "There are no results."};
+  }
+  const char* state = "is done; 'ulpscope report' merges the shards' records";
+  if (record.interrupted) {
+    state = "is not finished";
+  } else if (record.shard->outcomes.empty()) {
+    state = "had nothing to do; 'ulpscope report' needs its record all the same";
+  }
+  return {Tone::plain,
+          fmt::format("Shard {} of {} {}.", record.shard->index, record.shard->count, state)};
+}
+
+void add_verdict(Document& document, const Subjects& subjects, bool has_several_runs) {
+  std::vector<Statement> findings;
+  for (const auto& [subject, all] : subjects) {
+    for (const SweepSeries& series : all) {
+      for (const Finding& finding : witnessed_findings(*series.result)) {
+        findings.push_back(
+            {Tone::bad, fmt::format("Finding: {} on {}: {}",
+                                    has_several_runs ? subject : describe_subject(*series.result),
+                                    series.label, finding.sentence())});
+        if (finding.witness) {
+          findings.back().card = card_of(series, "Its bits", *finding.witness);
+        }
+      }
+    }
+  }
+  const auto scope = "In " + counted(subjects.size(), "function");
+  if (findings.empty()) {
+    document.verdict.push_back(
+        {Tone::good,
+         "No findings. " + scope + ", nothing goes beyond what is documented or tolerated."});
+    return;
+  }
+  document.findings.push_back(on_page_only(
+      Tone::plain,
+      fmt::format("{}, {} {} beyond what is documented or tolerated.", scope,
+                  counted(findings.size(), "finding"), findings.size() == 1 ? "goes" : "go")));
+  document.verdict.push_back(with_list({Tone::plain, ""}, std::move(findings)));
+}
+
+Statement summary_of(const std::string& subject, const SweepSeries& series) {
+  const SweepResult& result = *series.result;
+  auto text = fmt::format(
+      "On {}, the largest error of {} is {} ULP, {} {}.", series.label, subject,
+      (result.lower_bound ? "at least " : "") + describe_ulps(result.max_ulp_error),
+      result.exhaustive ? "among all" : "in a search of", counted(result.cases, "input"));
+  if (result.census) {
+    text += fmt::format(" {} of the results are not correctly rounded.",
+                        describe_share(result.census->misrounded, result.cases));
+  }
+  if (result.bound) {
+    text += fmt::format(
+        " {} ({}) {}{}.",
+        is_own_limit(result.bound->source) ? "The library states no bound. ulpscope's own limit"
+                                           : "The documented bound",
+        result.bound->bound, result.bound->verdict == "holds" ? "" : "is ", result.bound->verdict);
+  }
+  return on_page_only(Tone::plain, text);
+}
+
+/// Repeats the largest errors in sentences at the top of a page.
+void add_summaries(Document& document, const Subjects& subjects) {
+  std::vector<std::pair<std::string, SweepSeries>> finished;
+  for (const auto& [subject, all] : subjects) {
+    for (const SweepSeries& series : all) {
+      if (!series.result->failure) {
+        finished.emplace_back(subject, series);
+      }
+    }
+  }
+  constexpr std::size_t most_summaries = 4;
+  if (finished.size() > most_summaries) {
+    std::ranges::stable_sort(finished, std::greater{},
+                             [](const auto& one) { return one.second.result->max_ulp_error; });
+    finished.resize(most_summaries - 1);
+    document.findings.push_back(
+        on_page_only(Tone::quiet, "The three largest errors follow. The table has them all."));
+  }
+  for (const auto& [subject, series] : finished) {
+    document.findings.push_back(summary_of(subject, series));
+  }
+}
+
+std::vector<Cell> overview_row(const std::string& subject, const SweepSeries& series) {
+  const SweepResult& result = *series.result;
+  Cell error((result.lower_bound ? ">= " : "") + error_text(result.max_ulp_error));
+  if (result.failure) {
+    error = {"FAILED", Tone::bad};
+  } else if (result.worst) {
+    error.cards = [series,
+                   title = fmt::format("The largest error of {}: {} ULP", subject, error.text)] {
+      return std::vector{card_of(series, title, *series.result->worst)};
+    };
+  }
+  const auto bound = result.bound.value_or(BoundVerdict{});
+  Cell verdict(with_owner(bound.verdict, bound.source));
+  if (bound.verdict == "exceeded" || bound.verdict == "holds") {
+    verdict.tone = bound.verdict == "holds" ? Tone::good : Tone::bad;
+  }
+  return {subject,
+          series.label,
+          error,
+          result.worst ? join(result.worst->inputs, " ") : "",
+          result.census ? with_commas(result.census->misrounded) : "",
+          result.census ? describe_share(result.census->misrounded, result.cases) : "",
+          bound.bound,
+          verdict};
+}
+
+void add_overview(Document& document, const Subjects& subjects, bool has_several_runs,
+                  Shown shown) {
+  Sheet sheet{
+      "",
+      "<<><>><<",
+      {"Function", "Target", "Max ULP error", "At", "Misrounded", "Share", "Bound", "Verdict"}};
+  sheet.page_columns = {5, 6};
+  sheet.note = "Each row covers every input.";
+  Section replays{"To replay each worst case", {}, Shown::brief};
+  for (const auto& [subject, all] : subjects) {
+    for (const SweepSeries& series : all) {
+      const SweepResult& result = *series.result;
+      sheet.rows.push_back(
+          overview_row(has_several_runs ? subject : describe_subject(result), series));
+      if (result.lower_bound) {
+        sheet.note = ">= marks a search, which gives a lower bound. Other rows cover every input.";
+      }
+      if (result.worst) {
+        replays.blocks.emplace_back(
+            Card{"", {}, {}, replay_command(*series.request, result, *result.worst)});
+      }
+    }
+  }
+  const auto on_bounds = on_page_only(Tone::quiet,
+                                      "NVIDIA's bounds count whole ULPs from the correctly rounded "
+                                      "result, so an error of 2.4 keeps a bound of 2.");
+  document.sections.push_back({"Largest errors", {sheet, on_bounds}, shown});
+  if (shown == Shown::open) {
+    replays.title += " (--detail shows the other figures)";
+    document.sections.push_back(std::move(replays));
+  }
+}
+
+/// A bin takes up to 45 bytes, and the page is to stay under 5 MB.
+std::uint64_t coarseness_for(const SweepRuns& runs) {
+  constexpr std::size_t most_bins = 70000;
+  std::size_t bins = 0;
+  for (const auto& run : runs) {
+    for (const SweepResult& result : run.record->results) {
+      bins += result.census && result.census->profile ? result.census->profile->inputs.size() : 0;
+    }
+  }
+  return std::bit_ceil((bins + most_bins - 1) / most_bins);
+}
+
+Section plots_of(const std::string& subject, const std::vector<SweepSeries>& all,
+                 std::uint64_t coarseness) {
+  return deferred("", Shown::page_only, [=] {
+    std::vector<Block> plots;
+    for (auto plot : {profile_plot(subject, all, coarseness), distance_plot(subject, all)}) {
+      if (plot) {
+        plots.emplace_back(std::move(*plot));
+      }
+    }
+    return plots;
+  });
+}
+
+/// The terminal shows one or two results in full, and more than that as a table.
+void add_results(Document& document, const SweepRuns& runs, const Subjects& subjects) {
+  const bool are_few = runs.size() == 1 && runs.front().record->results.size() <= 2;
+  add_overview(document, subjects, runs.size() > 1, are_few ? Shown::detail : Shown::open);
+  const auto coarseness = coarseness_for(runs);
+  for (const auto& [subject, all] : subjects) {
+    document.sections.push_back({subject, {plots_of(subject, all, coarseness)}});
+    const auto results = [series = all] {
+      std::vector<Block> blocks(series.size(), Section{});
+      std::ranges::transform(series, blocks.begin(), result_section);
+      return blocks;
+    };
+    if (are_few) {
+      document.sections.push_back({"", results()});
+    } else {
+      document.sections.back().make_blocks = results;
+      document.sections.back().shown = subjects.size() <= 4 ? Shown::detail : Shown::on_request;
+    }
+  }
+}
+
+Section share_section(const std::string& run, const std::vector<WorkShare>& shares) {
+  Sheet sheet{"", "<<>>", {"Target", "Done by", "Inputs", "Share"}};
+  std::vector<std::string> notes;
+  for (const WorkShare& share : shares) {
+    std::uint64_t total = 0;
+    for (const WorkShare& other : shares) {
+      total += other.target == share.target ? other.inputs : 0;
+    }
+    sheet.rows.push_back({target_label(share.target, "", run),
+                          (share.part ? *share.part + ": " : "") + share.platform,
+                          with_commas(share.inputs), describe_share(share.inputs, total)});
+    if (!share.left_out.empty()) {
+      notes.push_back(fmt::format("Not used for {}, being of another kind: {}.", share.target,
+                                  join(share.left_out, ", ")));
+    }
+  }
+  sheet.note = join(notes, " ");
+  return {"How the work was divided", {sheet}};
+}
+
+SweepResult result_on(const SweepRecord& record, const std::string& target, const std::string& op) {
+  const auto found = std::ranges::find_if(
+      record.results, [&](const SweepResult& one) { return one.target == target && one.op == op; });
+  return found == record.results.end() ? SweepResult{} : *found;
+}
+
+Section agreement_section(const SweepRuns& runs) {
+  std::vector<Bar> bars;
+  Sheet sheet{"", "<<<>>", {"Function", "First", "Second", "Inputs that differ", "Share"}};
+  for (const auto& run : runs) {
+    const SweepRecord& record = *run.record;
+    for (const Disagreement& pair : record.agreement) {
+      const auto first = target_label(pair.first, result_on(record, pair.first, pair.op).origin);
+      const auto second =
+          target_label(pair.second, result_on(record, pair.second, pair.op).origin, run.name);
+      Cell count(with_commas(pair.differing));
+      if (pair.witness) {
+        count.cards = [&record, &pair, second] {
+          const auto result = result_on(record, pair.first, pair.op);
+          return std::vector{witness_card(
+              "The first input where they differ", as_check_result(result), *pair.witness,
+              replay_command(record.request, result, *pair.witness, pair.second), second)};
+        };
+      }
+      sheet.rows.push_back({pair.op + " " + pair.format, first, second, count,
+                            describe_share(pair.differing, pair.cases)});
+      bars.push_back({fmt::format("{}, {} and {}", pair.op, first, second),
+                      {static_cast<double>(pair.cases - std::min(pair.cases, pair.differing)),
+                       static_cast<double>(pair.differing)}});
+    }
+  }
+  if (bars.empty()) {
+    return {};
+  }
+  const auto plot = deferred(bars.size() <= 12 ? "" : "As a plot", Shown::page_only, [bars] {
+    return std::vector<Block>{
+        share_plot("Inputs with the same result", {"same", "different"}, bars)};
+  });
+  return {"Where targets agree", {plot, sheet}};
+}
+
+}  // namespace
+
+Document document_of(const SweepRuns& runs) {
+  Document document{"ulpscope sweep"};
+  const auto subjects = subjects_in(runs);
+  if (subjects.empty()) {
+    document.verdict.push_back(verdict_without_results(*runs.front().record));
+  } else {
+    add_verdict(document, subjects, runs.size() > 1);
+  }
+  if (runs.size() > 1) {
+    add_comparisons(document, compare_runs(runs),
+                    "The sum of all result bits, the count of misrounded results and the largest "
+                    "error decide.");
+  }
+  add_summaries(document, subjects);
+  if (!subjects.empty()) {
+    add_results(document, runs, subjects);
+  }
+  for (const auto& run : runs) {
+    add_scope(document, run);
+    if (run.record->shares && !run.record->shard) {
+      document.sections.push_back(share_section(run.name, *run.record->shares));
+    }
+  }
+  document.sections.push_back(agreement_section(runs));
+  add_circumstances(document, runs);
+  return document;
+}
+
+Document document_of(const SweepRecord& record) {
+  return document_of(std::vector{Run<SweepRecord>{"", &record}});
+}
+
+}  // namespace ulpscope::sweep

@@ -1,0 +1,115 @@
+#include "src/commands/sweep/record/findings.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "src/commands/common/findings.h"
+#include "src/commands/common/replay.h"
+#include "src/commands/common/result_words.h"
+#include "src/output/label.h"
+#include "support/text.h"
+
+namespace ulpscope::sweep {
+
+std::string describe_subject(const SweepResult& result) {
+  return (result.function ? *result.function + " against " : "") +
+         ulpscope::describe_subject(result.op, result.format, result.rounding);
+}
+
+std::string label_of(const SweepResult& result) {
+  return labelled(result.target, result.origin, result.may_be_uncertain.value_or(false));
+}
+
+Result as_check_result(const SweepResult& result) {
+  Result named;
+  named.target = result.target;
+  named.origin = result.origin;
+  named.op = result.op;
+  named.format = result.format;
+  named.result_format = result.result_format;
+  named.rounding = result.rounding;
+  return named;
+}
+
+std::string replay_command(const SweepRequest& request, const SweepResult& result,
+                           const Witness& witness, const std::string& other) {
+  std::vector targets{result.target, other};
+  std::erase(targets, "");
+  auto words = explain_words(as_check_result(result), witness, targets, request.config);
+  if (request.source && result.function) {
+    words.insert(words.end(), {"--source", *request.source, "--function", *result.function});
+  }
+  return command_text(words);
+}
+
+std::string describe_witness(const SweepResult& result, const Witness& witness) {
+  auto named = as_check_result(result);
+  named.op = result.function.value_or(result.op);
+  return witness_in_hex(named, witness) + "; that is " + witness_in_decimal(named, witness);
+}
+
+std::string describe_vector_math(const std::string& label, const Compiler& compiler) {
+  const std::set<std::string> routines(compiler.vector_math.begin(), compiler.vector_math.end());
+  return fmt::format(
+      "On {}, the compiler vectorised the loop, so what is measured is the C library's vector "
+      "code: {}. "
+      "A call that is not vectorised runs another routine, whose errors may differ.",
+      label, join({routines.begin(), routines.end()}, ", "));
+}
+
+std::vector<std::string> findings_in(const SweepResult& result) {
+  return sentences_of(witnessed_findings(result));
+}
+
+std::vector<Finding> witnessed_findings(const SweepResult& result) {
+  std::vector<Finding> findings;
+  if (result.failure) {
+    findings.push_back({*result.failure});
+  }
+  if (result.differs_from_twins) {
+    findings.push_back({describe_unlike_twins(*result.differs_from_twins)});
+  }
+  // A user's function answers to the user's tolerance, if there is one, and to nothing else.
+  for (const auto& deviation :
+       result.function&& result.tolerance ? std::vector<Deviation>{} : result.deviations) {
+    if (!deviation.documented) {
+      const bool breaks_bound = result.bound && result.bound->witness &&
+                                result.bound->witness->inputs == deviation.witness.inputs;
+      findings.push_back({fmt::format("{} {}", deviation.kind,
+                                      breaks_bound ? "beyond the bound of " + result.bound->bound
+                                                   : "that is not documented"),
+                          deviation.witness, describe_witness(result, deviation.witness)});
+    }
+  }
+  if (result.tolerance && !result.tolerance->holds) {
+    const bool by_size = result.max_ulp_error > result.tolerance->max_ulp && result.worst;
+    findings.push_back({fmt::format("--max-ulp {} does not hold", result.tolerance->max_ulp),
+                        by_size ? result.worst : std::nullopt,
+                        by_size ? describe_witness(result, *result.worst)
+                                : "some results are flushed or of the wrong class"});
+  }
+  return findings;
+}
+
+bool has_finding(const SweepRecord& record) {
+  return std::ranges::any_of(
+      record.results, [](const SweepResult& result) { return !findings_in(result).empty(); });
+}
+
+Digests digests_of(const SweepRecord& record, const std::string& target) {
+  Digests digests;
+  for (const SweepResult& result : record.results) {
+    if (result.target == target && result.exhaustive && result.census) {
+      const auto misrounded = result.census->misrounded;
+      digests[describe_subject(result)] = {
+          record.request.range.value_or(""),
+          fmt::format("{} {} {}", result.census->bit_sum, misrounded, result.max_ulp_error),
+          misrounded, result.max_ulp_error};
+    }
+  }
+  return digests;
+}
+
+}  // namespace ulpscope::sweep

@@ -1,0 +1,85 @@
+#include <fmt/core.h>
+
+#include "src/output/document.h"
+#include "support/text.h"
+#include "tests/harness.h"
+
+// The terminal, the page and Markdown are written from one document, and so must agree.
+namespace ulpscope::test {
+namespace {
+
+using testing::AllOf;
+using testing::HasSubstr;
+using testing::Not;
+
+/// The hexadecimal and decimal numbers in `text`.
+Names figures_in(const std::string& text) {
+  Names figures;
+  for (auto word : split(text, " \n\\|:;=()[]<>'%")) {
+    word.erase(word.find_last_not_of(".,") + 1);
+    if (!word.empty() && word.front() >= '0' && word.front() <= '9') {
+      figures.insert(word);
+    }
+  }
+  return figures;
+}
+
+std::size_t lines_starting_with(const std::string& start, const std::string& text) {
+  return static_cast<std::size_t>(std::ranges::count_if(
+      split(text, "\n"), [&](const std::string& line) { return line.starts_with(start); }));
+}
+
+TEST(Forms, MarkdownHasEveryFigureOfTheTerminalWhichKeepsTo100Columns) {
+  for (const char* command :
+       {"report tests/fixtures/sweep.json", "report tests/fixtures/search.json",
+        "report tests/fixtures/diff.json", "report tests/fixtures/audit.json",
+        "explain 0.1+0.2 --format f64", "explain 3e9 --format i32"}) {
+    const auto both = run(split(std::string(command) + " --detail --markdown -"));
+    const auto in_terminal = figures_in(both.err);
+    EXPECT_GT(in_terminal.size(), 5) << command;
+    EXPECT_THAT(in_terminal, testing::IsSubsetOf(figures_in(both.out))) << command;
+    for (const auto& line : split(both.err, "\n")) {
+      EXPECT_TRUE(line.size() <= 100 || trim(line).starts_with("$ ")) << line;
+    }
+  }
+}
+
+TEST(Forms, DiffShortensOnlyTheTerminalAndCountsWhatItLeavesOut) {
+  Words names;
+  Words values;
+  for (int index = 1; index <= 40; ++index) {
+    names.push_back(fmt::format("v{}", index));
+    values.push_back(fmt::format("{}.5", index));
+  }
+  const Scratch scratch;
+  const auto header = join(names, ",") + "\n";
+  Words arguments{"diff", scratch.write("a.csv", header + join(Words(40, "0.5"), ",") + "\n"),
+                  scratch.write("b.csv", header + join(values, ",") + "\n"), "--html", "-"};
+  const auto brief = run(arguments);
+  EXPECT_EQ(lines_starting_with("FAIL: ", brief.err), 10);
+  EXPECT_THAT(brief.err,
+              AllOf(HasSubstr("and 30 more"), HasSubstr("\nv40: "), Not(HasSubstr("\nv37: "))));
+  EXPECT_THAT(brief.out, AllOf(HasSubstr("FAIL: v11: "), HasSubstr("FAIL: v40: "),
+                               HasSubstr("<h2>v11: "), Not(HasSubstr("<h2>v10: "))));
+  arguments.emplace_back("--detail");
+  const auto full = run(arguments).err;
+  EXPECT_EQ(lines_starting_with("FAIL: ", full), 40);
+  EXPECT_EQ(lines_starting_with("v", full), 40);
+}
+
+TEST(Forms, AColumnATitleOrASectionCanBeLeftOutOfOneForm) {
+  Sheet sheet{"", "<<<", {}, {{"first", "second", "third"}}};
+  sheet.page_columns = {1};
+  Section section{"Heading",
+                  {sheet, Section{"", {Statement{Tone::plain, "bars"}}, Shown::text_only}}};
+  section.is_titled_in_terminal = false;
+  const Document document{"", "", {}, {section}};
+  EXPECT_EQ(as_text(document, false), "first  third\n\nbars\n");
+  EXPECT_THAT(as_markdown(document, false),
+              AllOf(HasSubstr("Heading"), HasSubstr("second"), HasSubstr("bars")));
+  EXPECT_THAT(as_html(document),
+              AllOf(HasSubstr("<h2>Heading"), HasSubstr(">second"), Not(HasSubstr(">bars<"))));
+}
+
+}  // namespace
+}  // namespace ulpscope::test
