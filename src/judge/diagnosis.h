@@ -10,7 +10,7 @@
 namespace ulpscope {
 
 /// A target as the judge knows it, with the experiments that it can run on the same cases.
-/// An experiment that cannot be run gives nothing.
+/// `rerun_with` gives nothing if the control cannot be built or run.
 struct JudgedTarget {
   const Documentation* documentation;
   Traits traits{};

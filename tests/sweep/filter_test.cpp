@@ -1,7 +1,7 @@
 #include <cmath>
 
 #include "reference/evaluate.h"
-#include "src/commands/sweep/audit.h"
+#include "src/commands/sweep/filter_check.h"
 #include "tests/sweep/sweep_harness.h"
 #include "vectors/generator.h"
 
@@ -104,12 +104,12 @@ TEST(SweepFilter, AuditRefusesATwinThatIsSlightlyOff) {
     const sweep::Scanner scanner(swept, space, &twin, 1);
     std::vector<filter::BlockSummary> summaries(space.blocks().size());
     scanner.scan(0, summaries, 1);
-    return audit(scanner, summaries);
+    return check_filter(scanner, summaries);
   };
   sweep::Twin twin = *sweep::twin_for(subject);
   EXPECT_EQ(audit_with(twin), space.blocks().size());
   twin.on_host = [](double x) { return std::exp(x) * (1 + 0x1p-43); };
-  EXPECT_THROW(audit_with(twin), sweep::AuditFailure);
+  EXPECT_THROW(audit_with(twin), sweep::FilterFailure);
 }
 
 }  // namespace

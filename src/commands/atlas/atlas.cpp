@@ -8,7 +8,7 @@
 #include "src/commands/common/result_words.h"
 #include "src/commands/common/skipped.h"
 #include "src/commands/sweep/attribution.h"
-#include "src/commands/sweep/audit.h"
+#include "src/commands/sweep/filter_check.h"
 #include "src/commands/sweep/mpi.h"
 #include "src/commands/sweep/sweep.h"
 #include "src/commands/sweep/sweep_setup.h"
@@ -68,7 +68,7 @@ class Survey {
         announce("all binary32 inputs on " + plan_.target(mode));
         try {
           keep(sweep::run(sweep_of(mode, f32, 1, 1), current_context()), atlas_part::sweeps);
-        } catch (const sweep::AuditFailure& failure) {
+        } catch (const sweep::FilterFailure& failure) {
           add_once(record_.skipped, {plan_.target(mode), failure.what()});
         }
       }

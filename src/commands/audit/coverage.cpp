@@ -117,7 +117,7 @@ void Coverage::note_what_was_left_out(const SearchResult& search) {
                             target.target, counted(*target.uncertain, "result")));
     }
   }
-  if (search.has_only_blanks) {
+  if (search.has_only_trivial_results) {
     leave_out(
         "Nearly every input gave only NaN, infinity or 0, which any build would; give a --range, "
         "or real --inputs");

@@ -7,7 +7,7 @@ namespace ulpscope::explain {
 /// What IEEE 754 makes of each operation as written.
 std::vector<Step> steps_of(const Calculation& calculation);
 
-/// Those of all the steps together.
+/// The exception flags of all the steps together.
 Flags flags_of(const Calculation& calculation);
 
 /// The reference's results with every product fused that can be.

@@ -64,7 +64,7 @@ void add_deviation(SweepResult& result, SweptFunction& swept, const Judged& witn
     output.results.set(index, witness.got);
   }
   auto target = swept.build().for_judging(batch);
-  target.has_exception_flags = true;  // With none supplied, that leaves flags out of it.
+  target.has_exception_flags = true;  // The output has no flags, so none are judged.
   auto found =
       result_of(subject, judge(batch, output, target), swept.build().documentation()).deviations;
   if (found.empty()) {

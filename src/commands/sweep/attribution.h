@@ -10,7 +10,7 @@ namespace ulpscope::sweep {
 
 Witness witness_of(const Subject& subject, const Judged& judged);
 
-/// A result that names whose it is, and as yet nothing else.
+/// A result with only its target, operation and formats filled in.
 SweepResult blank_result(SweptFunction& swept);
 
 /// The bound that applies: the intrinsic's, where fast math is seen to have put one in.

@@ -1,6 +1,8 @@
 #pragma once
 
-/// Twins for the functions that the C library lacks, each good to a few last places.
+/// Binary64 versions of the functions that the C library lacks. As for every `Twin`, the filter
+/// needs their relative error to be below 2^-48, which each sweep checks against MPFR at sampled
+/// inputs.
 namespace ulpscope::sweep::binary64 {
 
 /// sin(pi (x + quarters / 2)), with the zeros' signs of IEEE 754 9.2.1.

@@ -8,7 +8,7 @@
 
 #include "src/commands/common/findings.h"
 #include "src/commands/sweep/attribution.h"
-#include "src/commands/sweep/audit.h"
+#include "src/commands/sweep/filter_check.h"
 #include "src/commands/sweep/maxima.h"
 #include "src/commands/sweep/profile.h"
 #include "src/commands/sweep/verdicts.h"
@@ -190,7 +190,7 @@ SweepResult take_census(const Scanner& scanner, Summaries summaries, std::option
                         unsigned threads) {
   const Subject& subject = scanner.swept().subject();
   auto census = counts_of(summaries);
-  census.audited = audit(scanner, summaries);
+  census.audited = check_filter(scanner, summaries);
 
   auto result = blank_result(scanner.swept());
   for (std::size_t block = 0; block < summaries.size(); ++block) {

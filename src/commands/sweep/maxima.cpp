@@ -65,7 +65,7 @@ SettledMaximum settle_maximum(const Scanner& scanner,
       }
     }
   };
-  // Each block's own worst input is known, and raises the bar cheaply.
+  // Each block's own worst input is known, and cheaply raises the error to be beaten.
   const auto try_worst_of = [&](std::size_t from, std::size_t to) {
     std::vector<std::vector<Bits>> inputs;
     for (auto rank = from; rank < std::min(to, order.size()) && -order[rank].first >= best.value;

@@ -14,8 +14,8 @@ struct Part {
   std::size_t local_index = 0;
   std::size_t local_count = 1;
 
-  /// Its own of `total` blocks, in order. They come in stripes from all over the range, since some
-  /// regions of a function cost many times what others do.
+  /// The blocks, out of `total`, that fall to this part, in order. They come in stripes from all
+  /// over the range, since some regions of a function cost many times what others do.
   std::vector<std::size_t> blocks_of(std::size_t total) const;
 };
 

@@ -20,9 +20,9 @@ struct SearchPlan {
 
 bool is_searchable(const Subject& subject);
 
-/// Hunts for the largest error until the budget is spent or Ctrl-C comes. The filter only nominates
-/// cases: every figure is MPFR's, and a lower bound. `advanced` receives each share of the budget
-/// used.
+/// Searches for the largest error until the budget is spent or Ctrl-C comes. The filter only
+/// nominates cases: every figure is MPFR's, and a lower bound. `advanced` receives each share of
+/// the budget used.
 SweepResult search(SweptFunction& swept, const SearchPlan& plan,
                    const std::function<void(double)>& advanced);
 

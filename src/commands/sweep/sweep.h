@@ -7,7 +7,7 @@ namespace ulpscope::sweep {
 
 std::vector<std::string> shortfalls_of(const SweepRecord& record);
 
-/// Throws `Error` for bad input, and `AuditFailure` if MPFR contradicts the filter.
+/// Throws `Error` for bad input, and `FilterFailure` if MPFR contradicts the filter.
 SweepRecord run(const SweepOptions& options, Context& context);
 
 }  // namespace ulpscope::sweep

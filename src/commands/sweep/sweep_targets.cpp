@@ -9,7 +9,7 @@
 namespace ulpscope::sweep {
 namespace {
 
-bool are_twins(const Target& one, const Target& other) {
+bool are_identical(const Target& one, const Target& other) {
   const auto identity = [](const TargetDescription& of) {
     return std::tie(of.device, of.driver, of.command);
   };
@@ -17,28 +17,28 @@ bool are_twins(const Target& one, const Target& other) {
          identity(one.description()) == identity(other.description());
 }
 
-/// Ranks on one machine divide the twins, or share them if there are too few.
-void take_in_twins(SweepTarget& named, const Part& part) {
-  std::vector<std::pair<std::string, std::unique_ptr<Target>>> twins;
+/// Ranks on one machine divide the devices, or share them if there are too few.
+void spread_over_identical_devices(SweepTarget& named, const Part& part) {
+  std::vector<std::pair<std::string, std::unique_ptr<Target>>> devices;
   for (const auto& platform : local_devices(device_family(named.recipe.spec.platform))) {
     auto spec = named.recipe.spec;
     spec.platform = platform;
     auto target = open_target(spec);
-    if (are_twins(*named.target, *target)) {
-      twins.emplace_back(platform, std::move(target));
+    if (are_identical(*named.target, *target)) {
+      devices.emplace_back(platform, std::move(target));
     } else {
       named.unlike.push_back(fmt::format("{} ({})", platform, target->description().device));
     }
   }
-  if (twins.empty()) {
+  if (devices.empty()) {
     return;
   }
   named.platforms.clear();
   std::vector<std::unique_ptr<Target>> own;
-  for (auto index = part.local_index % twins.size(); index < twins.size();
+  for (auto index = part.local_index % devices.size(); index < devices.size();
        index += part.local_count) {
-    named.platforms.push_back(twins[index].first);
-    own.push_back(std::move(twins[index].second));
+    named.platforms.push_back(devices[index].first);
+    own.push_back(std::move(devices[index].second));
   }
   named.target = std::make_shared<SpreadTarget>(std::move(own));
 }
@@ -72,13 +72,13 @@ std::vector<SweepTarget> open_sweep_targets(SweepRequest& request, bool spread, 
       SweepTarget named{recipe, recipe.open(), {spec.platform}};
       if (spread && std::ranges::any_of(targets, [&](const SweepTarget& earlier) {
             return earlier.recipe.spec.platform != spec.platform &&
-                   are_twins(*earlier.target, *named.target);
+                   are_identical(*earlier.target, *named.target);
           })) {
         std::erase(request.targets, spec.text);
         continue;
       }
       if (spread) {
-        take_in_twins(named, part);
+        spread_over_identical_devices(named, part);
       }
       targets.push_back(std::move(named));
     } catch (const Error& error) {

@@ -94,7 +94,7 @@ filter::Verdict SweptFunction::verdict_on(std::span<const Bits> operands, Bits g
   };
   const Real value = decode(format, got);
   if (!representable || (value.is_nan() && std::ranges::any_of(operands, is_signalling))) {
-    return {};  // No one result is the right one.
+    return {};  // IEEE 754 prescribes no single result.
   }
   filter::Verdict verdict{got == correct ? filter::no_finding : finding_in(operands, got, correct)};
   if (!verdict.is_measured() || !value.is_finite()) {

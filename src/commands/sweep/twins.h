@@ -8,8 +8,8 @@
 
 namespace ulpscope::sweep {
 
-/// A binary64 version of a unary function, good to 2^-48, from which the filter estimates its
-/// values.
+/// A binary64 version of a unary function, from which the filter estimates its values. Its relative
+/// error must be below 2^-48.
 struct Twin {
   std::string_view name;
   double (*on_host)(double);

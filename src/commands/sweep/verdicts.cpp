@@ -13,7 +13,7 @@ using filter::Verdict;
 
 constexpr std::size_t most_blocks = 512;
 
-/// How many times over the bound errors of these sizes could be.
+/// The ratio of errors of these sizes to the bound, in its own measure. Above 1, they break it.
 double excess(const Bound& bound, double x, double distance, double ulps, double absolute,
               double relative) {
   const double limit =

@@ -55,9 +55,10 @@ class Answers {
   double seconds_ = 0;
 };
 
-/// How long a CPU waits for a point that the user gave, or that is to be reported.
+/// A patience is the time, in seconds, after which a CPU gives up on one case. This one is for a
+/// point that the user gave, or that is to be reported.
 inline constexpr double full_patience = 1;
-/// And once more for a point that the user gave, if it may only be slow.
+/// A point that the user gave is tried once more with this, if it may only be slow.
 inline constexpr double last_patience = 5;
 
 }  // namespace ulpscope::audit

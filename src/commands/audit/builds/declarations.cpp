@@ -43,7 +43,7 @@ std::string obstacle_for(const TargetRecipe& target, const Attempt& reading,
     return "the function takes or gives a long double, which a GPU does not have";
   }
   if (!reading.declaration) {
-    return reading.compiles ? reading.failure : "";  // The build itself tells of any other.
+    return reading.compiles ? reading.failure : "";  // The build reports other failures.
   }
   if (reading.declaration->text() == first.text()) {
     return "";

@@ -9,8 +9,8 @@ namespace ulpscope::audit {
 /// since its compiler may have replaced a long loop by a formula, so a control keeps the loops.
 bool does_little_work(Build& build, WordSpan point);
 
-/// Of the builds that ran out of full patience at one point, none is said to hang unless another
-/// shows that the work there is little. Else they are marked as too slow.
+/// A build that ran out of full patience at the point is said to hang only if another build shows
+/// that the source does little work there. Otherwise its answer is marked as too slow.
 void mark_slow_builds(std::span<Build* const> builds, std::span<Answers> answers, WordSpan point);
 
 }  // namespace ulpscope::audit

@@ -5,10 +5,10 @@
 
 namespace ulpscope::audit {
 
-/// Those that may change the build's results, the narrowest first.
+/// The switches that may change the build's results, the narrowest first.
 std::vector<FlagSwitch> switches_of(const Build& build);
 
-/// The one that would confirm `cause`, if the build has it.
+/// The switch that would confirm `cause`, if the build has it.
 std::optional<FlagSwitch> confirming_switch(const Build& build, Cause cause);
 
 /// The flags that the user gave for `build` and not for `other`.

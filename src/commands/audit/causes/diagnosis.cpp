@@ -241,8 +241,8 @@ class Diagnoser {
     return {};
   }
 
-  /// Those of both builds, the narrow ones first. Many rewrites also need leave to ignore the sign
-  /// of zero, so that comes late unless the results differ in just that.
+  /// The switches of both builds, the narrow ones first. Many rewrites also need permission to
+  /// ignore the sign of zero, so that comes late unless the results differ in just that.
   std::vector<FlagSwitch> switches_in_turn() const {
     std::vector<FlagSwitch> all;
     for (const int side : {1, 0}) {

@@ -7,8 +7,8 @@
 namespace ulpscope::audit {
 
 /// Why the builds differ in one output: of those that `pair` compares, the one that differs most.
-/// Replays each build's bits and sees where the replays part, and has a switch confirm what it can.
-/// Failing that it turns the builds' switches off, singly and then together. Never empty.
+/// Replays each build's bits and sees where the replays diverge, and has a switch confirm what it
+/// can. Failing that it turns the builds' switches off, singly and then together. Never empty.
 Reasons diagnose(const Pair& pair, WordSpan point,
                  const std::array<SourceVariant, 2>& variants = {});
 

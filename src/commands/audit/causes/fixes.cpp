@@ -152,7 +152,7 @@ class FixSearch {
 
  private:
   /// For when no switch helps: dropping all the flags that only one side has, taking up the other
-  /// side's fusing, and the flags that tame code whose behaviour C leaves undefined.
+  /// side's fusing, and the flags that define what C leaves undefined.
   std::vector<Edits> last_resorts() const {
     std::vector<Edits> candidates(1);
     for (const int side : {1, 0}) {

@@ -7,7 +7,7 @@ namespace ulpscope::audit {
 /// One reason why two builds differ at a point.
 struct Reason {
   Cause cause;
-  int side;  // The build whose doing it is.
+  int side;  // The build that has the cause.
   std::optional<ir::Site> site{};
   std::string call{};  // The library function, if the cause lies in one.
   bool is_replayed = false;

@@ -17,7 +17,7 @@ struct LatePoint {
   Words point;
   std::vector<std::size_t> builds;
   bool is_ordinary;
-  std::optional<std::size_t> finished_on;  // A build that did not.
+  std::optional<std::size_t> finished_on;  // A build that had a result there.
 };
 
 /// After a brief wait a time-out says nothing yet, and its point is put aside.

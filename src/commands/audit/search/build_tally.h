@@ -24,7 +24,7 @@ struct BuildTally {
   std::uint64_t ordinary_cases = 0;
   std::uint64_t ordinary_beyond_tolerance = 0;
   double max_ulp_distance = 0;
-  std::uint64_t crashes = 0;  // These two are its own.
+  std::uint64_t crashes = 0;  // These two count this build alone.
   std::uint64_t timeouts = 0;
   std::uint64_t digest = 0;       // Of its results where they differ. Sums merge in any order.
   std::optional<SpecTally> spec;  // With --spec and --max-ulp.

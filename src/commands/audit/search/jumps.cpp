@@ -63,8 +63,8 @@ class JumpFinder {
     return items[random_.between(0, static_cast<int>(items.size()) - 1)];
   }
 
-  /// A rare result starts as many as a common one. Both ends have the same integers. Some lead to
-  /// a crash, and so to the border of a guard.
+  /// A rare result starts as many segments as a common one. Both ends of a segment have the same
+  /// integers. Some segments end in a crash, and so lead to the border of a guard.
   std::vector<Segment> first_segments(std::size_t count) {
     const InputDomain& domain = function_.domain;
     const auto starts = draw_mixed(domain, ~seed_, starts_per_segment * count);
@@ -101,7 +101,7 @@ class JumpFinder {
     return segments;
   }
 
-  /// Keeps the half of each over which the results change more.
+  /// Keeps the half of each segment over which the results change more.
   void halve(std::vector<Segment>& segments) {
     Points middles{function_.domain.words};
     for (const auto& [near, far] : segments) {

@@ -8,7 +8,7 @@
 #include "src/commands/audit/search/drawing.h"
 #include "src/commands/audit/search/edges.h"
 #include "src/commands/audit/search/jumps.h"
-#include "src/commands/audit/search/tame_points.h"
+#include "src/commands/audit/search/realistic_points.h"
 #include "support/context.h"
 #include "support/parallel.h"
 
@@ -17,8 +17,8 @@ namespace {
 
 constexpr std::size_t batches_per_wave = 8;
 constexpr int climbing_rounds = 8;
-constexpr std::size_t most_tame_points = 4096;
-constexpr std::size_t most_tame_words = 1 << 20;
+constexpr std::size_t most_realistic_points = 4096;
+constexpr std::size_t most_realistic_words = 1 << 20;
 // Each time-out costs its patience, so there is a limit on them in each share of the search.
 constexpr std::size_t most_late_in_share = 32;
 constexpr double settling_seconds = 10;
@@ -89,7 +89,8 @@ class Search {
                                                             result_.pace.patience);
   }
 
-  /// Gives more time to the builds that may only be slow, until one needs more still.
+  /// Runs the builds that may only be slow again with `last_patience`, and stops at the first that
+  /// still has no result.
   void wait_for_slow_builds(WordSpan point) const {
     const auto answers = run_all(builds_, only(point), full_patience);
     const bool has_result = first_to_finish(answers, 0).has_value();
@@ -184,7 +185,7 @@ class Search {
     return points;
   }
 
-  /// Only where it could change the verdict.
+  /// Tries realistic points and the jumps of the function, as long as no difference has been found.
   void look_further() {
     const auto cpu =
         std::ranges::find_if(builds_, [](const Build* build) { return build->recipe().is_cpu(); });
@@ -193,14 +194,14 @@ class Search {
              std::ranges::none_of(result_.comparisons, &BuildTally::beyond_tolerance);
     };
     const auto count = result_.pace.cases_in(
-        0.25, std::min(most_tame_points, most_tame_words / function_.domain.words + 1));
+        0.25, std::min(most_realistic_points, most_realistic_words / function_.domain.words + 1));
     if (shows_nothing()) {
-      take(compare(draw_tame_points(function_.domain, plan_.seed, count), false));
+      take(compare(draw_realistic_points(function_.domain, plan_.seed, count), false));
     }
     if (cpu != builds_.end() && shows_nothing()) {
       take(compare(points_at_jumps(function_, **cpu, result_.pace, plan_.seed), false));
-      result_.has_only_blanks =
-          gives_only_blanks(function_, **cpu, result_.pace.patience, plan_.seed, count);
+      result_.has_only_trivial_results =
+          gives_only_trivial_results(function_, **cpu, result_.pace.patience, plan_.seed, count);
     }
   }
 

@@ -11,7 +11,7 @@ struct SearchResult {
   std::optional<Words> unfinished;  // A point at which every CPU crashed, or none ended.
   /// One of the points that were not compared, since a build gave no result and may only be slow.
   std::optional<LatePoint> undecided;
-  bool has_only_blanks = false;  // See `gives_only_blanks`.
+  bool has_only_trivial_results = false;  // See `gives_only_trivial_results`.
 };
 
 /// `builds` may end with one more than is compared, a CPU that only finds the endless loops.

@@ -15,7 +15,7 @@ constexpr int most_refusals = 12;
 constexpr std::size_t most_candidates = 4096;
 constexpr double plain_values[]{0, 1, 2, 3, 0.1, 0.3, 10, -1};
 
-/// Roughly the characters that it takes, with a power of two counted as short.
+/// Roughly the characters that it takes to write the value, with a power of two counted as short.
 int complexity(const Format& format, Bits word) {
   const double value = value_of(format, word);
   if (!std::isfinite(value) || value == 0) {

@@ -60,14 +60,15 @@ void Exploration::lay_out() {
 void Exploration::settle(Effort effort) {
   for (int round = 0;; ++round) {
     lay_out();
-    const Sighting sighting = explore(effort);
-    if (sighting.has_new_output ||
-        (round < most_exploring_rounds && (lengthens(sighting) || narrows_integers(sighting)))) {
+    const Observations observations = explore(effort);
+    if (observations.has_new_output ||
+        (round < most_exploring_rounds &&
+         (lengthens(observations) || narrows_integers(observations)))) {
       continue;
     }
     // The points that the user gave are checked by themselves.
-    if (sighting.overrun && shape_.request.given.empty()) {
-      throw error_for(*sighting.overrun);
+    if (observations.overrun && shape_.request.given.empty()) {
+      throw error_for(*observations.overrun);
     }
     return;
   }
@@ -106,12 +107,12 @@ bool Exploration::finishes_with(const std::string& name, double value) const {
   return !results.empty() && std::ranges::all_of(results, &TrialResult::finished);
 }
 
-Exploration::Sighting Exploration::explore(Effort effort) {
-  Sighting sighting(domain_.words);
+Exploration::Observations Exploration::explore(Effort effort) {
+  Observations observations(domain_.words);
   const Deadline deadline(effort.seconds);
   Random random(0);
   const auto largest = std::clamp<std::size_t>(most_batch_words / (domain_.words + 1), 1, 1024);
-  for (std::size_t drawn = 0, count = 4; !sighting.has_new_output;
+  for (std::size_t drawn = 0, count = 4; !observations.has_new_output;
        count = std::min(2 * count, largest)) {
     throw_if_interrupted();
     for (const Style style : {Style::ordinary, Style::structured, Style::extreme}) {
@@ -120,19 +121,19 @@ Exploration::Sighting Exploration::explore(Effort effort) {
            --left) {
         add_neighbour(points, domain_, covering_[left % covering_.size()], random);
       }
-      run(points, patience_, sighting);
+      run(points, patience_, observations);
     }
     drawn += count;
     const bool has_enough = 3 * drawn >= least_inputs || deadline.elapsed() > least_seconds;
-    if (has_enough && (!misses_arithmetic() || sighting.overrun || 3 * drawn >= effort.inputs ||
+    if (has_enough && (!misses_arithmetic() || observations.overrun || 3 * drawn >= effort.inputs ||
                        deadline.has_passed())) {
       break;
     }
   }
-  return sighting;
+  return observations;
 }
 
-void Exploration::run(const Points& points, double patience, Sighting& sighting) {
+void Exploration::run(const Points& points, double patience, Observations& observations) {
   std::vector<TrialCall> trials;
   for (std::size_t index = 0; index < points.count; ++index) {
     trials.push_back(trial_at(shape_.declaration, domain_, points[index]));
@@ -149,19 +150,19 @@ void Exploration::run(const Points& points, double patience, Sighting& sighting)
       }
     }
     for (std::size_t index = 0; index < points.count; ++index) {
-      take(build, points[index], results[index], sighting);
+      take(build, points[index], results[index], observations);
     }
   }
 }
 
 void Exploration::take(std::size_t build, WordSpan point, const TrialResult& result,
-                       Sighting& sighting) {
-  if (result.ending == Ending::overran && !sighting.overrun) {
-    sighting.overrun = {{point.begin(), point.end()}, result};
+                       Observations& observations) {
+  if (result.ending == Ending::overran && !observations.overrun) {
+    observations.overrun = {{point.begin(), point.end()}, result};
   }
   if (result.ending != Ending::crashed && result.ending != Ending::aborted &&
-      !result.is_unfinished() && sighting.inside.all.size() < most_kept_words) {
-    (result.finished() ? sighting.inside : sighting.strays).add(point);
+      !result.is_unfinished() && observations.inside.all.size() < most_kept_words) {
+    (result.finished() ? observations.inside : observations.out_of_bounds).add(point);
   }
   if (!result.finished()) {
     return;
@@ -179,16 +180,16 @@ void Exploration::take(std::size_t build, WordSpan point, const TrialResult& res
     }
     is_written_[index] = true;
     const Parameter& parameter = shape_.declaration.parameters[index].parameter;
-    sighting.has_new_output = sighting.has_new_output || !parameter.is_output ||
-                              (parameter.passing == global && !parameter.is_input);
+    observations.has_new_output = observations.has_new_output || !parameter.is_output ||
+                                  (parameter.passing == global && !parameter.is_input);
   }
 }
 
-bool Exploration::lengthens(const Sighting& sighting) {
-  if (!sighting.overrun) {
+bool Exploration::lengthens(const Observations& observations) {
+  if (!observations.overrun) {
     return false;
   }
-  const auto& [point, result] = *sighting.overrun;
+  const auto& [point, result] = *observations.overrun;
   const auto& name = shape_.declaration.parameters[result.array].parameter.name;
   if (std::ranges::count(open_arrays_, result.array) == 0 || result.index < 0 ||
       result.index >= static_cast<std::int64_t>(most_array_values) ||
@@ -199,11 +200,11 @@ bool Exploration::lengthens(const Sighting& sighting) {
   return true;
 }
 
-bool Exploration::narrows_integers(const Sighting& sighting) {
+bool Exploration::narrows_integers(const Observations& observations) {
   const auto kept = shape_.request;
-  std::vector<bool> is_cut(sighting.strays.count);
+  std::vector<bool> is_cut(observations.out_of_bounds.count);
   for (const Input& input : domain_.inputs) {
-    if (!input.is_free_integer || sighting.inside.count == 0) {
+    if (!input.is_free_integer || observations.inside.count == 0) {
       continue;
     }
     const auto extremes = [&](WordSpan point) {
@@ -215,12 +216,12 @@ bool Exploration::narrows_integers(const Sighting& sighting) {
       return seen;
     };
     Interval safe{input.range->high, input.range->low};
-    for (std::size_t index = 0; index < sighting.inside.count; ++index) {
-      const auto seen = extremes(sighting.inside[index]);
+    for (std::size_t index = 0; index < observations.inside.count; ++index) {
+      const auto seen = extremes(observations.inside[index]);
       safe = {std::min(safe.low, seen.low), std::max(safe.high, seen.high)};
     }
     for (std::size_t index = 0; index < is_cut.size(); ++index) {
-      const auto seen = extremes(sighting.strays[index]);
+      const auto seen = extremes(observations.out_of_bounds[index]);
       if (seen.low < safe.low) {
         shape_.request.lowest[input.name] = safe.low;
       }
@@ -230,7 +231,7 @@ bool Exploration::narrows_integers(const Sighting& sighting) {
       is_cut[index] = is_cut[index] || seen.low < safe.low || seen.high > safe.high;
     }
   }
-  // If that leaves most of them, something else than an integer's range leads them astray.
+  // If most of those points remain, the integers' ranges are not why they leave an array.
   if (2 * std::ranges::count(is_cut, true) <= std::ssize(is_cut)) {
     shape_.request = kept;
     return false;
@@ -240,21 +241,21 @@ bool Exploration::narrows_integers(const Sighting& sighting) {
 }
 
 void Exploration::try_points(const Points& points) {
-  Sighting sighting(domain_.words);
-  run(points, patience_, sighting);
+  Observations observations(domain_.words);
+  run(points, patience_, observations);
 }
 
 bool Exploration::adapt_to(const std::vector<Words>& points) {
   Points all{domain_.words};
   std::ranges::for_each(points, [&](const Words& point) { all.add(point); });
-  Sighting sighting(domain_.words);
-  run(all, full_patience / 4, sighting);
-  if (sighting.has_new_output || lengthens(sighting)) {
+  Observations observations(domain_.words);
+  run(all, full_patience / 4, observations);
+  if (observations.has_new_output || lengthens(observations)) {
     settle({0, 0});
     return true;
   }
-  if (sighting.overrun) {
-    throw error_for(*sighting.overrun);
+  if (observations.overrun) {
+    throw error_for(*observations.overrun);
   }
   return false;
 }

@@ -42,12 +42,12 @@ class Exploration {
   FunctionShape& shape() { return shape_; }
   const InputDomain& domain() const { return domain_; }
   const std::set<Block>& unreached() const { return unreached_; }
-  /// Not so if the blocks that have not run only move or compare values.
+  /// False if the blocks that have not run only move or compare values.
   bool misses_arithmetic() const;
   /// Whether it gives results in time with the named integer at `value`, also where the others are
   /// at their highest. An assertion may refuse some of these inputs, but not all.
   bool finishes_with(const std::string& name = "", double value = 0) const;
-  /// Each was the first to reach some arithmetic.
+  /// Each of these points was the first to reach some arithmetic.
   const std::vector<Words>& covering_points() const { return covering_; }
 
  private:
@@ -57,21 +57,22 @@ class Exploration {
   };
 
   /// What some points showed besides the arithmetic that they reached.
-  struct Sighting {
-    explicit Sighting(std::size_t words) : strays{words}, inside{words} {}
+  struct Observations {
+    explicit Observations(std::size_t words) : out_of_bounds{words}, inside{words} {}
 
     bool has_new_output = false;
     std::optional<Overrun> overrun;
-    Points strays;  // These left an array, be it one of the function's own.
-    Points inside;  // These finished.
+    Points out_of_bounds;  // These left an array, even a local one.
+    Points inside;         // These finished.
   };
 
   void lay_out();
-  Sighting explore(Effort effort);
-  void run(const Points& points, double patience, Sighting& sighting);
-  void take(std::size_t build, WordSpan point, const TrialResult& result, Sighting& sighting);
-  bool lengthens(const Sighting& sighting);
-  bool narrows_integers(const Sighting& sighting);
+  Observations explore(Effort effort);
+  void run(const Points& points, double patience, Observations& observations);
+  void take(std::size_t build, WordSpan point, const TrialResult& result,
+            Observations& observations);
+  bool lengthens(const Observations& observations);
+  bool narrows_integers(const Observations& observations);
   bool depends_on(std::size_t parameter, std::vector<TrialCall> trials) const;
   Error error_for(const Overrun& overrun) const;
 

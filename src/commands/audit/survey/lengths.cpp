@@ -126,7 +126,7 @@ std::vector<bool> LengthFinder::fitting(
     trial.lengths[array] = std::min(length(trial), room_);
   }
   std::vector<bool> fits;
-  // They are known to end, so there is no hurry.
+  // These trials are known to end, so they may have a long patience.
   for (const auto& result : build_.run(trials, {.changes = false}, 10 * patience_)) {
     fits.push_back(result.finished());
   }

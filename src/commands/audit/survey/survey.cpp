@@ -4,7 +4,7 @@
 
 #include "src/commands/audit/builds/declarations.h"
 #include "src/commands/audit/search/edges.h"
-#include "src/commands/audit/search/tame_points.h"
+#include "src/commands/audit/search/realistic_points.h"
 #include "src/commands/audit/survey/lengths.h"
 #include "src/commands/audit/survey/widening.h"
 #include "src/program/source/c_tokens.h"
@@ -22,7 +22,7 @@ constexpr Effort last_effort{1 << 18, 3};
 constexpr double least_patience = 0.01;
 /// A global of up to this many values is compared even if no trial changed it.
 constexpr std::size_t small_global = 64;
-constexpr std::size_t tame_trials = 128;
+constexpr std::size_t realistic_trials = 128;
 constexpr int most_rounds = 8;  // Of making arrays longer.
 
 /// A CPU that compiles the same lines as `target`.
@@ -37,7 +37,7 @@ TargetRecipe stand_in_for(const TargetRecipe& target) {
   return cpu;
 }
 
-/// Also those that macros bring in, and those of pragmas.
+/// Adds the numbers in the preprocessed source, which include those of macros and pragmas.
 void add_constants(const OwnSource& source, std::vector<double>& constants) {
   for (const auto& [file, lines] : source) {
     for (const auto& [number, line] : lines) {
@@ -84,7 +84,7 @@ FunctionSurvey::FunctionSurvey(AuditedFunction& function, const std::vector<Targ
     } else if (exploration_->misses_arithmetic()) {
       exploration_->settle(last_effort);
     }
-    try_tame_points();
+    try_realistic_points();
     exploration_->find_directions();
   } else {
     exploration_->settle({0, 0});
@@ -160,7 +160,7 @@ void FunctionSurvey::choose_globals() {
   auto& all = function_.shape.declaration.parameters;
   const auto is_set = builds_.front()->set_globals();
   for (std::size_t index = 0; index < all.size(); ++index) {
-    // One that is still 0 would be set by code that is not run.
+    // A global that starts at 0 is an input, since code that is not run would set it.
     if (Parameter& one = all[index].parameter; one.passing == global) {
       one.is_input = one.is_input || !is_set[index];
       one.is_output = one.elements <= small_global;
@@ -185,7 +185,8 @@ std::vector<TrialCall> FunctionSurvey::first_trials() const {
 }
 
 /// Code such as `if (!ready) set_up();` can meet no other values in its globals than those that it
-/// sets. So it is if the first call writes the same whatever its input, and later calls nothing.
+/// sets. Such code is recognised by a first call that writes the same globals whatever its input,
+/// and later calls that write none.
 void FunctionSurvey::find_set_up_flags(double patience) {
   const auto& all = function_.shape.declaration.parameters;
   std::vector<std::size_t> globals;
@@ -238,10 +239,11 @@ double FunctionSurvey::find_patience() const {
   return least_patience;
 }
 
-/// A path that only they reach may need longer arrays, after which they are drawn anew.
-void FunctionSurvey::try_tame_points() {
+/// A path that only these points reach may need longer arrays, after which the points are drawn
+/// anew.
+void FunctionSurvey::try_realistic_points() {
   for (int round = 0; round < most_rounds && exploration_->misses_arithmetic(); ++round) {
-    const Points drawn = draw_tame_points(exploration_->domain(), 0, tame_trials);
+    const Points drawn = draw_realistic_points(exploration_->domain(), 0, realistic_trials);
     std::vector<Words> points;
     for (std::size_t index = 0; index < drawn.count; ++index) {
       points.emplace_back(drawn[index].begin(), drawn[index].end());

@@ -38,7 +38,7 @@ class FunctionSurvey {
   std::vector<TrialCall> first_trials() const;
   double find_patience() const;
   void find_set_up_flags(double patience);
-  void try_tame_points();
+  void try_realistic_points();
   void take_given_points();
   void guess_lengths();
   bool has_run_elsewhere(const Exploration::Block& block) const;

@@ -168,7 +168,7 @@ std::set<Exploration::Block> unreached_without_ranges(Exploration exploration) {
     return within;
   }
   shape.request.ranges.clear();
-  // Too few of an array's combinations are tried to say that none within its range leads somewhere.
+  // Too few of an array's values are tried to conclude that none within its range reaches a block.
   for (const Input& input : exploration.domain().inputs) {
     if (input.capacity > 1 && input.range && !input.is_free_integer) {
       shape.request.ranges.push_back(

@@ -1,4 +1,4 @@
-#include "src/commands/sweep/audit.h"
+#include "src/commands/sweep/filter_check.h"
 
 #include <fmt/core.h>
 
@@ -8,7 +8,8 @@
 
 namespace ulpscope::sweep {
 
-std::uint64_t audit(const Scanner& scanner, std::span<const filter::BlockSummary> summaries) {
+std::uint64_t check_filter(const Scanner& scanner,
+                           std::span<const filter::BlockSummary> summaries) {
   constexpr std::size_t most_samples = 2048;
   const Subject& subject = scanner.swept().subject();
   // An odd stride meets every place within the binades.
@@ -23,7 +24,7 @@ std::uint64_t audit(const Scanner& scanner, std::span<const filter::BlockSummary
     const bool agrees = (extreme != 0 && extreme == filter::extreme_class(exact)) ||
                         std::abs(summary.sample_value - exact) <= summary.sample_tolerance;
     if (summary.sample_place == 0 || !agrees) {
-      throw AuditFailure(
+      throw FilterFailure(
           fmt::format("audit failed: on {} the filter took {}({}) to be {:a} within {:.3g}, but "
                       "MPFR gives {:a}; "
                       "no figure can be trusted. --no-filter has MPFR judge every input",

@@ -1,4 +1,4 @@
-#include "src/commands/audit/search/tame_points.h"
+#include "src/commands/audit/search/realistic_points.h"
 
 #include <algorithm>
 #include <cmath>
@@ -62,7 +62,7 @@ bool tells_something(std::span<const Output> outputs, WordSpan results, bool zer
 
 }  // namespace
 
-Points draw_tame_points(const InputDomain& domain, std::uint64_t seed, std::size_t count) {
+Points draw_realistic_points(const InputDomain& domain, std::uint64_t seed, std::size_t count) {
   std::size_t numbers = 0;
   for (const Input& input : domain.inputs) {
     numbers += input.format->is_integer() ? 0 : input.capacity;
@@ -94,8 +94,8 @@ Points draw_tame_points(const InputDomain& domain, std::uint64_t seed, std::size
   return points;
 }
 
-bool gives_only_blanks(const AuditedFunction& function, Build& build, double patience,
-                       std::uint64_t seed, std::size_t count) {
+bool gives_only_trivial_results(const AuditedFunction& function, Build& build, double patience,
+                                std::uint64_t seed, std::size_t count) {
   const InputDomain& domain = function.domain;
   const auto is_number = [](const Input& input) { return !input.format->is_integer(); };
   const bool has_range = std::ranges::any_of(
@@ -106,7 +106,7 @@ bool gives_only_blanks(const AuditedFunction& function, Build& build, double pat
   std::size_t finished = 0;
   std::size_t telling = 0;
   for (const Points& points :
-       {draw_mixed(domain, seed, count), draw_tame_points(domain, seed, count)}) {
+       {draw_mixed(domain, seed, count), draw_realistic_points(domain, seed, count)}) {
     const Answers answers = build.run(points, patience);
     for (std::size_t index = 0; index < points.count; ++index) {
       if (answers.finished(index)) {
