@@ -202,8 +202,7 @@ struct Buffer : DeviceMemory {
     if (bytes.empty()) {
       return;
     }
-    if (array.is_sent() || array.kind == ArgumentKind::counting) {
-      array.write_if_counting();
+    if (array.is_sent()) {
       check(api().write(queue, handle.get(), 0, 0, bytes.size(), bytes.data(), 0, nullptr, nullptr),
             "to copy to the device");
     } else {
@@ -218,12 +217,19 @@ struct Buffer : DeviceMemory {
   Handle handle;
 };
 
+/// Every program has this kernel, since counting on the device is quicker than a copy.
+constexpr const char* counting_source = R"(
+__kernel void ulpscope_count_up(__global uint* words, uint first) {
+  words[get_global_id(0)] = first + (uint)get_global_id(0);
+}
+)";
+
 /// The buffers for arrays, by the position of their parameter. All programs share them.
 using Scratch = std::map<unsigned, std::unique_ptr<Buffer>>;
 
 class Program : public Executable {
  public:
-  Program(const Queue& queue, Scratch& scratch, const char* options, std::string_view source)
+  Program(const Queue& queue, Scratch& scratch, const char* options, const std::string& source)
       : queue_(queue), scratch_(scratch) {
     const char* text = source.data();
     const Size length = source.size();
@@ -240,15 +246,11 @@ class Program : public Executable {
     if (launch.shared_bytes != 0) {
       throw Error("OpenCL gives a kernel no shared memory besides what it declares");
     }
-    Handle& kernel = kernels_[launch.entry];
-    if (!kernel) {
-      kernel = create(launch.entry, api().release_kernel, api().create_kernel, handle_.get(),
-                      launch.entry.c_str());
-    }
+    void* kernel = kernel_named(launch.entry);
     for (unsigned position = 0; position < launch.arguments.size(); ++position) {
-      pass(kernel.get(), position, launch.arguments[position]);
+      pass(kernel, position, launch.arguments[position]);
     }
-    const double seconds = enqueue_and_wait(kernel.get(), launch);
+    const double seconds = enqueue_and_wait(kernel, launch);
     for (unsigned position = 0; position < launch.arguments.size(); ++position) {
       if (launch.arguments[position].is_returned()) {
         scratch_[position]->read(launch.arguments[position].bytes);
@@ -258,6 +260,28 @@ class Program : public Executable {
   }
 
  private:
+  void* kernel_named(const std::string& entry) {
+    Handle& kernel = kernels_[entry];
+    if (!kernel) {
+      kernel =
+          create(entry, api().release_kernel, api().create_kernel, handle_.get(), entry.c_str());
+    }
+    return kernel.get();
+  }
+
+  /// The last work-group runs on into the buffer's spare room.
+  void count_up(Buffer& buffer, const Argument& counting) {
+    void* kernel = kernel_named("ulpscope_count_up");
+    const auto first = static_cast<std::uint32_t>(counting.number);
+    pass(kernel, 0, argument::resident(buffer));
+    pass(kernel, 1, argument::value(std::as_bytes(std::span(&first, 1))));
+    const Size local = 128;
+    const Size global = (counting.bytes.size() / sizeof first / local + 1) * local;
+    check(
+        api().launch(queue_.handle.get(), kernel, 1, nullptr, &global, &local, 0, nullptr, nullptr),
+        "to make the inputs");
+  }
+
   std::optional<std::string> first_complaint() const {
     constexpr unsigned build_log = /*CL_PROGRAM_BUILD_LOG*/ 0x1183;
     Size size = 0;
@@ -295,7 +319,11 @@ class Program : public Executable {
     if (!buffer || buffer->size < one.room()) {
       buffer = std::make_unique<Buffer>(queue_, one.room());
     }
-    buffer->prepare(one);
+    if (one.kind == ArgumentKind::counting) {
+      count_up(*buffer, one);
+    } else {
+      buffer->prepare(one);
+    }
     return *buffer;
   }
 
@@ -329,7 +357,7 @@ class OpenClContext : public DeviceContext {
 
   std::unique_ptr<Executable> load(const std::string& code) override {
     return std::make_unique<Program>(queue(), scratch_, code.c_str(),
-                                     std::string_view(code).substr(code.find('\0') + 1));
+                                     code.substr(code.find('\0') + 1) + counting_source);
   }
 
   std::unique_ptr<DeviceMemory> allocate(Size bytes) override {
