@@ -13,25 +13,30 @@ namespace {
 
 constexpr std::size_t block_size = 32768;
 
-/// Infinite only for a class change.
-double ulps_of(const ResultError& error) {
-  return error.is_measured ? std::min(error.ulps, std::numeric_limits<double>::max()) : error.ulps;
-}
+/// The sizes of a `ResultError`, of which `ulps` is infinite only for a class change.
+struct ErrorSizes {
+  explicit ErrorSizes(const ResultError& error)
+      : ulps(error.is_measured ? std::min(error.ulps, std::numeric_limits<double>::max())
+                               : error.ulps),
+        absolute(error.absolute()) {}
+
+  double ulps;
+  double absolute;
+};
 
 struct SideTally {
   ErrorAgainstReference errors;
   double sum = 0;
 
-  void add(const ResultError& own, const ResultError& other) {
-    const double ulps = ulps_of(own);
-    errors.nearer += ulps < ulps_of(other) ? 1 : 0;
-    if (std::isinf(ulps)) {
+  void add(ErrorSizes own, ErrorSizes other) {
+    errors.nearer += own.ulps < other.ulps ? 1 : 0;
+    if (std::isinf(own.ulps)) {
       ++errors.class_changes;
       return;
     }
-    errors.max_ulp_error = std::max(errors.max_ulp_error, ulps);
-    errors.max_absolute_error = std::max(errors.max_absolute_error, own.absolute());
-    sum += ulps;
+    errors.max_ulp_error = std::max(errors.max_ulp_error, own.ulps);
+    errors.max_absolute_error = std::max(errors.max_absolute_error, own.absolute);
+    sum += own.ulps;
   }
 
   void merge(const SideTally& other) {
@@ -73,8 +78,8 @@ ReferenceComparison against_reference(const Streams& streams, const Side& refere
       reference.read(first, a.size(), exact.bytes().data());
       for (std::size_t index = 0; index < a.size(); ++index) {
         const Real value = decode(exact_format, exact[index]);
-        const ResultError of_a(format, a[index], value);
-        const ResultError of_b = a[index] == b[index] ? of_a : ResultError(format, b[index], value);
+        const ErrorSizes of_a({format, a[index], value});
+        const ErrorSizes of_b = a[index] == b[index] ? of_a : ErrorSizes({format, b[index], value});
         sides[0].add(of_a, of_b);
         sides[1].add(of_b, of_a);
       }
