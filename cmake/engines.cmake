@@ -41,6 +41,13 @@ add_tier(lanes OPTIONS -O3 -fno-math-errno -fno-trapping-math PATHS
 add_tier(vectorised OPTIONS -O3 PATHS
   device/launch.cpp src/commands/sweep/host_filter.cpp src/commands/diff/segment.cpp src/arrays/conversion.cpp)
 
+# The commands' own loops over cases and values, which take up to twice as long at -Og.
+add_tier(scoring OPTIONS -O2 PATHS
+  src/commands/diff/against_reference.cpp src/commands/sweep/swept_function.cpp
+  src/commands/audit/builds/answers.cpp src/commands/audit/builds/build.cpp
+  src/commands/audit/builds/gap.cpp src/commands/audit/search/batch_comparison.cpp
+  src/commands/audit/search/drawing.cpp src/program/source/domain.cpp)
+
 # Code that runs for each case, value or instruction.
 add_tier(hot OPTIONS -O2 PATHS
   vectors device/model device/module.cpp device/worker.cpp device/host/cpu_loads.cpp
