@@ -15,14 +15,13 @@ using testing::HasSubstr;
 using testing::IsEmpty;
 
 using Strings = std::vector<std::string>;
-using Tree = std::map<std::string, std::string>;              // Each file's text.
-using Layers = std::map<std::string, std::set<std::string>>;  // The folders that each may use.
+using Tree = std::map<std::string, std::string>;    // Each file's text.
+using Layers = std::map<std::string, std::size_t>;  // Each folder's row, from the top.
 
 const Tree& our_tree() {
   static const Tree tree = [] {
     Tree all;
-    for (const char* top :
-         {"arrays", "device", "include", "library", "reference", "src", "support", "vectors"}) {
+    for (const char* top : {"device", "include", "reference", "src", "support", "vectors"}) {
       for (const auto& entry : fs::recursive_directory_iterator(top)) {
         if (entry.path().extension() == ".h" || entry.path().extension() == ".cpp") {
           all[entry.path()] = read_file(entry.path());
@@ -34,11 +33,7 @@ const Tree& our_tree() {
   return tree;
 }
 
-/// A folder named detail counts as part of the one that holds it.
-std::string folder_of(const std::string& file) {
-  const auto folder = fs::path(file).parent_path();
-  return folder.filename() == "detail" ? folder.parent_path() : folder;
-}
+std::string folder_of(const std::string& file) { return fs::path(file).parent_path(); }
 
 Strings quoted_in(const std::string& cell) {
   const auto pieces = split(" " + cell, "`");
@@ -49,39 +44,31 @@ Strings quoted_in(const std::string& cell) {
   return quoted;
 }
 
-/// Reads the table from the bottom up. A row can name only the folders met so far, so no table that
-/// this accepts has a cycle.
-Layers layers_in(const std::string& page) {
-  const auto start = page.find("## Layers");
-  auto lines = split(page.substr(start, page.find("\n## ", start) - start), "\n");
-  std::erase_if(lines, [](const std::string& line) { return !line.starts_with("| `"); });
-  Layers layers;
-  Layers from_row_down;
-  std::set<std::string> below;
-  for (auto line = lines.rbegin(); line != lines.rend(); ++line) {
-    const auto cells = split(*line, "|");
-    const auto named = quoted_in(cells.at(2));
-    std::set allowed(named.begin(), named.end());
-    if (!std::ranges::includes(below, allowed)) {
-      throw std::invalid_argument("a row names a folder that is not below it: " + *line);
+const Layers& our_layers() {
+  static const Layers layers = [] {
+    const auto page = read_file("docs/architecture.md");
+    const auto start = page.find("| Folder |");
+    const auto rows = split(page.substr(start, page.find("\n\n", start) - start), "\n");
+    Layers all;
+    for (std::size_t row = 0; row < rows.size(); ++row) {
+      // The names after a row's first are that folder's neighbours.
+      const auto names = quoted_in(split(rows[row], "|").at(0));
+      for (const auto& name : names) {
+        all[fs::path(names.front()).replace_filename(fs::path(name).filename())] = row;
+      }
     }
-    if (trim(cells[2]).ends_with("below")) {
-      const auto& more = named.empty() ? below : from_row_down.at(named.back());
-      allowed.insert(more.begin(), more.end());
-    }
-    const auto folders = quoted_in(cells[0]);
-    below.insert(folders.begin(), folders.end());
-    for (const auto& folder : folders) {
-      layers[folder] = allowed;
-      from_row_down[folder] = below;
-    }
-  }
+    return all;
+  }();
   return layers;
 }
 
-const Layers& our_layers() {
-  static const Layers layers = layers_in(read_file("docs/architecture.md"));
-  return layers;
+/// The folder of the table that holds `file`, at any depth. Empty if there is none.
+std::string layer_of(const std::string& file) {
+  fs::path folder = folder_of(file);
+  while (!folder.empty() && !our_layers().contains(folder)) {
+    folder = folder.parent_path();
+  }
+  return folder;
 }
 
 /// Ours by their paths from the root, and others' as they are written.
@@ -101,16 +88,44 @@ Strings included_by(const Tree& tree, const std::string& file) {
 Strings against_the_layers(const Tree& tree) {
   Strings faults;
   for (const auto& [file, text] : tree) {
-    const auto layer = our_layers().find(folder_of(file));
-    if (layer == our_layers().end()) {
+    const auto layer = layer_of(file);
+    if (layer.empty()) {
       faults.push_back(file + " is in a folder that docs/architecture.md does not list");
       continue;
     }
     for (const auto& name : included_by(tree, file)) {
-      if (tree.contains(name) && folder_of(name) != layer->first &&
-          !layer->second.contains(folder_of(name))) {
+      if (tree.contains(name) && layer_of(name) != layer &&
+          our_layers().at(layer_of(name)) <= our_layers().at(layer)) {
         faults.push_back(file + " includes " + name);
       }
+    }
+  }
+  return faults;
+}
+
+/// Within one layer, no subfolder may lead back to itself through its neighbours.
+Strings folders_in_a_cycle(const Tree& tree) {
+  std::map<std::string, std::set<std::string>> uses;
+  for (const auto& [file, text] : tree) {
+    for (const auto& name : included_by(tree, file)) {
+      const fs::path own = folder_of(file);
+      const fs::path other = folder_of(name);
+      if (tree.contains(name) && own != other && own.parent_path() == other.parent_path()) {
+        uses[own].insert(other);
+      }
+    }
+  }
+  Strings faults;
+  for (const auto& [middle, onward] : uses) {
+    for (auto& [folder, used] : uses) {
+      if (folder != middle && used.contains(middle)) {
+        used.insert(onward.begin(), onward.end());
+      }
+    }
+  }
+  for (const auto& [folder, used] : uses) {
+    if (used.contains(folder)) {
+      faults.push_back(folder);
     }
   }
   return faults;
@@ -150,36 +165,31 @@ Strings devices_that_know_mpfr(const Tree& tree) {
 /// that exist to serve those.
 Strings heavy_headers(const Tree& tree) {
   return reaching(
-      tree, {"nlohmann/", "boost/", "CLI/", "toml++/", "hdf5.h", "mpfr.h", "regex", "iostream"},
+      tree,
+      {"nlohmann/json.hpp", "boost/", "CLI/", "toml++/", "hdf5.h", "mpfr.h", "regex", "iostream"},
       [](const std::string& file) {
-        const std::set<std::string> exempt{"src/arrays/hdf5_attributes.h",
-                                           "src/arrays/hdf5_library.h",
-                                           "src/api/default_state.h",
-                                           "reference/arithmetic_apply.h",
-                                           "reference/mpfr_bridge.h",
-                                           "reference/precise.h",
-                                           "reference/special_functions.h",
-                                           "src/output/json_mapping.h",
-                                           "src/commands/check/record/record_fields.h",
-                                           "src/commands/common/record_fields.h",
-                                           "src/commands/common/study_fields.h"};
+        const std::set<std::string> exempt{
+            "src/arrays/hdf5_attributes.h", "src/arrays/hdf5_library.h", "src/api/default_state.h",
+            "reference/arithmetic_apply.h", "reference/mpfr_bridge.h",   "reference/precise.h",
+            "reference/special_functions.h"};
         return file.ends_with(".h") && !exempt.contains(file);
       });
 }
 
-/// Kernels are programs of their own. Progress and warnings cannot wait for the end of a command.
-Strings printing_outside_the_commands(const Tree& tree) {
-  const std::set<std::string> exempt{"support/progress.cpp", "support/interrupt.cpp"};
-  const std::set<std::string> printing{"stdout",    "stderr",      "std::cout", "std::cerr",
-                                       "std::clog", "std::printf", "std::puts", "fmt::print"};
+/// An engine that did any of this could not be called from another program. Kernels are programs of
+/// their own.
+Strings acting_as_a_program(const Tree& tree) {
+  const std::set<std::string> banned{"stdout",    "stderr",      "std::cout", "std::cerr",
+                                     "std::clog", "std::printf", "std::puts", "fmt::print",
+                                     "std::exit", "std::_Exit",  "::_exit",   "std::signal",
+                                     "sigaction", "::sigaction"};
   Strings faults;
   for (const auto& [file, text] : tree) {
-    if (folder_of(file) == "src/cli" || folder_of(file) == "device/kernels" ||
-        exempt.contains(file)) {
+    if (folder_of(file) == "src/cli" || folder_of(file) == "device/kernels") {
       continue;
     }
     for (const auto& word : split(text, " \n(),;<")) {
-      if (printing.contains(word)) {
+      if (banned.contains(word)) {
         faults.push_back(file + " uses " + word);
       }
     }
@@ -199,26 +209,28 @@ TEST(Layers, EveryIncludeFollowsTheTable) {
 }
 
 TEST(Layers, EveryFolderOfTheTableIsThere) {
-  for (const auto& [folder, allowed] : our_layers()) {
+  for (const auto& [folder, row] : our_layers()) {
     EXPECT_TRUE(fs::is_directory(folder)) << folder;
   }
 }
 
 TEST(Layers, AnIncludeUpwardOrSidewaysOrFromAnUnlistedFolderIsCaught) {
-  for (const auto& [file, name] : {std::pair{"src/judge/judge.cpp", "src/commands/common/result.h"},
-                                   {"src/commands/sweep/sweep.cpp", "src/commands/check/check.h"},
-                                   {"src/commands/sweep/sweep.cpp", "src/program/ir/machine.h"},
-                                   {"reference/format.cpp", "../support/text.h"},
-                                   {"src/new/new.cpp", "support/text.h"}}) {
+  for (const auto& [file, name] :
+       {std::pair{"src/judge/judge.cpp", "src/targets/platforms.h"},
+        {"src/commands/sweep/sweep.cpp", "src/commands/check/check.h"},
+        {"src/commands/sweep/sweep.cpp", "src/commands/audit/search/search.h"},
+        {"reference/format.cpp", "../support/text.h"},
+        {"src/new/new.cpp", "support/text.h"}}) {
     EXPECT_THAT(against_the_layers(with_line(file, std::string("#include \"") + name + '"')),
                 ElementsAre(HasSubstr(file)));
   }
 }
 
-TEST(Layers, ATableWithACycleIsRefused) {
-  const std::string top = "## Layers\n| `a` | Job | `b` |\n";
-  EXPECT_EQ(layers_in(top + "| `b` | Job | nothing |\n"), (Layers{{"a", {"b"}}, {"b", {}}}));
-  EXPECT_THROW(layers_in(top + "| `b` | Job | `a` |\n"), std::invalid_argument);
+TEST(Layers, NeighbouringFoldersFormNoCycle) {
+  EXPECT_THAT(folders_in_a_cycle(our_tree()), IsEmpty());
+  EXPECT_THAT(folders_in_a_cycle(with_line("src/program/ir/machine.cpp",
+                                           "#include \"src/program/replay/exact.h\"")),
+              ElementsAre("src/program/ir", "src/program/replay"));
 }
 
 TEST(Layers, DevicesNeverReachMpfr) {
@@ -230,16 +242,15 @@ TEST(Layers, DevicesNeverReachMpfr) {
 
 TEST(Layers, HeavyHeadersStayOutOfOurs) {
   EXPECT_THAT(heavy_headers(our_tree()), IsEmpty());
-  EXPECT_THAT(heavy_headers(with_line("src/cli/command_line.h",
-                                      "#include \"src/commands/common/record_fields.h\"")),
+  EXPECT_THAT(heavy_headers(with_line("src/cli/command_line.h", "#include <nlohmann/json.hpp>")),
               ElementsAre("src/cli/command_line.h reaches nlohmann/json.hpp"));
 }
 
-TEST(Layers, OnlyTheCommandLayerPrints) {
-  EXPECT_THAT(printing_outside_the_commands(our_tree()), IsEmpty());
-  EXPECT_THAT(printing_outside_the_commands(
-                  with_line("src/commands/check/check.cpp", "std::fputs(a, stderr);")),
-              ElementsAre("src/commands/check/check.cpp uses stderr"));
+TEST(Layers, OnlyTheCommandLinePrintsExitsOrHandlesSignals) {
+  EXPECT_THAT(acting_as_a_program(our_tree()), IsEmpty());
+  EXPECT_THAT(
+      acting_as_a_program(with_line("src/commands/check/check.cpp", "std::fputs(a, stderr);")),
+      ElementsAre("src/commands/check/check.cpp uses stderr"));
 }
 
 }  // namespace
