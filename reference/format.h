@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -44,17 +45,16 @@ struct Format {
   int min_exponent = exponent_bits == 0 ? 0 : 2 - (1 << (exponent_bits - 1));
   int max_exponent =
       exponent_bits == 0 ? fraction_bits - 1 : (encoding == Encoding::ieee ? 1 : 2) - min_exponent;
-  /// Steps from zero to the largest finite value.
+  /// Steps from zero to the largest finite value. The encodings above it are infinities and NaNs.
   Bits max_steps =
-      low_bits(exponent_bits + fraction_bits) - (encoding == Encoding::ieee ? bit(fraction_bits)
-                                                 : encoding == Encoding::nan_only ? 1
-                                                                                  : 0);
+      low_bits(exponent_bits + fraction_bits) -
+      (encoding == Encoding::ieee ? bit(fraction_bits) : Bits{encoding == Encoding::nan_only});
 
   constexpr bool is_integer() const { return exponent_bits == 0; }
   constexpr Bits sign_mask() const { return bit(width - 1); }
   constexpr int hex_digits() const { return (width + 3) / 4; }
   constexpr std::size_t storage_bytes() const {
-    return width <= 8 ? 1 : width <= 16 ? 2 : width <= 32 ? 4 : width <= 64 ? 8 : 16;
+    return std::bit_ceil((static_cast<std::size_t>(width) + 7) / 8);
   }
 
   friend constexpr bool operator==(const Format& a, const Format& b) { return &a == &b; }

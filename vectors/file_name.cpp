@@ -57,7 +57,8 @@ NameHints read_file_name(std::string_view name) {
     hints.format = &f64;
     if (hints.operation == nullptr && (stem.ends_with('f') || stem.ends_with('l'))) {
       hints.operation = find_operation(stem.substr(0, stem.size() - 1));
-      hints.format = hints.operation == nullptr ? &f64 : stem.ends_with('f') ? &f32 : &f80;
+      const Format* by_suffix = stem.ends_with('f') ? &f32 : &f80;
+      hints.format = hints.operation == nullptr ? &f64 : by_suffix;
     }
   }
   for (const auto& part : std::span(parts).subspan(1)) {

@@ -111,7 +111,8 @@ class CaseWriter : Random {
     const Word drawn = next();
     const Word leading = Word{1} << format.fraction_bits;
     const Word style = drawn >> 61;
-    const Word fraction = (style < 2 ? 0 : style == 2 ? ~Word{0} : drawn) & (leading - 1);
+    const Word nonzero = style == 2 ? ~Word{0} : drawn;
+    const Word fraction = style < 2 ? 0 : nonzero & (leading - 1);
     const int above = std::clamp(exponent - format.min_exponent, -format.fraction_bits,
                                  format.max_exponent - format.min_exponent);
     const Word steps = above < 0 ? (leading | fraction) >> -above

@@ -13,7 +13,10 @@ namespace {
 constexpr std::size_t most_products = 4096;
 
 const Format& container_of(const Format& format) {
-  return format.is_integer() ? i32 : format == f64 ? f64 : f32;
+  if (format.is_integer()) {
+    return i32;
+  }
+  return format == f64 ? f64 : f32;
 }
 
 std::size_t digits_in(std::string_view field) {

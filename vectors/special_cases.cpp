@@ -69,9 +69,10 @@ int region_of(const Subject& subject, Bits operand) {
   const auto rounded = evaluate(subject, std::array{operand}).rounded;
   const Format& format = subject.result_format();
   const Real value = decode(format, rounded.bits);
-  return !rounded.representable          ? -1
-         : value.is_below_normal(format) ? -2
-                                         : static_cast<int>(value.category);
+  if (!rounded.representable) {
+    return -1;
+  }
+  return value.is_below_normal(format) ? -2 : static_cast<int>(value.category);
 }
 
 void add_edges(const Subject& subject, bool negative, Bits low, Bits high, std::set<Bits>& found) {

@@ -80,9 +80,12 @@ std::string Reference::to_string() const {
     operands += (operands.empty() ? "" : ", ") + to_decimal(*format, operand);
   }
   using enum ulpscope::Rounding;
-  const auto direction = rounding == zero   ? "toward zero"
-                         : rounding == away ? "with ties away from zero"
-                                            : name_of(rounding);
+  std::string_view direction = name_of(rounding);
+  if (rounding == zero) {
+    direction = "toward zero";
+  } else if (rounding == away) {
+    direction = "with ties away from zero";
+  }
   return operation->name + "(" + operands + ")" +
          (rounding == nearest ? "" : " rounded " + std::string(direction));
 }

@@ -57,9 +57,10 @@ std::string place_of(const Value& got, const Value& expected) {
       return "no number of ULPs from";
     }
     if (steps == 0) {
-      return got == expected ? "the same as"
-             : got.is_nan()  ? "another NaN than"
-                             : "of the other sign than";
+      if (got == expected) {
+        return "the same as";
+      }
+      return got.is_nan() ? "another NaN than" : "of the other sign than";
     }
     return (steps == class_change - 1 ? "at least " : "") + std::to_string(steps) +
            (steps == 1 ? " ULP " : " ULPs ") +

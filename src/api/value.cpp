@@ -14,10 +14,18 @@ namespace {
 static_assert(std::endian::native == std::endian::little);
 
 template <class Number>
-constexpr Format native_format = std::numeric_limits<Number>::digits == 24   ? Format::f32
-                                 : std::numeric_limits<Number>::digits == 53 ? Format::f64
-                                 : std::numeric_limits<Number>::digits == 64 ? Format::f80
-                                                                             : Format::f128;
+constexpr Format native_format = [] {
+  switch (std::numeric_limits<Number>::digits) {
+    case 24:
+      return Format::f32;
+    case 53:
+      return Format::f64;
+    case 64:
+      return Format::f80;
+    default:
+      return Format::f128;
+  }
+}();
 
 template <class Number>
 Value from_native(const Number& number) {

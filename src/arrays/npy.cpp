@@ -78,13 +78,16 @@ const Format* format_of(char kind, std::uint64_t bytes, const Format* stated) {
   const bool stated_fits = stated != nullptr && stated->storage_bytes() == bytes;
   switch (kind) {
     case 'f':
+      for (const Format* format : {&f16, &f32, &f64}) {
+        if (bytes == format->storage_bytes()) {
+          return format;
+        }
+      }
       // A long double's header does not say whether x86 or Arm wrote it. ml_dtypes writes f1.
-      return bytes == 2    ? &f16
-             : bytes == 4  ? &f32
-             : bytes == 8  ? &f64
-             : stated_fits ? stated
-             : bytes == 16 ? &f80
-                           : nullptr;
+      if (stated_fits) {
+        return stated;
+      }
+      return bytes == 16 ? &f80 : nullptr;
     case 'V':
       return stated_fits ? stated : nullptr;
     case 'i':
@@ -113,9 +116,12 @@ Packing packing_of(std::string_view type, const Format* stated) {
   if (size > largest_record) {
     throw Error("an element is larger than the limit of {} MiB", largest_record / mebibyte);
   }
-  const Format* format = kind != 'c'     ? format_of(kind, size, stated)
-                         : size % 2 == 0 ? format_of('f', size / 2, stated)
-                                         : nullptr;
+  const Format* format = nullptr;
+  if (kind != 'c') {
+    format = format_of(kind, size, stated);
+  } else if (size % 2 == 0) {
+    format = format_of('f', size / 2, stated);
+  }
   return {.format = size == 0 ? nullptr : format,
           .bytes = kind == 'U' ? 4 * size : size,
           .big_endian = big_endian,

@@ -87,9 +87,8 @@ Array array_of(std::string name, const SharedStorage& file, const Extents& exten
                const Format& stated, bool big_endian) {
   // A record of counts or of mixed types is compared as whole numbers, and so exactly.
   const auto length = extents.starts.back();
-  const Format* format = length % stated.storage_bytes() == 0 ? &stated
-                         : length % 4 == 0                    ? &i32
-                                                              : &u8;
+  const Format* fitting = length % 4 == 0 ? &i32 : &u8;
+  const Format* format = length % stated.storage_bytes() == 0 ? &stated : fitting;
   const auto size = format->storage_bytes();
   Reader reader = [=](std::uint64_t first, std::size_t count, std::byte* into) {
     for_each_stretch(

@@ -20,10 +20,14 @@ std::vector<std::string> modes_of(const std::string& platform) {
   }
   std::vector<std::string> names;
   for (const Mode& mode : all_modes()) {
-    const char* flags = !host_compiler(platform).empty()                  ? mode.gcc
-                        : family == "opencl"                              ? mode.opencl
-                        : family == "cuda" || platform.starts_with("sm_") ? mode.nvrtc
-                                                                          : nullptr;
+    const char* flags = nullptr;
+    if (!host_compiler(platform).empty()) {
+      flags = mode.gcc;
+    } else if (family == "opencl") {
+      flags = mode.opencl;
+    } else if (family == "cuda" || platform.starts_with("sm_")) {
+      flags = mode.nvrtc;
+    }
     if (flags != nullptr) {
       names.emplace_back(mode.name);
     }

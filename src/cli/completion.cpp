@@ -92,9 +92,10 @@ Candidates options_of(const Command& command, bool is_program) {
 /// Empty unless the option's values are paths.
 std::string path_kind(const Option& option) {
   const auto name = option.value_name.substr(0, option.value_name.find(' '));
-  return name == "FOLDER"                                       ? "folders\n"
-         : name == "FILE" || name == "PATH" || name == "RECORD" ? "files\n"
-                                                                : "";
+  if (name == "FOLDER") {
+    return "folders\n";
+  }
+  return name == "FILE" || name == "PATH" || name == "RECORD" ? "files\n" : "";
 }
 
 /// The value begins at `start` in `typed`.
@@ -122,9 +123,12 @@ std::string completions_for(const Command& program, const std::vector<std::strin
   const Command& command = position.command();
   const bool is_option = typed.starts_with('-') && !position.needs_value();
   const auto start = is_option ? typed.find('=') + 1 : 0;
-  const Option* receiver = !is_option  ? position.receiver()
-                           : start > 0 ? position.option_named(typed.substr(0, start - 1))
-                                       : nullptr;
+  const Option* receiver = nullptr;
+  if (!is_option) {
+    receiver = position.receiver();
+  } else if (start > 0) {
+    receiver = position.option_named(typed.substr(0, start - 1));
+  }
   if (receiver != nullptr && !path_kind(*receiver).empty()) {
     return path_kind(*receiver);
   }

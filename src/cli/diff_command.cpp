@@ -23,7 +23,10 @@ std::size_t choice_in(const char* option, const std::string& text,
 
 const Format& stated_format(const std::string& name) {
   const auto word = lower_case(trim(name));
-  return word == i16.name ? i16 : word == u16.name ? u16 : format_named(name);
+  if (word == i16.name) {
+    return i16;
+  }
+  return word == u16.name ? u16 : format_named(name);
 }
 
 Shape shape_in(const std::string& text) {

@@ -83,7 +83,11 @@ std::string in_c_spelling(std::string_view text) {
     if (is_sign(byte) && !plain.empty() && !is_letter(plain.back())) {
       plain += 'e';
     }
-    plain += byte == ',' ? '.' : is_letter(byte) && !is_hex ? 'e' : byte;
+    if (is_letter(byte) && !is_hex) {
+      plain += 'e';
+    } else {
+      plain += byte == ',' ? '.' : byte;
+    }
   }
   return plain;
 }
@@ -141,7 +145,7 @@ bool scan_exponent(Cursor& cursor, char mark, bool may_lack_letter, int& exponen
   if (!has_letter && !(may_lack_letter && is_sign(cursor[0]))) {
     return true;
   }
-  const std::ptrdiff_t start = !has_letter ? 1 : is_sign(cursor[1]) ? 2 : 1;
+  const std::ptrdiff_t start = has_letter && is_sign(cursor[1]) ? 2 : 1;
   auto count = cursor.digits_from(start);
   // In 1.5E+002.5E+00 the last digit starts the next field.
   const bool is_followed = cursor[start + count] == mark && is_digit(cursor[start + count + 1]);
@@ -249,10 +253,14 @@ bool scan_number(std::string_view text, char decimal_mark, Number& number) {
   Cursor cursor{text.data(), text.data() + text.size()};
   const char first = cursor[0];
   cursor.at += static_cast<int>(first == '-') | static_cast<int>(first == '+');
-  const bool found = is_letter(cursor[0]) ? scan_word(cursor, number)
-                     : (cursor[1] | 0x20) == 'x' && cursor[0] == '0'
-                         ? scan_hex(cursor, number)
-                         : scan_decimal(cursor, decimal_mark, number);
+  bool found = false;
+  if (is_letter(cursor[0])) {
+    found = scan_word(cursor, number);
+  } else if ((cursor[1] | 0x20) == 'x' && cursor[0] == '0') {
+    found = scan_hex(cursor, number);
+  } else {
+    found = scan_decimal(cursor, decimal_mark, number);
+  }
   // Signs are as good as random, so no branch depends on one.
   number.value = std::bit_cast<double>(std::bit_cast<std::uint64_t>(number.value) |
                                        std::uint64_t{first == '-'} << 63);

@@ -191,16 +191,20 @@ std::string ParsedText::describe(const Flaws& flaws) const {
 }
 
 std::string unreadable_field(std::string_view text, bool is_number, const Format& format) {
-  return fmt::format(
-      "the field '{}' is unreadable: {}", excerpt(text),
-      is_number ? fmt::format("{} has no such value; state a wider type with --format", format.name)
-      : text.starts_with('*')
-          ? "Fortran prints asterisks for a number too wide for its field; if these "
-            "are decoration, --ignore '\\*\\*\\*' leaves out all lines that have them"
-      : text.find_first_of("0123456789") != text.npos && text.find_first_of(",.'") != text.npos
-          ? "it is no number with this file's decimal mark (see --decimal), and digits may not be "
-            "grouped"
-          : "it is no number, though others in its column are");
+  std::string reason = "it is no number, though others in its column are";
+  if (is_number) {
+    reason = fmt::format("{} has no such value; state a wider type with --format", format.name);
+  } else if (text.starts_with('*')) {
+    reason =
+        "Fortran prints asterisks for a number too wide for its field; if these are decoration, "
+        "--ignore '\\*\\*\\*' leaves out all lines that have them";
+  } else if (text.find_first_of("0123456789") != text.npos &&
+             text.find_first_of(",.'") != text.npos) {
+    reason =
+        "it is no number with this file's decimal mark (see --decimal), and digits may not be "
+        "grouped";
+  }
+  return fmt::format("the field '{}' is unreadable: {}", excerpt(text), reason);
 }
 
 }  // namespace ulpscope

@@ -168,7 +168,10 @@ class Parser {
     }
     const bool is_pi = name == "pi" || name == "M_PI";
     if (const auto value = parse_number(is_pi ? digits_of_pi : name)) {
-      const auto text = is_pi ? "pi" : value->is_infinite() ? "inf" : lower_case(name);
+      auto text = lower_case(name);
+      if (is_pi || value->is_infinite()) {
+        text = is_pi ? "pi" : "inf";
+      }
       return add({Node::Kind::number, start + 1, text, *value});
     }
     return add({Node::Kind::variable, start + 1, name});

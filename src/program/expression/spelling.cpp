@@ -30,7 +30,10 @@ std::string c_number(const Node& node, std::string_view suffix) {
 
 std::string_view operator_of(const Operation& operation) {
   const Operator* binary = binary_operator(operation);
-  return binary != nullptr ? binary->symbol : operation.name == "neg" ? "-" : "";
+  if (binary != nullptr) {
+    return binary->symbol;
+  }
+  return operation.name == "neg" ? "-" : "";
 }
 
 std::vector<std::string> spell(const Expression& expression, const Spelling& spelling) {
@@ -73,7 +76,10 @@ std::vector<std::string> spell(const Expression& expression) {
 }
 
 std::string to_c(const Expression& expression, const Format& format) {
-  const std::string_view suffix = format == f32 ? "f" : format == f80 ? "l" : "";
+  std::string_view suffix;
+  if (format == f32 || format == f80) {
+    suffix = format == f32 ? "f" : "l";
+  }
   const auto leaf = [&](const Node& node) {
     return node.kind == Node::Kind::variable ? node.text : c_number(node, suffix);
   };
@@ -88,11 +94,9 @@ std::string to_c(const Expression& expression, const Format& format) {
     if (node.operation->family == Family::conversion || name == "frexp" || name == "modf") {
       throw error_at(expression.text, node.column, "C has no function that does just this");
     }
+    const std::string_view own_suffix = node.is_single ? "f" : suffix;
     return fmt::format("{}{}({})", name == "abs" ? "fabs" : name,
-                       name.starts_with("__") ? ""
-                       : node.is_single       ? "f"
-                                              : suffix,
-                       arguments);
+                       name.starts_with("__") ? "" : own_suffix, arguments);
   };
   return spell(expression, {leaf, call}).back();
 }

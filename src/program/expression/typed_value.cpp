@@ -60,9 +60,10 @@ const Format* find_any_format(const std::string& name) {
   }
   const auto size = std::string_view(word).substr(1);
   if (const int width = number_within(size, 2, 64); width != 0) {
-    return word[0] == 'i'   ? toy_format(word, 0, width - 1, Encoding::signed_integer)
-           : word[0] == 'u' ? toy_format(word, 0, width, Encoding::unsigned_integer)
-                            : nullptr;
+    if (word[0] == 'i') {
+      return toy_format(word, 0, width - 1, Encoding::signed_integer);
+    }
+    return word[0] == 'u' ? toy_format(word, 0, width, Encoding::unsigned_integer) : nullptr;
   }
   const auto middle = size.find('m');
   const int exponent_bits = number_within(size.substr(0, middle), 2, f128.exponent_bits);

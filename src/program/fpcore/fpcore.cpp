@@ -51,10 +51,10 @@ Benchmark benchmark_of(const SExpression& form, std::size_t number) {
     properties[form[next].atom] = &form[next + 1];
   }
   const SExpression* name = properties[":name"];
-  Benchmark benchmark{name != nullptr && name->atom.size() > 1
-                          ? name->atom.substr(name->atom.starts_with('"') ? 1 : 0)
-                      : first == 2 ? form[1].atom
-                                   : fmt::format("benchmark {}", number)};
+  Benchmark benchmark{first == 2 ? form[1].atom : fmt::format("benchmark {}", number)};
+  if (name != nullptr && name->atom.size() > 1) {
+    benchmark.name = name->atom.substr(name->atom.starts_with('"') ? 1 : 0);
+  }
   try {
     std::vector<std::string> arguments;
     for (const auto& argument : form[first].items) {

@@ -103,9 +103,9 @@ class Compiler {
       return scope[form.atom];
     }
     if (!form.is_list()) {
-      const auto number = fpcore_number(form.atom == "TRUE"    ? "1"
-                                        : form.atom == "FALSE" ? "0"
-                                                               : form.atom);
+      const bool is_truth_value = form.atom == "TRUE" || form.atom == "FALSE";
+      const auto number =
+          fpcore_number(is_truth_value ? std::to_string(int{form.atom == "TRUE"}) : form.atom);
       if (!number) {
         throw form.error(fmt::format("'{}' is not defined", excerpt(form.atom)));
       }

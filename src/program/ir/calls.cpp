@@ -223,7 +223,8 @@ bool FunctionReader::math_call(std::string_view name, const Type& type,
 /// routines may recover an infinity or a zero (C17 G.5.1), and this gives no value.
 void FunctionReader::complex_call(bool divides, const Type& type, std::span<const Value> operands) {
   const Format& format = *operands[0].type->format;
-  const Format& wide = !divides ? format : format == f32 ? f64 : f128;
+  const Format& wider = format == f32 ? f64 : f128;
+  const Format& wide = divides ? wider : format;
   std::array<Slot, 4> x{};
   std::ranges::transform(operands, x.begin(), [&](const Value& operand) {
     return emit_conversion(wide, format, operand.slot);

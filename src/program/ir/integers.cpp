@@ -57,7 +57,10 @@ Order integer_order(const Instruction& instruction, Bits a, Bits b) {
   const Bits mask = low_bits(instruction.width);
   a = (a ^ sign) & mask;
   b = (b ^ sign) & mask;
-  return a == b ? equal : a < b ? less : greater;
+  if (a == b) {
+    return equal;
+  }
+  return a < b ? less : greater;
 }
 
 }  // namespace ulpscope::ir

@@ -21,10 +21,14 @@ int class_bit(const Format& format, const Real& value) {
   if (value.is_nan()) {
     return value.is_signalling() ? 0 : 1;
   }
-  const int size = value.is_zero()                 ? 0
-                   : value.is_below_normal(format) ? 1
-                   : value.is_finite()             ? 2
-                                                   : 3;
+  int size = 3;
+  if (value.is_zero()) {
+    size = 0;
+  } else if (value.is_below_normal(format)) {
+    size = 1;
+  } else if (value.is_finite()) {
+    size = 2;
+  }
   return value.negative ? 5 - size : 6 + size;
 }
 
@@ -164,9 +168,12 @@ class Machine {
         perform(instruction, frame);
         continue;
       }
-      const auto key = opcode == phi      ? previous_block
-                       : operands.empty() ? 0
-                                          : integer_at(frame, operands[0]);
+      Bits key = 0;
+      if (opcode == phi) {
+        key = previous_block;
+      } else if (!operands.empty()) {
+        key = integer_at(frame, operands[0]);
+      }
       const auto match =
           std::ranges::find(instruction.cases, key, [](const auto& one) { return one[0]; });
       const auto chosen = match == instruction.cases.end() ? instruction.variant : (*match)[1];

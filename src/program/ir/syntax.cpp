@@ -133,7 +133,7 @@ void Tokens::skip() {
   int depth = 0;
   do {
     const auto token = next();
-    depth += is_one_of(token, opening) ? 1 : is_one_of(token, closing) ? -1 : 0;
+    depth += int{is_one_of(token, opening)} - int{is_one_of(token, closing)};
   } while (depth > 0);
 }
 

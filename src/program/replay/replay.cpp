@@ -80,10 +80,13 @@ class Replayer : public ir::Numbers {
   ir::Order compare(const ir::Step& step, Number a, Number b) override {
     const auto order_of = [](const Real& first, const Real& second) {
       const int order = first.is_nan() || second.is_nan() ? 2 : ulpscope::compare(first, second);
-      return first.is_nan() || second.is_nan() ? ir::unordered
-             : order == 0                      ? ir::equal
-             : order < 0                       ? ir::less
-                                               : ir::greater;
+      if (first.is_nan() || second.is_nan()) {
+        return ir::unordered;
+      }
+      if (order == 0) {
+        return ir::equal;
+      }
+      return order < 0 ? ir::less : ir::greater;
     };
     const Format& format = *step.instruction->format;
     TracedValue traced = begin(step, std::array{a, b});
@@ -104,9 +107,11 @@ class Replayer : public ir::Numbers {
     traced.value = Real::scaled(false, bits & low_bits(step.instruction->width));
     if (!valid) {
       remark(ir::undefined_conversion(step, value));
-      traced.departure = value.is_nan()                  ? (bits == 0 ? nan_to_zero : nan_to_other)
-                         : rules_.invalid_conversion < 2 ? clamped
-                                                         : not_clamped;
+      if (value.is_nan()) {
+        traced.departure = bits == 0 ? nan_to_zero : nan_to_other;
+      } else {
+        traced.departure = rules_.invalid_conversion < 2 ? clamped : not_clamped;
+      }
     }
     add(traced, Width::declared);
     return bits;
@@ -232,12 +237,10 @@ class Replayer : public ir::Numbers {
     if (own && traced.is_constant && rules_.folds_calls) {
       traced.is_folded = !is_same(traced.value, *own);
     } else if (own) {
-      depart(traced,
-             !is_call ? approximation
-             : rules_.fast_calls && format == f32 && operation.provider != Provider::cuda_library
-                 ? fast_function
-                 : math_library,
-             *own);
+      const bool is_fast =
+          rules_.fast_calls && format == f32 && operation.provider != Provider::cuda_library;
+      const auto kind_of_call = is_fast ? fast_function : math_library;
+      depart(traced, is_call ? kind_of_call : approximation, *own);
     }
   }
 
@@ -312,9 +315,10 @@ class Replayer : public ir::Numbers {
     if (way == 2 || value.is_nan()) {
       return way == 0 ? 0 : top;
     }
-    return instruction.is_signed ? top - (value.negative ? 0 : 1)
-           : value.negative      ? 0
-                                 : 2 * top - 1;
+    if (instruction.is_signed) {
+      return value.negative ? top : top - 1;
+    }
+    return value.negative ? 0 : 2 * top - 1;
   }
 
   const ReplayRules& rules_;

@@ -179,7 +179,7 @@ std::size_t closing_bracket(const std::vector<CToken>& tokens, std::size_t open)
   const auto closer = pairs.substr(pairs.find(tokens[open].text) + 1, 1);
   int depth = 0;
   for (auto index = open; index < tokens.size(); ++index) {
-    depth += tokens[index] == tokens[open].text ? 1 : tokens[index] == closer ? -1 : 0;
+    depth += int{tokens[index] == tokens[open].text} - int{tokens[index] == closer};
     if (depth == 0) {
       return index;
     }
