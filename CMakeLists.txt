@@ -26,6 +26,8 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LES
 endif()
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   add_compile_options(-Wno-subobject-linkage) # It takes the sources of a folder's unit for headers.
+  # Collecting garbage only above 512 MiB saves a sixth of the compiler's time.
+  add_compile_options(--param=ggc-min-heapsize=524288)
 endif()
 
 include(cmake/units.cmake)
@@ -41,7 +43,6 @@ include(cmake/dependencies.cmake)
 include(cmake/embed.cmake)
 include(cmake/program.cmake)
 include(cmake/engines.cmake)
-target_link_libraries(ulpscope_reference PRIVATE ulpscope_mpfr)
 
 add_library(ulpscope_main OBJECT src/cli/main.cpp)
 target_link_libraries(ulpscope_main PUBLIC ulpscope_engines)

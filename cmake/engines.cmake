@@ -4,15 +4,21 @@
 ulpscope_sources(unplaced support vectors device src)
 list(FILTER unplaced EXCLUDE REGEX "/device/kernels/[^/]*$|/src/api/[^/]*$|/src/cli/main.cpp$")
 
-add_library(ulpscope_engines STATIC)
-target_include_directories(ulpscope_engines PUBLIC ${PROJECT_SOURCE_DIR})
-target_link_libraries(ulpscope_engines PUBLIC ulpscope_reference fmt::fmt Threads::Threads)
+# A template's code is in many objects, and the linker keeps the first copy. So the archive lists the
+# most optimised objects first, and is linked whole.
+add_library(ulpscope_archive STATIC $<TARGET_OBJECTS:ulpscope_reference>)
+target_include_directories(ulpscope_archive PRIVATE ${PROJECT_SOURCE_DIR})
+embed_sources(ulpscope_archive device/kernels embedded_sources)
+embed_sources(ulpscope_archive src/output/assets page_assets)
+
 set(hidden_libraries Boost::headers CLI11::CLI11 nlohmann_json::nlohmann_json ulpscope_mpfr
   ulpscope_toml ulpscope_dw ulpscope_hdf5 ulpscope_minizip ulpscope_pcre2-8 ulpscope_xxhash
   ${CMAKE_DL_LIBS})
-target_link_libraries(ulpscope_engines PRIVATE ${hidden_libraries})
-embed_sources(ulpscope_engines device/kernels embedded_sources)
-embed_sources(ulpscope_engines src/output/assets page_assets)
+target_link_libraries(ulpscope_archive PUBLIC fmt::fmt Threads::Threads PRIVATE ${hidden_libraries})
+
+add_library(ulpscope_engines INTERFACE)
+target_include_directories(ulpscope_engines INTERFACE ${PROJECT_SOURCE_DIR})
+target_link_libraries(ulpscope_engines INTERFACE $<LINK_LIBRARY:WHOLE_ARCHIVE,ulpscope_archive>)
 
 # add_tier(NAME OPTIONS option... PATHS path...) takes those sources that no earlier tier has taken.
 function(add_tier name)
@@ -29,7 +35,7 @@ function(add_tier name)
   target_compile_definitions(ulpscope_${name} PRIVATE
     ULPSCOPE_VERSION="${PROJECT_VERSION}" ULPSCOPE_RELEASE_DATE="${release_date}")
   ulpscope_compile_by_folder(ulpscope_${name})
-  target_sources(ulpscope_engines PRIVATE $<TARGET_OBJECTS:ulpscope_${name}>)
+  target_sources(ulpscope_archive PRIVATE $<TARGET_OBJECTS:ulpscope_${name}>)
 endfunction()
 
 # Loops over the 256 threads of a modelled GPU.
@@ -50,15 +56,9 @@ add_tier(scoring OPTIONS -O2 PATHS
 
 # Code that runs for each case, value or instruction.
 add_tier(hot OPTIONS -O2 PATHS
-  vectors device/model device/module.cpp device/worker.cpp device/host/cpu_loads.cpp
-  src/judge src/program/ir src/program/replay
-  src/arrays/text)
+  vectors device/model device/module.cpp device/worker.cpp device/host/cpu_loads.cpp src/judge
+  src/program/ir src/program/replay src/arrays/text src/output/json.cpp src/output/json_value.cpp)
 set_source_files_properties(device/host/cpu_loads.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=fast)
 
-# Code that runs once: options, wording and pages.
-add_tier(cold OPTIONS -O0 PATHS
-  src/cli src/commands/atlas src/commands/report src/commands/vectors src/commands/audit/record
-  src/commands/diff/record src/commands/explain/record
-  src/commands/sweep/record src/program/fpcore device/opencl)
-
+# All else. It takes no longer to compile like this than with no optimisation.
 add_tier(ordinary OPTIONS -Og PATHS support device src)

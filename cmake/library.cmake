@@ -5,7 +5,7 @@ if(ulpscope_mpfr_problem)
 endif()
 
 ulpscope_sources(reference_sources reference)
-add_library(ulpscope_reference STATIC ${reference_sources})
+add_library(ulpscope_reference OBJECT ${reference_sources})
 target_include_directories(ulpscope_reference PUBLIC ${PROJECT_SOURCE_DIR})
 ulpscope_compile_by_folder(ulpscope_reference)
 

@@ -1,14 +1,15 @@
 # Functions are global in CMake, and these are also defined inside other projects.
 
-# Compiles the sources of each folder as one unit, so that the standard library's templates are
-# parsed and emitted once for the folder. Names in unnamed namespaces must differ within a folder.
-# A source with options of its own is compiled alone.
+# Compiles the sources of each folder, with its subfolders, as one unit. The standard library's
+# templates are then instantiated once for the folder, which saves more than half of the time. Names
+# in unnamed namespaces must differ within a unit. A source with options of its own stays alone.
 function(ulpscope_compile_by_folder target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
   get_target_property(sources ${target} SOURCES)
   foreach(source IN LISTS sources)
     cmake_path(RELATIVE_PATH source BASE_DIRECTORY ${PROJECT_SOURCE_DIR} OUTPUT_VARIABLE folder)
     cmake_path(GET folder PARENT_PATH folder)
+    string(REGEX MATCH "^(src/commands/|src/|tests/)?[^/]+" folder "${folder}")
     string(MAKE_C_IDENTIFIER "${folder}" unit)
     set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${unit})
   endforeach()

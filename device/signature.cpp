@@ -20,8 +20,8 @@ std::size_t count_words(const Signature& signature, bool Parameter::* direction)
 }
 
 /// The words of element ulpscope_k of a parameter that begins at word `first`.
-std::vector<std::string> words_in(const char* array, const Parameter& parameter,
-                                  std::size_t first) {
+std::vector<std::string> words_of_signature(const char* array, const Parameter& parameter,
+                                            std::size_t first) {
   std::vector<std::string> words;
   for (std::size_t word = 0; word < parameter.words(); ++word) {
     words.push_back(fmt::format("{}[({} + {} * ulpscope_k) * ulpscope_stride]", array, first + word,
@@ -31,7 +31,7 @@ std::vector<std::string> words_in(const char* array, const Parameter& parameter,
 }
 
 std::string unpacked(const Parameter& parameter, std::size_t first) {
-  const auto words = join(words_in("ulpscope_in", parameter, first), ", ");
+  const auto words = join(words_of_signature("ulpscope_in", parameter, first), ", ");
   if (parameter.format->is_integer()) {
     return fmt::format("({}){}", parameter.type, words);
   }
@@ -40,7 +40,7 @@ std::string unpacked(const Parameter& parameter, std::size_t first) {
 }
 
 std::string packing(const Parameter& parameter, std::size_t first, const std::string& element) {
-  const auto words = words_in("ulpscope_out", parameter, first);
+  const auto words = words_of_signature("ulpscope_out", parameter, first);
   if (parameter.words() > 1) {
     return fmt::format("ulpscope_from_long({}, &{}, &{})", element, words[0], words[1]);
   }

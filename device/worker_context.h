@@ -21,7 +21,7 @@ std::shared_ptr<DeviceContext> open_in_worker(const std::string& platform, int n
 
 /// The worker's side. When the socket is closed, it ends the process without closing the device,
 /// since drivers are known to crash in their exit handlers.
-[[noreturn]] void serve_device(std::unique_ptr<DeviceContext> (*open)(int), int number, int socket,
-                               int memory_file);
+void serve_device(std::unique_ptr<DeviceContext> (*open)(int), int number, int socket,
+                  int memory_file);
 
 }  // namespace ulpscope

@@ -116,12 +116,12 @@ class DeviceServer {
 
 void serve_device(std::unique_ptr<DeviceContext> (*open)(int), int number, int socket,
                   int memory_file) {
-  DeviceServer server(open, number);
+  // Never destroyed, since a driver may wait for ever for a kernel that still runs.
+  auto& server = *new DeviceServer(open, number);
   serve_requests(socket, memory_file, [&](const WorkerRequest& request, unsigned char* shared) {
     return server.answer(request,
                          std::as_writable_bytes(std::span(shared, shared + request.memory_bytes)));
   });
-  ::_exit(0);
 }
 
 }  // namespace ulpscope

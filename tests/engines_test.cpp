@@ -16,9 +16,11 @@ using testing::HasSubstr;
 using testing::IsEmpty;
 
 check::Record check_addition(Context& context) {
-  check::CheckOptions options;
-  options.request = {
-      .targets = {"host"}, .ops = {"add"}, .formats = {"f32"}, .roundings = {"nearest"}};
+  check::Options options;
+  options.request.targets = {"host"};
+  options.request.ops = {"add"};
+  options.request.formats = {"f32"};
+  options.request.roundings = {"nearest"};
   return check::run(options, context);
 }
 
@@ -49,8 +51,9 @@ TEST(Engines, ARunThatTheMachineStoppedDoesNotStopTheNext) {
 
 TEST(Engines, OfTwoRunsSideBySideOnlyTheOneThatIsToldToStopsAndEachKeepsItsOwnInputs) {
   const Scratch scratch;
-  diff::DiffOptions options;
-  options.files = {scratch.write("a.csv", "x\n1.5\n"), scratch.write("b.csv", "x\n1.5\n")};
+  diff::Options options;
+  options.files.a = scratch.write("a.csv", "x\n1.5\n");
+  options.files.b = scratch.write("b.csv", "x\n1.5\n");
   Context stopped;
   stopped.stop_requested = true;
   Context going_on;
@@ -69,8 +72,9 @@ TEST(Engines, OfTwoRunsSideBySideOnlyTheOneThatIsToldToStopsAndEachKeepsItsOwnIn
 TEST(Engines, ComparingLargeFilesInstallsNoSignalHandler) {
   const Scratch scratch;
   const std::string values(8 << 20, '\1');
-  diff::DiffOptions options;
-  options.files = {scratch.write("a.f32", values), scratch.write("b.f32", values)};
+  diff::Options options;
+  options.files.a = scratch.write("a.f32", values);
+  options.files.b = scratch.write("b.f32", values);
   for (auto& reading : options.reading) {
     reading.format = &f32;
   }

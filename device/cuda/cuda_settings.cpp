@@ -6,14 +6,15 @@
 namespace ulpscope {
 namespace {
 
-constexpr std::array settings{"-ftz=", "-fmad=", "-prec-div=", "-prec-sqrt=", "-use_fast_math"};
+constexpr std::array arithmetic_options{
+    "-ftz=", "-fmad=", "-prec-div=", "-prec-sqrt=", "-use_fast_math"};
 
 }  // namespace
 
 std::vector<std::string> with_last_settings(const std::vector<std::string>& flags) {
   std::vector<std::string> kept;
   for (auto flag : flags) {
-    for (const std::string setting : settings) {
+    for (const std::string setting : arithmetic_options) {
       if (flag.starts_with(setting)) {
         flag.insert(flag.begin(), '-');
       }
@@ -27,7 +28,7 @@ std::vector<std::string> with_last_settings(const std::vector<std::string>& flag
 }
 
 bool is_arithmetic_setting(const std::string& flag) {
-  return std::ranges::any_of(settings, [&](const std::string& setting) {
+  return std::ranges::any_of(arithmetic_options, [&](const std::string& setting) {
     return setting.ends_with('=')
                ? flag == "-" + setting + "true" || flag == "-" + setting + "false"
                : flag == "-" + setting;

@@ -130,7 +130,7 @@ Packing packing_of(std::string_view type, const Format* stated) {
           .is_utf32 = kind == 'U'};
 }
 
-struct Field {
+struct RecordField {
   std::string name;
   std::string type;
   Packing packing;
@@ -138,7 +138,7 @@ struct Field {
 
 /// Lists the plain fields of a type, and moves `offset` past it.
 void list_fields(const Literal& type, const std::string& name, const Format* stated,
-                 std::size_t& offset, std::vector<Field>& fields) {
+                 std::size_t& offset, std::vector<RecordField>& fields) {
   if (offset > largest_record || fields.size() > most_arrays || name.size() > 1024) {
     throw Error("the structured type is beyond the limits of size");
   }
@@ -235,7 +235,7 @@ std::vector<Array> read_npy(const std::string& name, std::string_view head, std:
   if (order != "True" && order != "False") {
     throw Error("the header's fortran_order is neither True nor False");
   }
-  std::vector<Field> fields;
+  std::vector<RecordField> fields;
   std::size_t record_bytes = 0;
   list_fields(header["descr"], name, options.format, record_bytes, fields);
   const Bits claimed = Bits{element_count(shape)} * record_bytes;

@@ -2,13 +2,13 @@
 
 #include "src/cli/outputs.h"
 #include "src/commands/atlas/atlas.h"
-#include "src/commands/atlas/atlas_plan.h"
+#include "src/commands/atlas/plan.h"
 #include "src/targets/named_targets.h"
 
 namespace ulpscope {
 namespace {
 
-ExitStatus run(atlas::AtlasOptions options, const Outputs& outputs) {
+ExitStatus run(atlas::Options options, const Outputs& outputs) {
   check_destinations(outputs.files(),
                      {options.baseline,
                       config_for({options.request.platform}, options.request.config).value_or("")});
@@ -22,7 +22,7 @@ ExitStatus run(atlas::AtlasOptions options, const Outputs& outputs) {
 }  // namespace
 
 Command atlas_command() {
-  const auto given = std::make_shared<std::pair<atlas::AtlasOptions, Outputs>>();
+  const auto given = std::make_shared<std::pair<atlas::Options, Outputs>>();
   auto& [atlas, outputs] = *given;
   Command command{"atlas", "Map a GPU's whole arithmetic, or hold it against a saved map"};
   command.run = [given] { return run(given->first, given->second); };

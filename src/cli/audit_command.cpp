@@ -7,7 +7,7 @@
 namespace ulpscope {
 namespace {
 
-ExitStatus run(const audit::AuditOptions& options, const Outputs& outputs) {
+ExitStatus run(const audit::Options& options, const Outputs& outputs) {
   auto files = outputs.files();
   files.push_back(options.reproducer);
   check_destinations(files, files_read_by(options.request));
@@ -26,7 +26,7 @@ ExitStatus run(const audit::AuditOptions& options, const Outputs& outputs) {
 }  // namespace
 
 Command audit_command() {
-  const auto given = std::make_shared<std::pair<audit::AuditOptions, Outputs>>();
+  const auto given = std::make_shared<std::pair<audit::Options, Outputs>>();
   auto& [audit, outputs] = *given;
   Command command{
       "audit", "Find why your function differs between builds, who is right, and what to change"};

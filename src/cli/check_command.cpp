@@ -61,7 +61,7 @@ void add_study_options(Options& options, std::optional<check::StudyRequest>& stu
             "sum, dot: runs in each of four launch shapes (default 5)");
 }
 
-ExitStatus run(const check::CheckOptions& options, const Outputs& outputs) {
+ExitStatus run(const check::Options& options, const Outputs& outputs) {
   auto inputs = options.request.vectors;
   inputs.push_back(options.baseline);
   inputs.push_back(config_for(options.request.targets, options.request.config).value_or(""));
@@ -76,7 +76,7 @@ ExitStatus run(const check::CheckOptions& options, const Outputs& outputs) {
 }  // namespace
 
 Command check_command() {
-  const auto given = std::make_shared<std::pair<check::CheckOptions, Outputs>>();
+  const auto given = std::make_shared<std::pair<check::Options, Outputs>>();
   auto& [check, outputs] = *given;
   Command command{"check",
                   "Find where each target leaves IEEE 754, and where CPU and GPU disagree"};

@@ -9,7 +9,7 @@ namespace ulpscope {
 namespace {
 
 /// An error in the hardware outweighs work that was left undone.
-ExitStatus report(const devices::DevicesRecord& record, const Outputs& outputs) {
+ExitStatus report(const devices::Record& record, const Outputs& outputs) {
   write_outputs(record, outputs);
   tell(text_of(record, outputs.detail), outputs.files());
   const ExitStatus status = conclude(record.not_done, false);

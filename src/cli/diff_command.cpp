@@ -41,7 +41,7 @@ Shape shape_in(const std::string& text) {
   return shape;
 }
 
-void add_tolerance(Options& options, diff::DiffOptions& diff, const char* name,
+void add_tolerance(Options& options, diff::Options& diff, const char* name,
                    std::optional<double> diff::Tolerance::* limit, const char* description) {
   options.add({name, Takes::repeated, "[NAME=]X", description, [=, &diff](const std::string& text) {
                  const auto equals = text.rfind('=');
@@ -51,7 +51,7 @@ void add_tolerance(Options& options, diff::DiffOptions& diff, const char* name,
                }});
 }
 
-void add_reading_options(Options& options, diff::DiffOptions& diff) {
+void add_reading_options(Options& options, diff::Options& diff) {
   using Setter = std::function<void(ReadOptions&, const std::string&)>;
   const auto for_both = [&](const char* name, Takes takes, const char* value_name,
                             const char* description, const Setter& set) -> Option& {
@@ -108,7 +108,7 @@ void add_reading_options(Options& options, diff::DiffOptions& diff) {
            [](ReadOptions& reading, const std::string& text) { reading.ignore.push_back(text); });
 }
 
-ExitStatus run(const diff::DiffOptions& options, const Outputs& outputs) {
+ExitStatus run(const diff::Options& options, const Outputs& outputs) {
   check_destinations(outputs.files(), inputs_of(options));
   const auto record = diff::run(options, current_context());
   write_outputs(record, outputs);
@@ -121,7 +121,7 @@ ExitStatus run(const diff::DiffOptions& options, const Outputs& outputs) {
 }  // namespace
 
 Command diff_command() {
-  const auto given = std::make_shared<std::pair<diff::DiffOptions, Outputs>>();
+  const auto given = std::make_shared<std::pair<diff::Options, Outputs>>();
   auto& [diff, outputs] = *given;
   Command command{"diff", "Compare two result files or folders in ULPs"};
   command.run = [given] { return run(given->first, given->second); };

@@ -10,7 +10,7 @@
 namespace ulpscope {
 namespace {
 
-ExitStatus run(const explain::ExplainRequest& request, const Outputs& outputs) {
+ExitStatus run(const explain::Request& request, const Outputs& outputs) {
   if (request.subject.empty() && request.formats.empty()) {
     throw Error("give a value, a format or an expression, such as 'ulpscope explain 0.1'");
   }
@@ -25,7 +25,7 @@ ExitStatus run(const explain::ExplainRequest& request, const Outputs& outputs) {
 }  // namespace
 
 Command explain_command() {
-  const auto given = std::make_shared<std::pair<explain::ExplainRequest, Outputs>>();
+  const auto given = std::make_shared<std::pair<explain::Request, Outputs>>();
   auto& [request, outputs] = *given;
   Command command{"explain", "Show a value or an expression bit by bit"};
   command.run = [given] { return run(given->first, given->second); };

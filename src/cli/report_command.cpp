@@ -16,7 +16,7 @@ ExitStatus run(const ReportOptions& options) {
   const Outputs& outputs = options.outputs;
   check_destinations(outputs.files(), options.request.files);
   const auto report = report::run(options.request, current_context());
-  if (!outputs.csv.empty() && !report::runs_of<devices::DevicesRecord>(report).empty()) {
+  if (!outputs.csv.empty() && !report::runs_of<devices::Record>(report).empty()) {
     throw Error("a record of devices has no CSV");
   }
   const auto shortfalls = shortfalls_of(report);
@@ -43,7 +43,7 @@ ExitStatus run(const ReportOptions& options) {
                }));
   // As when it was found, an error in the hardware outweighs work that was left undone.
   const bool has_faulty_device =
-      std::ranges::any_of(report::runs_of<devices::DevicesRecord>(report),
+      std::ranges::any_of(report::runs_of<devices::Record>(report),
                           [](const auto& saved) { return has_finding(*saved.record); });
   return has_faulty_device ? found_something : status;
 }

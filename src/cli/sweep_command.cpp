@@ -7,7 +7,7 @@
 namespace ulpscope {
 namespace {
 
-ExitStatus run(const sweep::SweepOptions& options, const Outputs& outputs) {
+ExitStatus run(const sweep::Options& options, const Outputs& outputs) {
   if (options.shard && (outputs.json.empty() || !outputs.junit.empty() || !outputs.csv.empty() ||
                         outputs.wants_document())) {
     throw Error(
@@ -32,7 +32,7 @@ ExitStatus run(const sweep::SweepOptions& options, const Outputs& outputs) {
 }  // namespace
 
 Command sweep_command() {
-  const auto given = std::make_shared<std::pair<sweep::SweepOptions, Outputs>>();
+  const auto given = std::make_shared<std::pair<sweep::Options, Outputs>>();
   auto& [sweep, outputs] = *given;
   Command command{"sweep", "Find a function's worst error over every input"};
   command.run = [given] { return run(given->first, given->second); };

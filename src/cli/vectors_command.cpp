@@ -9,7 +9,7 @@
 namespace ulpscope {
 namespace {
 
-ExitStatus run(const vectors::VectorsOptions& options, const Outputs& outputs) {
+ExitStatus run(const vectors::Options& options, const Outputs& outputs) {
   check_destinations({options.output, outputs.json},
                      {config_for({options.target}, options.config).value_or("")});
   const auto record = vectors::run(options, current_context());
@@ -23,7 +23,7 @@ ExitStatus run(const vectors::VectorsOptions& options, const Outputs& outputs) {
 }  // namespace
 
 Command vectors_command() {
-  const auto given = std::make_shared<std::pair<vectors::VectorsOptions, Outputs>>();
+  const auto given = std::make_shared<std::pair<vectors::Options, Outputs>>();
   auto& [vectors, outputs] = *given;
   Command command{"vectors", "Write test vectors with their correct results"};
   command.run = [given] { return run(given->first, given->second); };

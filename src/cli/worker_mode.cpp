@@ -18,6 +18,7 @@ void serve_if_worker(int argc, const char* const* argv) {
   ::prctl(PR_SET_NAME, ("ulpscope-" + platform).c_str());
   serve_device(platform == "cuda" ? open_cuda_here : opencl::open_here, std::atoi(argv[3]),
                std::atoi(argv[4]), std::atoi(argv[5]));
+  std::_Exit(0);  // Drivers are known to crash in their exit handlers.
 }
 
 }  // namespace ulpscope

@@ -1,4 +1,4 @@
-#include "src/commands/audit/record/audit_record.h"
+#include "src/commands/audit/record/record.h"
 #include "support/text.h"
 #include "tests/audit/audit_harness.h"
 
@@ -59,7 +59,7 @@ TEST_F(Audit, FindsJudgesExplainsAndFixesAContraction) {
   std::ranges::for_each(replay, [](std::string& word) { std::erase(word, '\''); });
   EXPECT_EQ(run_json("", replay).record.at("witnesses").at(0).at("results"), witness.at("results"));
   EXPECT_LT(replay.back().size(), 40) << "the witness was not shrunk";
-  EXPECT_EQ(record_as_json(record_from_json<audit::AuditRecord>(finished.out)), finished.out);
+  EXPECT_EQ(record_as_json(record_from_json<audit::Record>(finished.out)), finished.out);
 }
 
 TEST_F(Audit, ReportsNothingForCodeThatIsTheSameEverywhere) {

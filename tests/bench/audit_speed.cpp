@@ -13,7 +13,7 @@ int main(int argc, char** argv) {
   using namespace ulpscope;
   const TemporaryDirectory cache;
   ::setenv("ULPSCOPE_CACHE_DIR", cache.path().c_str(), 1);
-  audit::AuditOptions options;
+  audit::Options options;
   options.request.file = "examples/quadratic.c";
   options.request.targets.assign(argv + 1, argv + argc);
 
@@ -30,7 +30,7 @@ int main(int argc, char** argv) {
   for (const char* state : {"cold", "warm", "warm"}) {
     Context context;
     context.worker = "build/ulpscope";
-    audit::AuditRecord record;
+    audit::Record record;
     const double seconds = seconds_for([&] { record = audit::run(options, context); });
     const auto& targets = record.functions.front().targets;
     fmt::print("{}: {:.2f} s for {} targets, the last {} with {} inputs\n", state, seconds,

@@ -75,7 +75,7 @@ void only_read(const diff::DiffFiles& files, unsigned threads) {
 }
 
 /// The best of several turns at each, taken in alternation.
-std::pair<double, double> read_and_diff(diff::DiffOptions options, unsigned threads, int turns) {
+std::pair<double, double> read_and_diff(diff::Options options, unsigned threads, int turns) {
   options.threads = threads;
   std::pair best{HUGE_VAL, HUGE_VAL};
   for (int turn = 0; turn < turns; ++turn) {
@@ -105,7 +105,7 @@ std::string numpy_seconds(const std::string& python, const diff::DiffFiles& file
   return done.failure.empty() ? done.output : "not run";
 }
 
-void time_binary(diff::DiffOptions options, std::uint64_t megabytes, const std::string& python) {
+void time_binary(diff::Options options, std::uint64_t megabytes, const std::string& python) {
   const Change none = [](std::uint64_t) { return 0U; };
   write_npy(options.files.a, megabytes, none);
   fmt::print("Two binary32 .npy files of {} MB, {} threads; seconds\n", megabytes,
@@ -126,7 +126,7 @@ void time_binary(diff::DiffOptions options, std::uint64_t megabytes, const std::
              numpy_seconds(python, options.files));
 }
 
-void time_text(const diff::DiffOptions& options, std::uint64_t megabytes) {
+void time_text(const diff::Options& options, std::uint64_t megabytes) {
   fmt::print("Two text files of about {} MB, one thread; MB of both a second\n", megabytes);
   for (const auto& [name, header, line] : std::initializer_list<std::array<const char*, 3>>{
            {"CSV with a header, 9 digits", "x,y,z,w\n", "{:.9g},{:.9g},{:.9g},{:.9g}\n"},
@@ -150,7 +150,7 @@ int main(int argc, char** argv) {
   using namespace ulpscope;
   const std::uint64_t megabytes = argc > 1 ? std::stoull(argv[1]) : 2000;
   const TemporaryDirectory folder;
-  diff::DiffOptions options;
+  diff::Options options;
   options.files.a = folder.path() / "a";
   options.files.b = folder.path() / "b";
   time_binary(options, megabytes, argc > 2 ? argv[2] : "python3");

@@ -32,7 +32,7 @@ Timed timed(const std::string& launcher, const std::string& sweep) {
   if (!completed.failure.empty()) {
     throw Error("{}", completed.output);
   }
-  auto record = record_from_json<sweep::SweepRecord>(read_file(folder.path() / "record.json"));
+  auto record = record_from_json<sweep::Record>(read_file(folder.path() / "record.json"));
   record.shares.reset();
   return {seconds, record_as_json(record)};
 }

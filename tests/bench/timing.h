@@ -13,8 +13,8 @@ double seconds_for(const Work& work) {
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count();
 }
 
-inline sweep::SweepOptions sweep_of(const std::string& function, const std::string& target) {
-  sweep::SweepOptions options;
+inline sweep::Options sweep_of(const std::string& function, const std::string& target) {
+  sweep::Options options;
   options.request.ops = {function};
   options.request.targets = {target};
   return options;

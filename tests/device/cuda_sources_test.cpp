@@ -1,7 +1,7 @@
 #include "device/cuda/cuda_kernels.h"
 #include "device/cuda/nvrtc.h"
 #include "src/commands/check/plan.h"
-#include "src/commands/sweep/sweep_plan.h"
+#include "src/commands/sweep/plan.h"
 #include "src/targets/operation_build.h"
 #include "support/error.h"
 #include "tests/surroundings.h"

@@ -68,7 +68,7 @@ TEST(Devices, ListsTheCpuAndEachOpenClDeviceWithItsClaimsKept) {
   for (const auto& claim : record["devices"].back()["claims"]) {
     EXPECT_EQ(claim["claimed"], claim.value("observed", false)) << claim;
   }
-  EXPECT_EQ(record_as_json(record_from_json<devices::DevicesRecord>(out)), out);
+  EXPECT_EQ(record_as_json(record_from_json<devices::Record>(out)), out);
 }
 
 TEST(Burn, ASoundCpuPassesAndEachInjectedFaultIsCaught) {

@@ -1,8 +1,8 @@
 #include "device/spread_target.h"
 #include "src/commands/devices/loads.h"
 #include "src/commands/sweep/enumeration.h"
+#include "src/commands/sweep/plan.h"
 #include "src/commands/sweep/search.h"
-#include "src/commands/sweep/sweep_plan.h"
 #include "tests/harness.h"
 
 namespace ulpscope::test {
@@ -64,7 +64,7 @@ TEST(DevicesOnGpu, AJudgeCutIntoPiecesGivesTheSameFigures) {
   const auto figures = [&](const std::string& format, std::size_t devices) {
     std::vector<std::unique_ptr<Target>> twins(devices);
     std::ranges::generate(twins, [&] { return open_target(spec); });
-    sweep::SweepOptions options;
+    sweep::Options options;
     options.request.ops = {"exp"};
     options.request.format = format;
     const auto plan = plan_sweep(options);
@@ -74,7 +74,7 @@ TEST(DevicesOnGpu, AJudgeCutIntoPiecesGivesTheSameFigures) {
         subject, TargetRecipe{spec}, std::make_shared<SpreadTarget>(std::move(twins)),
         plan.kernel_for(subject), devices));
     sweep::Checkpoint unused("", "unused");
-    sweep::SweepRecord record;
+    sweep::Record record;
     record.results = format == "f32"
                          ? enumerate(builds, {}, unused, [](double) {}).outcome.results
                          : std::vector{search(*builds[0], {{}, {}, 1ULL << 33, {}}, [](double) {})};

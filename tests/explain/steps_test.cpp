@@ -17,8 +17,8 @@ namespace {
 
 using testing::ElementsAre;
 
-explain::ExplainRecord explained(const std::string& text, const std::string& values,
-                                 const char* format = "f32", const char* rounding = "nearest") {
+explain::Record explained(const std::string& text, const std::string& values,
+                          const char* format = "f32", const char* rounding = "nearest") {
   return explain::run({text, {values}, {}, {format}, rounding}, current_context());
 }
 

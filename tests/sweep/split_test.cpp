@@ -22,7 +22,7 @@ sweep::NamedRecord shard(const std::string& sweep, const std::string& number,
                          const Words& more = {}) {
   const auto finished = run_json(sweep + " --shard " + number, more);
   EXPECT_EQ(finished.status, 0) << finished.err;
-  return {"file" + number.substr(0, 1), record_from_json<sweep::SweepRecord>(finished.out)};
+  return {"file" + number.substr(0, 1), record_from_json<sweep::Record>(finished.out)};
 }
 
 Json merged(std::vector<sweep::NamedRecord> shards) {
@@ -81,7 +81,7 @@ TEST(Shards, WhatIsWrongWithASetIsNamed) {
                 damaged,
                 stopped,
                 shard(sweep, "4/4"),
-                {"whole", record_from_json<sweep::SweepRecord>(run_json(sweep).out)}});
+                {"whole", record_from_json<sweep::Record>(run_json(sweep).out)}});
       },
       testing::ThrowsMessage<Error>(
           AllOf(HasSubstr("shard 1 is repeated"),

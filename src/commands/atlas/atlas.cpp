@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "src/commands/atlas/atlas_baseline.h"
+#include "src/commands/atlas/baseline.h"
 #include "src/commands/atlas/condensing.h"
 #include "src/commands/check/check.h"
 #include "src/commands/common/result_words.h"
@@ -10,8 +10,8 @@
 #include "src/commands/sweep/attribution.h"
 #include "src/commands/sweep/filter_check.h"
 #include "src/commands/sweep/mpi.h"
+#include "src/commands/sweep/setup.h"
 #include "src/commands/sweep/sweep.h"
-#include "src/commands/sweep/sweep_setup.h"
 #include "src/output/read_record.h"
 #include "src/targets/environment.h"
 #include "src/targets/named_targets.h"
@@ -28,8 +28,7 @@ namespace {
 /// The parts of an atlas, each a run of check or sweep.
 class Survey {
  public:
-  Survey(const AtlasOptions& options, const AtlasPlan& plan, AtlasRecord& record,
-         Progress& progress)
+  Survey(const Options& options, const AtlasPlan& plan, Record& record, Progress& progress)
       : options_(options), plan_(plan), record_(record), progress_(progress) {}
 
   void check_operations() {
@@ -76,7 +75,7 @@ class Survey {
   }
 
   /// A search takes another path each time, so with a baseline its worst cases run instead.
-  void search(const std::optional<AtlasRecord>& baseline) {
+  void search(const std::optional<Record>& baseline) {
     for (const Format* format : {&f32, &f64}) {
       if (plan_.has_mode("default")) {
         announce(fmt::format("worst cases in {}", format->name));
@@ -117,9 +116,9 @@ class Survey {
                       current_context());
   }
 
-  sweep::SweepOptions sweep_of(const std::string& mode, const Format& format,
-                               std::size_t least_arity, std::size_t most_arity) const {
-    sweep::SweepOptions options;
+  sweep::Options sweep_of(const std::string& mode, const Format& format, std::size_t least_arity,
+                          std::size_t most_arity) const {
+    sweep::Options options;
     options.request.targets = {plan_.target(mode)};
     options.request.config = record_.request.config;
     options.request.format = format.name;
@@ -133,7 +132,7 @@ class Survey {
     return options;
   }
 
-  sweep::SweepRecord replay(const sweep::SweepOptions& options, const AtlasRecord& baseline) const {
+  sweep::Record replay(const sweep::Options& options, const Record& baseline) const {
     auto setup = set_up_sweep(options, {}, progress_);
     for (const sweep::SweptFunctions& builds : setup.by_subject) {
       sweep::SweptFunction& swept = *builds.front();
@@ -196,16 +195,16 @@ class Survey {
     }
   }
 
-  const AtlasOptions& options_;
+  const Options& options_;
   const AtlasPlan& plan_;
-  AtlasRecord& record_;
+  Record& record_;
   Progress& progress_;
   std::vector<Result> in_default_mode_;  // For the measured column of the capabilities.
 };
 
 }  // namespace
 
-std::vector<std::string> shortfalls_of(const AtlasRecord& record) {
+std::vector<std::string> shortfalls_of(const Record& record) {
   if (record.interrupted) {
     return {"interrupted"};
   }
@@ -233,7 +232,7 @@ std::vector<std::string> shortfalls_of(const AtlasRecord& record) {
   return shortfalls;
 }
 
-AtlasRecord run(const AtlasOptions& options, Context& context) {
+Record run(const Options& options, Context& context) {
   const UsingContext using_context(context);
   Progress& progress = context.progress;
   if (sweep::mpi::is_launched()) {
@@ -241,9 +240,9 @@ AtlasRecord run(const AtlasOptions& options, Context& context) {
   }
   const auto baseline = options.baseline.empty()
                             ? std::nullopt
-                            : std::optional(read_record<AtlasRecord>(options.baseline));
-  AtlasRecord record{describe_machine(baseline ? baseline->environment.seed : check::default_seed),
-                     options.request};
+                            : std::optional(read_record<Record>(options.baseline));
+  Record record{describe_machine(baseline ? baseline->environment.seed : check::default_seed),
+                options.request};
   record.request.config = config_for({options.request.platform}, options.request.config);
   const auto plan = plan_atlas(record.request, baseline.has_value());
   Survey survey(options, plan, record, progress);

@@ -2,22 +2,22 @@
 
 #include <functional>
 
-#include "src/commands/atlas/atlas_record.h"
+#include "src/commands/atlas/record.h"
 #include "support/context.h"
 
 namespace ulpscope::atlas {
 
-struct AtlasOptions {
-  AtlasRequest request;
+struct Options {
+  Request request;
   std::string baseline;  // A record's path.
   unsigned threads = 0;
   std::function<void(const std::string&)> announce;  // Told of each stage as it begins.
 };
 
 /// What was asked for and not done.
-std::vector<std::string> shortfalls_of(const AtlasRecord& record);
+std::vector<std::string> shortfalls_of(const Record& record);
 
 /// Throws `Error` for bad input, and for a platform that cannot run.
-AtlasRecord run(const AtlasOptions& options, Context& context);
+Record run(const Options& options, Context& context);
 
 }  // namespace ulpscope::atlas

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "src/commands/atlas/atlas_record.h"
-#include "src/commands/sweep/record/sweep_record.h"
+#include "src/commands/atlas/record.h"
+#include "src/commands/sweep/record/record.h"
 
 namespace ulpscope::atlas {
 

@@ -15,11 +15,11 @@
 namespace ulpscope::atlas {
 namespace {
 
-bool is_modelled(const AtlasRecord& record) {
+bool is_modelled(const Record& record) {
   return std::ranges::count(record.results, "modelled", &AtlasResult::origin) != 0;
 }
 
-std::string scope_of(const AtlasRecord& record) {
+std::string scope_of(const Record& record) {
   std::map<std::string, std::pair<std::uint64_t, std::uint64_t>> totals;
   for (const AtlasResult& result : record.results) {
     ++totals[result.part].first;
@@ -46,7 +46,7 @@ std::string scope_of(const AtlasRecord& record) {
 }
 
 /// A finding that several modes share stands once.
-std::vector<Statement> findings_of(const AtlasRecord& record) {
+std::vector<Statement> findings_of(const Record& record) {
   struct Shared {
     const AtlasResult* result;
     const Finding* finding;
@@ -82,7 +82,7 @@ std::vector<Statement> findings_of(const AtlasRecord& record) {
   return findings;
 }
 
-void add_bounds(Document& document, const AtlasRecord& record) {
+void add_bounds(Document& document, const Record& record) {
   std::map<std::string, std::vector<std::string>> by_verdict;
   for (const AtlasResult& result : record.results) {
     if (result.verdict) {
@@ -105,7 +105,7 @@ void add_bounds(Document& document, const AtlasRecord& record) {
            undecided.empty() ? "" : " Undecided: " + listed(undecided, undecided.size()) + ".")});
 }
 
-void add_records(Document& document, const AtlasRecord& record) {
+void add_records(Document& document, const Record& record) {
   std::vector<std::string> broken;
   std::size_t searched = 0;
   std::size_t near = 0;
@@ -129,7 +129,7 @@ void add_records(Document& document, const AtlasRecord& record) {
   }
 }
 
-void add_model(Document& document, const AtlasRecord& record) {
+void add_model(Document& document, const Record& record) {
   std::uint64_t compared = 0;
   std::uint64_t differing = 0;
   for (const AtlasResult& result : record.results) {
@@ -144,14 +144,14 @@ void add_model(Document& document, const AtlasRecord& record) {
   }
 }
 
-void add_tables(Document& document, const AtlasRecord& record) {
+void add_tables(Document& document, const Record& record) {
   const Shown shown = record.baseline ? Shown::folded : Shown::detail;
-  const auto add = [&](const char* title, const std::function<Sheet(const AtlasRecord&)>& make) {
+  const auto add = [&](const char* title, const std::function<Sheet(const Record&)>& make) {
     document.sections.push_back(
         deferred(title, shown, [&record, make] { return std::vector<Block>{make(record)}; }));
   };
-  add("Binary32 functions", [](const AtlasRecord& its) { return function_sheet(its, "f32"); });
-  add("Binary64 functions", [](const AtlasRecord& its) { return function_sheet(its, "f64"); });
+  add("Binary32 functions", [](const Record& its) { return function_sheet(its, "f32"); });
+  add("Binary64 functions", [](const Record& its) { return function_sheet(its, "f64"); });
   if (std::ranges::any_of(record.results, [&](const AtlasResult& result) {
         return published_for(record, result).has_value();
       })) {
@@ -163,13 +163,13 @@ void add_tables(Document& document, const AtlasRecord& record) {
   add("Tensor cores", tensor_sheet);
   if (record.capabilities) {
     add("Behaviour by compute capability",
-        [](const AtlasRecord& its) { return check::capability_sheet(*its.capabilities); });
+        [](const Record& its) { return check::capability_sheet(*its.capabilities); });
   }
 }
 
 }  // namespace
 
-Document document_of(const AtlasRecord& record) {
+Document document_of(const Record& record) {
   Document document{"ulpscope atlas"};
   if (record.baseline) {
     document.verdict = check::changes_since(*record.baseline);
@@ -180,7 +180,7 @@ Document document_of(const AtlasRecord& record) {
     document.verdict.push_back(check::verdict_on(findings_of(record)));
   }
   add_tables(document, record);
-  add_circumstances(document, std::vector{Run<AtlasRecord>{"", &record}});
+  add_circumstances(document, std::vector{Run<Record>{"", &record}});
   document.scope = {std::exchange(document.subtitle, ""), scope_of(record)};
   document.findings.push_back(
       {Tone::quiet, "--detail, --html and --markdown give the tables.", {}, {}, Shown::brief});

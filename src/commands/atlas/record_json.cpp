@@ -1,6 +1,6 @@
 #include "src/output/record_json.h"
 
-#include "src/commands/atlas/atlas_record.h"
+#include "src/commands/atlas/record.h"
 
 namespace ulpscope::atlas {
 
@@ -44,7 +44,7 @@ void for_each_key(AtlasResult& result, const Visit& visit) {
 
 namespace ulpscope {
 
-template std::string record_as_json(const atlas::AtlasRecord&);
-template atlas::AtlasRecord record_from_json(const std::string&);
+template std::string record_as_json(const atlas::Record&);
+template atlas::Record record_from_json(const std::string&);
 
 }  // namespace ulpscope

@@ -20,7 +20,7 @@
 namespace ulpscope::atlas {
 namespace {
 
-std::vector<std::string> modes_in(const AtlasRecord& record, const std::string& part) {
+std::vector<std::string> modes_in(const Record& record, const std::string& part) {
   std::vector<std::string> modes;
   for (const AtlasResult& result : record.results) {
     if (result.part == part) {
@@ -30,7 +30,7 @@ std::vector<std::string> modes_in(const AtlasRecord& record, const std::string& 
   return modes;
 }
 
-Cell error_cell(const AtlasRecord& record, const AtlasResult& result, const std::string& figure) {
+Cell error_cell(const Record& record, const AtlasResult& result, const std::string& figure) {
   const auto text = result.exhaustive ? figure : ">= " + figure;
   Cell cell(result.failure ? "failed" : text, result.findings ? Tone::bad : Tone::plain);
   if (result.worst) {
@@ -68,7 +68,7 @@ std::string in_six_digits(const AtlasResult& result) {
   return fmt::format("{:.6g}", is_cut ? std::floor(ulps / digit) * digit : ulps);
 }
 
-std::optional<PublishedError> published_for(const AtlasRecord& record, const AtlasResult& result) {
+std::optional<PublishedError> published_for(const Record& record, const AtlasResult& result) {
   const Compiler* compiler = record.environment.compiler_for(result.target);
   const bool is_maximum = result.part == atlas_part::sweeps || result.part == atlas_part::searches;
   return is_maximum && !result.failure && mode_of(result) == "default" && compiler != nullptr &&
@@ -77,7 +77,7 @@ std::optional<PublishedError> published_for(const AtlasRecord& record, const Atl
              : std::nullopt;
 }
 
-Sheet function_sheet(const AtlasRecord& record, const std::string& format) {
+Sheet function_sheet(const Record& record, const std::string& format) {
   Sheet sheet{
       "",
       "<>c><<><",
@@ -106,7 +106,7 @@ Sheet function_sheet(const AtlasRecord& record, const std::string& format) {
   return sheet;
 }
 
-Sheet mode_sheet(const AtlasRecord& record) {
+Sheet mode_sheet(const Record& record) {
   const auto modes = modes_in(record, atlas_part::sweeps);
   Sheet sheet{"", "<" + std::string(modes.size(), '>'), {"Function"}};
   sheet.header.insert(sheet.header.end(), modes.begin(), modes.end());
@@ -138,7 +138,7 @@ Sheet mode_sheet(const AtlasRecord& record) {
   return sheet;
 }
 
-Sheet format_sheet(const AtlasRecord& record) {
+Sheet format_sheet(const Record& record) {
   struct Totals {
     std::uint64_t cases = 0;
     std::uint64_t misrounded = 0;
@@ -174,7 +174,7 @@ Sheet format_sheet(const AtlasRecord& record) {
   return sheet;
 }
 
-Sheet kind_sheet(const AtlasRecord& record) {
+Sheet kind_sheet(const Record& record) {
   std::map<std::string, std::map<std::string, std::vector<std::string>>> formats;
   for (const AtlasResult& result : record.results) {
     for (const auto& kind :
@@ -195,7 +195,7 @@ Sheet kind_sheet(const AtlasRecord& record) {
   return sheet;
 }
 
-Sheet tensor_sheet(const AtlasRecord& record) {
+Sheet tensor_sheet(const Record& record) {
   Sheet sheet{
       "",
       "<>>><<>",

@@ -11,16 +11,16 @@
 namespace ulpscope::audit {
 namespace {
 
-bool names_a_function(const AuditRequest& request) { return request.file || request.expr; }
+bool names_a_function(const Request& request) { return request.file || request.expr; }
 
-std::optional<std::string> config_path(const AuditRequest& request) {
+std::optional<std::string> config_path(const Request& request) {
   if (!request.config && !names_a_function(request) && std::filesystem::exists(usual_config)) {
     return usual_config;
   }
   return config_for(request.targets, request.config);
 }
 
-std::vector<FunctionRequest> requests_in(const AuditRequest& request, const Config& config) {
+std::vector<FunctionRequest> requests_in(const Request& request, const Config& config) {
   std::vector<FunctionRequest> all = config.functions;
   if (names_a_function(request) || all.empty()) {
     all = {request};
@@ -80,7 +80,7 @@ void make_names_distinct(std::vector<Job>& jobs) {
 
 }  // namespace
 
-std::vector<std::string> files_read_by(const AuditRequest& request) {
+std::vector<std::string> files_read_by(const Request& request) {
   const auto path = config_path(request);
   std::vector files{path.value_or("")};
   for (const auto& one : requests_in(request, path ? read_config(*path) : Config{})) {
@@ -89,10 +89,10 @@ std::vector<std::string> files_read_by(const AuditRequest& request) {
   return files;
 }
 
-AuditRecord run(const AuditOptions& options, Context& context) {
+Record run(const Options& options, Context& context) {
   const UsingContext using_context(context);
   Progress& progress = context.progress;
-  AuditRecord record;
+  Record record;
   record.request = options.request;
   record.request.config = config_path(options.request);
   record.environment = describe_machine(options.seed);

@@ -10,7 +10,7 @@
 
 namespace ulpscope::audit {
 
-Coverage::Coverage(const FunctionBuilds& builds, FunctionReport& report, AuditRecord& record)
+Coverage::Coverage(const FunctionBuilds& builds, FunctionReport& report, Record& record)
     : builds_(builds),
       working_(builds.working()),
       function_(working_.function),

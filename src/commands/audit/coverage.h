@@ -10,7 +10,7 @@ namespace ulpscope::audit {
 class Coverage {
  public:
   /// `report` already has what the survey left out.
-  Coverage(const FunctionBuilds& builds, FunctionReport& report, AuditRecord& record);
+  Coverage(const FunctionBuilds& builds, FunctionReport& report, Record& record);
 
   /// Throws `Error` with the reason, unless there were cases or the run was interrupted.
   void require_cases(bool has_cases, const std::optional<Words>& unfinished) const;
@@ -34,7 +34,7 @@ class Coverage {
   const BuildSet& working_;
   const AuditedFunction& function_;
   FunctionReport& report_;
-  AuditRecord& record_;
+  Record& record_;
   std::vector<std::string> left_out_;  // What was asked for and not compared.
 };
 

@@ -85,7 +85,7 @@ std::optional<std::size_t> fastest_of(std::span<const TimedBuild> builds) {
 }
 
 std::vector<TargetRecipe> study_recipes(const std::vector<TargetRecipe>& compilers,
-                                        const AuditRequest& request) {
+                                        const Request& request) {
   Strings levels =
       request.opt_levels.empty() ? usual_levels : split(join(request.opt_levels, ","), ",");
   for (auto& level : levels) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "src/commands/audit/record/audit_record.h"
+#include "src/commands/audit/record/record.h"
 #include "src/commands/audit/search/search.h"
 
 namespace ulpscope::audit {
@@ -8,7 +8,7 @@ namespace ulpscope::audit {
 /// Each compiler at each level with each single flag, and first of all the build that the others
 /// are compared with. A GPU has no levels, and flags of its own.
 std::vector<TargetRecipe> study_recipes(const std::vector<TargetRecipe>& compilers,
-                                        const AuditRequest& request);
+                                        const Request& request);
 
 struct TimedBuild {
   std::vector<double> times{};  // Of a few runs, the least first. Empty if it was not timed.

@@ -31,7 +31,7 @@ using Integers = FunctionSurvey::Integers;
 
 class FunctionAudit {
  public:
-  FunctionAudit(const FunctionJob& job, AuditRecord& record, Progress& progress, Integers integers)
+  FunctionAudit(const FunctionJob& job, Record& record, Progress& progress, Integers integers)
       : job_(job),
         integers_(integers),
         record_(record),
@@ -158,7 +158,7 @@ class FunctionAudit {
 
   const FunctionJob& job_;
   Integers integers_;
-  AuditRecord& record_;
+  Record& record_;
   Progress& progress_;
   AuditedFunction function_;
   AuditPlan plan_;
@@ -167,14 +167,14 @@ class FunctionAudit {
 };
 
 /// How many groups of equal results a study found, or else how many findings there are.
-std::size_t differences_in(const AuditRecord& record) {
+std::size_t differences_in(const Record& record) {
   const FunctionReport& report = record.functions.back();
   return report.study ? report.study->groups : findings_in(record, report).size();
 }
 
 /// Empty if the function cannot be run with larger integers.
-std::optional<AuditRecord> with_large_integers(const FunctionJob& job, AuditRecord record,
-                                               Progress& progress) {
+std::optional<Record> with_large_integers(const FunctionJob& job, Record record,
+                                          Progress& progress) {
   try {
     FunctionAudit(job, record, progress, Integers::large).run();
     return record;
@@ -185,8 +185,8 @@ std::optional<AuditRecord> with_large_integers(const FunctionJob& job, AuditReco
 
 }  // namespace
 
-void audit_function(const FunctionJob& job, AuditRecord& record, Progress& progress) {
-  const AuditRecord before = record;
+void audit_function(const FunctionJob& job, Record& record, Progress& progress) {
+  const Record before = record;
   FunctionAudit usual(job, record, progress, Integers::usual);
   usual.run();
   // Large integers hide the small ones, so they get a search of their own.

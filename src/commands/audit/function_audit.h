@@ -9,12 +9,12 @@ struct FunctionJob {
   const FunctionSource& source;
   const FunctionRequest& request;
   const TargetChoice& targets;
-  const AuditOptions& options;
+  const Options& options;
   bool is_of_suite = false;  // One of many benchmarks, not all of which are expected to run.
 };
 
 /// Finds, judges, explains and fixes, or else studies the flags, and adds it all to the record.
 /// Throws `Error`, having added nothing, if the function cannot be audited.
-void audit_function(const FunctionJob& job, AuditRecord& record, Progress& progress);
+void audit_function(const FunctionJob& job, Record& record, Progress& progress);
 
 }  // namespace ulpscope::audit

@@ -12,7 +12,7 @@
 namespace ulpscope::audit {
 
 FunctionBuilds::FunctionBuilds(const FunctionJob& job, const AuditedFunction& function,
-                               AuditRecord& record, Progress& progress)
+                               Record& record, Progress& progress)
     : working_{function, {}, 0, {}, job.request.max_ulp} {
   auto recipes = job.targets.recipes;
   if (job.targets.loop_detector) {
@@ -74,7 +74,7 @@ void FunctionBuilds::throw_first_failure(const char* otherwise) const {
   throw Error("{}", otherwise);
 }
 
-void skip_build(const Build& build, bool is_shortfall, AuditRecord& record) {
+void skip_build(const Build& build, bool is_shortfall, Record& record) {
   const Skipped skipped{build.name(), build.failure()};
   if (add_once(record.skipped, skipped) && is_shortfall) {
     record.not_done.push_back(shortfall_of(skipped));

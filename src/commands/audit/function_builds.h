@@ -10,7 +10,7 @@ class FunctionBuilds {
  public:
   /// Adds each target to the record's environment or to its skipped targets. Throws `Error` if
   /// too few builds work for a comparison.
-  FunctionBuilds(const FunctionJob& job, const AuditedFunction& function, AuditRecord& record,
+  FunctionBuilds(const FunctionJob& job, const AuditedFunction& function, Record& record,
                  Progress& progress);
 
   const BuildSet& working() const { return working_; }
@@ -28,6 +28,6 @@ class FunctionBuilds {
 };
 
 /// Adds the build to the skipped targets, with its failure as the reason.
-void skip_build(const Build& build, bool is_shortfall, AuditRecord& record);
+void skip_build(const Build& build, bool is_shortfall, Record& record);
 
 }  // namespace ulpscope::audit

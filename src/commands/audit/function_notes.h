@@ -1,7 +1,7 @@
 #pragma once
 
 #include "src/commands/audit/builds/audited_function.h"
-#include "src/commands/audit/record/audit_record.h"
+#include "src/commands/audit/record/record.h"
 
 namespace ulpscope::audit {
 

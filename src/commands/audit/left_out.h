@@ -1,7 +1,7 @@
 #pragma once
 
 #include "src/commands/audit/builds/function_sources.h"
-#include "src/commands/audit/record/audit_record.h"
+#include "src/commands/audit/record/record.h"
 #include "src/commands/audit/survey/survey.h"
 
 namespace ulpscope::audit {

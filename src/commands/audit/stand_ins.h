@@ -1,7 +1,7 @@
 #pragma once
 
 #include "src/commands/audit/causes/build_set.h"
-#include "src/commands/audit/record/audit_record.h"
+#include "src/commands/audit/record/record.h"
 
 namespace ulpscope::audit {
 

@@ -15,7 +15,7 @@
 namespace ulpscope::audit {
 
 TargetChoice choose_targets(const std::vector<std::string>& names, const NamedRecipes& named,
-                            const AuditOptions& options, AuditRecord& record) {
+                            const Options& options, Record& record) {
   const bool is_study = options.request.study;
   std::vector<TargetRecipe> recipes;
   for (const auto& name : chosen_targets(

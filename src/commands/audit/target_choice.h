@@ -14,6 +14,6 @@ struct TargetChoice {
 /// The named targets, or else the usual ones, that can run here. The rest are added to the record's
 /// skipped targets, and to the shortfalls if they were named. One target alone is given a partner.
 TargetChoice choose_targets(const std::vector<std::string>& names, const NamedRecipes& named,
-                            const AuditOptions& options, AuditRecord& record);
+                            const Options& options, Record& record);
 
 }  // namespace ulpscope::audit

@@ -68,15 +68,15 @@ std::vector<std::string> environment_changes(const Environment& before, const En
   return notes;
 }
 
-using Key = std::vector<std::string>;
+using ResultKey = std::vector<std::string>;
 
-Key key_of(const Result& result) {
+ResultKey key_of(const Result& result) {
   return {result.op, result.format, result.rounding, result.file ? result.file->file : "",
           result.study ? result.study->variant : ""};
 }
 
-std::map<Key, const Result*> results_of(const Record& record, const std::string& target) {
-  std::map<Key, const Result*> found;
+std::map<ResultKey, const Result*> results_of(const Record& record, const std::string& target) {
+  std::map<ResultKey, const Result*> found;
   for (const auto& result : record.results) {
     if (result.target == target) {
       found.emplace(key_of(result), &result);
@@ -85,8 +85,8 @@ std::map<Key, const Result*> results_of(const Record& record, const std::string&
   return found;
 }
 
-std::vector<Key> keys_asked_for(const std::vector<Job>& jobs, const Record& now) {
-  std::vector<Key> keys;
+std::vector<ResultKey> keys_asked_for(const std::vector<Job>& jobs, const Record& now) {
+  std::vector<ResultKey> keys;
   for (const auto& [subject, file_name, source] : jobs) {
     keys.push_back({subject.operation->name, std::string(subject.format->name),
                     std::string(name_of(subject.rounding)), file_name, ""});
@@ -146,7 +146,7 @@ BaselineComparison compare_with_baseline(const Record& before, const std::string
   for (const auto& [old_target, target] : pairs) {
     const auto old_results = results_of(before, old_target->target);
     const auto results = results_of(now, target->target);
-    for (const Key& key : keys_asked_for(jobs, now)) {
+    for (const ResultKey& key : keys_asked_for(jobs, now)) {
       const auto old = old_results.find(key);
       const auto current = results.find(key);
       // Under other flags, directed rounding may just not be tested by default.

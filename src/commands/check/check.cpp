@@ -109,7 +109,7 @@ std::vector<std::string> shortfalls_of(const Record& record,
   return shortfalls;
 }
 
-Record run(const CheckOptions& options, Context& context) {
+Record run(const Options& options, Context& context) {
   const UsingContext using_context(context);
   Progress& progress = context.progress;
   const auto baseline =

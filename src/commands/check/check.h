@@ -9,7 +9,7 @@
 
 namespace ulpscope::check {
 
-struct CheckOptions {
+struct Options {
   Request request;  // Its level is overridden by `level`.
   std::optional<int> level;
   std::optional<std::uint64_t> seed;
@@ -23,6 +23,6 @@ inline constexpr std::uint64_t default_seed = 1;
 std::vector<std::string> shortfalls_of(const Record& record, const std::optional<Record>& baseline);
 
 /// Throws `Error` for bad input, before anything runs.
-Record run(const CheckOptions& options, Context& context);
+Record run(const Options& options, Context& context);
 
 }  // namespace ulpscope::check

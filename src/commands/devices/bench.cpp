@@ -140,7 +140,7 @@ constexpr std::array<std::pair<const char*, void (Bench::*)()>, 5> all_parts{
 
 }  // namespace
 
-DevicesRecord run(const BenchOptions& options, Context& context) {
+Record run(const BenchOptions& options, Context& context) {
   const UsingContext using_context(context);
   Progress& progress = context.progress;
   const ChosenNames parts("--only", options.only, split("arithmetic tensor memory transfer modes"));
@@ -148,7 +148,7 @@ DevicesRecord run(const BenchOptions& options, Context& context) {
   if (options.targets.empty()) {
     platforms.insert(platforms.begin(), "host");
   }
-  DevicesRecord record{"devices bench", describe_machine(1)};
+  Record record{"devices bench", describe_machine(1)};
   progress.begin("measuring", platforms.size() * all_parts.size());
   for (auto platform = platforms.begin(); platform != platforms.end() && !interrupted();
        ++platform) {

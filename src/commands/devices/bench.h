@@ -1,6 +1,6 @@
 #pragma once
 
-#include "src/commands/devices/devices_record.h"
+#include "src/commands/devices/record.h"
 #include "support/context.h"
 
 namespace ulpscope::devices {
@@ -12,6 +12,6 @@ struct BenchOptions {
 };
 
 /// Measures one device after another. Throws `Error` for bad options.
-DevicesRecord run(const BenchOptions& options, Context& context);
+Record run(const BenchOptions& options, Context& context);
 
 }  // namespace ulpscope::devices

@@ -169,7 +169,7 @@ class StressTest {
 
 }  // namespace
 
-DevicesRecord run(const BurnOptions& options, Context& context) {
+Record run(const BurnOptions& options, Context& context) {
   const UsingContext using_context(context);
   Progress& progress = context.progress;
   const ChosenNames parts("--only", options.only, split("arithmetic tensor memory"));
@@ -180,7 +180,7 @@ DevicesRecord run(const BurnOptions& options, Context& context) {
   auto platforms = options.targets.empty() ? all_gpus() : device_names(options.targets);
   platforms.resize(std::max<std::size_t>(platforms.size(), 1), "host");
   const auto threads = static_cast<unsigned>(platforms.size());
-  DevicesRecord record{"devices burn", describe_machine(1), options.inject};
+  Record record{"devices burn", describe_machine(1), options.inject};
 
   std::vector<std::unique_ptr<StressTest>> tests(threads);
   std::vector<std::string> obstacles(threads);

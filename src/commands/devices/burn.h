@@ -1,6 +1,6 @@
 #pragma once
 
-#include "src/commands/devices/devices_record.h"
+#include "src/commands/devices/record.h"
 #include "support/context.h"
 
 namespace ulpscope::devices {
@@ -14,6 +14,6 @@ struct BurnOptions {
 };
 
 /// Loads all the devices at once. Throws `Error` for bad options.
-DevicesRecord run(const BurnOptions& options, Context& context);
+Record run(const BurnOptions& options, Context& context);
 
 }  // namespace ulpscope::devices

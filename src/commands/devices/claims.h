@@ -1,6 +1,6 @@
 #pragma once
 
-#include "src/commands/devices/devices_record.h"
+#include "src/commands/devices/record.h"
 
 namespace ulpscope::devices {
 

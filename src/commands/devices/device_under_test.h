@@ -6,7 +6,7 @@
 #include "device/kernels/load_layout.h"
 #include "device/launch.h"
 #include "device/sensors.h"
-#include "src/commands/devices/devices_record.h"
+#include "src/commands/devices/record.h"
 
 namespace ulpscope::devices {
 

@@ -35,8 +35,8 @@ Section device_section(const Device& device) {
 }
 
 /// For a record that has no finding.
-Statement verdict_without_findings(const DevicesRecord& record) {
-  if (record.full_command == DevicesRecord::command) {
+Statement verdict_without_findings(const Record& record) {
+  if (record.full_command == Record::command) {
     std::vector<std::string> names;
     for (const Device& device : record.devices) {
       names.push_back(device.name);
@@ -57,7 +57,7 @@ Statement verdict_without_findings(const DevicesRecord& record) {
 
 }  // namespace
 
-Document document_of(const DevicesRecord& record) {
+Document document_of(const Record& record) {
   Document document{"ulpscope " + record.full_command};
   for (const Device& device : record.devices) {
     document.sections.push_back(device_section(device));
@@ -81,7 +81,7 @@ Document document_of(const DevicesRecord& record) {
     compilers.facts.emplace_back(compiler.target, compiler.version);
   }
   document.sections.push_back({"Compilers", {compilers}});
-  add_circumstances(document, std::vector{Run<DevicesRecord>{"", &record}});
+  add_circumstances(document, std::vector{Run<Record>{"", &record}});
   return document;
 }
 

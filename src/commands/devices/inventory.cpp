@@ -119,7 +119,7 @@ Device describe_card(const CardOptions& card) {
   return device;
 }
 
-void add_compilers(DevicesRecord& record) {
+void add_compilers(Record& record) {
   const auto add = [&](const char* target, const auto& version) {
     try {
       add_target(record.environment, target, {.compiler = version()});
@@ -143,9 +143,9 @@ Device describe_device(const std::string& platform) {
   return number ? describe_opencl(platform, opencl::device(*number)) : describe_cpu();
 }
 
-DevicesRecord run(const CardOptions& card, Context& context) {
+Record run(const CardOptions& card, Context& context) {
   const UsingContext using_context(context);
-  DevicesRecord record{"devices", describe_machine(1)};
+  Record record{"devices", describe_machine(1)};
   if (!card.architecture.empty()) {
     record.devices = {describe_card(card)};
     return record;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "src/commands/devices/devices_record.h"
+#include "src/commands/devices/record.h"
 #include "support/context.h"
 
 namespace ulpscope::devices {
@@ -17,7 +17,7 @@ struct CardOptions {
 Device describe_device(const std::string& platform);
 
 /// The card if one is named, or else all that this machine has.
-DevicesRecord run(const CardOptions& card, Context& context);
+Record run(const CardOptions& card, Context& context);
 
 /// `named` without repeats, after throwing for what is no device's name.
 std::vector<std::string> device_names(const std::vector<std::string>& named);

@@ -201,8 +201,7 @@ std::optional<DiffProblem> type_or_shape_problem(Comparison& comparison) {
 
 }  // namespace
 
-std::variant<DiffResult, DiffProblem> compare_arrays(Comparison comparison,
-                                                     const DiffOptions& options,
+std::variant<DiffResult, DiffProblem> compare_arrays(Comparison comparison, const Options& options,
                                                      Progress& progress) {
   if (auto problem = type_or_shape_problem(comparison)) {
     return *problem;

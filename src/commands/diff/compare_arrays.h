@@ -18,8 +18,7 @@ struct Comparison {
 };
 
 /// Returns a problem if the types or shapes do not match. Throws `Error` for what cannot be read.
-std::variant<DiffResult, DiffProblem> compare_arrays(Comparison comparison,
-                                                     const DiffOptions& options,
+std::variant<DiffResult, DiffProblem> compare_arrays(Comparison comparison, const Options& options,
                                                      Progress& progress);
 
 }  // namespace ulpscope::diff

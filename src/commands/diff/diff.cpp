@@ -44,7 +44,7 @@ DiffFiles with_files_for_folders(DiffFiles files) {
 /// Compares files or folders, and adds the results and problems to a record.
 class Run {
  public:
-  Run(const DiffOptions& options, Progress& progress, DiffRecord& record)
+  Run(const Options& options, Progress& progress, Record& record)
       : options_(options), progress_(progress), record_(record) {}
 
   void compare_files(const DiffFiles& files) {
@@ -250,9 +250,9 @@ class Run {
     record_.results.push_back(std::move(result));
   }
 
-  const DiffOptions& options_;
+  const Options& options_;
   Progress& progress_;
-  DiffRecord& record_;
+  Record& record_;
   Selection selection_{options_};
   FileSummary summary_;  // Of the file that is being compared, if folders were given.
   std::size_t maps_ = 0;
@@ -261,7 +261,7 @@ class Run {
 
 }  // namespace
 
-std::vector<std::string> inputs_of(const DiffOptions& options) {
+std::vector<std::string> inputs_of(const Options& options) {
   std::vector<std::string> paths;
   const auto& [a, b, ref, noise] = options.files;
   for (const auto& path : {a, b, ref.value_or(""), noise.value_or("")}) {
@@ -274,10 +274,10 @@ std::vector<std::string> inputs_of(const DiffOptions& options) {
   return paths;
 }
 
-DiffRecord run(const DiffOptions& options, Context& context) {
+Record run(const Options& options, Context& context) {
   const UsingContext using_context(context);
   Progress& progress = context.progress;
-  DiffRecord record;
+  Record record;
   record.environment = describe_machine(0);
   record.request = options.files;
   Run run(options, progress, record);

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "src/arrays/array_file.h"
-#include "src/commands/diff/record/diff_record.h"
+#include "src/commands/diff/record/record.h"
 #include "support/context.h"
 
 namespace ulpscope::diff {
@@ -13,7 +13,7 @@ struct ToleranceRule {
   double value;
 };
 
-struct DiffOptions {
+struct Options {
   DiffFiles files;
   std::array<ReadOptions, 2> reading;  // Of A and B. The reference and the rerun are read as A is.
   std::vector<ToleranceRule> tolerances;
@@ -25,9 +25,9 @@ struct DiffOptions {
 };
 
 /// Every file that a run would read.
-std::vector<std::string> inputs_of(const DiffOptions& options);
+std::vector<std::string> inputs_of(const Options& options);
 
 /// What cannot be read is a problem in the record; only a request that makes no sense throws.
-DiffRecord run(const DiffOptions& options, Context& context);
+Record run(const Options& options, Context& context);
 
 }  // namespace ulpscope::diff

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "src/commands/diff/record/diff_record.h"
+#include "src/commands/diff/record/record.h"
 
 namespace ulpscope::diff {
 

@@ -114,7 +114,7 @@ bool exceeds_binary64(const ArrayFile& file) {
   return any_printing(file, [](const Printing& printing) { return printing.exceeds_binary64; });
 }
 
-Inputs read_inputs(const DiffFiles& files, const DiffOptions& options, Progress& progress) {
+Inputs read_inputs(const DiffFiles& files, const Options& options, Progress& progress) {
   Input a(files.a, options.reading[0], options.threads, progress);
   Input b(files.b, options.reading[1], options.threads, progress);
   const Format* implied = a.own_format() != nullptr ? a.own_format() : b.own_format();

@@ -16,6 +16,6 @@ bool exceeds_binary64(const ArrayFile& file);
 
 /// How a file is read depends on the others: text and untyped bytes take the type of a typed file,
 /// and a table is read as a log if the other file is one.
-Inputs read_inputs(const DiffFiles& files, const DiffOptions& options, Progress& progress);
+Inputs read_inputs(const DiffFiles& files, const Options& options, Progress& progress);
 
 }  // namespace ulpscope::diff

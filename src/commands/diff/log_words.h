@@ -1,7 +1,7 @@
 #pragma once
 
 #include "src/arrays/array_file.h"
-#include "src/commands/diff/record/diff_record.h"
+#include "src/commands/diff/record/record.h"
 
 namespace ulpscope::diff {
 

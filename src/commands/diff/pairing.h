@@ -3,7 +3,7 @@
 #include <map>
 
 #include "src/arrays/array_file.h"
-#include "src/commands/diff/record/diff_record.h"
+#include "src/commands/diff/record/record.h"
 
 namespace ulpscope::diff {
 

@@ -13,7 +13,7 @@ bool matches_any(const std::vector<std::string>& globs, const std::string& name)
 /// their patterns have matched.
 class Selection {
  public:
-  explicit Selection(const DiffOptions& options) : options_(options) {}
+  explicit Selection(const Options& options) : options_(options) {}
 
   /// Removes the variables that are not to be compared.
   void apply_to(ArrayFile& file);
@@ -35,7 +35,7 @@ class Selection {
   bool record_match(const std::string& pattern, const std::string& name);
   bool is_chosen(const std::string& name);
 
-  const DiffOptions& options_;
+  const Options& options_;
   std::set<std::string> names_;
   std::set<std::string> used_patterns_;
 };

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "reference/evaluate.h"
-#include "src/commands/explain/record/explain_record.h"
+#include "src/commands/explain/record/record.h"
 #include "src/judge/replays.h"
 #include "src/program/expression/expression.h"
 #include "src/program/expression/typed_value.h"

@@ -21,7 +21,7 @@ namespace {
 
 using Formats = std::vector<const Format*>;
 
-Formats named_formats(const ExplainRequest& request) {
+Formats named_formats(const Request& request) {
   Formats formats;
   for (const auto& name : request.formats) {
     formats.push_back(&any_format_named(name));
@@ -30,7 +30,7 @@ Formats named_formats(const ExplainRequest& request) {
 }
 
 template <class Work>
-void on_each_target(ExplainRecord& record, const Work& work) {
+void on_each_target(Record& record, const Work& work) {
   for (const auto& recipe : chosen_recipes(record.request.targets, record.request.config, {})) {
     try {
       OperationBuild build(recipe);
@@ -42,7 +42,7 @@ void on_each_target(ExplainRecord& record, const Work& work) {
 }
 
 /// Without `value`, only the formats themselves.
-void explain_value(ExplainRecord& record, const std::optional<TypedValue>& value, Formats formats) {
+void explain_value(Record& record, const std::optional<TypedValue>& value, Formats formats) {
   if (formats.empty()) {
     formats = value->pattern ? value->likely_formats()
                              : Formats{&f32, &f64, &tf32, &f16, &bf16, &e5m2, &e4m3};
@@ -76,8 +76,8 @@ void explain_value(ExplainRecord& record, const std::optional<TypedValue>& value
 }
 
 /// The one that was named, or else the one that the bit patterns fit, or else `usual`.
-const Format& working_format(const ExplainRequest& request,
-                             const std::vector<Assignment>& assignments, const Format& usual) {
+const Format& working_format(const Request& request, const std::vector<Assignment>& assignments,
+                             const Format& usual) {
   const auto named = named_formats(request);
   if (named.size() > 1) {
     throw Error("an expression takes one --format");
@@ -111,7 +111,7 @@ std::pair<std::string, std::vector<Assignment>> written_out(const std::string& o
   return {text, assignments};
 }
 
-std::shared_ptr<const UserFunction> users_function(const ExplainRequest& request,
+std::shared_ptr<const UserFunction> users_function(const Request& request,
                                                    const Calculation& calculation) {
   if (!request.source && !request.function) {
     return nullptr;
@@ -127,7 +127,7 @@ std::shared_ptr<const UserFunction> users_function(const ExplainRequest& request
   return read_user_function(*request.source, *request.function);
 }
 
-void explain_calculation(ExplainRecord& record, const Calculation& calculation, StandIn stand_in) {
+void explain_calculation(Record& record, const Calculation& calculation, StandIn stand_in) {
   const auto root = calculation.expression().root();
   const Format& format = calculation.format_of(root);
   stand_in.user = users_function(record.request, calculation);
@@ -159,8 +159,8 @@ void explain_calculation(ExplainRecord& record, const Calculation& calculation, 
   }
 }
 
-ExplainRecord explanation_of(const ExplainRequest& request) {
-  ExplainRecord record;
+Record explanation_of(const Request& request) {
+  Record record;
   record.environment = describe_machine(0);
   record.request = request;
   settle_targets(record.request.targets, record.request.config);
@@ -210,7 +210,7 @@ ExplainRecord explanation_of(const ExplainRequest& request) {
 
 }  // namespace
 
-ExplainRecord run(const ExplainRequest& request, Context& context) {
+Record run(const Request& request, Context& context) {
   const UsingContext using_context(context);
   auto record = explanation_of(request);
   record.not_done = shortfalls_of(record.skipped);

@@ -1,11 +1,11 @@
 #pragma once
 
-#include "src/commands/explain/record/explain_record.h"
+#include "src/commands/explain/record/record.h"
 #include "support/context.h"
 
 namespace ulpscope::explain {
 
 /// Throws for a request that makes no sense. A target that cannot run is listed under `skipped`.
-ExplainRecord run(const ExplainRequest& request, Context& context);
+Record run(const Request& request, Context& context);
 
 }  // namespace ulpscope::explain

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "reference/real.h"
-#include "src/commands/explain/record/explain_record.h"
+#include "src/commands/explain/record/record.h"
 #include "src/targets/operation_build.h"
 
 namespace ulpscope::explain {

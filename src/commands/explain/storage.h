@@ -1,7 +1,7 @@
 #pragma once
 
 #include "reference/rounding.h"
-#include "src/commands/explain/record/explain_record.h"
+#include "src/commands/explain/record/record.h"
 #include "src/program/expression/typed_value.h"
 
 // What becomes of an exact value in a format.

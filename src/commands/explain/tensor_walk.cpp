@@ -20,7 +20,7 @@ namespace {
 constexpr std::size_t most_terms = 256;
 
 /// The one form that the request selects, on any generation.
-MmaForm form_for(const ExplainRequest& request, const Format& input, Rounding rounding) {
+MmaForm form_for(const Request& request, const Format& input, Rounding rounding) {
   const char* usual = input == f64 ? "f64" : "f32";
   if (input.is_integer()) {
     usual = "i32";
@@ -140,7 +140,7 @@ std::pair<std::vector<TypedValue>, std::vector<TypedValue>> factors_in(
   return {a->values, b->values};
 }
 
-void walk_tensor_cores(ExplainRecord& record, const std::vector<Assignment>& assignments,
+void walk_tensor_cores(Record& record, const std::vector<Assignment>& assignments,
                        const Format& input, Rounding rounding) {
   const MmaForm form = form_for(record.request, input, rounding);
   const Format& format = *form.accumulator;

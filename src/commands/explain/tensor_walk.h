@@ -1,6 +1,6 @@
 #pragma once
 
-#include "src/commands/explain/record/explain_record.h"
+#include "src/commands/explain/record/record.h"
 #include "src/program/expression/typed_value.h"
 
 namespace ulpscope::explain {
@@ -11,7 +11,7 @@ std::pair<std::vector<TypedValue>, std::vector<TypedValue>> factors_in(
 
 /// explain mma: a step for each further product, with the exact sum so far beside each tensor
 /// core's.
-void walk_tensor_cores(ExplainRecord& record, const std::vector<Assignment>& assignments,
+void walk_tensor_cores(Record& record, const std::vector<Assignment>& assignments,
                        const Format& input, Rounding rounding);
 
 }  // namespace ulpscope::explain

@@ -14,14 +14,14 @@ namespace {
 using Strings = std::vector<std::string>;
 
 Strings implied_by(const check::Record& record) { return shortfalls_of(record, std::nullopt); }
-Strings implied_by(const sweep::SweepRecord& record) { return shortfalls_of(record); }
-Strings implied_by(const atlas::AtlasRecord& record) { return shortfalls_of(record); }
+Strings implied_by(const sweep::Record& record) { return shortfalls_of(record); }
+Strings implied_by(const atlas::Record& record) { return shortfalls_of(record); }
 
-Strings implied_by(const devices::DevicesRecord& record) {
-  return record.full_command == devices::DevicesRecord::command ? Strings{} : shortfalls_of(record);
+Strings implied_by(const devices::Record& record) {
+  return record.full_command == devices::Record::command ? Strings{} : shortfalls_of(record);
 }
 
-Strings implied_by(const diff::DiffRecord& record) {
+Strings implied_by(const diff::Record& record) {
   Strings shortfalls(record.interrupted ? 1 : 0, "interrupted");
   for (const auto& problem : record.problems) {
     if (problem.is_shortfall()) {
@@ -31,7 +31,7 @@ Strings implied_by(const diff::DiffRecord& record) {
   return shortfalls;
 }
 
-Strings implied_by(const audit::AuditRecord& record) {
+Strings implied_by(const audit::Record& record) {
   const auto& request = record.request;
   Strings shortfalls;
   if (!request.study && (!request.targets.empty() || request.config)) {

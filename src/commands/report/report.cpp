@@ -53,8 +53,7 @@ Report run(const Request& request, Context& context) {
   std::vector<sweep::NamedRecord> shards;
   for (const auto& file : request.files) {
     auto run = read_run(file);
-    if (auto* sweep = std::get_if<sweep::SweepRecord>(&run.record);
-        sweep != nullptr && sweep->shard) {
+    if (auto* sweep = std::get_if<sweep::Record>(&run.record); sweep != nullptr && sweep->shard) {
       shards.push_back({file, std::move(*sweep)});
     } else if (std::ranges::count(report.runs, file, &SavedRun::file) != 0) {
       throw Error("{} is given twice", file);
@@ -90,10 +89,10 @@ Document document_of(const Report& report) {
     return runs.size() > 1;
   };
   const bool checks_are_compared = add_compared("check", runs_of<check::Record>(report));
-  const bool sweeps_are_compared = add_compared("sweep", runs_of<sweep::SweepRecord>(report));
+  const bool sweeps_are_compared = add_compared("sweep", runs_of<sweep::Record>(report));
   for (const auto& [file, record, name] : report.runs) {
     if (!(checks_are_compared && std::holds_alternative<check::Record>(record)) &&
-        !(sweeps_are_compared && std::holds_alternative<sweep::SweepRecord>(record))) {
+        !(sweeps_are_compared && std::holds_alternative<sweep::Record>(record))) {
       parts.emplace_back(name,
                          std::visit([](const auto& one) { return document_of(one); }, record));
     }

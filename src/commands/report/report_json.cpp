@@ -51,8 +51,7 @@ std::string record_as_json(const Report& report) {
     merged["runs"].back().update(own);
   }
   add_comparisons(merged["comparisons"], "check", compare_runs(runs_of<check::Record>(report)));
-  add_comparisons(merged["comparisons"], "sweep",
-                  compare_runs(runs_of<sweep::SweepRecord>(report)));
+  add_comparisons(merged["comparisons"], "sweep", compare_runs(runs_of<sweep::Record>(report)));
   merged["not_done"] = shortfalls_of(report);
   return json_text([&](const JsonOut& out) { out.put_json(std::move(merged)); }, false);
 }

@@ -39,20 +39,20 @@ AnyRecord record_from(const std::string& text, const std::string& command) {
     }
     return record;
   }
-  if (command == sweep::SweepRecord::command) {
-    return record_from_json<sweep::SweepRecord>(text);
+  if (command == sweep::Record::command) {
+    return record_from_json<sweep::Record>(text);
   }
-  if (command == diff::DiffRecord::command) {
-    return record_from_json<diff::DiffRecord>(text);
+  if (command == diff::Record::command) {
+    return record_from_json<diff::Record>(text);
   }
-  if (command == audit::AuditRecord::command) {
-    return record_from_json<audit::AuditRecord>(text);
+  if (command == audit::Record::command) {
+    return record_from_json<audit::Record>(text);
   }
-  if (command.starts_with(devices::DevicesRecord::command)) {
-    return record_from_json<devices::DevicesRecord>(text);
+  if (command.starts_with(devices::Record::command)) {
+    return record_from_json<devices::Record>(text);
   }
-  if (command == atlas::AtlasRecord::command) {
-    return record_from_json<atlas::AtlasRecord>(text);
+  if (command == atlas::Record::command) {
+    return record_from_json<atlas::Record>(text);
   }
   if (command.empty()) {
     throw Error("not a record of ulpscope; write one with --json");

@@ -2,17 +2,17 @@
 
 #include <variant>
 
-#include "src/commands/atlas/atlas_record.h"
-#include "src/commands/audit/record/audit_record.h"
+#include "src/commands/atlas/record.h"
+#include "src/commands/audit/record/record.h"
 #include "src/commands/check/record/record.h"
-#include "src/commands/devices/devices_record.h"
-#include "src/commands/diff/record/diff_record.h"
-#include "src/commands/sweep/record/sweep_record.h"
+#include "src/commands/devices/record.h"
+#include "src/commands/diff/record/record.h"
+#include "src/commands/sweep/record/record.h"
 
 namespace ulpscope::report {
 
-using AnyRecord = std::variant<check::Record, sweep::SweepRecord, diff::DiffRecord,
-                               audit::AuditRecord, devices::DevicesRecord, atlas::AtlasRecord>;
+using AnyRecord = std::variant<check::Record, sweep::Record, diff::Record, audit::Record,
+                               devices::Record, atlas::Record>;
 
 struct SavedRun {
   std::string file;

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "src/commands/sweep/record/sweep_record.h"
+#include "src/commands/sweep/record/record.h"
 #include "src/commands/sweep/scanner.h"
 
 namespace ulpscope::sweep {

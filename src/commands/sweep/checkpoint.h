@@ -7,7 +7,7 @@
 #include <mutex>
 
 #include "device/kernels/sweep_summary.h"
-#include "src/commands/sweep/record/sweep_record.h"
+#include "src/commands/sweep/record/record.h"
 
 namespace ulpscope::sweep {
 

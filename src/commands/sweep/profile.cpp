@@ -11,7 +11,7 @@
 namespace ulpscope::sweep {
 namespace {
 
-constexpr std::size_t most_bins = 4096;
+constexpr std::size_t most_profile_bins = 4096;
 
 double in_four_decimals(double value) {
   return value < 1e9 ? std::round(value * 1e4) / 1e4 : value;
@@ -49,7 +49,7 @@ std::optional<Profile> profile_of(const Scanner& scanner,
     return std::nullopt;
   }
   Profile profile{filter::block_size *
-                  std::bit_ceil((summaries.size() + most_bins - 1) / most_bins)};
+                  std::bit_ceil((summaries.size() + most_profile_bins - 1) / most_profile_bins)};
   std::map<std::uint64_t, std::pair<double, std::uint32_t>> worst;
   for (std::size_t block = 0; block < summaries.size(); ++block) {
     const InputRun run = scanner.space().blocks()[block];

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "src/commands/sweep/record/sweep_record.h"
+#include "src/commands/sweep/record/record.h"
 #include "src/commands/sweep/scanner.h"
 #include "src/judge/bounds.h"
 

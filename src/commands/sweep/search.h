@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "src/commands/sweep/input_space.h"
-#include "src/commands/sweep/record/sweep_record.h"
+#include "src/commands/sweep/record/record.h"
 #include "src/commands/sweep/swept_function.h"
 
 namespace ulpscope::sweep {

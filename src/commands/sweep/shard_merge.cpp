@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-#include "src/commands/sweep/sweep_tasks.h"
+#include "src/commands/sweep/tasks.h"
 #include "support/context.h"
 #include "support/error.h"
 #include "support/text.h"
@@ -39,7 +39,7 @@ std::string fault_in(const NamedRecord& one, const NamedRecord& first) {
     return fmt::format("is shard {}, which was interrupted; run it again with --resume",
                        shard->index);
   }
-  const auto comparable = [](const SweepRecord& record) {
+  const auto comparable = [](const Record& record) {
     auto conditions = record.shard->conditions;
     conditions.insert(conditions.begin(),
                       {"number of shards", std::to_string(record.shard->count)});
@@ -93,8 +93,8 @@ void require_complete_set(std::vector<NamedRecord>& shards) {
   std::ranges::sort(shards, {}, [](const NamedRecord& one) { return one.record.shard->index; });
 }
 
-SweepOptions options_of(const SweepRecord& record, const Shard& shard, unsigned threads) {
-  SweepOptions options;
+Options options_of(const Record& record, const Shard& shard, unsigned threads) {
+  Options options;
   options.request = record.request;
   options.all = shard.all;
   options.against = shard.against;
@@ -123,8 +123,8 @@ const SweptFunctions& builds_for(const SweepSetup& setup, const Shard& shard,
 
 }  // namespace
 
-SweepRecord merge_shards(std::vector<NamedRecord> shards, unsigned threads, Progress& progress,
-                         const SweepSetup* setup) {
+Record merge_shards(std::vector<NamedRecord> shards, unsigned threads, Progress& progress,
+                    const SweepSetup* setup) {
   require_complete_set(shards);
   auto conditions = shards.front().record.shard->conditions;
   for (const NamedRecord& one : shards) {
@@ -142,7 +142,7 @@ SweepRecord merge_shards(std::vector<NamedRecord> shards, unsigned threads, Prog
     }
     std::ranges::copy(record.shares.value_or(std::vector<WorkShare>{}), std::back_inserter(shares));
   }
-  SweepRecord record = std::move(shards.front().record);
+  Record record = std::move(shards.front().record);
   Shard shard = *std::exchange(record.shard, std::nullopt);
   shard.conditions = conditions;
   record.shares = shares;

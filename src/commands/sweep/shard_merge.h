@@ -8,7 +8,7 @@ struct SweepSetup;
 
 struct NamedRecord {
   std::string name;  // For messages.
-  SweepRecord record;
+  Record record;
 };
 
 /// The outcome that the sweep has when it is not divided. Throws, naming them, if shards are
@@ -16,7 +16,7 @@ struct NamedRecord {
 ///
 /// The maxima of a function that was cut into stripes are settled on its targets, which are built
 /// here unless they come in `setup`.
-SweepRecord merge_shards(std::vector<NamedRecord> shards, unsigned threads, Progress& progress,
-                         const SweepSetup* setup = nullptr);
+Record merge_shards(std::vector<NamedRecord> shards, unsigned threads, Progress& progress,
+                    const SweepSetup* setup = nullptr);
 
 }  // namespace ulpscope::sweep

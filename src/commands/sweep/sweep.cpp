@@ -7,7 +7,7 @@
 #include "src/commands/common/skipped.h"
 #include "src/commands/sweep/mpi.h"
 #include "src/commands/sweep/shard_merge.h"
-#include "src/commands/sweep/sweep_tasks.h"
+#include "src/commands/sweep/tasks.h"
 #include "support/context.h"
 #include "support/error.h"
 #include "support/hash.h"
@@ -24,7 +24,7 @@ std::string lines_of(const std::vector<RunCondition>& conditions) {
 }
 
 /// The code stands apart from the other conditions, since a checkpoint of version 1.0.0 lacks it.
-Checkpoint checkpoint_for(const SweepSetup& setup, const SweepOptions& options, const Part& part) {
+Checkpoint checkpoint_for(const SweepSetup& setup, const Options& options, const Part& part) {
   const auto suffix = part.count == 1 ? "" : fmt::format(".{}-of-{}", part.index + 1, part.count);
   return {options.checkpoint.empty() ? "" : options.checkpoint + suffix,
           fingerprint(suffix + lines_of(setup.conditions)), [&setup] {
@@ -58,15 +58,15 @@ std::string host_name() {
 }
 
 /// Leaves the checkpoint for the caller to close.
-SweepRecord run_part(SweepSetup& setup, const SweepOptions& options, const Part& part,
-                     const std::string& label, Checkpoint& checkpoint, Progress* progress) {
+Record run_part(SweepSetup& setup, const Options& options, const Part& part,
+                const std::string& label, Checkpoint& checkpoint, Progress* progress) {
   if (options.resume) {
     checkpoint.resume();
   } else {
     checkpoint.start_afresh();
   }
   auto [tasks, outcomes] = run_tasks(setup, options, part, checkpoint, progress);
-  SweepRecord record = setup.record;
+  Record record = setup.record;
   record.interrupted = interrupted();
   for (const TaskOutcome& task : outcomes) {
     record.gpu_seconds += task.outcome.gpu_seconds;
@@ -86,7 +86,7 @@ SweepRecord run_part(SweepSetup& setup, const SweepOptions& options, const Part&
   return record;
 }
 
-SweepRecord run_under_mpi(const SweepOptions& options, Progress& progress) {
+Record run_under_mpi(const Options& options, Progress& progress) {
   plan_sweep(options);  // Bad options end each rank before MPI has started.
   const Part rank = mpi::start();
   auto setup = set_up_sweep(options, rank, progress);
@@ -102,7 +102,7 @@ SweepRecord run_under_mpi(const SweepOptions& options, Progress& progress) {
     std::vector<NamedRecord> parts{{"rank 0", std::move(done)}};
     for (std::size_t other = 1; other < rank.count; ++other) {
       parts.push_back(
-          {fmt::format("rank {}", other), record_from_json<SweepRecord>(mpi::receive_from(other))});
+          {fmt::format("rank {}", other), record_from_json<Record>(mpi::receive_from(other))});
     }
     done = merge_shards(std::move(parts), options.threads, progress, &setup);
   } else {
@@ -116,7 +116,7 @@ SweepRecord run_under_mpi(const SweepOptions& options, Progress& progress) {
 
 }  // namespace
 
-std::vector<std::string> shortfalls_of(const SweepRecord& record) {
+std::vector<std::string> shortfalls_of(const Record& record) {
   std::vector<std::string> shortfalls;
   for (const auto& [target, reason] : record.skipped) {
     // Only the default GPU may be missing with no harm done.
@@ -134,7 +134,7 @@ std::vector<std::string> shortfalls_of(const SweepRecord& record) {
   return shortfalls;
 }
 
-SweepRecord run(const SweepOptions& options, Context& context) {
+Record run(const Options& options, Context& context) {
   const UsingContext using_context(context);
   Progress& progress = context.progress;
   if (mpi::is_launched()) {

@@ -6,7 +6,7 @@
 
 namespace ulpscope::vectors {
 
-Document document_of(const VectorsRecord& record) {
+Document document_of(const Record& record) {
   Document document{"ulpscope vectors"};
   document.verdict.push_back(
       {record.interrupted ? Tone::bad : Tone::plain,

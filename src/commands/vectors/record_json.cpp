@@ -4,6 +4,6 @@
 
 namespace ulpscope {
 
-template std::string record_as_json(const vectors::VectorsRecord&);
+template std::string record_as_json(const vectors::Record&);
 
 }  // namespace ulpscope

@@ -16,7 +16,7 @@
 namespace ulpscope::vectors {
 namespace {
 
-Subject subject_of(const VectorsOptions& options) {
+Subject subject_of(const Options& options) {
   const std::filesystem::path path(options.output);
   if (VectorFile::lists_only_inputs(path)) {
     throw Error("{}: a .wc file has no place for results; end the name in .txt", options.output);
@@ -51,7 +51,7 @@ std::string lines_for(OperationBuild& runner, const Subject& subject, const Case
 
 }  // namespace
 
-VectorsRecord run(const VectorsOptions& options, Context& context) {
+Record run(const Options& options, Context& context) {
   const UsingContext using_context(context);
   Progress& progress = context.progress;
   const Subject subject = subject_of(options);
@@ -74,14 +74,14 @@ VectorsRecord run(const VectorsOptions& options, Context& context) {
 
   const bool existed = std::filesystem::exists(options.output);
   OutputFile file(options.output);
-  VectorsRecord record{.environment = describe_machine(options.seed),
-                       .file = options.output,
-                       .target = spec.text,
-                       .origin = std::string(name_of(runner.description().origin)),
-                       .op = subject.operation->name,
-                       .format = std::string(subject.format->name),
-                       .rounding = std::string(name_of(subject.rounding)),
-                       .level = options.level};
+  Record record{.environment = describe_machine(options.seed),
+                .file = options.output,
+                .target = spec.text,
+                .origin = std::string(name_of(runner.description().origin)),
+                .op = subject.operation->name,
+                .format = std::string(subject.format->name),
+                .rounding = std::string(name_of(subject.rounding)),
+                .level = options.level};
   add_target(record.environment, runner);
   constexpr std::uint64_t batch = 4096;
   std::vector<std::string> texts(64);

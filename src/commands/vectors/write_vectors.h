@@ -11,7 +11,7 @@
 
 namespace ulpscope::vectors {
 
-struct VectorsOptions {
+struct Options {
   std::string operation;
   std::string format;    // Empty: as the output's name says, or else f32.
   std::string rounding;  // Empty: as the output's name says, or else nearest.
@@ -25,7 +25,7 @@ struct VectorsOptions {
 };
 
 /// What was written. The members are named as their JSON keys.
-struct VectorsRecord {
+struct Record {
   static constexpr std::string_view command = "vectors";
 
   Environment environment;
@@ -44,10 +44,10 @@ struct VectorsRecord {
   static constexpr std::array key_rules{may_be_missing("not_done")};
 };
 
-Document document_of(const VectorsRecord& record);
+Document document_of(const Record& record);
 
 /// Writes cases with the target's results. After Ctrl-C a new file holds the whole lines so far,
 /// and a file that was there before is left as it was.
-VectorsRecord run(const VectorsOptions& options, Context& context);
+Record run(const Options& options, Context& context);
 
 }  // namespace ulpscope::vectors

@@ -40,7 +40,7 @@ std::optional<TypedValue> read_pattern(std::string_view text, std::string digits
   return bits ? std::optional(TypedValue{std::string(text), {}, bits, width}) : std::nullopt;
 }
 
-TypedValue value_of(const std::string& name, std::string_view text) {
+TypedValue typed_value_of(const std::string& name, std::string_view text) {
   if (auto value = read_value(text)) {
     return std::move(*value);
   }
@@ -136,7 +136,7 @@ std::vector<Assignment> read_assignments(const std::vector<std::string>& words) 
     auto& assignment = all.emplace_back(Assignment{name, {}, is_list});
     const auto inner = first + (is_list ? 1 : 0);
     for (const auto& item : split(text.substr(inner, end - inner), separators)) {
-      assignment.values.push_back(value_of(name, item));
+      assignment.values.push_back(typed_value_of(name, item));
     }
     if (assignment.values.empty()) {
       throw Error("{} is given no value", excerpt(name));

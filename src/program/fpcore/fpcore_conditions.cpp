@@ -13,13 +13,13 @@ namespace ulpscope {
 namespace {
 
 using Arguments = std::span<const double>;
-using Term = std::shared_ptr<const std::function<double(Arguments)>>;
-using TermsByName = std::map<std::string, Term>;
+using Condition = std::shared_ptr<const std::function<double(Arguments)>>;
+using TermsByName = std::map<std::string, Condition>;
 
 constexpr double infinity = std::numeric_limits<double>::infinity();
 
 template <class Function>
-Term term(Function function) {
+Condition term(Function function) {
   return std::make_shared<const std::function<double(Arguments)>>(std::move(function));
 }
 
@@ -39,7 +39,7 @@ const std::map<std::string_view, bool (*)(double, double)> relations{
     {"==", [](double a, double b) { return a == b; }},
     {"!=", [](double a, double b) { return a != b; }}};
 
-Term operation_term(const SExpression& form, const std::vector<Term>& x) {
+Condition operation_term(const SExpression& form, const std::vector<Condition>& x) {
   const auto head = form.head();
   if (x.size() == 1 && (head == "-" || head == "not")) {
     return term([a = x[0], negates = head == "-"](Arguments at) {
@@ -50,7 +50,7 @@ Term operation_term(const SExpression& form, const std::vector<Term>& x) {
     return term([x, fold = folds.at(head)](Arguments at) {
       double value = (*x[0])(at);
       std::for_each(x.begin() + 1, x.end(),
-                    [&](const Term& next) { value = fold(value, (*next)(at)); });
+                    [&](const Condition& next) { value = fold(value, (*next)(at)); });
       return value;
     });
   }
@@ -75,7 +75,7 @@ Term operation_term(const SExpression& form, const std::vector<Term>& x) {
   }
   return term([x, called](Arguments at) {
     std::vector<Bits> operands;
-    for (const Term& one : x) {
+    for (const Condition& one : x) {
       operands.push_back(encode(f64, from_double((*one)(at))));
     }
     return to_double(decode(f64, evaluate({called, &f64}, operands).rounded.bits));
@@ -85,10 +85,10 @@ Term operation_term(const SExpression& form, const std::vector<Term>& x) {
 /// A name costs what its value does, which keeps a chain of definitions from doubling without end.
 class Compiler {
  public:
-  Term compile(const SExpression& form, TermsByName scope) {
+  Condition compile(const SExpression& form, TermsByName scope) {
     constexpr std::size_t most_work = 100'000;
     const auto before = work_++;
-    const Term made = compile_part(form, std::move(scope));
+    const Condition made = compile_part(form, std::move(scope));
     if (work_ > most_work) {
       throw form.error("this condition is too long");
     }
@@ -97,7 +97,7 @@ class Compiler {
   }
 
  private:
-  Term compile_part(const SExpression& form, TermsByName scope) {
+  Condition compile_part(const SExpression& form, TermsByName scope) {
     if (scope.contains(form.atom) && !form.is_list()) {
       work_ += costs_[scope[form.atom]];
       return scope[form.atom];
@@ -115,7 +115,7 @@ class Compiler {
     if (form.head() == "let" || form.head() == "let*") {
       const TermsByName outer = scope;
       for (const auto& binding : form[1].items) {
-        const Term value = compile(binding[1], form.head() == "let" ? outer : scope);
+        const Condition value = compile(binding[1], form.head() == "let" ? outer : scope);
         scope[binding[0].atom] = value;
       }
       return compile(form[2], scope);
@@ -123,7 +123,7 @@ class Compiler {
     if (form.head() == "!" || form.head() == "cast") {
       return compile(form.items.back(), scope);
     }
-    std::vector<Term> operands;
+    std::vector<Condition> operands;
     for (std::size_t index = 1; index < form.items.size(); ++index) {
       operands.push_back(compile(form[index], scope));
     }
@@ -132,7 +132,7 @@ class Compiler {
   }
 
   std::size_t work_ = 0;
-  std::map<Term, std::size_t> costs_;
+  std::map<Condition, std::size_t> costs_;
 };
 
 std::optional<double> constant_value(const SExpression& form) {

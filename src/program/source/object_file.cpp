@@ -19,7 +19,7 @@ int find_no_other_file(Dwfl_Module* /*module*/, void** /*data*/, const char* /*n
 
 const Dwfl_Callbacks callbacks{nullptr, find_no_other_file, dwfl_offline_section_address, nullptr};
 
-bool is_call(const GElf_Rela& relocation) {
+bool is_call_relocation(const GElf_Rela& relocation) {
   const auto type = GELF_R_TYPE(relocation.r_info);
   return type == R_X86_64_PLT32 || type == R_AARCH64_CALL26 || type == R_AARCH64_JUMP26;
 }
@@ -92,7 +92,7 @@ void ObjectFile::read_references(std::string& bytes) {
         continue;
       }
       references_.at(header.sh_info).push_back(symbol.st_shndx);
-      if (symbol.st_shndx == SHN_UNDEF && symbol.st_name != 0 && !is_call(relocation)) {
+      if (symbol.st_shndx == SHN_UNDEF && symbol.st_name != 0 && !is_call_relocation(relocation)) {
         addressed_imports_.at(header.sh_info)
             .insert(elf_strptr(elf.get(), table_header.sh_link, symbol.st_name));
       }

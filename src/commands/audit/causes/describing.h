@@ -1,7 +1,7 @@
 #pragma once
 
 #include "src/commands/audit/causes/diagnosis.h"
-#include "src/commands/audit/record/audit_record.h"
+#include "src/commands/audit/record/record.h"
 #include "src/commands/audit/search/search.h"
 
 // Turns what an audit has found into the parts of its record.

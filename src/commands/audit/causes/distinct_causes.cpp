@@ -12,19 +12,19 @@
 namespace ulpscope::audit {
 namespace {
 
-using Key = std::pair<std::string, std::string>;
+using CauseKey = std::pair<std::string, std::string>;
 
 constexpr double diagnosis_seconds = 3;
 
-std::set<Key> keys_of(const std::vector<Reason>& reasons) {
-  std::set<Key> keys;
+std::set<CauseKey> keys_of(const std::vector<Reason>& reasons) {
+  std::set<CauseKey> keys;
   std::ranges::transform(reasons, std::inserter(keys, keys.end()), &Reason::key);
   return keys;
 }
 
 /// Of the ordinary inputs, on the build where it is largest: the share that differs, times the
 /// share of the sample in which the cause has a part.
-double ordinary_share(const Key& key, const SearchResult& search,
+double ordinary_share(const CauseKey& key, const SearchResult& search,
                       const std::vector<DiagnosedMismatch>& mismatches) {
   std::map<std::size_t, std::pair<std::set<Words>, std::set<Words>>> with_and_all;
   for (const auto& one : mismatches) {
@@ -132,9 +132,9 @@ std::vector<DiagnosedMismatch> diagnose_mismatches(const BuildSet& build_set,
 std::vector<std::pair<Words, AuditWitness>> witness_each_cause(
     const BuildSet& build_set, const SearchResult& search,
     const std::vector<DiagnosedMismatch>& mismatches, unsigned threads) {
-  std::map<Key, const DiagnosedMismatch*> best;
+  std::map<CauseKey, const DiagnosedMismatch*> best;
   for (const auto& one : mismatches) {
-    for (const Key& key : keys_of(one.reasons)) {
+    for (const CauseKey& key : keys_of(one.reasons)) {
       best[key] = best[key] == nullptr || is_better(one, *best[key]) ? &one : best[key];
     }
   }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "src/commands/audit/record/audit_record.h"
+#include "src/commands/audit/record/record.h"
 #include "src/commands/audit/search/search.h"
 
 namespace ulpscope::audit {

@@ -9,7 +9,7 @@
 
 namespace ulpscope::audit {
 
-std::vector<Block> annotated_source(const AuditRecord& record, const FunctionReport& function) {
+std::vector<Block> annotated_source(const Record& record, const FunctionReport& function) {
   std::map<std::string, std::map<std::size_t, SourceLine>> files;
   const auto line_at = [&](const SourcePlace& place) -> SourceLine& {
     return files[place.file]

@@ -153,7 +153,7 @@ FactList fix_facts(const AuditFix& fix) {
   return list;
 }
 
-std::vector<Block> function_blocks(const AuditRecord& record, const FunctionReport& function) {
+std::vector<Block> function_blocks(const Record& record, const FunctionReport& function) {
   auto blocks = function.study ? study_blocks(function) : target_blocks(function);
   blocks.emplace_back(
       deferred("", Shown::page_only, [&] { return annotated_source(record, function); }));
@@ -170,7 +170,7 @@ std::vector<Block> function_blocks(const AuditRecord& record, const FunctionRepo
 }
 
 /// Repeats each cause once at the top of a page, and then what to change.
-void add_causes_and_fixes(Document& document, const AuditRecord& record) {
+void add_causes_and_fixes(Document& document, const Record& record) {
   const auto add = [&](Tone tone, const std::string& text) {
     const bool is_new = std::ranges::count(document.findings, text, &Statement::text) == 0;
     if (is_new) {
@@ -195,7 +195,7 @@ void add_causes_and_fixes(Document& document, const AuditRecord& record) {
   }
 }
 
-Statement verdict_on(const AuditRecord& record, const FunctionReport& function) {
+Statement verdict_on(const Record& record, const FunctionReport& function) {
   if (function.study) {
     return study_verdict(function);
   }
@@ -212,7 +212,7 @@ Statement verdict_on(const AuditRecord& record, const FunctionReport& function) 
 
 }  // namespace
 
-Document document_of(const AuditRecord& record) {
+Document document_of(const Record& record) {
   Document document{"ulpscope audit"};
   const auto count = record.functions.size();
   std::size_t audited = 0;
@@ -240,7 +240,7 @@ Document document_of(const AuditRecord& record) {
     document.findings.push_back(
         on_page_only(Tone::plain, fmt::format("There are findings in {} of them.", with_findings)));
   }
-  add_circumstances(document, std::vector{Run<AuditRecord>{"", &record}});
+  add_circumstances(document, std::vector{Run<Record>{"", &record}});
   return document;
 }
 

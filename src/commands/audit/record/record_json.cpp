@@ -1,11 +1,11 @@
 #include "src/output/record_json.h"
 
-#include "src/commands/audit/record/audit_record.h"
+#include "src/commands/audit/record/record.h"
 
 namespace ulpscope::audit {
 
 template <class Visit>
-void for_each_key(AuditRequest& request, const Visit& visit) {
+void for_each_key(Request& request, const Visit& visit) {
   ulpscope::for_each_key<FunctionRequest>(request, visit);
   visit({"config"}, request.config);
   visit({"cases"}, request.cases);
@@ -42,7 +42,7 @@ void read_json(const JsonIn& in, BitsByName& values) {
 
 namespace ulpscope {
 
-template std::string record_as_json(const audit::AuditRecord&);
-template audit::AuditRecord record_from_json(const std::string&);
+template std::string record_as_json(const audit::Record&);
+template audit::Record record_from_json(const std::string&);
 
 }  // namespace ulpscope

@@ -25,7 +25,7 @@ struct FunctionRequest {
   std::optional<std::string> ignore_lines{};
 };
 
-struct AuditRequest : FunctionRequest {
+struct Request : FunctionRequest {
   std::optional<std::string> config;
   std::optional<std::uint64_t> cases;
   std::optional<double> seconds;
@@ -34,8 +34,8 @@ struct AuditRequest : FunctionRequest {
   std::vector<std::string> flags;
 };
 
-struct AuditOptions {
-  AuditRequest request;
+struct Options {
+  Request request;
   std::string reproducer;
   std::uint64_t seed = 1;
   unsigned threads = 0;

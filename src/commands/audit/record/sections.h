@@ -1,6 +1,6 @@
 #pragma once
 
-#include "src/commands/audit/record/audit_record.h"
+#include "src/commands/audit/record/record.h"
 
 namespace ulpscope::audit {
 
@@ -8,10 +8,10 @@ namespace ulpscope::audit {
 Statement note_statement(const AuditNote& note);
 
 /// A section for each of the function's witnesses, with its results and their causes.
-std::vector<Block> witness_blocks(const AuditRecord& record, const FunctionReport& function);
+std::vector<Block> witness_blocks(const Record& record, const FunctionReport& function);
 
 /// The source, with each cause and note under its line. Empty if the record has no line of it.
-std::vector<Block> annotated_source(const AuditRecord& record, const FunctionReport& function);
+std::vector<Block> annotated_source(const Record& record, const FunctionReport& function);
 
 /// The builds of a study, by their results and one by one. The function must have a study.
 std::vector<Block> study_blocks(const FunctionReport& function);

@@ -63,14 +63,14 @@ std::optional<Plot> error_against_time(const FunctionReport& function) {
   return plot;
 }
 
-using Builds = std::vector<const StudiedBuild*>;
+using StudiedBuilds = std::vector<const StudiedBuild*>;
 
 std::string build_label(const StudiedBuild& build) {
   return labelled(build.comparison.target, build.comparison.origin);
 }
 
 /// Builds that differ only in their level are named together, as in "gcc:-O{1,2} -ffast-math".
-std::string members_text(const Builds& members) {
+std::string members_text(const StudiedBuilds& members) {
   std::vector<std::pair<std::array<std::string, 2>, std::vector<std::string>>> families;
   for (const auto* member : members) {
     const auto name = build_label(*member);
@@ -116,14 +116,14 @@ std::vector<Cell> with_figures(std::vector<Cell> row, const StudiedBuild& build)
   return row;
 }
 
-Builds fastest_first(Builds builds) {
+StudiedBuilds fastest_first(StudiedBuilds builds) {
   std::ranges::stable_sort(builds, {}, [](const StudiedBuild* one) {
     return std::pair(!one->fastest_of_group, one->quality.nanoseconds.value_or(1e300));
   });
   return builds;
 }
 
-Sheet build_sheet(const std::map<std::uint64_t, Builds>& groups, const FlagStudy& study) {
+Sheet build_sheet(const std::map<std::uint64_t, StudiedBuilds>& groups, const FlagStudy& study) {
   Sheet sheet{"Every build",
               ">>>>>><<",
               {"Result", "Differ", "By up to", "Mean error", "Max error", "Time", "Build", ""}};
@@ -150,7 +150,7 @@ std::vector<Block> study_blocks(const FunctionReport& function) {
   if (study.builds.empty()) {
     return {};
   }
-  std::map<std::uint64_t, Builds> groups;
+  std::map<std::uint64_t, StudiedBuilds> groups;
   Section failures;
   for (const StudiedBuild& build : study.builds) {
     if (build.group) {

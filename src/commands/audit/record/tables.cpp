@@ -16,7 +16,7 @@ std::string cell(const std::optional<Number>& value) {
   return value ? fmt::format("{}", *value) : "";
 }
 
-std::vector<std::string> findings_about(const AuditRecord& record, const FunctionReport& function,
+std::vector<std::string> findings_about(const Record& record, const FunctionReport& function,
                                         const AuditedTarget& target) {
   std::vector<std::string> findings;
   if (target.failure) {
@@ -73,7 +73,7 @@ std::string row_of(const FunctionReport& function, const StudiedBuild& build) {
 
 }  // namespace
 
-std::vector<std::string> findings_in(const AuditRecord& record, const FunctionReport& function) {
+std::vector<std::string> findings_in(const Record& record, const FunctionReport& function) {
   std::vector<std::string> findings;
   for (const auto& target : function.targets) {
     std::ranges::move(findings_about(record, function, target), std::back_inserter(findings));
@@ -81,7 +81,7 @@ std::vector<std::string> findings_in(const AuditRecord& record, const FunctionRe
   return findings;
 }
 
-std::string record_as_junit(const AuditRecord& record) {
+std::string record_as_junit(const Record& record) {
   JunitSuite suite;
   for (const auto& function : record.functions) {
     if (function.refused) {
@@ -102,7 +102,7 @@ std::string record_as_junit(const AuditRecord& record) {
   return suite.text("audit");
 }
 
-std::string record_as_csv(const AuditRecord& record) {
+std::string record_as_csv(const Record& record) {
   auto text = csv_row(split(
       "file function target origin cases differing beyond_tolerance class_changes max_ulp_distance "
       "ordinary_cases ordinary_beyond_tolerance group mean_ulp_error max_ulp_error nanoseconds "
@@ -129,7 +129,7 @@ std::vector<std::string> reasons_against_a_pass(const FunctionReport& function) 
   return reasons;
 }
 
-bool has_finding(const AuditRecord& record) {
+bool has_finding(const Record& record) {
   return std::ranges::any_of(record.functions, [&](const FunctionReport& function) {
     return !findings_in(record, function).empty();
   });

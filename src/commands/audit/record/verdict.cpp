@@ -17,8 +17,7 @@ bool has_note(const FunctionReport& function, std::string_view kind) {
 }
 
 /// How the targets compare with each other, where `has_finding` says whether that is a finding.
-std::string agreement_text(const AuditRecord& record, const FunctionReport& function,
-                           bool has_finding) {
+std::string agreement_text(const Record& record, const FunctionReport& function, bool has_finding) {
   Strings causes;
   for (const auto& witness : record.witnesses) {
     for (const auto& cause :
@@ -54,7 +53,7 @@ std::string agreement_text(const AuditRecord& record, const FunctionReport& func
                                           : text;
 }
 
-std::string outcome_text(const AuditRecord& record, const FunctionReport& function) {
+std::string outcome_text(const Record& record, const FunctionReport& function) {
   if (function.refused) {
     return "refused: " + *function.refused;
   }
@@ -88,7 +87,7 @@ std::string left_out_text(const FunctionReport& function) {
   return join(sentences, " ");
 }
 
-std::string verdict_text(const AuditRecord& record, const FunctionReport& function) {
+std::string verdict_text(const Record& record, const FunctionReport& function) {
   auto text = outcome_text(record, function);
   if (findings_in(record, function).empty() && !reasons_against_a_pass(function).empty()) {
     text = "there is no verdict. In the part that was compared, " + text;

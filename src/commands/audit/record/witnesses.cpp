@@ -157,7 +157,7 @@ Statement note_statement(const AuditNote& note) {
   return statement;
 }
 
-std::vector<Block> witness_blocks(const AuditRecord& record, const FunctionReport& function) {
+std::vector<Block> witness_blocks(const Record& record, const FunctionReport& function) {
   std::vector<const AuditWitness*> witnesses;
   std::size_t all_findings = 0;
   for (const AuditWitness& witness : record.witnesses) {

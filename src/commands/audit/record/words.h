@@ -1,6 +1,6 @@
 #pragma once
 
-#include "src/commands/audit/record/audit_record.h"
+#include "src/commands/audit/record/record.h"
 #include "src/output/label.h"
 
 // Phrases that every form of an audit's report shares.

@@ -9,7 +9,7 @@
 namespace ulpscope::audit {
 namespace {
 
-constexpr std::uint64_t instruction_budget = 3'000'000;
+constexpr std::uint64_t instructions_for_edges = 3'000'000;
 constexpr int edges_per_instruction = 24;
 constexpr std::size_t most_starts = 400;
 
@@ -33,7 +33,7 @@ class EdgeFinder {
 
   Points find() {
     const InputDomain& domain = function_.domain;
-    for (std::size_t start = 0; start < most_starts && spent_ < instruction_budget; ++start) {
+    for (std::size_t start = 0; start < most_starts && spent_ < instructions_for_edges; ++start) {
       const auto ends = draw_points(domain, start % 4 == 3 ? Style::structured : Style::ordinary,
                                     seed_, 2 * start, 2);
       std::vector<std::pair<const Input*, std::size_t>> words;
@@ -83,7 +83,7 @@ class EdgeFinder {
       return;
     }
     ++crossings_[edge->first];
-    while (ulp_distance(format, near, far) > 1 && spent_ < instruction_budget) {
+    while (ulp_distance(format, near, far) > 1 && spent_ < instructions_for_edges) {
       point[word] = halfway(format, near, far);
       const Sides middle = sides_at(point);
       (middle.contains(edge->first) && middle.at(edge->first) == edge->second ? near : far) =

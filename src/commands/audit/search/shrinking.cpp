@@ -10,7 +10,7 @@
 namespace ulpscope::audit {
 namespace {
 
-constexpr int most_rounds = 100;
+constexpr int most_shrinking_rounds = 100;
 constexpr int most_refusals = 12;
 constexpr std::size_t most_candidates = 4096;
 constexpr double plain_values[]{0, 1, 2, 3, 0.1, 0.3, 10, -1};
@@ -181,7 +181,7 @@ Words shrink(const Pair& pair, const Mismatch& mismatch, const Pace& pace,
   Random random(1);
   Words point = mismatch.point;
   int refusals = 0;
-  for (int round = 0; round < most_rounds && !deadline.has_passed(); ++round) {
+  for (int round = 0; round < most_shrinking_rounds && !deadline.has_passed(); ++round) {
     auto candidates = Simplifier(domain, point).candidates(random);
     if (round == 0) {  // Some of these have a relation that rounding each value would break.
       const auto drawn =

@@ -10,7 +10,7 @@
 namespace ulpscope::audit {
 namespace {
 
-using Names = std::vector<std::string>;
+using InputNames = std::vector<std::string>;
 
 constexpr Effort brief{2048, 0.3};
 constexpr double most_seconds = 8;
@@ -46,8 +46,8 @@ std::vector<double> ends_to_try(const std::vector<double>& constants) {
   return ends;
 }
 
-Names movable_to(const InputDomain& domain, double end) {
-  Names names;
+InputNames movable_to(const InputDomain& domain, double end) {
+  InputNames names;
   for (const Input& input : domain.inputs) {
     const bool can_be_negative =
         !input.is_length && input.format->encoding == Encoding::signed_integer;
@@ -59,7 +59,7 @@ Names movable_to(const InputDomain& domain, double end) {
 }
 
 /// Empty if the arrays grow too long, or the function goes beyond them.
-std::optional<Exploration> moved(Exploration exploration, const Names& names, double end) {
+std::optional<Exploration> moved(Exploration exploration, const InputNames& names, double end) {
   auto& request = exploration.shape().request;
   for (const auto& name : names) {
     (end < 0 ? request.lowest : request.highest)[name] = end;
@@ -90,7 +90,7 @@ Exploration widened(Exploration exploration) {
       continue;
     }
     // One of them may do alone, and the others then keep their usual range.
-    for (const auto& name : names.size() > 1 ? names : Names{}) {
+    for (const auto& name : names.size() > 1 ? names : InputNames{}) {
       auto one = deadline.has_passed() ? std::nullopt : moved(exploration, {name}, end);
       if (one && one->unreached().size() < exploration.unreached().size()) {
         exploration = std::move(*one);
@@ -108,7 +108,7 @@ Exploration widened(Exploration exploration) {
 
 Exploration enlarged(Exploration exploration) {
   const Deadline deadline(most_seconds);
-  const auto tries = [&](const Names& names, double end) {
+  const auto tries = [&](const InputNames& names, double end) {
     auto larger =
         names.empty() || deadline.has_passed() ? std::nullopt : moved(exploration, names, end);
     const bool serves = larger && larger->finishes_with();
@@ -118,7 +118,7 @@ Exploration enlarged(Exploration exploration) {
     return serves;
   };
   const auto movable = [&](double end, bool are_lengths) {
-    Names names = movable_to(exploration.domain(), end);
+    InputNames names = movable_to(exploration.domain(), end);
     std::erase_if(names, [&](const std::string& name) {
       return std::ranges::find(exploration.domain().inputs, name, &Input::name)->is_length !=
              are_lengths;
@@ -127,15 +127,15 @@ Exploration enlarged(Exploration exploration) {
   };
   const auto take_first_that_serves = [&](const std::vector<double>& ends) {
     for (const double end : ends) {
-      const Names all = movable_to(exploration.domain(), end);
-      const Names lengths = movable(end, true);
+      const InputNames all = movable_to(exploration.domain(), end);
+      const InputNames lengths = movable(end, true);
       if (tries(all, end) || (lengths != all && tries(lengths, end))) {
         return;
       }
     }
   };
   // What neither bounds a loop nor indexes an array may be a time, a colour or a random word.
-  Names unbounded = movable(any_integer, false);
+  InputNames unbounded = movable(any_integer, false);
   std::erase_if(unbounded, [&](const std::string& name) {
     return !exploration.finishes_with(name, any_integer);
   });

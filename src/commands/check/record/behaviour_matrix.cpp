@@ -23,7 +23,7 @@ struct Column {
 
 constexpr const char* scalar = "arithmetic sign selection integral conversion pattern library";
 
-constexpr std::array columns{
+constexpr std::array behaviour_table{
     Column{"flush\nto 0", "Flush to zero", "flushed-input flushed-result", ""},
     Column{"fused\na*b+c", "Fused a*b+c", "contraction", "mul_add mul_sub_mul matrix"},
     Column{"wider\nsteps", "Wider steps", "excess-precision", "arithmetic pattern matrix"},
@@ -133,7 +133,7 @@ std::vector<Cell> behaviour_row(const Record& record, const Compiler& compiler) 
     }
   }
   std::vector<Cell> row{labelled(compiler.target, compiler.origin)};
-  for (const Column& column : columns) {
+  for (const Column& column : behaviour_table) {
     row.push_back(behaviour_cell(record, column, results));
   }
   row.emplace_back(
@@ -158,9 +158,9 @@ Section matrix_section(const CheckRuns& runs) {
   std::ranges::stable_sort(targets, comes_before,
                            [](const auto& target) -> const Compiler& { return *target.first; });
 
-  Sheet sheet{"", "<" + std::string(columns.size(), '^') + ">>", {"Target"}};
+  Sheet sheet{"", "<" + std::string(behaviour_table.size(), '^') + ">>", {"Target"}};
   sheet.short_header = {""};
-  for (const Column& column : columns) {
+  for (const Column& column : behaviour_table) {
     sheet.header.emplace_back(column.title);
     sheet.short_header.emplace_back(column.short_title);
   }

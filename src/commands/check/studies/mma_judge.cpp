@@ -14,7 +14,7 @@ namespace {
 constexpr const char* unspecified =
     "PTX ISA, mma and wgmma: order, rounding and subnormal handling are unspecified";
 
-Example example_of(std::uint64_t index, std::span<const Word> operands, Word got, Word expected) {
+Example mma_example(std::uint64_t index, std::span<const Word> operands, Word got, Word expected) {
   return {index, {operands.begin(), operands.end()}, got, expected};
 }
 
@@ -47,7 +47,7 @@ void MmaJudge::note(Seen& seen, bool by_simplicity, std::uint64_t index,
     rank += value.is_finite_nonzero() ? std::abs(value.exponent) / 16.0 : 2;
   }
   if (seen.simplest.would_take(rank, index)) {
-    seen.simplest.take(rank, example_of(index, operands, got, expected));
+    seen.simplest.take(rank, mma_example(index, operands, got, expected));
   }
 }
 
@@ -62,7 +62,7 @@ void MmaJudge::judge(const MmaCases& cases, std::span<const Word> results, std::
     inputs_digest_ += hash64(std::as_bytes(operands), index);
     const double error = errors_.add(format, got, exact, expected, magnitude);
     if (worst_.would_take(-error, index)) {
-      worst_.take(-error, example_of(index, operands, got, expected));
+      worst_.take(-error, mma_example(index, operands, got, expected));
     }
     const Word modelled = model_ ? model_dot(form_, *model_, operands) : expected;
     // Which NaN a chain of binary64 operations passes on is known only for the H100.

@@ -18,7 +18,7 @@
 namespace ulpscope::check {
 namespace {
 
-constexpr std::uint64_t batch_size = 4096;
+constexpr std::uint64_t mma_batch_size = 4096;
 
 std::uint64_t case_count(const StudyRun& run, const MmaJob& job) {
   constexpr std::uint64_t at_level_one = 16384;
@@ -96,15 +96,17 @@ Result examine_unit(const StudyRun& run, const MmaJob& job, const MmaUnit& unit,
   const std::uint64_t count = case_count(run, job);
   MmaJudge total(form, model, row, job.file.get());
   std::mutex merging;
-  run_in_parallel((count + batch_size - 1) / batch_size, run.threads, [&](std::size_t batch) {
-    const std::uint64_t first = batch * batch_size;
-    const auto cases = batch_of(job, run.seed(), first, std::min(batch_size, count - first));
-    MmaJudge judge(form, model, row, job.file.get());
-    judge.judge(cases, unit(cases), first);
-    run.progress.advance(cases.size());
-    const std::lock_guard lock(merging);
-    total.merge(judge);
-  });
+  run_in_parallel((count + mma_batch_size - 1) / mma_batch_size, run.threads,
+                  [&](std::size_t batch) {
+                    const std::uint64_t first = batch * mma_batch_size;
+                    const auto cases =
+                        batch_of(job, run.seed(), first, std::min(mma_batch_size, count - first));
+                    MmaJudge judge(form, model, row, job.file.get());
+                    judge.judge(cases, unit(cases), first);
+                    run.progress.advance(cases.size());
+                    const std::lock_guard lock(merging);
+                    total.merge(judge);
+                  });
 
   TensorFacts facts{form.instruction_name(), std::string(form.accumulator->name)};
   facts.probes = probes;

@@ -31,7 +31,7 @@ constexpr std::array product_modes{
 };
 
 /// Null if the target has other modes or flags.
-const ProductMode* mode_of(const TargetSpec& spec) {
+const ProductMode* product_mode(const TargetSpec& spec) {
   const auto name = spec.modes.empty() ? "default" : spec.modes.front()->name;
   const auto* found = std::ranges::find(product_modes, name, &ProductMode::name);
   return spec.modes.size() > 1 || !spec.raw_flags.empty() || found == product_modes.end() ? nullptr
@@ -73,7 +73,7 @@ Multiplier modelled_multiplier(const TensorCore& core, Narrowing narrow, unsigne
 
 void study_products_on(StudyRun& run, const TargetSpec& spec,
                        const std::optional<std::array<Matrix, 2>>& given) {
-  const ProductMode* mode = mode_of(spec);
+  const ProductMode* mode = product_mode(spec);
   const bool narrows = mode != nullptr && *mode->narrowing.format != f32;
   Multiplier multiply;
   TargetDescription description;

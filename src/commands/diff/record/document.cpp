@@ -39,7 +39,7 @@ std::vector<const DiffResult*> sorted_by_interest(const std::vector<DiffResult>&
 }
 
 /// Gives each variable that differs a section, whose prominence follows its place in `by_interest`.
-void add_variables(Document& document, const DiffRecord& record,
+void add_variables(Document& document, const Record& record,
                    const std::vector<const DiffResult*>& by_interest) {
   const auto& folders = record.folders;
   const bool is_alone = record.results.size() == 1 && !folders;
@@ -94,7 +94,7 @@ std::string growth_text(const FolderSummary& folders) {
 }
 
 /// A note that several variables share is given once.
-Statement note_list(const DiffRecord& record) {
+Statement note_list(const Record& record) {
   std::vector<Statement> notes;
   for (const auto& note : record.notes) {
     notes.push_back({Tone::quiet, fmt::format("Note: {}.", printable(note))});
@@ -116,7 +116,7 @@ Statement note_list(const DiffRecord& record) {
 }
 
 /// Repeats the first hints at the top of a page.
-void add_first_hints(Document& document, const DiffRecord& record) {
+void add_first_hints(Document& document, const Record& record) {
   std::size_t room = 5;
   for (const DiffResult& result : record.results) {
     for (auto hint = result.hints.begin(); hint != result.hints.end() && room > 0; ++hint, --room) {
@@ -128,7 +128,7 @@ void add_first_hints(Document& document, const DiffRecord& record) {
 }
 
 /// The failures from the `first` up to the `last`. Problems come before variables.
-std::vector<Block> failures_between(const DiffRecord& record, std::size_t first, std::size_t last) {
+std::vector<Block> failures_between(const Record& record, std::size_t first, std::size_t last) {
   std::vector<Block> failures;
   std::size_t count = 0;
   const auto is_wanted = [&] { return ++count > first && count <= last; };
@@ -155,7 +155,7 @@ std::vector<Block> failures_between(const DiffRecord& record, std::size_t first,
 }
 
 /// There may be very many failures, so all but the first are worded only if they are shown.
-Statement failure_list(const DiffRecord& record) {
+Statement failure_list(const Record& record) {
   const auto count = static_cast<std::size_t>(
       std::ranges::count(record.problems, false, &DiffProblem::is_shortfall) +
       std::ranges::count_if(record.results, [](const DiffResult& one) { return one.failing > 0; }));
@@ -176,7 +176,7 @@ Statement failure_list(const DiffRecord& record) {
   return list;
 }
 
-void add_verdict(Document& document, const DiffRecord& record) {
+void add_verdict(Document& document, const Record& record) {
   std::uint64_t values = 0;
   std::uint64_t differing = 0;
   std::uint64_t identical = 0;
@@ -211,7 +211,7 @@ void add_verdict(Document& document, const DiffRecord& record) {
 
 }  // namespace
 
-Document document_of(const DiffRecord& record) {
+Document document_of(const Record& record) {
   Document document{"ulpscope diff", fmt::format("ulpscope {}.", record.environment.ulpscope)};
   document.scope = {"A: " + printable(record.request.a), "B: " + printable(record.request.b)};
   add_shortfalls(document, "", {}, record.interrupted);

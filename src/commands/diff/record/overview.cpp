@@ -78,8 +78,7 @@ Shown prominence_of_table(std::size_t rows) {
 
 }  // namespace
 
-Section variable_overview(const DiffRecord& record,
-                          std::span<const DiffResult* const> by_interest) {
+Section variable_overview(const Record& record, std::span<const DiffResult* const> by_interest) {
   const auto count = by_interest.size();
   auto whole =
       deferred(fmt::format("Every variable ({})", with_commas(count)), prominence_of_table(count),

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "src/commands/diff/record/diff_record.h"
+#include "src/commands/diff/record/record.h"
 #include "src/output/plot.h"
 
 namespace ulpscope::diff {

@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "src/commands/diff/record/diff_record.h"
+#include "src/commands/diff/record/record.h"
 
 namespace ulpscope::diff {
 
@@ -13,7 +13,7 @@ Card element_card(const DiffResult& result, const DiffElement& element);
 Section variable_section(const DiffResult& result, Shown shown);
 
 /// A row for each variable. `by_interest` is all of them, the most interesting first.
-Section variable_overview(const DiffRecord& record, std::span<const DiffResult* const> by_interest);
+Section variable_overview(const Record& record, std::span<const DiffResult* const> by_interest);
 
 /// A row for each file, and a plot of their errors.
 Section folder_overview(const FolderSummary& folders);

@@ -8,7 +8,7 @@
 
 namespace ulpscope::diff {
 
-std::string record_as_junit(const DiffRecord& record) {
+std::string record_as_junit(const Record& record) {
   JunitSuite suite;
   const auto class_of = [&](const std::optional<std::string>& file) {
     return printable(file.value_or(record.request.b));
@@ -31,7 +31,7 @@ std::string record_as_junit(const DiffRecord& record) {
   return suite.text("diff");
 }
 
-std::string record_as_csv(const DiffRecord& record) {
+std::string record_as_csv(const Record& record) {
   const std::vector<std::string> kinds{"class-change", "flushed-result", "signed-zero",
                                        "nan-payload"};
   std::vector<std::string> header{"file",

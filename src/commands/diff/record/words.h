@@ -1,6 +1,6 @@
 #pragma once
 
-#include "src/commands/diff/record/diff_record.h"
+#include "src/commands/diff/record/record.h"
 
 // Names, places and figures, as every form of diff's output words them.
 namespace ulpscope::diff {

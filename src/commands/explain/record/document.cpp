@@ -3,7 +3,7 @@
 
 namespace ulpscope::explain {
 
-Document document_of(const ExplainRecord& record) {
+Document document_of(const Record& record) {
   Document document{"ulpscope explain", machine_of(record.environment)};
   if (record.expression) {
     add_expression(document, record);

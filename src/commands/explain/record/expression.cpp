@@ -23,7 +23,7 @@ std::string label_of(const Evaluation& outcome) {
   return labelled(outcome.target, outcome.origin, outcome.uncertain);
 }
 
-std::vector<const Evaluation*> outcomes_of(const ExplainRecord& record) {
+std::vector<const Evaluation*> outcomes_of(const Record& record) {
   std::vector<const Evaluation*> all;
   for (const auto* outcomes : {&record.fused, &record.results}) {
     for (const Evaluation& outcome : *outcomes) {
@@ -59,7 +59,7 @@ std::string ulps_text(const std::optional<double>& error) {
 }
 
 /// The names of the results that equal `bits`.
-std::string which_give(const ExplainRecord& record, const std::string& bits) {
+std::string which_give(const Record& record, const std::string& bits) {
   const Format& format = *find_any_format(record.result_format);
   const auto gives = [&](const std::string& got) {
     return same_but_for_payload(format, *from_hex(got), *from_hex(bits));
@@ -76,7 +76,7 @@ std::string which_give(const ExplainRecord& record, const std::string& bits) {
   return join(names, ", ");
 }
 
-std::string title_of(const ExplainRecord& record) {
+std::string title_of(const Record& record) {
   auto rounding = record.request.rounding;
   if (rounding == "nearest" || rounding == "zero") {
     rounding = rounding == "zero" ? "toward zero" : "to nearest";
@@ -85,7 +85,7 @@ std::string title_of(const ExplainRecord& record) {
                      record.as_written ? "" : " into " + record.result_format, rounding);
 }
 
-Sheet input_sheet(const ExplainRecord& record) {
+Sheet input_sheet(const Record& record) {
   Sheet sheet{"", "<<<<", {"input", "bits", "stored as", "error in storing"}};
   for (const StoredValue& value : record.values) {
     const Delivery& delivery = value.delivery;
@@ -102,7 +102,7 @@ std::string bits_and_value(const std::string& format, const std::string& bits) {
   return bits + "  " + to_decimal(*find_any_format(format), *from_hex(bits));
 }
 
-std::vector<Fact> step_facts(const ExplainRecord& record, std::size_t index) {
+std::vector<Fact> step_facts(const Record& record, std::size_t index) {
   const Step& step = record.steps[index];
   const Delivery& delivery = step.delivery;
   std::vector<Fact> facts{{"exact", digits_text(delivery.unrounded)}};
@@ -132,7 +132,7 @@ std::vector<Fact> step_facts(const ExplainRecord& record, std::size_t index) {
   return facts;
 }
 
-Sheet step_sheet(const ExplainRecord& record) {
+Sheet step_sheet(const Record& record) {
   Sheet sheet{"", "><<<<<<", {"step", "operation", "bits", "value", "GRS", "decision", ""}};
   sheet.note = "GRS: the guard, round and sticky bits. --detail shows each step in full.";
   for (const Step& step : record.steps) {
@@ -156,7 +156,7 @@ Sheet step_sheet(const ExplainRecord& record) {
   return sheet;
 }
 
-Sheet result_sheet(const ExplainRecord& record) {
+Sheet result_sheet(const Record& record) {
   const Format& format = *find_any_format(record.result_format);
   Sheet sheet{"", "<<<><<", {"result", "bits", "value", "ULP error", "flags", ""}};
   const auto add = [&](const std::string& name, const std::string& bits, std::vector<Cell> rest) {
@@ -182,7 +182,7 @@ Sheet result_sheet(const ExplainRecord& record) {
 }
 
 /// Says which results are correctly rounded, and why each of the others differs.
-std::vector<std::string> conclusions(const ExplainRecord& record) {
+std::vector<std::string> conclusions(const Record& record) {
   std::vector<std::string> sentences;
   if (!record.exact && record.exact_value) {
     sentences.push_back(fmt::format("The exact value is {}, which {} cannot hold.",
@@ -218,7 +218,7 @@ std::vector<std::string> conclusions(const ExplainRecord& record) {
   return sentences;
 }
 
-Card result_card(const ExplainRecord& record, const Sheet& results) {
+Card result_card(const Record& record, const Sheet& results) {
   const auto standard = record.exact.value_or(record.as_written.value_or(""));
   Card card{fmt::format("Bits that differ from the {} result are marked",
                         record.exact ? "correctly rounded" : "as-written")};
@@ -231,7 +231,7 @@ Card result_card(const ExplainRecord& record, const Sheet& results) {
 
 }  // namespace
 
-void add_expression(Document& document, const ExplainRecord& record) {
+void add_expression(Document& document, const Record& record) {
   constexpr std::size_t most_steps_in_full = 4;
   const bool is_short = record.as_written && record.steps.size() <= most_steps_in_full;
   document.scope = {title_of(record)};

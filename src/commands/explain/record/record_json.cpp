@@ -1,9 +1,9 @@
 #include "src/output/record_json.h"
 
-#include "src/commands/explain/record/explain_record.h"
+#include "src/commands/explain/record/record.h"
 
 namespace ulpscope {
 
-template std::string record_as_json(const explain::ExplainRecord&);
+template std::string record_as_json(const explain::Record&);
 
 }  // namespace ulpscope

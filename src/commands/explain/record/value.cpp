@@ -133,7 +133,7 @@ std::vector<Fact> format_facts(const FormatFacts& facts) {
   return all;
 }
 
-Sheet values_by_format(const ExplainRecord& record) {
+Sheet values_by_format(const Record& record) {
   Sheet sheet{"", "<><<>>", {"format", "bits", "value", "class", "error", "in ULPs"}};
   for (const auto& value : record.values) {
     const auto& ulps = value.delivery.ulp_error;
@@ -158,7 +158,7 @@ Sheet all_values(const Format& format) {
   return sheet;
 }
 
-Sheet edge_sheet(const ExplainRecord& record, const FormatFacts& facts) {
+Sheet edge_sheet(const Record& record, const FormatFacts& facts) {
   const Format& format = any_format_named(facts.format);
   const auto number = [&](const std::optional<std::string>& bits, const char* otherwise) {
     return bits ? to_decimal(format, *from_hex(*bits)) : otherwise;
@@ -198,7 +198,7 @@ Card neighbour_card(const Format& format, const StoredValue& value) {
   return card;
 }
 
-std::vector<Block> format_blocks(const ExplainRecord& record, std::size_t index) {
+std::vector<Block> format_blocks(const Record& record, std::size_t index) {
   const FormatFacts& facts = record.formats[index];
   const Format& format = any_format_named(facts.format);
   std::vector<Block> blocks;
@@ -224,7 +224,7 @@ std::vector<Block> format_blocks(const ExplainRecord& record, std::size_t index)
   return blocks;
 }
 
-std::string format_summary(const ExplainRecord& record, std::size_t index) {
+std::string format_summary(const Record& record, std::size_t index) {
   const FormatFacts& facts = record.formats[index];
   if (record.values.empty()) {
     return fmt::format("The range of {} is {}.", facts.format, format_facts(facts).front().text);
@@ -237,7 +237,7 @@ std::string format_summary(const ExplainRecord& record, std::size_t index) {
 
 }  // namespace
 
-void add_formats(Document& document, const ExplainRecord& record) {
+void add_formats(Document& document, const Record& record) {
   const bool are_all_open = !record.request.formats.empty() || record.formats.size() <= 2;
   const auto subject = record.values.empty() ? "" : record.values.front().name + " in ";
   for (std::size_t index = 0; index < record.formats.size(); ++index) {

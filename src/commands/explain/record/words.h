@@ -1,6 +1,6 @@
 #pragma once
 
-#include "src/commands/explain/record/explain_record.h"
+#include "src/commands/explain/record/record.h"
 
 namespace ulpscope::explain {
 

@@ -15,7 +15,7 @@
 namespace ulpscope::sweep {
 namespace {
 
-using SweepRuns = std::vector<Run<SweepRecord>>;
+using SweepRuns = std::vector<Run<Record>>;
 using Subjects = std::vector<std::pair<std::string, std::vector<SweepSeries>>>;
 
 /// Each function with its results, CPUs first and then GPUs by compute capability and toolkit.
@@ -60,8 +60,8 @@ std::string describe_platform(const Compiler& compiler, const Environment& envir
 }
 
 /// Says what ran, and what must be known to read its figures.
-void add_scope(Document& document, const Run<SweepRecord>& run) {
-  const SweepRecord& record = *run.record;
+void add_scope(Document& document, const Run<Record>& run) {
+  const Record& record = *run.record;
   for (const Compiler& compiler : record.environment.compilers) {
     const auto label = target_label(compiler.target, "", run.name);
     document.scope.push_back(label + ": " + describe_platform(compiler, record.environment));
@@ -83,7 +83,7 @@ void add_scope(Document& document, const Run<SweepRecord>& run) {
   }
 }
 
-Statement verdict_without_results(const SweepRecord& record) {
+Statement verdict_without_results(const Record& record) {
   if (!record.shard) {
     return {Tone::bad, "There are no results."};
   }
@@ -294,7 +294,7 @@ Section share_section(const std::string& run, const std::vector<WorkShare>& shar
   return {"How the work was divided", {sheet}};
 }
 
-SweepResult result_on(const SweepRecord& record, const std::string& target, const std::string& op) {
+SweepResult result_on(const Record& record, const std::string& target, const std::string& op) {
   const auto found = std::ranges::find_if(
       record.results, [&](const SweepResult& one) { return one.target == target && one.op == op; });
   return found == record.results.end() ? SweepResult{} : *found;
@@ -304,7 +304,7 @@ Section agreement_section(const SweepRuns& runs) {
   std::vector<Bar> bars;
   Sheet sheet{"", "<<<>>", {"Function", "First", "Second", "Inputs that differ", "Share"}};
   for (const auto& run : runs) {
-    const SweepRecord& record = *run.record;
+    const Record& record = *run.record;
     for (const Disagreement& pair : record.agreement) {
       const auto first = target_label(pair.first, result_on(record, pair.first, pair.op).origin);
       const auto second =
@@ -365,8 +365,8 @@ Document document_of(const SweepRuns& runs) {
   return document;
 }
 
-Document document_of(const SweepRecord& record) {
-  return document_of(std::vector{Run<SweepRecord>{"", &record}});
+Document document_of(const Record& record) {
+  return document_of(std::vector{Run<Record>{"", &record}});
 }
 
 }  // namespace ulpscope::sweep

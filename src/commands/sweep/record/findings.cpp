@@ -33,7 +33,7 @@ Result as_check_result(const SweepResult& result) {
   return named;
 }
 
-std::string replay_command(const SweepRequest& request, const SweepResult& result,
+std::string replay_command(const Request& request, const SweepResult& result,
                            const Witness& witness, const std::string& other) {
   std::vector targets{result.target, other};
   std::erase(targets, "");
@@ -93,12 +93,12 @@ std::vector<Finding> witnessed_findings(const SweepResult& result) {
   return findings;
 }
 
-bool has_finding(const SweepRecord& record) {
+bool has_finding(const Record& record) {
   return std::ranges::any_of(
       record.results, [](const SweepResult& result) { return !findings_in(result).empty(); });
 }
 
-Digests digests_of(const SweepRecord& record, const std::string& target) {
+Digests digests_of(const Record& record, const std::string& target) {
   Digests digests;
   for (const SweepResult& result : record.results) {
     if (result.target == target && result.exhaustive && result.census) {

@@ -3,7 +3,7 @@
 #include "src/commands/common/between_runs.h"
 #include "src/commands/common/findings.h"
 #include "src/commands/common/result_words.h"
-#include "src/commands/sweep/record/sweep_record.h"
+#include "src/commands/sweep/record/record.h"
 
 namespace ulpscope::sweep {
 
@@ -23,12 +23,12 @@ std::vector<Finding> witnessed_findings(const SweepResult& result);
 Result as_check_result(const SweepResult& result);
 
 /// A command that gives the witness's bits again, on the result's target and any `other`.
-std::string replay_command(const SweepRequest& request, const SweepResult& result,
+std::string replay_command(const Request& request, const SweepResult& result,
                            const Witness& witness, const std::string& other = "");
 
 /// Says that the figures of the target called `label` are those of its compiler's `vector_math`.
 std::string describe_vector_math(const std::string& label, const Compiler& compiler);
 
-Digests digests_of(const SweepRecord& record, const std::string& target);
+Digests digests_of(const Record& record, const std::string& target);
 
 }  // namespace ulpscope::sweep

@@ -1,13 +1,13 @@
 #pragma once
 
-#include "src/commands/sweep/record/sweep_record.h"
+#include "src/commands/sweep/record/record.h"
 #include "src/output/plot.h"
 
 namespace ulpscope::sweep {
 
 struct SweepSeries {
   std::string label;
-  const SweepRequest* request;
+  const Request* request;
   const SweepResult* result;
 };
 

@@ -1,7 +1,7 @@
 #include "src/output/record_json.h"
 
 #include "src/commands/sweep/checkpoint.h"
-#include "src/commands/sweep/record/sweep_record.h"
+#include "src/commands/sweep/record/record.h"
 #include "support/error.h"
 #include "support/hash.h"
 
@@ -30,7 +30,7 @@ CheckpointHeader header_from_line(const std::string& line) {
 
 namespace ulpscope {
 
-template std::string record_as_json(const sweep::SweepRecord&);
-template sweep::SweepRecord record_from_json(const std::string&);
+template std::string record_as_json(const sweep::Record&);
+template sweep::Record record_from_json(const std::string&);
 
 }  // namespace ulpscope

@@ -8,7 +8,7 @@
 
 namespace ulpscope::sweep {
 
-std::string record_as_csv(const SweepRecord& record) {
+std::string record_as_csv(const Record& record) {
   auto text =
       csv_row(split("target origin op function format rounding cases exhaustive max_ulp_error "
                     "max_ulp_distance worst_inputs "
@@ -47,7 +47,7 @@ std::string record_as_csv(const SweepRecord& record) {
   return text;
 }
 
-std::string record_as_junit(const SweepRecord& record) {
+std::string record_as_junit(const Record& record) {
   JunitSuite suite;
   for (const auto& result : record.results) {
     suite.add(result.target, describe_subject(result) + (result.exhaustive ? "" : " (search)"),

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "reference/operation.h"
-#include "src/commands/atlas/atlas_record.h"
+#include "src/commands/atlas/record.h"
 
 namespace ulpscope::atlas {
 
@@ -24,6 +24,6 @@ struct AtlasPlan {
 };
 
 /// Throws for an unknown name, and for a platform that cannot run here.
-AtlasPlan plan_atlas(const AtlasRequest& request, bool has_baseline);
+AtlasPlan plan_atlas(const Request& request, bool has_baseline);
 
 }  // namespace ulpscope::atlas

@@ -35,7 +35,7 @@ struct AtlasResult : Result {
 };
 
 /// An empty list means the default.
-struct AtlasRequest {
+struct Request {
   std::string platform = "cuda";
   std::vector<std::string> parts;
   std::vector<std::string> modes;
@@ -44,11 +44,11 @@ struct AtlasRequest {
   std::optional<std::string> config{};
 };
 
-struct AtlasRecord {
+struct Record {
   static constexpr std::string_view command = "atlas";
 
   Environment environment;
-  AtlasRequest request;
+  Request request;
   bool interrupted = false;
   std::vector<AtlasResult> results{};
   std::optional<check::CapabilityGrid> capabilities{};
@@ -71,10 +71,10 @@ std::optional<std::string> variant_of(const AtlasResult& result);
 /// The subject with that variant.
 std::string describe_trial(const AtlasResult& result);
 
-bool has_finding(const AtlasRecord& record);
+bool has_finding(const Record& record);
 
-Document document_of(const AtlasRecord& record);
-std::string record_as_csv(const AtlasRecord& record);
-std::string record_as_junit(const AtlasRecord& record);
+Document document_of(const Record& record);
+std::string record_as_csv(const Record& record);
+std::string record_as_junit(const Record& record);
 
 }  // namespace ulpscope::atlas

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "src/commands/sweep/sweep_plan.h"
-#include "src/commands/sweep/sweep_targets.h"
+#include "src/commands/sweep/plan.h"
 #include "src/commands/sweep/swept_function.h"
+#include "src/commands/sweep/targets.h"
 #include "support/progress.h"
 
 namespace ulpscope::sweep {
@@ -12,14 +12,14 @@ using SweptFunctions = std::vector<std::unique_ptr<SweptFunction>>;
 /// A sweep's functions, built for its targets.
 struct SweepSetup {
   SweepPlan plan;
-  SweepRecord record;  // As yet without results.
+  Record record;  // As yet without results.
   std::vector<SweepTarget> targets{};
   std::vector<SweptFunctions>
       by_subject{};  // For each subject that runs, one on each target that has it.
   std::vector<RunCondition> conditions{};  // All but those of the code.
 };
 
-SweepSetup set_up_sweep(const SweepOptions& options, const Part& part, Progress& progress);
+SweepSetup set_up_sweep(const Options& options, const Part& part, Progress& progress);
 
 /// For each target with a compiler, a digest of all that was built for it and has been loaded so
 /// far.

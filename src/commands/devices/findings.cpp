@@ -4,7 +4,7 @@
 #include <span>
 
 #include "src/commands/common/skipped.h"
-#include "src/commands/devices/devices_record.h"
+#include "src/commands/devices/record.h"
 #include "src/output/junit_suite.h"
 #include "src/output/phrases.h"
 #include "support/text.h"
@@ -90,12 +90,12 @@ std::vector<std::string> findings_in(const Device& device) {
   return findings;
 }
 
-bool has_finding(const DevicesRecord& record) {
+bool has_finding(const Record& record) {
   return std::ranges::any_of(record.devices,
                              [](const Device& device) { return !findings_in(device).empty(); });
 }
 
-std::vector<std::string> shortfalls_of(const DevicesRecord& record) {
+std::vector<std::string> shortfalls_of(const Record& record) {
   auto shortfalls = shortfalls_of(record.skipped);
   // A CPU has no tensor cores to measure, which is no shortfall beside a GPU that has.
   const bool is_enough =
@@ -111,7 +111,7 @@ std::vector<std::string> shortfalls_of(const DevicesRecord& record) {
   return shortfalls;
 }
 
-std::string record_as_junit(const DevicesRecord& record) {
+std::string record_as_junit(const Record& record) {
   JunitSuite suite;
   for (const Device& device : record.devices) {
     const auto findings = findings_in(device);

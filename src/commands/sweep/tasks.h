@@ -1,7 +1,7 @@
 #pragma once
 
 #include "src/commands/sweep/enumeration.h"
-#include "src/commands/sweep/sweep_setup.h"
+#include "src/commands/sweep/setup.h"
 
 namespace ulpscope::sweep {
 
@@ -11,12 +11,12 @@ struct TasksDone {
 };
 
 /// Does what falls to `part`. `progress` may be null.
-TasksDone run_tasks(const SweepSetup& setup, const SweepOptions& options, const Part& part,
+TasksDone run_tasks(const SweepSetup& setup, const Options& options, const Part& part,
                     Checkpoint& checkpoint, Progress* progress);
 
-EnumerationPlan enumeration_plan(const SweepSetup& setup, const SweepOptions& options);
+EnumerationPlan enumeration_plan(const SweepSetup& setup, const Options& options);
 
 /// Takes finished tasks, in order, into the record's results. A search's lanes become one.
-void add_outcomes(SweepRecord& record, std::vector<TaskOutcome> outcomes);
+void add_outcomes(Record& record, std::vector<TaskOutcome> outcomes);
 
 }  // namespace ulpscope::sweep

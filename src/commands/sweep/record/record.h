@@ -136,7 +136,7 @@ struct FunctionOutcome {
   static constexpr std::array key_rules{not_stored("gpu_seconds")};
 };
 
-struct SweepRequest {
+struct Request {
   std::vector<std::string> ops;
   std::vector<std::string> targets;
   std::string format = "f32";
@@ -188,10 +188,10 @@ struct Shard {
   std::string checksum;
 };
 
-struct SweepRecord {
+struct Record {
   static constexpr std::string_view command = "sweep";
   Environment environment;
-  SweepRequest request;
+  Request request;
   bool interrupted = false;
   std::vector<SweepResult> results{};
   std::vector<Disagreement> agreement{};
@@ -212,12 +212,12 @@ std::string checksum_of(const Shard& shard);
 /// What in `result` goes beyond what its target documents or the user tolerates, a sentence each.
 std::vector<std::string> findings_in(const SweepResult& result);
 
-bool has_finding(const SweepRecord& record);
+bool has_finding(const Record& record);
 
-std::string record_as_csv(const SweepRecord& record);
-std::string record_as_junit(const SweepRecord& record);
+std::string record_as_csv(const Record& record);
+std::string record_as_junit(const Record& record);
 
-Document document_of(const SweepRecord& record);
-Document document_of(const std::vector<Run<SweepRecord>>& runs);
+Document document_of(const Record& record);
+Document document_of(const std::vector<Run<Record>>& runs);
 
 }  // namespace ulpscope::sweep

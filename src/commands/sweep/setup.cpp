@@ -1,4 +1,4 @@
-#include "src/commands/sweep/sweep_setup.h"
+#include "src/commands/sweep/setup.h"
 
 #include <algorithm>
 
@@ -16,8 +16,8 @@ namespace {
 /// For each subject, its build on each target that has it.
 std::vector<SweptFunctions> build_functions(const SweepPlan& plan,
                                             const std::vector<SweepTarget>& targets,
-                                            const SweepOptions& options,
-                                            std::vector<Skipped>& skipped, Progress& progress) {
+                                            const Options& options, std::vector<Skipped>& skipped,
+                                            Progress& progress) {
   SweptFunctions built(plan.subjects.size() * targets.size());
   std::vector<std::string> obstacles(built.size());
   progress.begin("compiling", built.size());
@@ -66,7 +66,7 @@ void describe_targets(Environment& environment, const std::vector<SweptFunctions
   }
 }
 
-std::vector<RunCondition> conditions_of(const SweepRecord& record, const SweepOptions& options,
+std::vector<RunCondition> conditions_of(const Record& record, const Options& options,
                                         const SweepPlan& plan) {
   const auto& [request, environment] = std::tie(record.request, record.environment);
   std::vector<std::string> subjects;
@@ -133,10 +133,10 @@ std::vector<RunCondition> all_conditions(const SweepSetup& setup) {
 
 bool is_about_code(const RunCondition& condition) { return condition.name.starts_with(code_of); }
 
-SweepSetup set_up_sweep(const SweepOptions& options, const Part& part, Progress& progress) {
+SweepSetup set_up_sweep(const Options& options, const Part& part, Progress& progress) {
   SweepSetup setup{plan_sweep(options),
                    {.environment = describe_machine(options.seed), .request = options.request}};
-  SweepRecord& record = setup.record;
+  Record& record = setup.record;
   setup.targets = open_sweep_targets(record.request, options.spread, part, record.skipped);
   setup.by_subject = build_functions(setup.plan, setup.targets, options, record.skipped, progress);
   describe_targets(record.environment, setup.by_subject);

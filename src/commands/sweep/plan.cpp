@@ -1,4 +1,4 @@
-#include "src/commands/sweep/sweep_plan.h"
+#include "src/commands/sweep/plan.h"
 
 #include <algorithm>
 
@@ -40,7 +40,7 @@ std::vector<const Operation*> whole_catalogue(const Format& format, Rounding rou
   return operations;
 }
 
-std::shared_ptr<const UserFunction> user_function(const SweepOptions& options) {
+std::shared_ptr<const UserFunction> user_function(const Options& options) {
   const auto& request = options.request;
   if (!request.source && !request.function && options.against.empty()) {
     return nullptr;
@@ -70,7 +70,7 @@ Kernel SweepPlan::kernel_for(const Subject& subject) const {
   return kernel;
 }
 
-SweepPlan plan_sweep(const SweepOptions& options) {
+SweepPlan plan_sweep(const Options& options) {
   const auto& request = options.request;
   const Format& format = format_named(request.format);
   const Rounding rounding = rounding_named(request.rounding);

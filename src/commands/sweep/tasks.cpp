@@ -1,4 +1,4 @@
-#include "src/commands/sweep/sweep_tasks.h"
+#include "src/commands/sweep/tasks.h"
 
 #include <algorithm>
 
@@ -25,8 +25,8 @@ struct Task {
 };
 
 /// A GPU sweeps a function in milliseconds, so the host settles several at once to keep up.
-unsigned functions_at_once(const std::vector<SweptFunctions>& by_subject,
-                           const SweepOptions& options, unsigned threads) {
+unsigned functions_at_once(const std::vector<SweptFunctions>& by_subject, const Options& options,
+                           unsigned threads) {
   const bool all_on_gpu =
       options.use_filter && std::ranges::all_of(by_subject, [](const SweptFunctions& builds) {
         return builds.size() == 1 && builds[0]->module().has_judges() &&
@@ -49,7 +49,7 @@ FunctionOutcome run_lane(const Task& task, const std::function<void(double)>& ad
 }
 
 /// Only a sweep of every input gives each target the same ones.
-std::vector<TwinResult> twin_results(SweepRecord& record) {
+std::vector<TwinResult> twin_results(Record& record) {
   std::vector<TwinResult> results;
   for (SweepResult& result : record.results) {
     if (result.census) {
@@ -65,8 +65,7 @@ std::vector<TwinResult> twin_results(SweepRecord& record) {
   return results;
 }
 
-std::vector<Task> all_tasks(const SweepSetup& setup, const SweepOptions& options,
-                            const Part& part) {
+std::vector<Task> all_tasks(const SweepSetup& setup, const Options& options, const Part& part) {
   const auto& request = options.request;
   const SearchPlan hunt{
       setup.plan.range,
@@ -95,7 +94,7 @@ std::vector<Task> all_tasks(const SweepSetup& setup, const SweepOptions& options
 
 }  // namespace
 
-TasksDone run_tasks(const SweepSetup& setup, const SweepOptions& options, const Part& part,
+TasksDone run_tasks(const SweepSetup& setup, const Options& options, const Part& part,
                     Checkpoint& checkpoint, Progress* progress) {
   auto tasks = all_tasks(setup, options, part);
   TasksDone done{tasks.size(), {}};
@@ -143,12 +142,12 @@ TasksDone run_tasks(const SweepSetup& setup, const SweepOptions& options, const 
   return done;
 }
 
-EnumerationPlan enumeration_plan(const SweepSetup& setup, const SweepOptions& options) {
+EnumerationPlan enumeration_plan(const SweepSetup& setup, const Options& options) {
   return {setup.plan.range, options.request.max_ulp, options.use_filter, options.seed,
           options.threads};
 }
 
-void add_outcomes(SweepRecord& record, std::vector<TaskOutcome> outcomes) {
+void add_outcomes(Record& record, std::vector<TaskOutcome> outcomes) {
   for (TaskOutcome& task : outcomes) {
     for (SweepResult& result : task.outcome.results) {
       if (!record.results.empty() && record.results.back().op == result.op &&

@@ -1,4 +1,4 @@
-#include "src/commands/sweep/sweep_targets.h"
+#include "src/commands/sweep/targets.h"
 
 #include <algorithm>
 #include <cmath>
@@ -58,7 +58,7 @@ std::vector<WorkShare> SweepTarget::shares(std::uint64_t inputs) const {
   return all;
 }
 
-std::vector<SweepTarget> open_sweep_targets(SweepRequest& request, bool spread, const Part& part,
+std::vector<SweepTarget> open_sweep_targets(Request& request, bool spread, const Part& part,
                                             std::vector<Skipped>& skipped) {
   settle_targets(request.targets, request.config);
   const bool by_default = request.targets.empty();

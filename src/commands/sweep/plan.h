@@ -6,12 +6,12 @@
 #include "device/kernel.h"
 #include "src/commands/sweep/input_space.h"
 #include "src/commands/sweep/part.h"
-#include "src/commands/sweep/record/sweep_record.h"
+#include "src/commands/sweep/record/record.h"
 
 namespace ulpscope::sweep {
 
-struct SweepOptions {
-  SweepRequest request;
+struct Options {
+  Request request;
   bool all = false;
   std::optional<std::vector<const Operation*>> among;  // Limits `all` to these.
   std::string against;
@@ -33,6 +33,6 @@ struct SweepPlan {
 };
 
 /// Throws for options that make no sense, before anything is built.
-SweepPlan plan_sweep(const SweepOptions& options);
+SweepPlan plan_sweep(const Options& options);
 
 }  // namespace ulpscope::sweep

@@ -152,7 +152,7 @@ struct DiffFiles {
   std::optional<std::string> noise;
 };
 
-struct DiffRecord {
+struct Record {
   static constexpr std::string_view command = "diff";
   Environment environment;
   DiffFiles request;
@@ -167,11 +167,11 @@ struct DiffRecord {
   static constexpr std::array key_rules{may_be_missing("not_done")};
 };
 
-inline bool has_finding(const DiffRecord& record) { return !record.passed; }
+inline bool has_finding(const Record& record) { return !record.passed; }
 
-std::string record_as_junit(const DiffRecord& record);
-std::string record_as_csv(const DiffRecord& record);
+std::string record_as_junit(const Record& record);
+std::string record_as_csv(const Record& record);
 
-Document document_of(const DiffRecord& record);
+Document document_of(const Record& record);
 
 }  // namespace ulpscope::diff

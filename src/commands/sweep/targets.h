@@ -2,7 +2,7 @@
 
 #include "device/spread_target.h"
 #include "src/commands/sweep/part.h"
-#include "src/commands/sweep/record/sweep_record.h"
+#include "src/commands/sweep/record/record.h"
 #include "src/targets/recipe.h"
 
 namespace ulpscope::sweep {
@@ -20,7 +20,7 @@ struct SweepTarget {
 
 /// With none named, the GPU if there is one and otherwise the host. With `spread`, a target also
 /// runs on the devices identical to its own, and those are removed from the request.
-std::vector<SweepTarget> open_sweep_targets(SweepRequest& request, bool spread, const Part& part,
+std::vector<SweepTarget> open_sweep_targets(Request& request, bool spread, const Part& part,
                                             std::vector<Skipped>& skipped);
 
 }  // namespace ulpscope::sweep

@@ -118,7 +118,7 @@ struct Device {
   std::optional<Burn> burn{};
 };
 
-struct DevicesRecord {
+struct Record {
   static constexpr std::string_view command = "devices";
   std::string full_command;  // "devices", "devices bench" or "devices burn". In JSON: command.
   Environment environment;
@@ -136,12 +136,12 @@ struct DevicesRecord {
 std::vector<std::string> findings_in(const Device& device);
 
 /// Of a bench or a burn.
-std::vector<std::string> shortfalls_of(const DevicesRecord& record);
+std::vector<std::string> shortfalls_of(const Record& record);
 
-bool has_finding(const DevicesRecord& record);
+bool has_finding(const Record& record);
 
-std::string record_as_junit(const DevicesRecord& record);
+std::string record_as_junit(const Record& record);
 
-Document document_of(const DevicesRecord& record);
+Document document_of(const Record& record);
 
 }  // namespace ulpscope::devices

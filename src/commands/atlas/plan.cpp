@@ -1,4 +1,4 @@
-#include "src/commands/atlas/atlas_plan.h"
+#include "src/commands/atlas/plan.h"
 
 #include <algorithm>
 
@@ -25,7 +25,7 @@ bool AtlasPlan::narrows_operands(const std::string& mode) const {
   return parse_target(target(mode)).narrows_operands();
 }
 
-AtlasPlan plan_atlas(const AtlasRequest& request, bool has_baseline) {
+AtlasPlan plan_atlas(const Request& request, bool has_baseline) {
   if (request.platform.find_first_of(":*") != std::string::npos) {
     throw Error("an atlas is of one platform, such as cuda1 or sm_90; choose modes with --mode");
   }

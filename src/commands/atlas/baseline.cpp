@@ -1,4 +1,4 @@
-#include "src/commands/atlas/atlas_baseline.h"
+#include "src/commands/atlas/baseline.h"
 
 #include <algorithm>
 #include <map>
@@ -33,8 +33,8 @@ bool is_asked_for(const AtlasPlan& plan, const AtlasResult& result) {
 
 }  // namespace
 
-void compare_with_baseline(const AtlasRecord& before, const std::string& file,
-                           const AtlasPlan& plan, AtlasRecord& now) {
+void compare_with_baseline(const Record& before, const std::string& file, const AtlasPlan& plan,
+                           Record& now) {
   std::map<std::pair<std::string, std::string>, const AtlasResult*> waiting;
   for (const AtlasResult& result : before.results) {
     if (is_asked_for(plan, result) && !result.failure &&

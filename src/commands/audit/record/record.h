@@ -179,10 +179,10 @@ struct FunctionReport {
   std::optional<std::vector<AuditNote>> left_out;  // What the comparison does not cover.
 };
 
-struct AuditRecord {
+struct Record {
   static constexpr std::string_view command = "audit";
   Environment environment;
-  AuditRequest request;
+  Request request;
   bool interrupted = false;
   std::vector<FunctionReport> functions;
   std::vector<AuditWitness> witnesses;
@@ -194,17 +194,17 @@ struct AuditRecord {
   static constexpr std::array key_rules{may_be_missing("not_done"), not_stored("reproducer")};
 };
 
-bool has_finding(const AuditRecord& record);
+bool has_finding(const Record& record);
 
 /// The sentences about what was left out that keep a function without findings from passing.
 std::vector<std::string> reasons_against_a_pass(const FunctionReport& function);
 
-std::string record_as_junit(const AuditRecord& record);
-std::string record_as_csv(const AuditRecord& record);
+std::string record_as_junit(const Record& record);
+std::string record_as_csv(const Record& record);
 
 /// One line for each finding about the function; in a study, differences are not findings.
-std::vector<std::string> findings_in(const AuditRecord& record, const FunctionReport& function);
+std::vector<std::string> findings_in(const Record& record, const FunctionReport& function);
 
-Document document_of(const AuditRecord& record);
+Document document_of(const Record& record);
 
 }  // namespace ulpscope::audit

@@ -1,4 +1,4 @@
-#include "src/commands/atlas/atlas_record.h"
+#include "src/commands/atlas/record.h"
 
 #include <fmt/core.h>
 
@@ -35,14 +35,14 @@ std::string describe_trial(const AtlasResult& result) {
       check::Change{"", result.op, result.format, result.rounding, {}, variant_of(result)});
 }
 
-bool has_finding(const AtlasRecord& record) {
+bool has_finding(const Record& record) {
   return record.baseline ? !record.baseline->changes.empty()
                          : std::ranges::any_of(record.results, [](const AtlasResult& result) {
                              return result.findings.has_value();
                            });
 }
 
-std::string record_as_csv(const AtlasRecord& record) {
+std::string record_as_csv(const Record& record) {
   auto text = csv_row(
       split("part target origin op format rounding variant cases exhaustive misrounded "
             "max_ulp_error max_ulp_distance worst_inputs bound bound_verdict kinds finding"));
@@ -59,7 +59,7 @@ std::string record_as_csv(const AtlasRecord& record) {
   return text;
 }
 
-std::string record_as_junit(const AtlasRecord& record) {
+std::string record_as_junit(const Record& record) {
   JunitSuite suite;
   for (const AtlasResult& result : record.results) {
     auto messages = sentences_of(result.findings.value_or(std::vector<Finding>{}));
@@ -73,7 +73,7 @@ std::string record_as_junit(const AtlasRecord& record) {
     suite.add(label_of(result), describe_trial(result), "failure", messages);
   }
   suite.add_shortfalls(record.skipped, !record.baseline, record.interrupted);
-  return suite.text(AtlasRecord::command);
+  return suite.text(Record::command);
 }
 
 }  // namespace ulpscope::atlas

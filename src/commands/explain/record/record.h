@@ -95,7 +95,7 @@ struct Evaluation {
   bool uncertain = false;
 };
 
-struct ExplainRequest {
+struct Request {
   std::string subject;
   std::vector<std::string> assignments{};
   std::vector<std::string> targets{};
@@ -108,10 +108,10 @@ struct ExplainRequest {
   std::optional<std::string> config{};
 };
 
-struct ExplainRecord {
+struct Record {
   static constexpr std::string_view command = "explain";
   Environment environment;
-  ExplainRequest request;
+  Request request;
   std::optional<std::string> expression;
   std::string format;
   std::string result_format;
@@ -131,10 +131,10 @@ struct ExplainRecord {
   static constexpr std::array key_rules{may_be_missing("not_done")};
 };
 
-inline bool has_finding(const ExplainRecord& record) {
+inline bool has_finding(const Record& record) {
   return !std::ranges::all_of(record.results, &Evaluation::documented);
 }
 
-Document document_of(const ExplainRecord& record);
+Document document_of(const Record& record);
 
 }  // namespace ulpscope::explain
