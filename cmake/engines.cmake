@@ -45,19 +45,21 @@ add_tier(lanes OPTIONS -O3 -fno-math-errno -fno-trapping-math PATHS
 
 # Loops that must be vectorised.
 add_tier(vectorised OPTIONS -O3 PATHS
-  device/launch.cpp src/commands/sweep/host_filter.cpp src/commands/diff/segment.cpp src/arrays/conversion.cpp)
+  device/launch.cpp src/commands/sweep/host_filter.cpp src/commands/diff/segment.cpp
+  src/arrays/conversion.cpp)
 
-# The commands' own loops over cases and values, which take up to twice as long at -Og.
-add_tier(scoring OPTIONS -O2 PATHS
-  src/commands/diff/against_reference.cpp src/commands/sweep/swept_function.cpp
-  src/commands/audit/builds/answers.cpp src/commands/audit/builds/build.cpp
-  src/commands/audit/builds/gap.cpp src/commands/audit/search/batch_comparison.cpp
-  src/commands/audit/search/drawing.cpp src/program/source/domain.cpp)
-
-# Code that runs for each case, value or instruction.
+# Code that runs for each case, value, block or instruction.
+set(in_sweep census.cpp input_space.cpp maxima.cpp profile.cpp scanner.cpp swept_function.cpp
+  verdicts.cpp)
+list(TRANSFORM in_sweep PREPEND src/commands/sweep/)
+set(in_audit builds/answers.cpp builds/build.cpp builds/gap.cpp search/batch_comparison.cpp
+  search/drawing.cpp)
+list(TRANSFORM in_audit PREPEND src/commands/audit/)
 add_tier(hot OPTIONS -O2 PATHS
   vectors device/model device/module.cpp device/worker.cpp device/host/cpu_loads.cpp src/judge
-  src/program/ir src/program/replay src/arrays/text src/output/json.cpp src/output/json_value.cpp)
+  src/program/ir src/program/replay src/program/source/domain.cpp src/arrays/text
+  src/output/json.cpp src/output/json_value.cpp src/commands/diff/against_reference.cpp
+  ${in_sweep} ${in_audit})
 set_source_files_properties(device/host/cpu_loads.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=fast)
 
 # All else. It takes no longer to compile like this than with no optimisation.

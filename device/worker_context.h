@@ -19,8 +19,7 @@ std::shared_ptr<DeviceContext> open_in_worker(const std::string& platform, int n
                                               std::chrono::seconds usual_limit,
                                               std::vector<std::string> settings = {});
 
-/// The worker's side. When the socket is closed, it ends the process without closing the device,
-/// since drivers are known to crash in their exit handlers.
+/// The worker's side. It returns when the socket is closed, and leaves the device open.
 void serve_device(std::unique_ptr<DeviceContext> (*open)(int), int number, int socket,
                   int memory_file);
 
