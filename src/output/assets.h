@@ -6,7 +6,7 @@
 
 namespace ulpscope {
 
-/// The files of src/document/assets, as they were at build time.
+/// The files of src/output/assets, as they were at build time.
 std::span<const EmbeddedSource> page_assets();
 
 inline std::string asset(std::string_view name) {
