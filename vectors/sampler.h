@@ -33,6 +33,9 @@ class Random {
     return low + static_cast<int>((next() >> 32) * span >> 32);
   }
 
+  /// From 0 up to, but not including, 1.
+  double fraction() { return static_cast<double>(next() >> 11) * 0x1p-53; }
+
   bool coin() { return (next() & 1) != 0; }
 
  private:

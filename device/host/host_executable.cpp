@@ -15,13 +15,16 @@
 namespace ulpscope {
 namespace {
 
-/// The names with the prefix of the vector function ABI.
+/// The names with the prefix of the vector function ABI. There a small letter follows it and names
+/// the instruction set. The guard of a static variable has the same prefix, and then a capital.
 std::vector<std::string> vector_symbols(const std::string& program) {
   std::set<std::string> names;
   for (auto start = program.find("_ZGV"); start != std::string::npos;
        start = program.find("_ZGV", start + 1)) {
     const auto end = program.find_first_of(std::string_view("@\0", 2), start);
-    names.insert(program.substr(start, end - start));
+    if (const char isa = program[start + 4]; isa >= 'a' && isa <= 'z') {
+      names.insert(program.substr(start, end - start));
+    }
   }
   return {names.begin(), names.end()};
 }

@@ -39,6 +39,11 @@ void f(double* restrict y, const double* restrict x, int n) {
                               "gcc:-O3 -ffast-math", "--range x=-5:5");
   EXPECT_EQ(causes_in(record), Names{"math-library"});
   EXPECT_EQ(first_cause(record).at("routines"), Json{"_ZGVbN2v_exp"});
+  for (const auto& compiler : record.at("environment").at("compilers")) {
+    for (const auto& name : compiler.at("vector_math")) {
+      EXPECT_THAT(name.get<std::string>(), testing::EndsWith("_exp"));
+    }
+  }
   EXPECT_EQ(first_cause(record).at("place").at("line"), 3);
   const auto& fix = record.at("fixes").at(0);
   EXPECT_EQ(fix.at("identical_after"), fix.at("cases"));

@@ -67,6 +67,31 @@ TEST(Forms, DiffShortensOnlyTheTerminalAndCountsWhatItLeavesOut) {
   EXPECT_EQ(lines_starting_with("v", full), 40);
 }
 
+TEST(Forms, AnAuditCallsAModelsUncertainResultSoInEveryForm) {
+  auto record = Json::parse(read_file("tests/fixtures/audit.json"));
+  auto& result = record["witnesses"][0]["results"][1];
+  result["origin"] = "modelled";
+  result["uncertain"] = true;
+  const Scratch scratch;
+  const auto both = run({"report", scratch.write("a.json", record.dump()), "--html", "-"});
+  EXPECT_THAT(both.err, HasSubstr("host:fma (modelled, uncertain)"));
+  EXPECT_THAT(both.out, HasSubstr("host:fma (modelled, uncertain)"));
+}
+
+TEST(Forms, AnAuditWithoutAVerdictDoesNotLookLikeAPass) {
+  const Scratch scratch;
+  const auto page_for = [&](const std::string& body) {
+    return run({"audit", scratch.write("f.c", "float f(float x) { " + body + " }"), "-t", "gcc",
+                "-t", "gcc:-O1", "--cases", "500", "--html", "-"});
+  };
+  const auto whole = page_for("return x + 1;");
+  EXPECT_EQ(whole.status, 0);
+  EXPECT_THAT(whole.out, HasSubstr("statement good\"><p>f: "));
+  const auto partial = page_for("if (x * x == -5)\n return x * 3;\n return x + 1;");
+  EXPECT_EQ(partial.status, 2);
+  EXPECT_THAT(partial.out, Not(HasSubstr("statement good\"><p>f: ")));
+}
+
 TEST(Forms, AColumnATitleOrASectionCanBeLeftOutOfOneForm) {
   Sheet sheet{"", "<<<", {}, {{"first", "second", "third"}}};
   sheet.page_columns = {1};

@@ -57,11 +57,13 @@ AnyRecord record_from(const std::string& text, const std::string& command) {
   if (command.empty()) {
     throw Error("not a record of ulpscope; write one with --json");
   }
-  throw Error("report does not read the record of {}; {}", excerpt(command),
-              command == "report" ? "give it the records that were merged"
-              : command == "explain"
-                  ? "explain itself takes --html and --markdown"
-                  : "it reads those of check, sweep, diff, audit, devices and atlas");
+  const char* advice = "it reads those of check, sweep, diff, audit, devices and atlas";
+  if (command == "report") {
+    advice = "give it the records that were merged";
+  } else if (command == "explain") {
+    advice = "explain itself takes --html and --markdown";
+  }
+  throw Error("report does not read the record of {}; {}", excerpt(command), advice);
 }
 
 }  // namespace

@@ -9,8 +9,6 @@ namespace {
 constexpr std::size_t most_kept = 2048;
 constexpr int neighbourhoods_per_binade_log2 = 6;
 
-double uniform_share(Random& random) { return static_cast<double>(random.next() >> 11) * 0x1p-53; }
-
 }  // namespace
 
 SitePool::SitePool(const Subject& subject, const std::optional<ValueRange>& range,
@@ -94,15 +92,15 @@ std::vector<Site> SitePool::next(std::size_t count, double progress) {
   while (sites.size() < count) {
     Random random(seed_, drawn_++);
     Site site;
-    if (ranked.empty() || uniform_share(random) < share_explored) {
+    if (ranked.empty() || random.fraction() < share_explored) {
       site = fresh(random);
-    } else if (uniform_share(random) < 0.8 - progress) {
+    } else if (random.fraction() < 0.8 - progress) {
       const auto region = random.next() % by_region_.size();
       site = bred(std::next(by_region_.begin(), static_cast<std::ptrdiff_t>(region))->second.site,
                   random);
     } else {
       const double rank =
-          std::pow(uniform_share(random), 2 + 6 * progress) * static_cast<double>(ranked.size());
+          std::pow(random.fraction(), 2 + 6 * progress) * static_cast<double>(ranked.size());
       site = bred(ranked[static_cast<std::size_t>(rank)].site, random);
     }
     site.moving = static_cast<unsigned>(random.next() % subject_.operation->arity);

@@ -127,13 +127,12 @@ class Drawer {
   }
 
   Place any() { return used_[random_.between(0, static_cast<int>(used_.size()) - 1)]; }
-  double fraction() { return static_cast<double>(random_.next() >> 11) * 0x1p-53; }
   double with_sign(double value) { return random_.coin() ? value : -value; }
   static double power_of_two(int exponent) {
     return std::bit_cast<double>(std::uint64_t(1023 + exponent) << 52);
   }
   double scaled(int low, int high) {
-    const double significand = 1 + fraction();
+    const double significand = 1 + random_.fraction();
     return with_sign(significand * power_of_two(random_.between(low, high)));
   }
 
@@ -146,11 +145,11 @@ class Drawer {
     // Nearly all values of a whole type are huge, so half are spread over its magnitudes.
     if (input.is_free_integer && high - low > 0x1p20 && random_.coin()) {
       const double end = low < 0 && random_.coin() ? low : high;
-      const double size = std::floor(std::pow(std::abs(end), fraction()));
+      const double size = std::floor(std::pow(std::abs(end), random_.fraction()));
       return std::clamp(std::copysign(size, end), low, high);
     }
     if (input.format->is_integer()) {
-      return std::min(std::floor(low + fraction() * (high - low + 1)), high);
+      return std::min(std::floor(low + random_.fraction() * (high - low + 1)), high);
     }
     if (std::isinf(low) || std::isinf(high)) {
       if (input.admits(unbounded)) {
@@ -158,7 +157,7 @@ class Drawer {
       }
       return std::isinf(low) ? high - std::abs(unbounded) : low + std::abs(unbounded);
     }
-    const double share = fraction();
+    const double share = random_.fraction();
     // Evenly spaced values would all but miss the low end of a range such as 1e-9:1.
     const bool spans_decades = (low > 0 && high > 1000 * low) || (high < 0 && low < 1000 * high);
     return spans_decades

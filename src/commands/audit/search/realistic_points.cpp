@@ -28,7 +28,7 @@ void make_positive_definite(std::vector<double>& values) {
 std::vector<double> values_of(Sort sort, std::size_t count, int smallness, Random& random) {
   std::vector<double> values(count);
   for (double& value : values) {
-    const double share = static_cast<double>(random.bits(53)) * 0x1p-53;
+    const double share = random.fraction();
     const double small = std::ldexp(2 * share - 1, -smallness);
     if (sort == Sort::small) {
       value = small;
