@@ -192,8 +192,9 @@ Bits by_brute_force(const Expression& expression, const std::vector<Real>& varia
 TEST(ExactValue, IsNotGivenWhereNoPrecisionDecidesIt) {
   // x/3*3 is x, but at any precision it only comes close.
   const std::vector one{decode(f64, 0x3ff0000000000000)};
-  for (const char* text :
-       {"equal(x/3*3, x)", "floor(x/3*3)", "1/(x/3*3 - x)", "atan(pow(x/3*3 - x, -2))"}) {
+  for (const char* text : {"equal(x/3*3, x)", "floor(x/3*3)", "1/(x/3*3 - x)", "pow(-2, x/3*3)",
+                           "pow(-1, log(8*x)/log(2))", "fmod(1, x/3*3 - x)", "fmod(x/3*3, 1) > 0",
+                           "tgamma(-x/3*3)", "atan(1/(x/3*3 - x))"}) {
     const auto expression = parse_expression(text);
     EXPECT_FALSE(explain::in_real_arithmetic(
         {expression, read_assignments({"x=1"}), f64, Rounding::nearest}))
@@ -202,12 +203,39 @@ TEST(ExactValue, IsNotGivenWhereNoPrecisionDecidesIt) {
   }
 }
 
+TEST(ExactValue, IsFoundThroughValuesBeyondAnyExponentRange) {
+  const std::vector large{decode(f64, 0x4630000000000000)};
+  for (const auto& [text, expected] : {std::pair{"1/(1 + exp(x))", 0.0},
+                                       {"1/cosh(x)", 0.0},
+                                       {"sqrt(exp(-x))", 0.0},
+                                       {"fmin(exp(x), 1)", 1.0},
+                                       {"pow(-2, x/x)", -2.0},
+                                       {"fmod(x - x, x/3)", 0.0}}) {
+    const auto expression = parse_expression(text);
+    const auto explained = explain::in_real_arithmetic(
+        {expression, read_assignments({"x=0x4630000000000000"}), f64, Rounding::nearest});
+    ASSERT_TRUE(explained) << text;
+    const auto bits = to_hex(f64, std::bit_cast<std::uint64_t>(expected));
+    EXPECT_EQ(to_hex(f64, encode(f64, *explained)), bits) << text;
+    EXPECT_EQ(to_hex(f64, encode(f64, exact_value(expression, large, f64).values.at(0))), bits)
+        << text;
+  }
+}
+
+TEST(ExactValue, JustBelowOneIsRoundedUpToOne) {
+  const auto exact = explain::in_real_arithmetic(
+      {parse_expression("1/(1 + exp(-x))"), read_assignments({"x=1e5"}), f32, Rounding::up});
+  ASSERT_TRUE(exact);
+  EXPECT_EQ(to_hex(f32, encode(f32, *exact, Rounding::up)), "0x3f800000");
+}
+
 TEST(ExactValue, IsTheSameInExplainInAuditAndByBruteForce) {
   Random random(1);
   for (const char* text :
        {"(x + y)*(x + y) - x*x - 2*x*y", "sqrt(x*x + y) - x", "exp(y/(x + y)) - 1",
         "sin(x + y) - sin(x)", "log(x + y)/(x - y)", "hypot(x/3, y/7) - x/3",
-        "fma(x/3, y/3, -x*y/9) + x", "atan2(x/3, y/7)"}) {
+        "fma(x/3, y/3, -x*y/9) + x", "atan2(x/3, y/7)", "(y/7 - x/3)*(x/5 - y/9)*(-x/3)",
+        "fmod(x/3, y/7)", "cos(x/3)*tan(y/3)"}) {
     for (int turn = 0; turn < 40; ++turn) {
       // Between 2^-30 and 2^30.
       const auto draw = [&] {

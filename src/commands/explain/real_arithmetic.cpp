@@ -4,7 +4,7 @@
 
 #include "reference/measures.h"
 #include "reference/precise.h"
-#include "src/program/replay/balls.h"
+#include "src/program/replay/intervals.h"
 
 namespace ulpscope::explain {
 namespace {
@@ -18,38 +18,38 @@ struct Enclosure {
 /// Of the whole expression. Empty unless it has finite bounds, or is exact.
 std::optional<Enclosure> enclose(const Calculation& calculation,
                                  const std::vector<Expected>& as_written, long bits) {
-  Balls balls(bits);
-  std::vector<Balls::Number> known;
+  Intervals intervals(bits);
+  std::vector<Intervals::Number> known;
   const auto is_as_written = [&](std::size_t operand) {
     const Real stored = decode(calculation.format_of(operand), as_written[operand].rounded.bits);
-    return balls.is_exact(known[operand]) &&
-           balls.compare(known[operand], balls.exactly(stored)) == ir::equal;
+    return intervals.is_exact(known[operand]) &&
+           intervals.compare(known[operand], intervals.exactly(stored)) == ir::equal;
   };
   for (const Node& node : calculation.expression().nodes) {
     // This gives a value also to what has a meaning only in a format, as nextafter has.
     if (const Real& unrounded = as_written[known.size()].exact;
         !unrounded.sticky && std::ranges::all_of(node.operands, is_as_written)) {
-      known.push_back(balls.exactly(unrounded));
+      known.push_back(intervals.exactly(unrounded));
       continue;
     }
     if (precise_formula(*node.operation) == nullptr) {
       return std::nullopt;
     }
-    std::vector<Balls::Number> operands;
+    std::vector<Intervals::Number> operands;
     for (const auto operand : node.operands) {
       operands.push_back(known[operand]);
     }
     try {
-      known.push_back(balls.apply(*node.operation, operands));
+      known.push_back(intervals.apply(*node.operation, operands));
     } catch (const ir::Remark&) {
       return std::nullopt;
     }
   }
   const auto whole = known.back();
-  if (balls.is_exact(whole)) {
-    return Enclosure{balls.value_of(whole), balls.value_of(whole), true};
+  if (intervals.is_exact(whole)) {
+    return Enclosure{intervals.value_of(whole), intervals.value_of(whole), true};
   }
-  const auto [low, high] = balls.ends_of(whole);
+  const auto [low, high] = intervals.ends_of(whole);
   if (!low.is_finite() || !high.is_finite()) {
     return std::nullopt;
   }
@@ -84,8 +84,12 @@ std::optional<Real> in_real_arithmetic(const Calculation& calculation) {
     if (same_value(format, rounded(low), rounded(high)) &&
         (straddles_zero || compare(low, high) == 0 || relative_error(low, high) < 0x1p-120)) {
       // With x/3*3 the bounds straddle a short number at every precision. It rounds as they do.
-      const Real& outer_end = high.negative ? low : high;
-      Real value = straddles_zero ? Real::zero() : outer_end;
+      Real value = high.negative ? low : high;
+      if (straddles_zero) {
+        value = Real::zero(high.negative);
+      } else if (!value.sticky) {
+        value = high.negative ? high : low;  // The outer end is exact, so nothing lies beyond it.
+      }
       value.sticky = true;
       return value;
     }

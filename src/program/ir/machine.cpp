@@ -309,14 +309,17 @@ class Machine {
         numbers.at(index) = operand(index);
       }
     }
-    const Real first = numbers_.value_of(numbers[0]);
     switch (instruction.opcode) {
       case compare:
         return give((numbers_.compare(step, numbers[0], numbers[1]) & instruction.variant) != 0);
       case classify:
-        return give(integer_at(frame, operands[1]) >> class_bit(format, first) & 1);
-      case binary_exponent:
-        return give(first.is_finite_nonzero() ? first.exponent + 1 : 0);
+        return give(integer_at(frame, operands[1]) >>
+                        class_bit(format, numbers_.value_to_classify(numbers[0])) &
+                    1);
+      case binary_exponent: {
+        const Real value = numbers_.value_to_classify(numbers[0]);
+        return give(value.is_finite_nonzero() ? value.exponent + 1 : 0);
+      }
       case to_integer:
         return give(numbers_.to_integer(step, numbers[0]) & low_bits(instruction.width));
       default:

@@ -45,6 +45,8 @@ class Numbers {
 
   /// The value, or its leading bits.
   virtual Real value_of(Number number) const = 0;
+  /// The same, where the run will depend on its class or its exponent.
+  virtual Real value_to_classify(Number number) const { return value_of(number); }
   /// Is told when a number is assigned to a variable of that format.
   virtual void assign(Number /*number*/, const Format& /*format*/) {}
 };

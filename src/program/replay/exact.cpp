@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <array>
 
-#include "src/program/replay/exact.h"
+#include "src/program/replay/intervals.h"
 
 namespace ulpscope {
 namespace {
@@ -23,21 +23,21 @@ class ExactNumbers : public ir::Numbers {
   using Number = ir::Number;
 
   explicit ExactNumbers(unsigned digits)
-      : balls_(digits * 10 / 3 + 1), is_last_try_(digits == most_digits) {}
+      : intervals_(digits * 10 / 3 + 1), is_last_try_(digits == most_digits) {}
 
   Number leaf(const Format& /*format*/, const Real& value, bool /*is_constant*/) override {
-    return balls_.exactly(value);
+    return intervals_.exactly(value);
   }
 
   Number apply(const ir::Step& step, std::span<const Number> operands) override {
-    return balls_.apply(*step.instruction->operation, operands);
+    return intervals_.apply(*step.instruction->operation, operands);
   }
 
   ir::Order compare(const ir::Step& /*step*/, Number a, Number b) override {
-    if (const auto order = balls_.compare(a, b)) {
+    if (const auto order = intervals_.compare(a, b)) {
       return *order;
     }
-    if (!is_last_try_ || !balls_.are_narrow(a, b, 1000)) {
+    if (!is_last_try_ || !intervals_.is_narrow(a, 1000) || !intervals_.is_narrow(b, 1000)) {
       throw Undecided{};
     }
     assumes_a_tie_ = true;
@@ -46,7 +46,7 @@ class ExactNumbers : public ir::Numbers {
 
   Bits to_integer(const ir::Step& step, Number operand) override {
     const Number whole = apply(step, std::array{operand});
-    if (!balls_.is_good_to(whole, 100)) {
+    if (!intervals_.is_good_to(whole, 100)) {
       throw Undecided{};
     }
     if (const auto bits = ir::as_integer(*step.instruction, value_of(whole))) {
@@ -55,7 +55,14 @@ class ExactNumbers : public ir::Numbers {
     throw ir::undefined_conversion(step, value_of(operand));
   }
 
-  Real value_of(Number number) const override { return balls_.value_of(number); }
+  Real value_of(Number number) const override { return intervals_.value_of(number); }
+
+  Real value_to_classify(Number number) const override {
+    if (!intervals_.is_known(number)) {
+      throw Undecided{};
+    }
+    return intervals_.value_of(number);
+  }
 
   /// A node of an expression that is no variable. `known` has the nodes before it.
   Number of_node(const Node& node, const std::vector<Number>& known) {
@@ -64,25 +71,26 @@ class ExactNumbers : public ir::Numbers {
       for (const auto operand : node.operands) {
         operands.push_back(known[operand]);
       }
-      return balls_.apply(*node.operation, operands);
+      return intervals_.apply(*node.operation, operands);
     }
     if (node.is_single) {
-      return balls_.exactly(decode(f32, encode(f32, node.value)));
+      return intervals_.exactly(decode(f32, encode(f32, node.value)));
     }
-    const auto numeral = balls_.numeral(node.text);
-    return numeral ? *numeral : balls_.exactly(node.value);
+    const auto numeral = intervals_.numeral(node.text);
+    return numeral ? *numeral : intervals_.exactly(node.value);
   }
 
-  /// The value, once both ends of its ball round alike and it is good to a billionth of a place.
+  /// The value, once both ends of its interval round alike and it is good to a billionth of a
+  /// place.
   Real decided(Number number, const Format& format) const {
-    if (balls_.is_exact(number)) {
+    if (intervals_.is_exact(number)) {
       return value_of(number);
     }
-    const auto [low, high] = balls_.ends_of(number);
-    if (balls_.is_below(number, format.min_exponent - format.precision - 30)) {
+    const auto [low, high] = intervals_.ends_of(number);
+    if (intervals_.is_below(number, format.min_exponent - format.precision - 30)) {
       return Real::zero(high.negative && !high.is_zero());
     }
-    if (!balls_.is_good_to(number, format.precision + 30) ||
+    if (!intervals_.is_good_to(number, format.precision + 30) ||
         encode(format, low) != encode(format, high)) {
       throw Undecided{};
     }
@@ -92,7 +100,7 @@ class ExactNumbers : public ir::Numbers {
   bool assumes_a_tie() const { return assumes_a_tie_; }
 
  private:
-  Balls balls_;
+  Intervals intervals_;
   bool is_last_try_;
   bool assumes_a_tie_ = false;
 };
