@@ -93,14 +93,16 @@ class MarkdownWriter {
       return "";
     }
     auto text = escaped_paragraph(list.title, "### ");
-    std::string commands;
     for (const auto& [label, fact, command] : list.facts) {
       if (!label.empty() || !fact.empty()) {
         text += fmt::format("- {}{}\n", label.empty() ? "" : escaped(label) + ": ", escaped(fact));
       }
-      commands += prompted(command);
+      // The indent makes the command a part of the item above it.
+      for (const auto& line : split(fenced(prompted(command)), "\n")) {
+        text += "  " + line + "\n";
+      }
     }
-    return text + "\n" + fenced(commands);
+    return text + "\n";
   }
 
   std::string operator()(const Listing& listing) const {

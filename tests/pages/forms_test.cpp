@@ -92,6 +92,75 @@ TEST(Forms, AnAuditWithoutAVerdictDoesNotLookLikeAPass) {
   EXPECT_THAT(partial.out, Not(HasSubstr("statement good\"><p>f: ")));
 }
 
+TEST(Forms, PagesGiveTheDeviationsAndWitnessesOfStudies) {
+  for (const char* form : {"--markdown", "--html"}) {
+    const auto both = run({"report", "tests/fixtures/studies.json", form, "-"});
+    EXPECT_THAT(both.out, AllOf(HasSubstr("worth knowing"), HasSubstr("IEEE 754 9.4 permits it"),
+                                HasSubstr("ulpscope explain mma"), HasSubstr("Every result"),
+                                HasSubstr("truncated-accumulation")));
+    EXPECT_THAT(both.err, Not(HasSubstr("Every result")));
+  }
+  const auto mixed = run(split("check -t host -t sm_80:tf32 --op matmul --format f32 --size 16"));
+  EXPECT_THAT(mixed.out, AllOf(HasSubstr("narrowed-operands"), Not(HasSubstr("... and"))));
+}
+
+TEST(Forms, AMergedReportGivesBoundsSharesAndDeviationsInTheTerminal) {
+  for (const char* other : {"tests/fixtures/search.json", "tests/fixtures/diff.json"}) {
+    EXPECT_THAT(run({"report", "tests/fixtures/sweep.json", other}).out,
+                AllOf(HasSubstr(" Share "), HasSubstr(" Bound "), HasSubstr("math-library"),
+                      HasSubstr("the largest error of")));
+  }
+}
+
+TEST(Forms, ARunThatIsNotCompleteDoesNotReadLikeAPass) {
+  const Scratch scratch;
+  const auto expect_no_pass = [](const Words& arguments) {
+    const auto both = run(arguments);
+    EXPECT_EQ(both.status, 2) << both.err;
+    for (const auto& text : {both.out, both.err}) {
+      EXPECT_THAT(text, AllOf(HasSubstr("the part that ran"), Not(HasSubstr("No findings"))));
+    }
+  };
+  const auto saved = scratch.path("a.json");
+  for (const char* command : {"check --op add --format f32", "sweep exp --range=1:1.01",
+                              "audit --expr a+b --cases 500 -t gcc:-O1"}) {
+    SCOPED_TRACE(command);
+    expect_no_pass(split(fmt::format("{} -t host -t cuda99 --markdown -", command)));
+    ASSERT_EQ(run(split(fmt::format("{} -t host --json {}", command, saved))).status, 0);
+    auto record = Json::parse(read_file(saved));
+    record.update({{"interrupted", true}, {"not_done", {"interrupted"}}});
+    expect_no_pass({"report", scratch.write("b.json", record.dump()), "--html", "-"});
+  }
+  const std::string check = "check --op add --format f32 -t host ";
+  run(split(check + "--json " + saved));
+  expect_no_pass(split(check + "-t cuda99 --markdown - --baseline " + saved));
+}
+
+TEST(Forms, MarkdownShowsTheFirstVariableThatDiffersAndTheFirstThatFails) {
+  const Scratch scratch;
+  const auto both = run({"diff", scratch.write("a.csv", "u,v,w,x,y,z\n1.0,1.0,1.0,1.0,1.0,1.0\n"),
+                         scratch.write("b.csv", "u,v,w,x,y,z\n1.01,1.5,2.5,9.5,9.5,9.5\n"), "--rel",
+                         "0.1", "--markdown", "-"});
+  EXPECT_THAT(both.out, AllOf(HasSubstr("## u: "), HasSubstr("## v: "), Not(HasSubstr("## w: "))));
+}
+
+TEST(Forms, MarkdownPutsACommandBelowItsFigure) {
+  const FactList list{"", {{"absolute", "1", "first"}, {"relative", "2", "second"}}};
+  EXPECT_THAT(
+      as_markdown({"", "", {}, {Section{"", {list}}}}, false),
+      HasSubstr("- absolute: 1\n  ```\n  $ first\n  ```\n- relative: 2\n  ```\n  $ second"));
+}
+
+TEST(Forms, TargetsAgreeInTheUsersFunctionAndNotInItsReference) {
+  auto record = Json::parse(read_file("tests/fixtures/sweep.json"));
+  for (auto& result : record["results"]) {
+    result["function"] = "mine";
+  }
+  const Scratch scratch;
+  const auto text = run({"report", scratch.write("a.json", record.dump())}).out;
+  EXPECT_THAT(text.substr(text.find("Where targets agree")), HasSubstr("  mine f32  "));
+}
+
 TEST(Forms, AColumnATitleOrASectionCanBeLeftOutOfOneForm) {
   Sheet sheet{"", "<<<", {}, {{"first", "second", "third"}}};
   sheet.page_columns = {1};

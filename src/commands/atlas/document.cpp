@@ -172,12 +172,12 @@ void add_tables(Document& document, const Record& record) {
 Document document_of(const Record& record) {
   Document document{"ulpscope atlas"};
   if (record.baseline) {
-    document.verdict = check::changes_since(*record.baseline);
+    document.verdict = check::changes_since(*record.baseline, is_complete(record));
   } else if (!record.results.empty()) {
     add_bounds(document, record);
     add_records(document, record);
     add_model(document, record);
-    document.verdict.push_back(check::verdict_on(findings_of(record)));
+    document.verdict.push_back(check::verdict_on(findings_of(record), is_complete(record)));
   }
   add_tables(document, record);
   add_circumstances(document, std::vector{Run<Record>{"", &record}});

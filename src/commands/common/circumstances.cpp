@@ -64,6 +64,10 @@ void add_environment(Section& section, const std::string& run, const Environment
   }
 }
 
+Statement no_finding_so_far() {
+  return {Tone::notable, "The work is not complete. There is no finding in the part that ran."};
+}
+
 void add_shortfalls(Document& document, const std::string& run, const std::vector<Skipped>& skipped,
                     bool interrupted) {
   const auto where = run.empty() ? "" : " in " + run;

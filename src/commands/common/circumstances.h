@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "src/output/document.h"
 #include "src/output/phrases.h"
 #include "src/output/skipped.h"
@@ -30,6 +32,20 @@ void add_environment(Section& section, const std::string& run, const Environment
 /// Says what did not run. `run` is empty if there is only one.
 void add_shortfalls(Document& document, const std::string& run, const std::vector<Skipped>& skipped,
                     bool interrupted);
+
+/// Whether all that was asked for was done.
+template <class AnyRecord>
+bool is_complete(const AnyRecord& record) {
+  return !record.interrupted && record.not_done.empty();
+}
+
+template <class AnyRecord>
+bool are_complete(const std::vector<Run<AnyRecord>>& runs) {
+  return std::ranges::all_of(runs, [](const auto& run) { return is_complete(*run.record); });
+}
+
+/// The verdict in place of a pass, for a run that is not complete.
+Statement no_finding_so_far();
 
 /// The subtitle, what did not run, and the closing section on the environments.
 template <class AnyRecord>

@@ -28,6 +28,32 @@ void name_runs(std::vector<SavedRun>& runs) {
   }
 }
 
+/// Lets the terminal show what a page shows unfolded, so that each record is seen in full.
+void open_details(Section& section) {
+  section.shown = section.shown == Shown::detail ? Shown::open : section.shown;
+  if (section.shown != Shown::open) {
+    return;
+  }
+  section.blocks = section.all_blocks();
+  section.make_blocks = nullptr;
+  for (Block& block : section.blocks) {
+    if (auto* inner = std::get_if<Section>(&block)) {
+      open_details(*inner);
+    } else if (auto* sheet = std::get_if<Sheet>(&block)) {
+      sheet->page_columns.clear();
+    }
+  }
+}
+
+/// Lets the terminal show the sentences with which a page sums up its tables.
+void open_summaries(Document& document) {
+  for (auto* statements : {&document.verdict, &document.findings}) {
+    for (Statement& statement : *statements) {
+      statement.shown = statement.shown == Shown::page_only ? Shown::open : statement.shown;
+    }
+  }
+}
+
 void append(Document& whole, Document part, const std::string& name) {
   for (const auto& line : part.scope) {
     whole.scope.push_back(name + ": " + line);
@@ -95,6 +121,14 @@ Document document_of(const Report& report) {
         !(sweeps_are_compared && std::holds_alternative<sweep::Record>(record))) {
       parts.emplace_back(name,
                          std::visit([](const auto& one) { return document_of(one); }, record));
+      if (report.runs.size() > 1) {
+        std::ranges::for_each(parts.back().second.sections, open_details);
+      }
+    }
+  }
+  if (report.runs.size() > 1) {
+    for (auto& [name, part] : parts) {
+      open_summaries(part);
     }
   }
   if (parts.size() == 1) {

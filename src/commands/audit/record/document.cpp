@@ -7,6 +7,7 @@
 #include "src/commands/audit/record/verdict.h"
 #include "src/commands/audit/record/words.h"
 #include "src/commands/common/circumstances.h"
+#include "src/commands/common/skipped.h"
 #include "src/output/phrases.h"
 #include "support/add_once.h"
 #include "support/text.h"
@@ -195,6 +196,13 @@ void add_causes_and_fixes(Document& document, const Record& record) {
   }
 }
 
+/// Whether work is missing that any of the functions may have needed.
+bool is_cut_short(const Record& record) {
+  return record.interrupted || std::ranges::any_of(record.skipped, [&](const Skipped& skipped) {
+           return std::ranges::count(record.not_done, shortfall_of(skipped)) != 0;
+         });
+}
+
 Statement verdict_on(const Record& record, const FunctionReport& function) {
   if (function.study) {
     return study_verdict(function);
@@ -206,6 +214,9 @@ Statement verdict_on(const Record& record, const FunctionReport& function) {
     tone = Tone::bad;
   } else if (!reasons_against_a_pass(function).empty()) {
     tone = Tone::notable;
+  } else if (is_cut_short(record)) {
+    return {Tone::notable, fmt::format("{}: in the part that ran, {}.", function.name,
+                                       verdict_text(record, function))};
   }
   return {tone, fmt::format("{}: {}.", function.name, verdict_text(record, function))};
 }
@@ -239,6 +250,11 @@ Document document_of(const Record& record) {
         {Tone::plain, fmt::format("Audited {} of {}.", audited, counted(count, "function"))});
     document.findings.push_back(
         on_page_only(Tone::plain, fmt::format("There are findings in {} of them.", with_findings)));
+  }
+  // One function's own verdict says what it lacks, unless that is the verdict of a study.
+  const bool is_said = count == 1 && document.verdict.front().tone == Tone::notable;
+  if (!is_complete(record) && audited > 0 && !has_finding(record) && !is_said) {
+    document.verdict.push_back(no_finding_so_far());
   }
   add_circumstances(document, std::vector{Run<Record>{"", &record}});
   return document;

@@ -167,9 +167,9 @@ Section agreement_section(const CheckRuns& runs) {
   };
   return {"Side by side",
           {deferred("", Shown::page_only, make_plot), sheet,
-           Section{"", {by_family}, Shown::detail}, deferred("", Shown::unabridged, [runs] {
-             return std::vector<Block>{agreement_by_operation(runs)};
-           })}};
+           Section{"", {by_family}, runs.size() > 1 ? Shown::open : Shown::detail},
+           deferred("", Shown::unabridged,
+                    [runs] { return std::vector<Block>{agreement_by_operation(runs)}; })}};
 }
 
 }  // namespace ulpscope::check

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "src/commands/check/record/digests.h"
 #include "src/commands/check/record/sections.h"
@@ -72,7 +73,9 @@ void add_sections(Document& document, const CheckRuns& runs) {
 
 /// Against a baseline, findings that were already there do not decide the status.
 void leave_only_changes_in_terminal(Document& document) {
-  document.scope.clear();
+  for (auto& line : std::exchange(document.scope, {})) {
+    document.findings.push_back({Tone::quiet, as_sentence(std::move(line))});
+  }
   document.verdict.back().shown = Shown::page_only;
   for (Statement& finding : document.findings) {
     finding.shown = Shown::page_only;
@@ -87,7 +90,8 @@ Document document_of(const CheckRuns& runs) {
   Document document{"ulpscope check"};
   for (const auto& run : runs) {
     if (run.record->baseline) {
-      std::ranges::move(changes_since(*run.record->baseline), std::back_inserter(document.verdict));
+      std::ranges::move(changes_since(*run.record->baseline, is_complete(*run.record)),
+                        std::back_inserter(document.verdict));
     }
   }
   document.verdict.push_back(verdict_on(runs));

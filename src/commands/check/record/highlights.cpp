@@ -36,15 +36,15 @@ constexpr std::array by_interest{Cause::contraction,
 
 /// Prefers a GPU, as the less familiar side; after that, results come in the order of the
 /// catalogue.
-DeviationExample first_example(const Record& record, std::string_view cause) {
+DeviationExample first_example(const Record& record, std::string_view cause, bool with_studies) {
   DeviationExample found{};
   const bool is_survey = record.request.formats.empty() && record.request.vectors.empty();
   for (const auto& result : record.results) {
     if (is_survey && result.format != "f32" && result.format != "f64") {
       continue;  // Few programs would meet it.
     }
-    if (result.study) {
-      continue;  // A study has a section of its own.
+    if (result.study && !with_studies) {
+      continue;
     }
     for (const auto& deviation : result.deviations) {
       const auto variant = std::ranges::find(deviation.variants, cause, &Variant::name);
@@ -67,34 +67,54 @@ Statement highlight(const Run<Record>& run, const CauseFacts& facts,
   const auto describe = facts.kind == Kind::nan_payload ? witness_in_hex : witness_in_decimal;
   auto card = example.card(*run.record);
   card.title = folded_card_title;
+  if (facts.kind != Kind::nan_payload) {
+    card.sentences.erase(card.sentences.begin());  // The statement gives the values in decimal.
+  }
   return {Tone::notable,
           fmt::format("{}: {}: {} {}", target_label(result.target, result.origin, run.name),
                       facts.description, result.format, describe(result, example.witness())),
           card};
 }
 
+/// One example of each cause, from the first run that has it among its ten most interesting.
+std::vector<std::pair<const Result*, Statement>> highlights(const CheckRuns& runs,
+                                                            bool with_studies) {
+  constexpr std::size_t most_of_a_run = 10;
+  std::vector<std::pair<const Result*, Statement>> found;
+  std::vector<std::size_t> counts(runs.size());
+  for (const Cause cause : by_interest) {
+    const auto found_before = found.size();
+    for (std::size_t index = 0; index < runs.size(); ++index) {
+      const auto example = first_example(*runs[index].record, facts_of(cause).name, with_studies);
+      if (example.result != nullptr && example.result->origin != "exact" &&
+          ++counts[index] <= most_of_a_run && found.size() == found_before) {
+        found.emplace_back(example.result, highlight(runs[index], facts_of(cause), example));
+      }
+    }
+  }
+  return found;
+}
+
 }  // namespace
 
 Section highlight_section(const CheckRuns& runs) {
-  constexpr std::size_t most_in_all = 10;
   constexpr std::size_t many_targets = 12;
-  Section section{"Documented, and worth knowing"};
   std::size_t targets = 0;
   for (const auto& run : runs) {
     targets += run.record->environment.compilers.size();
   }
-  section.most_blocks = targets > many_targets ? 5 : 8;
-  for (const Cause cause : by_interest) {
-    for (const auto& run : runs) {
-      const auto example = first_example(*run.record, facts_of(cause).name);
-      if (example.result != nullptr && example.result->origin != "exact" &&
-          section.blocks.size() < most_in_all) {
-        section.blocks.emplace_back(highlight(run, facts_of(cause), example));
-        break;
-      }
+  Section of_operations{"", {}, Shown::open, targets > many_targets ? 5U : 8U};
+  for (auto& [result, statement] : highlights(runs, false)) {
+    of_operations.blocks.emplace_back(std::move(statement));
+  }
+  // A study's witness is long, and the terminal has the study's own table.
+  Section of_studies{"", {}, Shown::detail};
+  for (auto& [result, statement] : highlights(runs, true)) {
+    if (result->study) {
+      of_studies.blocks.emplace_back(std::move(statement));
     }
   }
-  return section;
+  return {"Documented, and worth knowing", {of_operations, of_studies}};
 }
 
 }  // namespace ulpscope::check

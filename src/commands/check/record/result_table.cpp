@@ -96,9 +96,13 @@ Section result_section(const CheckRuns& runs) {
       single += result.study ? 0 : 1;
     }
   }
-  return deferred(fmt::format("Every result ({})", with_commas(all)),
-                  single > 0 && single <= fits_on_screen ? Shown::open : Shown::on_request,
-                  [runs, most = runs.size() == 1 ? single : all] {
+  const bool all_fit = all <= fits_on_screen;
+  auto shown = all_fit ? Shown::detail : Shown::on_request;
+  if ((single > 0 && single <= fits_on_screen) || (all_fit && runs.size() > 1)) {
+    shown = Shown::open;
+  }
+  return deferred(fmt::format("Every result ({})", with_commas(all)), shown,
+                  [runs, most = runs.size() == 1 && !all_fit ? single : all] {
                     auto sheet = result_sheet(runs);
                     sheet.most_rows = most;
                     return std::vector<Block>{sheet};

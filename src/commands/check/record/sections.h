@@ -10,10 +10,11 @@ namespace ulpscope::check {
 Statement verdict_on(const CheckRuns& runs);
 
 /// The same for findings that are already worded. The terminal shows the first `most`.
-Statement verdict_on(std::vector<Statement> findings, std::size_t most = no_limit);
+Statement verdict_on(std::vector<Statement> findings, bool is_complete,
+                     std::size_t most = no_limit);
 
 /// Says which results changed, and what else is different since then.
-std::vector<Statement> changes_since(const BaselineComparison& baseline);
+std::vector<Statement> changes_since(const BaselineComparison& baseline, bool is_complete);
 
 /// That every result matches the user's files; empty unless that is so.
 std::string file_sentence(const Record& record);

@@ -31,7 +31,10 @@ Statement finding_statement(const Run<Record>& run, const SharedFinding& shared)
 
 }  // namespace
 
-Statement verdict_on(std::vector<Statement> findings, std::size_t most) {
+Statement verdict_on(std::vector<Statement> findings, bool is_complete, std::size_t most) {
+  if (findings.empty() && !is_complete) {
+    return no_finding_so_far();
+  }
   if (findings.empty()) {
     return {Tone::good,
             "No findings: nothing seen goes beyond what each platform and mode documents."};
@@ -51,10 +54,10 @@ Statement verdict_on(const CheckRuns& runs) {
       findings.push_back(finding_statement(run, shared));
     }
   }
-  return verdict_on(std::move(findings), runs.size() == 1 ? 3 : 8);
+  return verdict_on(std::move(findings), are_complete(runs), runs.size() == 1 ? 3 : 8);
 }
 
-std::vector<Statement> changes_since(const BaselineComparison& baseline) {
+std::vector<Statement> changes_since(const BaselineComparison& baseline, bool is_complete) {
   constexpr std::size_t most_changes = 20;
   std::vector<Statement> changes;
   for (const Change& change : baseline.changes) {
@@ -66,6 +69,10 @@ std::vector<Statement> changes_since(const BaselineComparison& baseline) {
                  fmt::format("{} of {} changed since {}.", with_commas(baseline.changes.size()),
                              counted(baseline.compared, "result"), baseline.file)},
                 std::move(changes), most_changes)};
+  if (baseline.changes.empty() && !is_complete) {
+    statements.front().tone = Tone::notable;
+    statements.front().text.insert(0, "The work is not complete. In the part that ran, ");
+  }
   if (baseline.not_in_baseline > 0) {
     statements.push_back({Tone::plain, fmt::format("Not in the baseline, so not compared: {}.",
                                                    counted(baseline.not_in_baseline, "result"))});
@@ -96,7 +103,8 @@ std::string file_sentence(const Record& record) {
   for (const auto& [file, count] : not_compared) {
     left_out += count;
   }
-  auto text = "Every result matches the " +
+  const std::string subject = is_complete(record) ? "Every" : "In the part that ran, every";
+  auto text = subject + " result matches the " +
               (not_compared.size() == 1 ? "file" : counted(not_compared.size(), "file"));
   if (left_out > 0) {
     text +=

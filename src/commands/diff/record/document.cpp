@@ -57,6 +57,13 @@ void add_variables(Document& document, const Record& record,
     }
     prominence.emplace(result, shown);
   }
+  // However small their errors, a page shows where the results first part and first fail.
+  const auto fails = [](const auto& entry) { return !entry.first->passed; };
+  for (const auto first : {prominence.begin(), std::ranges::find_if(prominence, fails)}) {
+    if (first != prominence.end() && first->second != Shown::open) {
+      first->second = Shown::detail;
+    }
+  }
   auto& blocks = document.sections.emplace_back().blocks;
   std::size_t on_page = 0;
   for (const auto& entry : prominence) {

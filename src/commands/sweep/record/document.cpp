@@ -97,20 +97,24 @@ Statement verdict_without_results(const Record& record) {
           fmt::format("Shard {} of {} {}.", record.shard->index, record.shard->count, state)};
 }
 
-void add_verdict(Document& document, const Subjects& subjects, bool has_several_runs) {
+void add_verdict(Document& document, const SweepRuns& runs, const Subjects& subjects) {
   std::vector<Statement> findings;
   for (const auto& [subject, all] : subjects) {
     for (const SweepSeries& series : all) {
       for (const Finding& finding : witnessed_findings(*series.result)) {
         findings.push_back(
             {Tone::bad, fmt::format("Finding: {} on {}: {}",
-                                    has_several_runs ? subject : describe_subject(*series.result),
+                                    runs.size() > 1 ? subject : describe_subject(*series.result),
                                     series.label, finding.sentence())});
         if (finding.witness) {
           findings.back().card = card_of(series, "Its bits", *finding.witness);
         }
       }
     }
+  }
+  if (findings.empty() && !are_complete(runs)) {
+    document.verdict.push_back(no_finding_so_far());
+    return;
   }
   const auto scope = "In " + counted(subjects.size(), "function");
   if (findings.empty()) {
@@ -201,7 +205,9 @@ void add_overview(Document& document, const Subjects& subjects, bool has_several
       "",
       "<<><>><<",
       {"Function", "Target", "Max ULP error", "At", "Misrounded", "Share", "Bound", "Verdict"}};
-  sheet.page_columns = {5, 6};
+  // Runs are compared by their shares and bounds, and the replay commands give the inputs.
+  sheet.page_columns =
+      has_several_runs ? std::vector<std::size_t>{3} : std::vector<std::size_t>{5, 6};
   sheet.note = "Each row covers every input.";
   Section replays{"To replay each worst case", {}, Shown::brief};
   for (const auto& [subject, all] : subjects) {
@@ -218,14 +224,31 @@ void add_overview(Document& document, const Subjects& subjects, bool has_several
       }
     }
   }
-  const auto on_bounds = on_page_only(Tone::quiet,
-                                      "NVIDIA's bounds count whole ULPs from the correctly rounded "
-                                      "result, so an error of 2.4 keeps a bound of 2.");
+  Statement on_bounds{Tone::quiet,
+                      "NVIDIA's bounds count whole ULPs from the correctly rounded result, so an "
+                      "error of 2.4 keeps a bound of 2."};
+  on_bounds.shown = has_several_runs ? Shown::open : Shown::page_only;
   document.sections.push_back({"Largest errors", {sheet, on_bounds}, shown});
   if (shown == Shown::open) {
     replays.title += " (--detail shows the other figures)";
     document.sections.push_back(std::move(replays));
   }
+}
+
+Sheet deviation_sheet(const Subjects& subjects) {
+  Sheet sheet{"", "<<><", {"Target", "Kind", "Inputs", "Documented?"}};
+  for (const auto& [subject, all] : subjects) {
+    for (const SweepSeries& series : all) {
+      for (const Deviation& deviation : series.result->deviations) {
+        sheet.head(subject);
+        sheet.rows.push_back(
+            {series.label, deviation.kind,
+             (series.result->exhaustive ? "" : "at least ") + with_commas(deviation.count),
+             deviation.documented ? Cell("yes") : Cell("no", Tone::bad)});
+      }
+    }
+  }
+  return sheet;
 }
 
 /// A bin takes up to 45 bytes, and the page is to stay under 5 MB.
@@ -257,6 +280,12 @@ Section plots_of(const std::string& subject, const std::vector<SweepSeries>& all
 void add_results(Document& document, const SweepRuns& runs, const Subjects& subjects) {
   const bool are_few = runs.size() == 1 && runs.front().record->results.size() <= 2;
   add_overview(document, subjects, runs.size() > 1, are_few ? Shown::detail : Shown::open);
+  constexpr std::size_t most_open_subjects = 4;
+  const bool are_open = subjects.size() <= most_open_subjects;
+  if (runs.size() > 1) {
+    document.sections.push_back(
+        {"Deviations", {deviation_sheet(subjects)}, are_open ? Shown::open : Shown::on_request});
+  }
   const auto coarseness = coarseness_for(runs);
   for (const auto& [subject, all] : subjects) {
     document.sections.push_back({subject, {plots_of(subject, all, coarseness)}});
@@ -269,7 +298,7 @@ void add_results(Document& document, const SweepRuns& runs, const Subjects& subj
       document.sections.push_back({"", results()});
     } else {
       document.sections.back().make_blocks = results;
-      document.sections.back().shown = subjects.size() <= 4 ? Shown::detail : Shown::on_request;
+      document.sections.back().shown = are_open ? Shown::detail : Shown::on_request;
     }
   }
 }
@@ -306,21 +335,25 @@ Section agreement_section(const SweepRuns& runs) {
   for (const auto& run : runs) {
     const Record& record = *run.record;
     for (const Disagreement& pair : record.agreement) {
-      const auto first = target_label(pair.first, result_on(record, pair.first, pair.op).origin);
+      const auto of_first = result_on(record, pair.first, pair.op);
+      const auto function = of_first.function.value_or(pair.op);
+      const auto first = target_label(pair.first, of_first.origin);
       const auto second =
           target_label(pair.second, result_on(record, pair.second, pair.op).origin, run.name);
       Cell count(with_commas(pair.differing));
       if (pair.witness) {
-        count.cards = [&record, &pair, second] {
+        count.cards = [&record, &pair, function, second] {
           const auto result = result_on(record, pair.first, pair.op);
+          auto named = as_check_result(result);
+          named.op = function;
           return std::vector{witness_card(
-              "The first input where they differ", as_check_result(result), *pair.witness,
+              "The first input where they differ", named, *pair.witness,
               replay_command(record.request, result, *pair.witness, pair.second), second)};
         };
       }
-      sheet.rows.push_back({pair.op + " " + pair.format, first, second, count,
+      sheet.rows.push_back({function + " " + pair.format, first, second, count,
                             describe_share(pair.differing, pair.cases)});
-      bars.push_back({fmt::format("{}, {} and {}", pair.op, first, second),
+      bars.push_back({fmt::format("{}, {} and {}", function, first, second),
                       {static_cast<double>(pair.cases - std::min(pair.cases, pair.differing)),
                        static_cast<double>(pair.differing)}});
     }
@@ -343,7 +376,7 @@ Document document_of(const SweepRuns& runs) {
   if (subjects.empty()) {
     document.verdict.push_back(verdict_without_results(*runs.front().record));
   } else {
-    add_verdict(document, subjects, runs.size() > 1);
+    add_verdict(document, runs, subjects);
   }
   if (runs.size() > 1) {
     add_comparisons(document, compare_runs(runs),
