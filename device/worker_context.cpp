@@ -93,13 +93,13 @@ class WorkerContext : public DeviceContext, public std::enable_shared_from_this<
     double write(std::span<const std::byte> bytes) override {
       const auto lock = context->take_turn();
       copy(context->worker_.memory(bytes.size()), bytes);
-      return transfer(WorkerRequest::write, bytes.size());
+      return transfer(WorkerRequest::upload, bytes.size());
     }
 
     double read(std::span<std::byte> bytes) override {
       const auto lock = context->take_turn();
       const auto shared = context->worker_.memory(bytes.size());
-      const double seconds = transfer(WorkerRequest::read, bytes.size());
+      const double seconds = transfer(WorkerRequest::download, bytes.size());
       copy(bytes, shared);
       return seconds;
     }

@@ -83,9 +83,9 @@ class DeviceServer {
         return reply_after(code_.at(request.object)->run(launch_in(request, shared)).seconds);
       case WorkerRequest::describe:
         return reply_with_text(WorkerReply::done, device().describe(), shared);
-      case WorkerRequest::write:
+      case WorkerRequest::upload:
         return reply_after(memory(request.object).write(shared.first(bytes)));
-      case WorkerRequest::read:
+      case WorkerRequest::download:
         return reply_after(memory(request.object).read(shared.first(bytes)));
       case WorkerRequest::load:
         code_[request.object] =

@@ -34,8 +34,8 @@ struct WorkerRequest {
     describe,  // Leaves what the worker says of itself at the start of the shared memory.
     load,      // Code from the start of the shared memory.
     allocate,
-    write,
-    read,
+    upload,
+    download,
     release,
   };
 

@@ -5,7 +5,7 @@ namespace {
 
 using Operands = std::span<const Real>;
 
-constexpr Real one = Real::scaled(false, 1);
+constexpr Real real_one = Real::scaled(false, 1);
 
 Real fused(Arithmetic& m, Operands x) { return m.fma(x[0], x[1], x[2]); }
 
@@ -40,18 +40,20 @@ Real fused_dot(Arithmetic& m, Operands x) {
   return sum;
 }
 
-Real times_reciprocal(Arithmetic& m, Operands x) { return m.mul(x[0], m.stored(m.div(one, x[1]))); }
+Real times_reciprocal(Arithmetic& m, Operands x) {
+  return m.mul(x[0], m.stored(m.div(real_one, x[1])));
+}
 
 Real times_flushed_reciprocal(Arithmetic& m, Operands x) {
   const Real divisor = x[1];
-  const Real reciprocal = m.div(one, divisor);
+  const Real reciprocal = m.div(real_one, divisor);
   return reciprocal.is_below_normal(m.format()) ? m.mul(x[0], Real::zero(divisor.negative))
                                                 : m.div(x[0], divisor);
 }
 
 Real times_a_third(Arithmetic& m, Operands x) {
   const Format& format = m.format();
-  return m.mul(x[0], decode(format, encode(format, m.div(one, Real::scaled(false, 3)))));
+  return m.mul(x[0], decode(format, encode(format, m.div(real_one, Real::scaled(false, 3)))));
 }
 
 Real first_operand(Arithmetic& /*unused*/, Operands x) { return x[0]; }

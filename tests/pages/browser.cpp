@@ -6,11 +6,10 @@
 #include <array>
 
 #include "support/error.h"
+#include "tests/harness.h"
 
 namespace ulpscope::test {
 namespace {
-
-using Json = nlohmann::json;
 
 /// The ends for reading and writing, numbered above those that the child is to get.
 std::pair<FileDescriptor, FileDescriptor> make_pipe() {

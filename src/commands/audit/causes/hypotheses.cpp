@@ -13,7 +13,7 @@ namespace {
 
 using Rewrites = std::map<const ir::Instruction*, StepRewrite>;
 
-constexpr std::uint64_t instruction_budget = 1'000'000;
+constexpr std::uint64_t instructions_for_a_replay = 1'000'000;
 constexpr std::uint64_t most_neighbours = 32;
 constexpr double neighbours_patience = 0.1;
 
@@ -96,7 +96,7 @@ class HypothesisSearch {
   };
 
   const Words& point() const { return samples_.front().point; }
-  bool has_budget(int shares) const { return spent_ < shares * instruction_budget; }
+  bool has_budget(int shares) const { return spent_ < shares * instructions_for_a_replay; }
 
   void add_sample(WordSpan point, WordSpan observed) {
     Words& kept =
@@ -111,8 +111,8 @@ class HypothesisSearch {
   }
 
   void add_neighbours(std::uint64_t instructions) {
-    const auto count =
-        std::clamp<std::uint64_t>(instruction_budget / 4 / (instructions + 1), 2, most_neighbours);
+    const auto count = std::clamp<std::uint64_t>(instructions_for_a_replay / 4 / (instructions + 1),
+                                                 2, most_neighbours);
     Random random(1);
     Points points{function_.domain.words};
     for (std::uint64_t turn = 0; turn < count; ++turn) {

@@ -16,7 +16,7 @@ constexpr std::size_t most_words = 1 << 16;  // In the points of one round.
 constexpr std::size_t starts_per_segment = 8;
 constexpr int halvings = 72;
 constexpr int neighbours = 8;
-constexpr double seconds = 1;
+constexpr double seconds_for_jumps = 1;
 
 struct Sample {
   Words point;
@@ -32,7 +32,7 @@ class JumpFinder {
 
   Points find(std::size_t count) {
     auto segments = first_segments(count);
-    const Deadline deadline(3 * seconds);
+    const Deadline deadline(3 * seconds_for_jumps);
     for (int round = 0; round < halvings && !deadline.has_passed() && !interrupted(); ++round) {
       halve(segments);
     }
@@ -177,7 +177,7 @@ class JumpFinder {
 
 Points points_at_jumps(const AuditedFunction& function, Build& build, const Pace& pace,
                        std::uint64_t seed) {
-  const auto count = std::min(pace.cases_in(seconds / halvings, most_segments),
+  const auto count = std::min(pace.cases_in(seconds_for_jumps / halvings, most_segments),
                               most_words / function.domain.words + 1);
   return JumpFinder(function, build, pace.patience, seed).find(count);
 }
