@@ -28,6 +28,8 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   add_compile_options(-Wno-subobject-linkage) # It takes the sources of a folder's unit for headers.
   # Collecting garbage only above 512 MiB saves a sixth of the compiler's time.
   add_compile_options(--param=ggc-min-heapsize=524288)
+  # The usual budget for inlining runs out in so large a unit, which slows reading logs by a fifth.
+  add_compile_options(--param=inline-unit-growth=200)
 endif()
 
 include(cmake/units.cmake)
