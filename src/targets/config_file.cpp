@@ -4,6 +4,8 @@
 #include <map>
 
 #define TOML_ENABLE_FORMATTERS 0
+// Its assertions also fail on some malformed files, such as "[$a]", which it would otherwise refuse.
+#define TOML_ASSERT(condition) static_cast<void>(0)
 #include <toml++/toml.h>
 
 #include "support/files.h"

@@ -24,7 +24,7 @@ endfunction()
 
 add_fuzzer(binary_file src/arrays/*.cpp)
 add_fuzzer(expression src/program/expression/*.cpp)
-add_fuzzer(record src/output/json.cpp src/commands/check/record/record_json.cpp
+add_fuzzer(record src/output/json*.cpp src/commands/check/record/record_json.cpp
   src/commands/diff/record/record_json.cpp src/commands/sweep/record/record_json.cpp
   src/commands/atlas/record_json.cpp src/commands/report/saved_run.cpp)
 add_fuzzer(text_file src/arrays/text/*.cpp src/arrays/layout.cpp)
