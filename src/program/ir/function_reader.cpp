@@ -197,6 +197,9 @@ bool FunctionReader::read_control(std::string_view opcode, Tokens& tokens) {
       tokens.accept("]");
       tokens.accept(",");
     }
+    if (sources.empty()) {
+      throw Error("a phi without values");
+    }
     emit(phi, result(type), sources).cases = cases;
   } else if (opcode == "select") {
     const std::array values{typed_value(tokens), typed_value(tokens), typed_value(tokens)};
