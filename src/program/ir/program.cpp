@@ -107,6 +107,9 @@ class ModuleReader {
       const auto index =
           (syntax_.address_of(symbol_in(tokens)) >> allocation_shift) - first_function;
       tokens.next();
+      if (!program_.functions.at(index).instructions.empty()) {
+        throw Error("a function is defined twice");
+      }
       function_.emplace(syntax_, program_, program_.functions.at(index), tokens);
     } else if (line == "}") {
       function_.reset();
