@@ -4,7 +4,7 @@
 #include <map>
 
 #define TOML_ENABLE_FORMATTERS 0
-// Its assertions also fail on some malformed files, such as "[$a]", which it would otherwise refuse.
+// Its assertions fail on some malformed files, such as "[$a]", before it can refuse them.
 #define TOML_ASSERT(condition) static_cast<void>(0)
 #include <toml++/toml.h>
 
