@@ -57,7 +57,4 @@ std::vector<std::string> spell(const Expression& expression);
 /// The whole as C whose variables are all float, double or long double: "sqrtf(x)*0.5f".
 std::string to_c(const Expression& expression, const Format& format);
 
-/// Such as "*" or "<="; empty for an operation that is written as a call.
-std::string_view operator_of(const Operation& operation);
-
 }  // namespace ulpscope

@@ -28,14 +28,6 @@ std::string c_number(const Node& node, std::string_view suffix) {
 
 }  // namespace
 
-std::string_view operator_of(const Operation& operation) {
-  const Operator* binary = binary_operator(operation);
-  if (binary != nullptr) {
-    return binary->symbol;
-  }
-  return operation.name == "neg" ? "-" : "";
-}
-
 std::vector<std::string> spell(const Expression& expression, const Spelling& spelling) {
   std::vector<std::string> texts;
   for (const Node& node : expression.nodes) {
