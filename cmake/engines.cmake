@@ -38,10 +38,11 @@ function(add_tier name)
   target_sources(ulpscope_archive PRIVATE $<TARGET_OBJECTS:ulpscope_${name}>)
 endfunction()
 
-# Loops over the 256 threads of a modelled GPU.
+# Loops over the threads of a modelled GPU.
 add_tier(lanes OPTIONS -O3 -fno-math-errno -fno-trapping-math PATHS
   device/ptx/integer_instructions.cpp device/ptx/float_instructions.cpp device/ptx/conversions.cpp
-  device/ptx/machine.cpp device/ptx/memory.cpp)
+  device/ptx/machine_run.cpp device/ptx/lane_scheduler.cpp device/ptx/memory.cpp
+  device/ptx/uncertainty.cpp device/ptx/instructions.cpp)
 
 # Loops that must be vectorised.
 add_tier(vectorised OPTIONS -O3 PATHS
@@ -53,11 +54,11 @@ set(in_sweep census.cpp input_space.cpp maxima.cpp profile.cpp scanner.cpp swept
   verdicts.cpp)
 list(TRANSFORM in_sweep PREPEND src/commands/sweep/)
 set(in_audit builds/answers.cpp builds/build.cpp builds/gap.cpp search/batch_comparison.cpp
-  search/drawing.cpp)
+  search/drawing.cpp routine/launch_inputs.cpp routine/measuring.cpp routine/trial.cpp)
 list(TRANSFORM in_audit PREPEND src/commands/audit/)
 add_tier(hot OPTIONS -O2 PATHS
   vectors device/model device/module.cpp device/worker.cpp device/host/cpu_loads.cpp src/judge
-  src/program/ir src/program/replay src/program/source/domain.cpp src/arrays/text
+  src/program/ir src/program/replay src/program/routine/run src/program/source/domain.cpp src/arrays/text
   src/output/json.cpp src/output/json_value.cpp src/commands/diff/against_reference.cpp
   src/commands/vectors/write_vectors.cpp ${in_sweep} ${in_audit})
 set_source_files_properties(device/host/cpu_loads.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=fast)

@@ -1,6 +1,6 @@
 # Functions are global in CMake, and these are also defined inside other projects.
 
-# Compiles the sources of each folder, with its subfolders, as one unit. The standard library's
+# Compiles the sources of each folder, with its subfolders but routine, as one unit. The standard library's
 # templates are then instantiated once for the folder, which saves more than half of the time. Names
 # in unnamed namespaces must differ within a unit. A source with options of its own stays alone.
 function(ulpscope_compile_by_folder target)
@@ -10,6 +10,9 @@ function(ulpscope_compile_by_folder target)
     cmake_path(RELATIVE_PATH source BASE_DIRECTORY ${PROJECT_SOURCE_DIR} OUTPUT_VARIABLE folder)
     cmake_path(GET folder PARENT_PATH folder)
     string(REGEX MATCH "^(src/commands/|src/|tests/)?[^/]+" folder "${folder}")
+    if(source MATCHES "/routine/")
+      string(APPEND folder /routine)
+    endif()
     string(MAKE_C_IDENTIFIER "${folder}" unit)
     set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${unit})
   endforeach()

@@ -140,8 +140,8 @@ std::vector<std::string> user_options(const UserFunction& user) {
   return options;
 }
 
-std::vector<SourceFile> user_sources(const Kernel& kernel, bool on_gpu) {
-  std::vector<SourceFile> files{{user_file_name, user_source(kernel, on_gpu)}};
+std::vector<SourceFile> stand_in_headers(bool on_gpu) {
+  std::vector<SourceFile> files;
   const char* const own = on_gpu ? "user_on_gpu.h user_cmath.h" : "host_guard.h";
   for (const auto& name : split(std::string("user_function.h user_case.h ") + own)) {
     files.push_back({name, std::string(embedded(name))});
@@ -160,6 +160,12 @@ std::vector<SourceFile> user_sources(const Kernel& kernel, bool on_gpu) {
     files.push_back({name, std::string(embedded("user_float.h"))});
   }
   files.push_back({"cuda_runtime.h", std::string(on_gpu ? "" : embedded("user_vectors.h"))});
+  return files;
+}
+
+std::vector<SourceFile> user_sources(const Kernel& kernel, bool on_gpu) {
+  auto files = stand_in_headers(on_gpu);
+  files.insert(files.begin(), {user_file_name, user_source(kernel, on_gpu)});
   return files;
 }
 

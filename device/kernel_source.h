@@ -28,6 +28,9 @@ bool is_written_for_cuda(const UserFunction& user);
 /// The user's -I and -D options, and one that lets the source include the files beside it.
 std::vector<std::string> user_options(const UserFunction& user);
 
+/// Our headers for a user's source, and those that stand in for the ones that its compiler lacks.
+std::vector<SourceFile> stand_in_headers(bool on_gpu);
+
 /// The file that holds a user's function and its caller, followed by our headers for it.
 std::vector<SourceFile> user_sources(const Kernel& kernel, bool on_gpu);
 

@@ -1,6 +1,7 @@
 #include "device/launch.h"
 
 #include <cstdlib>
+#include <cstring>
 #include <limits>
 
 #include "support/process.h"
@@ -76,6 +77,15 @@ Dimensions Dimensions::of(std::size_t length) {
     throw Error("no device can launch {} blocks or threads in one dimension", length);
   }
   return {static_cast<unsigned>(length)};
+}
+
+void Launch::write_addresses(std::span<const std::uint64_t> addresses) const {
+  for (std::size_t array = 0; array < arguments.size(); ++array) {
+    if (const auto& place = arguments[array].address_place) {
+      std::memcpy(&arguments[place->argument].bytes[place->offset], &addresses[array],
+                  sizeof(std::uint64_t));
+    }
+  }
 }
 
 std::chrono::seconds answer_limit() {

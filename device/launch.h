@@ -1,9 +1,11 @@
 #pragma once
 
+#include <array>
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -25,6 +27,11 @@ class DeviceMemory {
   virtual double read(std::span<std::byte> bytes) = 0;
 };
 
+struct AddressPlace {
+  std::size_t argument;
+  std::size_t offset;
+};
+
 /// What a launch passes for one parameter. It refers to the caller's bytes, which a platform uses
 /// in place if it can. Otherwise the platform copies inputs before the launch and outputs after it.
 struct Argument {
@@ -33,7 +40,12 @@ struct Argument {
   const Format* format = nullptr;  // Of an array's elements; null if they are structures.
   std::uint64_t number = 0;
   DeviceMemory* memory = nullptr;
+  /// If not empty, the bytes are those of the code's own variable of this name.
+  std::string variable{};
+  /// If set, the array's address is written into the bytes of an earlier argument.
+  std::optional<AddressPlace> address_place{};
 
+  bool is_parameter() const { return variable.empty() && !address_place; }
   bool is_array() const { return kind >= ArgumentKind::input; }
   /// Whether the kernel sees what the caller put in `bytes`.
   bool is_sent() const;
@@ -78,6 +90,13 @@ struct Dimensions {
   /// Throws `Error` if no launch can be that long.
   static Dimensions of(std::size_t length);
 
+  std::uint64_t count() const { return std::uint64_t{x} * y * z; }
+  /// The coordinates of the one of that rank, where x counts fastest.
+  std::array<unsigned, 3> place_of(std::uint64_t rank) const {
+    return {static_cast<unsigned>(rank % x), static_cast<unsigned>(rank / x % y),
+            static_cast<unsigned>(rank / x / y)};
+  }
+
   friend bool operator==(const Dimensions&, const Dimensions&) = default;
 };
 
@@ -96,6 +115,11 @@ struct Launch {
   double patience_seconds = 0;
   /// For the whole launch. Zero stands for `answer_limit`, and on CUDA for twenty times that.
   std::chrono::seconds limit{};
+  /// Chooses among the orders in which a model's threads come to an atomic operation.
+  std::uint64_t order = 0;
+
+  /// Carries out each `address_place`, given the address of each argument.
+  void write_addresses(std::span<const std::uint64_t> addresses) const;
 
   std::chrono::seconds limit_or(std::chrono::seconds usual) const {
     return limit.count() != 0 ? limit : usual;
@@ -108,6 +132,9 @@ struct LaunchResult {
   std::vector<Flags> flags{};
   std::vector<std::uint8_t> endings{};    // A signal's number, or as in kernels/host_protocol.h.
   std::vector<std::uint8_t> uncertain{};  // Not zero where a model cannot predict the result.
+  /// The same for each byte of each argument, if the launch has no cases and there are any such.
+  std::vector<std::vector<std::uint8_t>> uncertain_bytes{};
+  std::uint64_t work = 0;  // Of a model: about the instructions of all threads together.
 };
 
 /// How long code under test may take over one launch: $ULPSCOPE_TIMEOUT seconds, or 60.

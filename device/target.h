@@ -4,10 +4,13 @@
 #include <string>
 #include <vector>
 
+#include "device/cuda_only.h"
 #include "device/mode.h"
 #include "device/module.h"
 
 namespace ulpscope {
+
+struct Routine;
 
 enum class Origin : std::uint8_t { measured, modelled, exact };
 
@@ -38,6 +41,11 @@ class Target {
 
   /// Throws `Error` with the compiler's message if the kernels do not build.
   virtual std::unique_ptr<Module> compile(const std::vector<Kernel>& kernels) const = 0;
+
+  /// Throws as `compile` does, and `Unfaithful` for what this platform cannot do.
+  virtual std::unique_ptr<Executable> compile_routine(const Routine& /*routine*/) const {
+    throw Unfaithful("it cannot run CUDA's kernels, or functions that take structures");
+  }
 
   /// The same target with `flags` appended: the control of an experiment.
   virtual std::unique_ptr<Target> with_flags(const std::vector<std::string>& flags) const = 0;

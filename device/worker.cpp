@@ -31,6 +31,10 @@ std::size_t lay_out(const Launch& launch, WorkerRequest& request,
   };
   request.arguments_offset = take(launch.arguments.size() * sizeof(WorkerArgument));
   request.notes_offset = take(launch.with_flags || launch.patience_seconds != 0 ? launch.cases : 0);
+  std::vector<long> names;
+  for (const Argument& one : launch.arguments) {
+    names.push_back(one.variable.empty() ? 0 : take(one.variable.size() + 1));
+  }
   end = rounded_up(end, 4096);
   for (const Argument& one : launch.arguments) {
     const auto* memory = dynamic_cast<const WorkerMemory*>(one.memory);
@@ -40,7 +44,9 @@ std::size_t lay_out(const Launch& launch, WorkerRequest& request,
     table.push_back({one.kind, take(one.bytes.empty() && !one.is_array() ? 0 : one.room()),
                      std::ssize(one.bytes),
                      one.format != nullptr ? static_cast<long>(one.format->storage_bytes()) : 0,
-                     one.number, memory != nullptr ? memory->number() : 0});
+                     one.number, memory != nullptr ? memory->number() : 0, names[table.size()],
+                     one.address_place ? static_cast<long>(one.address_place->argument) : -1,
+                     one.address_place ? static_cast<long>(one.address_place->offset) : 0});
   }
   return end;
 }
@@ -199,6 +205,9 @@ LaunchResult Worker::run(const Launch& launch, WorkerRequest request, std::chron
   for (std::size_t position = 0; position < table.size(); ++position) {
     if (launch.arguments[position].is_sent()) {
       send_array(launch.arguments[position], shared + table[position].offset);
+    }
+    if (const auto& name = launch.arguments[position].variable; !name.empty()) {
+      std::memcpy(shared + table[position].variable, name.c_str(), name.size() + 1);
     }
   }
 

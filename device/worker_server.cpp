@@ -71,7 +71,13 @@ class DeviceServer {
           {.kind = one.kind,
            .bytes = {shared.data() + one.offset, static_cast<std::size_t>(one.bytes)},
            .number = one.number,
-           .memory = one.kind == ArgumentKind::resident ? &memory(one.memory) : nullptr});
+           .memory = one.kind == ArgumentKind::resident ? &memory(one.memory) : nullptr,
+           .variable =
+               one.variable == 0 ? "" : reinterpret_cast<const char*>(&shared[one.variable])});
+      if (one.holder >= 0) {
+        launch.arguments.back().address_place = {static_cast<std::size_t>(one.holder),
+                                                 static_cast<std::size_t>(one.offset_in_holder)};
+      }
     }
     return launch;
   }

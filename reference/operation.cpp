@@ -41,4 +41,14 @@ const Operation* find_operation(std::string_view name) {
   return found == operations.end() ? nullptr : &*found;
 }
 
+const Operation& ordinary_form(const Operation& operation) {
+  if (operation.family != Family::intrinsic) {
+    return operation;
+  }
+  const auto& name = operation.name;
+  const Operation* plain =
+      find_operation(name == "__fdividef" ? "div" : name.substr(2, name.size() - 3));
+  return plain != nullptr ? *plain : operation;
+}
+
 }  // namespace ulpscope

@@ -70,6 +70,9 @@ std::span<const Operation> all_operations();
 /// Null if there is no operation of that name.
 const Operation* find_operation(std::string_view name);
 
+/// What a CPU runs in place of one of CUDA's intrinsics. Any other operation stays as it is.
+const Operation& ordinary_form(const Operation& operation);
+
 /// One row of a report, less the target.
 struct Subject {
   const Operation* operation;

@@ -43,46 +43,52 @@ class CudaExecutable : public Executable {
     GpuBuffer& scratch = gpu_.scratch(end);
 
     std::vector<std::uint64_t> words(arguments.size());
+    for (std::size_t position = 0; position < arguments.size(); ++position) {
+      words[position] = word_for(arguments[position], scratch.address() + offsets[position]);
+    }
+    launch.write_addresses(words);
     std::vector<const void*> parameters;
     std::uint64_t* first_block = nullptr;
     for (std::size_t position = 0; position < arguments.size(); ++position) {
       const Argument& one = arguments[position];
-      words[position] = word_for(one, scratch, offsets[position]);
-      parameters.push_back(&words[position]);
-      if (one.kind == ArgumentKind::value) {
-        parameters.back() = one.bytes.data();
-      } else if (one.kind == ArgumentKind::first_block) {
-        first_block = &words[position];
+      send(one, scratch, offsets[position]);
+      if (one.is_parameter()) {
+        parameters.push_back(one.kind == ArgumentKind::value ? static_cast<void*>(one.bytes.data())
+                                                             : &words[position]);
       }
+      first_block = one.kind == ArgumentKind::first_block ? &words[position] : first_block;
     }
     const double seconds = first_block != nullptr && gpu_.has_watchdog()
                                ? run_in_pieces(launch, parameters, *first_block)
                                : code_.run(launch, parameters);
 
     for (std::size_t position = 0; position < arguments.size(); ++position) {
-      if (arguments[position].is_returned()) {
-        scratch.download(arguments[position].bytes, offsets[position]);
+      if (const Argument& one = arguments[position]; one.is_returned()) {
+        one.variable.empty() ? scratch.download(one.bytes, offsets[position])
+                             : code_.read_variable(one.variable, one.bytes);
       }
     }
     return {seconds};
   }
 
  private:
-  /// The number or the address to pass. An array is first put in place.
-  static std::uint64_t word_for(const Argument& one, GpuBuffer& scratch, std::size_t offset) {
+  /// The number or the address to pass, where an array would lie at `room`.
+  static std::uint64_t word_for(const Argument& one, std::uint64_t room) {
     if (one.kind == ArgumentKind::resident) {
       return dynamic_cast<CudaMemory&>(*one.memory).buffer.address() + one.number;
     }
-    if (!one.is_array()) {
-      return one.number;
-    }
-    if (one.is_sent() || one.kind == ArgumentKind::counting) {
+    return one.is_array() ? room : one.number;
+  }
+
+  void send(const Argument& one, GpuBuffer& scratch, std::size_t offset) const {
+    if (!one.variable.empty()) {
+      code_.write_variable(one.variable, one.bytes);
+    } else if (one.is_array() && (one.is_sent() || one.kind == ArgumentKind::counting)) {
       one.write_if_counting();
       scratch.upload(one.bytes, offset);
-    } else {
+    } else if (one.is_array()) {
       scratch.fill(one.filling(), one.bytes.size(), offset);
     }
-    return scratch.address() + offset;
   }
 
   double run_in_pieces(const Launch& whole, const std::vector<const void*>& parameters,

@@ -6,13 +6,16 @@
 #include "device/cuda/cuda_context.h"
 #include "device/cuda/cuda_kernels.h"
 #include "device/cuda/cuda_settings.h"
+#include "device/cuda/file_compiler.h"
 #include "device/cuda/gpu.h"
 #include "device/cuda/nvrtc.h"
 #include "device/cuda/ptx_module.h"
+#include "device/cuda/routine_code.h"
 #include "device/cuda/user_code.h"
 #include "device/host/loaded_code.h"
 #include "device/includes.h"
 #include "device/model/capabilities.h"
+#include "device/routine.h"
 #include "support/error.h"
 #include "support/text.h"
 
@@ -81,12 +84,22 @@ class CudaTarget : public Target {
     }
     auto unjudged = kernels;
     std::ranges::for_each(unjudged, [](Kernel& kernel) { kernel.judge = {}; });
-    return load_ptx(
-        nvrtc::compile(cuda_sources(unjudged), options, product()), kernels,
-        cuda_settings(options).fuses ? ptx::Contraction::as_ptxas : ptx::Contraction::none,
-        description_.evidence == Evidence::hardware && is_verified_mode(given_flags_)
-            ? ptx::Doubts::left_out
-            : ptx::Doubts::marked);
+    return load_ptx(nvrtc::compile(cuda_sources(unjudged), options, product()), kernels,
+                    contraction(),
+                    description_.evidence == Evidence::hardware && is_verified_mode(given_flags_)
+                        ? ptx::Doubts::left_out
+                        : ptx::Doubts::marked);
+  }
+
+  std::unique_ptr<Executable> compile_routine(const Routine& routine) const override {
+    const auto compiled = [&](nvrtc::Product product) {
+      return cuda_files::compile(routine.for_gpu, capability_, given_flags_, product);
+    };
+    const auto ptx = compiled(nvrtc::Product::ptx);
+    if (gpu_ == nullptr) {
+      return routine_on_model(ptx, contraction());
+    }
+    return routine_on_gpu(ptx, cuda_worker(gpu_->number())->load(compiled(product())));
   }
 
   std::unique_ptr<Target> with_flags(const std::vector<std::string>& flags) const override {
@@ -101,6 +114,11 @@ class CudaTarget : public Target {
   }
 
  private:
+  ptx::Contraction contraction() const {
+    return cuda_settings(description_.flags).fuses ? ptx::Contraction::as_ptxas
+                                                   : ptx::Contraction::none;
+  }
+
   nvrtc::Product product() const {
     return gpu_ != nullptr ? nvrtc::Product::machine_code : nvrtc::Product::ptx;
   }

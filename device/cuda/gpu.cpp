@@ -37,6 +37,8 @@ struct DriverApi {
   int (*load_module)(void**, const void*) = library["cuModuleLoadData"];
   int (*unload_module)(void*) = library["cuModuleUnload"];
   int (*function)(void**, void*, const char*) = library["cuModuleGetFunction"];
+  int (*variable)(std::uint64_t*, std::size_t*, void*,
+                  const char*) = library["cuModuleGetGlobal_v2"];
   int (*set_function_attribute)(void*, int, int) = library["cuFuncSetAttribute"];
   int (*allocate)(std::uint64_t*, std::size_t) = library["cuMemAlloc_v2"];
   int (*free)(std::uint64_t) = library["cuMemFree_v2"];
@@ -301,6 +303,34 @@ GpuCode::GpuCode(const Gpu& gpu, const std::string& cubin) : gpu_(&gpu) {
 
 GpuCode::~GpuCode() {
   gpu_->release([&] { driver().unload_module(module_); });
+}
+
+std::optional<std::uint64_t> GpuCode::address_of(const std::string& variable,
+                                                 std::size_t bytes) const {
+  gpu_->select();
+  std::uint64_t address = 0;
+  std::size_t size = 0;
+  const int status = driver().variable(&address, &size, module_, variable.c_str());
+  if (status == /*CUDA_ERROR_NOT_FOUND*/ 500) {
+    return std::nullopt;
+  }
+  check(status, "to find " + variable);
+  if (size != bytes) {
+    throw Error("the variable {} has {} bytes in this build, and not {}", variable, size, bytes);
+  }
+  return address;
+}
+
+void GpuCode::write_variable(const std::string& name, std::span<const std::byte> bytes) const {
+  if (const auto address = address_of(name, bytes.size())) {
+    check(driver().upload(*address, bytes.data(), bytes.size()), "to set " + name);
+  }
+}
+
+void GpuCode::read_variable(const std::string& name, std::span<std::byte> bytes) const {
+  if (const auto address = address_of(name, bytes.size())) {
+    check(driver().download(bytes.data(), *address, bytes.size()), "to read " + name);
+  }
 }
 
 double GpuCode::run(const Launch& launch, const std::vector<const void*>& parameters) const {

@@ -135,7 +135,13 @@ class GpuCode {
   /// Returns the seconds between events on the device before and after.
   double run(const Launch& launch, const std::vector<const void*>& parameters) const;
 
+  /// These do nothing if the compiler has dropped the variable.
+  void write_variable(const std::string& name, std::span<const std::byte> bytes) const;
+  void read_variable(const std::string& name, std::span<std::byte> bytes) const;
+
  private:
+  std::optional<std::uint64_t> address_of(const std::string& variable, std::size_t bytes) const;
+
   const Gpu* gpu_;
   void* module_ = nullptr;
 };

@@ -10,21 +10,6 @@
 namespace ulpscope {
 namespace {
 
-static_assert(ptx::threads_per_block == case_block);
-
-/// The machine has a thread for each case and the parameters of a `Kernel`, and nothing else.
-void require_launch_over_cases(const Launch& launch) {
-  const auto& arguments = launch.arguments;
-  if (launch.block != Dimensions{case_block} ||
-      launch.grid != Dimensions::of((launch.cases + case_block - 1) / case_block) ||
-      launch.shared_bytes != 0 || arguments.size() != 3 ||
-      arguments[0].kind != ArgumentKind::number || arguments[0].number != launch.cases ||
-      !arguments[1].is_array() || arguments[1].is_returned() ||
-      arguments[2].kind != ArgumentKind::output) {
-    throw Error("a model runs {} only with a thread for each case", launch.entry);
-  }
-}
-
 class PtxExecutable : public Executable {
  public:
   PtxExecutable(std::string_view text, const std::vector<Kernel>& kernels,
@@ -39,19 +24,7 @@ class PtxExecutable : public Executable {
     }
   }
 
-  LaunchResult run(const Launch& launch) override {
-    require_launch_over_cases(launch);
-    const Argument& operands = launch.arguments[1];
-    operands.write_if_counting();
-    LaunchResult result;
-    const bool may_give_up = launch.patience_seconds != 0;
-    result.endings.resize(may_give_up ? launch.cases : 0);
-    const ptx::Machine::Patience patience{launch.patience_seconds, result.endings};
-    result.uncertain = machines_.at(launch.entry)
-                           .run(launch.cases, operands.bytes, launch.arguments[2].bytes,
-                                launch.limit_or(answer_limit()), may_give_up ? &patience : nullptr);
-    return result;
-  }
+  LaunchResult run(const Launch& launch) override { return machines_.at(launch.entry).run(launch); }
 
   bool may_be_uncertain(const std::string& entry) const override {
     return machines_.at(entry).has_doubts();

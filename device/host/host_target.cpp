@@ -4,6 +4,7 @@
 #include <set>
 
 #include "device/host/compiler.h"
+#include "device/host/host_routine.h"
 #include "device/host/machine.h"
 #include "reference/rounding.h"
 #include "support/error.h"
@@ -75,6 +76,10 @@ class HostTarget : public Target {
     };
     return std::make_unique<Module>(
         load_on_host(compiler_.build(sources, &kernels.front()), launcher_, trial), host_entry);
+  }
+
+  std::unique_ptr<Executable> compile_routine(const Routine& routine) const override {
+    return routine_on_cpu(routine, compiler_, launcher_);
   }
 
   std::unique_ptr<Target> with_flags(const std::vector<std::string>& flags) const override {

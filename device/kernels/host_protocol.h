@@ -25,6 +25,9 @@ struct WorkerArgument {
   long element_bytes;
   unsigned long number;  // The integer, the first of the words, or a place in resident memory.
   unsigned long memory;  // Which resident memory.
+  long variable;         // The offset of its name, or 0.
+  long holder;           // The argument into which its address goes, or -1.
+  long offset_in_holder;
 };
 
 struct WorkerRequest {

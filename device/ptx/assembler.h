@@ -18,8 +18,17 @@ enum class Contraction : std::uint8_t {
 /// need for code whose outcome on the real GPU is known to be the predicted one.
 enum class Doubts : std::uint8_t { marked, left_out };
 
+enum class Folding : std::uint8_t { all, integers };
+
 /// Folds constants, forwards copies, and drops what nothing reads.
-void simplify(Program& program);
+void simplify(Program& program, Folding folding = Folding::all);
+
+/// Drops the branches that lead to the next step anyway, and the labels that no branch leads to.
+void drop_idle_jumps(Program& program);
+
+/// Moves into registers the local variables whose addresses are only loaded from and stored to.
+/// Returns whether there were any.
+bool keep_locals_in_registers(Program& program);
 
 /// Applies the identities of real arithmetic that ptxas takes to hold for approximations too.
 void apply_identities(Program& program);
@@ -39,6 +48,20 @@ inline Program assemble(Program program, Contraction contraction, Doubts doubts 
     doubt_unrolled_constants(program);
   }
   simplify(program);
+  drop_idle_jumps(program);
+  return program;
+}
+
+/// Makes unoptimised code quicker to run, and leaves every floating-point operation as it is.
+inline Program tidied(Program program) {
+  // A parameter that becomes a register may hold the address of another variable.
+  constexpr int most_rounds = 4;
+  int round = 0;
+  do {
+    drop_idle_jumps(program);
+    simplify(program, Folding::integers);
+  } while (++round < most_rounds && keep_locals_in_registers(program));
+  drop_idle_jumps(program);
   return program;
 }
 

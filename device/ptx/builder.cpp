@@ -25,10 +25,32 @@ void Builder::append(Step step) {
     throw Error("more than {} instructions", max_steps);
   }
   if (step.out != no_register &&
-      (step.out <= Program::block_number || program_->registers[step.out].constant)) {
+      (program_->registers[step.out].is_input || program_->registers[step.out].constant)) {
     throw Error("a result that goes to no register");
   }
+  step.line = line;
+  step.is_users = is_users;
+  step.atomicity = atomicity;
+  step.is_of_matrix_product = is_of_matrix_product;
   program_->steps.push_back(std::move(step));
+}
+
+Register Builder::input(LaunchInput wanted) {
+  for (const LaunchInput& known : program_->inputs) {
+    if (known.kind == wanted.kind && known.index == wanted.index && known.offset == wanted.offset &&
+        known.type == wanted.type) {
+      return known.value;
+    }
+  }
+  wanted.value = temporary(wanted.type);
+  program_->registers[wanted.value].is_input = true;
+  return program_->inputs.emplace_back(wanted).value;
+}
+
+Register Builder::result_of(Step step) {
+  step.out = temporary(step.type);
+  append(step);
+  return step.out;
 }
 
 Register Builder::convert(const Type& to, const Type& from, Register value) {
@@ -74,9 +96,12 @@ Register Builder::compute(const std::string& op, const Type& type, std::vector<R
 }
 
 Register Builder::compute_pairs(Step step) {
+  if (step.op.starts_with("set.") && step.type.format == nullptr) {
+    step.type = {16, false, nullptr, true};  // Each half gets a mask.
+  }
   const Step pair = step;
   const Type& source = pair.from.width != 0 ? pair.from : pair.type;
-  if (!pair.type.is_pair || pair.op.starts_with("set") ||
+  if (!pair.type.is_pair || pair.op.starts_with("setp") ||
       (!source.is_pair && pair.in.size() != 2)) {
     throw Error("no such instruction");
   }
@@ -116,12 +141,14 @@ Register Builder::compute(Step step) {
     return compute(whole.op.substr(dot + 1), predicate, {compute(step), whole.in.back()},
                    whole.out);
   }
-  if (step.op.starts_with("set.") && (step.type.format == nullptr || step.type == binary32)) {
+  if (step.op.starts_with("set.")) {
     const auto holds = compute({.op = "setp" + step.op.substr(3),
                                 .type = step.from,
                                 .flushes = step.flushes,
                                 .in = step.in});
-    const auto truth = constant(step.type, step.type == binary32 ? 0x3f800000 : ~std::uint64_t{0});
+    const Bits one =
+        step.type.format != nullptr ? encode(*step.type.format, from_double(1)) : ~Bits{0};
+    const auto truth = constant(step.type, static_cast<std::uint64_t>(one));
     return compute("selp", step.type, {truth, constant(step.type, 0), holds}, step.out);
   }
   if (step.op.starts_with("setp.") && step.type.format != nullptr && step.type.width == 16 &&
@@ -135,6 +162,11 @@ Register Builder::compute(Step step) {
       step.type.width >= 32) {
     step.op = step.to_integral ? "integral" : "canonical";
     step.from = {};
+  }
+  if (step.op.starts_with("call.")) {
+    const Register out = step.out;
+    const Register result = result_of(step);
+    return out == no_register ? result : compute("mov", step.type, {result}, out);
   }
   if (step.op == "mad" && step.states_rounding) {
     step.op = "fma";

@@ -15,6 +15,14 @@ class Builder {
   Register temporary(const Type& type) { return program_->add_register(type.is_wide()); }
   Register constant(const Type& type, std::uint64_t bits);
 
+  /// What the steps from here on get.
+  SourceLine line{};
+  bool is_users = false;
+  Atomicity atomicity = Atomicity::none;
+  bool is_of_matrix_product = false;
+
+  Register input(LaunchInput wanted);
+
   /// Appends the step as it is.
   void append(Step step);
 
@@ -23,6 +31,9 @@ class Builder {
   Register compute(Step step);
   Register compute(const std::string& op, const Type& type, std::vector<Register> in,
                    Register out = no_register);
+
+  /// Appends a step that is no arithmetic, and returns a new register with its result.
+  Register result_of(Step step);
 
   /// `value` in a register of that width. PTX lets a register be wider than its instruction's type.
   Register resized(Register value, bool is_wide, bool is_signed = false);

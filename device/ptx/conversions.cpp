@@ -75,8 +75,8 @@ Bits converted(const Step& step, Bits bits) {
 }
 
 template <class To, class From>
-void convert_lanes(const LaneOperands& operands) {
-  for (std::size_t lane = 0; lane < lanes; ++lane) {
+void convert_lanes(const LaneOperands& operands, LaneRange lanes) {
+  for (std::size_t lane = lanes.first; lane < lanes.end; ++lane) {
     set_lane(operands.out, lane,
              static_cast<To>(converted(*operands.step, lane_of<From>(operands.in[0], lane))));
   }

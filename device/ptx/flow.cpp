@@ -110,6 +110,9 @@ std::vector<std::size_t> Flow::reachable(std::size_t start, Register value,
 
 std::vector<bool> Flow::reached() const {
   std::vector<bool> all(successors_.size());
+  if (all.empty()) {
+    return all;
+  }
   all[0] = true;
   for (const auto place : reachable(0, static_cast<Register>(writers_.size()), successors_)) {
     all[place] = true;

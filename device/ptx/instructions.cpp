@@ -49,13 +49,13 @@ const Instruction* find_instruction(const Step& step) {
   return nullptr;
 }
 
-void execute(const Instruction& instruction, const LaneOperands& operands) {
+void execute(const Instruction& instruction, const LaneOperands& operands, LaneRange lanes) {
   const Rounding rounding = operands.step->rounding;
   if (rounding == Rounding::nearest || rounding == Rounding::away) {
-    instruction.run(operands);
+    instruction.run(operands, lanes);
   } else {
     const ScopedRounding scope(rounding);
-    instruction.run(operands);
+    instruction.run(operands, lanes);
   }
 }
 

@@ -11,8 +11,11 @@
 namespace ulpscope::ptx {
 
 /// Threads run side by side, each step over all of them, so that the steps' loops vectorise and
-/// choosing a step costs next to nothing a thread.
-inline constexpr std::size_t lanes = 256;
+/// choosing a step costs next to nothing a thread. A lane is one thread's place among them.
+struct LaneRange {
+  std::size_t first = 0;
+  std::size_t end = 0;
+};
 
 /// Each points at one register's value in every lane.
 struct LaneOperands {
@@ -22,7 +25,7 @@ struct LaneOperands {
 };
 
 struct Instruction {
-  void (*run)(const LaneOperands&) = nullptr;
+  void (*run)(const LaneOperands&, LaneRange) = nullptr;
   bool gives_wide = false;
   std::vector<bool> takes_wide{};
 };
@@ -37,7 +40,7 @@ inline Step as_folded(Step special) {
 }
 
 /// Runs it in its step's rounding mode.
-void execute(const Instruction& instruction, const LaneOperands& operands);
+void execute(const Instruction& instruction, const LaneOperands& operands, LaneRange lanes);
 
 /// Keyed by the operation, ".ftz" if it flushes, and the types: "cvt.ftz.s32.f32".
 using InstructionTable = std::map<std::string, Instruction>;

@@ -2,6 +2,7 @@
 #include <bit>
 #include <limits>
 
+#include "device/kernels/bit_operations.h"
 #include "device/ptx/lanes.h"
 
 // After the PTX ISA, 9.7.1 (integer arithmetic) and 9.7.8 (logic and shifts).
@@ -10,56 +11,7 @@ namespace {
 
 using std::uint32_t;
 using std::uint64_t;
-
-template <class T>
-constexpr uint32_t width_of = 8 * sizeof(T);
-
-/// `count` ones from bit `first` up, as far as they fit.
-template <class T>
-T field_mask(uint32_t first, uint32_t count) {
-  const T ones = count >= width_of<T> ? ~T{0} : (T{1} << count) - 1;
-  return first >= width_of<T> ? 0 : ones << first;
-}
-
-template <class T>
-T extracted(T value, uint32_t first, uint32_t count) {
-  using Unsigned = std::make_unsigned_t<T>;
-  const auto mask = field_mask<Unsigned>(0, count);
-  const uint32_t top = std::min(first + count - 1, width_of<T> - 1);
-  const bool fills = std::is_signed_v<T> && count != 0 && (value >> top & 1) != 0;
-  const Unsigned kept = first >= width_of<T> ? (fills ? mask : 0) : (value >> first) & mask;
-  return static_cast<T>(kept | (fills ? ~mask : 0));
-}
-
-template <class T>
-T reversed(T value) {
-  T result = 0;
-  for (uint32_t place = 0; place < width_of<T>; ++place) {
-    result = result << 1 | (value >> place & 1);
-  }
-  return result;
-}
-
-uint32_t permuted(uint32_t low, uint32_t high, uint32_t selectors) {
-  uint32_t result = 0;
-  for (int place = 0; place < 4; ++place) {
-    const uint32_t selector = selectors >> 4 * place;
-    const auto byte =
-        static_cast<uint32_t>((uint64_t{high} << 32 | low) >> 8 * (selector & 7) & 0xff);
-    result |= ((selector & 8) != 0 ? (byte >> 7) * 0xff : byte) << 8 * place;
-  }
-  return result;
-}
-
-uint32_t looked_up(uint32_t a, uint32_t b, uint32_t c, uint32_t truth_table) {
-  uint32_t result = 0;
-  for (uint32_t row = 0; row < 8; ++row) {
-    const uint32_t matches =
-        ((row & 4) != 0 ? a : ~a) & ((row & 2) != 0 ? b : ~b) & ((row & 1) != 0 ? c : ~c);
-    result |= (truth_table >> row & 1) != 0 ? matches : 0;
-  }
-  return result;
-}
+using namespace ulpscope_bits;
 
 /// What is the same for signed and unsigned operands.
 template <class T>
@@ -88,8 +40,7 @@ void add_modular(InstructionTable& table) {
     add("popc", [](T a) { return std::popcount(a); });
     add("brev", [](T a) { return reversed(a); });
     add("bfi", [](T field, T base, uint32_t first, uint32_t count) {
-      const T mask = field_mask<T>(first & 0xff, count & 0xff);
-      return (base & ~mask) | (field << first % width_of<T> & mask);
+      return inserted(field, base, first, count);
     });
   }
 }
@@ -106,10 +57,7 @@ void add_ordered(InstructionTable& table) {
   add("rem", [](T a, T b) { return static_cast<T>(b == 0 ? -1 : Double{a} % b); });
   add("min", [](T a, T b) { return a < b ? a : b; });
   add("max", [](T a, T b) { return a > b ? a : b; });
-  add("shr", [](T a, uint32_t count) {
-    const auto shifted = static_cast<T>(a >> std::min(count, width_of<T> - 1));
-    return count < width_of<T> || std::is_signed_v<T> ? shifted : T{0};
-  });
+  add("shr", [](T a, uint32_t count) { return shifted_right(a, count); });
   add("setp.lt", [](T a, T b) { return a < b; });
   add("setp.le", [](T a, T b) { return a <= b; });
   add("setp.gt", [](T a, T b) { return a > b; });
@@ -121,31 +69,20 @@ void add_ordered(InstructionTable& table) {
     add("mul.wide", [](T a, T b) { return static_cast<Double>(Double{a} * b); });
   }
   if constexpr (sizeof(T) >= 4) {
-    add("bfe", [](T a, uint32_t first, uint32_t count) {
-      return extracted(a, first & 0xff, count & 0xff);
-    });
-    add("bfind", [](T a) {
-      const bool is_negative = std::is_signed_v<T> && a >> (width_of<T> - 1) != 0;
-      return static_cast<int>(std::bit_width(static_cast<Unsigned>(is_negative ? ~a : a))) - 1;
-    });
+    add("bfe", [](T a, uint32_t first, uint32_t count) { return extracted(a, first, count); });
+    add("bfind", [](T a) { return highest_bit(a); });
   }
 }
 
 void add_funnel_shifts(InstructionTable& table) {
-  static constexpr auto left = [](uint32_t low, uint32_t high, uint32_t count) {
-    return static_cast<uint32_t>((uint64_t{high} << 32 | low) << count >> 32);
-  };
-  static constexpr auto right = [](uint32_t low, uint32_t high, uint32_t count) {
-    return static_cast<uint32_t>((uint64_t{high} << 32 | low) >> count);
-  };
   table["shf.l.wrap.u32"] =
-      over_lanes([](uint32_t a, uint32_t b, uint32_t n) { return left(a, b, n % 32); });
+      over_lanes([](uint32_t a, uint32_t b, uint32_t n) { return funnel_left(a, b, n % 32); });
   table["shf.r.wrap.u32"] =
-      over_lanes([](uint32_t a, uint32_t b, uint32_t n) { return right(a, b, n % 32); });
-  table["shf.l.clamp.u32"] =
-      over_lanes([](uint32_t a, uint32_t b, uint32_t n) { return left(a, b, std::min(n, 32U)); });
-  table["shf.r.clamp.u32"] =
-      over_lanes([](uint32_t a, uint32_t b, uint32_t n) { return right(a, b, std::min(n, 32U)); });
+      over_lanes([](uint32_t a, uint32_t b, uint32_t n) { return funnel_right(a, b, n % 32); });
+  table["shf.l.clamp.u32"] = over_lanes(
+      [](uint32_t a, uint32_t b, uint32_t n) { return funnel_left(a, b, std::min(n, 32U)); });
+  table["shf.r.clamp.u32"] = over_lanes(
+      [](uint32_t a, uint32_t b, uint32_t n) { return funnel_right(a, b, std::min(n, 32U)); });
 }
 
 }  // namespace

@@ -44,23 +44,24 @@ void set_lane(std::byte* values, std::size_t lane, T value) {
 template <class Function, class Result, class... Arguments>
 struct OverLanes {
   template <std::size_t... position>
-  static void loop(const LaneOperands operands, std::index_sequence<position...> /*unused*/) {
+  static void loop(const LaneOperands operands, LaneRange lanes,
+                   std::index_sequence<position...> /*unused*/) {
     // Two registers are the same or apart.
 #if !defined(__clang__)
 #pragma GCC ivdep
 #endif
-    for (std::size_t lane = 0; lane < lanes; ++lane) {
+    for (std::size_t lane = lanes.first; lane < lanes.end; ++lane) {
       set_lane<Result>(operands.out, lane,
                        Function{}(lane_of<Arguments>(operands.in[position], lane)...));
     }
   }
 
-  static void plain(const LaneOperands& operands) {
-    loop(operands, std::index_sequence_for<Arguments...>{});
+  static void plain(const LaneOperands& operands, LaneRange lanes) {
+    loop(operands, lanes, std::index_sequence_for<Arguments...>{});
   }
 
-  ULPSCOPE_WITH_VECTORS static void vectorised(const LaneOperands& operands) {
-    loop(operands, std::index_sequence_for<Arguments...>{});
+  ULPSCOPE_WITH_VECTORS static void vectorised(const LaneOperands& operands, LaneRange lanes) {
+    loop(operands, lanes, std::index_sequence_for<Arguments...>{});
   }
 };
 

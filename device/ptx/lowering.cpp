@@ -1,19 +1,20 @@
 #include "device/ptx/lowering.h"
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 #include "device/cuda_only.h"
 #include "device/embedded_file.h"
-#include "device/ptx/builder.h"
-#include "device/ptx/symbols.h"
+#include "device/kernels/model_addresses.h"
+#include "device/ptx/collectives.h"
+#include "device/ptx/library_calls.h"
 #include "support/error.h"
 #include "support/text.h"
 
 namespace ulpscope::ptx {
 namespace {
 
-using Operands = std::vector<Operand>;
 using Kind = Operand::Kind;
 
 const Function* find_expansion(const std::string& opcode) {
@@ -26,36 +27,47 @@ const Function* find_expansion(const std::string& opcode) {
   return nullptr;
 }
 
-void require(bool holds) {
-  if (!holds) {
-    throw Error("operands of this form");
+/// State spaces, scopes and cache hints, which change no value.
+bool is_plain_access(const std::string& op) {
+  static const auto plain = split(
+      "ld ldu st cvta to global local const shared shared::cta param param::func param::entry "
+      "nc volatile weak relaxed acquire release cta gpu sys ca cg cs lu cv wb wt v2 v4 v8");
+  return std::ranges::all_of(split(op, "."), [](const auto& word) {
+    return std::ranges::count(plain, word) != 0 || word.starts_with("L1::") ||
+           (word.starts_with("L2::") && word != "L2::cache_hint");
+  });
+}
+
+/// Adds the functions whose addresses the operands take.
+void note_functions(const Unit& unit, const OperandList& operands, std::set<std::string>& names) {
+  for (const Operand& operand : operands) {
+    if (unit.functions.contains(operand.name)) {
+      names.insert(operand.name);
+    }
   }
 }
 
-/// State spaces and cache hints, which one thread cannot tell apart.
-bool is_plain_access(const std::string& op) {
-  static const auto plain = split(
-      "ld ldu st cvta to global local const param param::func param::entry "
-      "nc volatile weak ca cg cs lu cv wb wt v2 v4 v8");
-  return std::ranges::all_of(split(op, "."),
-                             [](const auto& word) { return std::ranges::count(plain, word) != 0; });
+void note_functions(const Unit& unit, const Block& block, std::set<std::string>& names) {
+  for (const Statement& statement : block.statements) {
+    if (!statement.block.empty()) {
+      note_functions(unit, statement.block.front(), names);
+    } else if (!statement.name.starts_with("call")) {
+      note_functions(unit, statement.operands, names);
+    }
+  }
 }
 
 class Lowering {
  public:
-  Lowering(const Unit& unit, Program& program)
-      : unit_(&unit), build_(program), symbols_(unit, program) {}
+  Lowering(const Unit& unit, Program& program, const LoweringOptions& options)
+      : unit_(&unit), program_(&program), options_(options), reader_(unit, program) {}
 
   void kernel(const Function& function) {
     symbols_.enter_block();
-    bind_value("%tid.x", Program::thread_in_block);
-    bind_value("%ctaid.x", Program::block_number);
-    bind_value("%ntid.x", build_.constant(word32, threads_per_block));
-    bind_value("%carry", build_.temporary(predicate));
-    require(function.parameters.size() == 3);
-    bind_value(function.parameters[0].name, Program::count);
-    bind_value(function.parameters[1].name, build_.constant(word64, address_in(Region::operands)));
-    bind_value(function.parameters[2].name, build_.constant(word64, address_in(Region::results)));
+    symbols_.bind("%carry", {Symbol::Kind::value, build_.temporary(predicate)});
+    for (const Declaration& parameter : function.parameters) {
+      symbols_.declare_parameter(parameter);
+    }
     body(function);
   }
 
@@ -65,43 +77,16 @@ class Lowering {
     std::uint64_t end;
   };
 
-  void bind_value(const std::string& name, Register value) {
-    symbols_.bind(name, {Symbol::Kind::value, value});
-  }
   Type type_of(const Declaration& declared) const {
     return type_named(declared.type == "T" ? generic_ : declared.type);
   }
   Register always() { return build_.constant(predicate, 1); }
-
-  Symbol symbol_of_kind(const Operand& operand, Symbol::Kind kind) {
-    require(operand.kind == Kind::name);
-    const Symbol symbol = symbols_.find(operand.name);
-    require(symbol.kind == kind);
-    return symbol;
-  }
-
+  Register value(const Operand& operand, const Type& type) { return reader_.value(operand, type); }
   Register destination(const Operand& operand, const Type& type) {
-    return operand.name == "_"
-               ? build_.temporary(type)
-               : static_cast<Register>(symbol_of_kind(operand, Symbol::Kind::value).number);
+    return reader_.destination(operand, type);
   }
-
   std::uint64_t label(const Operand& operand) {
-    return symbol_of_kind(operand, Symbol::Kind::label).number;
-  }
-
-  Register value(const Operand& operand, const Type& type) {
-    if (operand.kind != Kind::name) {
-      return build_.constant(type.is_wide() || type.format != nullptr ? type : word64,
-                             literal_bits(operand, type));
-    }
-    const Symbol symbol = symbols_.find(operand.name);
-    if (symbol.kind == Symbol::Kind::memory) {
-      return build_.constant(word64, symbol.number + operand.value);
-    }
-    require(symbol.kind == Symbol::Kind::value && operand.value == 0);
-    const auto held = static_cast<Register>(symbol.number);
-    return operand.negated ? build_.compute("not", predicate, {held}) : held;
+    return reader_.symbol_of_kind(operand, Symbol::Kind::label).number;
   }
 
   void body(const Function& function) {
@@ -110,7 +95,9 @@ class Lowering {
       throw Error("recursion");
     }
     calls_.push_back({&function, build_.new_label()});
+    const SourceLine of_call = build_.line;
     block(function.body);
+    build_.line = of_call;
     build_.place(calls_.back().end);
     calls_.pop_back();
   }
@@ -141,10 +128,22 @@ class Lowering {
     symbols_.leave_block();
   }
 
+  /// --fmad=false makes every operation state its rounding. Only in CUDA's own functions, such as
+  /// __fmul_rn, does that come from the source.
+  Step as_written(Step step) const {
+    if (calls_.back().function->has_lines && step.rounding == Rounding::nearest &&
+        (step.op == "add" || step.op == "sub" || step.op == "mul")) {
+      step.states_rounding = false;
+    }
+    return without_approximation(step);
+  }
+
   void guarded(const Statement& statement) try {
-    const auto& [kind, name, operands, guard, nested] = statement;
+    const auto& [kind, name, operands, guard, nested, line] = statement;
+    build_.is_users = line.line != 0 && options_.users_files.contains(line.file);
+    build_.line = build_.is_users ? line : build_.line;
     const auto opcode = name.ends_with(".T") ? name.substr(0, name.size() - 1) + generic_ : name;
-    const Step step = step_for(opcode);
+    const Step step = options_.is_as_written() ? as_written(step_for(opcode)) : step_for(opcode);
     const Register holds =
         guard.kind == Kind::name ? build_.resized(value(guard, predicate), false) : no_register;
     if (step.op == "bra" || step.op == "ret" || step.op == "exit") {
@@ -166,9 +165,15 @@ class Lowering {
     throw Unfaithful("the model cannot run PTX's {}: {}", excerpt(statement.name), error.what());
   }
 
-  void instruction(const std::string& opcode, const Step& step, const Operands& operands) {
+  void instruction(const std::string& opcode, const Step& step, const OperandList& operands) {
     const auto stem = step.op.substr(0, step.op.find('.'));
-    if (const Function* expansion = find_expansion(opcode)) {
+    if (lower_collective(reader_, opcode, operands, options_.is_as_written()) ||
+        lower_matrix_instruction(reader_, opcode, operands, options_.is_as_written()) ||
+        stem == "nanosleep" || stem == "prefetch") {
+      return;
+    }
+    const Function* expansion = step.op.starts_with("call.") ? nullptr : find_expansion(opcode);
+    if (expansion != nullptr) {
       expand(*expansion, opcode.substr(opcode.rfind('.') + 1), operands);
     } else if (step.op == "call") {
       call(operands);
@@ -176,6 +181,8 @@ class Lowering {
       build_.append({"trap"});
     } else if (step.op == "brx.idx") {
       jump_by_table(operands);
+    } else if (stem == "isspacep") {
+      test_space(step.op.substr(stem.size()), operands);
     } else if (step.type.width == 0 || operands.size() < 2) {
       throw Error("no such instruction");
     } else if (is_plain_access(step.op) && stem != "cvta") {
@@ -187,18 +194,49 @@ class Lowering {
     }
   }
 
-  void arithmetic(Step step, const Operands& operands) {
+  void arithmetic(Step step, const OperandList& operands) {
     for (std::size_t position = 1; position < operands.size(); ++position) {
       if (operands[position].kind == Kind::address || operands[position].kind == Kind::list) {
         throw Error("no such instruction");
       }
       step.in.push_back(value(operands[position], step.from.width != 0 ? step.from : step.type));
     }
+    if (operands[0].kind == Kind::pair && step.op.starts_with("setp.") && step.in.size() == 2) {
+      return compare_twice(step, operands[0].elements);
+    }
     if (operands[0].kind != Kind::name) {
       throw Error("no such instruction");
     }
     step.out = destination(operands[0], step.type);
     build_.compute(step);
+  }
+
+  /// Gives the comparisons of a pair's two halves, or else a comparison and its opposite.
+  void compare_twice(const Step& whole, const OperandList& results) {
+    for (const int half : {0, 1}) {
+      Step step = whole;
+      step.type.is_pair = false;
+      for (Register& operand : step.in) {
+        operand = whole.type.is_pair ? build_.part_of(operand, half, step.type.width) : operand;
+      }
+      const bool is_opposite = half == 1 && !whole.type.is_pair;
+      build_.compute(is_opposite ? "not" : "mov", predicate, {build_.compute(step)},
+                     destination(results[half], predicate));
+    }
+  }
+
+  void test_space(const std::string& space, const OperandList& operands) {
+    constexpr std::uint64_t after_shared = std::uint64_t{1} << 32;
+    static const std::map<std::string, std::pair<std::uint64_t, std::uint64_t>> spans{
+        {".shared", {0, after_shared}},
+        {".global", {after_shared, ulpscope_addresses::local_mark - after_shared}},
+        {".local", {ulpscope_addresses::local_mark, ulpscope_addresses::local_mark}}};
+    require(operands.size() == 2 && spans.contains(space));
+    const auto [first, length] = spans.at(space);
+    const Register offset =
+        build_.compute("sub", word64, {value(operands[1], word64), build_.constant(word64, first)});
+    build_.compute("setp.lt", word64, {offset, build_.constant(word64, length)},
+                   destination(operands[0], predicate));
   }
 
   void move(const Type& type, const Operand& to, const Operand& from) {
@@ -222,38 +260,60 @@ class Lowering {
     }
   }
 
-  void access(const Step& step, bool is_store, const Operands& operands) {
+  void access(const Step& step, bool is_store, const OperandList& operands) {
     const Operand& place = operands[is_store ? 0 : 1];
     const Operand& data = operands[is_store ? 1 : 0];
-    require(place.kind == Kind::address && place.elements.size() == 1 && step.type.width >= 8);
-    Operand base = place.elements.front();
-    std::uint64_t offset = std::exchange(base.value, 0);
-    const Register start = build_.compute("mov", word64, {value(base, word64)});
+    require(step.type.width >= 8);
+    auto [start, offset] = reader_.address(place);
     const auto& parameters = calls_.front().function->parameters;
-    if (!is_store && calls_.size() == 1 &&
-        std::ranges::count(parameters, base.name, &Declaration::name) != 0) {
-      require(offset == 0);
-      return build_.assign(destination(data, step.type), start);
-    }
+    const auto parameter =
+        std::ranges::find(parameters, place.elements[0].name, &Declaration::name);
     const Type type{step.type.width * (step.type.is_pair ? 2 : 1), step.type.is_signed};
-    for (const auto& element : data.kind == Kind::list ? data.elements : Operands{data}) {
+    const auto words = split(step.op, ".");
+    const std::array orders{"relaxed", "acquire", "release"};
+    if (std::ranges::find_first_of(words, orders) != words.end()) {
+      build_.append({"fence"});
+      build_.atomicity = Atomicity::any_order;
+    }
+    const auto elements = OperandReader::elements_of(data);
+    require(std::has_single_bit(elements.size()) && elements.size() <= 8);
+    auto alignment =
+        static_cast<std::uint8_t>(elements.size() > 1 ? elements.size() * type.width / 8 : 1);
+    for (const auto& element : elements) {
       if (is_store) {
         const auto stored = build_.resized(value(element, step.type), type.is_wide());
-        build_.append({.op = "store", .type = type, .in = {start, stored}, .number = offset});
+        build_.append({.op = "store",
+                       .type = type,
+                       .in = {start, stored},
+                       .number = offset,
+                       .alignment = alignment});
+      } else if (calls_.size() == 1 && parameter != parameters.end()) {
+        const auto number = static_cast<std::size_t>(parameter - parameters.begin());
+        require(offset < max_local_bytes &&
+                offset + type.width / 8 <= program_->parameter_bytes[number]);
+        build_.assign(destination(element, type),
+                      build_.input({LaunchInput::Kind::parameter, number, offset, type}),
+                      type.is_signed);
       } else {
-        const Register loaded = build_.temporary(type);
-        build_.append({.op = "load", .type = type, .out = loaded, .in = {start}, .number = offset});
-        build_.assign(destination(element, type), loaded, type.is_signed);
+        build_.assign(destination(element, type),
+                      build_.result_of({.op = "load",
+                                        .type = type,
+                                        .in = {start},
+                                        .number = offset,
+                                        .alignment = alignment}),
+                      type.is_signed);
       }
       offset += type.width / 8;
+      alignment = 1;
     }
+    build_.atomicity = Atomicity::none;
   }
 
-  void jump_by_table(const Operands& operands) {
+  void jump_by_table(const OperandList& operands) {
     require(operands.size() == 2);
     const Register index = value(operands[0], word32);
     std::uint64_t entry = 0;
-    for (const auto& target : *symbol_of_kind(operands[1], Symbol::Kind::label).targets) {
+    for (const auto& target : *reader_.symbol_of_kind(operands[1], Symbol::Kind::label).targets) {
       build_.branch(label(target),
                     build_.compute("setp.eq", word32, {index, build_.constant(word32, entry++)}));
     }
@@ -274,7 +334,7 @@ class Lowering {
     symbols_.leave_block();
   }
 
-  void expand(const Function& expansion, const std::string& type, const Operands& operands) {
+  void expand(const Function& expansion, const std::string& type, const OperandList& operands) {
     require(operands.size() == 1 + expansion.parameters.size());
     const auto outer = std::exchange(generic_, type);
     std::vector<Symbol> actuals{
@@ -286,29 +346,86 @@ class Lowering {
     generic_ = outer;
   }
 
-  void call(const Operands& operands) {
+  void call_by_name(const std::string& name, const std::vector<Symbol>& actuals) {
+    const Function& function = unit_->functions.at(name);
+    if (options_.is_as_written() &&
+        lower_library_call(reader_, name, function, actuals, options_)) {
+      return;
+    }
+    if (options_.is_as_written() && is_approximation(function)) {
+      program_->unknown_functions.insert(name);
+    }
+    inline_body(function, actuals);
+  }
+
+  /// Whether the function's result and parameters have the sizes of `actuals`.
+  bool fits(const Function& function, const std::vector<Symbol>& actuals) const {
+    auto formals = function.results;
+    formals.insert(formals.end(), function.parameters.begin(), function.parameters.end());
+    return std::ranges::equal(formals, actuals,
+                              [&](const Declaration& formal, const Symbol& actual) {
+                                const auto number = ulpscope_addresses::number_at(actual.number);
+                                return number < program_->objects.size() &&
+                                       type_named(formal.type).width / 8 * formal.length ==
+                                           program_->objects[number].bytes;
+                              });
+  }
+
+  /// The pointer is tested against each function that it can stand for.
+  void call_through(Register pointer, const std::vector<Symbol>& actuals) {
+    std::set<std::string> names;
+    for (const auto& [name, function] : unit_->functions) {
+      note_functions(*unit_, function.body, names);
+    }
+    for (const auto& [name, variable] : unit_->variables) {
+      note_functions(*unit_, variable.initial, names);
+    }
+    const auto end = build_.new_label();
+    for (const auto& name : names) {
+      const Function& function = unit_->functions.at(name);
+      if (function.is_kernel || !fits(function, actuals) ||
+          std::ranges::count(calls_, &function, &Activation::function) != 0) {
+        continue;
+      }
+      const auto next = build_.new_label();
+      build_.branch(
+          next, build_.compute("setp.ne", word64, {pointer, value({Kind::name, name}, word64)}));
+      call_by_name(name, actuals);
+      build_.branch(end, always());
+      build_.place(next);
+    }
+    build_.append({"trap"});
+    build_.place(end);
+  }
+
+  void call(const OperandList& operands) {
     const auto callee = std::ranges::find(operands, Kind::name, &Operand::kind);
     require(callee != operands.end());
-    if (callee->name == "__assertfail") {
-      return build_.append({"trap"});
-    }
-    const auto function = unit_->functions.find(callee->name);
-    if (function == unit_->functions.end()) {
-      throw Error(
-          "{}", callee->name.starts_with('%') ? "a call through a pointer" : excerpt(callee->name));
-    }
     std::vector<Symbol> actuals;
     for (const auto& list : operands) {
       for (const auto& argument : list.elements) {
-        actuals.push_back(symbol_of_kind(argument, Symbol::Kind::memory));
+        actuals.push_back(reader_.symbol_of_kind(argument, Symbol::Kind::memory));
       }
     }
-    inline_body(function->second, actuals);
+    if (callee->name == "__assertfail") {
+      build_.append({"trap"});
+    } else if (callee->name == "vprintf") {
+      program_->printing_lines.insert(build_.line);
+    } else if (unit_->functions.contains(callee->name)) {
+      call_by_name(callee->name, actuals);
+    } else if (callee->name.starts_with('%')) {
+      call_through(value(*callee, word64), actuals);
+    } else {
+      throw Error("{}", excerpt(source_name(callee->name)));
+    }
   }
 
   const Unit* unit_;
-  Builder build_;
-  Symbols symbols_;
+  Program* program_;
+  const LoweringOptions& options_;
+  OperandReader reader_;
+  Builder& build_ = reader_.build;
+  Symbols& symbols_ = reader_.symbols;
   std::vector<Activation> calls_;
   std::string generic_;  // What the type T means in the expansion at hand.
   std::size_t statements_ = 0;
@@ -316,14 +433,15 @@ class Lowering {
 
 }  // namespace
 
-Program lower(const Unit& unit, const std::string& name) {
+Program lower(const Unit& unit, const std::string& name, const LoweringOptions& options) {
   const auto kernel = unit.functions.find(name);
   if (kernel == unit.functions.end()) {
     throw Error("the PTX has no kernel {}", excerpt(name));
   }
   Program program;
+  program.capability = unit.capability;
   try {
-    Lowering(unit, program).kernel(kernel->second);
+    Lowering(unit, program, options).kernel(kernel->second);
   } catch (const Unfaithful&) {
     throw;
   } catch (const Error& error) {

@@ -1,49 +1,25 @@
 #include "device/ptx/memory.h"
 
+#include "device/kernels/model_addresses.h"
 #include "device/ptx/lanes.h"
-#include "support/error.h"
 
 namespace ulpscope::ptx {
 namespace {
 
-struct Access {
-  Access(const LaneOperands& operands, std::size_t lane)
-      : address(lane_of<std::uint64_t>(operands.in[0], lane) + operands.step->number),
-        bytes(operands.step->type.width / 8) {}
-
-  Region region() const {
-    return address >> offset_width > static_cast<std::uint64_t>(Region::local)
-               ? Region::none
-               : static_cast<Region>(address >> offset_width);
+const char* text_of(const ThreadFault::Facts& facts) {
+  switch (facts.kind) {
+    case ThreadFault::Kind::trap:
+      return "the code under test trapped, or failed an assertion";
+    case ThreadFault::Kind::waits_in_vain:
+      return "threads of the code under test wait for others that never join them";
+    case ThreadFault::Kind::read_only:
+      if (facts.view->object != nullptr && facts.view->space == Space::global) {
+        return "the model cannot run a write to a global variable, which all threads share";
+      }
+      [[fallthrough]];
+    default:
+      return "the code under test made an invalid or misaligned memory access";
   }
-
-  /// The place of `count` elements in `memory`.
-  template <class Byte>
-  Byte* in(std::span<Byte> memory, std::size_t count = 1) const {
-    const auto offset = address - address_in(region());
-    if (offset > memory.size() || count * bytes > memory.size() - offset ||
-        (offset & (bytes - 1)) != 0) {
-      throw Error("the code under test made an invalid or misaligned memory access");
-    }
-    return memory.data() + offset;
-  }
-
-  std::uint64_t address;
-  std::size_t bytes;
-};
-
-/// Whether the lanes cover one stretch of the operands or results, laid out as a register is.
-bool is_one_stretch(const LaneOperands& operands) {
-  const Access first(operands, 0);
-  if (first.bytes < 4 || first.region() == Region::local) {
-    return false;
-  }
-  std::uint64_t strays = 0;
-  auto expected = lane_of<std::uint64_t>(operands.in[0], 0);
-  for (std::size_t lane = 0; lane < lanes; ++lane, expected += first.bytes) {
-    strays |= lane_of<std::uint64_t>(operands.in[0], lane) ^ expected;
-  }
-  return strays == 0;
 }
 
 template <class Work>
@@ -62,64 +38,133 @@ void with_type(const Type& type, const Work& work) {
 
 }  // namespace
 
-Memory::Memory(const Program& program, std::span<const std::byte> operands,
-               std::span<std::byte> results)
-    : program_(&program),
-      operands_(operands),
-      results_(results),
-      local_(program.local_bytes * lanes) {}
+ThreadFault::ThreadFault(const Facts& what) : Error("{}", text_of(what)), facts(what) {}
 
-std::span<std::byte> Memory::writable(Region region, std::size_t lane) {
-  if (region == Region::variables) {
-    throw Error("the model cannot run a write to a global variable, which all threads share");
+Memory::Memory(const Program& program, const Binding& binding, std::size_t shared_bytes,
+               std::size_t lanes)
+    : shared_count_(program.shared_objects.size()), local_(program.local_bytes * lanes) {
+  for (const MemoryObject& object : program.shared_objects) {
+    auto& bytes = shared_.emplace_back(object.bytes != 0 ? object.bytes : shared_bytes);
+    views_.push_back({bytes.data(), bytes.size(), 0, true, Space::shared, &object});
   }
-  if (region == Region::local) {
-    return std::span(local_).subspan(lane * program_->local_bytes, program_->local_bytes);
-  }
-  return region == Region::results ? results_ : std::span<std::byte>();
-}
-
-std::span<const std::byte> Memory::readable(Region region, std::size_t lane) {
-  if (region == Region::operands) {
-    return operands_;
-  }
-  if (region == Region::variables) {
-    return program_->variables;
-  }
-  return writable(region, lane);
-}
-
-void Memory::load(const LaneOperands& operands, const LaneMask* active) {
-  if (active == nullptr && is_one_stretch(operands)) {
-    const Access all(operands, 0);
-    std::memcpy(operands.out, all.in(readable(all.region(), 0), lanes), lanes * all.bytes);
-    return;
-  }
-  with_type(operands.step->type, [&](auto value) {
-    for (std::size_t lane = 0; lane < lanes; ++lane) {
-      if (active == nullptr || (*active)[lane] != 0) {
-        const Access one(operands, lane);
-        std::memcpy(&value, one.in(readable(one.region(), lane)), sizeof value);
-        set_lane(operands.out, lane, value);
-      }
+  for (const auto& [bytes, is_writable, argument] : binding.objects()) {
+    const auto number = views_.size() - shared_count_;
+    const MemoryObject* object =
+        number < program.objects.size() ? &program.objects[number] : nullptr;
+    const Space space = object != nullptr ? object->space : Space::global;
+    if (space == Space::local) {
+      views_.push_back({local_.data() + object->offset, object->bytes, program.local_bytes, true,
+                        space, object});
+    } else {
+      views_.push_back({bytes.data(), bytes.size(), 0, is_writable, space, object, argument});
     }
+  }
+}
+
+Memory::Place Memory::place_of(const LaneOperands& operands, std::size_t lane) const {
+  using namespace ulpscope_addresses;
+  const Step& step = *operands.step;
+  const std::uint64_t address = lane_of<std::uint64_t>(operands.in[0], lane) + step.number;
+  const std::size_t first = is_shared(address) ? 0 : shared_count_;
+  const std::size_t count = is_shared(address) ? shared_count_ : views_.size() - shared_count_;
+  const Place place{first + number_at(address), offset_at(address)};
+  const std::size_t bytes = step.type.width / 8;
+  const bool is_write = step.out == no_register;
+  const MemoryView* view = number_at(address) < count ? &views_[place.view] : nullptr;
+  auto kind = ThreadFault::Kind::outside;
+  if (view != nullptr && place.offset <= view->bytes && bytes <= view->bytes - place.offset) {
+    const std::size_t alignment = std::max<std::size_t>(bytes, step.alignment);
+    const bool is_aligned = (place.offset & (alignment - 1)) == 0;
+    if (is_aligned && (view->is_writable || !is_write)) {
+      return place;
+    }
+    kind = is_aligned ? ThreadFault::Kind::read_only : ThreadFault::Kind::misaligned;
+  }
+  throw ThreadFault({kind, step.line, lane, 0, is_write,
+                     view != nullptr ? std::optional(*view) : std::nullopt,
+                     static_cast<std::int64_t>(place.offset), bytes});
+}
+
+std::byte* Memory::one_stretch(const LaneOperands& operands, const ActiveLanes& lanes) const {
+  const std::size_t bytes = operands.step->type.width / 8;
+  const auto [first, end] = lanes.range;
+  const std::byte* addresses = operands.in[0];
+  auto expected = lane_of<std::uint64_t>(addresses, first);
+  if (lanes.mask != nullptr || bytes < 4 || end - first < warp_lanes ||
+      operands.step->alignment != 1 ||
+      lane_of<std::uint64_t>(addresses, end - 1) != expected + (end - 1 - first) * bytes) {
+    return nullptr;
+  }
+  std::uint64_t strays = 0;
+  for (std::size_t lane = first; lane < end; ++lane, expected += bytes) {
+    strays |= lane_of<std::uint64_t>(addresses, lane) ^ expected;
+  }
+  const Place place = place_of(operands, first);
+  const MemoryView& view = views_[place.view];
+  const bool fits = (end - first) * bytes <= view.bytes - place.offset;
+  return strays == 0 && fits && view.lane_stride == 0 ? view.start + place.offset : nullptr;
+}
+
+/// Neighbouring lanes nearly always use the same object, so it is sought only when they do not.
+template <class Value, class Access>
+void Memory::for_each_place(const LaneOperands& operands, const ActiveLanes& lanes,
+                            const Access& access) const {
+  const std::byte* const addresses = operands.in[0];
+  const std::uint8_t* const mask = lanes.mask;
+  const std::size_t end = lanes.range.end;
+  const std::size_t misalignment =
+      std::max<std::size_t>(sizeof(Value), operands.step->alignment) - 1;
+  for (std::size_t lane = lanes.range.first; lane < end;) {
+    if (!lanes.has(lane)) {
+      ++lane;
+      continue;
+    }
+    const Place place = place_of(operands, lane);
+    std::byte* const start = views_[place.view].start;
+    const std::size_t stride = views_[place.view].lane_stride;
+    const std::size_t last = views_[place.view].bytes - sizeof(Value);
+    const std::uint64_t origin = lane_of<std::uint64_t>(addresses, lane) - place.offset;
+    for (; lane < end; ++lane) {
+      const std::uint64_t offset = lane_of<std::uint64_t>(addresses, lane) - origin;
+      if (mask != nullptr && mask[lane] == 0) {
+        continue;
+      }
+      if (offset > last || (offset & misalignment) != 0) {
+        break;
+      }
+      access(lane, start + lane * stride + offset);
+    }
+  }
+}
+
+void Memory::load(const LaneOperands& operands, const ActiveLanes& lanes) const {
+  with_type(operands.step->type, [&]<class Value>(Value /*type*/) {
+    const auto [first, end] = lanes.range;
+    std::byte* const out = operands.out;
+    if (const std::byte* all = one_stretch(operands, lanes)) {
+      std::memcpy(out + first * sizeof(Value), all, (end - first) * sizeof(Value));
+      return;
+    }
+    for_each_place<Value>(operands, lanes, [out](std::size_t lane, const std::byte* place) {
+      Value value;
+      std::memcpy(&value, place, sizeof value);
+      set_lane(out, lane, value);
+    });
   });
 }
 
-void Memory::store(const LaneOperands& operands, const LaneMask* active) {
-  if (active == nullptr && is_one_stretch(operands)) {
-    const Access all(operands, 0);
-    std::memcpy(all.in(writable(all.region(), 0), lanes), operands.in[1], lanes * all.bytes);
-    return;
-  }
-  with_type(operands.step->type, [&](auto value) {
-    for (std::size_t lane = 0; lane < lanes; ++lane) {
-      if (active == nullptr || (*active)[lane] != 0) {
-        const Access one(operands, lane);
-        value = lane_of<decltype(value)>(operands.in[1], lane);
-        std::memcpy(one.in(writable(one.region(), lane)), &value, sizeof value);
-      }
+void Memory::store(const LaneOperands& operands, const ActiveLanes& lanes) const {
+  with_type(operands.step->type, [&]<class Value>(Value /*type*/) {
+    const auto [first, end] = lanes.range;
+    const std::byte* const values = operands.in[1];
+    if (std::byte* all = one_stretch(operands, lanes)) {
+      std::memcpy(all, values + first * sizeof(Value), (end - first) * sizeof(Value));
+      return;
     }
+    for_each_place<Value>(operands, lanes, [values](std::size_t lane, std::byte* place) {
+      const auto value = lane_of<Value>(values, lane);
+      std::memcpy(place, &value, sizeof value);
+    });
   });
 }
 

@@ -2,6 +2,8 @@
 #include <array>
 #include <bit>
 #include <charconv>
+#include <iomanip>
+#include <sstream>
 
 #include "device/ptx/syntax.h"
 #include "device/ptx/tokens.h"
@@ -32,7 +34,7 @@ class Parser {
   Unit unit() {
     Unit unit;
     while (!in_.peek().empty()) {
-      if (in_.take_if(".entry") || in_.take_if(".func")) {
+      if (in_.peek() == ".entry" || in_.peek() == ".func") {
         function(unit);
       } else if (is_state_space(in_.peek())) {
         std::vector<Declaration> variables;
@@ -43,7 +45,14 @@ class Parser {
       } else if (is_one_of(in_.peek(), {".visible", ".extern", ".weak", ".common"})) {
         in_.take();
       } else if (in_.take_if(".section")) {
-        in_.skip_past("}");
+        section(unit);
+      } else if (in_.take_if(".file")) {
+        file(unit);
+      } else if (in_.take_if(".target")) {
+        const auto name = in_.take_word();
+        std::from_chars(name.data() + name.find('_') + 1, name.data() + name.size(),
+                        unit.capability);
+        skip_list();
       } else if (!skip_remark()) {
         in_.fail("a directive");
       }
@@ -52,9 +61,42 @@ class Parser {
   }
 
  private:
+  void skip_list() {
+    while (in_.take_if(",")) {
+      in_.take();
+    }
+  }
+
+  void file(Unit& unit) {
+    const auto index = static_cast<std::uint32_t>(number().value);
+    std::istringstream(std::string(in_.take())) >> std::quoted(unit.files[index]);
+    skip_list();
+  }
+
+  void section(Unit& unit) {
+    std::string& bytes = unit.sections[in_.take_word()];
+    in_.expect("{");
+    for (std::size_t width = 1; !in_.take_if("}");) {
+      if (is_one_of(in_.peek(), {".b8", ".b16", ".b32", ".b64"})) {
+        read_all(in_.take().substr(2), width);
+        width /= 8;
+      } else if (!in_.take_if(",")) {
+        const Operand datum = operand(0);
+        const std::uint64_t value = datum.kind == Kind::integer ? datum.value : 0;
+        // A label takes no room.
+        bytes.append(reinterpret_cast<const char*>(&value), in_.take_if(":") ? 0 : width);
+      }
+    }
+  }
+
   /// Passes over a directive that changes no result.
   bool skip_remark() {
-    if (is_one_of(in_.peek(), {".version", ".target", ".address_size", ".file", ".loc"})) {
+    if (in_.take_if(".loc")) {
+      line_.file = static_cast<std::uint32_t>(number().value);
+      line_.line = static_cast<std::uint32_t>(number().value);
+      has_lines_ = true;
+      in_.skip_line();
+    } else if (is_one_of(in_.peek(), {".version", ".address_size"})) {
       in_.skip_line();
     } else if (is_one_of(in_.peek(), {".pragma", ".callprototype"})) {
       in_.skip_past(";");
@@ -123,8 +165,7 @@ class Parser {
       result = result.name == "generic" && inner.size() == 1 ? inner.front() : Operand{};
     }
     if (in_.take_if("|")) {
-      in_.take_word();
-      return {};
+      return {.kind = Kind::pair, .elements = {result, {Kind::name, in_.take_word()}}};
     }
     if (in_.take_if("+")) {
       result.value += number().value;
@@ -139,6 +180,8 @@ class Parser {
       const auto word = in_.take_word();
       if (word.ends_with(".align")) {
         number();
+      } else if (word == ".attribute") {
+        in_.skip_past(")");
       } else if (declared.type.empty() || declared.type.starts_with('v')) {
         declared.type += declared.type.empty() ? word.substr(1) : word;
       }
@@ -184,6 +227,9 @@ class Parser {
 
   void function(Unit& unit) {
     Function function;
+    function.is_kernel = in_.take() == ".entry";
+    line_ = {};
+    has_lines_ = false;
     function.results = parameters();
     const auto name = in_.take_word();
     function.parameters = parameters();
@@ -191,6 +237,7 @@ class Parser {
     while (!in_.take_if(";")) {
       if (!skip_remark() && in_.take() == "{") {
         function.body = block(0);
+        function.has_lines = has_lines_;
         unit.functions[name] = std::move(function);
         return;
       }
@@ -199,6 +246,7 @@ class Parser {
 
   Statement statement(int depth) {
     Statement statement;
+    statement.line = line_;
     if (in_.take_if("{")) {
       statement.kind = Statement::Kind::block;
       statement.block.push_back(block(depth + 1));
@@ -236,6 +284,8 @@ class Parser {
   }
 
   Tokens in_;
+  SourceLine line_;
+  bool has_lines_ = false;  // In the function at hand.
 };
 
 }  // namespace

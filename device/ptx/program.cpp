@@ -1,5 +1,6 @@
 #include "device/ptx/program.h"
 
+#include <algorithm>
 #include <map>
 
 #include "support/text.h"
@@ -56,6 +57,18 @@ Step step_for(std::string_view opcode) {
     }
   }
   return step;
+}
+
+bool swaps_atomically(const Program& program) {
+  return std::ranges::any_of(program.steps, [](const Step& step) {
+    return step.atomicity == Atomicity::ordered && step.op == "setp.eq";
+  });
+}
+
+bool depends_on_order(const Program& program) {
+  return std::ranges::any_of(program.steps, [](const Step& step) {
+    return step.op == "unordered" || step.atomicity == Atomicity::ordered;
+  });
 }
 
 }  // namespace ulpscope::ptx

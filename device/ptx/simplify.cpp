@@ -10,14 +10,14 @@ namespace ulpscope::ptx {
 namespace {
 
 std::uint64_t value_of(const Program& program, const Step& step, const Instruction& instruction) {
-  std::array<std::array<std::uint64_t, lanes>, 5> values{};
-  LaneOperands operands{&step, reinterpret_cast<std::byte*>(values.back().data())};
+  std::array<std::uint64_t, 5> values{};
+  LaneOperands operands{&step, reinterpret_cast<std::byte*>(&values.back())};
   for (std::size_t position = 0; position < step.in.size(); ++position) {
-    values[position][0] = *program.registers[step.in[position]].constant;
-    operands.in[position] = reinterpret_cast<const std::byte*>(values[position].data());
+    values[position] = *program.registers[step.in[position]].constant;
+    operands.in[position] = reinterpret_cast<const std::byte*>(&values[position]);
   }
-  execute(instruction, operands);
-  return instruction.gives_wide ? values.back()[0] : values.back()[0] & 0xffffffff;
+  execute(instruction, operands, {0, 1});
+  return values.back();
 }
 
 /// ptxas has no way to work these out, so what follows from them is no constant to it.
@@ -28,8 +28,8 @@ bool is_left_to_run(const Step& step) {
 
 class Folder {
  public:
-  explicit Folder(Program& program)
-      : program_(program), flow_(program), stand_in_(program.registers.size()) {
+  Folder(Program& program, Folding folding)
+      : program_(program), folding_(folding), flow_(program), stand_in_(program.registers.size()) {
     std::iota(stand_in_.begin(), stand_in_.end(), 0);
   }
 
@@ -38,7 +38,9 @@ class Folder {
       Step& step = program_.steps[place];
       std::ranges::transform(step.in, step.in.begin(),
                              [&](Register value) { return stand_in_[value]; });
-      if (const Instruction* instruction = find_instruction(step)) {
+      const bool is_floating = step.type.format != nullptr || step.from.format != nullptr;
+      if (const Instruction* instruction = find_instruction(step);
+          instruction != nullptr && (folding_ == Folding::all || !is_floating)) {
         fold(step, *instruction);
       }
       if (step.op == "mov" && flow_.writers(step.out).size() == 1 &&
@@ -63,7 +65,8 @@ class Folder {
     step = {.op = "mov",
             .type = program_.registers[step.out].is_wide ? word64 : word32,
             .out = step.out,
-            .in = {source}};
+            .in = {source},
+            .line = step.line};
   }
 
   void fold(Step& step, const Instruction& instruction) {
@@ -99,6 +102,7 @@ class Folder {
   }
 
   Program& program_;
+  Folding folding_;
   const Flow flow_;
   std::vector<Register> stand_in_;
 };
@@ -115,12 +119,14 @@ void drop_unreached(Program& program) {
   program.steps = std::move(kept);
 }
 
+bool has_effect(const Step& step) { return step.out == no_register || step.waits_for_others(); }
+
 void drop_unread(Program& program) {
   const Flow flow(program);
   std::vector<bool> is_read(program.registers.size());
   std::vector<Register> pending;
   for (const Step& step : program.steps) {
-    if (step.out == no_register) {
+    if (has_effect(step)) {
       pending.insert(pending.end(), step.in.begin(), step.in.end());
     }
   }
@@ -136,16 +142,16 @@ void drop_unread(Program& program) {
     }
   }
   std::erase_if(program.steps,
-                [&](const Step& step) { return step.out != no_register && !is_read[step.out]; });
+                [&](const Step& step) { return !has_effect(step) && !is_read[step.out]; });
 }
 
 }  // namespace
 
-void simplify(Program& program) {
+void simplify(Program& program, Folding folding) {
   // A branch that is decided can leave a register with one value, which may decide another.
   constexpr int most_rounds = 8;
   for (int round = 0; round < most_rounds; ++round) {
-    Folder(program).run();
+    Folder(program, folding).run();
     const auto before = program.steps.size();
     drop_unreached(program);
     if (program.steps.size() == before) {
@@ -153,6 +159,35 @@ void simplify(Program& program) {
     }
   }
   drop_unread(program);
+}
+
+void drop_idle_jumps(Program& program) {
+  auto& steps = program.steps;
+  std::vector<bool> is_idle(steps.size());
+  std::set<std::uint64_t> targets;
+  std::set<std::uint64_t> next_labels;
+  for (std::size_t place = steps.size(); place-- > 0;) {
+    const Step& step = steps[place];
+    if (step.op == "label") {
+      next_labels.insert(step.number);
+      continue;
+    }
+    is_idle[place] = step.op == "branch" && (next_labels.contains(step.number) ||
+                                             program.registers[step.in[0]].constant == 0U);
+    if (!is_idle[place]) {
+      next_labels.clear();
+    }
+    if (step.op == "branch" && !is_idle[place]) {
+      targets.insert(step.number);
+    }
+  }
+  std::vector<Step> kept;
+  for (std::size_t place = 0; place < steps.size(); ++place) {
+    if (steps[place].op == "label" ? targets.contains(steps[place].number) : !is_idle[place]) {
+      kept.push_back(std::move(steps[place]));
+    }
+  }
+  steps = std::move(kept);
 }
 
 }  // namespace ulpscope::ptx

@@ -1,8 +1,12 @@
 #include "device/ptx/symbols.h"
 
+#include <cxxabi.h>
+
 #include <bit>
 #include <cstring>
+#include <memory>
 
+#include "device/kernels/model_addresses.h"
 #include "support/error.h"
 #include "support/text.h"
 
@@ -55,6 +59,19 @@ void Symbols::leave_block() {
   scopes_.pop_back();
 }
 
+std::uint64_t Symbols::add_object(MemoryObject object) {
+  if (object.space == Space::shared) {
+    if (program_->shared_objects.size() == ulpscope_addresses::most_shared_objects) {
+      throw Error("more than {} shared variables", ulpscope_addresses::most_shared_objects);
+    }
+    program_->shared_objects.push_back(std::move(object));
+    return ulpscope_addresses::of_shared(program_->shared_objects.size() - 1);
+  }
+  const auto mark = object.space == Space::local ? ulpscope_addresses::local_mark : 0;
+  program_->objects.push_back(std::move(object));
+  return ulpscope_addresses::of_other(program_->objects.size() - 1) | mark;
+}
+
 void Symbols::declare(const Declaration& declared, const Type& type) {
   if (declared.is_numbered) {
     scopes_.back().stems[declared.name] = type.is_wide();
@@ -63,34 +80,63 @@ void Symbols::declare(const Declaration& declared, const Type& type) {
   } else if (declared.space == "local" || declared.space == "param") {
     const auto offset = allocate(local_bytes_, type, declared.length, max_local_bytes);
     program_->local_bytes = std::max(program_->local_bytes, local_bytes_);
-    bind(declared.name, {Symbol::Kind::memory, address_in(Region::local, offset)});
+    bind(declared.name,
+         {Symbol::Kind::memory, add_object({Space::local, "", local_bytes_ - offset, offset})});
   } else {
-    throw Error("{} memory", declared.space);
+    bind(declared.name, {Symbol::Kind::memory, address_of_variable(declared)});
   }
 }
 
+void Symbols::declare_parameter(const Declaration& declared) {
+  std::size_t bytes = 0;
+  allocate(bytes, type_named(declared.type), declared.length, max_local_bytes);
+  const auto number = program_->parameter_bytes.size();
+  program_->parameter_bytes.push_back(bytes);
+  bind(declared.name, {Symbol::Kind::memory, add_object({Space::parameter, "", bytes, number})});
+}
+
 std::uint64_t Symbols::address_of_variable(const Declaration& variable, int depth) {
-  if (const auto known = variables_.find(variable.name); known != variables_.end()) {
+  const bool is_shared = variable.space == "shared";
+  // All the shared arrays without a length are one and the same.
+  const auto key = is_shared && variable.length == 0 ? "" : variable.name;
+  if (const auto known = variables_.find(key); known != variables_.end()) {
     return known->second;
   }
-  if ((variable.space != "global" && variable.space != "const") || depth > max_nesting) {
+  if ((!is_shared && variable.space != "global" && variable.space != "const") ||
+      depth > max_nesting) {
     throw Error("the {} variable {}", variable.space, excerpt(variable.name));
   }
   const Type type = type_named(variable.type);
-  std::size_t used = program_->variables.size();
   const auto length = std::max<std::uint64_t>(variable.length, variable.initial.size());
-  std::size_t offset = allocate(used, type, length, max_variable_bytes);
-  program_->variables.resize(used);
-  variables_[variable.name] = address_in(Region::variables, offset);
+  const std::size_t bytes = length * element_bytes(type);
+  const auto name = source_name(variable.name);
+  if (is_shared) {
+    allocate(shared_bytes_, type, length, max_shared_bytes);
+    return variables_[key] = add_object({Space::shared, name, bytes});
+  }
+  allocate(variable_bytes_, type, length, max_variable_bytes);
+  const auto number = program_->objects.size();
+  variables_[key] =
+      add_object({variable.space == "const" ? Space::constant : Space::global, name, bytes, 0,
+                  std::vector<std::byte>(bytes), !variable.initial.empty()});
+  std::size_t offset = 0;
   for (const Operand& value : variable.initial) {
-    const auto pointee = unit_->variables.find(value.name);
-    const std::uint64_t bits = pointee != unit_->variables.end()
-                                   ? address_of_variable(pointee->second, depth + 1) + value.value
-                                   : literal_bits(value, type);
-    std::memcpy(&program_->variables[offset], &bits, element_bytes(type));
+    const auto pointee = address_in_unit(value.name, depth + 1);
+    const std::uint64_t bits = pointee ? *pointee + value.value : literal_bits(value, type);
+    std::memcpy(&program_->objects[number].initial[offset], &bits, element_bytes(type));
     offset += element_bytes(type);
   }
-  return variables_[variable.name];
+  return variables_[key];
+}
+
+std::optional<std::uint64_t> Symbols::address_in_unit(const std::string& name, int depth) {
+  if (const auto found = unit_->variables.find(name); found != unit_->variables.end()) {
+    return address_of_variable(found->second, depth);
+  }
+  if (const auto found = unit_->functions.find(name); found != unit_->functions.end()) {
+    return 1 + std::distance(unit_->functions.begin(), found);
+  }
+  return std::nullopt;
 }
 
 Symbol Symbols::find(const std::string& name) {
@@ -103,11 +149,27 @@ Symbol Symbols::find(const std::string& name) {
       return scope->names[name] = {Symbol::Kind::value, program_->add_register(found->second)};
     }
   }
-  if (const auto found = unit_->variables.find(name); found != unit_->variables.end()) {
-    return {Symbol::Kind::memory, address_of_variable(found->second)};
+  if (const auto address = address_in_unit(name, 0)) {
+    return {Symbol::Kind::memory, *address};
   }
-  throw Error("{}{}", unit_->functions.contains(name) ? "a pointer to the function " : "",
-              excerpt(name));
+  throw Error("{}", excerpt(name));
+}
+
+std::string source_name(const std::string& symbol) {
+  const std::unique_ptr<char, void (*)(void*)> demangled(
+      symbol.starts_with("_Z") ? abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr)
+                               : nullptr,
+      std::free);
+  std::string name = demangled ? demangled.get() : symbol;
+  for (const std::string_view hidden : {"_INTERNAL_", "(anonymous namespace)"}) {
+    for (auto start = name.find(hidden); start != name.npos && name.find("::", start) != name.npos;
+         start = name.find(hidden)) {
+      name.erase(start, name.find("::", start) + 2 - start);
+    }
+  }
+  // A variable inside a function follows that function's parameters.
+  const auto inside = name.rfind(")::");
+  return inside != name.npos ? name.substr(inside + 3) : name.substr(0, name.find('('));
 }
 
 }  // namespace ulpscope::ptx

@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "device/ptx/source_line.h"
+
 // PTX as it is written (NVIDIA's PTX ISA, chapters 4 to 7), with no meaning given to it yet.
 namespace ulpscope::ptx {
 
@@ -17,7 +19,8 @@ struct Operand {
     binary64,
     address,  // [elements[0]]
     list,     // In braces or parentheses.
-    other,    // Well-formed, and of no use to one thread's arithmetic.
+    pair,     // elements[0]|elements[1]
+    other,    // Well-formed, and of no use to the model.
   };
 
   Kind kind = Kind::other;
@@ -32,7 +35,7 @@ struct Declaration {
   std::string type;
   std::string name;
   bool is_numbered = false;  // As %r<5>, which declares %r0 to %r4.
-  std::uint64_t length = 1;
+  std::uint64_t length = 1;  // 0 for [].
   std::vector<Operand> initial{};
 };
 
@@ -51,17 +54,23 @@ struct Statement {
   std::vector<Operand> operands{};
   Operand guard{};             // A name if there is one.
   std::vector<Block> block{};  // One, if it is that kind.
+  SourceLine line{};
 };
 
 struct Function {
   std::vector<Declaration> results;
   std::vector<Declaration> parameters;
   Block body;
+  bool is_kernel = false;
+  bool has_lines = false;  // CUDA's math library has none.
 };
 
 struct Unit {
   std::map<std::string, Declaration> variables;
   std::map<std::string, Function> functions;  // Those with a body, kernels too.
+  int capability = 0;                         // 90 for .target sm_90.
+  std::map<std::uint32_t, std::string> files;
+  std::map<std::string, std::string> sections;  // Of DWARF, with every address 0.
 };
 
 inline constexpr int max_nesting = 64;

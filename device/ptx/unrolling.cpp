@@ -11,9 +11,10 @@ namespace {
 /// For each register, whether its value can come from the launch or from memory.
 std::vector<bool> known_only_at_run_time(const Program& program, const Flow& flow) {
   std::vector<bool> varies(program.registers.size());
-  std::vector<Register> pending{Program::count, Program::thread_in_block, Program::block_number};
+  std::vector<Register> pending;
+  std::ranges::transform(program.inputs, std::back_inserter(pending), &LaunchInput::value);
   for (const Step& step : program.steps) {
-    pending.insert(pending.end(), step.op == "load" ? 1 : 0, step.out);
+    pending.insert(pending.end(), step.op == "load" || step.waits_for_others() ? 1 : 0, step.out);
   }
   while (!pending.empty()) {
     const Register value = pending.back();

@@ -36,7 +36,8 @@ Command audit_command() {
   constexpr auto repeated = Option::Takes::repeated;
   options.text("file", "FILE", request.file, "A C, C++, CUDA or FPCore file");
   options.values("--function", repeated, "NAME", request.functions,
-                 "Such as f, space::f, 'f<float>' or 'f(double)'; in FPCore, a :name.\nRepeatable");
+                 "A function or kernel: f, space::f, 'f<float>' or 'f(double)'; \nin FPCore, a "
+                 ":name. Repeatable");
   options.text("--expr", "EXPR", request.expr,
                "An expression in the place of a file, such as 'a*b-c*d'");
   options.text("--format", "NAME", request.format, "Of the expression: f32 (default) or f64")
@@ -46,12 +47,22 @@ Command audit_command() {
   options.targets(request.targets, "gcc and clang with and without FMA, and cuda or else sm_90");
   options.values("--at", repeated, "x=1,y=[2,3]", request.at, "Run this point, and do not search");
   options.text("--inputs", "FILE", request.inputs,
-               "Run these points: a header of parameter names, and a row for each");
+               "Run these points: a header of parameter names, and a row for each.\nFor a kernel, "
+               "the arrays of one launch, as in a .npz file");
   options.values("--range", repeated, "[NAME=]LO:HI", request.ranges,
                  "Search only these values of a parameter, or of all that are not\nintegers; "
                  "NAME=X fixes one");
   options.values("--length", repeated, "NAME=N", request.lengths,
                  "An array's length, such as x=3, x=n or a=n*n");
+  options.text("--grid", "X[,Y[,Z]]", request.grid, "The blocks of a kernel's launch");
+  options.text("--block", "X[,Y[,Z]]", request.block, "The threads of each block");
+  options.whole_number("--shared", request.shared, 0, any_count,
+                       "Bytes of dynamic shared memory (default: as many as the kernel uses)");
+  options.text("--against", "[FILE:]NAME", request.against,
+               "Another version, such as the CPU's: say whether the two differ by\nrounding or by "
+               "a mistake");
+  options.values("--pair", repeated, "MINE=THEIRS", request.pairs,
+                 "Parameters of the two that have different names; one may be 'return'");
   options.text("--ignore-lines", "12,20-25", request.ignore_lines,
                "Lines that your program never runs, and that a pass need not cover");
   options.text("--spec", "EXPR", request.spec,
@@ -84,6 +95,7 @@ Give each parameter its --range, or the search also tries inputs that your progr
 Examples:
   ulpscope audit examples/quadratic.c --function smaller_root
   ulpscope audit my.cu --function force -t gcc -t cuda --range r=0.5:3 --reproducer bug.cu
+  ulpscope audit port.cu --function smooth --grid 4 --block 32 --against smooth_cpu -t gcc -t cuda
   ulpscope audit my.c --function f -t gcc -t gcc:-ffast-math --range x=0:1 --max-ulp 4
   ulpscope audit --expr 'a*b-c*d' --at a=0.1,b=0.1,c=0.1,d=0.1
   ulpscope audit my.cpp --function 'norm<float>' --study --max-ulp 2

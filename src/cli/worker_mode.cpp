@@ -1,6 +1,8 @@
 #include "src/cli/worker_mode.h"
 
+#include <fcntl.h>
 #include <sys/prctl.h>
+#include <unistd.h>
 
 #include <cstdlib>
 
@@ -16,6 +18,9 @@ void serve_if_worker(int argc, const char* const* argv) {
   }
   const std::string platform = argv[2];
   ::prctl(PR_SET_NAME, ("ulpscope-" + platform).c_str());
+  if (platform == "cuda") {  // A kernel would print again in every launch.
+    ::dup2(::open("/dev/null", O_WRONLY | O_CLOEXEC), STDOUT_FILENO);
+  }
   serve_device(platform == "cuda" ? open_cuda_here : opencl::open_here, std::atoi(argv[3]),
                std::atoi(argv[4]), std::atoi(argv[5]));
   std::_Exit(0);  // Drivers are known to crash in their exit handlers.

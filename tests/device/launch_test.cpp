@@ -243,11 +243,11 @@ TEST(HostLaunches, RunNoInputThatTheCallerDidNotGive) {
   }
 }
 
-TEST(ModelLaunches, AreRefusedUnlessTheyHaveAThreadForEachCase) {
+TEST(ModelLaunches, AreRefusedUnlessTheArgumentsFit) {
   const auto module = open_target(parse_target("sm_20"))->compile({{"add", &f32, &f32, 2}});
   EXPECT_THAT(
       [&] { module->executable().run({.entry = "kernel_add_f32_nearest", .block = {8, 8}}); },
-      ThrowsMessage<Error>(HasSubstr("a thread for each case")));
+      ThrowsMessage<Error>(HasSubstr("do not fit its parameters")));
 }
 
 }  // namespace

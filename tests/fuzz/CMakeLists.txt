@@ -37,4 +37,6 @@ add_fuzzer(llvm_ir src/program/ir/*.cpp)
 add_fuzzer(ptx device/ptx/tokens.cpp device/ptx/parser.cpp device/ptx/program.cpp
   device/ptx/symbols.cpp device/ptx/builder.cpp device/ptx/lowering.cpp device/ptx/flow.cpp
   device/ptx/simplify.cpp device/ptx/identities.cpp device/ptx/sums.cpp device/ptx/contraction.cpp
-  device/ptx/unrolling.cpp device/ptx/machine.cpp device/ptx/memory.cpp)
+  device/ptx/unrolling.cpp device/ptx/machine.cpp device/ptx/memory.cpp device/ptx/machine_run.cpp
+  device/ptx/operand_reader.cpp device/ptx/collectives.cpp device/ptx/matrix_instructions.cpp
+  device/ptx/lane_scheduler.cpp device/ptx/uncertainty.cpp device/ptx/binding.cpp)

@@ -11,7 +11,13 @@ void load_and_run(std::string_view bytes) {
       ptx::assemble(ptx::lower(ptx::parse(bytes), "k"), ptx::Contraction::as_ptxas));
   std::vector<std::byte> operands(4096, std::byte{0x3f});
   std::vector<std::byte> results(4096);
-  machine.run(ptx::lanes + 3, operands, results, std::chrono::seconds(0));
+  machine.run(
+      {.entry = "k",
+       .grid = {3},
+       .block = {100},
+       .arguments = {argument::number(259), argument::input(operands), argument::output(results)},
+       .shared_bytes = 256},
+      {.most_work = 1 << 18});
 }
 
 const Registration ptx_fuzzer("ptx", load_and_run);

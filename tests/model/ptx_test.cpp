@@ -32,8 +32,16 @@ Ran run_ptx(const std::string& body, const std::vector<float>& inputs,
   const ptx::Machine machine(ptx::assemble(ptx::lower(ptx::parse(text), "k"), contraction));
   Ran ran{inputs, {}};
   ran.uncertain =
-      machine.run(inputs.size(), std::as_bytes(std::span(inputs)),
-                  std::as_writable_bytes(std::span(ran.results)), std::chrono::seconds(1));
+      machine
+          .run({.entry = "k",
+                .grid = Dimensions::of((inputs.size() + 127) / 128),
+                .block = {128},
+                .arguments = {argument::number(inputs.size()),
+                              argument::input(std::as_bytes(std::span(inputs))),
+                              argument::output(std::as_writable_bytes(std::span(ran.results)))},
+                .cases = inputs.size(),
+                .limit = std::chrono::seconds(1)})
+          .uncertain;
   return ran;
 }
 
@@ -94,14 +102,13 @@ TEST(Ptx, AChoiceThatCannotBePredictedIsUncertainWhereItMatters) {
 
 TEST(Ptx, WhatIsNotModelledIsRefusedByName) {
   for (const auto& [body, message] : std::vector<std::pair<std::string, std::string>>{
-           {"shfl.sync.bfly.b32 r, x, 1, 31, -1;", "shfl.sync.bfly.b32"},
-           {"atom.global.add.f32 r, [at], x;", "atom.global.add.f32"},
-           {"bar.sync 0;", "bar.sync"},
-           {"mov.u32 n0, %laneid;", "%laneid"},
+           {"bar.sync 1, 64;", "a barrier for other threads than all of a block"},
+           {"mov.u32 n0, %clock;", "%clock"},
+           {"tex.1d.v4.f32.s32 {f0, f1, f2, f3}, [at, {i}];", "tex.1d.v4.f32.s32"},
            {"fma.rn.relu.f32 r, x, x, x;", "fma.rn.relu.f32"},
-           {".shared .b8 tile[8];", "shared memory"},
+           {".shared .b8 tile[300000];", "more than 232,448 bytes"},
            {".local .b8 huge[999999999999];", "more than 524,288 bytes"},
-           {"call.uni vprintf, ();", "vprintf"},
+           {"call.uni malloc, ();", "malloc"},
            {"call.uni k, (at, at, at);", "operands of this form"},
            {"call.uni self;", "recursion"},
            {"st.global.f32 [counter], x;", "write to a global variable"},

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "src/commands/audit/config.h"
-#include "src/commands/audit/function_audit.h"
+#include "src/commands/audit/way_of_audit.h"
 #include "src/targets/environment.h"
 #include "support/context.h"
 #include "support/text.h"
@@ -25,9 +25,12 @@ std::vector<FunctionRequest> requests_in(const Request& request, const Config& c
   if (names_a_function(request) || all.empty()) {
     all = {request};
   } else if (!request.at.empty() || request.inputs || !request.ranges.empty() ||
-             !request.lengths.empty() || request.ignore_lines || request.spec || request.format) {
+             !request.lengths.empty() || request.ignore_lines || request.spec || request.format ||
+             request.grid || request.block || request.shared || request.against ||
+             !request.pairs.empty()) {
     throw Error(
-        "--at, --inputs, --range, --length, --ignore-lines, --spec and --format are about one "
+        "--at, --inputs, --range, --length, --ignore-lines, --spec, --format, --against, --pair, "
+        "--grid, --block and --shared are about one "
         "function; name its file, or put them in its [[functions]] table");
   } else if (!request.functions.empty()) {
     for (auto& one : all) {
@@ -84,7 +87,8 @@ std::vector<std::string> files_read_by(const Request& request) {
   const auto path = config_path(request);
   std::vector files{path.value_or("")};
   for (const auto& one : requests_in(request, path ? read_config(*path) : Config{})) {
-    files.insert(files.end(), {one.file.value_or(""), one.inputs.value_or("")});
+    files.insert(files.end(), {one.file.value_or(""), one.inputs.value_or(""),
+                               rival_parts(one.against.value_or("")).first});
   }
   return files;
 }
@@ -127,8 +131,8 @@ Record run(const Options& options, Context& context) {
       const bool is_of_suite = request.functions.empty() && jobs.size() > 1 && request.file &&
                                is_fpcore_file(*request.file);
       try {
-        audit_function({source, request, choices[request.targets], options, is_of_suite}, record,
-                       progress);
+        audit_in_the_best_way({source, request, choices[request.targets], options, is_of_suite},
+                              record, progress);
       } catch (const Error& error) {
         throw_if_interrupted();
         const auto subject =

@@ -14,13 +14,18 @@ FunctionRequest function_in(ConfigTable& table, const std::filesystem::path& fol
       table.text("format"),       table.list("include"),        table.list("define"),
       table.list("at"),           beside(table.text("inputs")), table.list("range"),
       table.list("length"),       table.text("spec"),           table.amount("max_ulp"),
-      table.list("targets"),      table.text("ignore_lines")};
+      table.list("targets"),      table.text("ignore_lines"),   table.text("grid"),
+      table.text("block"),        table.amount("shared"),       table.text("against"),
+      table.list("pair")};
   table.refuse_other_keys();
   if (request.file.has_value() == request.expr.has_value()) {
     throw table.error("a function needs either a file or an expr");
   }
   for (auto& include : request.includes) {
     include = *beside(include);
+  }
+  if (const auto [file, name] = rival_parts(request.against.value_or("")); !file.empty()) {
+    request.against = *beside(file) + ":" + name;
   }
   return request;
 }

@@ -107,9 +107,12 @@ class FunctionAudit {
     complete_function(function_, job_.request, job_.targets.recipes);
     follow_macros_of(function_, job_.targets.recipes.front());
     report_.parameters = parameters_of(function_);
-    if (auto notes = describe_left_out(function_, job_.source, trials.finish(plan_.seed),
-                                       job_.request.ignore_lines.value_or(""));
-        !notes.empty()) {
+    auto notes = describe_left_out(function_, trials.finish(plan_.seed),
+                                   job_.request.ignore_lines.value_or(""));
+    if (const auto note = passed_over_note(function_, job_.source)) {
+      notes.push_back(*note);
+    }
+    if (!notes.empty()) {
       report_.left_out = std::move(notes);
     }
   }
@@ -146,7 +149,7 @@ class FunctionAudit {
         result.failure = build->failure();
       }
       witness.replay = replay_command(job_.request, record_.request.config, job_.source.selector,
-                                      report_, witness);
+                                      {{"--at", {inputs_text(report_, witness, ",")}}});
       record_.witnesses.push_back(witness);
     }
     std::erase_if(witnesses, [](const auto& one) { return !one.second.differs; });

@@ -41,12 +41,12 @@ std::vector<LineRange> line_ranges_in(const std::string& text) {
 }
 
 /// Empty for the function's own file.
-std::string short_name(const AuditedFunction& function, const SourcePlace& place) {
+std::string short_name(const FunctionText& function, const SourcePlace& place) {
   return place.file == function.file ? "" : fs::path(place.file).filename().string();
 }
 
 /// As --ignore-lines takes them, such as "7-9" and "table.h:3".
-Strings spelt(const AuditedFunction& function, const Places& places) {
+Strings spelt(const FunctionText& function, const Places& places) {
   Strings runs;
   for (auto first = places.begin(); first != places.end();) {
     auto last = first;
@@ -62,28 +62,13 @@ Strings spelt(const AuditedFunction& function, const Places& places) {
   return runs;
 }
 
-std::string lines_text(const AuditedFunction& function, const Places& places) {
+std::string lines_text(const FunctionText& function, const Places& places) {
   return (places.size() == 1 ? "line " : "lines ") + join(spelt(function, places), ", ");
-}
-
-std::string passed_over_text(const AuditedFunction& function, const FunctionSource& source) {
-  Strings names;
-  for (const auto& [name, is_kernel] : source.others) {
-    if (!function.shape.declaration.function_names.contains(name)) {
-      names.push_back((is_kernel ? "the kernel " : "") + name);
-    }
-  }
-  if (names.empty()) {
-    return "";
-  }
-  return fmt::format("The file also defines {}, which {} not audited.", join(names, ", "),
-                     names.size() == 1 ? "was" : "were");
 }
 
 }  // namespace
 
-std::vector<AuditNote> describe_left_out(const AuditedFunction& function,
-                                         const FunctionSource& source,
+std::vector<AuditNote> describe_left_out(const FunctionText& function,
                                          const std::vector<Omission>& omissions,
                                          const std::string& ignored) {
   const auto ranges = line_ranges_in(ignored);
@@ -151,10 +136,24 @@ std::vector<AuditNote> describe_left_out(const AuditedFunction& function,
          fmt::format("As you asked, this leaves out {}.", lines_text(function, set_aside)),
          set_aside.front()});
   }
-  if (const auto text = passed_over_text(function, source); !text.empty()) {
-    notes.push_back({"passed-over", text, {}});
-  }
   return notes;
+}
+
+std::optional<AuditNote> passed_over_note(const AuditedFunction& function,
+                                          const FunctionSource& source) {
+  Strings names;
+  for (const auto& [name, is_kernel] : source.others) {
+    if (!function.shape.declaration.function_names.contains(name)) {
+      names.push_back((is_kernel ? "the kernel " : "") + name);
+    }
+  }
+  if (names.empty()) {
+    return std::nullopt;
+  }
+  return AuditNote{"passed-over",
+                   fmt::format("The file also defines {}, which {} not audited.", join(names, ", "),
+                               names.size() == 1 ? "was" : "were"),
+                   {}};
 }
 
 }  // namespace ulpscope::audit

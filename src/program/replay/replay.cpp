@@ -334,6 +334,10 @@ bool is_same(const Real& a, const Real& b) {
                                   : a.negative == b.negative && compare(a, b) == 0;
 }
 
+std::unique_ptr<ir::Numbers> replaying_numbers(const ReplayRules& rules, ReplayTrace& trace) {
+  return std::make_unique<Replayer>(rules, trace);
+}
+
 ReplayTrace replay_case(const ir::Program& program, const Signature& signature,
                         std::span<const Bits> inputs, const ReplayRules& rules,
                         std::uint64_t limit) {

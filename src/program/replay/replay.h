@@ -79,6 +79,9 @@ struct ReplayTrace {
 /// Equal in value and sign, or both NaN.
 bool is_same(const Real& a, const Real& b);
 
+/// Arithmetic by those rules, which adds each value to `trace`. Both must outlive it.
+std::unique_ptr<ir::Numbers> replaying_numbers(const ReplayRules& rules, ReplayTrace& trace);
+
 ReplayTrace replay_case(const ir::Program& program, const Signature& signature,
                         std::span<const Bits> inputs, const ReplayRules& rules,
                         std::uint64_t limit);

@@ -410,10 +410,8 @@ std::string pointer_source(const std::string& callee, const std::string& types, 
   if (types.empty()) {
     return fmt::format("extern \"C\" {{ auto {} = &{}; }}\n", pointer_name, callee);
   }
-  return fmt::format(
-      "template <class R> constexpr auto ulpscope_pick(R (*p){}) -> decltype(p) {{ return p; }}\n"
-      "extern \"C\" {{ auto {} = ulpscope_pick({}); }}\n",
-      types, pointer_name, callee);
+  return pointer_picker(types) +
+         fmt::format("extern \"C\" {{ auto {} = ulpscope_pick({}); }}\n", pointer_name, callee);
 }
 
 }  // namespace

@@ -48,17 +48,6 @@ DeclaredParameter& parameter_named(CDeclaration& declaration, const std::string&
               join(names, ", "));
 }
 
-/// The one for all that are not integers has an empty name.
-std::map<std::string, Interval> ranges_in(const DomainRequest& request) {
-  std::map<std::string, Interval> ranges;
-  for (const auto& text : split(join(request.ranges, ","), ",")) {
-    const auto sign = text.find('=');
-    ranges[std::string(sign == text.npos ? "" : trim(text.substr(0, sign)))] =
-        interval_in(text, text.substr(sign + 1));
-  }
-  return ranges;
-}
-
 std::size_t number_in(const std::string& factor) {
   return std::min<std::size_t>(std::strtoul(factor.c_str(), nullptr, 0), most_array_values + 1);
 }
@@ -69,7 +58,7 @@ class DomainBuilder {
       : declaration_(declaration),
         parameters_(declaration.parameters),
         request_(request),
-        ranges_(ranges_in(request)) {
+        ranges_(ranges_in(request.ranges)) {
     for (const auto& name : request.zeros) {
       ranges_.emplace(name, Interval{0, 0});
     }
@@ -230,6 +219,16 @@ class DomainBuilder {
 
 }  // namespace
 
+std::map<std::string, Interval> ranges_in(const std::vector<std::string>& texts) {
+  std::map<std::string, Interval> ranges;
+  for (const auto& text : split(join(texts, ","), ",")) {
+    const auto sign = text.find('=');
+    ranges[std::string(sign == text.npos ? "" : trim(text.substr(0, sign)))] =
+        interval_in(text, text.substr(sign + 1));
+  }
+  return ranges;
+}
+
 double value_of(const Format& format, Bits word) {
   if (format == f64) {
     return std::bit_cast<double>(static_cast<std::uint64_t>(word));
@@ -310,7 +309,7 @@ bool InputDomain::is_extreme(WordSpan point) const {
 void apply_options(CDeclaration& declaration, const std::vector<std::string>& lengths,
                    const DomainRequest& request) {
   std::set<std::string> named;
-  for (const auto& [name, range] : ranges_in(request)) {
+  for (const auto& [name, range] : ranges_in(request.ranges)) {
     named.insert(name.empty() ? name
                               : parameter_named(declaration, name, "--range").parameter.name);
   }

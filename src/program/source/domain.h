@@ -86,6 +86,9 @@ struct InputDomain {
   bool is_extreme(WordSpan point) const;
 };
 
+/// Reads each NAME=LO:HI. The one for all that are not integers has an empty name.
+std::map<std::string, Interval> ranges_in(const std::vector<std::string>& texts);
+
 /// What is known of the parameters' values.
 struct DomainRequest {
   std::vector<std::string> ranges{};           // NAME=LO:HI, or LO:HI for all.

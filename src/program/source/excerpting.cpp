@@ -1,7 +1,10 @@
 #include "src/program/source/excerpting.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <set>
+#include <sstream>
 #include <utility>
 
 #include "device/includes.h"
@@ -61,26 +64,51 @@ void blank_out(std::string& text, std::size_t place, const CToken& token) {
   std::replace_if(begin, begin + std::ssize(token.text), [](char c) { return c != '\n'; }, ' ');
 }
 
-void splice(std::string_view text, const fs::path& beside, const std::vector<fs::path>& folders,
-            std::set<fs::path>& seen, std::string& whole) {
-  for (std::size_t start = 0; start < text.size();) {
-    const auto end = std::min(text.find('\n', start), text.size());
-    const auto line = text.substr(start, end - start);
-    start = end + 1;
-    auto candidates = folders;
-    candidates.insert(candidates.begin(), beside);
-    const auto name = included_name(line).value_or("");
-    const auto folder = std::ranges::find_if(candidates, [&](const fs::path& one) {
-      std::error_code missing;
-      return !name.empty() && fs::is_regular_file(one / name, missing);
-    });
-    if (folder == candidates.end()) {
-      whole += trim(line) == "#pragma once" ? "" : std::string(line) + "\n";
-    } else if (const auto path = fs::canonical(*folder / name); seen.insert(path).second) {
-      splice(read_file(path), path.parent_path(), folders, seen, whole);
+class Splicer {
+ public:
+  Splicer(const UserFunction& user, bool keeps_lines)
+      : folders_(include_folders(user.preprocessor)), keeps_lines_(keeps_lines) {
+    splice(user.source, fs::absolute(user.file).lexically_normal());
+  }
+
+  std::string whole;
+
+ private:
+  void splice(std::string_view text, const fs::path& file) {
+    auto candidates = folders_;
+    candidates.insert(candidates.begin(), file.parent_path());
+    bool needs_mark = true;
+    for (std::size_t start = 0, number = 1; start < text.size(); ++number) {
+      const auto end = std::min(text.find('\n', start), text.size());
+      const auto line = text.substr(start, end - start);
+      start = end + 1;
+      whole += keeps_lines_ && needs_mark ? line_directive(file, number) : "";
+      const auto name = included_name(line).value_or("");
+      const auto folder = std::ranges::find_if(candidates, [&](const fs::path& one) {
+        std::error_code missing;
+        return !name.empty() && fs::is_regular_file(one / name, missing);
+      });
+      const bool is_dropped = folder != candidates.end() || trim(line) == "#pragma once";
+      needs_mark = is_dropped || ends_condition(line);
+      if (!is_dropped) {
+        whole += std::string(line) + "\n";
+      } else if (folder != candidates.end() && seen_.insert(fs::canonical(*folder / name)).second) {
+        splice(read_file(*folder / name), fs::canonical(*folder / name));
+      }
     }
   }
-}
+
+  /// The compiler passes over the marks in a branch that it does not take.
+  static bool ends_condition(std::string_view line) {
+    const auto words = split(line, "# \t");
+    return trim(line).starts_with('#') && !trim(line).ends_with('\\') && !words.empty() &&
+           (words[0].starts_with("el") || words[0].starts_with("endif"));
+  }
+
+  std::vector<fs::path> folders_;
+  bool keeps_lines_;
+  std::set<fs::path> seen_;
+};
 
 }  // namespace
 
@@ -113,7 +141,9 @@ std::string reachable_part(const UserFunction& user, std::string_view annotation
     }
     const auto* const name = &tokens[definition.name];
     if (is_reached[index] &&
-        std::find(&std::as_const(tokens)[definition.first], name, "__device__") == name) {
+        std::none_of(&std::as_const(tokens)[definition.first], name, [](const CToken& token) {
+          return token == "__device__" || token == "__global__";
+        })) {
       const bool has_linkage = tokens[definition.specifiers + 1].text.starts_with('"');
       text.insert(place(definition.specifiers + (has_linkage ? 2 : 0)), annotation);
     }
@@ -154,12 +184,20 @@ std::optional<std::string> template_scope(const std::string& source, const std::
   return found;
 }
 
-std::string with_headers(const UserFunction& user) {
-  std::set<fs::path> seen;
-  std::string whole;
-  splice(user.source, fs::absolute(user.file).parent_path(), include_folders(user.preprocessor),
-         seen, whole);
-  return whole;
+std::string with_headers(const UserFunction& user, bool keeps_lines) {
+  return Splicer(user, keeps_lines).whole;
+}
+
+std::string line_directive(const std::string& file, std::size_t line) {
+  std::ostringstream name;
+  name << std::quoted(fs::absolute(file).lexically_normal().string());
+  return fmt::format("#line {} {}\n", line, name.str());
+}
+
+std::string pointer_picker(const std::string& types) {
+  return fmt::format(
+      "template <class R> constexpr auto ulpscope_pick(R (*p){}) -> decltype(p) {{ return p; }}\n",
+      types);
 }
 
 }  // namespace ulpscope

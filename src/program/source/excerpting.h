@@ -13,8 +13,16 @@ namespace ulpscope {
 /// keeps its number. `annotation` is put before each function that stays and has none of CUDA's.
 std::string reachable_part(const UserFunction& user, std::string_view annotation = "");
 
-/// The source with the user's own headers in the place of the lines that include them.
-std::string with_headers(const UserFunction& user);
+/// The source with the user's own headers in the place of the lines that include them. With
+/// `keeps_lines`, a compiler still knows each line by its own file and number.
+std::string with_headers(const UserFunction& user, bool keeps_lines = false);
+
+/// Gives the next line that number in that file, which it names by its whole path.
+std::string line_directive(const std::string& file, std::size_t line);
+
+/// Defines ulpscope_pick, which takes of a name's overloads the one with these types, such as
+/// "(float, int)".
+std::string pointer_picker(const std::string& types);
 
 /// The source with every function's body emptied. A CPU's compiler then accepts the declarations of
 /// code that only a GPU's compiler can build.

@@ -9,24 +9,6 @@
 namespace ulpscope {
 namespace {
 
-Bits word_for(const Input& input, const TypedValue& typed) {
-  const Format& format = *input.format;
-  if (typed.pattern) {
-    if (format.is_integer() ? *typed.pattern > low_bits(format.width)
-                            : typed.pattern_width != format.width) {
-      throw Error("{} is {}, and {} is no bit pattern of its width", input.name, format.name,
-                  excerpt(typed.text));
-    }
-    return *typed.pattern;
-  }
-  const auto rounded = round_to(format, typed.number, Rounding::nearest);
-  if (format.is_integer() && (rounded.flags != 0 || !rounded.representable)) {
-    throw Error("{} is an integer ({}), and cannot be {}", input.name, format.name,
-                excerpt(typed.text));
-  }
-  return rounded.bits;
-}
-
 void leave_out(const Input& input, Words& point, const std::vector<std::string>& names) {
   if (!input.unsaid.empty()) {
     std::ranges::copy(input.unsaid, point.data() + input.first);
@@ -58,8 +40,9 @@ Words filled_in(const std::vector<Assignment>& values, const InputDomain& domain
                   input->capacity == 1 ? "one value" : fmt::format("{} values", input->capacity),
                   assignment.values.size());
     }
-    std::ranges::transform(assignment.values, point.data() + input->first,
-                           [&](const TypedValue& typed) { return word_for(*input, typed); });
+    std::ranges::transform(
+        assignment.values, point.data() + input->first,
+        [&](const TypedValue& typed) { return typed_word(input->name, *input->format, typed); });
   }
   for (const Input& input : domain.inputs) {
     const auto sized = std::ranges::find_if(domain.inputs, [&](const Input& array) {
@@ -86,6 +69,22 @@ Words filled_in(const std::vector<Assignment>& values, const InputDomain& domain
 }
 
 }  // namespace
+
+Bits typed_word(const std::string& name, const Format& format, const TypedValue& typed) {
+  if (typed.pattern) {
+    if (format.is_integer() ? *typed.pattern > low_bits(format.width)
+                            : typed.pattern_width != format.width) {
+      throw Error("{} is {}, and {} is no bit pattern of its width", name, format.name,
+                  excerpt(typed.text));
+    }
+    return *typed.pattern;
+  }
+  const auto rounded = round_to(format, typed.number, Rounding::nearest);
+  if (format.is_integer() && (rounded.flags != 0 || !rounded.representable)) {
+    throw Error("{} is an integer ({}), and cannot be {}", name, format.name, excerpt(typed.text));
+  }
+  return rounded.bits;
+}
 
 Words words_of(const GivenPoint& point, const InputDomain& domain) {
   try {

@@ -18,6 +18,9 @@ struct GivenPoint {
 std::vector<GivenPoint> points_in_file(const std::filesystem::path& path,
                                        const CDeclaration& declaration);
 
+/// The value in that format. Throws, calling it `name`, if it cannot be one.
+Bits typed_word(const std::string& name, const Format& format, const TypedValue& typed);
+
 /// A length may be left out, and so may what the function also writes, and a global that has an
 /// initial value. Throws for anything else that is missing, or is too much.
 Words words_of(const GivenPoint& point, const InputDomain& domain);

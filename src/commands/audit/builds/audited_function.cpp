@@ -115,12 +115,7 @@ AuditedFunction prepare_function(const FunctionRequest& request, UserFunction us
   function.name = user.name;
   function.file = user.file;
   function.shown_source = user.source;
-  for (const auto& [option, values] :
-       {std::pair("-I", request.includes), {"-D", request.defines}}) {
-    for (const auto& value : values) {
-      user.preprocessor.push_back(option + value);
-    }
-  }
+  user.preprocessor = preprocessor_options(request);
   const auto excerpted = reachable_part(user);
   user.source = is_cuda_file(user.file) ? excerpted : user.source;
   function.for_cpu = std::make_shared<UserFunction>(user);

@@ -9,13 +9,17 @@
 
 namespace ulpscope::audit {
 
-/// A function with all that can be known of it before any target runs.
-struct AuditedFunction {
-  std::string name;
+/// Where the lines of a function are to be found.
+struct FunctionText {
   std::shared_ptr<const UserFunction> for_cpu;
-  std::shared_ptr<const UserFunction> for_gpu;
   std::string file;          // As the user named it.
   std::string shown_source;  // What its lines refer to: the file, or the expression.
+};
+
+/// A function with all that can be known of it before any target runs.
+struct AuditedFunction : FunctionText {
+  std::string name;
+  std::shared_ptr<const UserFunction> for_gpu;
   FunctionShape shape;
   std::vector<GivenPoint> given;
   std::size_t first_target = 0;  // These three are as in `Declarations`.

@@ -148,24 +148,21 @@ Others other_functions(const std::string& source, const std::string& chosen) {
   return others;
 }
 
-/// Without --function, a file's only function that is neither static nor a kernel is the one.
+/// Without --function, a file's only function that is neither static nor a kernel is the one, or
+/// else its only kernel.
 Strings function_names(const FunctionRequest& request, const std::string& source) {
   const auto kernels = functions_marked(source, "__global__", true);
   const auto is_kernel = [&](const std::string& name) {
     return std::ranges::count(kernels, unqualified(name)) != 0;
   };
-  if (const auto kernel = std::ranges::find_if(request.functions, is_kernel);
-      kernel != request.functions.end()) {
-    throw Error(
-        "{}: {} is a kernel, and audit runs one thread's arithmetic; name a __device__ function "
-        "that it calls, or move its body into one",
-        *request.file, *kernel);
-  }
   if (!request.functions.empty()) {
     return request.functions;
   }
   auto names = functions_marked(source, "static", false);
+  std::erase(names, request.against.value_or(""));
+  const auto all = names;
   std::erase_if(names, is_kernel);
+  names = names.size() == 1 && !request.against && !request.grid && !request.block ? names : all;
   if (names.size() != 1) {
     throw Error("say with --function which function of {} to audit{}", *request.file,
                 names.empty() ? "" : ": " + join(names, ", "));

@@ -9,17 +9,6 @@
 namespace ulpscope::audit {
 namespace {
 
-/// What a CPU runs in place of one of CUDA's intrinsics, as user_function.h has it.
-const Operation& ordinary_form(const Operation& operation) {
-  if (operation.family != Family::intrinsic) {
-    return operation;
-  }
-  const auto& name = operation.name;
-  const Operation* plain =
-      find_operation(name == "__fdividef" ? "div" : name.substr(2, name.size() - 3));
-  return plain != nullptr ? *plain : operation;
-}
-
 std::set<std::string> operations_called_by(const ir::Program& program, bool on_cpu) {
   std::set<std::string> names{"div", "sqrt"};
   for (const auto& function : program.functions) {

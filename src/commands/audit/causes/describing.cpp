@@ -14,8 +14,7 @@ namespace {
 constexpr std::uint32_t most_lines = 400;
 
 /// The name to show for a file that a compiler names so, and its text.
-std::pair<std::string, std::string> file_of(const AuditedFunction& function,
-                                            const std::string& name) {
+std::pair<std::string, std::string> file_of(const FunctionText& function, const std::string& name) {
   if (name.empty() || std::filesystem::absolute(name).lexically_normal() ==
                           std::filesystem::absolute(function.for_cpu->file).lexically_normal()) {
     return {function.file, function.shown_source};
@@ -83,7 +82,7 @@ std::optional<SourcePlace> place_of(const AuditedFunction& function, const ir::S
   return SourcePlace{name, site.line, has_columns ? site.column : 0, line_of(text, site.line)};
 }
 
-SourcePlace place_at(const AuditedFunction& function, const FileLine& line) {
+SourcePlace place_at(const FunctionText& function, const FileLine& line) {
   const auto [name, text] = file_of(function, line.file);
   return {name, line.line, 0, line_of(text, line.line)};
 }
@@ -197,15 +196,20 @@ AuditedTarget summary_of(const Build& build, const BuildTally& comparison) {
   return summary;
 }
 
-CauseExplanation& add_explanation(std::vector<CauseExplanation>& explanations, const Pair& pair,
-                                  const Reason& reason) {
-  const CauseFacts& facts = facts_of(reason.cause);
+CauseExplanation explanation_of(Cause cause) {
+  const CauseFacts& facts = facts_of(cause);
   CauseExplanation made;
   made.kind = name_of(facts.kind);
   made.variant = facts.name;
   made.description = facts.description;
   made.standard = name_of(facts.standing);
   made.clause = facts.clause;
+  return made;
+}
+
+CauseExplanation& add_explanation(std::vector<CauseExplanation>& explanations, const Pair& pair,
+                                  const Reason& reason) {
+  CauseExplanation made = explanation_of(reason.cause);
   made.call = reason.call.empty() ? std::nullopt : std::optional(reason.call);
   made.place = reason.site ? place_of(pair.function, *reason.site, reason.program) : std::nullopt;
   if (reason.cause == Cause::different_source) {

@@ -73,14 +73,14 @@ std::string inputs_legend(const FunctionReport& function) {
 }
 
 std::vector<Block> target_blocks(const FunctionReport& function) {
-  Sheet sheet{
-      "",
-      "<>>>><",
-      {"Target", "Inputs", "Differ", fmt::format("Beyond {} ULP", function.max_ulp.value_or(0)),
-       "Of ordinary", "Largest difference"}};
+  Sheet sheet{"",
+              "<>>>><",
+              {"Target", function.routine ? "Runs" : "Inputs", "Differ",
+               fmt::format("Beyond {} ULP", function.max_ulp.value_or(0)), "Of ordinary",
+               "Largest difference"}};
   Section failures;
   for (const AuditedTarget& one : function.targets) {
-    const auto name = labelled(one.target, one.origin);
+    const auto name = labelled(label_of(one.function, one.target), one.origin);
     const auto against_first = [&](const std::string& figure) {
       return &one == function.targets.data() ? "-" : figure;
     };
@@ -98,7 +98,7 @@ std::vector<Block> target_blocks(const FunctionReport& function) {
     }
   }
   sheet.drop_empty_columns();
-  sheet.note = function.searched ? inputs_legend(function) : "";
+  sheet.note = function.searched && !function.routine ? inputs_legend(function) : "";
   return {sheet, failures};
 }
 
@@ -156,6 +156,12 @@ FactList fix_facts(const AuditFix& fix) {
 
 std::vector<Block> function_blocks(const Record& record, const FunctionReport& function) {
   auto blocks = function.study ? study_blocks(function) : target_blocks(function);
+  if (function.routine) {
+    blocks.resize(
+        function.targets.empty() || function.targets.back().cases == 0 ? 0 : blocks.size(),
+        Section{});
+    std::ranges::move(routine_blocks(function), std::back_inserter(blocks));
+  }
   blocks.emplace_back(
       deferred("", Shown::page_only, [&] { return annotated_source(record, function); }));
   for (const AuditNote& note : function.notes) {
@@ -166,6 +172,9 @@ std::vector<Block> function_blocks(const Record& record, const FunctionReport& f
     if (fix.function == function.name) {
       blocks.emplace_back(fix_facts(fix));
     }
+  }
+  if (function.routine) {
+    blocks.emplace_back(tolerance_facts(*function.routine));
   }
   return blocks;
 }
@@ -212,7 +221,7 @@ Statement verdict_on(const Record& record, const FunctionReport& function) {
     tone = Tone::quiet;
   } else if (!findings_in(record, function).empty()) {
     tone = Tone::bad;
-  } else if (!reasons_against_a_pass(function).empty()) {
+  } else if (!reasons_against_a_pass(function).empty() || function.verdict == "undecided") {
     tone = Tone::notable;
   } else if (is_cut_short(record)) {
     return {Tone::notable, fmt::format("{}: in the part that ran, {}.", function.name,

@@ -46,6 +46,8 @@ struct TargetResult {
   std::optional<bool> nearest;
   std::optional<bool> uncertain;
   std::optional<bool> beyond_spec{};
+  std::optional<std::string> function{};  // With --against.
+  std::optional<std::string> exact{};     // Its own, where the two formulas differ.
 };
 
 struct CauseExplanation {
@@ -142,6 +144,7 @@ struct AuditedTarget {
   std::optional<std::string> failure;
   std::optional<std::uint64_t> integer_changes{};
   std::optional<SpecErrors> spec{};
+  std::optional<std::string> function{};  // With --against.
 
   static constexpr std::array key_rules{whole_number("max_ulp_distance")};
 
@@ -165,6 +168,51 @@ struct FlagStudy {
   std::optional<std::string> fastest_within_tolerance;
 };
 
+/// Something wrong with a routine itself, whatever its targets do.
+struct RoutineFinding {
+  std::string kind;
+  std::string text;
+  std::vector<SourcePlace> places{};
+  std::vector<std::string> threads{};
+  std::vector<std::string> elements{};  // The first of those that it is about.
+  std::optional<std::string> pattern{};
+};
+
+/// Results pass if they are at most atol + rtol * |the first target's| from that.
+struct OutputTolerance {
+  std::string output;
+  double rtol = 0;
+  double atol = 0;
+  std::uint64_t fresh_cases = 0;  // The launches on which it was tested.
+};
+
+/// One target's outputs against the first's, value by value.
+struct OutputComparison {
+  std::string label;
+  std::uint64_t values = 0;
+  std::uint64_t differing = 0;
+  // Of the differing values that were judged, those that are nearer the exact value here or there.
+  std::uint64_t nearer = 0;
+  std::uint64_t first_nearer = 0;
+  std::vector<OutputTolerance> tolerances{};
+};
+
+/// The audit of a kernel, of a function that takes structures, or with --against.
+struct RoutineReport {
+  std::string summary;  // The verdict's reason.
+  std::string covered;
+  std::string compiler;
+  std::optional<std::string> grid{};  // These three are of the first launch.
+  std::optional<std::string> block{};
+  std::optional<std::uint64_t> shared_bytes{};
+  std::uint64_t judged_cases = 0;
+  std::uint64_t judged_values = 0;
+  bool sampled = false;  // Of some launch, not every output was judged.
+  std::vector<RoutineFinding> findings{};
+  std::vector<OutputComparison> comparisons{};  // One for each target.
+  std::optional<std::string> more_accurate{};
+};
+
 struct FunctionReport {
   std::string name;
   std::string file;
@@ -177,6 +225,8 @@ struct FunctionReport {
   std::vector<AuditNote> notes;
   std::optional<FlagStudy> study;
   std::optional<std::vector<AuditNote>> left_out;  // What the comparison does not cover.
+  std::optional<std::string> verdict{};            // These two come together.
+  std::optional<RoutineReport> routine{};
 };
 
 struct Record {

@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "src/output/key_rules.h"
+
 namespace ulpscope::audit {
 
 /// What is asked about one file or expression, on the command line or in ulpscope.toml.
@@ -23,7 +25,20 @@ struct FunctionRequest {
   std::optional<double> max_ulp;
   std::vector<std::string> targets;
   std::optional<std::string> ignore_lines{};
+  std::optional<std::string> grid{};
+  std::optional<std::string> block{};
+  std::optional<std::uint64_t> shared{};
+  std::optional<std::string> against{};
+  std::vector<std::string> pairs{};
+
+  static constexpr std::array key_rules{may_be_missing("pairs")};
 };
+
+/// The -I and -D options.
+std::vector<std::string> preprocessor_options(const FunctionRequest& request);
+
+/// The file and the name in --against [FILE:]NAME. The file may be empty.
+std::pair<std::string, std::string> rival_parts(const std::string& against);
 
 struct Request : FunctionRequest {
   std::optional<std::string> config;

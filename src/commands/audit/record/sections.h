@@ -13,6 +13,12 @@ std::vector<Block> witness_blocks(const Record& record, const FunctionReport& fu
 /// The source, with each cause and note under its line. Empty if the record has no line of it.
 std::vector<Block> annotated_source(const Record& record, const FunctionReport& function);
 
+/// What a routine's audit covered, and its findings. The function must have a `routine`.
+std::vector<Block> routine_blocks(const FunctionReport& function);
+
+/// The tolerances that held, which may be none.
+Section tolerance_facts(const RoutineReport& routine);
+
 /// The builds of a study, by their results and one by one. The function must have a study.
 std::vector<Block> study_blocks(const FunctionReport& function);
 

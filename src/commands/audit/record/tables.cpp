@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <span>
 
 #include "src/commands/audit/record/words.h"
 #include "src/output/csv_row.h"
@@ -22,7 +23,8 @@ std::vector<std::string> findings_about(const Record& record, const FunctionRepo
   if (target.failure) {
     findings.push_back(target.target + ": " + *target.failure);
   }
-  for (const auto& witness : record.witnesses) {
+  for (const auto& witness :
+       function.routine ? std::span<const AuditWitness>{} : record.witnesses) {
     const auto& results = witness.results;
     const auto own = std::ranges::find(results, target.target, &TargetResult::target);
     const auto shown = [](const TargetResult& one) {
@@ -60,6 +62,15 @@ std::vector<std::string> findings_about(const Record& record, const FunctionRepo
   return findings;
 }
 
+std::vector<std::string> findings_of_routine(const FunctionReport& function) {
+  std::vector<std::string> findings;
+  for (const auto& finding :
+       function.routine ? function.routine->findings : std::vector<RoutineFinding>{}) {
+    findings.push_back(finding.kind + ": " + finding.text);
+  }
+  return findings;
+}
+
 std::string row_of(const FunctionReport& function, const StudiedBuild& build) {
   const auto& [one, group, within_tolerance, quality, is_fastest] = build;
   const auto count = [](std::uint64_t number) { return std::to_string(number); };
@@ -78,6 +89,7 @@ std::vector<std::string> findings_in(const Record& record, const FunctionReport&
   for (const auto& target : function.targets) {
     std::ranges::move(findings_about(record, function, target), std::back_inserter(findings));
   }
+  std::ranges::move(findings_of_routine(function), std::back_inserter(findings));
   return findings;
 }
 
@@ -86,6 +98,12 @@ std::string record_as_junit(const Record& record) {
   for (const auto& function : record.functions) {
     if (function.refused) {
       suite.add(function.file, function.name, "skipped", {*function.refused});
+    }
+    if (function.routine) {
+      const auto findings = findings_of_routine(function);
+      const bool is_open = findings.empty() && function.verdict == "undecided";
+      suite.add(function.file, function.name, is_open ? "error" : "failure",
+                is_open ? std::vector{function.routine->summary} : findings);
     }
     for (const auto& target : function.targets) {
       suite.add(target.target, function.name, "failure", findings_about(record, function, target));

@@ -88,8 +88,9 @@ std::string left_out_text(const FunctionReport& function) {
 }
 
 std::string verdict_text(const Record& record, const FunctionReport& function) {
-  auto text = outcome_text(record, function);
-  if (findings_in(record, function).empty() && !reasons_against_a_pass(function).empty()) {
+  auto text = function.routine ? function.routine->summary : outcome_text(record, function);
+  if (findings_in(record, function).empty() && !reasons_against_a_pass(function).empty() &&
+      function.verdict != "undecided") {
     text = "there is no verdict. In the part that was compared, " + text;
   }
   if (const auto more = left_out_text(function); !more.empty()) {

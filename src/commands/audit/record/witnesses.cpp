@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 #include "src/commands/audit/record/sections.h"
 #include "src/commands/audit/record/words.h"
@@ -33,7 +34,11 @@ std::string evidence_text(const FunctionReport& function, const CauseExplanation
     if (way == "switch") {
       ways.push_back("a switch: " + cause.switched_off_by.value_or(""));
     } else {
-      ways.push_back(way == "preprocessor" ? "the preprocessor" : way);
+      const std::map<std::string, std::string> phrases{
+          {"preprocessor", "the preprocessor"},
+          {"calculation", "comparing the two calculations"},
+          {"order", "running the threads in other orders"}};
+      ways.push_back(phrases.contains(way) ? phrases.at(way) : way);
     }
   }
   if (!ways.empty()) {
@@ -86,12 +91,19 @@ Card result_card(const FunctionReport& function, const AuditWitness& witness) {
   if (witness.exact) {
     card.rows.push_back({"exact", format, *witness.exact, standard});
   }
+  for (const TargetResult& result : witness.results) {
+    if (result.exact) {
+      card.rows.push_back(
+          {"exact, " + result.function.value_or(result.target), format, *result.exact, standard});
+    }
+  }
   if (witness.as_written && needs_as_written_row(witness)) {
     card.rows.push_back({"as written", format, *witness.as_written, standard});
   }
   const auto first_target_row = std::ssize(card.rows);
   for (const TargetResult& result : witness.results) {
-    const auto name = labelled(result.target, result.origin, result.uncertain.value_or(false));
+    const auto name = labelled(label_of(result.function, result.target), result.origin,
+                               result.uncertain.value_or(false));
     if (!result.got) {
       // A failure of the whole target is given below the table of targets.
       if (!result.failure ||

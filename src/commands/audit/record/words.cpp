@@ -20,7 +20,33 @@ std::string decimal_of(std::string_view format_name, const std::string& hex) {
   return format == nullptr || !bits ? hex : to_decimal(*format, *bits & low_bits(format->width));
 }
 
+/// A long array by its first values, or by the few that differ from the rest.
+std::string in_brief(const std::string& name, const std::vector<std::string>& values) {
+  constexpr std::size_t most_shown = 8;
+  if (values.size() <= most_shown) {
+    return join(values, ", ");
+  }
+  auto sorted = values;
+  std::ranges::sort(sorted);
+  const std::string& usual = sorted[sorted.size() / 2];
+  std::vector<std::string> others;
+  for (std::size_t index = 0; index < values.size() && others.size() <= most_shown; ++index) {
+    if (values[index] != usual) {
+      others.push_back(fmt::format("{}[{}]={}", name, index, values[index]));
+    }
+  }
+  if (others.size() > std::min(most_shown, values.size() / 2)) {
+    return fmt::format("{}, {} and {} more", values[0], values[1], with_commas(values.size() - 2));
+  }
+  return fmt::format("{} times {}{}", with_commas(values.size()), usual,
+                     others.empty() ? "" : ", except " + join(others, ", "));
+}
+
 }  // namespace
+
+std::string label_of(const std::optional<std::string>& function, const std::string& target) {
+  return function ? *function + " on " + target : target;
+}
 
 std::string inputs_text(const FunctionReport& function, const AuditWitness& witness,
                         std::string_view separator) {
@@ -35,8 +61,12 @@ std::string inputs_text(const FunctionReport& function, const AuditWitness& witn
                                encode(*find_format(format), *parse_number(text)) != from_hex(one);
       values.push_back(has_payload ? one : text);
     }
-    inputs.push_back(name + "=" +
-                     (is_array ? "[" + join(values, separator) + "]" : join(values, "")));
+    const bool is_for_reader = function.routine && separator != ",";
+    inputs.push_back(
+        name + "=" +
+        (!is_array
+             ? join(values, "")
+             : "[" + (is_for_reader ? in_brief(name, values) : join(values, separator)) + "]"));
   }
   return join(inputs, separator);
 }
@@ -73,8 +103,7 @@ std::string cause_sentence(const CauseExplanation& cause) {
 }
 
 std::string replay_command(const FunctionRequest& request, const std::optional<std::string>& config,
-                           const std::string& selector, const FunctionReport& function,
-                           const AuditWitness& witness) {
+                           const std::string& selector, const std::vector<OptionValues>& more) {
   std::vector<std::string> words{"audit"};
   const auto add = [&](const std::string& option, const std::vector<std::string>& values) {
     for (const auto& value : values) {
@@ -93,9 +122,16 @@ std::string replay_command(const FunctionRequest& request, const std::optional<s
   add("-D", request.defines);
   add("--length", request.lengths);
   add("--spec", {request.spec.value_or("")});
+  add("--grid", {request.grid.value_or("")});
+  add("--block", {request.block.value_or("")});
+  add("--shared", {request.shared ? std::to_string(*request.shared) : ""});
+  add("--against", {request.against.value_or("")});
+  add("--pair", request.pairs);
   add("--config", {config.value_or("")});
   add("-t", request.targets);
-  add("--at", {inputs_text(function, witness, ",")});
+  for (const auto& [option, values] : more) {
+    add(option, values);
+  }
   return command_text(words);
 }
 

@@ -20,9 +20,14 @@ std::string time_text(double nanoseconds);
 /// The kind of cause, its targets, what it does, and whether the standard permits it.
 std::string cause_sentence(const CauseExplanation& cause);
 
-/// The command that runs the witness's point again. `selector` is what --function takes.
+/// Such as "gcc", or with --against "f on gcc".
+std::string label_of(const std::optional<std::string>& function, const std::string& target);
+
+using OptionValues = std::pair<std::string, std::vector<std::string>>;
+
+/// The command that audits the function again, on the inputs that `more` gives. `selector` is what
+/// --function takes.
 std::string replay_command(const FunctionRequest& request, const std::optional<std::string>& config,
-                           const std::string& selector, const FunctionReport& function,
-                           const AuditWitness& witness);
+                           const std::string& selector, const std::vector<OptionValues>& more);
 
 }  // namespace ulpscope::audit

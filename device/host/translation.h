@@ -1,0 +1,12 @@
+#pragma once
+
+#include "device/ptx/program.h"
+
+namespace ulpscope {
+
+/// C++ that does what a program as written does, in a CPU's own arithmetic and with its library.
+/// It defines ulpscope_run, and needs kernels/host_threads.h. Throws `Unfaithful`, naming it, for
+/// what only a GPU has.
+std::string translated_for_cpu(const ptx::Program& program);
+
+}  // namespace ulpscope

@@ -1,0 +1,30 @@
+// The worker for a user's kernel, or for a function that takes whole arrays.
+#include <fcntl.h>
+
+#include <vector>
+
+#include "host_main.h"
+
+// `places` has the address of each argument's bytes.
+extern "C" void ulpscope_run(void* const* places, const void* launch);
+
+extern "C" void ulpscope_exit(int status) { _exit(status); }
+
+static long run_routine(const HostLaunch& launch) {
+  std::vector<void*> places;
+  for (int position = 0; position < launch.request.argument_count; ++position) {
+    const WorkerArgument& one = launch.argument(position);
+    places.push_back(launch.array(position));
+    if (one.holder >= 0) {
+      auto* const holder = static_cast<char*>(launch.array(static_cast<int>(one.holder)));
+      memcpy(holder + one.offset_in_holder, &places.back(), sizeof(void*));
+    }
+  }
+  ulpscope_run(places.data(), &launch);
+  return 0;
+}
+
+int main(int argc, char** argv) {
+  dup2(open("/dev/null", O_WRONLY), STDOUT_FILENO);  // It would print again in every launch.
+  return host_main(argc, argv, run_routine);
+}

@@ -1,0 +1,77 @@
+// Follows a user's source, and calls the function whose address is ULPSCOPE_CHOSEN. A reference
+// arrives as a pointer, and the result goes where a first parameter points.
+#ifndef __CUDACC_RTC__
+#include <new>
+#endif
+
+template <class T>
+struct UlpscopePassed {
+  using Type = T;
+  using Plain = T;
+  static constexpr T& given(T& one) { return one; }
+};
+
+template <class T>
+struct UlpscopePassed<T&> {
+  using Type = T*;
+  using Plain = T;
+  static constexpr T& given(T* one) { return *one; }
+};
+
+#ifdef __CUDACC__
+#define ULPSCOPE_CALLER __device__ static
+#else
+#define ULPSCOPE_CALLER static
+#endif
+
+template <class R>
+struct UlpscopeResult {
+  template <class Call>
+  ULPSCOPE_CALLER void put(void* place, Call call) {
+    using Plain = typename UlpscopePassed<R>::Plain;
+    new (place) Plain(call());
+  }
+};
+
+template <>
+struct UlpscopeResult<void> {
+  template <class Call>
+  ULPSCOPE_CALLER void put(void*, Call call) {
+    call();
+  }
+};
+
+#ifdef __CUDACC__
+template <class F, F function, class R, class... A>
+__global__ void ulpscope_call(void* result, typename UlpscopePassed<A>::Type... all) {
+  UlpscopeResult<R>::put(result, [&]() -> R { return function(UlpscopePassed<A>::given(all)...); });
+}
+
+template <class F, F function, class R, class... A>
+constexpr auto ulpscope_kernel_for(R (*)(A...)) {
+  return &ulpscope_call<F, function, R, A...>;
+}
+
+extern "C" {
+__device__ auto* ulpscope_function = ULPSCOPE_CHOSEN;
+__device__ auto* ulpscope_entry =
+    ulpscope_kernel_for<decltype(ULPSCOPE_CHOSEN), ULPSCOPE_CHOSEN>(ULPSCOPE_CHOSEN);
+}
+#else
+#include <utility>
+
+template <class R, class... A, size_t... position>
+static void ulpscope_call_with(R (*chosen)(A...), void* const* places,
+                               std::index_sequence<position...>) {
+  R (*volatile function)(A...) = chosen;  // So that it is compiled as for any other caller.
+  UlpscopeResult<R>::put(*static_cast<void**>(places[0]), [&]() -> R {
+    return function(UlpscopePassed<A>::given(
+        *static_cast<typename UlpscopePassed<A>::Type*>(places[position + 1]))...);
+  });
+}
+
+template <class R, class... A>
+static void ulpscope_call_at(R (*chosen)(A...), void* const* places) {
+  ulpscope_call_with(chosen, places, std::index_sequence_for<A...>{});
+}
+#endif

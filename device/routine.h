@@ -1,0 +1,23 @@
+#pragma once
+
+#include <optional>
+
+#include "device/kernel.h"
+#include "device/ptx/program.h"
+
+namespace ulpscope {
+
+/// The variable that holds the address of a routine's kernel in CUDA source.
+inline constexpr const char* routine_entry = "ulpscope_entry";
+
+/// A user's kernel, or a function that one launch calls once. A launch of it has a value for each
+/// parameter, then the variables, and then the arrays, each with its `address_place`.
+struct Routine {
+  UserFunction for_gpu;  // Its source defines `routine_entry`.
+  /// Source that defines ulpscope_run, as kernels/host_routine.cpp calls it. If there is none, a
+  /// CPU runs a translation of `as_written`.
+  std::optional<UserFunction> for_cpu{};
+  std::shared_ptr<const ptx::Program> as_written{};
+};
+
+}  // namespace ulpscope

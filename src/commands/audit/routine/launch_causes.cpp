@@ -1,0 +1,252 @@
+#include "src/commands/audit/routine/launch_causes.h"
+
+#include <algorithm>
+
+#include "reference/decimal.h"
+#include "src/commands/audit/causes/describing.h"
+#include "src/commands/audit/routine/calculation_causes.h"
+#include "src/commands/audit/routine/findings.h"
+#include "src/output/phrases.h"
+#include "support/add_once.h"
+#include "support/context.h"
+#include "support/parallel.h"
+
+namespace ulpscope::audit {
+namespace {
+
+/// The macros that make one version's source differ from the first's.
+std::vector<std::string> macros_of_difference(const Sides& sides, std::size_t version) {
+  std::vector<std::string> names;
+  for (const auto& [own, other] : {std::pair(sides.macros[0], sides.macros[version]),
+                                   {sides.macros[version], sides.macros[0]}}) {
+    for (const auto& option : own) {
+      if (std::ranges::count(other, option) == 0) {
+        add_once(names, option.starts_with("-I") ? option : option.substr(2, option.find('=') - 2));
+      }
+    }
+  }
+  return names.empty() ? std::vector<std::string>{"__CUDA_ARCH__"} : names;
+}
+
+}  // namespace
+
+CauseExplanation source_difference_of(const Sides& sides, const Side& side) {
+  auto made = explanation_of(Cause::different_source);
+  made.macros = macros_of_difference(sides, side.version);
+  made.description += ", because of " + listed(*made.macros);
+  made.targets = {side.build->name()};
+  made.shown_by = {"preprocessor"};
+  return made;
+}
+
+LaunchCauses::LaunchCauses(const Setting& setting, const Trial& trial, const Results& results,
+                           const Judgement& judgement)
+    : setting_(setting),
+      trial_(trial),
+      results_(results),
+      judgement_(judgement),
+      controls_(results.size()),
+      changes_(results.size()),
+      reruns_(results.size()) {
+  run_in_parallel(results.size(), setting.job.options.threads,
+                  [&](std::size_t side) { run_controls(side); });
+  throw_if_interrupted();
+}
+
+void LaunchCauses::run_controls(std::size_t side) {
+  const Side& own = setting_.sides.all[side];
+  const routine::LaunchData& data = trial_.data[own.version];
+  if (!own.build->recipe().is_cpu() &&
+      ptx::depends_on_order(setting_.reading(own.version).plain.program())) {
+    const std::uint64_t count =
+        std::clamp<std::uint64_t>((1U << 30) / (trial_.accesses[own.version].work + 1), 2, 32);
+    for (std::uint64_t order = 1; order <= count; ++order) {
+      reruns_[side].push_back(own.build->run(data, order));
+    }
+  }
+  turn_off_in_turn(own.build->switches(), [&](const FlagSwitch& one, const FlagChange& all_off) {
+    try {
+      RoutineBuild& control = own.build->control(all_off);
+      Measured results = control.run(data);
+      if (results.data.values ==
+          (controls_[side].empty() ? results_[side] : controls_[side].back().results).data.values) {
+        return AfterControl::turn_on_again;
+      }
+      controls_[side].push_back({one, &control, std::move(results)});
+      changes_[side] = all_off;
+      return AfterControl::keep_off;
+    } catch (const Error&) {
+      return AfterControl::turn_on_again;  // The compiler refuses that flag, which then shows
+                                           // nothing.
+    }
+  });
+}
+
+CauseExplanation& LaunchCauses::add_cause(std::size_t side, Cause cause, const ir::Site& site,
+                                          const std::string& call, AuditWitness& witness) const {
+  const Side& own = setting_.sides.all[side];
+  auto made = explanation_of(cause);
+  made.call = call.empty() ? std::nullopt : std::optional(call);
+  made.place = place_in_version(setting_, own.version, {site.file, site.line});
+  const bool shares_target =
+      own.build->name() == setting_.sides.all[side == 0 ? 1 : 0].build->name();
+  made.targets = {shares_target ? own.label() : own.build->name()};
+  const auto same = std::ranges::find_if(witness.explanations, [&](const CauseExplanation& one) {
+    return one.variant == made.variant && one.call == made.call && one.targets == made.targets &&
+           one.description == made.description;
+  });
+  add_once(witness.causes, made.kind);
+  return same != witness.explanations.end() ? *same : witness.explanations.emplace_back(made);
+}
+
+bool LaunchCauses::explain_order(std::size_t side, const Entry& entry, AuditWitness& witness) {
+  const Side& own = setting_.sides.all[side];
+  std::set<double> values{to_double(result_at(setting_, own.version, results_[side], entry))};
+  for (const Measured& rerun : reruns_[side]) {
+    values.insert(to_double(result_at(setting_, own.version, rerun, entry)));
+  }
+  // A GPU may happen to keep to one order, so the model tries others.
+  const routine::Reading& reading = setting_.reading(own.version);
+  std::set<double> modelled;
+  for (std::uint64_t order = 0;
+       values.size() == 1 && modelled.size() < 2 && order < reruns_[side].size(); ++order) {
+    Measured rerun{trial_.data[own.version], {}};
+    routine::PreparedLaunch prepared(reading.interface, rerun.data);
+    prepared.launch.order = order;
+    reading.plain.run(prepared.launch);
+    prepared.collect();
+    modelled.insert(to_double(result_at(setting_, own.version, rerun, entry)));
+  }
+  if (values.size() < 2 && modelled.size() < 2) {
+    return false;
+  }
+  const auto line =
+      trial_.accesses[own.version].writer_of(reading, setting_.element_of(own.version, entry)).line;
+  CauseExplanation& cause =
+      add_cause(side, Cause::order_dependent, {line.file, line.line}, "", witness);
+  cause.description =
+      "the result depends on the order in which the threads come to an atomic operation";
+  cause.shown_by = {"order"};
+  const Format& format = setting_.slots[entry.slot].quantities[own.version]->format_of(entry.index);
+  const auto decimal = [&](double value) { return to_decimal(format, word_of(format, value)); };
+  const bool is_modelled = own.build->description().origin == Origin::modelled;
+  witness.notes.push_back(
+      {"spread",
+       fmt::format("In {} {}, {} gave {}.", reruns_[side].size() + 1,
+                   is_modelled ? "modelled orders of the threads" : "runs", own.label(),
+                   values.size() == 1
+                       ? "one value, but another order of its threads would change that"
+                       : fmt::format("{} different values, from {} to {}", values.size(),
+                                     decimal(*values.begin()), decimal(*values.rbegin()))),
+       {}});
+  return true;
+}
+
+bool LaunchCauses::explain_side(std::size_t side, std::size_t other, std::size_t place,
+                                AuditWitness& witness) {
+  const Side& own = setting_.sides.all[side];
+  const Entry& entry = judgement_.entries[place];
+  if (explain_order(side, entry, witness)) {
+    return true;
+  }
+  const Real result = result_at(setting_, own.version, results_[side], entry);
+  Real calm = result;
+  RoutineBuild* calm_build = own.build.get();
+  std::vector<const FlagSwitch*> shown;
+  for (const Control& control : controls_[side]) {
+    const Real next = result_at(setting_, own.version, control.results, entry);
+    if (!is_same(next, calm)) {
+      shown.push_back(&control.flag_switch);
+    }
+    calm = next;
+    calm_build = control.build;
+  }
+  std::optional<std::vector<CalculationCause>> replayed;
+  const auto number =
+      judgement_.is_complete() ? judgement_.runs[own.version]->outputs[place].number : std::nullopt;
+  if (number) {
+    const auto calculation = judgement_.runs[own.version]->numbers->calculation_of(*number);
+    RoutineBuild& theirs = *setting_.sides.all[other].build;
+    const bool fuses = std::ranges::count(shown, Cause::contraction, &FlagSwitch::cause) != 0;
+    replayed = replayed_causes(calculation, result, *own.build, theirs, fuses);
+    replayed = replayed || shown.empty()
+                   ? replayed
+                   : replayed_causes(calculation, calm, *calm_build, theirs, false);
+    if (const auto site = matrix_product_in(calculation);
+        site && !replayed && !own.build->recipe().is_cpu()) {
+      add_cause(side, Cause::truncated_accumulation, *site, "", witness).shown_by = {"calculation"};
+      replayed.emplace();
+    }
+  }
+  for (const CalculationCause& one : replayed.value_or(std::vector<CalculationCause>{})) {
+    add_once(add_cause(side, one.cause, one.site, one.call, witness).shown_by, "replay");
+  }
+  for (const FlagSwitch* one : shown) {
+    CauseExplanation& cause = add_cause(side, one->cause, {}, one->call, witness);
+    add_once(cause.shown_by, "switch");
+    cause.flag = one->flag.empty() ? std::nullopt : std::optional(one->flag);
+    cause.switched_off_by = describe(one->off);
+    cause.routines = one->routines.empty() ? std::nullopt : std::optional(one->routines);
+  }
+  return replayed.has_value();
+}
+
+void LaunchCauses::explain_forms(std::size_t side, std::size_t place, AuditWitness& witness) {
+  const Side& own = setting_.sides.all[side];
+  if (own.version == 0 || !judgement_.is_complete() || !judgement_.runs[0]->outputs[place].number) {
+    return;
+  }
+  const auto calculation_in = [&](std::size_t version) {
+    return judgement_.runs[version]->numbers->calculation_of(
+        *judgement_.runs[version]->outputs[place].number);
+  };
+  const auto first = calculation_in(0);
+  const auto other = calculation_in(own.version);
+  if (is_same(value_as_written(first), value_as_written(other))) {
+    return;
+  }
+  if (!setting_.sides.has_rival) {
+    add_once(witness.causes,
+             witness.explanations.emplace_back(source_difference_of(setting_.sides, own)).kind);
+  }
+  auto causes = differences_in_form(first, other);
+  if (causes.empty() &&
+      judgement_.outcome(own.version, place) == Judgement::Outcome::agree_but_for_literals) {
+    causes.push_back({Cause::narrowed_operands,
+                      {},
+                      "",
+                      "the two sources have a constant with different precision"});
+  }
+  for (const CalculationCause& one : causes) {
+    CauseExplanation& cause =
+        add_cause(one.is_of_first ? 0 : side, one.cause, one.site, "", witness);
+    if (cause.shown_by.empty()) {
+      cause.description = one.description;
+      cause.clause.clear();  // The source asks for this, so the standard has no say.
+      cause.standard = name_of(Standing::permitted);
+    }
+    add_once(cause.shown_by, "calculation");
+  }
+}
+
+void LaunchCauses::explain(std::size_t place, AuditWitness& witness) {
+  bool is_first_explained = false;
+  for (std::size_t side = 1; side < results_.size(); ++side) {
+    const Entry& entry = judgement_.entries[place];
+    if (is_same(result_at(setting_, 0, results_[0], entry),
+                result_at(setting_, setting_.sides.all[side].version, results_[side], entry))) {
+      continue;
+    }
+    const std::size_t before = witness.explanations.size();
+    explain_forms(side, place, witness);
+    const bool is_replayed = explain_side(side, 0, place, witness);
+    if (!std::exchange(is_first_explained, true)) {
+      explain_side(0, side, place, witness);
+    }
+    if (witness.explanations.size() == before && (before == 0 || !is_replayed)) {
+      add_cause(side, Cause::unexplained, {}, "", witness);
+    }
+  }
+}
+
+}  // namespace ulpscope::audit

@@ -1,0 +1,319 @@
+#include "src/commands/audit/routine/routine_audit.h"
+
+#include <algorithm>
+
+#include "device/cuda/file_compiler.h"
+#include "src/commands/audit/routine/fresh_launches.h"
+#include "src/commands/audit/routine/launch_causes.h"
+#include "src/commands/audit/routine/launch_witness.h"
+#include "src/commands/audit/routine/routine_words.h"
+#include "src/output/phrases.h"
+#include "src/targets/environment.h"
+#include "support/add_once.h"
+#include "support/context.h"
+
+namespace ulpscope::audit {
+namespace {
+
+constexpr std::size_t most_candidates = 12;  // Outputs of one launch whose causes are sought.
+constexpr std::size_t most_witnesses = 3;
+constexpr std::uint64_t most_fresh_cases = 200;
+
+class RoutineAudit {
+ public:
+  RoutineAudit(const FunctionJob& job, Record& record, Progress& progress)
+      : record_(record),
+        progress_(progress),
+        setting_(job, record, progress),
+        examination_(setting_, planned()) {
+    report_.name = job.source.name;
+    report_.file = *job.request.file;
+    report_.max_ulp = job.request.max_ulp;
+    report_.searched = setting_.wishes.given.empty();
+    report_.parameters = routine_parameters(setting_, examination_.first);
+    report_.routine.emplace();
+  }
+
+  void run() {
+    bool is_complete = false;
+    try {
+      examination_.run(progress_);
+      summarise();
+      is_complete = true;
+      conclude();
+    } catch (const Interrupted&) {
+      if (!is_complete) {
+        summarise();
+      }
+      if (!report_.verdict) {
+        give("undecided", "there is no verdict, since the audit was interrupted");
+      }
+      record_.functions.push_back(report_);
+      throw;
+    }
+    record_.functions.push_back(report_);
+    if (findings_in(record_, report_).empty()) {
+      auto reasons = report_.verdict == "undecided" ? std::vector{routine().summary}
+                                                    : reasons_against_a_pass(report_);
+      for (const auto& reason : reasons) {
+        record_.not_done.push_back(report_.name + ": " + reason);
+      }
+    }
+  }
+
+ private:
+  RoutineReport& routine() { return *report_.routine; }
+
+  LaunchPlan planned() {
+    progress_.begin("trying out " + setting_.job.source.name, 1);
+    return plan_launches(setting_);
+  }
+
+  void give(const char* verdict, std::string summary) {
+    report_.verdict = verdict;
+    routine().summary = std::move(summary);
+  }
+
+  void summarise() {
+    const Trial& first = examination_.first;
+    routine().covered = covered_text(setting_, examination_);
+    routine().compiler = cuda_files::compiler_name();
+    if (setting_.has_kernel()) {
+      routine().grid = dimensions_text(first.shape.grid);
+      routine().block = dimensions_text(first.shape.block);
+      routine().shared_bytes = first.shape.shared_bytes;
+    }
+    routine().judged_cases = examination_.judged_cases;
+    routine().judged_values = examination_.judged_values;
+    routine().sampled = examination_.is_sampled;
+    for (std::size_t number = 0; number < setting_.sides.all.size(); ++number) {
+      const Side& side = setting_.sides.all[number];
+      AuditedTarget& target = report_.targets.emplace_back(examination_.tallies[number].target);
+      target.target = side.build->name();
+      target.origin = name_of(side.build->description().origin);
+      target.function = side.function;
+      routine().comparisons.emplace_back(examination_.tallies[number].outputs).label = side.label();
+    }
+    report_.notes = routine_notes(setting_, examination_);
+    auto left_out = unpaired_notes(setting_, first);
+    if (!examination_.last && examination_.judged_cases != 0) {
+      std::ranges::move(examination_.coverage.notes(), std::back_inserter(left_out));
+    }
+    report_.left_out = left_out.empty() ? std::nullopt : std::optional(left_out);
+  }
+
+  std::string with_sizes() const {
+    const auto sizes = integers_text(setting_, *examination_.last);
+    return sizes.empty() ? "" : "with " + sizes + ", ";
+  }
+
+  void add_finding(RoutineFinding finding, const std::string& sizes) {
+    finding.text = as_sentence(sizes + finding.text);
+    routine().findings.push_back(std::move(finding));
+  }
+
+  void conclude() {
+    if (examination_.overrun) {
+      add_finding(*examination_.overrun, "");
+    }
+    if (examination_.fault) {
+      return conclude_fault(*examination_.fault);
+    }
+    if (examination_.difference) {
+      return conclude_difference();
+    }
+    std::string obstacle =
+        examination_.overrun ? "it goes beyond the end of an array" : examination_.obstacle;
+    obstacle = obstacle.empty() ? doubt_about_zeros(setting_, examination_.first) : obstacle;
+    if (examination_.differing.empty()) {
+      return conclude_same(obstacle);
+    }
+    if (obstacle.empty() && examination_.coverage.open_branches()) {
+      obstacle =
+          "the exact values agree as far as they were compared, but some inputs may take a branch "
+          "that none of these did";
+    }
+    const auto causes = explain_differences(obstacle.empty());
+    obstacle.empty()
+        ? give("rounding", rounding_text(causes, report_, routine()))
+        : give("undecided", "the results differ, and there is no verdict: " + obstacle);
+  }
+
+  void conclude_fault(const RoutineFinding& fault) {
+    if (!examination_.doubt.empty() || fault.kind == "too-long") {
+      return give("undecided",
+                  fmt::format("there is no verdict: {}{}{}", with_sizes(), fault.text,
+                              fault.kind == "too-long" ? "" : ". But " + examination_.doubt));
+    }
+    add_finding(fault, with_sizes());
+    if (fault.kind == "data-race") {
+      return give("data-race",
+                  "it has a data race, so its results depend on timing: " + fault.text);
+    }
+    give("undecided", "it has a bug that leaves its results undefined: " + fault.text);
+  }
+
+  void conclude_difference() {
+    const FormulaDifference& difference = *examination_.difference;
+    RoutineFinding finding = formula_finding(setting_, *examination_.last, difference);
+    if (!examination_.doubt.empty()) {
+      give("undecided", fmt::format("there is no verdict: {}the exact values of {} differ. But {}",
+                                    with_sizes(), listed(finding.elements, 3), examination_.doubt));
+      report_.notes.push_back({"formula", finding.text, {}});
+    } else {
+      const auto side = std::ranges::find(setting_.sides.all, difference.version, &Side::version);
+      give("different-formula",
+           fmt::format(
+               "it is not rounding: {}{} would differ even in real arithmetic, in {}", with_sizes(),
+               setting_.sides.has_rival
+                   ? "it and " + *setting_.sides.all[0].function
+                   : "what " + setting_.sides.all[0].label() + " and " + side->label() + " compile",
+               finding.elements.size() <= 3 ? listed(finding.elements)
+                                            : finding.elements[0] + " and others"));
+      routine().findings.push_back(std::move(finding));
+    }
+    progress_.begin("simplifying the input of " + report_.name, 1);
+    const auto [trial, entry] = simplest_difference(
+        setting_, std::move(*examination_.last), difference,
+        examination_.doubt.empty() ? examination_.free_integers : std::set<std::size_t>{});
+    auto witness =
+        launch_witness(setting_, report_, record_.request.config, trial,
+                       measure(setting_, trial.data), Judgement(setting_, trial, {entry}, true), 0);
+    witness.is_finding = examination_.doubt.empty() || witness.differs;
+    for (const Side& side : setting_.sides.all) {
+      if (!setting_.sides.has_rival && side.version == difference.version) {
+        add_once(
+            witness.causes,
+            witness.explanations.emplace_back(source_difference_of(setting_.sides, side)).kind);
+      }
+    }
+    record_.witnesses.push_back(std::move(witness));
+  }
+
+  void conclude_same(std::string obstacle) {
+    for (const AuditedTarget& target : report_.targets) {
+      if (target.uncertain && obstacle.empty()) {
+        obstacle = fmt::format(
+            "the model of {} cannot predict some of them, which hang on the order of the threads "
+            "or on a choice of the assembler",
+            target.target);
+      }
+    }
+    if (!obstacle.empty()) {
+      return give("undecided", "no result differed, but there is no verdict: " + obstacle);
+    }
+    give("same-bits", fmt::format("every bit is the same, in {} of {}",
+                                  counted(routine().comparisons.back().values, "output"),
+                                  counted(report_.targets.back().cases, "run")));
+    if (!report_.searched) {
+      const Trial& first = examination_.first;
+      const Judgement judgement(setting_, first, {outputs_of(setting_, first).front()}, true);
+      record_.witnesses.push_back(launch_witness(setting_, report_, record_.request.config, first,
+                                                 measure(setting_, first.data), judgement, 0));
+    }
+  }
+
+  /// The largest differences, and others from all over the outputs.
+  std::vector<Entry> candidates_in(const Trial& trial, const Results& results) const {
+    std::vector<SideTally> tallies(results.size());
+    auto chosen = compare_results(setting_, trial.shape, trial.draw, results, 0, tallies).largest;
+    for (std::size_t side = 1; side < results.size(); ++side) {
+      const std::uint64_t step =
+          tallies[side].outputs.differing * (results.size() - 1) / (most_candidates / 2) + 1;
+      std::uint64_t count = 0;
+      for_each_difference(setting_, trial.shape, results[0], setting_.sides.all[side],
+                          results[side], [&](const Difference& one) {
+                            if (count++ % step == 0) {
+                              add_once(chosen, one.entry);
+                            }
+                          });
+    }
+    // Each takes its share of the launch's arithmetic, or more.
+    const std::uint64_t share =
+        arithmetic_of(trial) / std::max<std::size_t>(outputs_of(setting_, trial).size(), 1);
+    chosen.resize(
+        std::min<std::size_t>(chosen.size(), std::max<std::uint64_t>((1 << 18) / (share + 1), 1)));
+    return chosen;
+  }
+
+  /// Adds a witness for each new cause, and returns the kinds of all.
+  std::vector<std::string> explain_differences(bool is_rounding) {
+    progress_.begin("explaining " + report_.name, examination_.differing.size() + 1);
+    std::vector<std::string> kinds;
+    std::vector<CauseExplanation> shown;
+    std::vector<FlagChange> changes;
+    std::size_t witnesses = 0;
+    for (const auto& [shape, draw] : examination_.differing) {
+      const bool is_first = &shape == &examination_.differing[0].shape;
+      if (!is_first && (report_.searched ? examination_.affordable_cases < 100 : witnesses >= 20)) {
+        break;
+      }
+      const Trial trial =
+          is_first && draw.number == 0 ? examination_.first : try_launch(setting_, shape, draw);
+      const Results results = measure(setting_, trial.data);
+      const Judgement judgement(setting_, trial, candidates_in(trial, results), true);
+      LaunchCauses causes(setting_, trial, results, judgement);
+      changes = is_first ? causes.changes() : changes;
+      for (std::size_t place = 0; place < judgement.entries.size(); ++place) {
+        AuditWitness found;
+        causes.explain(place, found);
+        bool is_new = !report_.searched && place == 0;
+        for (const CauseExplanation& one : found.explanations) {
+          const bool is_known = std::ranges::any_of(shown, [&](const CauseExplanation& old) {
+            return old.kind == one.kind && old.call == one.call;
+          });
+          is_new = is_new || !is_known;
+          shown.insert(shown.end(), is_known ? 0 : 1, one);
+          add_once(kinds, one.kind);
+        }
+        if (is_new && (witnesses++ < most_witnesses || place == 0)) {
+          AuditWitness& witness = record_.witnesses.emplace_back(launch_witness(
+              setting_, report_, record_.request.config, trial, results, judgement, place));
+          witness.causes = found.causes;
+          witness.explanations = found.explanations;
+          std::ranges::move(found.notes, std::back_inserter(witness.notes));
+        }
+      }
+      progress_.advance();
+    }
+    if (is_rounding) {
+      test_remedies(changes, shown);
+    }
+    return kinds;
+  }
+
+  void test_remedies(const std::vector<FlagChange>& changes, std::vector<CauseExplanation> causes) {
+    FreshLaunches fresh(
+        setting_, examination_.first, examination_.do_lengths_vary,
+        std::clamp<std::uint64_t>(examination_.affordable_cases / 2, 2, most_fresh_cases));
+    std::erase_if(causes,
+                  [](const CauseExplanation& one) { return one.switched_off_by.has_value(); });
+    for (std::size_t side = 1; side < setting_.sides.all.size(); ++side) {
+      if (report_.targets[side].differing == 0) {
+        continue;
+      }
+      routine().comparisons[side].tolerances =
+          fresh.tolerances(side, examination_.tallies[side].deviations);
+      // Flags cannot mend two sources that are written differently.
+      if (report_.searched && (!changes[0].empty() || !changes[side].empty()) &&
+          (causes.empty() || !setting_.sides.has_rival)) {
+        AuditFix& fix = record_.fixes.emplace_back(fresh.fix(side, changes));
+        fix.remaining = fix.complete ? std::vector<CauseExplanation>{} : causes;
+      }
+    }
+  }
+
+  Record& record_;
+  Progress& progress_;
+  const Setting setting_;
+  Examination examination_;
+  FunctionReport report_;
+};
+
+}  // namespace
+
+void audit_routine(const FunctionJob& job, Record& record, Progress& progress) {
+  RoutineAudit(job, record, progress).run();
+}
+
+}  // namespace ulpscope::audit

@@ -1,0 +1,62 @@
+#include "src/commands/audit/routine/routine_build.h"
+
+namespace ulpscope::audit {
+
+RoutineBuild::RoutineBuild(std::shared_ptr<const routine::Reading> reading,
+                           const TargetRecipe& recipe)
+    : TargetBuild(recipe, Canary::not_in_controls), reading_(std::move(reading)) {
+  add_kernel({"add", &f32, &f32, 2});  // It brings the canary, which checks the flags.
+}
+
+RoutineBuild::RoutineBuild(const RoutineBuild& original, const FlagChange& change)
+    : TargetBuild(original, change),
+      reading_(original.reading_),
+      why_translated_(original.why_translated_) {}
+
+std::unique_ptr<TargetBuild> RoutineBuild::new_control(const FlagChange& change) const {
+  return std::unique_ptr<TargetBuild>(new RoutineBuild(*this, change));
+}
+
+void RoutineBuild::compile() {
+  compiled_.run([&] {
+    Routine code = reading_->code;
+    if (recipe().is_cpu() && code.for_cpu && why_translated_.empty()) {
+      try {
+        executable_ = target()->compile_routine(code);
+        return;
+      } catch (const Error& error) {
+        why_translated_ = error.what();
+      }
+    }
+    code.for_cpu.reset();
+    executable_ = target()->compile_routine(code);
+  });
+}
+
+Measured RoutineBuild::run(routine::LaunchData data, std::uint64_t order) {
+  compile();
+  routine::PreparedLaunch prepared(reading_->interface, data);
+  prepared.launch.order = order;
+  // The launch is known to end, and a large one takes its time.
+  prepared.launch.limit = 10 * answer_limit();
+  auto result = executable_->run(prepared.launch);
+  prepared.collect();
+  return {std::move(data), std::move(result.uncertain_bytes)};
+}
+
+std::vector<FlagSwitch> RoutineBuild::switches() {
+  compile();
+  auto all = switches_for(documentation(), std::nullopt, traits(), executable_->vector_math());
+  for (FlagSwitch& one : all) {
+    one.off = one.advised();  // A routine's worker cannot stand in for a vector routine.
+  }
+  return all;
+}
+
+TargetLibrary& RoutineBuild::library() {
+  library_made_.run(
+      [&] { library_ = std::make_unique<TargetLibrary>(*this, reading_->instructions); });
+  return *library_;
+}
+
+}  // namespace ulpscope::audit

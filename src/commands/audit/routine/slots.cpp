@@ -1,0 +1,161 @@
+#include "src/commands/audit/routine/slots.h"
+
+#include <algorithm>
+
+#include "support/text.h"
+
+namespace ulpscope::audit {
+namespace {
+
+using routine::Quantity;
+
+/// Without its letter case and the marks that say on which side it lives, as in d_x and h_x.
+std::string bare_name(const std::string& name) {
+  auto words = split(lower_case(name), "_");
+  const auto marks = split("d h g dev device host gpu cpu");
+  const auto is_mark = [&](const std::string& word) {
+    return words.size() > 1 && std::ranges::count(marks, word) != 0;
+  };
+  if (is_mark(words.empty() ? "" : words.front())) {
+    words.erase(words.begin());
+  } else if (is_mark(words.empty() ? "" : words.back())) {
+    words.pop_back();
+  }
+  return join(words, "_");
+}
+
+const Quantity& quantity_named(const routine::Reading& reading, const std::string& name) {
+  std::vector<std::string> names;
+  for (const Quantity& one : reading.interface.quantities) {
+    if (one.name == name) {
+      return one;
+    }
+    names.push_back(one.name);
+  }
+  throw Error("--pair: {} has no '{}'; it has {}", reading.name, excerpt(name), join(names, ", "));
+}
+
+class Pairing {
+ public:
+  explicit Pairing(const Sides& sides) : sides_(sides) {}
+
+  std::vector<Slot> slots;
+
+  void pair_as_told(const std::vector<std::string>& pairs) {
+    for (const auto& pair : split(join(pairs, ","), ", ")) {
+      const auto names = split(pair, "=");
+      if (names.size() != 2) {
+        throw Error("--pair {}: write the name in {}, an equals sign, and the name in {}",
+                    excerpt(pair), sides_.versions.back()->name, sides_.versions.front()->name);
+      }
+      const Quantity& theirs = quantity_named(*sides_.versions.front(), names[1]);
+      Slot& slot =
+          *std::ranges::find(slots, &quantity_named(*sides_.versions.back(), names[0]), &Slot::own);
+      if (slot.quantities.front() != nullptr || is_taken(0, theirs)) {
+        throw Error("--pair {}: each name can have only one partner", excerpt(pair));
+      }
+      slot.quantities.front() = &theirs;
+    }
+  }
+
+  void add_version(std::size_t version) {
+    using Key = std::string (*)(const std::string&);
+    const std::array<Key, 3> keys{[](const std::string& name) { return name; }, bare_name,
+                                  [](const std::string& name) {
+                                    return bare_name(name.substr(name.find_last_of(".:") + 1));
+                                  }};
+    const routine::Interface& interface = sides_.versions[version]->interface;
+    for (const Key key : keys) {
+      std::map<std::string, std::pair<std::vector<Slot*>, std::vector<const Quantity*>>> namesakes;
+      for (Slot& slot : slots) {
+        if (slot.quantities[version] == nullptr) {
+          namesakes[key(slot.name())].first.push_back(&slot);
+        }
+      }
+      for (const Quantity& one : interface.quantities) {
+        if (!is_taken(version, one)) {
+          namesakes[key(one.name)].second.push_back(&one);
+        }
+      }
+      for (const auto& [name, both] : namesakes) {
+        if (both.first.size() == 1 && both.second.size() == 1) {
+          both.first[0]->quantities[version] = both.second[0];
+        }
+      }
+    }
+    for (const Quantity& one : interface.quantities) {
+      if (!is_taken(version, one)) {
+        slots.push_back({std::vector<const Quantity*>(sides_.versions.size()), &one,
+                         &interface.holders[one.argument]});
+        slots.back().quantities[version] = &one;
+      }
+    }
+  }
+
+ private:
+  bool is_taken(std::size_t version, const Quantity& quantity) const {
+    return std::ranges::any_of(
+        slots, [&](const Slot& slot) { return slot.quantities[version] == &quantity; });
+  }
+
+  const Sides& sides_;
+};
+
+void settle_length(Slot& slot) {
+  for (const Quantity* one : slot.quantities) {
+    if (one == nullptr) {
+      continue;
+    }
+    const std::size_t length = one->count * one->fields.size();
+    bool fits = length == 0 || slot.fixed_length == 0 || length == slot.fixed_length ||
+                (one->is_array && slot.own->is_array);
+    for (std::size_t index = 0; index < one->fields.size() * slot.own->fields.size(); ++index) {
+      fits = fits && one->format_of(index).is_integer() == slot.own->format_of(index).is_integer();
+    }
+    if (!fits) {
+      throw Error("{} and {} do not hold the same kind of numbers, and so cannot be paired",
+                  slot.name(), one->name);
+    }
+    slot.fixed_length = std::max(slot.fixed_length, length);
+  }
+}
+
+}  // namespace
+
+bool Slot::is_named(const std::string& wanted) const {
+  return std::ranges::any_of(
+      quantities, [&](const Quantity* one) { return one != nullptr && one->name == wanted; });
+}
+
+const Format& Slot::narrowest(std::size_t index) const {
+  const Format* found = &own->format_of(index);
+  for (const Quantity* one : quantities) {
+    found = one != nullptr && one->format_of(index).precision < found->precision
+                ? &one->format_of(index)
+                : found;
+  }
+  return *found;
+}
+
+std::size_t common_length(const Slot& slot, std::size_t length) {
+  for (const Quantity* one : slot.quantities) {
+    if (one == nullptr || !one->is_behind_pointer()) {
+      length = std::min(length, one == nullptr ? 0 : one->count * one->fields.size());
+    }
+  }
+  return length;
+}
+
+std::vector<Slot> slots_of(const Sides& sides, const std::vector<std::string>& pairs) {
+  Pairing pairing(sides);
+  for (std::size_t version = sides.versions.size(); version-- > 0;) {
+    if (version == 0 && sides.has_rival) {
+      pairing.pair_as_told(pairs);
+    }
+    pairing.add_version(version);
+  }
+  std::ranges::for_each(pairing.slots, settle_length);
+  return std::move(pairing.slots);
+}
+
+}  // namespace ulpscope::audit

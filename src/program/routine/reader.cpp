@@ -1,0 +1,132 @@
+#include "src/program/routine/reader.h"
+
+#include <algorithm>
+
+#include "device/cuda/file_compiler.h"
+#include "device/cuda/routine_code.h"
+#include "device/cuda_only.h"
+#include "device/ptx/lowering.h"
+#include "src/program/routine/interface_reader.h"
+#include "src/program/routine/run/instructions.h"
+#include "src/program/routine/sources.h"
+#include "support/add_once.h"
+#include "support/text.h"
+
+namespace ulpscope::routine {
+namespace {
+
+struct Compiled {
+  UserFunction for_gpu;
+  ptx::Unit unit;
+  std::string symbol;
+};
+
+ptx::Unit unoptimised_unit(const UserFunction& source, Platform platform) {
+  return ptx::parse(cuda_files::compile(source, platform.capability, {"-G", "--fmad=false"},
+                                        nvrtc::Product::ptx));
+}
+
+Compiled as_kernel(const UserFunction& user, Platform platform) {
+  Compiled made{kernel_source(user), {}, ""};
+  made.unit = unoptimised_unit(made.for_gpu, platform);
+  made.symbol = pointed_function(made.unit, routine_entry);
+  if (!made.unit.functions.at(made.symbol).is_kernel) {
+    throw Error("it is no kernel");
+  }
+  return made;
+}
+
+Compiled as_function(const UserFunction& user, Platform platform) {
+  // The compiler names the globals that the function needs, one at a time.
+  for (std::vector<std::string> variables;;) {
+    try {
+      Compiled made{function_source(user, platform.is_cpu, variables), {}, ""};
+      made.unit = unoptimised_unit(made.for_gpu, platform);
+      made.symbol = pointed_function(made.unit, called_function);
+      return made;
+    } catch (const Error& error) {
+      const auto parts = split(error.what(), "\"");
+      if (parts.size() != 3 || parts[2] != " is undefined in device code" ||
+          !add_once(variables, parts[1])) {
+        throw;
+      }
+    }
+  }
+}
+
+Compiled as_either(const UserFunction& user, Platform platform) {
+  if (is_marked_as_kernel(user)) {
+    return as_kernel(user, platform);
+  }
+  try {
+    return as_function(user, platform);
+  } catch (const Error& first) {
+    try {
+      return as_kernel(user, platform);
+    } catch (const Error&) {
+      const std::string_view text = first.what();
+      if (text.find("ulpscope_caller.cpp") != text.npos && text.find("is undefined") != text.npos) {
+        throw Error("{} defines no function or kernel '{}'", user.file, excerpt(user.name));
+      }
+      if (text.find("ulpscope_caller.cpp") != text.npos && text.find("auto") != text.npos) {
+        throw Error("several functions have that name; give the types too, as in '{}(float*, int)'",
+                    excerpt(user.name));
+      }
+      throw first;
+    }
+  }
+}
+
+bool depends_on_launch(const ptx::Machine& machine) {
+  const ptx::Program& program = machine.program();
+  return !program.shared_objects.empty() ||
+         std::ranges::any_of(program.steps, &ptx::Step::waits_for_others) ||
+         std::ranges::any_of(program.inputs, [&](const ptx::LaunchInput& input) {
+           return input.kind != ptx::LaunchInput::Kind::parameter && machine.uses(input.value);
+         });
+}
+
+std::size_t arity_in_catalogue(const std::string& name) {
+  const Operation* operation = find_operation(name);
+  // The others are one instruction, or have a meaning only in a format.
+  const bool is_call =
+      operation != nullptr && (is_approximated(operation->family) || name == "fmod" ||
+                               name == "remainder" || name == "round" || name == "fdim");
+  return is_call ? operation->arity : 0;
+}
+
+}  // namespace
+
+Unoptimised::Unoptimised(const ptx::Unit& unit, const std::string& entry,
+                         const std::set<std::uint32_t>& users_files)
+    : as_written(ptx::tidied(ptx::lower(unit, entry, {users_files, arity_in_catalogue}))),
+      instructions(instructions_of(as_written, unit.files)) {}
+
+std::shared_ptr<const Reading> read_routine(const UserFunction& user, Platform platform) {
+  const auto [for_gpu, unit, symbol] = as_either(user, platform);
+  std::set<std::uint32_t> users_files;
+  for (const auto& [number, path] : unit.files) {
+    if (cuda_files::is_users_file(path)) {
+      users_files.insert(number);
+    }
+  }
+  const auto entry = pointed_function(unit, routine_entry);
+  ptx::Machine plain(ptx::tidied(ptx::lower(unit, entry, {users_files})));
+  const bool is_kernel = entry == symbol;
+  if (!is_kernel && depends_on_launch(plain)) {
+    throw Unfaithful(
+        "the function works together with other threads, or asks which it is; audit the kernel "
+        "that calls it");
+  }
+  auto [as_written, instructions] = Unoptimised(unit, entry, users_files);
+  auto interface = read_interface(unit, symbol, as_written);
+  Routine code{for_gpu, std::nullopt, std::make_shared<ptx::Program>(as_written)};
+  if (!is_kernel) {
+    code.for_cpu = native_source(user, interface);
+  }
+  return std::make_shared<Reading>(
+      Reading{user.name, is_kernel, std::move(interface), std::move(code), std::move(plain),
+              ptx::Machine(std::move(as_written)), std::move(instructions)});
+}
+
+}  // namespace ulpscope::routine
