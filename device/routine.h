@@ -9,6 +9,8 @@ namespace ulpscope {
 
 /// The variable that holds the address of a routine's kernel in CUDA source.
 inline constexpr const char* routine_entry = "ulpscope_entry";
+/// The one that holds the address of a function, where the kernel only calls that.
+inline constexpr const char* called_function = "ulpscope_function";
 
 /// A user's kernel, or a function that one launch calls once. A launch of it has a value for each
 /// parameter, then the variables, and then the arrays, each with its `address_place`.

@@ -97,7 +97,11 @@ class CudaTarget : public Target {
     };
     const auto ptx = compiled(nvrtc::Product::ptx);
     if (gpu_ == nullptr) {
-      return routine_on_model(ptx, contraction());
+      const auto by_ptxas = [&](const std::string& text) {
+        return cuda_files::machine_code_of(text, capability_, given_flags_);
+      };
+      return routine_on_model(ptx, contraction(),
+                              cuda_files::has_nvcc() ? std::function(by_ptxas) : nullptr);
     }
     return routine_on_gpu(ptx, cuda_worker(gpu_->number())->load(compiled(product())));
   }

@@ -1,6 +1,8 @@
 #include "device/cuda/file_compiler.h"
 
 #include <algorithm>
+#include <map>
+#include <set>
 #include <sstream>
 
 #include "device/cache.h"
@@ -8,6 +10,7 @@
 #include "device/cuda/cuda_settings.h"
 #include "device/host/build_plan.h"
 #include "support/context.h"
+#include "support/hash.h"
 #include "support/once.h"
 #include "support/text.h"
 
@@ -126,7 +129,70 @@ void note_headers(const std::string& preprocessed) {
   std::ranges::for_each(names, note_input);
 }
 
+class Nvcc {
+ public:
+  Nvcc(int capability, const Strings& flags, const Strings& more)
+      : options_(with_last_settings(flags)) {
+    options_.insert(options_.end(), {fmt::format("-arch=sm_{}", capability), "-w",
+                                     "--expt-relaxed-constexpr", "--extended-lambda"});
+    options_.insert(options_.end(), more.begin(), more.end());
+  }
+
+  std::string make(const char* stage, const SourceFile& source) const {
+    const fs::path& scratch = folder_.path();
+    write_sources({source}, scratch);
+    auto words = options_;
+    words.insert(words.end(), {stage, scratch / source.name, "-o", scratch / "output"});
+    run_nvcc(toolkit().nvcc, words, scratch);
+    const auto output = read_file(scratch / "output");
+    return std::string_view(stage) == "-E" ? without_scratch(output, scratch) : output;
+  }
+
+  /// From the cache, if the same compiler has had the same `whole` input before.
+  std::string make_once(const char* stage, const SourceFile& source,
+                        const std::string& whole) const {
+    auto key = options_;
+    key.insert(key.end(), {stage, compiler_name(), state_of_command({toolkit().nvcc}, options_),
+                           whole, environment_variable("NVCC_PREPEND_FLAGS"),
+                           environment_variable("NVCC_APPEND_FLAGS")});
+    return cached(key, [&] { return make(stage, source); });
+  }
+
+ private:
+  Strings options_;
+  TemporaryDirectory folder_;
+};
+
+struct PreprocessedFiles {
+  std::mutex mutex;
+  std::map<Strings, std::pair<Once, std::string>> digests;
+};
+
+/// Only the preprocessor knows which headers the file reads. That takes a third of a build's time,
+/// so a run asks it once for all the flags that define no macro.
+std::string preprocessed_digest(const UserFunction& user, int capability, const Strings& given) {
+  auto flags = with_last_settings(given);
+  std::erase_if(flags, [](const std::string& flag) {
+    return flag.starts_with("--fmad=") || std::ranges::count(debugging_flags(), flag) != 0;
+  });
+  auto key = user_options(user);
+  key.insert(key.end(), {user.source, join(flags, " "), std::to_string(capability)});
+  auto& files = current_context().resources.get<PreprocessedFiles>();
+  std::unique_lock lock(files.mutex);
+  auto& known = files.digests[key];
+  lock.unlock();
+  known.first.run([&] {
+    const auto whole =
+        Nvcc(capability, flags, user_options(user)).make("-E", {own_name, user.source});
+    note_headers(whole);
+    known.second = fingerprint(whole);
+  });
+  return known.second;
+}
+
 }  // namespace
+
+Strings debugging_flags() { return {"-G", "-U__CUDACC_DEBUG__"}; }
 
 bool has_nvcc() { return !toolkit().nvcc.empty(); }
 
@@ -150,32 +216,14 @@ std::string compile(const UserFunction& user, int capability, const Strings& fla
   if (!has_nvcc()) {
     return with_nvrtc(user, capability, flags, product);
   }
-  const TemporaryDirectory folder;
-  const fs::path& scratch = folder.path();
-  auto options = with_last_settings(flags);
-  options.insert(options.end(), {fmt::format("-arch=sm_{}", capability), "-w",
-                                 "--expt-relaxed-constexpr", "--extended-lambda"});
-  std::ranges::move(user_options(user), std::back_inserter(options));
-  const auto make = [&](const char* stage, const SourceFile& source) {
-    write_sources({source}, scratch);
-    auto words = options;
-    words.insert(words.end(), {stage, scratch / source.name, "-o", scratch / "output"});
-    run_nvcc(toolkit().nvcc, words, scratch);
-    return read_file(scratch / "output");
-  };
-  auto key = options;
-  key.insert(key.end(), {compiler_name(), state_of_command({toolkit().nvcc}, options),
-                         environment_variable("NVCC_PREPEND_FLAGS"),
-                         environment_variable("NVCC_APPEND_FLAGS")});
-  // Only the preprocessor knows which headers the file reads.
-  key.push_back(without_scratch(make("-E", {own_name, user.source}), scratch));
-  note_headers(key.back());
-  auto ptx = cached(key, [&] { return make("-ptx", {own_name, user.source}); });
-  if (product == nvrtc::Product::ptx) {
-    return ptx;
-  }
-  key.back() = ptx;
-  return cached(key, [&] { return make("-cubin", {"routine.ptx", ptx}); });
+  Nvcc nvcc(capability, flags, user_options(user));
+  const auto ptx =
+      nvcc.make_once("-ptx", {own_name, user.source}, preprocessed_digest(user, capability, flags));
+  return product == nvrtc::Product::ptx ? ptx : machine_code_of(ptx, capability, flags);
+}
+
+std::string machine_code_of(const std::string& ptx, int capability, const Strings& flags) {
+  return Nvcc(capability, flags, {}).make_once("-cubin", {"routine.ptx", ptx}, ptx);
 }
 
 }  // namespace ulpscope::cuda_files

@@ -1,5 +1,6 @@
 #include "device/cuda/routine_code.h"
 
+#include "device/cuda/settled_ptx.h"
 #include "device/ptx/lowering.h"
 #include "device/ptx/machine.h"
 #include "device/ptx/symbols.h"
@@ -56,10 +57,23 @@ std::string pointed_function(const ptx::Unit& unit, const std::string& variable)
   return found->second.initial.front().name;
 }
 
-std::unique_ptr<Executable> routine_on_model(std::string_view ptx, ptx::Contraction contraction) {
-  const auto unit = ptx::parse(ptx);
-  return std::make_unique<ModelledRoutine>(
-      ptx::assemble(ptx::lower(unit, pointed_function(unit, routine_entry)), contraction));
+std::unique_ptr<Executable> routine_on_model(
+    const std::string& ptx, ptx::Contraction contraction,
+    const std::function<std::string(const std::string&)>& machine_code_of) {
+  const auto assembled = [&](const std::string& text) {
+    const auto unit = ptx::parse(text);
+    return ptx::assemble(ptx::lower(unit, pointed_function(unit, routine_entry),
+                                    {.heap_bytes = heap_bytes_for(unit)}),
+                         contraction);
+  };
+  auto program = assembled(ptx);
+  const auto settled = machine_code_of ? settled_ptx(ptx, program, machine_code_of) : std::nullopt;
+  return std::make_unique<ModelledRoutine>(settled ? assembled(*settled) : std::move(program));
+}
+
+std::size_t heap_bytes_for(const ptx::Unit& unit) {
+  constexpr std::size_t as_on_a_gpu = 8 << 20;
+  return unit.variables.contains(called_function) ? as_on_a_gpu : 0;
 }
 
 std::unique_ptr<Executable> routine_on_gpu(std::string_view ptx, std::unique_ptr<Executable> code) {

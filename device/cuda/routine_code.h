@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "device/launch.h"
 #include "device/ptx/assembler.h"
 #include "device/ptx/syntax.h"
@@ -10,7 +12,13 @@ namespace ulpscope {
 /// The function whose address the variable holds. Throws `Error` if the unit does not define it.
 std::string pointed_function(const ptx::Unit& unit, const std::string& variable);
 
-std::unique_ptr<Executable> routine_on_model(std::string_view ptx, ptx::Contraction contraction);
+/// A function has a heap, and a kernel has none.
+std::size_t heap_bytes_for(const ptx::Unit& unit);
+
+/// If `machine_code_of` is set, it runs ptxas, which can settle some of the model's doubts.
+std::unique_ptr<Executable> routine_on_model(
+    const std::string& ptx, ptx::Contraction contraction,
+    const std::function<std::string(const std::string&)>& machine_code_of);
 
 /// `code` has been made from `ptx`.
 std::unique_ptr<Executable> routine_on_gpu(std::string_view ptx, std::unique_ptr<Executable> code);

@@ -68,6 +68,10 @@ Binding::Binding(const Program& program, const Launch& launch)
     if (variable.space == Space::local) {
       continue;
     }
+    if (variable.space == Space::heap) {
+      objects_[number] = {keep(std::vector<std::byte>(variable.bytes)), true};
+      continue;
+    }
     const auto given = std::ranges::find(arguments, variable.name, &Argument::variable);
     if (given != arguments.end() && given->bytes.size() == variable.bytes) {
       const auto position = static_cast<std::size_t>(given - arguments.begin());

@@ -73,9 +73,7 @@ class Collective {
       return build_.append({.op = "warp.sync", .in = {word(0)}});
     }
     const bool counts = has("red");
-    const Operand& name = operand(counts ? 1 : 0);
-    if ((!counts && !has("sync")) || has("cluster") || operands_.size() != (counts ? 3 : 1) ||
-        name.kind != Operand::Kind::integer) {
+    if ((!counts && !has("sync")) || has("cluster") || operands_.size() != (counts ? 3 : 1)) {
       throw Error("a barrier for other threads than all of a block");
     }
     if (!counts) {

@@ -156,7 +156,10 @@ class Contractor {
       }
     }
     for (const Register outcome : outcomes) {
-      added_.add(place, {.op = "doubt", .type = chosen.type, .in = {expected, outcome}});
+      added_.add(place, {.op = "doubt",
+                         .type = chosen.type,
+                         .in = {expected, outcome},
+                         .text_offset = sum.fused ? 0 : chosen.text_offset});
     }
   }
 

@@ -8,6 +8,7 @@
 #include "device/embedded_file.h"
 #include "device/kernels/model_addresses.h"
 #include "device/ptx/collectives.h"
+#include "device/ptx/heap.h"
 #include "device/ptx/library_calls.h"
 #include "support/error.h"
 #include "support/text.h"
@@ -67,6 +68,9 @@ class Lowering {
     symbols_.bind("%carry", {Symbol::Kind::value, build_.temporary(predicate)});
     for (const Declaration& parameter : function.parameters) {
       symbols_.declare_parameter(parameter);
+    }
+    if (options_.heap_bytes != 0) {
+      heap_.emplace(reader_, options_.heap_bytes);
     }
     body(function);
   }
@@ -139,11 +143,12 @@ class Lowering {
   }
 
   void guarded(const Statement& statement) try {
-    const auto& [kind, name, operands, guard, nested, line] = statement;
+    const auto& [kind, name, operands, guard, nested, line, text_offset] = statement;
     build_.is_users = line.line != 0 && options_.users_files.contains(line.file);
     build_.line = build_.is_users ? line : build_.line;
     const auto opcode = name.ends_with(".T") ? name.substr(0, name.size() - 1) + generic_ : name;
-    const Step step = options_.is_as_written() ? as_written(step_for(opcode)) : step_for(opcode);
+    Step step = options_.is_as_written() ? as_written(step_for(opcode)) : step_for(opcode);
+    step.text_offset = generic_.empty() ? text_offset : 0;
     const Register holds =
         guard.kind == Kind::name ? build_.resized(value(guard, predicate), false) : no_register;
     if (step.op == "bra" || step.op == "ret" || step.op == "exit") {
@@ -394,7 +399,7 @@ class Lowering {
       build_.branch(end, always());
       build_.place(next);
     }
-    build_.append({"trap"});
+    build_.append({.op = "trap", .number = 1});
     build_.place(end);
   }
 
@@ -411,6 +416,8 @@ class Lowering {
       build_.append({"trap"});
     } else if (callee->name == "vprintf") {
       program_->printing_lines.insert(build_.line);
+    } else if ((callee->name == "malloc" || callee->name == "free") && heap_) {
+      callee->name == "malloc" ? heap_->allocate(actuals) : heap_->release(actuals);
     } else if (unit_->functions.contains(callee->name)) {
       call_by_name(callee->name, actuals);
     } else if (callee->name.starts_with('%')) {
@@ -426,6 +433,7 @@ class Lowering {
   OperandReader reader_;
   Builder& build_ = reader_.build;
   Symbols& symbols_ = reader_.symbols;
+  std::optional<Heap> heap_;
   std::vector<Activation> calls_;
   std::string generic_;  // What the type T means in the expansion at hand.
   std::size_t statements_ = 0;

@@ -17,6 +17,9 @@ struct LoweringOptions {
   /// and sums.
   std::function<std::size_t(const std::string&)> arity_in_catalogue{};
 
+  /// For malloc, which only a program of one thread can afford.
+  std::size_t heap_bytes = 0;
+
   bool is_as_written() const { return static_cast<bool>(arity_in_catalogue); }
 };
 

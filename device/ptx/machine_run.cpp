@@ -253,7 +253,9 @@ class Machine::Run {
       case Action::nothing:
         return;
       default:
-        throw ThreadFault({ThreadFault::Kind::trap, operands.step->line, lanes.range.first});
+        throw ThreadFault(
+            {operands.step->number == 0 ? ThreadFault::Kind::trap : ThreadFault::Kind::beyond_model,
+             operands.step->line, lanes.range.first});
     }
   }
 

@@ -10,6 +10,8 @@ const char* text_of(const ThreadFault::Facts& facts) {
   switch (facts.kind) {
     case ThreadFault::Kind::trap:
       return "the code under test trapped, or failed an assertion";
+    case ThreadFault::Kind::beyond_model:
+      return "the code under test called a function that a GPU does not have, or used up the heap";
     case ThreadFault::Kind::waits_in_vain:
       return "threads of the code under test wait for others that never join them";
     case ThreadFault::Kind::read_only:

@@ -41,7 +41,14 @@ struct MemoryView {
 /// A thread stopped the launch, as it would on a GPU or by leaving its memory.
 class ThreadFault : public Error {
  public:
-  enum class Kind : std::uint8_t { outside, misaligned, read_only, trap, waits_in_vain };
+  enum class Kind : std::uint8_t {
+    outside,
+    misaligned,
+    read_only,
+    trap,
+    beyond_model,
+    waits_in_vain
+  };
 
   struct Facts {
     Kind kind;

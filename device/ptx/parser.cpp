@@ -257,6 +257,7 @@ class Parser {
       statement.guard.name = in_.take_word();
       statement.guard.kind = Kind::name;
     }
+    statement.text_offset = in_.offset();
     statement.name = in_.take_word();
     if (in_.take_if(":")) {
       statement.kind = Statement::Kind::label;

@@ -46,7 +46,7 @@ enum class Atomicity : std::uint8_t {
 ///   load, store    at in[0] + `number`; a store's value is in[1], and an atomic sum's term in[2]
 ///   label          called `number`
 ///   branch         to label `number` where in[0] holds
-///   trap           the thread fails
+///   trap           the thread fails; `number` is not 0 if that is the model's own lack
 ///   doubt          the thread's result is uncertain unless in[0] and in[1] are the same bits
 ///   mufu.NAME      the special-function unit
 ///   call.NAME      a function of the reference's catalogue, in a program that is read as written
@@ -74,8 +74,9 @@ struct Step {
   std::uint8_t alignment = 1;             // That the first access of a vector needs, in bytes.
   Atomicity atomicity = Atomicity::none;  // Of an access, and of the arithmetic between two.
   bool is_of_matrix_product = false;
-  SourceLine line{};      // The last one of the user's own that led here.
-  bool is_users = false;  // It stands on that line itself, and not in a library's function.
+  SourceLine line{};            // The last one of the user's own that led here.
+  bool is_users = false;        // It stands on that line itself, and not in a library's function.
+  std::size_t text_offset = 0;  // Of its opcode in the PTX; of a doubt, that of its sum if unfused.
 
   bool waits_for_others() const { return op == "barrier" || op.starts_with("warp."); }
 };
@@ -108,7 +109,7 @@ struct LaunchInput {
   Register value = no_register;
 };
 
-enum class Space : std::uint8_t { parameter, global, constant, local, shared };
+enum class Space : std::uint8_t { parameter, global, constant, local, shared, heap };
 
 /// A variable or an array. Each has addresses of its own, far from all others, so that an access
 /// beyond its end reaches nothing else.

@@ -43,6 +43,8 @@ class Symbols {
   /// name that is not declared.
   Symbol find(const std::string& name);
 
+  /// Returns its address.
+  std::uint64_t add_object(MemoryObject object);
   std::uint64_t address_of_variable(const Declaration& variable, int depth = 0);
 
  private:
@@ -52,7 +54,6 @@ class Symbols {
     std::size_t local_bytes_before;
   };
 
-  std::uint64_t add_object(MemoryObject object);
   std::optional<std::uint64_t> address_in_unit(const std::string& name, int depth);
 
   const Unit* unit_;

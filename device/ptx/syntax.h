@@ -55,6 +55,7 @@ struct Statement {
   Operand guard{};             // A name if there is one.
   std::vector<Block> block{};  // One, if it is that kind.
   SourceLine line{};
+  std::size_t text_offset = 0;  // Of the opcode.
 };
 
 struct Function {

@@ -8,11 +8,13 @@ namespace ulpscope::ptx {
 /// The words, strings and single marks of PTX text, without its comments.
 class Tokens {
  public:
-  explicit Tokens(std::string_view text) : rest_(text) { advance(); }
+  explicit Tokens(std::string_view text) : start_(text.data()), rest_(text) { advance(); }
 
   /// Empty at the end.
   std::string_view peek() const { return next_; }
   bool is_at_word() const;
+  /// Of the next token, in the text.
+  std::size_t offset() const { return next_.data() - start_; }
 
   std::string_view take();
   bool take_if(std::string_view token);
@@ -27,6 +29,7 @@ class Tokens {
   void advance();
   void skip_blanks();
 
+  const char* start_;
   std::string_view rest_;
   std::string_view next_;
   int line_ = 1;

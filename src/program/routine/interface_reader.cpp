@@ -220,8 +220,12 @@ class InterfaceBuilder {
   }
 
   void add(const std::string& name, AddressPlace place, const DebugType& type, int depth) {
-    if (depth > deepest_type) {
-      refuse_type(name, type);
+    // The pointers of a container such as std::vector must fit each other.
+    if (depth > deepest_type || (is_address(type) && name.find("._M_") != name.npos)) {
+      throw Error(
+          "{} is a container or a linked structure, for which ulpscope cannot supply numbers; "
+          "audit a function that takes a pointer to them and calls this one",
+          name.substr(0, name.find('.')));
     }
     const auto [element, count] = elements_of(is_address(type) ? type.inner() : type);
     if (is_reference(type) ||

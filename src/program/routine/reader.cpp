@@ -22,8 +22,9 @@ struct Compiled {
 };
 
 ptx::Unit unoptimised_unit(const UserFunction& source, Platform platform) {
-  return ptx::parse(cuda_files::compile(source, platform.capability, {"-G", "--fmad=false"},
-                                        nvrtc::Product::ptx));
+  auto flags = cuda_files::debugging_flags();
+  flags.emplace_back("--fmad=false");
+  return ptx::parse(cuda_files::compile(source, platform.capability, flags, nvrtc::Product::ptx));
 }
 
 Compiled as_kernel(const UserFunction& user, Platform platform) {
@@ -36,7 +37,7 @@ Compiled as_kernel(const UserFunction& user, Platform platform) {
   return made;
 }
 
-Compiled as_function(const UserFunction& user, Platform platform) {
+Compiled in_standard(const UserFunction& user, Platform platform) {
   // The compiler names the globals that the function needs, one at a time.
   for (std::vector<std::string> variables;;) {
     try {
@@ -51,6 +52,17 @@ Compiled as_function(const UserFunction& user, Platform platform) {
         throw;
       }
     }
+  }
+}
+
+/// From C++20 on, a GPU can run std::vector and the standard algorithms.
+Compiled as_function(const UserFunction& user, Platform platform) {
+  auto newer = user;
+  newer.preprocessor.emplace_back("-std=c++20");
+  try {
+    return in_standard(newer, platform);
+  } catch (const Error&) {
+    return in_standard(user, platform);
   }
 }
 
@@ -99,7 +111,8 @@ std::size_t arity_in_catalogue(const std::string& name) {
 
 Unoptimised::Unoptimised(const ptx::Unit& unit, const std::string& entry,
                          const std::set<std::uint32_t>& users_files)
-    : as_written(ptx::tidied(ptx::lower(unit, entry, {users_files, arity_in_catalogue}))),
+    : as_written(ptx::tidied(
+          ptx::lower(unit, entry, {users_files, arity_in_catalogue, heap_bytes_for(unit)}))),
       instructions(instructions_of(as_written, unit.files)) {}
 
 std::shared_ptr<const Reading> read_routine(const UserFunction& user, Platform platform) {
@@ -111,7 +124,7 @@ std::shared_ptr<const Reading> read_routine(const UserFunction& user, Platform p
     }
   }
   const auto entry = pointed_function(unit, routine_entry);
-  ptx::Machine plain(ptx::tidied(ptx::lower(unit, entry, {users_files})));
+  ptx::Machine plain(ptx::tidied(ptx::lower(unit, entry, {users_files, {}, heap_bytes_for(unit)})));
   const bool is_kernel = entry == symbol;
   if (!is_kernel && depends_on_launch(plain)) {
     throw Unfaithful(

@@ -4,9 +4,11 @@
 #include <map>
 #include <ranges>
 #include <set>
+#include <sstream>
 
 #include "device/cuda/file_compiler.h"
 #include "device/embedded_file.h"
+#include "device/includes.h"
 #include "device/routine.h"
 #include "device/signature.h"
 #include "src/program/source/c_tokens.h"
@@ -81,6 +83,39 @@ void move_to_gpu(std::string& source, const std::string& variable) {
   }
 }
 
+/// Replaces each of those names wherever it is no member.
+std::string with_names_replaced(const std::string& source,
+                                const std::map<std::string_view, std::string_view>& names) {
+  std::string text;
+  std::size_t done = 0;
+  std::string_view before;
+  for (const CToken& token : c_tokens(source)) {
+    if (const auto found = names.find(token.text);
+        found != names.end() && before != "." && before != "->") {
+      const std::size_t place = token.text.data() - source.data();
+      text.append(source, done, place - done).append(found->second);
+      done = place + token.text.size();
+    }
+    before = token.text;
+  }
+  return text.append(source, done);
+}
+
+/// Without the toolkit's headers that only a GPU's compiler can read.
+std::string without_gpu_headers(const std::string& source) {
+  std::string text =
+      "namespace cooperative_groups {} namespace cub {} namespace nvcuda { namespace wmma {} }\n";
+  std::istringstream lines(source);
+  for (std::string line; std::getline(lines, line);) {
+    const auto name = included_name(line).value_or("");
+    const bool is_for_gpu = std::ranges::any_of(
+        split("cooperative_groups cub/ mma.h cuda_pipeline cuda/pipeline cuda/barrier"),
+        [&](const std::string& start) { return name.starts_with(start); });
+    text += (is_for_gpu ? "" : line) + "\n";
+  }
+  return text;
+}
+
 std::string caller_in_c(const std::string& name, const Interface& interface) {
   static const std::map<const Format*, std::string> types{
       {&f32, "float"}, {&f64, "double"}, {&boolean, "_Bool"}};
@@ -139,10 +174,16 @@ UserFunction function_source(const UserFunction& user, bool as_on_cpu,
   for (const auto& variable : variables) {
     move_to_gpu(made.source, variable);
   }
-  for (std::size_t place = 0;
-       as_on_cpu && (place = made.source.find(gpu_macro, place)) != std::string::npos;) {
-    made.source.replace(place, gpu_macro.size(), "ULPSCOPE_NOT_ON_GPU");
+  std::map<std::string_view, std::string_view> names{
+      {"stderr", "nullptr"},           {"stdout", "nullptr"},
+      {"fprintf", "ulpscope_fprintf"}, {"fflush", "ulpscope_fprintf"},
+      {"calloc", "ulpscope_calloc"},   {"cout", "ulpscope_stream()"},
+      {"cerr", "ulpscope_stream()"},   {"endl", "ulpscope_stream()"}};
+  if (as_on_cpu) {
+    names.emplace(gpu_macro, "ULPSCOPE_NOT_ON_GPU");
   }
+  made.source = "#include <stdio.h>\n" + embedded_file("routine_stand_ins.h").text +
+                with_names_replaced(made.source, names);
   if (is_c_file(user.file)) {
     made.source.insert(0, "#define restrict __restrict__\n#define _Bool bool\n");
   }
@@ -153,7 +194,8 @@ UserFunction function_source(const UserFunction& user, bool as_on_cpu,
 UserFunction native_source(const UserFunction& user, const Interface& interface) {
   auto made = user;
   if (is_cuda_file(user.file)) {
-    made.source = "#include <cuda_runtime.h>\n" + reachable_part(spliced(user));
+    made.source =
+        "#include <cuda_runtime.h>\n" + without_gpu_headers(reachable_part(spliced(user)));
   } else {
     made.source = line_directive(user.file, 1) + user.source;
   }

@@ -6,9 +6,6 @@
 // The source that each compiler gets for a routine. `user` is the file as it is.
 namespace ulpscope::routine {
 
-/// The variable that holds the address of a function, where the kernel only calls that.
-inline constexpr const char* called_function = "ulpscope_function";
-
 /// Whether the name's definition begins with __global__. A macro can hide that.
 bool is_marked_as_kernel(const UserFunction& user);
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 #include <set>
 #include <sstream>
 #include <utility>
@@ -25,24 +26,57 @@ bool is_called_by_name(const std::vector<CToken>& tokens, const Definition& defi
              &tokens[definition.parameters];
 }
 
-/// Those that are named by the function, by a macro, by a declaration with an initialiser, or by
-/// another that is reached.
+/// The words of each macro's definitions, by its name.
+using Macros = std::multimap<std::string_view, std::string_view>;
+
+Macros macros_in(const std::vector<CToken>& tokens) {
+  Macros macros;
+  std::string_view name;
+  for (std::size_t index = 0; index < tokens.size(); ++index) {
+    if (index >= 2 && tokens[index - 2] == "#" && tokens[index - 1] == "define") {
+      name = tokens[index].text;
+    } else if (tokens[index].is_in_directive && tokens[index].is_name()) {
+      macros.emplace(name, tokens[index].text);
+    }
+  }
+  return macros;
+}
+
+/// Those that are named by the function, by a declaration with an initialiser, by a macro that is
+/// used, or by another that is reached.
 std::vector<bool> reached(const std::vector<CToken>& tokens,
-                          const std::vector<Definition>& definitions,
-                          std::set<std::string_view> names) {
+                          const std::vector<Definition>& definitions, const Macros& macros,
+                          std::string_view wanted) {
+  std::set<std::string_view> names;
   std::size_t outside = 0;
+  const auto add = [&](std::string_view first) {
+    for (std::vector pending{first}; !pending.empty();) {
+      const auto name = pending.back();
+      pending.pop_back();
+      auto [word, end] = names.insert(name).second ? macros.equal_range(name)
+                                                   : std::pair(macros.end(), macros.end());
+      std::for_each(word, end, [&](const auto& one) { pending.push_back(one.second); });
+    }
+  };
   const auto note = [&](std::size_t first, std::size_t end) {
     std::for_each(tokens.data() + first, tokens.data() + end,
-                  [&](const CToken& token) { names.insert(token.text); });
+                  [&](const CToken& token) { add(token.text); });
   };
-  for (const auto& definition : definitions) {
-    for (; outside < definition.first; ++outside) {
+  add(wanted);
+  const auto note_outside = [&](std::size_t end) {
+    for (; outside < end; ++outside) {
       if (tokens[outside] == "=") {
-        note(outside, std::find(&tokens[outside], &tokens[definition.first], ";") - tokens.data());
+        note(outside, std::find(&tokens[outside], tokens.data() + end, ";") - tokens.data());
+      } else if (macros.contains(tokens[outside].text)) {
+        add(tokens[outside].text);
       }
     }
+  };
+  for (const auto& definition : definitions) {
+    note_outside(definition.first);
     outside = definition.last + 1;
   }
+  note_outside(tokens.size());
   std::vector<bool> is_reached(definitions.size());
   for (bool grew = true; grew;) {
     grew = false;
@@ -119,16 +153,11 @@ std::string unqualified(std::string_view name) {
 
 std::string reachable_part(const UserFunction& user, std::string_view annotation) {
   const auto wanted = unqualified(user.name);
-  std::set<std::string_view> names{wanted};
   auto tokens = c_tokens(user.source);
-  for (const auto& token : tokens) {
-    if (token.is_in_directive) {
-      names.insert(token.text);
-    }
-  }
+  const auto macros = macros_in(tokens);
   std::erase_if(tokens, [](const CToken& token) { return token.is_in_directive; });
   const auto definitions = definitions_in(tokens);
-  const auto is_reached = reached(tokens, definitions, names);
+  const auto is_reached = reached(tokens, definitions, macros, wanted);
 
   std::string text = user.source;
   const auto place = [&](std::size_t token) {

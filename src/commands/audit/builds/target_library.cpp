@@ -43,6 +43,7 @@ TargetLibrary::TargetLibrary(const TargetBuild& like, const ir::Program& program
         if (const auto kernel = kernel_for({find_operation(name), format});
             build_.target()->supports(kernel)) {
           build_.add_kernel(kernel);
+          subjects_.emplace(find_operation(name), format);
         }
       }
     }
@@ -64,7 +65,7 @@ std::optional<Real> TargetLibrary::result_of(const Operation& operation, const F
                 : root;
   }
   const auto kernel = kernel_for({&operation, &format});
-  if (module_ == nullptr || !build_.target()->supports(kernel)) {
+  if (module_ == nullptr || !subjects_.contains({&operation, &format})) {
     return std::nullopt;
   }
   std::vector<Bits> bits;

@@ -226,6 +226,9 @@ void Examination::weigh(Trial& trial, const Results& results, const Judgement& j
   coverage.add(judgement);
   ++judged_cases;
   is_sampled = is_sampled || judgement.is_sample;
+  for (std::size_t place = 0; place < judgement.entries.size(); ++place) {
+    weigh_bits(trial, results, judgement, place);
+  }
   for (std::size_t version = std::min<std::size_t>(1, setting_.versions() - 1);
        version < setting_.versions(); ++version) {
     FormulaDifference found{version, {}, judgement.entries.size(), judgement.is_sample};
@@ -251,9 +254,6 @@ void Examination::weigh(Trial& trial, const Results& results, const Judgement& j
           "constant could decide it";
     }
   }
-  for (std::size_t place = 0; place < judgement.entries.size(); ++place) {
-    weigh_bits(trial, results, judgement, place);
-  }
 }
 
 void Examination::weigh_bits(const Trial& trial, const Results& results, const Judgement& judgement,
@@ -264,8 +264,8 @@ void Examination::weigh_bits(const Trial& trial, const Results& results, const J
   for (std::size_t side = 0; side < results.size(); ++side) {
     const Side& own = setting_.sides.all[side];
     const Real result = result_at(setting_, own.version, results[side], entry);
-    if (obstacle.empty() && judgement.is_astray(own.version, place, result)) {
-      obstacle = fmt::format(
+    if (astray_.empty() && judgement.is_astray(own.version, place, result)) {
+      astray_ = fmt::format(
           "{} gives {:g} for {}, and the exact value of its source is {:g}. Rounding cannot "
           "explain that, so {}",
           own.label(), to_double(result), setting_.name_of(entry),
@@ -322,6 +322,9 @@ std::string Examination::doubt_about_difference(const Trial& trial,
         }
       }
     }
+  }
+  if (!astray_.empty()) {
+    return astray_;
   }
   const bool fits = trial.shape.choice == Choice::fitted &&
                     do_all_write(setting_, trial, outputs_of(setting_, trial)) &&
@@ -392,6 +395,7 @@ void Examination::run(Progress& progress) {
        ++number) {
     examine(0, try_launch(setting_, shapes_[0], {first_wide_draw + number}), true);
   }
+  obstacle = astray_.empty() ? obstacle : astray_;
   if (obstacle.empty() && (judged_values == 0 || unjudged_cases_ > judged_cases)) {
     obstacle = last_stop_.empty() ? "every exact value is a NaN; give ranges with --range in which "
                                     "the results are numbers"

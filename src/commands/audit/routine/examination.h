@@ -62,6 +62,7 @@ class Examination {
   std::vector<std::size_t> output_counts_;  // By shape.
   std::uint64_t spent_ = 0;                 // Floating-point steps that were judged.
   std::string last_stop_;                   // Why a launch could not be judged.
+  std::string astray_;  // Tells of a result that is too far from its own exact value.
   std::uint64_t unjudged_cases_ = 0;
   /// Of the launches that were only measured, the one with the largest difference.
   std::optional<std::pair<std::size_t, Draw>> worst_;

@@ -113,9 +113,17 @@ RoutineFinding fault_finding(const Setting& setting, const Trial& trial) {
   const auto& [version, facts] = *trial.fault;
   if (!facts) {
     return {
-        "too-long",
+        "beyond-model",
         setting.reading(version).name +
             " does not end, or takes too long for the model; give it smaller sizes with --range"};
+  }
+  if (facts->kind == ptx::ThreadFault::Kind::beyond_model) {
+    RoutineFinding finding{"beyond-model", ""};
+    finding.text = fmt::format(
+        "{}{} calls a function that CUDA's compiler cannot read, such as one from another file, or "
+        "asks for more than 8 MiB of memory",
+        setting.reading(version).name, at_line(setting, version, facts->line, finding));
+    return finding;
   }
   RoutineFinding finding{facts->kind == ptx::ThreadFault::Kind::outside ? "out-of-bounds" : "fault",
                          ""};

@@ -191,7 +191,8 @@ bool LaunchCauses::explain_side(std::size_t side, std::size_t other, std::size_t
   return replayed.has_value();
 }
 
-void LaunchCauses::explain_forms(std::size_t side, std::size_t place, AuditWitness& witness) {
+void LaunchCauses::explain_forms(std::size_t side, std::size_t place, bool is_last_resort,
+                                 AuditWitness& witness) {
   const Side& own = setting_.sides.all[side];
   if (own.version == 0 || !judgement_.is_complete() || !judgement_.runs[0]->outputs[place].number) {
     return;
@@ -202,7 +203,7 @@ void LaunchCauses::explain_forms(std::size_t side, std::size_t place, AuditWitne
   };
   const auto first = calculation_in(0);
   const auto other = calculation_in(own.version);
-  if (is_same(value_as_written(first), value_as_written(other))) {
+  if (!is_last_resort && is_same(value_as_written(first), value_as_written(other))) {
     return;
   }
   if (!setting_.sides.has_rival) {
@@ -238,10 +239,13 @@ void LaunchCauses::explain(std::size_t place, AuditWitness& witness) {
       continue;
     }
     const std::size_t before = witness.explanations.size();
-    explain_forms(side, place, witness);
+    explain_forms(side, place, false, witness);
     const bool is_replayed = explain_side(side, 0, place, witness);
     if (!std::exchange(is_first_explained, true)) {
       explain_side(0, side, place, witness);
+    }
+    if (witness.explanations.empty() && is_replayed) {
+      explain_forms(side, place, true, witness);
     }
     if (witness.explanations.size() == before && (before == 0 || !is_replayed)) {
       add_cause(side, Cause::unexplained, {}, "", witness);

@@ -31,7 +31,9 @@ class LaunchCauses {
   bool explain_order(std::size_t side, const Entry& entry, AuditWitness& witness);
   /// Returns false if no replay gives that side's bits.
   bool explain_side(std::size_t side, std::size_t other, std::size_t place, AuditWitness& witness);
-  void explain_forms(std::size_t side, std::size_t place, AuditWitness& witness);
+  /// Unless it is the last resort, the two calculations must give different results as written.
+  void explain_forms(std::size_t side, std::size_t place, bool is_last_resort,
+                     AuditWitness& witness);
   CauseExplanation& add_cause(std::size_t side, Cause cause, const ir::Site& site,
                               const std::string& call, AuditWitness& witness) const;
 

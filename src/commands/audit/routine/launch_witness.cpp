@@ -13,7 +13,7 @@ namespace {
 /// A record holds the inputs of a launch, and each side's outputs, if there are no more than this.
 constexpr std::size_t most_stored = 1 << 16;
 /// A command holds this many.
-constexpr std::size_t most_typed = 256;
+constexpr std::size_t most_typed = 64;
 
 /// An array of structures goes member by member.
 template <class HexOf>

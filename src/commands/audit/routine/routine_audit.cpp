@@ -140,10 +140,10 @@ class RoutineAudit {
   }
 
   void conclude_fault(const RoutineFinding& fault) {
-    if (!examination_.doubt.empty() || fault.kind == "too-long") {
+    if (!examination_.doubt.empty() || fault.kind == "beyond-model") {
       return give("undecided",
                   fmt::format("there is no verdict: {}{}{}", with_sizes(), fault.text,
-                              fault.kind == "too-long" ? "" : ". But " + examination_.doubt));
+                              fault.kind == "beyond-model" ? "" : ". But " + examination_.doubt));
     }
     add_finding(fault, with_sizes());
     if (fault.kind == "data-race") {
@@ -266,7 +266,8 @@ class RoutineAudit {
           shown.insert(shown.end(), is_known ? 0 : 1, one);
           add_once(kinds, one.kind);
         }
-        if (is_new && (witnesses++ < most_witnesses || place == 0)) {
+        if (is_new &&
+            (witnesses++ < most_witnesses || place == 0 || found.causes.back() == "unexplained")) {
           AuditWitness& witness = record_.witnesses.emplace_back(launch_witness(
               setting_, report_, record_.request.config, trial, results, judgement, place));
           witness.causes = found.causes;

@@ -101,10 +101,6 @@ class AccessChecker : public ptx::Observer {
     }
     const bool is_write = operands.out == nullptr;
     const auto thread = static_cast<std::uint32_t>(first_thread_ + lane);
-    const bool is_idle =
-        is_write &&
-        std::memcmp(view.start + offset, operands.in[1] + lane * std::max<std::size_t>(bytes, 4),
-                    bytes) == 0;
     for (std::size_t unit = offset >> unit_bits; unit < (offset + bytes) >> unit_bits; ++unit) {
       if (view.argument) {
         ArgumentUse& use = report.arguments[*view.argument];
@@ -114,7 +110,14 @@ class AccessChecker : public ptx::Observer {
       if (!seeks_races_ || !view.is_writable || report.race) {
         continue;
       }
-      if (const auto rival = races_->visit(number, is_shared, unit, thread, step, is_idle)) {
+      std::uint32_t value = 0;
+      if (is_write) {
+        std::memcpy(
+            &value,
+            operands.in[1] + lane * std::max<std::size_t>(bytes, 4) + (unit << unit_bits) - offset,
+            1U << unit_bits);
+      }
+      if (const auto rival = races_->visit(number, is_shared, unit, thread, step, value)) {
         const ptx::Step& theirs = program_.steps[rival->step];
         report.race = {{rival->thread, theirs.line, theirs.out == ptx::no_register},
                        {thread, operands.step->line, is_write},

@@ -81,7 +81,7 @@ bool RaceFinder::conflicts(const Visit& earlier, const Visit& now, bool is_share
 
 std::optional<RaceFinder::Visit> RaceFinder::visit(std::size_t view, bool is_shared,
                                                    std::size_t unit, std::uint32_t thread,
-                                                   std::uint32_t step, bool is_idle) {
+                                                   std::uint32_t step, std::uint32_t value) {
   const ptx::Step& access = program_.steps[step];
   const Visit now{thread, time_, step};
   atomic_time_ = access.atomicity != ptx::Atomicity::none ? time_ : atomic_time_;
@@ -100,7 +100,7 @@ std::optional<RaceFinder::Visit> RaceFinder::visit(std::size_t view, bool is_sha
     }
     return std::nullopt;
   }
-  if (follows_rival && is_idle) {
+  if (follows_rival && value == cell.value && access.atomicity == ptx::Atomicity::none) {
     cell.has_equal_writes = true;
     return std::nullopt;
   }
@@ -113,6 +113,7 @@ std::optional<RaceFinder::Visit> RaceFinder::visit(std::size_t view, bool is_sha
     }
   }
   cell.write = now;
+  cell.value = value;
   cell.has_equal_writes = false;
   return std::nullopt;
 }

@@ -25,10 +25,10 @@ class RaceFinder {
   void synchronise_warp(std::size_t warp, std::uint32_t lanes);
   void fence();
 
-  /// Returns an earlier access of that unit of memory which races with this one. `is_idle` says
-  /// that a write leaves the value as it is.
+  /// Returns an earlier access of that unit of memory which races with this one. `value` is what a
+  /// write puts there.
   std::optional<Visit> visit(std::size_t view, bool is_shared, std::size_t unit,
-                             std::uint32_t thread, std::uint32_t step, bool is_idle);
+                             std::uint32_t thread, std::uint32_t step, std::uint32_t value);
 
  private:
   static constexpr std::uint32_t nobody = ~std::uint32_t{0};
@@ -37,6 +37,7 @@ class RaceFinder {
   struct Cell {
     Visit write;
     std::array<Visit, 2> reads;
+    std::uint32_t value = 0;
     bool has_equal_writes = false;  // Several threads have written the one value that it holds.
   };
 

@@ -74,7 +74,7 @@ void Tracer::begin_launch(const ptx::Memory& memory, std::span<const std::byte> 
     }
   }
   for (const ptx::MemoryView& view : memory.views()) {
-    const bool is_scratch = view.space == ptx::Space::shared || view.space == ptx::Space::local;
+    const bool is_scratch = view.space >= ptx::Space::local;
     const bool is_literal = view.object != nullptr && view.object->has_initializer;
     if (view.argument) {
       views_of_arguments_[*view.argument] = shadows_.size();
