@@ -1,5 +1,13 @@
 // Comes before a CPU's function that is compiled for a GPU, where its source uses these names in
-// the place of calloc, fprintf, std::cout and the like.
+// the place of calloc, fprintf, std::cout, std::vector and the like.
+#ifndef __CUDACC_RTC__
+#include <stdio.h>
+#include <stdlib.h>
+
+#include <initializer_list>
+#include <new>
+#endif
+
 struct ulpscope_stream {
   template <class T>
   __host__ __device__ const ulpscope_stream& operator<<(const T&) const {
@@ -17,8 +25,106 @@ __host__ __device__ inline void* ulpscope_calloc(size_t count, size_t bytes) {
   return memset(malloc(count * bytes), 0, count * bytes);
 }
 
+// Its member is named as the standard library's are, by which a container is known.
+template <class T>
+class ulpscope_vector {
+ public:
+  using value_type = T;
+
+  __host__ __device__ ulpscope_vector() {}
+  __host__ __device__ explicit ulpscope_vector(size_t count, const T& value = T()) {
+    resize(count, value);
+  }
+  template <class Iterator, class = decltype(*Iterator())>
+  __host__ __device__ ulpscope_vector(Iterator first, Iterator last) {
+    append(first, last);
+  }
+  __host__ __device__ ulpscope_vector(std::initializer_list<T> all) {
+    append(all.begin(), all.end());
+  }
+  __host__ __device__ ulpscope_vector(const ulpscope_vector& other) {
+    append(other.begin(), other.end());
+  }
+  __host__ __device__ ulpscope_vector& operator=(ulpscope_vector other) {
+    swap(other);
+    return *this;
+  }
+  __host__ __device__ ~ulpscope_vector() {
+    clear();
+    free(_M_values);
+  }
+
+  __host__ __device__ size_t size() const { return size_; }
+  __host__ __device__ bool empty() const { return size_ == 0; }
+  __host__ __device__ T* data() const { return _M_values; }
+  __host__ __device__ T* begin() const { return _M_values; }
+  __host__ __device__ T* end() const { return _M_values + size_; }
+  __host__ __device__ T& operator[](size_t index) const { return _M_values[index]; }
+  __host__ __device__ T& at(size_t index) const { return _M_values[index]; }
+  __host__ __device__ T& front() const { return _M_values[0]; }
+  __host__ __device__ T& back() const { return _M_values[size_ - 1]; }
+
+  __host__ __device__ void reserve(size_t count) {
+    if (count > room_) {
+      ulpscope_vector larger;
+      larger._M_values = static_cast<T*>(malloc(count * sizeof(T)));
+      larger.room_ = count;
+      for (; larger.size_ < size_; ++larger.size_) {
+        new (larger.end()) T(_M_values[larger.size_]);
+      }
+      swap(larger);
+    }
+  }
+  __host__ __device__ void push_back(T value) {
+    reserve(size_ < room_ ? 0 : 2 * size_ + 8);
+    new (_M_values + size_++) T(value);
+  }
+  __host__ __device__ void pop_back() { _M_values[--size_].~T(); }
+  __host__ __device__ void clear() {
+    while (size_ != 0) {
+      pop_back();
+    }
+  }
+  __host__ __device__ void resize(size_t count, const T& value = T()) {
+    for (reserve(count); size_ < count; ++size_) {
+      new (end()) T(value);
+    }
+    while (size_ > count) {
+      pop_back();
+    }
+  }
+  __host__ __device__ void assign(size_t count, T value) {
+    clear();
+    resize(count, value);
+  }
+  __host__ __device__ void swap(ulpscope_vector& other) {
+    exchange(_M_values, other._M_values);
+    exchange(size_, other.size_);
+    exchange(room_, other.room_);
+  }
+
+ private:
+  template <class Iterator>
+  __host__ __device__ void append(Iterator first, Iterator last) {
+    for (reserve(last - first); first != last; ++first) {
+      new (_M_values + size_++) T(*first);
+    }
+  }
+  template <class Member>
+  __host__ __device__ static void exchange(Member& one, Member& other) {
+    const Member kept = one;
+    one = other;
+    other = kept;
+  }
+
+  T* _M_values = nullptr;
+  size_t size_ = 0;
+  size_t room_ = 0;
+};
+
 namespace std {
 using ::ulpscope_calloc;
 using ::ulpscope_fprintf;
 using ::ulpscope_stream;
+using ::ulpscope_vector;
 }  // namespace std

@@ -125,14 +125,17 @@ Bits draw_program(const Format& format, Random& random, std::size_t index) {
 
 }  // namespace
 
+std::string random_statement(std::uint64_t seed, const Format& format) {
+  return Author(Random(seed, 0), format == f32).program();
+}
+
 std::vector<Trial> program_trials(std::uint64_t first_seed, std::size_t count, std::size_t cases) {
   std::vector<Trial> trials;
   for (std::uint64_t seed = first_seed; seed < first_seed + count; ++seed) {
     const Format& format = seed % 3 == 0 ? f64 : f32;
     const auto name = fmt::format("program{}", seed);
-    trials.push_back({name,
-                      kernel_of(name, format, Author(Random(seed, 0), format == f32).program()),
-                      Cases(format, 4, cases)});
+    trials.push_back(
+        {name, kernel_of(name, format, random_statement(seed, format)), Cases(format, 4, cases)});
     Random random(seed, 1);
     for (std::size_t index = 0; index < cases; ++index) {
       std::array<Bits, 4> operands{};

@@ -23,6 +23,9 @@ std::vector<Trial> instruction_trials(std::size_t cases);
 /// Seeded programs of arithmetic, calls of the math library, branches, loops and arrays.
 std::vector<Trial> program_trials(std::uint64_t first_seed, std::size_t count, std::size_t cases);
 
+/// Such a program by itself. It sets `result` from a, b, c, d and the integer i.
+std::string random_statement(std::uint64_t seed, const Format& format);
+
 /// A kernel named `name` that runs `statement` on four operands.
 Kernel kernel_of(const std::string& name, const Format& format, const std::string& statement);
 

@@ -55,7 +55,7 @@ Compiled in_standard(const UserFunction& user, Platform platform) {
   }
 }
 
-/// From C++20 on, a GPU can run std::vector and the standard algorithms.
+/// From C++20 on, a GPU can run the standard algorithms.
 Compiled as_function(const UserFunction& user, Platform platform) {
   auto newer = user;
   newer.preprocessor.emplace_back("-std=c++20");

@@ -90,8 +90,9 @@ std::string with_names_replaced(const std::string& source,
   std::size_t done = 0;
   std::string_view before;
   for (const CToken& token : c_tokens(source)) {
-    if (const auto found = names.find(token.text);
-        found != names.end() && before != "." && before != "->") {
+    if (const auto found = names.find(token.text); found != names.end() && before != "." &&
+                                                   before != "->" &&
+                                                   !(token.is_in_directive && before == "<")) {
       const std::size_t place = token.text.data() - source.data();
       text.append(source, done, place - done).append(found->second);
       done = place + token.text.size();
@@ -179,11 +180,14 @@ UserFunction function_source(const UserFunction& user, bool as_on_cpu,
       {"fprintf", "ulpscope_fprintf"}, {"fflush", "ulpscope_fprintf"},
       {"calloc", "ulpscope_calloc"},   {"cout", "ulpscope_stream()"},
       {"cerr", "ulpscope_stream()"},   {"endl", "ulpscope_stream()"}};
+  if (made.source.find("<vector>") != std::string::npos) {
+    names.emplace("vector", "ulpscope_vector");
+  }
   if (as_on_cpu) {
     names.emplace(gpu_macro, "ULPSCOPE_NOT_ON_GPU");
   }
-  made.source = "#include <stdio.h>\n" + embedded_file("routine_stand_ins.h").text +
-                with_names_replaced(made.source, names);
+  made.source = embedded_file("routine_stand_ins.h").text + with_names_replaced(made.source, names);
+  made.preprocessor.emplace_back("-D__builtin_memmove=memcpy");  // For std::copy.
   if (is_c_file(user.file)) {
     made.source.insert(0, "#define restrict __restrict__\n#define _Bool bool\n");
   }

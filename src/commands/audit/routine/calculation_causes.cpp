@@ -108,7 +108,16 @@ std::pair<std::uint64_t, std::uint64_t> digests_of(const Calculation& calculatio
   const auto mixed = [](std::uint64_t seed, std::uint64_t more) {
     return Random(seed, more).next();
   };
-  std::vector<std::pair<std::uint64_t, std::uint64_t>> all;
+  using Digests = std::pair<std::uint64_t, std::uint64_t>;
+  const auto sum = [&](Digests a, Digests b) {
+    return Digests(a.first == 0 || b.first == 0 ? a.first + b.first : mixed(3, a.first + b.first),
+                   a.second + b.second);
+  };
+  const auto product = [&](Digests a, Digests b) {
+    return Digests(mixed(4, mixed(2, a.first) + mixed(2, b.first)),
+                   mixed(4, mixed(2, a.second) + mixed(2, b.second)));
+  };
+  std::vector<Digests> all;
   for (const Computed& one : calculation) {
     if (one.instruction == nullptr) {
       const std::uint64_t own =
@@ -125,13 +134,10 @@ std::pair<std::uint64_t, std::uint64_t> digests_of(const Calculation& calculatio
       all.push_back(a);
     } else if (operation.family == Family::selection) {  // It may also be written as a branch.
       all.push_back(one.slopes[0] != 0 ? a : b);
-    } else if (operation.name == "add") {
-      all.emplace_back(
-          a.first == 0 || b.first == 0 ? a.first + b.first : mixed(name, a.first + b.first),
-          a.second + b.second);
-    } else if (operation.name == "mul") {
-      all.emplace_back(mixed(name, mixed(2, a.first) + mixed(2, b.first)),
-                       mixed(name, mixed(2, a.second) + mixed(2, b.second)));
+    } else if (operation.name == "add" || operation.name == "mul") {
+      all.push_back(operation.name == "add" ? sum(a, b) : product(a, b));
+    } else if (operation.name == "fma") {
+      all.push_back(sum(product(a, all[one.operands[1]]), b));
     } else {
       std::pair made{name, name};
       for (const ir::Number operand : one.inputs()) {
@@ -240,6 +246,14 @@ std::vector<CalculationCause> differences_in_form(const Calculation& first,
          first_terms == other_terms ? "the source adds the same terms in another order"
                                     : "the source arranges the formula or its sums in another way, "
                                       "which is the same in real arithmetic"});
+  }
+  const auto is_fused = [](const Computed& one) { return is_operation(one, "fma"); };
+  if (const auto lead =
+          std::ranges::count_if(first, is_fused) - std::ranges::count_if(other, is_fused);
+      lead != 0) {
+    causes.push_back({Cause::contraction,
+                      std::ranges::find_if(lead > 0 ? first : other, is_fused)->instruction->site,
+                      "", "the source asks for a fused multiply-add", lead > 0});
   }
   if (const auto formats = difference_in_formats(first, other)) {
     causes.push_back(*formats);

@@ -61,7 +61,7 @@ void LaunchCauses::run_controls(std::size_t side) {
     const std::uint64_t count =
         std::clamp<std::uint64_t>((1U << 30) / (trial_.accesses[own.version].work + 1), 2, 32);
     for (std::uint64_t order = 1; order <= count; ++order) {
-      reruns_[side].push_back(own.build->run(data, order));
+      reruns_[side].push_back(own.build->run(data, order + 1));
     }
   }
   turn_off_in_turn(own.build->switches(), [&](const FlagSwitch& one, const FlagChange& all_off) {

@@ -36,7 +36,7 @@ void RoutineBuild::compile() {
 Measured RoutineBuild::run(routine::LaunchData data, std::uint64_t order) {
   compile();
   routine::PreparedLaunch prepared(reading_->interface, data);
-  prepared.launch.order = order;
+  prepared.launch.order = ptx::depends_on_order(reading_->plain.program()) ? order : 0;
   // The launch is known to end, and a large one takes its time.
   prepared.launch.limit = 10 * answer_limit();
   auto result = executable_->run(prepared.launch);

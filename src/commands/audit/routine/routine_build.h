@@ -28,8 +28,8 @@ class RoutineBuild : public TargetBuild {
   /// Why a CPU runs CUDA's translation of a function and not the source itself, if it does.
   const std::string& why_translated() const { return why_translated_; }
 
-  /// `order` is as in `Launch`.
-  Measured run(routine::LaunchData data, std::uint64_t order = 0);
+  /// `order` is as in `Launch`. That of the threads' numbers would be the same as a CPU's loop has.
+  Measured run(routine::LaunchData data, std::uint64_t order = 1);
 
   /// Those that may change its results, the narrowest first.
   std::vector<FlagSwitch> switches();
