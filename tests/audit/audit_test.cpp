@@ -180,9 +180,30 @@ TEST_F(Audit, SaysWhenTheLanguageDefinesNoAnswer) {
   }
 }
 
-TEST_F(Audit, WithoutClangStillComparesAndSaysWhatIsMissing) {
-  const auto finished = audit(source("float f(float a, float b) { return a * a - b * b; }"),
-                              plain_and_fused, {}, {"ULPSCOPE_CLANG=no-such-clang"});
+TEST_F(Audit, WithoutClangNvrtcGivesTheSameExactValuesCausesAndLines) {
+  SKIP_IF(missing_nvrtc());
+  const auto file = source(
+      "#include <math.h>\nfloat f(float a, float b) {\n  float e = expf(a);\n  return e * b + "
+      "(float)sin(b);\n}");
+  const std::string words = "-t gcc -t sm_90 --range 0.5:3";
+  const auto essentials = [](const Finished& finished) {
+    Json all;
+    for (const auto& witness : finished.record.at("witnesses")) {
+      all.push_back({witness.at("exact"), witness.at("as_written"), witness.at("causes"),
+                     witness.at("explanations").at(0).at("place").at("line")});
+    }
+    return all;
+  };
+  const auto without = audit(file, words, {}, {"ULPSCOPE_CLANG=no-such-clang"});
+  EXPECT_EQ(causes_in(without.record), (Names{"contraction", "math-library"}));
+  SKIP_IF(missing_program("clang++"));
+  EXPECT_EQ(essentials(without), essentials(audit(file, words)));
+}
+
+TEST_F(Audit, WithoutClangOrNvrtcStillComparesAndSaysWhatIsMissing) {
+  const auto finished =
+      audit(source("float f(float a, float b) { return a * a - b * b; }"), plain_and_fused, {},
+            {"ULPSCOPE_CLANG=no-such-clang", "ULPSCOPE_NVRTC=no-such-nvrtc"});
   EXPECT_EQ(causes_in(finished.record), Names{"contraction"});
   EXPECT_FALSE(finished.record.at("witnesses").at(0).contains("exact"));
   EXPECT_EQ(finished.record.at("fixes").at(0).at("complete"), true);

@@ -16,7 +16,7 @@ class AuditSurvey : public testing::Test {
                const std::string& name = "f.c") const {
     const auto targets = words.find("-t ") == std::string::npos ? " -t gcc -t gcc:fma " : " ";
     return run_json("audit --cases 2000" + (targets + words), {scratch_.write(name, source + "\n")},
-                    {"ULPSCOPE_CLANG=no-such-clang"});
+                    {"ULPSCOPE_CLANG=no-such-clang", "ULPSCOPE_NVRTC=no-such-nvrtc"});
   }
 
   static std::string differing_output(const Finished& finished) {

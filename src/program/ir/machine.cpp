@@ -341,7 +341,8 @@ class Machine {
 
 Run run_case(const Program& program, const Signature& signature, std::span<const Bits> inputs,
              Numbers& numbers, std::uint64_t limit) {
-  return Machine(program, numbers, limit).run(signature, inputs);
+  return program.run_otherwise ? program.run_otherwise(program, signature, inputs, numbers, limit)
+                               : Machine(program, numbers, limit).run(signature, inputs);
 }
 
 }  // namespace ulpscope::ir

@@ -2,10 +2,12 @@
 
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "device/signature.h"
 #include "reference/operation.h"
 
 // Clang's unoptimised LLVM IR, reduced to what a small machine can run. A value of any type is a
@@ -106,11 +108,18 @@ struct Global {
 inline constexpr int allocation_shift = 32;
 inline constexpr std::uint64_t first_function = 1U << 30;
 
+class Numbers;
+struct Run;
+
 struct Program {
   std::vector<Function> functions;
   std::vector<Global> globals;
   std::vector<std::string> files;
   std::vector<std::size_t> constructors{};  // The functions that run before main, in order.
+  /// If set, it does the work of `run_case`, for a program that does not come from clang.
+  std::function<Run(const Program&, const Signature&, std::span<const Bits>, Numbers&,
+                    std::uint64_t)>
+      run_otherwise{};
 };
 
 /// An instruction or call that is not understood becomes `unsupported`, which matters only if it

@@ -5,6 +5,7 @@
 #include "device/host/compiler.h"
 #include "device/kernel_source.h"
 #include "src/commands/audit/builds/declarations.h"
+#include "src/program/routine/scalar_program.h"
 #include "src/program/source/c_tokens.h"
 #include "src/program/source/excerpting.h"
 #include "support/process.h"
@@ -90,6 +91,13 @@ void read_program(AuditedFunction& function, const UserFunction& user) {
     function.program = ir::read_program(translated(reference_compiler(), user, stage));
   } catch (const Error& error) {
     function.why_no_program = error.what();
+  }
+  try {
+    if (find_program(reference_compiler().front()).empty()) {
+      function.program = routine::program_from_ptx(user);
+    }
+  } catch (const Error& error) {
+    function.why_no_program += fmt::format(", and NVRTC cannot stand in for it: {}", error.what());
   }
 }
 
