@@ -97,8 +97,10 @@ class CudaTarget : public Target {
     };
     const auto ptx = compiled(nvrtc::Product::ptx);
     if (gpu_ == nullptr) {
-      const auto by_ptxas = [&](const std::string& text) {
-        return cuda_files::machine_code_of(text, capability_, given_flags_);
+      const auto by_ptxas = [&](const std::string& text, const std::string& entry) {
+        auto flags = given_flags_;
+        flags.push_back("--ptxas-options=--entry=" + entry);
+        return cuda_files::machine_code_of(text, capability_, flags);
       };
       return routine_on_model(ptx, contraction(),
                               cuda_files::has_nvcc() ? std::function(by_ptxas) : nullptr);

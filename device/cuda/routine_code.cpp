@@ -57,17 +57,18 @@ std::string pointed_function(const ptx::Unit& unit, const std::string& variable)
   return found->second.initial.front().name;
 }
 
-std::unique_ptr<Executable> routine_on_model(
-    const std::string& ptx, ptx::Contraction contraction,
-    const std::function<std::string(const std::string&)>& machine_code_of) {
+std::unique_ptr<Executable> routine_on_model(const std::string& ptx, ptx::Contraction contraction,
+                                             const Assembler& machine_code_of) {
   const auto assembled = [&](const std::string& text) {
     const auto unit = ptx::parse(text);
     return ptx::assemble(ptx::lower(unit, pointed_function(unit, routine_entry),
                                     {.heap_bytes = heap_bytes_for(unit)}),
-                         contraction);
+                         contraction, ptx::Doubts::wide);
   };
   auto program = assembled(ptx);
-  const auto settled = machine_code_of ? settled_ptx(ptx, program, machine_code_of) : std::nullopt;
+  const auto of_entry = [&, entry = pointed_function(ptx::parse(ptx), routine_entry)](
+                            const std::string& text) { return machine_code_of(text, entry); };
+  const auto settled = machine_code_of ? settled_ptx(ptx, program, of_entry) : std::nullopt;
   return std::make_unique<ModelledRoutine>(settled ? assembled(*settled) : std::move(program));
 }
 

@@ -15,10 +15,12 @@ std::string pointed_function(const ptx::Unit& unit, const std::string& variable)
 /// A function has a heap, and a kernel has none.
 std::size_t heap_bytes_for(const ptx::Unit& unit);
 
-/// If `machine_code_of` is set, it runs ptxas, which can settle some of the model's doubts.
-std::unique_ptr<Executable> routine_on_model(
-    const std::string& ptx, ptx::Contraction contraction,
-    const std::function<std::string(const std::string&)>& machine_code_of);
+/// Runs ptxas on one kernel of the PTX.
+using Assembler = std::function<std::string(const std::string& ptx, const std::string& entry)>;
+
+/// If `machine_code_of` is set, it can settle some of the model's doubts.
+std::unique_ptr<Executable> routine_on_model(const std::string& ptx, ptx::Contraction contraction,
+                                             const Assembler& machine_code_of);
 
 /// `code` has been made from `ptx`.
 std::unique_ptr<Executable> routine_on_gpu(std::string_view ptx, std::unique_ptr<Executable> code);

@@ -16,7 +16,9 @@ enum class Contraction : std::uint8_t {
 
 /// Whether to mark the results that hang on a choice which ptxas may make otherwise. There is no
 /// need for code whose outcome on the real GPU is known to be the predicted one.
-enum class Doubts : std::uint8_t { marked, left_out };
+/// In a kernel, where ptxas moves and unrolls much more, `wide` doubts each product that is not
+/// fused.
+enum class Doubts : std::uint8_t { marked, wide, left_out };
 
 enum class Folding : std::uint8_t { all, integers };
 
@@ -44,7 +46,7 @@ inline Program assemble(Program program, Contraction contraction, Doubts doubts 
   apply_identities(program);
   simplify(program);
   contract(program, contraction, doubts);
-  if (doubts == Doubts::marked) {
+  if (doubts != Doubts::left_out) {
     doubt_unrolled_constants(program);
   }
   simplify(program);

@@ -165,7 +165,8 @@ class Contractor {
 
   void rewrite(std::size_t place, const Sum& sum) {
     const Step chosen = sum.fused ? fused_form(place, sum.terms[*sum.fused]) : steps_[place];
-    if (sum.is_doubtful && doubts_ == Doubts::marked) {
+    if ((sum.is_doubtful && doubts_ != Doubts::left_out) ||
+        (!sum.fused && doubts_ == Doubts::wide)) {
       doubt(place, sum, chosen);
     }
     steps_[place] = chosen;

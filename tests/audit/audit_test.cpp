@@ -183,8 +183,9 @@ TEST_F(Audit, SaysWhenTheLanguageDefinesNoAnswer) {
 TEST_F(Audit, WithoutClangNvrtcGivesTheSameExactValuesCausesAndLines) {
   SKIP_IF(missing_nvrtc());
   const auto file = source(
-      "#include <math.h>\nfloat f(float a, float b) {\n  float e = expf(a);\n  return e * b + "
-      "(float)sin(b);\n}");
+      "#include <math.h>\nfloat f(float a, float b) {\n  float e = (float)sin(b);\n  return "
+      "expf(a) * b + "
+      "e;\n}");
   const std::string words = "-t gcc -t sm_90 --range 0.5:3";
   const auto essentials = [](const Finished& finished) {
     Json all;

@@ -69,10 +69,11 @@ TEST_P(GpuKernelFeature, HasTheModelsBitsAndVerdict) {
   const auto& [name, words, cause] = GetParam();
   const auto measured =
       audit_file(features_file, fmt::format("-t gcc -t cuda --function {}", words));
-  EXPECT_EQ(verdict_of(measured), *cause == '\0' ? "same-bits" : "rounding") << measured.err;
-  if (cause == std::string("order-dependent")) {
+  if (cause == std::string("order-dependent")) {  // The GPU may happen to keep the CPU's order.
+    EXPECT_THAT(verdict_of(measured), testing::AnyOf("rounding", "undecided")) << measured.err;
     return;
   }
+  EXPECT_EQ(verdict_of(measured), *cause == '\0' ? "same-bits" : "rounding") << measured.err;
   auto alone = split(words);
   for (const char* option : {"--against", "--pair"}) {
     if (const auto found = std::ranges::find(alone, option); found != alone.end()) {

@@ -36,6 +36,16 @@ TEST(GeneratedKernels, TheModelGivesTheDigestsOfAnH100) {
   EXPECT_GE(compared, recorded_kernels * 2 / 3);
 }
 
+// An H100 fuses a sum of each that ptxas usually leaves alone.
+TEST(GeneratedKernels, ASumThatPtxasFusesAgainstItsRulesIsUncertain) {
+  SKIP_IF(missing_nvrtc());
+  SKIP_IF(not_as_recorded());
+  for (const std::uint64_t seed : {10055, 10152}) {
+    EXPECT_THAT(run_generated_kernels("sm_90", seed, 1)[0].is_uncertain, testing::Contains(true))
+        << seed;
+  }
+}
+
 // Without contraction and the math library, IEEE 754 leaves the two no choice.
 TEST(GeneratedKernels, ACpuGivesTheModelsBitsWhereNothingIsLeftOpen) {
   SKIP_IF(missing_nvrtc());
@@ -56,7 +66,7 @@ class GpuGeneratedKernels : public testing::TestWithParam<std::string> {};
 TEST_P(GpuGeneratedKernels, AreNeverWronglyCertain) {
   SKIP_IF(missing_gpu());
   constexpr std::size_t count = 400;
-  constexpr std::uint64_t first_seed = 10000;
+  constexpr std::uint64_t first_seed = 20000;  // The rules were learnt from lower seeds.
   const auto measured = run_generated_kernels("cuda:" + GetParam(), first_seed, count);
   const auto modelled = run_generated_kernels(
       fmt::format("sm_{}:{}", Gpu::open(0).capability(), GetParam()), first_seed, count);

@@ -190,6 +190,14 @@ class RoutineAudit {
     record_.witnesses.push_back(std::move(witness));
   }
 
+  bool hangs_on_order(std::size_t version) const {
+    const routine::Reading& reading = setting_.reading(version);
+    routine::LaunchData data = examination_.first.data[version];
+    const routine::PreparedLaunch prepared(reading.interface, data);
+    return ptx::depends_on_order(reading.plain.program()) &&
+           !reading.plain.run(prepared.launch).uncertain_bytes.empty();
+  }
+
   void conclude_same(std::string obstacle) {
     for (const AuditedTarget& target : report_.targets) {
       if (target.uncertain && obstacle.empty()) {
@@ -197,6 +205,14 @@ class RoutineAudit {
             "the model of {} cannot predict some of them, which hang on the order of the threads "
             "or on a choice of the assembler",
             target.target);
+      }
+    }
+    for (const Side& side : setting_.sides.all) {
+      if (obstacle.empty() && !side.build->recipe().is_cpu() && hangs_on_order(side.version)) {
+        obstacle = fmt::format(
+            "the results of {} depend on the order in which its threads come to an atomic "
+            "operation, and another run may have another",
+            side.label());
       }
     }
     if (!obstacle.empty()) {
