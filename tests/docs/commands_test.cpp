@@ -78,7 +78,7 @@ std::string excuse_for(const Example& example) {
   // A command may name targets of several kinds, and needs them all.
   for (auto reason : {has("-t cuda") ? missing_gpu() : "",
                       has("-t host") || has("-t gcc") ? missing_x86_feature("fma") : "",
-                      has("-t sm_") && !has("mma") ? missing_nvrtc() : ""}) {
+                      (has("-t sm_") && !has("mma")) || has("--against") ? missing_nvrtc() : ""}) {
     if (!reason.empty()) {
       return reason;
     }

@@ -113,6 +113,16 @@ TEST_F(Against, ARaceHasBothLinesAndBothThreads) {
   EXPECT_EQ(verdict_of(with("__syncwarp(t < 16 ? 0xffff : 0xffff0000);")), "data-race");
 }
 
+TEST_F(Against, ThreadsMayWriteOneValueTogetherAndOthersMustStillWaitForIt) {
+  const auto with = [&](const std::string& writers) {
+    return verdict_of(
+        audit_port("__shared__ float first; if (" + writers + ") first = x[0];\n y[i] = first;",
+                   "--range n=128", "y[i] = x[0];"));
+  };
+  EXPECT_EQ(with("t < 32"), "same-bits");
+  EXPECT_EQ(with("t < 16"), "data-race");
+}
+
 TEST_F(Against, BlocksRaceWhateverTheirBarriers) {
   EXPECT_THAT(finding_of(audit_port("y[i] = x[i]; __syncthreads(); if (i == 32) y[0] = 1;",
                                     "--range n=128"))

@@ -196,6 +196,14 @@ AuditWitness launch_witness(const Setting& setting, const FunctionReport& report
       (witness.differs && std::ranges::any_of(report.targets, [](const AuditedTarget& one) {
          return one.beyond_tolerance != 0;
        }));
+  for (std::size_t version = 0; version < setting.versions(); ++version) {
+    if (!has_written(setting, trial, version, entry)) {
+      witness.notes.push_back({"unwritten",
+                               fmt::format("{} leaves {} as it was before the run.",
+                                           setting.reading(version).name, witness.output),
+                               {}});
+    }
+  }
   const std::size_t last = setting.versions() - 1;
   if (setting.reading(last).is_kernel && has_written(setting, trial, last, entry) &&
       !do_formulas_differ) {

@@ -16,8 +16,19 @@ namespace ulpscope::audit {
 namespace {
 
 constexpr std::size_t most_candidates = 12;  // Outputs of one launch whose causes are sought.
-constexpr std::size_t most_witnesses = 3;
+constexpr std::size_t most_given_witnesses = 20;
 constexpr std::uint64_t most_fresh_cases = 200;
+
+std::vector<CauseExplanation> new_causes(const AuditWitness& witness,
+                                         const std::vector<CauseExplanation>& shown) {
+  auto news = witness.explanations;
+  std::erase_if(news, [&](const CauseExplanation& one) {
+    return std::ranges::any_of(shown, [&](const CauseExplanation& old) {
+      return old.kind == one.kind && old.call == one.call;
+    });
+  });
+  return news;
+}
 
 class RoutineAudit {
  public:
@@ -261,7 +272,8 @@ class RoutineAudit {
     std::size_t witnesses = 0;
     for (const auto& [shape, draw] : examination_.differing) {
       const bool is_first = &shape == &examination_.differing[0].shape;
-      if (!is_first && (report_.searched ? examination_.affordable_cases < 100 : witnesses >= 20)) {
+      if (!is_first && (report_.searched ? examination_.affordable_cases < 100
+                                         : witnesses >= most_given_witnesses)) {
         break;
       }
       const Trial trial =
@@ -270,26 +282,28 @@ class RoutineAudit {
       const Judgement judgement(setting_, trial, candidates_in(trial, results), true);
       LaunchCauses causes(setting_, trial, results, judgement);
       changes = is_first ? causes.changes() : changes;
-      for (std::size_t place = 0; place < judgement.entries.size(); ++place) {
-        AuditWitness found;
-        causes.explain(place, found);
-        bool is_new = !report_.searched && place == 0;
-        for (const CauseExplanation& one : found.explanations) {
-          const bool is_known = std::ranges::any_of(shown, [&](const CauseExplanation& old) {
-            return old.kind == one.kind && old.call == one.call;
-          });
-          is_new = is_new || !is_known;
-          shown.insert(shown.end(), is_known ? 0 : 1, one);
-          add_once(kinds, one.kind);
+      std::vector<AuditWitness> found(judgement.entries.size());
+      for (std::size_t place = 0; place < found.size(); ++place) {
+        causes.explain(place, found[place]);
+      }
+      // Each of the user's own launches has a witness. Otherwise the fewest show all the causes.
+      for (bool is_owed = !report_.searched; !found.empty(); is_owed = false) {
+        const auto best = std::ranges::max_element(
+            found, {}, [&](const AuditWitness& one) { return new_causes(one, shown).size(); });
+        const auto news = new_causes(*best, shown);
+        if (news.empty() && !is_owed) {
+          break;
         }
-        if (is_new &&
-            (witnesses++ < most_witnesses || place == 0 || found.causes.back() == "unexplained")) {
-          AuditWitness& witness = record_.witnesses.emplace_back(launch_witness(
-              setting_, report_, record_.request.config, trial, results, judgement, place));
-          witness.causes = found.causes;
-          witness.explanations = found.explanations;
-          std::ranges::move(found.notes, std::back_inserter(witness.notes));
-        }
+        shown.insert(shown.end(), news.begin(), news.end());
+        AuditWitness& witness = record_.witnesses.emplace_back(
+            launch_witness(setting_, report_, record_.request.config, trial, results, judgement,
+                           best - found.begin()));
+        witness.causes = best->causes;
+        witness.explanations = best->explanations;
+        std::ranges::copy(best->notes, std::back_inserter(witness.notes));
+        std::ranges::for_each(best->causes,
+                              [&](const std::string& kind) { add_once(kinds, kind); });
+        ++witnesses;
       }
       progress_.advance();
     }

@@ -86,35 +86,56 @@ std::optional<RaceFinder::Visit> RaceFinder::visit(std::size_t view, bool is_sha
   const Visit now{thread, time_, step};
   atomic_time_ = access.atomicity != ptx::Atomicity::none ? time_ : atomic_time_;
   Cell& cell = cell_at(view, unit);
-  const bool follows_rival = conflicts(cell.write, now, is_shared);
-  if (access.out != ptx::no_register) {
-    if (follows_rival && !cell.has_equal_writes) {
-      return cell.write;
-    }
-    // Two readers are enough, if they are as far apart as any.
-    if (is_ordered(cell.reads[0], now, is_shared)) {
-      cell.reads[0] = now;
-    } else if (cell.reads[0].thread / 32 != thread / 32 ||
-               is_ordered(cell.reads[1], now, is_shared)) {
-      cell.reads[1] = now;
-    }
-    return std::nullopt;
-  }
-  if (follows_rival && value == cell.value && access.atomicity == ptx::Atomicity::none) {
-    cell.has_equal_writes = true;
-    return std::nullopt;
-  }
-  if (follows_rival) {
+  return access.out != ptx::no_register ? read(cell, now, is_shared)
+                                        : write(cell, now, is_shared, value);
+}
+
+std::optional<RaceFinder::Visit> RaceFinder::read(Cell& cell, const Visit& now,
+                                                  bool is_shared) const {
+  // Of several equal writes, one that comes before the read is enough.
+  const auto is_before = [&](const Visit& one) {
+    return one.thread - first_thread_ < block_threads_ && is_ordered(one, now, is_shared);
+  };
+  if (conflicts(cell.write, now, is_shared) &&
+      !(cell.equal_writes && std::ranges::any_of(*cell.equal_writes, is_before))) {
     return cell.write;
   }
-  for (const Visit& read : cell.reads) {
-    if (conflicts(read, now, is_shared)) {
-      return read;
+  // Two readers are enough, if they are as far apart as any.
+  if (is_ordered(cell.reads[0], now, is_shared)) {
+    cell.reads[0] = now;
+  } else if (cell.reads[0].thread / 32 != now.thread / 32 ||
+             is_ordered(cell.reads[1], now, is_shared)) {
+    cell.reads[1] = now;
+  }
+  return std::nullopt;
+}
+
+std::optional<RaceFinder::Visit> RaceFinder::write(Cell& cell, const Visit& now, bool is_shared,
+                                                   std::uint32_t value) const {
+  if (conflicts(cell.write, now, is_shared)) {
+    if (value != cell.value || program_.steps[now.step].atomicity != ptx::Atomicity::none) {
+      return cell.write;
+    }
+    if (!cell.equal_writes || cell.equal_writes->back().thread - first_thread_ >= block_threads_) {
+      cell.equal_writes = std::make_unique<std::vector<Visit>>();
+    }
+    cell.equal_writes->push_back(now);
+    return std::nullopt;
+  }
+  for (const Visit& earlier : cell.reads) {
+    if (conflicts(earlier, now, is_shared)) {
+      return earlier;
+    }
+  }
+  for (const Visit& earlier :
+       cell.equal_writes&& value != cell.value ? *cell.equal_writes : std::span<const Visit>{}) {
+    if (conflicts(earlier, now, is_shared)) {
+      return earlier;
     }
   }
   cell.write = now;
   cell.value = value;
-  cell.has_equal_writes = false;
+  cell.equal_writes.reset();
   return std::nullopt;
 }
 

@@ -38,9 +38,13 @@ class RaceFinder {
     Visit write;
     std::array<Visit, 2> reads;
     std::uint32_t value = 0;
-    bool has_equal_writes = false;  // Several threads have written the one value that it holds.
+    std::unique_ptr<std::vector<Visit>>
+        equal_writes;  // This block's, of the same value as `write`.
   };
 
+  std::optional<Visit> read(Cell& cell, const Visit& now, bool is_shared) const;
+  std::optional<Visit> write(Cell& cell, const Visit& now, bool is_shared,
+                             std::uint32_t value) const;
   Cell& cell_at(std::size_t view, std::size_t unit);
   bool is_ordered(const Visit& earlier, const Visit& now, bool is_shared) const;
   bool conflicts(const Visit& earlier, const Visit& now, bool is_shared) const;
