@@ -28,11 +28,13 @@ bool must_be_routine(const FunctionJob& job) {
                                        read_source(*request.file), preprocessor_options(request)});
 }
 
-/// Whether the compiler of a target refused the source.
+/// Whether a compiler refused the source, or the search one of its types or its name.
+bool is_refusal(std::string_view reason) {
+  return std::ranges::any_of(std::array{" failed: ", "is not a number", "defines no function"},
+                             [&](const char* words) { return reason.find(words) != reason.npos; });
+}
+
 bool has_failed_build(const Record& before, const Record& after) {
-  const auto is_refusal = [](const std::string& reason) {
-    return reason.find(" failed: ") != reason.npos;
-  };
   return std::ranges::any_of(after.functions.back().targets,
                              [&](const AuditedTarget& one) {
                                return one.cases == 0 && is_refusal(one.failure.value_or(""));
@@ -64,7 +66,10 @@ void audit_in_the_best_way(const FunctionJob& job, Record& record, Progress& pro
     if (!has_failed_build(again, record)) {
       return;
     }
-  } catch (const Error&) {
+  } catch (const Error& error) {
+    if (!is_refusal(error.what())) {
+      throw;
+    }
     failure = std::current_exception();
   }
   throw_if_interrupted();

@@ -22,6 +22,7 @@ constexpr std::uint64_t later_launch_budget = 150'000;
 constexpr std::uint64_t whole_budget = 2'000'000;
 constexpr std::uint64_t least_launch_cost = 1'000;
 
+constexpr std::uint64_t slow_launch_work = 1 << 30;
 constexpr std::uint64_t most_usual_cases = 2000;
 constexpr std::uint64_t most_wide_draws = 64;
 
@@ -148,7 +149,7 @@ std::string Examination::doubt_about(const Trial& trial, bool may_hang_on_values
   return "";
 }
 
-bool Examination::admit(Trial& trial) {
+bool Examination::admit(const Trial& trial) {
   const auto racing =
       std::ranges::find_if(trial.accesses, [](const auto& one) { return one.race.has_value(); });
   if (racing != trial.accesses.end()) {
@@ -163,12 +164,12 @@ bool Examination::admit(Trial& trial) {
   } else {
     return true;
   }
-  last = std::move(trial);
+  last = trial;
   return false;
 }
 
 void Examination::note_gaps(const LaunchShape& shape, const Draw& draw, const LaunchGaps& gaps) {
-  constexpr std::size_t kept = 2;
+  const std::size_t kept = draw.given != nullptr ? 20 : 2;
   if (gaps.size < 0) {
     return;
   }
@@ -178,10 +179,10 @@ void Examination::note_gaps(const LaunchShape& shape, const Draw& draw, const La
                                  [](const LaunchChoice& one) { return !is_ordinary(one.draw); })
           : differing.end();
   differing.insert(place, {shape, draw});
-  differing.resize(std::min(differing.size(), draw.given != nullptr ? differing.size() : kept));
+  differing.resize(std::min(differing.size(), kept));
 }
 
-void Examination::examine(std::size_t shape, Trial trial, bool is_counted) {
+void Examination::examine(std::size_t shape, const Trial& trial, bool is_counted) {
   if (!admit(trial)) {
     return;
   }
@@ -189,7 +190,7 @@ void Examination::examine(std::size_t shape, Trial trial, bool is_counted) {
   add_once(sizes, integers_text(setting_, trial));
   const auto outputs = outputs_of(setting_, trial);
   output_counts_[shape] = outputs.size();
-  const Results results = measure(setting_, trial.data);
+  Results results = measure(setting_, trial.data);
   auto uncounted = tallies;
   const auto gaps = compare_results(setting_, trial.shape, trial.draw, results, outputs.size(),
                                     is_counted ? tallies : uncounted);
@@ -205,16 +206,20 @@ void Examination::examine(std::size_t shape, Trial trial, bool is_counted) {
                                    ? first_launch_budget
                                    : later_launch_budget;
   spent_ += std::min(arithmetic_of(trial), budget) + trial.work() / 64 + least_launch_cost;
-  weigh(trial, results, judge_within(setting_, trial, outputs, gaps.largest, budget));
+  Judgement judgement = judge_within(setting_, trial, outputs, gaps.largest, budget);
+  weigh(trial, results, judgement);
+  if (&trial == &first && trial.work() > slow_launch_work) {
+    slow_first = {std::move(results), std::move(judgement)};
+  }
 }
 
-void Examination::weigh(Trial& trial, const Results& results, const Judgement& judgement) {
+void Examination::weigh(const Trial& trial, const Results& results, const Judgement& judgement) {
   for (std::size_t version = 0; version < setting_.versions(); ++version) {
     const routine::ExactRun& run = *judgement.runs[version];
     if (run.unset) {
       fault = unset_finding(setting_, trial, version, *run.unset);
       doubt = doubt_about(trial, true);
-      last = std::move(trial);
+      last = trial;
       return;
     }
     last_stop_ = run.stop ? stop_text(setting_, version, *run.stop) : last_stop_;
@@ -244,7 +249,7 @@ void Examination::weigh(Trial& trial, const Results& results, const Judgement& j
     if (!found.entries.empty()) {
       difference = std::move(found);
       doubt = doubt_about_difference(trial, judgement);
-      last = std::move(trial);
+      last = trial;
       return;
     }
     // Whole numbers meet a literal such as 3 * 0.1f head on, and other inputs hardly ever do.
@@ -379,7 +384,8 @@ void Examination::run(Progress& progress) {
     const Draw draw{number * draw_kinds + kind % draw_kinds,
                     given.empty() ? nullptr : &given[number]};
     if (number < needed || spent_ < whole_budget || !given.empty()) {
-      examine(shape, number == 0 ? first : try_launch(setting_, shapes_[shape], draw), true);
+      number == 0 ? examine(0, first, true)
+                  : examine(shape, try_launch(setting_, shapes_[shape], draw), true);
     } else {
       measure_only(shape, draw);
     }

@@ -29,6 +29,7 @@ class Examination {
   std::string obstacle;       // Why else it cannot be called rounding.
   std::optional<Trial> last;  // The one that has the fault or the difference.
   Trial first;
+  std::optional<std::pair<Results, Judgement>> slow_first;  // Kept if they took long to get.
   std::set<std::size_t> free_integers;
 
   std::vector<SideTally> tallies;
@@ -48,11 +49,11 @@ class Examination {
   std::string doubt_about(const Trial& trial, bool may_hang_on_values) const;
 
   /// Returns false if the trial has a fault or a race, and then ends the examination.
-  bool admit(Trial& trial);
-  void examine(std::size_t shape, Trial trial, bool is_counted);
+  bool admit(const Trial& trial);
+  void examine(std::size_t shape, const Trial& trial, bool is_counted);
   void measure_only(std::size_t shape, const Draw& draw);
   void note_gaps(const LaunchShape& shape, const Draw& draw, const LaunchGaps& gaps);
-  void weigh(Trial& trial, const Results& results, const Judgement& judgement);
+  void weigh(const Trial& trial, const Results& results, const Judgement& judgement);
   void weigh_bits(const Trial& trial, const Results& results, const Judgement& judgement,
                   std::size_t place);
   std::string doubt_about_difference(const Trial& trial, const Judgement& judgement) const;

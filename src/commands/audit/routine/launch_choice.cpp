@@ -1,6 +1,8 @@
 #include "src/commands/audit/routine/launch_choice.h"
 
 #include <algorithm>
+#include <cmath>
+#include <utility>
 
 namespace ulpscope::audit {
 namespace {
@@ -41,91 +43,97 @@ Dimensions usual_block(const Setting& setting) {
 std::size_t reach_of(const Setting& setting, const Trial& trial) {
   std::size_t units = 0;
   for (std::size_t version = 0; version < trial.accesses.size(); ++version) {
-    for (const routine::ArgumentUse& use : setting.reading(version).is_kernel
-                                               ? trial.accesses[version].arguments
-                                               : std::vector<routine::ArgumentUse>{}) {
-      units += use.flags.size() - std::ranges::count(use.flags, 0);
+    for (const routine::ArgumentUse& use : trial.accesses[version].arguments) {
+      units += !setting.reading(version).is_kernel
+                   ? 0
+                   : use.flags.size() - std::ranges::count(use.flags, 0);
     }
   }
   return units;
 }
 
-/// No kernel that checks its index needs more threads along an axis than this.
-double most_useful_threads(const LaunchShape& shape, const Draw& draw) {
+/// The largest integer, and the product of all, as far as they can be sizes.
+std::pair<double, double> sizes_of(const LaunchShape& shape, const Draw& draw) {
+  double largest = 1;
   double product = 1;
   for (const auto& [slot, value] : shape.integers) {
-    product *= static_cast<double>(std::max<std::int64_t>(value, 1));
+    const double size = value > 0 && static_cast<std::size_t>(value) <= most_slot_numbers
+                            ? static_cast<double>(value)
+                            : 1;
+    largest = std::max(largest, size);
+    product *= size;
   }
-  for (const SlotValues& values : draw.given != nullptr ? *draw.given : GivenLaunch{}) {
+  for (const SlotValues& values :
+       draw.given != nullptr ? std::span(*draw.given) : std::span<const SlotValues>{}) {
     product = std::max(product, static_cast<double>(values.size()));
   }
-  return std::clamp<double>(product, 1 << 14, most_slot_numbers);
+  return {largest, std::clamp<double>(product, 1 << 14, most_slot_numbers)};
 }
 
 class GridSearch {
  public:
-  GridSearch(const Setting& setting, const LaunchShape& shape, const Draw& draw,
-             std::uint64_t most_work)
-      : setting_(setting),
-        most_work_(most_work),
-        best_(try_launch(setting, shape, draw, most_work)) {}
+  GridSearch(const Setting& setting, LaunchShape first, const Draw& draw, std::uint64_t most_work)
+      : shape(std::move(first)), setting_(setting), draw_(draw), most_work_(most_work) {
+    shape.grid = {};
+    for (std::size_t axis = 0; axis < axes.size(); ++axis) {
+      if (any_uses(setting, InputKind::block, axis) && !widen(axis)) {
+        break;
+      }
+    }
+  }
+
+  LaunchShape shape;
+
+ private:
+  /// Empty if the launch fails.
+  std::optional<std::size_t> reach_with(std::size_t axis, unsigned blocks) {
+    LaunchShape changed = shape;
+    changed.grid.*axes[axis] = blocks;
+    const Trial trial = try_launch(setting_, changed, draw_, most_work_, Tried::only_kernels);
+    is_slow_ = trial.work() > 1 << 25;
+    shape.lengths = trial.shape.lengths;
+    return trial.fault ? std::nullopt : std::optional(reach_of(setting_, trial));
+  }
 
   /// Returns false if the launch fails.
   bool widen(std::size_t axis) {
+    const auto [largest, product] = sizes_of(shape, draw_);
+    const double threads = shape.block.*axes[axis];
     const double most =
-        2 * most_useful_threads(best_.shape, best_.draw) / (best_.shape.block.*axes[axis]);
-    unsigned too_few = 0;
-    for (std::size_t reach = 0; !best_.fault && reach != reach_of(setting_, best_);) {
-      const unsigned blocks = best_.shape.grid.*axes[axis];
-      if (blocks > most || (axis != 0 && blocks > 1 << 14)) {
-        ask_for_launch("more blocks keep using more of its arrays");
-      }
-      reach = reach_of(setting_, best_);
-      Trial wider = with_blocks(axis, 2 * blocks);
-      if (wider.fault) {
+        axis == 0 ? 2 * product / threads : std::min(2 * product / threads, 32767.0);
+    unsigned& enough = shape.grid.*axes[axis];
+    // The first blocks may have nothing to do, so this begins with a thread for each index.
+    const auto guess = static_cast<unsigned>(std::ceil(std::min(largest / threads, most)));
+    auto reach = reach_with(axis, guess);
+    if (!reach && !reach_with(axis, 1)) {
+      return false;
+    }
+    for (enough = guess;; enough *= 2) {
+      const auto wider = reach ? reach_with(axis, 2 * enough) : std::nullopt;
+      if (!wider) {
         ask_for_launch("with more blocks it fails, so it relies on its grid");
       }
-      if (reach_of(setting_, wider) != reach) {
-        too_few = blocks;
-        best_ = std::move(wider);
+      if (std::exchange(reach, wider) == wider) {
+        break;
+      }
+      if (enough > most) {
+        ask_for_launch("more blocks keep using more of its arrays");
       }
     }
-    // Small grids are narrowed down, so that they are what a program would launch.
-    for (unsigned enough = best_.shape.grid.*axes[axis]; enough - too_few > 1 + enough / 32;) {
-      Trial narrower = with_blocks(axis, (enough + too_few) / 2);
-      (reach_of(setting_, narrower) == reach_of(setting_, best_) ? enough : too_few) =
-          narrower.shape.grid.*axes[axis];
-      best_.shape.grid.*axes[axis] = enough;
+    // A small grid is narrowed down, so that it is what a program would launch.
+    for (unsigned too_few = 0; !is_slow_ && enough - too_few > 1 + enough / 32;) {
+      const unsigned middle = (enough + too_few) / 2;
+      (reach_with(axis, middle) == reach ? enough : too_few) = middle;
     }
-    best_ = best_.fault ? std::move(best_) : with_blocks(axis, best_.shape.grid.*axes[axis] + 1);
-    return !best_.fault;
-  }
-
-  Trial result() { return std::move(best_); }
-
- private:
-  Trial with_blocks(std::size_t axis, unsigned blocks) const {
-    LaunchShape shape = best_.shape;
-    shape.grid.*axes[axis] = blocks;
-    return try_launch(setting_, shape, best_.draw, most_work_);
+    ++enough;
+    return true;
   }
 
   const Setting& setting_;
+  const Draw& draw_;
   std::uint64_t most_work_;
-  Trial best_;
+  bool is_slow_ = false;
 };
-
-Trial with_covering_grid(const Setting& setting, LaunchShape shape, const Draw& draw,
-                         std::uint64_t most_work) {
-  shape.grid = {};
-  GridSearch search(setting, shape, draw, most_work);
-  for (std::size_t axis = 0; axis < axes.size(); ++axis) {
-    if (any_uses(setting, InputKind::block, axis) && !search.widen(axis)) {
-      break;
-    }
-  }
-  return search.result();
-}
 
 }  // namespace
 
@@ -142,8 +150,9 @@ Trial try_with_launch(const Setting& setting, LaunchShape shape, const Draw& dra
   }
   shape.block = setting.wishes.block ? *setting.wishes.block : usual_block(setting);
   shape.grid = setting.wishes.grid.value_or(Dimensions{});
-  return setting.wishes.grid ? try_launch(setting, shape, draw, most_work)
-                             : with_covering_grid(setting, shape, draw, most_work);
+  return try_launch(setting,
+                    setting.wishes.grid ? shape : GridSearch(setting, shape, draw, most_work).shape,
+                    draw, most_work);
 }
 
 void require_free_choice_of_block(const Setting& setting, const Trial& trial) {
@@ -154,7 +163,9 @@ void require_free_choice_of_block(const Setting& setting, const Trial& trial) {
   for (const auto axis : axes) {
     shape.block.*axis = std::max(1U, shape.block.*axis / 2);
   }
-  const Trial other = with_covering_grid(setting, shape, trial.draw, most_launch_work);
+  const Trial other =
+      try_launch(setting, GridSearch(setting, shape, trial.draw, most_launch_work).shape,
+                 trial.draw, most_launch_work, Tried::only_kernels);
   bool is_same =
       !trial.fault && !other.fault && reach_of(setting, other) == reach_of(setting, trial);
   for (std::size_t version = 0; is_same && version < setting.versions(); ++version) {
@@ -162,7 +173,9 @@ void require_free_choice_of_block(const Setting& setting, const Trial& trial) {
     if (!reading.is_kernel || ptx::depends_on_order(reading.plain.program())) {
       continue;
     }
-    std::array both{trial.data[version], other.data[version]};
+    std::array both{trial.data[version], trial.data[version]};
+    both[1].grid = other.shape.grid;
+    both[1].block = other.shape.block;
     for (routine::LaunchData& data : both) {
       routine::PreparedLaunch prepared(reading.interface, data);
       reading.plain.run(prepared.launch);

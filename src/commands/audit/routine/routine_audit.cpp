@@ -16,7 +16,6 @@ namespace ulpscope::audit {
 namespace {
 
 constexpr std::size_t most_candidates = 12;  // Outputs of one launch whose causes are sought.
-constexpr std::size_t most_given_witnesses = 20;
 constexpr std::uint64_t most_fresh_cases = 200;
 
 std::vector<CauseExplanation> new_causes(const AuditWitness& witness,
@@ -263,53 +262,66 @@ class RoutineAudit {
     return chosen;
   }
 
-  /// Adds a witness for each new cause, and returns the kinds of all.
-  std::vector<std::string> explain_differences(bool is_rounding) {
-    progress_.begin("explaining " + report_.name, examination_.differing.size() + 1);
-    std::vector<std::string> kinds;
-    std::vector<CauseExplanation> shown;
-    std::vector<FlagChange> changes;
-    std::size_t witnesses = 0;
-    for (const auto& [shape, draw] : examination_.differing) {
-      const bool is_first = &shape == &examination_.differing[0].shape;
-      if (!is_first && (report_.searched ? examination_.affordable_cases < 100
-                                         : witnesses >= most_given_witnesses)) {
-        break;
-      }
-      const Trial trial =
-          is_first && draw.number == 0 ? examination_.first : try_launch(setting_, shape, draw);
-      const Results results = measure(setting_, trial.data);
-      const Judgement judgement(setting_, trial, candidates_in(trial, results), true);
-      LaunchCauses causes(setting_, trial, results, judgement);
-      changes = is_first ? causes.changes() : changes;
-      std::vector<AuditWitness> found(judgement.entries.size());
-      for (std::size_t place = 0; place < found.size(); ++place) {
+  /// Adds the fewest witnesses that show all the new causes, and one for each of the user's own
+  /// launches. Returns the changes of flags that matter to it.
+  std::vector<FlagChange> explain_launch(const Trial& trial, const Results& results,
+                                         const Judgement& judgement,
+                                         const std::vector<Entry>& candidates) {
+    LaunchCauses causes(setting_, trial, results, judgement);
+    std::vector<AuditWitness> found(judgement.entries.size());
+    for (std::size_t place = 0; place < found.size(); ++place) {
+      if (std::ranges::count(candidates, judgement.entries[place]) != 0) {
         causes.explain(place, found[place]);
       }
-      // Each of the user's own launches has a witness. Otherwise the fewest show all the causes.
-      for (bool is_owed = !report_.searched; !found.empty(); is_owed = false) {
-        const auto best = std::ranges::max_element(
-            found, {}, [&](const AuditWitness& one) { return new_causes(one, shown).size(); });
-        const auto news = new_causes(*best, shown);
-        if (news.empty() && !is_owed) {
-          break;
-        }
-        shown.insert(shown.end(), news.begin(), news.end());
-        AuditWitness& witness = record_.witnesses.emplace_back(
-            launch_witness(setting_, report_, record_.request.config, trial, results, judgement,
-                           best - found.begin()));
-        witness.causes = best->causes;
-        witness.explanations = best->explanations;
-        std::ranges::copy(best->notes, std::back_inserter(witness.notes));
-        std::ranges::for_each(best->causes,
-                              [&](const std::string& kind) { add_once(kinds, kind); });
-        ++witnesses;
+    }
+    for (bool is_owed = !report_.searched; !found.empty(); is_owed = false) {
+      const auto best = std::ranges::max_element(found, {}, [&](const AuditWitness& one) {
+        return std::pair(new_causes(one, causes_).size(), !one.causes.empty());
+      });
+      const auto news = new_causes(*best, causes_);
+      if (news.empty() && !is_owed) {
+        break;
+      }
+      causes_.insert(causes_.end(), news.begin(), news.end());
+      AuditWitness& witness = record_.witnesses.emplace_back(
+          launch_witness(setting_, report_, record_.request.config, trial, results, judgement,
+                         best - found.begin()));
+      witness.causes = best->causes;
+      witness.explanations = best->explanations;
+      std::ranges::copy(best->notes, std::back_inserter(witness.notes));
+    }
+    return causes.changes();
+  }
+
+  std::vector<FlagChange> explain_launch(const Trial& trial) {
+    const Results results = measure(setting_, trial.data);
+    const auto candidates = candidates_in(trial, results);
+    return explain_launch(trial, results, Judgement(setting_, trial, candidates, true), candidates);
+  }
+
+  /// Returns the kinds of all causes.
+  std::vector<std::string> explain_differences(bool is_rounding) {
+    const auto& differing = examination_.differing;
+    const std::size_t count =
+        report_.searched && examination_.affordable_cases < 100 ? 1 : differing.size();
+    progress_.begin("explaining " + report_.name, count + 1);
+    std::vector<std::vector<FlagChange>> changes;
+    for (const auto& [shape, draw] : std::span(differing).first(count)) {
+      const Trial& first = examination_.first;
+      if (const auto& kept = examination_.slow_first; kept && draw.number == 0) {
+        changes.push_back(
+            explain_launch(first, kept->first, kept->second, candidates_in(first, kept->first)));
+      } else {
+        changes.push_back(draw.number == 0 ? explain_launch(first)
+                                           : explain_launch(try_launch(setting_, shape, draw)));
       }
       progress_.advance();
     }
     if (is_rounding) {
-      test_remedies(changes, shown);
+      test_remedies(changes.front(), causes_);
     }
+    std::vector<std::string> kinds;
+    std::ranges::for_each(causes_, [&](const CauseExplanation& one) { add_once(kinds, one.kind); });
     return kinds;
   }
 
@@ -339,6 +351,7 @@ class RoutineAudit {
   const Setting setting_;
   Examination examination_;
   FunctionReport report_;
+  std::vector<CauseExplanation> causes_;  // One of each kind that a witness shows.
 };
 
 }  // namespace

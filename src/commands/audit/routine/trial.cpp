@@ -40,11 +40,15 @@ void note_slot_flags(const Setting& setting, Trial& trial) {
 
 /// Returns the fault of the first version that has one.
 std::optional<LaunchFault> check_versions(const Setting& setting, Trial& trial,
-                                          std::uint64_t most_work) {
+                                          std::uint64_t most_work, Tried tried) {
   trial.data.resize(setting.versions());
   trial.accesses.resize(setting.versions());
   std::vector<std::optional<LaunchFault>> faults(setting.versions());
   run_in_parallel(setting.versions(), setting.job.options.threads, [&](std::size_t version) {
+    if (tried == Tried::only_kernels && !setting.reading(version).is_kernel) {
+      trial.accesses[version].arguments.resize(setting.reading(version).interface.holders.size());
+      return;
+    }
     trial.data[version] = data_for(setting, version, trial.shape, trial.inputs);
     try {
       trial.accesses[version] =
@@ -191,15 +195,16 @@ std::size_t used_length(const Setting& setting, const Trial& trial, std::size_t 
 Trial try_inputs(const Setting& setting, const LaunchShape& shape, const Draw& draw,
                  LaunchInputs inputs) {
   Trial trial{shape, draw, std::move(inputs)};
-  trial.fault = check_versions(setting, trial, most_launch_work);
+  trial.fault = check_versions(setting, trial, most_launch_work, Tried::all);
   note_slot_flags(setting, trial);
   return trial;
 }
 
 Trial try_launch(const Setting& setting, LaunchShape shape, const Draw& draw,
-                 std::uint64_t most_work) {
+                 std::uint64_t most_work, Tried tried) {
   std::size_t guess = first_length;
-  for (const SlotValues& values : draw.given != nullptr ? *draw.given : GivenLaunch{}) {
+  for (const SlotValues& values :
+       draw.given != nullptr ? std::span(*draw.given) : std::span<const SlotValues>{}) {
     guess = std::max(guess, values.size());
   }
   shape.lengths.resize(setting.slots.size(), guess);
@@ -210,19 +215,20 @@ Trial try_launch(const Setting& setting, LaunchShape shape, const Draw& draw,
   Trial trial{std::move(shape), draw};
   for (bool has_changed = true; has_changed;) {
     trial.inputs = inputs_for(setting, trial.shape, draw);
-    trial.fault = check_versions(setting, trial, most_work);
+    trial.fault = check_versions(setting, trial, most_work, tried);
     has_changed = trial.fault && make_room(setting, *trial.fault, trial.shape, draw);
     if (has_changed) {
       continue;
     }
     note_slot_flags(setting, trial);
-    for (std::size_t slot = 0; !trial.fault && slot < setting.slots.size(); ++slot) {
+    for (std::size_t slot = 0; !trial.fault && tried == Tried::all && slot < setting.slots.size();
+         ++slot) {
       has_changed = (needs_zeros(setting, trial, slot) && trial.shape.zeroed.insert(slot).second &&
                      trial.is_read(slot)) ||
                     has_changed;
     }
   }
-  if (trial.fault) {
+  if (trial.fault || tried == Tried::only_kernels) {
     return trial;
   }
   const LaunchShape before = trial.shape;

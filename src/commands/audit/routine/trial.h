@@ -33,10 +33,12 @@ struct Trial {
 
 inline constexpr std::uint64_t most_launch_work = std::uint64_t{1} << 37;
 
+enum class Tried : std::uint8_t { all, only_kernels };
+
 /// The arrays and the shared memory grow as far as the launch needs, unless the user gave their
 /// sizes. `shape.lengths` may be empty, or hold a first guess.
 Trial try_launch(const Setting& setting, LaunchShape shape, const Draw& draw,
-                 std::uint64_t most_work = most_launch_work);
+                 std::uint64_t most_work = most_launch_work, Tried tried = Tried::all);
 
 /// The same for these very inputs.
 Trial try_inputs(const Setting& setting, const LaunchShape& shape, const Draw& draw,

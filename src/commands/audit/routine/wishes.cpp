@@ -167,6 +167,11 @@ std::vector<GivenLaunch> launches_in_file(const FunctionRequest& request, const 
   const bool has_rows = std::ranges::all_of(file, [&](const FileColumn& one) {
     return slots[one.column.slot].fixed_length == 1 && one.values.size() == file[0].values.size();
   });
+  constexpr std::size_t most_rows = 100'000;
+  if (has_rows && file[0].values.size() > most_rows) {
+    throw Error("{}: there are more rows than the limit of {}", *request.inputs,
+                with_commas(most_rows));
+  }
   std::vector<GivenLaunch> launches;
   for (std::size_t row = 0; row < (has_rows ? file[0].values.size() : 1); ++row) {
     GivenColumns columns(slots);
