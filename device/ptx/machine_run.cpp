@@ -459,6 +459,9 @@ class Machine::Run {
             is_one_barrier && scheduler_.place_of(lane) == scheduler_.place_of(parked[0]);
       }
     }
+    if (!is_one_barrier && observer_ != nullptr && waiting_at(parked[0]) == Action::barrier) {
+      observer_->meet_apart(*operands_[scheduler_.place_of(parked[0])].step, parked[0]);
+    }
     for (const std::size_t lane : parked) {
       const LaneOperands& operands = operands_[scheduler_.place_of(lane)];
       if (waiting_at(lane) != Action::barrier || (!is_one_barrier && operands.out != nullptr)) {

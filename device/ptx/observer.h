@@ -22,6 +22,8 @@ class Observer {
   virtual void shuffle(const LaneOperands& /*operands*/, const ActiveLanes& /*lanes*/,
                        std::span<const int> /*sources*/) {}
 
+  /// Comes first if the threads of a block wait at more than one barrier. The lane is at `step`.
+  virtual void meet_apart(const Step& /*step*/, std::size_t /*lane*/) {}
   virtual void synchronise_block() {}
   virtual void synchronise_warp(std::size_t /*warp*/, std::uint32_t /*lanes*/) {}
   virtual void end_launch() {}

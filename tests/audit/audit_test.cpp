@@ -201,6 +201,24 @@ TEST_F(Audit, WithoutClangNvrtcGivesTheSameExactValuesCausesAndLines) {
   EXPECT_EQ(essentials(without), essentials(audit(file, words)));
 }
 
+TEST_F(Audit, WithoutClangEachTargetsOwnLinesAreRead) {
+  SKIP_IF(missing_nvrtc());
+  const auto file = scratch_.write("f.cu", R"(__host__ __device__ float f(float a, float b) {
+#ifdef __CUDA_ARCH__
+  return a + b;
+#else
+  return a - b;
+#endif
+})");
+  for (const auto& [first, exact] :
+       {std::pair{"-t gcc -t sm_90", "0x40000000"}, {"-t sm_90 -t gcc", "0x40800000"}}) {
+    const auto finished =
+        audit(file, first + std::string(" --at a=3,b=1"), {}, {"ULPSCOPE_CLANG=no-such-clang"});
+    EXPECT_EQ(causes_in(finished.record), Names{"different-source"});
+    EXPECT_EQ(finished.record.at("witnesses").at(0).at("exact"), exact);
+  }
+}
+
 TEST_F(Audit, WithoutClangOrNvrtcStillComparesAndSaysWhatIsMissing) {
   const auto finished =
       audit(source("float f(float a, float b) { return a * a - b * b; }"), plain_and_fused, {},

@@ -44,10 +44,11 @@ __device__ float f(float x, float y) { return dot(make_float3(x, y, 0), make_flo
   EXPECT_EQ(built.failure, "") << built.output;
 }
 
-TEST_F(AuditPitfalls, AKernelIsRefusedAndNotOffered) {
+TEST_F(AuditPitfalls, AKernelIsOfferedAndItsLaunchIsAskedFor) {
+  SKIP_IF(missing_nvrtc());
   const std::string file = "examples/guide/pair.cu";
-  EXPECT_TRUE(is_refused(audit(file, "--function tabulate"), "tabulate is a kernel"));
-  EXPECT_THAT(audit(file, "").err, testing::AllOf(HasSubstr("force"), Not(HasSubstr("tabulate"))));
+  EXPECT_TRUE(is_refused(audit(file, "--function tabulate"), "say how your program launches it"));
+  EXPECT_THAT(audit(file, "").err, testing::AllOf(HasSubstr("force"), HasSubstr("tabulate")));
 }
 
 TEST_F(AuditPitfalls, OneValueFixesAParameterAndAToleranceHasItsOwnColumn) {

@@ -39,4 +39,5 @@ add_fuzzer(ptx device/ptx/tokens.cpp device/ptx/parser.cpp device/ptx/program.cp
   device/ptx/simplify.cpp device/ptx/identities.cpp device/ptx/sums.cpp device/ptx/contraction.cpp
   device/ptx/unrolling.cpp device/ptx/machine.cpp device/ptx/memory.cpp device/ptx/machine_run.cpp
   device/ptx/operand_reader.cpp device/ptx/collectives.cpp device/ptx/matrix_instructions.cpp
-  device/ptx/lane_scheduler.cpp device/ptx/uncertainty.cpp device/ptx/binding.cpp)
+  device/ptx/lane_scheduler.cpp device/ptx/uncertainty.cpp device/ptx/binding.cpp
+  device/ptx/heap.cpp device/ptx/locals.cpp device/ptx/library_calls.cpp device/ptx/temporaries.cpp)

@@ -123,6 +123,70 @@ TEST_F(Against, ThreadsMayWriteOneValueTogetherAndOthersMustStillWaitForIt) {
   EXPECT_EQ(with("t < 16"), "data-race");
 }
 
+TEST_F(Against, AThreadThatClearsASumRacesWithThoseThatAddToIt) {
+  EXPECT_EQ(verdict_of(audit_port("if (i == 0) *y = 0; if (i < n) atomicAdd(y, x[i]);",
+                                  "--range n=100", "*y = (i ? *y : 0) + x[i];")),
+            "data-race");
+}
+
+TEST_F(Against, ThreadsThatWaitAtDifferentBarriersAreAFinding) {
+  const auto finished = audit_port(
+      "if (t % 2) { y[i] = x[i]; __syncthreads(); } else { __syncthreads(); y[i] = x[i]; }",
+      "--range n=128", "y[i] = x[i];");
+  EXPECT_THAT(finding_of(finished).at("text"), HasSubstr("which are waiting somewhere else"));
+}
+
+TEST_F(Against, AShuffleFromALaneThatHasEndedIsNamed) {
+  const auto finished = audit_port("if (i >= n) return; y[i] = __shfl_xor_sync(~0u, x[i], 4);",
+                                   "--range n=100", "y[i] = x[i ^ 4];");
+  EXPECT_THAT(finding_of(finished).at("text"),
+              HasSubstr("what a shuffle at line 4 took from a lane that has ended"));
+}
+
+TEST_F(Against, FindsWhatShowsOnlyAtAZeroATieAConstantOrBeyondOne) {
+  for (const auto& [on_gpu, on_cpu] :
+       {std::pair("logf(x[i] * x[i])", "logf(fmaxf(x[i] * x[i], 1e-38f))"),
+        {"x[i] <= 0.73f ? 1 : x[i]", "x[i] < 0.73f ? 1 : x[i]"},
+        {"rintf(x[i])", "roundf(x[i])"},
+        {"fminf(fminf(1000, x[0]), fminf(x[1], x[2]))", "fminf(x[0], fminf(x[1], x[2]))"}}) {
+    EXPECT_EQ(verdict_of(audit_port(fmt::format("if (i < n) y[i] = {};", on_gpu), "--range n=100",
+                                    fmt::format("y[i] = {};", on_cpu))),
+              "different-formula")
+        << on_gpu;
+  }
+}
+
+TEST_F(Against, LimitsMayDifferByTheirRoundingAndOtherwiseLeaveTheVerdictOpen) {
+  const auto with = [&](const std::string& limit) {
+    return audit_port("if (i < n) y[i] = x[i] < " + limit + " ? x[i] : 0;", "--range n=100",
+                      "y[i] = x[i] < 0.7 ? x[i] : 0;");
+  };
+  EXPECT_EQ(verdict_of(with("0.7f")), "same-bits");
+  EXPECT_THAT(summary_of(audit_port("if (i < n) y[i] = x[i] * x[i] < 6.3001f ? x[i] : 0;",
+                                    "--range n=100", "y[i] = x[i] * x[i] < 6.3f ? x[i] : 0;")),
+              HasSubstr("no input fell between the two"));
+}
+
+TEST_F(Against, WhereOnlyTheRivalHasNoValueARangeIsAskedFor) {
+  const auto with = [&](const std::string& ranges) {
+    return audit_port("if (i < n) y[i] = sqrtf(fabsf(x[i]));", "--range " + ranges,
+                      "y[i] = sqrtf(x[i]);");
+  };
+  const auto open = with("n=100");
+  EXPECT_THAT(summary_of(open), HasSubstr("Give a --range in which cpu is meant to work"));
+  EXPECT_THAT(causes_in(open.record), testing::IsEmpty());
+  EXPECT_EQ(verdict_of(with("n=100,x=0.5:9")), "same-bits");
+}
+
+TEST_F(Against, AFloatConstantAmongDoublesIsNamedAsTheCause) {
+  const auto finished = audit_source(
+      "double cpu(double x) { return x * 0.1; }\ndouble gpu(double x) { return x * 0.1f; }",
+      "--function gpu --against cpu");
+  ASSERT_EQ(verdict_of(finished), "rounding");
+  EXPECT_THAT(finished.record.at("witnesses").at(0).at("explanations").at(0).at("description"),
+              HasSubstr("the constant 0.1000000015 is rounded to f32"));
+}
+
 TEST_F(Against, BlocksRaceWhateverTheirBarriers) {
   EXPECT_THAT(finding_of(audit_port("y[i] = x[i]; __syncthreads(); if (i == 32) y[0] = 1;",
                                     "--range n=128"))

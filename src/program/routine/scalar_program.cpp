@@ -55,7 +55,7 @@ ir::Run traced_case(const ptx::Machine& machine, const ir::Program& program,
       const auto word =
           tracer.word_at(launch, 2, run.outputs.size() * sizeof out[0], format.storage_bytes());
       if (const auto read = tracer.unset_in(word, format.storage_bytes())) {
-        throw UnsetUse{*read, *read, 0, 0};
+        throw UnsetUse{*read, *read != nullptr ? (*read)->line : ptx::SourceLine{}, 0, 0};
       }
       const auto number =
           format.is_integer() ? std::nullopt : std::optional(tracer.number_in(word, format));
@@ -92,7 +92,6 @@ ir::Run with_stop_noted(const Attempt& attempt) {
 }  // namespace
 
 ir::Program program_from_ptx(UserFunction user) {
-  constexpr int capability = 75;  // Every NVRTC knows it.
   user.source = reachable_part(user);
   if (is_c_file(user.file) && user.source.find("tgmath.h") == std::string::npos) {
     user.source = with_calls_as_in_c(user.source);
@@ -100,8 +99,9 @@ ir::Program program_from_ptx(UserFunction user) {
   const Kernel kernel = kernel_for_function(std::make_shared<UserFunction>(user));
   auto flags = cuda_files::debugging_flags();
   flags.emplace_back("--fmad=false");
-  auto options = nvrtc::options_for(capability, flags, nvrtc::Product::ptx);
-  std::ranges::move(options_for_user_code(kernel, capability, {}), std::back_inserter(options));
+  auto options = nvrtc::options_for(reference_capability, flags, nvrtc::Product::ptx);
+  std::ranges::move(options_for_user_code(kernel, reference_capability, {}),
+                    std::back_inserter(options));
   const auto unit =
       ptx::parse(nvrtc::compile(cuda_sources({kernel}), options, nvrtc::Product::ptx));
   std::set<std::uint32_t> users_files;

@@ -184,7 +184,7 @@ UserFunction function_source(const UserFunction& user, bool as_on_cpu,
     names.emplace("vector", "ulpscope_vector");
   }
   if (as_on_cpu) {
-    names.emplace(gpu_macro, "ULPSCOPE_NOT_ON_GPU");
+    names.emplace(gpu_macro, "ulpscope_not_on_gpu");
   }
   made.source = embedded_file("routine_stand_ins.h").text + with_names_replaced(made.source, names);
   made.preprocessor.emplace_back("-D__builtin_memmove=memcpy");  // For std::copy.

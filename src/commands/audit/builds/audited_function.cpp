@@ -72,6 +72,8 @@ std::vector<std::string> reference_compiler() {
   return chosen.empty() ? Strings{"clang++"} : chosen;
 }
 
+bool has_reference_compiler() { return !find_program(reference_compiler().front()).empty(); }
+
 void read_program(AuditedFunction& function, const UserFunction& user) {
   // Without the strict model clang folds and fuses even at -O0.
   Strings stage{"-S",
@@ -93,7 +95,7 @@ void read_program(AuditedFunction& function, const UserFunction& user) {
     function.why_no_program = error.what();
   }
   try {
-    if (find_program(reference_compiler().front()).empty()) {
+    if (!has_reference_compiler()) {
       function.program = routine::program_from_ptx(user);
     }
   } catch (const Error& error) {

@@ -48,6 +48,9 @@ struct AuditedFunction : FunctionText {
 /// The clang that reads users' source for the reference.
 std::vector<std::string> reference_compiler();
 
+/// Without it NVRTC reads the source.
+bool has_reference_compiler();
+
 /// Sets the function's `program` from that source, or else `why_no_program`.
 void read_program(AuditedFunction& function, const UserFunction& user);
 

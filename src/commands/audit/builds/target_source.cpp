@@ -5,6 +5,7 @@
 
 #include "device/cuda/nvrtc.h"
 #include "device/host/compiler.h"
+#include "src/program/routine/scalar_program.h"
 #include "src/program/source/c_tokens.h"
 #include "src/program/source/excerpting.h"
 #include "support/text.h"
@@ -76,7 +77,7 @@ MacroValues ask_host(const HostCompiler& compiler, const Names& names) {
 }
 
 /// NVRTC has no -E, so a kernel carries the values into comments of its PTX.
-MacroValues ask_nvrtc(const TargetDescription& description, const Names& names) {
+MacroValues ask_nvrtc(std::string capability, const Names& names) {
   std::string source =
       "#define SPELT(...) #__VA_ARGS__\n#define VALUE(...) SPELT(__VA_ARGS__)\n"
       "__global__ void macros() {\n";
@@ -84,7 +85,6 @@ MacroValues ask_nvrtc(const TargetDescription& description, const Names& names) 
     source +=
         fmt::format("#ifdef {0}\nasm volatile(\"// macro {0} \" VALUE({0}));\n#endif\n", name);
   }
-  auto capability = description.capability;
   std::erase(capability, '.');
   constexpr auto product = nvrtc::Product::ptx;
   const auto ptx = nvrtc::compile({{"macros.cu", source + "}\n"}},
@@ -107,7 +107,7 @@ MacroValues predefined_by(const TargetRecipe& recipe, const TargetDescription& d
   if (recipe.is_cpu()) {
     values = ask_host(HostCompiler(recipe.compiler, description.flags), names);
   } else if (description.toolchain == Toolchain::nvrtc) {
-    values = ask_nvrtc(description, names);
+    values = ask_nvrtc(description.capability, names);
   } else if (names.contains("__OPENCL_VERSION__")) {
     values["__OPENCL_VERSION__"] = "120";  // The version that kernels are written in.
   }
@@ -120,12 +120,14 @@ MacroValues predefined_by(const TargetRecipe& recipe, const TargetDescription& d
 /// them. The standard headers come first, since they must know that clang is reading them.
 std::string with_predefined(const UserFunction& user, const MacroValues& macros) {
   const auto [names, headers, asks_for_extensions] = directives_in(user);
-  const auto own = ask_host(HostCompiler(reference_compiler(), {}), names);
+  const bool is_clang = has_reference_compiler();
+  auto own = is_clang ? ask_host(HostCompiler(reference_compiler(), {}), names)
+                      : ask_nvrtc(std::to_string(routine::reference_capability), names);
   std::string before;
   std::string after;
   for (const auto& name : names) {
     const auto value = macros.contains(name) ? macros.at(name) : "";
-    if (value != own.at(name) && (!value.empty() || is_number(own.at(name)))) {
+    if (value != own[name] && (!value.empty() || is_number(own[name]))) {
       before += fmt::format("#pragma push_macro(\"{0}\")\n#undef {0}\n", name);
       before += value.empty() ? "" : fmt::format("#define {} {}\n", name, value);
       after += fmt::format("#pragma pop_macro(\"{}\")\n", name);
@@ -140,7 +142,8 @@ std::string with_predefined(const UserFunction& user, const MacroValues& macros)
       first += fmt::format("#if __has_include(<{0}>)\n#include <{0}>\n#endif\n", header);
     }
   }
-  for (const auto& qualifier : split(macros.contains("__CUDACC__") ? "host device global" : "")) {
+  const bool lacks_qualifiers = is_clang && macros.contains("__CUDACC__");
+  for (const auto& qualifier : split(lacks_qualifiers ? "host device global" : "")) {
     first += fmt::format("#define __{}__\n", qualifier);
   }
   return first + before + "#line 1\n" + user.source + "\n\n" + after;

@@ -261,6 +261,34 @@ std::vector<CalculationCause> differences_in_form(const Calculation& first,
   return causes;
 }
 
+CalculationCause roughest_constant(const Calculation& first, const Calculation& other) {
+  CalculationCause cause{
+      Cause::narrowed_operands, {}, "", "the two sources round their constants differently"};
+  double roughest = 0;
+  for (const bool is_of_first : {false, true}) {
+    const Calculation& own = is_of_first ? first : other;
+    std::set<double> theirs;
+    for (const Computed& one : is_of_first ? other : first) {
+      theirs.insert(one.is_literal && !one.has_met_nan ? one.value : 0);
+    }
+    for (const Computed& user : own) {
+      for (const ir::Number operand : user.inputs()) {
+        const Computed& one = own[operand];
+        if (one.is_literal && one.literal_error > roughest * std::abs(one.value) &&
+            !theirs.contains(one.value)) {
+          roughest = one.literal_error / std::abs(one.value);
+          cause = {Cause::narrowed_operands, user.instruction->site, "",
+                   fmt::format("the constant {:.10g} is rounded to {}, and the other source does "
+                               "not have that value",
+                               one.value, roughest > 1e-10 ? "f32" : "f64"),
+                   is_of_first};
+        }
+      }
+    }
+  }
+  return cause;
+}
+
 std::optional<ir::Site> matrix_product_in(const Calculation& calculation) {
   const auto found = std::ranges::find_if(calculation, [](const Computed& one) {
     return is_operation(one, "mul") && one.instruction->variant == routine::in_matrix_product;

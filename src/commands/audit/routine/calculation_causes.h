@@ -27,6 +27,11 @@ std::optional<std::vector<CalculationCause>> replayed_causes(
 std::vector<CalculationCause> differences_in_form(const routine::Calculation& first,
                                                   const routine::Calculation& other);
 
+/// The constant with the fewest digits among those that only one of the two has, and where it is
+/// used.
+CalculationCause roughest_constant(const routine::Calculation& first,
+                                   const routine::Calculation& other);
+
 /// The first product that a tensor core computes, if there is any.
 std::optional<ir::Site> matrix_product_in(const routine::Calculation& calculation);
 

@@ -38,6 +38,23 @@ bool makes_indices_of_values(const routine::Reading& reading) {
                             &ir::Instruction::opcode) != 0;
 }
 
+std::string likely_reason_for_straying(const routine::Reading& reading) {
+  if (ptx::depends_on_order(reading.plain.program())) {
+    return "the order of the atomic operations may decide more than the last digits";
+  }
+  for (const ir::Instruction& one : reading.instructions.functions[0].instructions) {
+    if (one.operation != nullptr &&
+        (one.operation->name == "__powf" || one.operation->name == "__fdividef")) {
+      return fmt::format(
+          "the argument of {} at line {} may be one that it does not take, such as a negative base "
+          "or a huge divisor",
+          one.operation->name, one.site.line);
+    }
+  }
+  return "this target may run other code, or the code may do something that the language leaves "
+         "undefined";
+}
+
 std::string stop_text(const Setting& setting, std::size_t version, const ir::Remark& stop) {
   const auto place = place_in_version(setting, version, {stop.site.file, stop.site.line});
   const std::map<ir::Remark::Kind, const char*> verbs{{ir::Remark::Kind::too_long, "it takes "},
@@ -242,7 +259,18 @@ void Examination::weigh(const Trial& trial, const Results& results, const Judgem
       const Outcome outcome = judgement.outcome(version, place);
       judged_values += outcome != Outcome::unknown && version + 1 == setting_.versions() ? 1 : 0;
       close_calls += outcome == Outcome::hangs_on_literals ? 1 : 0;
+      if (outcome == Outcome::first_undefined && obstacle.empty()) {
+        obstacle = fmt::format(
+            "on some inputs {0} meets a NaN or an infinity, and there the two differ even in real "
+            "arithmetic: {1} is {2:g} against {3:g}. Give a --range in which {0} is meant to work",
+            setting_.reading(0).name, setting_.name_of(judgement.entries[place]),
+            to_double(judgement.runs[0]->outputs[place].value),
+            to_double(judgement.runs[version]->outputs[place].value));
+      }
       if (outcome == Outcome::differ) {
+        found.is_first_finite = found.entries.empty()
+                                    ? judgement.runs[version]->outputs[place].value.is_finite()
+                                    : found.is_first_finite;
         found.entries.push_back(judgement.entries[place]);
       }
     }
@@ -252,8 +280,8 @@ void Examination::weigh(const Trial& trial, const Results& results, const Judgem
       last = trial;
       return;
     }
-    // Whole numbers meet a literal such as 3 * 0.1f head on, and other inputs hardly ever do.
-    if (close_calls != 0 && !has_whole_numbers(trial.draw)) {
+    // Some inputs are made to meet a literal head on, and the others hardly ever do.
+    if (close_calls != 0 && !is_full_of_ties(trial.draw)) {
       obstacle =
           "the exact values differ in a launch where a branch is so close that the rounding of a "
           "constant could decide it";
@@ -275,10 +303,7 @@ void Examination::weigh_bits(const Trial& trial, const Results& results, const J
           "explain that, so {}",
           own.label(), to_double(result), setting_.name_of(entry),
           to_double(judgement.runs[own.version]->outputs[place].value),
-          ptx::depends_on_order(setting_.reading(own.version).plain.program())
-              ? "the order of the atomic operations may decide more than the last digits"
-              : "this target may run other code, or the code may do something that the language "
-                "leaves undefined");
+          likely_reason_for_straying(setting_.reading(own.version)));
     }
     if (is_ordinary(trial.draw) && exact.is_finite() && of_first.is_finite() &&
         result.is_finite()) {
@@ -402,6 +427,7 @@ void Examination::run(Progress& progress) {
     examine(0, try_launch(setting_, shapes_[0], {first_wide_draw + number}), true);
   }
   obstacle = astray_.empty() ? obstacle : astray_;
+  obstacle = obstacle.empty() && given.empty() ? setting_.constants.near_limits : obstacle;
   if (obstacle.empty() && (judged_values == 0 || unjudged_cases_ > judged_cases)) {
     obstacle = last_stop_.empty() ? "every exact value is a NaN; give ranges with --range in which "
                                     "the results are numbers"

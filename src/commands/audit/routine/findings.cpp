@@ -131,7 +131,7 @@ RoutineFinding fault_finding(const Setting& setting, const Trial& trial) {
       thread_text(setting, trial, version, facts->block * trial.shape.block.count() + facts->lane)};
   std::string deed = "fails an assertion, or traps";
   if (facts->kind == ptx::ThreadFault::Kind::waits_in_vain) {
-    deed = "waits for other threads that never come";
+    deed = "waits for other threads, which are waiting somewhere else";
   } else if (facts->kind != ptx::ThreadFault::Kind::trap) {
     deed = access_text(setting, version, *facts, finding);
   }
@@ -169,10 +169,18 @@ RoutineFinding unset_finding(const Setting& setting, const Trial& trial, std::si
   RoutineFinding finding{"unset", ""};
   finding.threads = {
       thread_text(setting, trial, version, use.block * trial.shape.block.count() + use.lane)};
-  const auto read = at_line(setting, version, use.read, finding);
-  finding.text = fmt::format("{} uses{} a value that was never set{}", finding.threads[0],
-                             at_line(setting, version, use.used, finding),
-                             read.empty() || use.read == use.used ? "" : ", which is read" + read);
+  const auto line = use.read != nullptr ? use.read->line : ptx::SourceLine{};
+  const auto read = at_line(setting, version, line, finding);
+  const auto used = at_line(setting, version, use.used, finding);
+  if (use.read != nullptr && use.read->op == "warp.shuffle") {
+    finding.text = fmt::format(
+        "{} uses{} what a shuffle{} took from a lane that has ended or is not in its mask, which "
+        "CUDA leaves undefined",
+        finding.threads[0], used, read);
+  } else {
+    finding.text = fmt::format("{} uses{} a value that was never set{}", finding.threads[0], used,
+                               read.empty() || line == use.used ? "" : ", which is read" + read);
+  }
   return finding;
 }
 

@@ -100,7 +100,8 @@ class Simplifier {
         entry(difference.entries.front()),
         setting_(setting),
         version_(difference.version),
-        do_all_write_(do_all_write(setting, best, {&entry, 1})) {}
+        do_all_write_(do_all_write(setting, best, {&entry, 1})),
+        is_finite_(difference.is_first_finite) {}
 
   void lower_integer(std::size_t slot) {
     const auto& range = setting_.wishes.slots[slot].range_of(0);
@@ -139,7 +140,7 @@ class Simplifier {
         }
       }
       if (inputs != best.inputs &&
-          !adopt(try_inputs(setting_, best.shape, with_zeros, std::move(inputs)), {entry}) &&
+          !adopt(try_inputs(setting_, best.shape, best.draw, std::move(inputs)), {entry}) &&
           end - first > 1) {
         parts.insert(parts.end(), {{first, (first + end) / 2}, {(first + end) / 2, end}});
       }
@@ -150,7 +151,6 @@ class Simplifier {
   Entry entry;
 
  private:
-  static constexpr Draw with_zeros{whole_number_draw};
   static constexpr std::uint64_t most_effort = 1 << 28;
 
   bool may_try() const { return effort_ + best.work() < most_effort; }
@@ -167,6 +167,7 @@ class Simplifier {
     for (std::size_t place = 0; judgement.is_complete() && place < judgement.entries.size();
          ++place) {
       if (judgement.outcome(version_, place) == Judgement::Outcome::differ &&
+          judgement.runs[version_]->outputs[place].value.is_finite() == is_finite_ &&
           do_all_write(setting_, trial, {&judgement.entries[place], 1}) == do_all_write_) {
         entry = judgement.entries[place];
         best = std::move(trial);
@@ -178,7 +179,9 @@ class Simplifier {
 
   const Setting& setting_;
   std::size_t version_;
+  // A simpler input must not show a difference of another sort.
   bool do_all_write_;
+  bool is_finite_;
   std::uint64_t effort_ = 0;
 };
 

@@ -10,6 +10,7 @@ struct FormulaDifference {
   std::vector<Entry> entries;  // Of those that were judged, in order.
   std::size_t judged;
   bool is_sample;
+  bool is_first_finite = true;  // The version's value for the first of the entries.
 };
 
 /// Says which outputs differ, and how they lie.

@@ -86,7 +86,8 @@ std::vector<OutputTolerance> FreshLaunches::tolerances(std::size_t side,
   std::vector<OutputTolerance> held;
   for (auto& [slot, tolerance] : offered) {
     tolerance.fresh_cases = count;
-    if (!broken.contains(slot) && !tolerance.output.empty()) {
+    if (!broken.contains(slot) && !tolerance.output.empty() &&
+        tolerance.atol < std::exp(seen[slot].log_sizes / seen[slot].count)) {
       held.push_back(tolerance);
     }
   }

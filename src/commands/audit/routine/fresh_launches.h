@@ -14,7 +14,7 @@ class FreshLaunches {
       : setting_(setting), model_(model), do_lengths_vary_(do_lengths_vary), count_(count) {}
 
   /// One for each output of the side that differs, from `seen`, and widened until it holds. Outputs
-  /// for which none holds are left out.
+  /// for which none holds, or only one as large as their usual values, are left out.
   std::vector<OutputTolerance> tolerances(std::size_t side, std::map<std::size_t, Deviation> seen);
 
   /// `changes` is by side.

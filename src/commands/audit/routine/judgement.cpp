@@ -37,10 +37,7 @@ std::vector<Entry> sample_of(const Setting& setting, const Trial& trial,
 
 Judgement::Judgement(const Setting& setting, const Trial& trial, std::vector<Entry> chosen,
                      bool are_a_sample, std::uint64_t order)
-    : entries(std::move(chosen)),
-      is_sample(are_a_sample),
-      runs(setting.versions()),
-      has_many_zeros_(has_whole_numbers(trial.draw)) {
+    : entries(std::move(chosen)), is_sample(are_a_sample), runs(setting.versions()) {
   run_in_parallel(runs.size(), setting.job.options.threads, [&](std::size_t version) {
     std::vector<routine::Element> wanted;
     std::ranges::transform(entries, std::back_inserter(wanted),
@@ -59,17 +56,14 @@ bool Judgement::is_complete() const {
 Judgement::Outcome Judgement::outcome(std::size_t version, std::size_t place) const {
   const routine::ExactOutput& first = runs[0]->outputs[place];
   const routine::ExactOutput& other = runs[version]->outputs[place];
-  // Two right versions may treat a NaN differently, and at a pole one may give it where the other
-  // does not.
-  if (version != 0 && (first.has_met_nan ||
-                       (other.has_met_nan && (has_many_zeros_ || first.value.is_infinite())))) {
-    return Outcome::unknown;
+  if (!first.value.is_finite() && !other.value.is_finite()) {
+    return first.value.is_infinite() && is_same(first.value, other.value) ? Outcome::agree
+                                                                          : Outcome::unknown;
   }
+  // The inputs are then most likely outside what the code is meant for.
+  const bool is_first_undefined = first.has_met_nan || !first.value.is_finite();
   if (!first.value.is_finite() || !other.value.is_finite()) {
-    if (is_same(first.value, other.value)) {
-      return first.value.is_nan() ? Outcome::unknown : Outcome::agree;
-    }
-    return has_many_zeros_ ? Outcome::unknown : Outcome::differ;
+    return is_first_undefined ? Outcome::first_undefined : Outcome::differ;
   }
   const double gap = scaled_difference(first.value, other.value);
   if (!std::isfinite(gap + first.width + other.width)) {
@@ -88,6 +82,9 @@ Judgement::Outcome Judgement::outcome(std::size_t version, std::size_t place) co
   }
   if (gap <= slack + first.width + other.width) {
     return Outcome::agree_but_for_literals;
+  }
+  if (is_first_undefined) {
+    return Outcome::first_undefined;
   }
   return runs[0]->numbers->hangs_on_literals() || runs[version]->numbers->hangs_on_literals()
              ? Outcome::hangs_on_literals

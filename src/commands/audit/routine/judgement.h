@@ -9,9 +9,10 @@ namespace ulpscope::audit {
 class Judgement {
  public:
   enum class Outcome : std::uint8_t {
-    unknown,  // Such as where the first version meets a NaN.
+    unknown,  // Such as where both give NaN.
     agree,
     agree_but_for_literals,
+    first_undefined,    // They differ where the first version meets a NaN, or gives an infinity.
     hangs_on_literals,  // They differ, but a branch is within the rounding of a literal.
     differ,
   };
@@ -32,9 +33,6 @@ class Judgement {
   std::vector<Entry> entries;
   bool is_sample;
   std::vector<std::unique_ptr<routine::ExactRun>> runs;  // By version.
-
- private:
-  bool has_many_zeros_;
 };
 
 /// Judges all `outputs` if that takes about `budget` floating-point steps or fewer. Otherwise it

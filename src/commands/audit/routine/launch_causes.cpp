@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "reference/decimal.h"
+#include "reference/measures.h"
 #include "src/commands/audit/causes/describing.h"
 #include "src/commands/audit/routine/calculation_causes.h"
 #include "src/commands/audit/routine/findings.h"
@@ -211,12 +212,14 @@ void LaunchCauses::explain_forms(std::size_t side, std::size_t place, bool is_la
              witness.explanations.emplace_back(source_difference_of(setting_.sides, own)).kind);
   }
   auto causes = differences_in_form(first, other);
-  if (causes.empty() &&
-      judgement_.outcome(own.version, place) == Judgement::Outcome::agree_but_for_literals) {
-    causes.push_back({Cause::narrowed_operands,
-                      {},
-                      "",
-                      "the two sources have a constant with different precision"});
+  const Real& exact = judgement_.runs[0]->outputs[place].value;
+  const Entry& entry = judgement_.entries[place];
+  if (judgement_.outcome(own.version, place) == Judgement::Outcome::agree_but_for_literals &&
+      (causes.empty() ||
+       scaled_difference(exact, judgement_.runs[own.version]->outputs[place].value,
+                         ulp_exponent(setting_.slots[entry.slot].narrowest(entry.index), exact)) >
+           4)) {
+    causes.insert(causes.begin(), roughest_constant(first, other));
   }
   for (const CalculationCause& one : causes) {
     CauseExplanation& cause =
@@ -232,6 +235,13 @@ void LaunchCauses::explain_forms(std::size_t side, std::size_t place, bool is_la
 
 void LaunchCauses::explain(std::size_t place, AuditWitness& witness) {
   bool is_first_explained = false;
+  for (std::size_t version = 1; judgement_.is_complete() && version < setting_.versions();
+       ++version) {
+    if (const auto outcome = judgement_.outcome(version, place);
+        outcome == Judgement::Outcome::unknown || outcome >= Judgement::Outcome::first_undefined) {
+      return;  // The causes of rounding have no bearing.
+    }
+  }
   for (std::size_t side = 1; side < results_.size(); ++side) {
     const Entry& entry = judgement_.entries[place];
     if (is_same(result_at(setting_, 0, results_[0], entry),

@@ -16,10 +16,11 @@ enum class DrawKind : std::uint8_t {
   whole,
   negative,
   positive_sizes,
+  beyond_literals,
   wide
 };
 
-static_assert(static_cast<std::uint64_t>(DrawKind::whole) == whole_number_draw);
+static_assert(static_cast<std::uint64_t>(DrawKind::wide) == draw_kinds);
 
 DrawKind kind_of(const Draw& draw) {
   if (draw.given != nullptr) {
@@ -36,7 +37,7 @@ DrawKind kind_of(const Draw& draw) {
 class SlotDrawer {
  public:
   SlotDrawer(const Setting& setting, const LaunchShape& shape, const Draw& draw, std::size_t slot)
-      : literals_(setting.literals),
+      : constants_(setting.constants),
         kind_(kind_of(draw)),
         random_(Random(setting.job.options.seed, draw.number).next(), slot) {
     scale_ = std::pow(10.0, random_.between(-15, 15));
@@ -59,19 +60,28 @@ class SlotDrawer {
     }
     const double low = std::max(range->low, to_double(extreme_value(format, true)));
     const double high = std::min(range->high, to_double(extreme_value(format)));
-    if (kind_ > DrawKind::positive && free >= low && free <= high && random_.coin()) {
+    const bool is_for_all = kind_ == DrawKind::negative || kind_ == DrawKind::beyond_literals;
+    if (is_for_all && !(free >= low && free <= high)) {  // Then all lie at that end of the range.
+      return std::lerp(low, high, kind_ == DrawKind::negative ? fraction / 16 : 1 - fraction / 16);
+    }
+    if (kind_ > DrawKind::positive && free >= low && free <= high &&
+        (is_for_all || random_.coin())) {
       return free;
     }
     if (kind_ == DrawKind::whole && random_.coin()) {
       return fraction < 0.5 ? low : high;
     }
-    if (kind_ > DrawKind::positive && kind_ != DrawKind::negative && low * high > 0) {
+    if (kind_ > DrawKind::positive && low * high > 0) {
       return low * std::pow(high / low, random_.fraction());
     }
     return std::lerp(low, high, random_.fraction());
   }
 
  private:
+  double one_of(const std::vector<double>& values) {
+    return values[random_.next() % values.size()];
+  }
+
   double unbounded(double fraction) {
     const double sign = random_.coin() ? 1 : -1;
     switch (kind_) {
@@ -80,13 +90,17 @@ class SlotDrawer {
       case DrawKind::positive:
         return 0.5 + 1.5 * fraction;
       case DrawKind::near_literals:
-        return sign * literals_[random_.next() % literals_.size()] * std::exp2(4 * fraction - 2);
+        return sign * (random_.coin() && !constants_.unambiguous.empty()
+                           ? one_of(constants_.unambiguous)
+                           : one_of(constants_.all) * std::exp2(4 * fraction - 2));
       case DrawKind::all_sizes:
         return sign * std::pow(10.0, 5 * fraction - 3);
       case DrawKind::whole:
-        return std::floor(7 * fraction) - 3;
+        return random_.coin() ? std::floor(7 * fraction) - 3 : std::floor(13 * fraction) / 2 - 3;
       case DrawKind::negative:
-        return -0.01 - 2 * fraction;
+        return -constants_.all.back() * (1.01 + 2 * fraction);
+      case DrawKind::beyond_literals:
+        return constants_.all.back() * (1.01 + 2 * fraction);
       case DrawKind::positive_sizes:
         return std::pow(10.0, 5 * fraction - 3);
       case DrawKind::wide:
@@ -95,7 +109,7 @@ class SlotDrawer {
     return sign * scale_ * std::pow(10.0, 4 * fraction - 2);
   }
 
-  const std::vector<double>& literals_;
+  const Constants& constants_;
   DrawKind kind_;
   Random random_;
   double scale_ = 1;
@@ -131,7 +145,9 @@ SlotValues initial_values(const Slot& slot) {
 
 bool is_ordinary(const Draw& draw) { return kind_of(draw) <= DrawKind::positive; }
 
-bool has_whole_numbers(const Draw& draw) { return kind_of(draw) == DrawKind::whole; }
+bool is_full_of_ties(const Draw& draw) {
+  return kind_of(draw) == DrawKind::whole || kind_of(draw) == DrawKind::near_literals;
+}
 
 bool keeps_initial_value(const Setting& setting, std::size_t slot, const Draw& draw) {
   const routine::Holder& holder = *setting.slots[slot].holder;

@@ -5,18 +5,16 @@
 namespace ulpscope::audit {
 
 /// The draws go through this many kinds of values in turn.
-inline constexpr std::uint64_t draw_kinds = 7;
-/// One that is full of zeros and ties.
-inline constexpr std::uint64_t whole_number_draw = 4;
+inline constexpr std::uint64_t draw_kinds = 8;
 /// From this number on, they have values of very different sizes, to reach rare branches.
-inline constexpr std::uint64_t first_wide_draw = std::uint64_t{draw_kinds} << 60;
+inline constexpr std::uint64_t first_wide_draw = std::uint64_t{draw_kinds} << 56;
 /// And from this one on they are all ordinary, and fresh for testing what the others suggest.
-inline constexpr std::uint64_t first_fresh_draw = std::uint64_t{draw_kinds} << 61;
+inline constexpr std::uint64_t first_fresh_draw = std::uint64_t{draw_kinds} << 57;
 
 /// Whether its values are the user's, or spread evenly over their ranges.
 bool is_ordinary(const Draw& draw);
-/// Whether it is full of zeros and ties.
-bool has_whole_numbers(const Draw& draw);
+/// Whether it has whole numbers and halves, or the code's own constants.
+bool is_full_of_ties(const Draw& draw);
 
 /// Whether the slot is a variable of the code that keeps the value with which the program starts.
 bool keeps_initial_value(const Setting& setting, std::size_t slot, const Draw& draw);

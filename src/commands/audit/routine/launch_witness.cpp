@@ -158,7 +158,7 @@ AuditWitness launch_witness(const Setting& setting, const FunctionReport& report
   for (std::size_t version = 1; judgement.is_complete() && version < setting.versions();
        ++version) {
     do_formulas_differ = do_formulas_differ ||
-                         judgement.outcome(version, place) >= Judgement::Outcome::hangs_on_literals;
+                         judgement.outcome(version, place) >= Judgement::Outcome::first_undefined;
   }
   if (judgement.is_complete() && !do_formulas_differ) {
     witness.exact = hex(judgement.runs[0]->outputs[place].value);

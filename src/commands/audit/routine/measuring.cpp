@@ -112,6 +112,8 @@ void for_each_difference(const Setting& setting, const LaunchShape& shape, const
 void Deviation::add(const Format& format, const Difference& difference) {
   const double gap = std::abs(difference.first - difference.other);
   if (std::isfinite(gap) && gap != 0) {
+    log_sizes += std::log(std::max(std::abs(difference.first), std::abs(difference.other)));
+    ++count;
     relative = std::max(relative, gap / std::abs(difference.first));
     beyond_few_ulps =
         std::max(beyond_few_ulps, gap - few_ulps(format) * std::abs(difference.first));

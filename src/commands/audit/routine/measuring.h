@@ -35,6 +35,9 @@ struct Deviation {
   double beyond_few_ulps =
       0;  // What is left of a difference if `few_ulps` of the value are allowed.
 
+  double log_sizes = 0;  // The sum of the logarithms of the values that differ, and their count.
+  double count = 0;
+
   static double few_ulps(const Format& format) { return std::ldexp(1.0, 3 - format.precision); }
   void add(const Format& format, const Difference& difference);
 };

@@ -180,6 +180,7 @@ class RoutineAudit {
                    : "what " + setting_.sides.all[0].label() + " and " + side->label() + " compile",
                finding.elements.size() <= 3 ? listed(finding.elements)
                                             : finding.elements[0] + " and others"));
+      routine().summary += examination_.overrun ? ". It also goes beyond the end of an array" : "";
       routine().findings.push_back(std::move(finding));
     }
     progress_.begin("simplifying the input of " + report_.name, 1);
@@ -189,6 +190,12 @@ class RoutineAudit {
     auto witness =
         launch_witness(setting_, report_, record_.request.config, trial,
                        measure(setting_, trial.data), Judgement(setting_, trial, {entry}, true), 0);
+    if (witness.results.front().exact == witness.results.back().exact) {
+      witness.notes.push_back({"tiny",
+                               "The two exact values differ by too little to show in " +
+                                   witness.format + " at this input.",
+                               {}});
+    }
     witness.is_finding = examination_.doubt.empty() || witness.differs;
     for (const Side& side : setting_.sides.all) {
       if (!setting_.sides.has_rival && side.version == difference.version) {
@@ -337,11 +344,21 @@ class RoutineAudit {
       }
       routine().comparisons[side].tolerances =
           fresh.tolerances(side, examination_.tallies[side].deviations);
+      if (routine().comparisons[side].tolerances.size() <
+          examination_.tallies[side].deviations.size()) {
+        report_.notes.push_back(
+            {"no-tolerance",
+             "For some outputs no useful tolerance held, since the calculation magnifies rounding "
+             "on inputs like these. Give your program's with --range or --inputs.",
+             {}});
+      }
       // Flags cannot mend two sources that are written differently.
       if (report_.searched && (!changes[0].empty() || !changes[side].empty()) &&
           (causes.empty() || !setting_.sides.has_rival)) {
-        AuditFix& fix = record_.fixes.emplace_back(fresh.fix(side, changes));
+        AuditFix fix = fresh.fix(side, changes);
         fix.remaining = fix.complete ? std::vector<CauseExplanation>{} : causes;
+        // If no ordinary input differs, they cannot show that a flag helps.
+        record_.fixes.insert(record_.fixes.end(), fix.identical_before == fix.cases ? 0 : 1, fix);
       }
     }
   }

@@ -34,8 +34,8 @@ std::string values_text(const Setting& setting, const Trial& first) {
   return names.empty()
              ? ""
              : fmt::format(
-                   " Without a --range, ordinary values of {} are random from -2 to 2, and the "
-                   "others go from 0.001 to 100 in size or lie near the code's constants.",
+                   " Without a --range, ordinary values of {} are random from -2 to 2. The others "
+                   "go from 0.001 to 100 in size, or lie at, near or beyond the code's constants.",
                    listed(names));
 }
 

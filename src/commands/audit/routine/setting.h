@@ -1,5 +1,6 @@
 #pragma once
 
+#include "src/commands/audit/routine/constants.h"
 #include "src/commands/audit/routine/wishes.h"
 
 namespace ulpscope::audit {
@@ -24,7 +25,7 @@ struct Setting {
   Sides sides;
   std::vector<Slot> slots;
   Wishes wishes;
-  std::vector<double> literals;  // Of all versions, without their signs.
+  Constants constants;
 };
 
 /// The sizes of a launch. Its other inputs can vary.

@@ -73,6 +73,9 @@ class AccessChecker : public ptx::Observer {
     return false;
   }
 
+  void meet_apart(const ptx::Step& step, std::size_t lane) override {
+    throw ptx::ThreadFault({ptx::ThreadFault::Kind::waits_in_vain, step.line, lane});
+  }
   void synchronise_block() override { races_->synchronise_block(); }
   void synchronise_warp(std::size_t warp, std::uint32_t lanes) override {
     races_->synchronise_warp(warp, lanes);

@@ -90,30 +90,47 @@ std::optional<RaceFinder::Visit> RaceFinder::visit(std::size_t view, bool is_sha
                                         : write(cell, now, is_shared, value);
 }
 
+std::optional<RaceFinder::Visit> RaceFinder::rival_among(std::span<const Visit> earlier,
+                                                         const Visit& now, bool is_shared) const {
+  const auto found = std::ranges::find_if(
+      earlier, [&](const Visit& one) { return conflicts(one, now, is_shared); });
+  return found == earlier.end() ? std::nullopt : std::optional(*found);
+}
+
+void RaceFinder::remember(Visits& visits, const Visit& now, bool is_shared) const {
+  if (is_ordered(visits[0], now, is_shared)) {
+    visits[0] = now;
+  } else if (visits[0].thread / 32 != now.thread / 32 || is_ordered(visits[1], now, is_shared)) {
+    visits[1] = now;
+  }
+}
+
 std::optional<RaceFinder::Visit> RaceFinder::read(Cell& cell, const Visit& now,
                                                   bool is_shared) const {
   // Of several equal writes, one that comes before the read is enough.
   const auto is_before = [&](const Visit& one) {
     return one.thread - first_thread_ < block_threads_ && is_ordered(one, now, is_shared);
   };
+  const bool is_atomic = program_.steps[now.step].atomicity != ptx::Atomicity::none;
   if (conflicts(cell.write, now, is_shared) &&
-      !(cell.equal_writes && std::ranges::any_of(*cell.equal_writes, is_before))) {
+      (is_atomic || !cell.equal_writes || std::ranges::none_of(*cell.equal_writes, is_before))) {
     return cell.write;
   }
-  // Two readers are enough, if they are as far apart as any.
-  if (is_ordered(cell.reads[0], now, is_shared)) {
-    cell.reads[0] = now;
-  } else if (cell.reads[0].thread / 32 != now.thread / 32 ||
-             is_ordered(cell.reads[1], now, is_shared)) {
-    cell.reads[1] = now;
+  if (!is_atomic) {
+    remember(cell.reads, now, is_shared);
   }
-  return std::nullopt;
+  return rival_among(cell.atomic_writes, now, is_shared);
 }
 
 std::optional<RaceFinder::Visit> RaceFinder::write(Cell& cell, const Visit& now, bool is_shared,
                                                    std::uint32_t value) const {
+  const bool is_atomic = program_.steps[now.step].atomicity != ptx::Atomicity::none;
+  const bool is_equal = value == cell.value && !is_atomic;
+  if (const auto rival = rival_among(cell.atomic_writes, now, is_shared)) {
+    return rival;
+  }
   if (conflicts(cell.write, now, is_shared)) {
-    if (value != cell.value || program_.steps[now.step].atomicity != ptx::Atomicity::none) {
+    if (!is_equal) {
       return cell.write;
     }
     if (!cell.equal_writes || cell.equal_writes->back().thread - first_thread_ >= block_threads_) {
@@ -122,21 +139,17 @@ std::optional<RaceFinder::Visit> RaceFinder::write(Cell& cell, const Visit& now,
     cell.equal_writes->push_back(now);
     return std::nullopt;
   }
-  for (const Visit& earlier : cell.reads) {
-    if (conflicts(earlier, now, is_shared)) {
-      return earlier;
-    }
-  }
-  for (const Visit& earlier :
-       cell.equal_writes&& value != cell.value ? *cell.equal_writes : std::span<const Visit>{}) {
-    if (conflicts(earlier, now, is_shared)) {
-      return earlier;
-    }
-  }
-  cell.write = now;
-  cell.value = value;
+  auto rival = rival_among(cell.reads, now, is_shared);
+  rival = rival || !cell.equal_writes || is_equal ? rival
+                                                  : rival_among(*cell.equal_writes, now, is_shared);
   cell.equal_writes.reset();
-  return std::nullopt;
+  if (is_atomic) {
+    remember(cell.atomic_writes, now, is_shared);
+  } else {
+    cell.write = now;
+    cell.value = value;
+  }
+  return rival;
 }
 
 }  // namespace ulpscope::routine

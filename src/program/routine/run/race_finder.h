@@ -34,9 +34,13 @@ class RaceFinder {
   static constexpr std::uint32_t nobody = ~std::uint32_t{0};
   static constexpr std::size_t page_cells = 512;
 
+  /// Of accesses that do not race with each other, two are enough if they are as far apart as any.
+  using Visits = std::array<Visit, 2>;
+
   struct Cell {
-    Visit write;
-    std::array<Visit, 2> reads;
+    Visit write;  // The last plain one.
+    Visits reads;
+    Visits atomic_writes;
     std::uint32_t value = 0;
     std::unique_ptr<std::vector<Visit>>
         equal_writes;  // This block's, of the same value as `write`.
@@ -45,6 +49,9 @@ class RaceFinder {
   std::optional<Visit> read(Cell& cell, const Visit& now, bool is_shared) const;
   std::optional<Visit> write(Cell& cell, const Visit& now, bool is_shared,
                              std::uint32_t value) const;
+  std::optional<Visit> rival_among(std::span<const Visit> earlier, const Visit& now,
+                                   bool is_shared) const;
+  void remember(Visits& visits, const Visit& now, bool is_shared) const;
   Cell& cell_at(std::size_t view, std::size_t unit);
   bool is_ordered(const Visit& earlier, const Visit& now, bool is_shared) const;
   bool conflicts(const Visit& earlier, const Visit& now, bool is_shared) const;

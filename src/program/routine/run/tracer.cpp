@@ -110,13 +110,12 @@ void Tracer::give(const ptx::LaneOperands& operands, const Bound& bound, std::si
   std::copy_n(result.tags.begin(), width, tags_of(operands.out, lane, width));
 }
 
-std::optional<ptx::SourceLine> Tracer::unset_in(const TaggedWord& word, std::size_t bytes) const {
+std::optional<const ptx::Step*> Tracer::unset_in(const TaggedWord& word, std::size_t bytes) const {
   const auto found = unset_tag(word, bytes);
   if (!found) {
     return std::nullopt;
   }
-  return *found == tag::unset ? ptx::SourceLine{}
-                              : machine_.program().steps[*found - tag::unset - 1].line;
+  return *found == tag::unset ? nullptr : &machine_.program().steps[*found - tag::unset - 1];
 }
 
 /// Of the first operand, which is an address or a condition.

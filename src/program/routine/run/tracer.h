@@ -9,7 +9,8 @@ namespace ulpscope::routine {
 
 /// A value that nothing has set decides a branch, an address or a result.
 struct UnsetUse {
-  ptx::SourceLine read;  // Where it was loaded; no line if it is a variable in a register.
+  const ptx::Step*
+      read;  // The load or the shuffle that gave it; null for a variable in a register.
   ptx::SourceLine used;
   std::uint64_t block;
   std::size_t lane;
@@ -33,8 +34,8 @@ class Tracer : public ptx::Observer {
   ir::Number number_in(TaggedWord word, const Format& format, const ir::Site& site = {});
   std::uint64_t bits_of(TaggedWord word, std::size_t bytes, const ir::Site& site = {});
 
-  /// The line of the load, if any of those bytes is unset.
-  std::optional<ptx::SourceLine> unset_in(const TaggedWord& word, std::size_t bytes) const;
+  /// If any of those bytes is unset, its `UnsetUse::read`.
+  std::optional<const ptx::Step*> unset_in(const TaggedWord& word, std::size_t bytes) const;
 
   /// For each step, whether any thread has run it.
   std::vector<bool> has_run;
