@@ -59,7 +59,7 @@ std::unique_ptr<Executable> routine_on_cpu(const Routine& routine, const HostCom
     const Kernel kernel = kernel_for_function(std::make_shared<UserFunction>(std::move(user)));
     return load_on_host(compiler.build(sources, &kernel), launcher);
   }
-  sources.front().text = translated_for_cpu(*routine.as_written) + sources.front().text;
+  sources.front().text = translated_for_cpu(routine) + sources.front().text;
   for (const char* name :
        {"host_threads.h", "host_formats.h", "bit_operations.h", "model_addresses.h"}) {
     sources.push_back(embedded_file(name));

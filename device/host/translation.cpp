@@ -7,7 +7,6 @@
 
 #include "device/cuda_only.h"
 #include "device/ptx/temporaries.h"
-#include "reference/operation.h"
 #include "support/text.h"
 
 namespace ulpscope {
@@ -102,18 +101,19 @@ const Formulas& float_formulas() {
   throw Unfaithful("the code uses {}, which a CPU does not have", what);
 }
 
-std::string formula_of(const ptx::Step& step, bool is_floating) {
+std::string formula_of(const Routine& routine, const ptx::Step& step, bool is_floating) {
   std::string op = step.op;
   if (op.starts_with("call.")) {
     op.erase(0, op.find('.') + 1);
-    const Operation* called = find_operation(op);
-    called = called != nullptr ? &ordinary_form(*called) : nullptr;
-    op = called != nullptr ? called->name : op;
-    if (called != nullptr && !float_formulas().contains(op)) {
-      if (called->provider == Provider::cuda_library) {
-        refuse_on_cpu(op);
+    if (const auto called = routine.plain_functions.find(op);
+        called != routine.plain_functions.end()) {
+      op = called->second.name;
+      if (!float_formulas().contains(op)) {
+        if (!called->second.is_in_c_library) {
+          refuse_on_cpu(op);
+        }
+        return op + (step.in.size() == 1 ? "{f}({0})" : "{f}({0}, {1})");
       }
-      return op + (called->arity == 1 ? "{f}({0})" : "{f}({0}, {1})");
     }
   }
   for (const Formulas* table :
@@ -139,8 +139,10 @@ std::string format_class(const ptx::Type& type) {
 
 class Translation {
  public:
-  explicit Translation(const ptx::Program& program)
-      : program_(program), last_uses_(ptx::last_uses_of_temporaries(program)) {}
+  explicit Translation(const Routine& routine)
+      : routine_(routine),
+        program_(*routine.as_written),
+        last_uses_(ptx::last_uses_of_temporaries(program_)) {}
 
   std::string text() {
     std::string body;
@@ -222,7 +224,7 @@ class Translation {
       return position < step.in.size() ? word(step.in[position]) : "";
     };
     const char* const suffix = from.width == 32 ? "f" : "";
-    auto value = fmt::format(fmt::runtime(formula_of(step, from.format != nullptr)),
+    auto value = fmt::format(fmt::runtime(formula_of(routine_, step, from.format != nullptr)),
                              operand(step, 0, from), operand(step, 1, from), operand(step, 2, from),
                              operand(step, 3, from), fmt::arg("a", raw(0)), fmt::arg("b", raw(1)),
                              fmt::arg("c", raw(2)), fmt::arg("f", suffix));
@@ -283,6 +285,7 @@ class Translation {
                        op == "unordered" ? word(step.in[0]) : arithmetic(step));
   }
 
+  const Routine& routine_;
   const ptx::Program& program_;
   std::vector<std::optional<std::size_t>> last_uses_;
   std::set<ptx::Register> named_;
@@ -291,11 +294,11 @@ class Translation {
 
 }  // namespace
 
-std::string translated_for_cpu(const ptx::Program& program) {
-  if (!program.unknown_functions.empty()) {
-    refuse_on_cpu("CUDA's " + *program.unknown_functions.begin());
+std::string translated_for_cpu(const Routine& routine) {
+  if (const auto& unknown = routine.as_written->unknown_functions; !unknown.empty()) {
+    refuse_on_cpu("CUDA's " + *unknown.begin());
   }
-  return Translation(program).text();
+  return Translation(routine).text();
 }
 
 }  // namespace ulpscope

@@ -107,6 +107,16 @@ std::size_t arity_in_catalogue(const std::string& name) {
   return is_call ? operation->arity : 0;
 }
 
+std::map<std::string, PlainFunction> plain_functions() {
+  std::map<std::string, PlainFunction> all;
+  for (const Operation& operation : all_operations()) {
+    const Operation& plain = ordinary_form(operation);
+    all.emplace(operation.name,
+                PlainFunction{plain.name, plain.provider != Provider::cuda_library});
+  }
+  return all;
+}
+
 }  // namespace
 
 Unoptimised::Unoptimised(const ptx::Unit& unit, const std::string& entry,
@@ -133,7 +143,8 @@ std::shared_ptr<const Reading> read_routine(const UserFunction& user, Platform p
   }
   auto [as_written, instructions] = Unoptimised(unit, entry, users_files);
   auto interface = read_interface(unit, symbol, as_written);
-  Routine code{for_gpu, std::nullopt, std::make_shared<ptx::Program>(as_written)};
+  Routine code{for_gpu, std::nullopt, std::make_shared<ptx::Program>(as_written),
+               plain_functions()};
   if (!is_kernel) {
     code.for_cpu = native_source(user, interface);
   }
