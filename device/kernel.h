@@ -20,6 +20,7 @@ struct UserFunction {
   std::string source;
   std::vector<std::string> preprocessor{};  // -I and -D options.
   std::shared_ptr<const Signature> signature{};
+  std::vector<UserFunction> others{};  // The program's other source files.
 };
 
 /// A judge from kernels/ that a GPU can run together with a kernel.

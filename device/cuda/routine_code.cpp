@@ -52,7 +52,7 @@ std::string pointed_function(const ptx::Unit& unit, const std::string& variable)
   const auto found = unit.variables.find(variable);
   if (found == unit.variables.end() || found->second.initial.empty() ||
       !unit.functions.contains(found->second.initial.front().name)) {
-    throw Error("the file declares it, and does not define it");
+    throw Error("it is virtual, or the files declare it and do not define it");
   }
   return found->second.initial.front().name;
 }

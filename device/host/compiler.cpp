@@ -178,10 +178,19 @@ std::string HostCompiler::build(const std::vector<SourceFile>& sources,
   // Without the user's source, the worker's object is the same for every function.
   auto own = sources;
   std::erase_if(own, [](const SourceFile& file) { return file.name == user_file_name; });
+  std::vector<SourceFile> objects{{"worker.o", compile(own, {"-c"}, Job::our_object)}};
   // Dropping what the function does not reach spares it the rest of the user's program.
-  return compile({{"worker.o", compile(own, {"-c"}, Job::our_object)},
-                  {"user.o", translate(*kernel, {"-c", "-ffunction-sections"})}},
-                 {in_scratch + "user.o", "-Wl,--gc-sections"}, Job::program);
+  std::vector<std::string> linked{"-Wl,--gc-sections"};
+  const auto add_object = [&](const Kernel& one) {
+    const auto name = fmt::format("user{}.o", objects.size());
+    objects.push_back({name, translate(one, {"-c", "-ffunction-sections"})});
+    linked.push_back(in_scratch + name);
+  };
+  add_object(*kernel);
+  for (const UserFunction& other : kernel->user->others) {
+    add_object(kernel_for_function(std::make_shared<UserFunction>(other)));
+  }
+  return compile(objects, linked, Job::program);
 }
 
 }  // namespace ulpscope

@@ -54,9 +54,7 @@ std::unique_ptr<Executable> routine_on_cpu(const Routine& routine, const HostCom
   auto sources = host_main_sources();
   sources.insert(sources.begin(), embedded_file("host_routine.cpp"));
   if (routine.for_cpu) {
-    auto user = *routine.for_cpu;
-    user.signature = std::make_shared<Signature>();
-    const Kernel kernel = kernel_for_function(std::make_shared<UserFunction>(std::move(user)));
+    const Kernel kernel = kernel_for_function(std::make_shared<UserFunction>(*routine.for_cpu));
     return load_on_host(compiler.build(sources, &kernel), launcher);
   }
   sources.front().text = translated_for_cpu(routine) + sources.front().text;

@@ -52,18 +52,34 @@ constexpr auto ulpscope_kernel_for(R (*)(A...)) {
   return &ulpscope_call<F, function, R, A...>;
 }
 
+template <class F, F method, class R, class C, class... A>
+__global__ void ulpscope_call_method(void* result, C* object,
+                                     typename UlpscopePassed<A>::Type... all) {
+  UlpscopeResult<R>::put(
+      result, [&]() -> R { return (object->*method)(UlpscopePassed<A>::given(all)...); });
+}
+
+template <class F, F method, class R, class C, class... A>
+constexpr auto ulpscope_kernel_for(R (C::*)(A...)) {
+  return &ulpscope_call_method<F, method, R, C, A...>;
+}
+
+template <class F, F method, class R, class C, class... A>
+constexpr auto ulpscope_kernel_for(R (C::*)(A...) const) {
+  return &ulpscope_call_method<F, method, R, C, A...>;
+}
+
 extern "C" {
-__device__ auto* ulpscope_function = ULPSCOPE_CHOSEN;
+__device__ auto ulpscope_function = ULPSCOPE_CHOSEN;
 __device__ auto* ulpscope_entry =
     ulpscope_kernel_for<decltype(ULPSCOPE_CHOSEN), ULPSCOPE_CHOSEN>(ULPSCOPE_CHOSEN);
 }
 #else
 #include <utility>
 
-template <class R, class... A, size_t... position>
-static void ulpscope_call_with(R (*chosen)(A...), void* const* places,
+template <class R, class... A, class Function, size_t... position>
+static void ulpscope_call_with(Function function, void* const* places,
                                std::index_sequence<position...>) {
-  R (*volatile function)(A...) = chosen;  // So that it is compiled as for any other caller.
   UlpscopeResult<R>::put(*static_cast<void**>(places[0]), [&]() -> R {
     return function(UlpscopePassed<A>::given(
         *static_cast<typename UlpscopePassed<A>::Type*>(places[position + 1]))...);
@@ -72,6 +88,25 @@ static void ulpscope_call_with(R (*chosen)(A...), void* const* places,
 
 template <class R, class... A>
 static void ulpscope_call_at(R (*chosen)(A...), void* const* places) {
-  ulpscope_call_with(chosen, places, std::index_sequence_for<A...>{});
+  R (*volatile function)(A...) = chosen;  // So that it is compiled as for any other caller.
+  ulpscope_call_with<R, A...>(function, places, std::index_sequence_for<A...>{});
+}
+
+template <class R, class C, class... A, class Method>
+static void ulpscope_call_method(Method chosen, void* const* places) {
+  const volatile Method method = chosen;
+  ulpscope_call_with<R, C&, A...>(
+      [&](C& object, A&... all) -> R { return (object.*method)(all...); }, places,
+      std::index_sequence_for<C, A...>{});
+}
+
+template <class R, class C, class... A>
+static void ulpscope_call_at(R (C::*chosen)(A...), void* const* places) {
+  ulpscope_call_method<R, C, A...>(chosen, places);
+}
+
+template <class R, class C, class... A>
+static void ulpscope_call_at(R (C::*chosen)(A...) const, void* const* places) {
+  ulpscope_call_method<R, C, A...>(chosen, places);
 }
 #endif

@@ -34,9 +34,14 @@ Command audit_command() {
   auto& options = command.options;
   auto& request = audit.request;
   constexpr auto repeated = Option::Takes::repeated;
-  options.text("file", "FILE", request.file, "A C, C++, CUDA or FPCore file");
+  options.add(
+      {"files", Option::Takes::several, "FILE",
+       "A C, C++, CUDA or FPCore file, and then any sources, objects and\nlibraries that it needs",
+       [&request](const std::string& file) {
+         (request.file ? request.other_files.emplace_back() : request.file.emplace()) = file;
+       }});
   options.values("--function", repeated, "NAME", request.functions,
-                 "A function or kernel: f, space::f, 'f<float>' or 'f(double)'; \nin FPCore, a "
+                 "A function or kernel: f, Class::f, 'f<float>' or 'f(double)'; \nin FPCore, a "
                  ":name. Repeatable");
   options.text("--expr", "EXPR", request.expr,
                "An expression in the place of a file, such as 'a*b-c*d'");
@@ -44,6 +49,11 @@ Command audit_command() {
       .offer(among("f32 f64"));
   options.values("-I", repeated, "FOLDER", request.includes, "Look for headers there too");
   options.values("-D", repeated, "NAME[=VALUE]", request.defines, "Define a macro on every target");
+  options.text("--compile-commands", "PATH", request.compile_commands,
+               "Take the folders and macros from a compile_commands.json; the\ntarget 'project' "
+               "has its compiler and flags");
+  options.text("--setup", "FUNCTION", request.setup,
+               "Run this first, and take the globals as it leaves them");
   options.targets(request.targets, "gcc and clang with and without FMA, and cuda or else sm_90");
   options.values("--at", repeated, "x=1,y=[2,3]", request.at, "Run this point, and do not search");
   options.text("--inputs", "FILE", request.inputs,

@@ -100,6 +100,12 @@ std::vector<FlagSwitch> switches_for(const Documentation& documentation,
   }
   // A vector routine goes off first, since most of the other switches would also remove it.
   auto switches = vector_switches(documentation, subject, vector_math);
+  // And OpenMP before that, since threads can give other results in every run.
+  for (const char* flag : {"-fopenmp-simd", "-fopenmp"}) {
+    if (!subject && documentation.has_flag(flag)) {
+      switches.insert(switches.begin(), {Cause::reassociation, flag, {{}, {flag}}});
+    }
+  }
   for (const auto& [turn, cause] : by_turn) {
     switches.push_back(*switch_for(documentation, cause));
   }

@@ -21,6 +21,7 @@ struct FlagSwitch {
   std::vector<std::string> routines{};  // its own names,
   FlagChange remedy{};                  // and what a user's build needs in the place of `off`.
 
+  bool is_of_openmp() const { return flag.starts_with("-fopenmp"); }
   const FlagChange& advised() const { return remedy.empty() ? off : remedy; }
 };
 

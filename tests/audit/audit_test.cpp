@@ -366,7 +366,7 @@ TEST_F(Audit, RefusesWhatItCannotDoAndSaysWhy) {
            {"", "say with --function"},
            {"--function missing", "defines no function 'missing'"},
            {"--function f", "'f(float)' or 'f(double)'"},
-           {"--function g", "'V v' is not a number"},
+           {"--function g --spec 1", "'V v' is not a number"},
            {"--function h", "h<float>"},
            {"--function k --length a=n --range n=2:9", "goes beyond an array"},
            {"--function none", "nothing to compare"},

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "src/commands/audit/config.h"
+#include "src/commands/audit/project.h"
 #include "src/commands/audit/way_of_audit.h"
 #include "src/targets/environment.h"
 #include "support/context.h"
@@ -27,10 +28,10 @@ std::vector<FunctionRequest> requests_in(const Request& request, const Config& c
   } else if (!request.at.empty() || request.inputs || !request.ranges.empty() ||
              !request.lengths.empty() || request.ignore_lines || request.spec || request.format ||
              request.grid || request.block || request.shared || request.against ||
-             !request.pairs.empty()) {
+             !request.pairs.empty() || request.setup) {
     throw Error(
         "--at, --inputs, --range, --length, --ignore-lines, --spec, --format, --against, --pair, "
-        "--grid, --block and --shared are about one "
+        "--setup, --grid, --block and --shared are about one "
         "function; name its file, or put them in its [[functions]] table");
   } else if (!request.functions.empty()) {
     for (auto& one : all) {
@@ -60,6 +61,8 @@ std::vector<FunctionRequest> requests_in(const Request& request, const Config& c
     }
     one.max_ulp = request.max_ulp ? request.max_ulp : one.max_ulp;
     if (!names_a_function(request)) {
+      one.compile_commands =
+          request.compile_commands ? request.compile_commands : one.compile_commands;
       one.includes.insert(one.includes.end(), request.includes.begin(), request.includes.end());
       one.defines.insert(one.defines.end(), request.defines.begin(), request.defines.end());
     }
@@ -70,6 +73,7 @@ std::vector<FunctionRequest> requests_in(const Request& request, const Config& c
 struct Job {
   FunctionRequest request;
   FunctionSource source;
+  std::optional<TargetRecipe> project;
 };
 
 /// Witnesses and fixes name their function, so no two may share a name.
@@ -87,8 +91,10 @@ std::vector<std::string> files_read_by(const Request& request) {
   const auto path = config_path(request);
   std::vector files{path.value_or("")};
   for (const auto& one : requests_in(request, path ? read_config(*path) : Config{})) {
-    files.insert(files.end(), {one.file.value_or(""), one.inputs.value_or(""),
-                               rival_parts(one.against.value_or("")).first});
+    files.insert(files.end(),
+                 {one.file.value_or(""), one.inputs.value_or(""),
+                  rival_parts(one.against.value_or("")).first, one.compile_commands.value_or("")});
+    files.insert(files.end(), one.other_files.begin(), one.other_files.end());
   }
   return files;
 }
@@ -114,25 +120,28 @@ Record run(const Options& options, Context& context) {
     warn("--cases and --seconds limit a search, but only the points that you gave are compared");
   }
   std::vector<Job> jobs;
-  for (const auto& request : requests) {
+  for (auto request : requests) {
+    put_defining_file_first(request);
+    const auto project = apply_compile_commands(request);
     for (auto& source : sources_for(request)) {
-      jobs.push_back({request, std::move(source)});
+      jobs.push_back({request, std::move(source), project});
     }
   }
   make_names_distinct(jobs);
-  std::map<std::vector<std::string>, TargetChoice> choices;
+  std::map<TargetWishes, TargetChoice> choices;
   try {
-    for (const auto& [request, source] : jobs) {
-      if (!choices.contains(request.targets)) {
-        choices[request.targets] = choose_targets(request.targets, config.recipes, options, record);
+    for (const auto& [request, source, project] : jobs) {
+      const TargetWishes wishes = target_wishes(request, source.selector);
+      if (project || !choices.contains(wishes)) {
+        choices[wishes] = choose_targets(wishes, config.recipes, project, options, record);
       }
       // A suite of benchmarks is expected to hold some that cannot be run. A user's function is
       // not.
       const bool is_of_suite = request.functions.empty() && jobs.size() > 1 && request.file &&
                                is_fpcore_file(*request.file);
       try {
-        audit_in_the_best_way({source, request, choices[request.targets], options, is_of_suite},
-                              record, progress);
+        audit_in_the_best_way({source, request, choices[wishes], options, is_of_suite}, record,
+                              progress);
       } catch (const Error& error) {
         throw_if_interrupted();
         const auto subject =

@@ -9,20 +9,36 @@ FunctionRequest function_in(ConfigTable& table, const std::filesystem::path& fol
   const auto beside = [&](const std::optional<std::string>& path) {
     return path ? std::optional((folder / *path).lexically_normal().string()) : std::nullopt;
   };
-  FunctionRequest request{
-      beside(table.text("file")), table.list("function"),       table.text("expr"),
-      table.text("format"),       table.list("include"),        table.list("define"),
-      table.list("at"),           beside(table.text("inputs")), table.list("range"),
-      table.list("length"),       table.text("spec"),           table.amount("max_ulp"),
-      table.list("targets"),      table.text("ignore_lines"),   table.text("grid"),
-      table.text("block"),        table.amount("shared"),       table.text("against"),
-      table.list("pair")};
+  FunctionRequest request{beside(table.text("file")),
+                          table.list("function"),
+                          table.text("expr"),
+                          table.text("format"),
+                          table.list("include"),
+                          table.list("define"),
+                          table.list("at"),
+                          beside(table.text("inputs")),
+                          table.list("range"),
+                          table.list("length"),
+                          table.text("spec"),
+                          table.amount("max_ulp"),
+                          table.list("targets"),
+                          table.text("ignore_lines"),
+                          table.text("grid"),
+                          table.text("block"),
+                          table.amount("shared"),
+                          table.text("against"),
+                          table.list("pair"),
+                          table.list("other_files"),
+                          beside(table.text("compile_commands")),
+                          table.text("setup")};
   table.refuse_other_keys();
   if (request.file.has_value() == request.expr.has_value()) {
     throw table.error("a function needs either a file or an expr");
   }
-  for (auto& include : request.includes) {
-    include = *beside(include);
+  for (auto* const paths : {&request.includes, &request.other_files}) {
+    for (auto& path : *paths) {
+      path = *beside(path);
+    }
   }
   if (const auto [file, name] = rival_parts(request.against.value_or("")); !file.empty()) {
     request.against = *beside(file) + ":" + name;

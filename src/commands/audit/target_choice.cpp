@@ -4,8 +4,13 @@
 
 #include "device/cuda/cuda_context.h"
 #include "device/cuda/gpu.h"
+#include "src/commands/audit/builds/function_sources.h"
 #include "src/commands/audit/flag_study.h"
+#include "src/commands/audit/project.h"
 #include "src/commands/common/skipped.h"
+#include "src/program/routine/sources.h"
+#include "src/program/source/excerpting.h"
+#include "src/program/source/openmp.h"
 #include "src/targets/choice.h"
 #include "support/add_once.h"
 #include "support/context.h"
@@ -14,14 +19,45 @@
 
 namespace ulpscope::audit {
 
-TargetChoice choose_targets(const std::vector<std::string>& names, const NamedRecipes& named,
-                            const Options& options, Record& record) {
+TargetWishes target_wishes(const FunctionRequest& request, const std::string& function) {
+  TargetWishes wishes{request.targets, {}};
+  for (const auto& file : request.other_files) {
+    if (is_for_linker(file)) {
+      wishes.linked.push_back(std::filesystem::absolute(file));
+    }
+  }
+  if (request.file && !is_fpcore_file(*request.file)) {
+    const auto whole = routine::spliced(function_in_project(request, *request.file, function));
+    wishes.has_openmp = whole.source.find("omp ") != std::string::npos &&
+                        !openmp_regions(reachable_part(whole)).empty();
+  }
+  return wishes;
+}
+
+bool uses_openmp(const TargetRecipe& recipe) {
+  return std::ranges::any_of(recipe.spec.raw_flags,
+                             [](const std::string& flag) { return flag.starts_with("-fopenmp"); });
+}
+
+TargetChoice choose_targets(const TargetWishes& wishes, NamedRecipes named,
+                            const std::optional<TargetRecipe>& project, const Options& options,
+                            Record& record) {
+  const auto& names = wishes.names;
   const bool is_study = options.request.study;
+  auto usual = split(is_study ? "gcc clang cuda sm_90" : "gcc clang gcc:fma clang:fma cuda sm_90");
+  if (names.empty()) {
+    named.clear();
+  }
+  if (wishes.has_openmp && !is_study) {
+    usual.insert(usual.end() - 2, "gcc:-fopenmp");
+  }
+  if (project) {
+    named.emplace(project_target, *project);
+    usual.insert(usual.begin(), project_target);
+  }
   std::vector<TargetRecipe> recipes;
-  for (const auto& name : chosen_targets(
-           names,
-           split(is_study ? "gcc clang cuda sm_90" : "gcc clang gcc:fma clang:fma cuda sm_90"))) {
-    recipes.push_back(recipe_for(name, names.empty() ? NamedRecipes{} : named));
+  for (const auto& name : chosen_targets(names, usual)) {
+    recipes.push_back(recipe_for(name, named));
     if (recipes.back().spec.platform == "reference") {
       throw Error(
           "audit shows the reference's values beside every witness; to compare with strict IEEE "
@@ -32,6 +68,12 @@ TargetChoice choose_targets(const std::vector<std::string>& names, const NamedRe
     recipes.push_back(
         recipe_for(recipes[0].spec.text == "host:strict" ? "host" : "host:strict", {}));
   }
+  const auto link = [&](TargetRecipe& recipe) {
+    if (recipe.is_cpu()) {
+      std::ranges::copy(wishes.linked, std::back_inserter(recipe.spec.raw_flags));
+    }
+  };
+  std::ranges::for_each(recipes, link);
   std::vector<std::string> failures(recipes.size());
   run_in_parallel(recipes.size(), options.threads, [&](std::size_t index) {
     failures[index] = obstacle_in([&] {
@@ -67,8 +109,9 @@ TargetChoice choose_targets(const std::vector<std::string>& names, const NamedRe
     choice.recipes = study_recipes(choice.recipes, options.request);
   }
   if (std::ranges::none_of(choice.recipes, &TargetRecipe::is_cpu)) {
-    choice.loop_detector = recipe_for("host", {});
+    link(choice.loop_detector.emplace(recipe_for("host", {})));
   }
+  choice.runs_openmp = wishes.has_openmp && std::ranges::any_of(choice.recipes, uses_openmp);
   return choice;
 }
 

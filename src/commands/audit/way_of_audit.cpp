@@ -3,13 +3,20 @@
 #include <algorithm>
 
 #include "device/kernel_source.h"
+#include "src/commands/audit/builds/declarations.h"
+#include "src/commands/audit/project.h"
 #include "src/commands/audit/routine/routine_audit.h"
 #include "src/program/routine/sources.h"
-#include "src/targets/user_function.h"
+#include "src/program/source/excerpting.h"
+#include "src/program/source/openmp.h"
 #include "support/context.h"
 
 namespace ulpscope::audit {
 namespace {
+
+UserFunction function_of(const FunctionJob& job) {
+  return function_in_project(job.request, *job.request.file, job.source.selector);
+}
 
 bool must_be_routine(const FunctionJob& job) {
   const FunctionRequest& request = job.request;
@@ -17,21 +24,71 @@ bool must_be_routine(const FunctionJob& job) {
     throw Error("--pair belongs to --against");
   }
   const bool has_source = request.file && !is_fpcore_file(*request.file);
-  if (request.against || request.grid || request.block || request.shared) {
+  if (request.against || request.grid || request.block || request.shared || request.setup ||
+      !std::ranges::all_of(request.other_files, is_for_linker)) {
     if (!has_source) {
-      throw Error("--against, --grid, --block and --shared are for C, C++ and CUDA files");
+      throw Error(
+          "several files, --against, --setup, --grid, --block and --shared are for C, C++ and "
+          "CUDA");
     }
     return true;
   }
-  return has_source &&
-         routine::is_marked_as_kernel({job.source.selector, *request.file,
-                                       read_source(*request.file), preprocessor_options(request)});
+  return has_source && routine::is_marked_as_kernel(function_of(job));
+}
+
+bool mentions(std::string_view reason, std::initializer_list<const char*> phrases) {
+  return std::ranges::any_of(phrases,
+                             [&](const char* words) { return reason.find(words) != reason.npos; });
 }
 
 /// Whether a compiler refused the source, or the search one of its types or its name.
 bool is_refusal(std::string_view reason) {
-  return std::ranges::any_of(std::array{" failed: ", "is not a number", "defines no function"},
-                             [&](const char* words) { return reason.find(words) != reason.npos; });
+  return mentions(reason, {" failed: ", "is not a number", "defines no function"});
+}
+
+/// Whether the search failed since it cannot supply the function's data.
+bool is_beyond_search(const FunctionJob& job, std::string_view reason) {
+  if (mentions(reason, {"is not a number", "the arrays hold more than the limit"})) {
+    return true;
+  }
+  try {
+    return read_declarations(function_of(job), job.targets.recipes, job.options.threads)
+        .first.has_global_pointer;
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+void audit_cpu_code(const FunctionJob& job, Record& record, Progress& progress) {
+  const Record before = record;
+  if (job.targets.runs_openmp &&
+      !asks_about_openmp(reachable_part(routine::spliced(function_of(job))))) {
+    try {
+      return audit_routine(job, record, progress);
+    } catch (const UnreadRoutine&) {
+      record = before;
+    }
+  }
+  try {
+    audit_function(job, record, progress);
+  } catch (const Error& error) {
+    throw_if_interrupted();
+    if (mentions(error.what(), {"undefined reference"})) {
+      throw Error("{}; name the source, object or library that has it after the first file",
+                  error.what());
+    }
+    if (!is_beyond_search(job, error.what())) {
+      throw;
+    }
+    record = before;
+    try {
+      audit_routine(job, record, progress);
+    } catch (const UnreadRoutine& unread) {
+      const std::string_view reason = error.what();
+      throw Error("{}; and read through CUDA's compiler, {}",
+                  reason.substr(0, reason.find("; audit a")), unread.what());
+    }
+  }
 }
 
 bool has_failed_build(const Record& before, const Record& after) {
@@ -51,13 +108,17 @@ void audit_in_the_best_way(const FunctionJob& job, Record& record, Progress& pro
   if (must_be_routine(job)) {
     if (needs_search) {
       throw Error(
-          "--study, --spec and --reproducer are for a function by itself, and not for a kernel or "
+          "--study, --spec and --reproducer are for a function by itself, and not for a kernel, "
+          "several sources, --setup or "
           "--against");
     }
     return audit_routine(job, record, progress);
   }
-  if (needs_search || !is_cuda_file(job.request.file.value_or(""))) {
+  if (needs_search || !job.request.file || is_fpcore_file(*job.request.file)) {
     return audit_function(job, record, progress);
+  }
+  if (!is_cuda_file(*job.request.file)) {
+    return audit_cpu_code(job, record, progress);
   }
   Record again = record;
   std::exception_ptr failure;

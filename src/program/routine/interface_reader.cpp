@@ -115,7 +115,7 @@ std::size_t size_of(const DebugType& type) {
 }
 
 struct Member {
-  std::string name;  // With its dot. A base class has none.
+  std::string name;  // With its dot. A base class has none, nor has what a std::array holds.
   std::size_t offset;
   DebugType type;
 };
@@ -132,8 +132,9 @@ std::vector<Member> members_of(const DebugType& type) {
     }
     const auto name = name_in(child);
     const bool has_bits = dwarf_hasattr(&child, DW_AT_bit_size) != 0;
-    members.push_back({name.empty() || name.starts_with("__b_") ? "" : "." + name, steps->number,
-                       has_bits ? DebugType{} : DebugType::of(child)});
+    members.push_back(
+        {name.empty() || name.starts_with("__b_") || name == "_M_elems" ? "" : "." + name,
+         steps->number, has_bits ? DebugType{} : DebugType::of(child)});
   }
   return members;
 }
@@ -228,7 +229,7 @@ class InterfaceBuilder {
           name.substr(0, name.find('.')));
     }
     const auto [element, count] = elements_of(is_address(type) ? type.inner() : type);
-    if (is_reference(type) ||
+    if (is_reference(type) || (is_address(type) && name == "this") ||
         (is_address(type) && is_structure(element) && holds_address(element))) {
       add_referred(name, place, type.inner(), depth);
     } else if (is_address(type)) {

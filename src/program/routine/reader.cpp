@@ -7,6 +7,7 @@
 #include "device/cuda_only.h"
 #include "device/ptx/lowering.h"
 #include "src/program/routine/interface_reader.h"
+#include "src/program/routine/native_sources.h"
 #include "src/program/routine/run/instructions.h"
 #include "src/program/routine/sources.h"
 #include "support/add_once.h"
@@ -47,9 +48,13 @@ Compiled in_standard(const UserFunction& user, Platform platform) {
       return made;
     } catch (const Error& error) {
       const auto parts = split(error.what(), "\"");
-      if (parts.size() != 3 || parts[2] != " is undefined in device code" ||
-          !add_once(variables, parts[1])) {
+      if (parts.size() != 3 || parts[2] != " is undefined in device code") {
         throw;
+      }
+      if (!add_once(variables, parts[1])) {
+        throw Error(
+            "it needs {}, which none of the source files defines; name that file after the first",
+            parts[1]);
       }
     }
   }

@@ -4,11 +4,8 @@
 #include <map>
 #include <ranges>
 #include <set>
-#include <sstream>
 
-#include "device/cuda/file_compiler.h"
 #include "device/embedded_file.h"
-#include "device/includes.h"
 #include "device/routine.h"
 #include "device/signature.h"
 #include "src/program/source/c_tokens.h"
@@ -19,40 +16,6 @@ namespace ulpscope::routine {
 namespace {
 
 constexpr std::string_view gpu_macro = "__CUDA_ARCH__";
-constexpr std::string_view own_lines = "\n#line 1 \"ulpscope_caller.cpp\"\n";
-
-UserFunction spliced(UserFunction user) {
-  user.source = with_headers(user, /*keeps_lines=*/true);
-  return user;
-}
-
-std::vector<Definition> definitions_of(const std::string& name, const std::vector<CToken>& tokens) {
-  auto all = definitions_in(tokens);
-  std::erase_if(all, [&](const Definition& one) { return tokens[one.name] != unqualified(name); });
-  return all;
-}
-
-/// Defines ULPSCOPE_CHOSEN as the routine's address. The user may have left out its namespaces.
-std::string choice_of(const UserFunction& user) {
-  const auto bracket = std::min(user.name.find('('), user.name.size());
-  auto callee = user.name.substr(0, bracket);
-  const auto whole = spliced(user).source;
-  const auto tokens = code_tokens(whole);
-  const auto definitions = definitions_of(user.name, tokens);
-  if (definitions.size() == 1 && callee.find("::") >= callee.find('<')) {
-    for (const auto scope : definitions[0].scope | std::views::reverse) {
-      callee.insert(0, scope.empty() ? "" : std::string(scope) + "::");
-    }
-  }
-  if (definitions.size() == 1 && definitions[0].first != definitions[0].specifiers &&
-      user.name.find_first_of("<(") == std::string::npos) {
-    throw Error("{0} is a template; give its arguments, as in '{0}<float>'", user.name);
-  }
-  return bracket == user.name.size()
-             ? fmt::format("{}#define ULPSCOPE_CHOSEN &{}\n", own_lines, callee)
-             : fmt::format("{}{}#define ULPSCOPE_CHOSEN ulpscope_pick({})\n", own_lines,
-                           pointer_picker(user.name.substr(bracket)), callee);
-}
 
 /// Puts __device__ before each declaration of the variable that lies outside all functions.
 void move_to_gpu(std::string& source, const std::string& variable) {
@@ -102,51 +65,99 @@ std::string with_names_replaced(const std::string& source,
   return text.append(source, done);
 }
 
-/// Without the toolkit's headers that only a GPU's compiler can read.
-std::string without_gpu_headers(const std::string& source) {
-  std::string text =
-      "namespace cooperative_groups {} namespace cub {} namespace nvcuda { namespace wmma {} }\n";
-  std::istringstream lines(source);
-  for (std::string line; std::getline(lines, line);) {
-    const auto name = included_name(line).value_or("");
-    const bool is_for_gpu = std::ranges::any_of(
-        split("cooperative_groups cub/ mma.h cuda_pipeline cuda/pipeline cuda/barrier"),
-        [&](const std::string& start) { return name.starts_with(start); });
-    text += (is_for_gpu ? "" : line) + "\n";
+/// So that a private method can be called.
+std::string with_public_members(const std::string& source) {
+  std::string text = with_names_replaced(source, {{"private", "public"}, {"protected", "public"}});
+  const auto tokens = code_tokens(text);
+  std::set<std::size_t, std::greater<>> places;
+  for (std::size_t index = 0; index < tokens.size(); ++index) {
+    const std::string_view before = index == 0 ? "" : tokens[index - 1].text;
+    if (tokens[index] == "class" && before != "enum" && before != "<" && before != ",") {
+      const auto next =
+          std::find_if(tokens.begin() + std::ptrdiff_t(index), tokens.end(), [](const CToken& one) {
+            return one == "{" || one == ";" || one == "(" || one == ")" || one == "=";
+          });
+      if (next != tokens.end() && *next == "{") {
+        places.insert(next->text.data() + 1 - text.data());
+      }
+    }
+  }
+  for (const auto place : places) {
+    text.insert(place, "public:");
   }
   return text;
 }
 
-std::string caller_in_c(const std::string& name, const Interface& interface) {
-  static const std::map<const Format*, std::string> types{
-      {&f32, "float"}, {&f64, "double"}, {&boolean, "_Bool"}};
-  const auto place = [&](std::size_t argument) {
-    for (const Quantity& one : interface.quantities) {
-      const Format& format = one.format_of(0);
-      if (one.argument == argument && one.name == interface.holders[argument].name) {
-        return fmt::format(
-            "*({}*)places[{}]",
-            types.contains(&format)
-                ? types.at(&format)
-                : fmt::format("__{}INT{}_TYPE__", format.name[0] == 'u' ? "U" : "", format.width),
-            argument);
-      }
-    }
-    return fmt::format("*(void**)places[{}]", argument);
+/// Spells C's `float complex` and C++'s `complex` as the class of kernels/routine_complex.h.
+std::string with_complex_class(const std::string& source, bool is_c) {
+  const auto tokens = c_tokens(source);
+  const auto is_real = [](const CToken& one) { return one == "float" || one == "double"; };
+  std::string text;
+  std::size_t done = 0;
+  const auto replace = [&](std::size_t first, std::size_t last, const std::string& words) {
+    text.append(source, done, tokens[first].text.data() - source.data() - done).append(words);
+    done = tokens[last].text.data() + tokens[last].text.size() - source.data();
   };
-  std::vector<std::string> given;
-  std::string result;
-  for (std::size_t argument = 1; argument < interface.holders.size(); ++argument) {
-    if (interface.holders[argument].kind == Holder::Kind::parameter) {
-      given.push_back(place(argument));
-    } else if (interface.holders[argument].name == "return") {
-      result = place(argument) + " = ";
+  for (std::size_t index = 1; index + 3 < tokens.size(); ++index) {
+    if (tokens[index] != "complex" && tokens[index] != "_Complex") {
+      continue;
+    }
+    const std::size_t real = is_real(tokens[index - 1]) ? index - 1 : index + 1;
+    if (is_c && tokens[index - 1] == "<" && tokens[index + 1] == ".") {
+      replace(index, index, "math");
+    } else if (is_c && is_real(tokens[real])) {
+      replace(std::min(index, real), std::max(index, real),
+              fmt::format("ulpscope_complex<{}>", tokens[real].text));
+    } else if (!is_c && tokens[index + 1] == "<" && source.find("<complex>") != source.npos &&
+               (tokens[index - 1] != "::" ||
+                (tokens[index - 2] == "std" && tokens[index - 3] != "::"))) {
+      replace(index, index, "ulpscope_complex");
     }
   }
-  return fmt::format("{}{}({})", result, name, join(given, ", "));
+  return text.append(source, done);
 }
 
 }  // namespace
+
+UserFunction spliced(UserFunction user) {
+  user.source = with_headers(user, /*keeps_lines=*/true);
+  user.others.clear();
+  return user;
+}
+
+std::vector<Definition> definitions_of(const std::string& name, const std::vector<CToken>& tokens) {
+  auto all = definitions_in(tokens);
+  std::erase_if(all, [&](const Definition& one) { return tokens[one.name] != unqualified(name); });
+  return all;
+}
+
+std::string choice_of(const UserFunction& user) {
+  const auto bracket = std::min(user.name.find('('), user.name.size());
+  auto callee = user.name.substr(0, bracket);
+  const auto whole = spliced(user).source;
+  const auto tokens = code_tokens(whole);
+  const auto definitions = definitions_of(user.name, tokens);
+  if (definitions.size() == 1 && callee.find("::") >= callee.find('<')) {
+    if (const std::size_t name = definitions[0].name; name >= 2 && tokens[name - 1] == "::") {
+      callee.insert(0, std::string(tokens[name - 2].text) + "::");
+    }
+    for (const auto scope : definitions[0].scope | std::views::reverse) {
+      callee.insert(0, scope.empty() ? "" : std::string(scope) + "::");
+    }
+  }
+  if (definitions.size() == 1 && definitions[0].first != definitions[0].specifiers &&
+      user.name.find_first_of("<(") == std::string::npos) {
+    throw Error("{0} is a template; give its arguments, as in '{0}<float>'", user.name);
+  }
+  return bracket == user.name.size()
+             ? fmt::format("{}#define ULPSCOPE_CHOSEN &{}\n", own_lines, callee)
+             : fmt::format("{}{}#define ULPSCOPE_CHOSEN ulpscope_pick({})\n", own_lines,
+                           pointer_picker(user.name.substr(bracket)), callee);
+}
+
+bool has_complex_stand_in(const UserFunction& made) {
+  return made.source.find("struct ulpscope_complex") != std::string::npos;
+}
 
 bool is_marked_as_kernel(const UserFunction& user) {
   const auto whole = spliced(user).source;
@@ -162,6 +173,7 @@ bool asks_for_gpu(const UserFunction& user) {
 
 UserFunction kernel_source(const UserFunction& user) {
   auto made = user;
+  made.others.clear();
   made.source =
       fmt::format("{}{}\n{}extern \"C\" {{ __device__ auto* {} = ULPSCOPE_CHOSEN; }}\n",
                   line_directive(user.file, 1), user.source, choice_of(user), routine_entry);
@@ -170,8 +182,9 @@ UserFunction kernel_source(const UserFunction& user) {
 
 UserFunction function_source(const UserFunction& user, bool as_on_cpu,
                              const std::vector<std::string>& variables) {
-  auto made = user;
-  made.source = reachable_part(spliced(user), "__host__ __device__ ");
+  auto made = spliced(user);
+  made.source = with_public_members(reachable_part(made, "__host__ __device__ "));
+  made.source = with_complex_class(made.source, is_c_file(user.file));
   for (const auto& variable : variables) {
     move_to_gpu(made.source, variable);
   }
@@ -187,46 +200,15 @@ UserFunction function_source(const UserFunction& user, bool as_on_cpu,
     names.emplace(gpu_macro, "ulpscope_not_on_gpu");
   }
   made.source = embedded_file("routine_stand_ins.h").text + with_names_replaced(made.source, names);
+  if (made.source.find("ulpscope_complex<") != std::string::npos) {
+    made.source.insert(0, embedded_file("routine_complex.h").text);
+  }
   made.preprocessor.emplace_back("-D__builtin_memmove=memcpy");  // For std::copy.
   if (is_c_file(user.file)) {
-    made.source.insert(0, "#define restrict __restrict__\n#define _Bool bool\n");
+    made.source.insert(
+        0, "#define restrict __restrict__\n#define _Bool bool\n#define ULPSCOPE_IN_C\n");
   }
   made.source += choice_of(user) + embedded_file("routine_caller.h").text;
-  return made;
-}
-
-UserFunction native_source(const UserFunction& user, const Interface& interface) {
-  auto made = user;
-  if (is_cuda_file(user.file)) {
-    made.source =
-        "#include <cuda_runtime.h>\n" + without_gpu_headers(reachable_part(spliced(user)));
-  } else {
-    made.source = line_directive(user.file, 1) + user.source;
-  }
-  for (const auto& folder : cuda_files::header_folders()) {
-    made.preprocessor.insert(made.preprocessor.end(), {"-isystem", folder});
-  }
-  made.preprocessor.insert(made.preprocessor.end(), {"-w"});
-  std::string before;
-  std::string after;
-  for (std::size_t argument = 0; argument < interface.holders.size(); ++argument) {
-    if (const Holder& holder = interface.holders[argument]; holder.is_variable()) {
-      // One that is const already holds these bytes, and may lie where nothing can be written.
-      before += fmt::format(
-          "  if (__builtin_memcmp((void*)&{0}, places[{1}], sizeof {0})) "
-          "__builtin_memcpy((void*)&{0}, places[{1}], sizeof {0});\n",
-          holder.name, argument);
-      after += fmt::format("  __builtin_memcpy(places[{1}], (void*)&{0}, sizeof {0});\n",
-                           holder.name, argument);
-    }
-  }
-  const bool is_c = is_c_file(user.file);
-  made.source += is_c ? std::string(own_lines)
-                      : choice_of(user) + embedded_file("routine_caller.h").text + "extern \"C\" ";
-  made.source += fmt::format(
-      "void ulpscope_run(void* const* places, const void* launch) {{\n{}  {};\n{}}}\n", before,
-      is_c ? caller_in_c(user.name, interface) : "ulpscope_call_at(ULPSCOPE_CHOSEN, places)",
-      after);
   return made;
 }
 

@@ -1,10 +1,21 @@
 #pragma once
 
 #include "device/kernel.h"
-#include "src/program/routine/run/interface.h"
+#include "src/program/source/c_tokens.h"
 
-// The source that each compiler gets for a routine. `user` is the file as it is.
+// The source that CUDA's compiler gets for a routine. `user` is the file as it is.
 namespace ulpscope::routine {
+
+/// Precedes what is added to a user's source.
+inline constexpr std::string_view own_lines = "\n#line 1 \"ulpscope_caller.cpp\"\n";
+
+/// With its own headers and the other files in one source.
+UserFunction spliced(UserFunction user);
+
+std::vector<Definition> definitions_of(const std::string& name, const std::vector<CToken>& tokens);
+
+/// Defines ULPSCOPE_CHOSEN as the routine's address. The user may have left out its namespaces.
+std::string choice_of(const UserFunction& user);
 
 /// Whether the name's definition begins with __global__. A macro can hide that.
 bool is_marked_as_kernel(const UserFunction& user);
@@ -18,8 +29,8 @@ UserFunction kernel_source(const UserFunction& user);
 UserFunction function_source(const UserFunction& user, bool as_on_cpu,
                              const std::vector<std::string>& variables);
 
-/// What the function reaches, and a caller for kernels/host_routine.cpp.
-UserFunction native_source(const UserFunction& user, const Interface& interface);
+/// Whether `function_source` has formulas of its own for complex numbers.
+bool has_complex_stand_in(const UserFunction& made);
 
 /// Whether the user's own code asks if it is compiled for a GPU.
 bool asks_for_gpu(const UserFunction& user);

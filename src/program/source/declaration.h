@@ -36,7 +36,8 @@ struct CDeclaration {
   std::vector<OpaqueGlobal> opaque_globals{};
   std::set<std::string> symbols{};         // Of the functions that it can call, and its own.
   std::set<std::string> function_names{};  // The same, as the source calls them.
-  bool file_prints = false;                // Whether any code in its file does.
+  bool has_global_pointer = false;
+  bool file_prints = false;  // Whether any code in its file does.
   bool has_statics = false;  // Variables inside functions that outlast a call, and can change.
 
   /// Such as "float f(float*, int)", followed by the globals.

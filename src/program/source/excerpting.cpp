@@ -18,10 +18,19 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Whether only a call by its name can reach it.
-bool is_called_by_name(const std::vector<CToken>& tokens, const Definition& definition) {
-  return !definition.is_member && tokens[definition.name].is_name() &&
-         tokens[definition.name - std::min<std::size_t>(definition.name, 1)] != "::" &&
+/// Whether only a call by its name can reach it. A method may be virtual, so one that is never
+/// named must still be there, but need not run on a GPU.
+bool is_called_by_name(const std::vector<CToken>& tokens, const Definition& definition,
+                       bool counts_methods) {
+  const auto before = [&](std::size_t steps) {
+    return tokens[definition.name - std::min(definition.name, steps)].text;
+  };
+  const CToken& name = tokens[definition.name];
+  const auto owner = definition.is_member ? definition.scope.back() : before(2);
+  const bool is_special =
+      name == owner || before(1) == "~" || before(2) == ">" || name == "begin" || name == "end";
+  const bool is_method = definition.is_member || before(1) == "::" || before(1) == "~";
+  return name.is_name() && (!is_method || (counts_methods && !is_special)) &&
          std::find(&tokens[definition.first], &tokens[definition.parameters], "operator") ==
              &tokens[definition.parameters];
 }
@@ -46,7 +55,7 @@ Macros macros_in(const std::vector<CToken>& tokens) {
 /// used, or by another that is reached.
 std::vector<bool> reached(const std::vector<CToken>& tokens,
                           const std::vector<Definition>& definitions, const Macros& macros,
-                          std::string_view wanted) {
+                          std::string_view wanted, bool counts_methods) {
   std::set<std::string_view> names;
   std::size_t outside = 0;
   const auto add = [&](std::string_view first) {
@@ -82,7 +91,7 @@ std::vector<bool> reached(const std::vector<CToken>& tokens,
     grew = false;
     for (std::size_t index = 0; index < definitions.size(); ++index) {
       const auto& definition = definitions[index];
-      if (!is_reached[index] && (!is_called_by_name(tokens, definition) ||
+      if (!is_reached[index] && (!is_called_by_name(tokens, definition, counts_methods) ||
                                  names.contains(tokens[definition.name].text))) {
         is_reached[index] = grew = true;
         note(definition.parameters, definition.last);
@@ -103,6 +112,9 @@ class Splicer {
   Splicer(const UserFunction& user, bool keeps_lines)
       : folders_(include_folders(user.preprocessor)), keeps_lines_(keeps_lines) {
     splice(user.source, fs::absolute(user.file).lexically_normal());
+    for (const UserFunction& other : user.others) {
+      splice(other.source, fs::absolute(other.file).lexically_normal());
+    }
   }
 
   std::string whole;
@@ -157,7 +169,8 @@ std::string reachable_part(const UserFunction& user, std::string_view annotation
   const auto macros = macros_in(tokens);
   std::erase_if(tokens, [](const CToken& token) { return token.is_in_directive; });
   const auto definitions = definitions_in(tokens);
-  const auto is_reached = reached(tokens, definitions, macros, wanted);
+  const auto is_reached = reached(tokens, definitions, macros, wanted, false);
+  const auto is_called = reached(tokens, definitions, macros, wanted, true);
 
   std::string text = user.source;
   const auto place = [&](std::size_t token) {
@@ -169,7 +182,7 @@ std::string reachable_part(const UserFunction& user, std::string_view annotation
       blank_out(text, place(token), tokens[token]);
     }
     const auto* const name = &tokens[definition.name];
-    if (is_reached[index] &&
+    if (is_called[index] &&
         std::none_of(&std::as_const(tokens)[definition.first], name, [](const CToken& token) {
           return token == "__device__" || token == "__global__";
         })) {

@@ -10,11 +10,12 @@
 namespace ulpscope {
 
 /// The source with the functions that `user.name` cannot reach blanked out, so that every line
-/// keeps its number. `annotation` is put before each function that stays and has none of CUDA's.
+/// keeps its number. `annotation` is put before each function that it calls and that has none of
+/// CUDA's.
 std::string reachable_part(const UserFunction& user, std::string_view annotation = "");
 
-/// The source with the user's own headers in the place of the lines that include them. With
-/// `keeps_lines`, a compiler still knows each line by its own file and number.
+/// The source with the user's own headers in the place of the lines that include them, and then the
+/// other files. With `keeps_lines`, a compiler still knows each line by its own file and number.
 std::string with_headers(const UserFunction& user, bool keeps_lines = false);
 
 /// Gives the next line that number in that file, which it names by its whole path.

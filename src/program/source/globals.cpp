@@ -151,6 +151,9 @@ class GlobalReader {
     if (pointed.spelling() == "_IO_FILE") {
       return;  // What is printed is noted by its line.
     }
+    declaration_.has_global_pointer =
+        declaration_.has_global_pointer ||
+        (!type.is_const && !variable_.is_local && pointed.spelling() != "char");
     if (!pointed.is_const && pointed.tag() != DW_TAG_subroutine_type &&
         pointed.spelling() != "char") {
       give_up();

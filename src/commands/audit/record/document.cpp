@@ -151,6 +151,11 @@ FactList fix_facts(const AuditFix& fix) {
   if (const auto left = remaining_text(fix); !left.empty()) {
     list.facts.emplace_back("remaining", left);
   }
+  if (std::ranges::count(fix.remaining, "integer-conversion", &CauseExplanation::kind) != 0) {
+    list.facts.emplace_back("in the source",
+                            "clamp the value to the integer's range before converting it, and "
+                            "decide what a NaN becomes (not tested)");
+  }
   return list;
 }
 

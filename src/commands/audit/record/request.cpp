@@ -3,7 +3,7 @@
 namespace ulpscope::audit {
 
 std::vector<std::string> preprocessor_options(const FunctionRequest& request) {
-  std::vector<std::string> options;
+  std::vector<std::string> options = request.project_options;
   for (const auto& [option, values] :
        {std::pair("-I", request.includes), {"-D", request.defines}}) {
     for (const auto& value : values) {

@@ -30,8 +30,13 @@ struct FunctionRequest {
   std::optional<std::uint64_t> shared{};
   std::optional<std::string> against{};
   std::vector<std::string> pairs{};
+  std::vector<std::string> other_files{};  // Sources, objects and libraries.
+  std::optional<std::string> compile_commands{};
+  std::optional<std::string> setup{};
+  std::vector<std::string> project_options{};  // For the preprocessor, from `compile_commands`.
 
-  static constexpr std::array key_rules{may_be_missing("pairs")};
+  static constexpr std::array key_rules{may_be_missing("pairs"), may_be_missing("other_files"),
+                                        not_stored("project_options")};
 };
 
 /// The -I and -D options.

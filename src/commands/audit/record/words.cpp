@@ -115,7 +115,10 @@ std::string replay_command(const FunctionRequest& request, const std::optional<s
     }
   };
   words.resize(request.file ? 2 : 1, request.file.value_or(""));
+  words.insert(words.end(), request.other_files.begin(), request.other_files.end());
   add("--function", {selector});
+  add("--setup", {request.setup.value_or("")});
+  add("--compile-commands", {request.compile_commands.value_or("")});
   add("--expr", {request.expr.value_or("")});
   add("--format", {request.format.value_or("")});
   add("-I", request.includes);

@@ -38,7 +38,11 @@ bool makes_indices_of_values(const routine::Reading& reading) {
                             &ir::Instruction::opcode) != 0;
 }
 
-std::string likely_reason_for_straying(const routine::Reading& reading) {
+std::string likely_reason_for_straying(const routine::Reading& reading, bool runs_openmp) {
+  if (runs_openmp) {
+    return "its threads may race, as when a sum lacks its reduction clause or a variable should be "
+           "private";
+  }
   if (ptx::depends_on_order(reading.plain.program())) {
     return "the order of the atomic operations may decide more than the last digits";
   }
@@ -81,6 +85,9 @@ Examination::Examination(const Setting& setting, LaunchPlan plan)
   for (std::size_t slot = 0; slot < setting.slots.size(); ++slot) {
     numbers += first.shape.lengths[slot];
     const Slot& own = setting.slots[slot];
+    do_inputs_vary = do_inputs_vary ||
+                     (first.is_read(slot) && !keeps_initial_value(setting, slot, {}) &&
+                      !setting.wishes.slots[slot].is_fixed() && !first.shape.zeroed.contains(slot));
     do_lengths_vary =
         do_lengths_vary ||
         (own.fixed_length != 1 && own.own->format_of(0).is_integer() && first.is_read(slot));
@@ -303,7 +310,7 @@ void Examination::weigh_bits(const Trial& trial, const Results& results, const J
           "explain that, so {}",
           own.label(), to_double(result), setting_.name_of(entry),
           to_double(judgement.runs[own.version]->outputs[place].value),
-          likely_reason_for_straying(setting_.reading(own.version)));
+          likely_reason_for_straying(setting_.reading(own.version), setting_.runs_openmp(own)));
     }
     if (is_ordinary(trial.draw) && exact.is_finite() && of_first.is_finite() &&
         result.is_finite()) {
@@ -394,8 +401,9 @@ void Examination::run(Progress& progress) {
   const std::uint64_t kinds =
       std::clamp<std::uint64_t>((std::uint64_t{1} << 33) / (first.work() + 1), 2, draw_kinds);
   const std::uint64_t needed = kinds + shapes_.size() - 1;
-  const std::uint64_t count =
-      given.empty() ? request.cases.value_or(std::max(affordable_cases, needed)) : given.size();
+  const std::uint64_t count = given.empty() && do_inputs_vary
+                                  ? request.cases.value_or(std::max(affordable_cases, needed))
+                                  : std::max<std::size_t>(given.size(), 1);
   const Deadline deadline(request.seconds.value_or(1e9));
   progress.begin("running " + setting_.job.source.name, count);
   for (std::uint64_t number = 0;

@@ -39,6 +39,7 @@ class Examination {
   std::uint64_t judged_cases = 0;
   std::uint64_t judged_values = 0;
   bool is_sampled = false;
+  bool do_inputs_vary = false;  // Else one run is all that there is.
   bool do_lengths_vary = false;
   std::uint64_t affordable_cases = 0;
 

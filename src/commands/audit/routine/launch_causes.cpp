@@ -1,6 +1,7 @@
 #include "src/commands/audit/routine/launch_causes.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "reference/decimal.h"
 #include "reference/measures.h"
@@ -8,6 +9,8 @@
 #include "src/commands/audit/routine/calculation_causes.h"
 #include "src/commands/audit/routine/findings.h"
 #include "src/output/phrases.h"
+#include "src/program/source/openmp.h"
+#include "src/targets/user_function.h"
 #include "support/add_once.h"
 #include "support/context.h"
 #include "support/parallel.h"
@@ -57,8 +60,9 @@ LaunchCauses::LaunchCauses(const Setting& setting, const Trial& trial, const Res
 void LaunchCauses::run_controls(std::size_t side) {
   const Side& own = setting_.sides.all[side];
   const routine::LaunchData& data = trial_.data[own.version];
-  if (!own.build->recipe().is_cpu() &&
-      ptx::depends_on_order(setting_.reading(own.version).plain.program())) {
+  if (setting_.runs_openmp(own) ||
+      (!own.build->recipe().is_cpu() &&
+       ptx::depends_on_order(setting_.reading(own.version).plain.program()))) {
     const std::uint64_t count =
         std::clamp<std::uint64_t>((1U << 30) / (trial_.accesses[own.version].work + 1), 2, 32);
     for (std::uint64_t order = 1; order <= count; ++order) {
@@ -69,8 +73,15 @@ void LaunchCauses::run_controls(std::size_t side) {
     try {
       RoutineBuild& control = own.build->control(all_off);
       Measured results = control.run(data);
-      if (results.data.values ==
-          (controls_[side].empty() ? results_[side] : controls_[side].back().results).data.values) {
+      // One run of the threads may give the serial results by chance.
+      const bool calms_threads =
+          one.is_of_openmp() && std::ranges::any_of(reruns_[side], [&](const Measured& rerun) {
+            return rerun.data.values != results.data.values;
+          });
+      if (!calms_threads &&
+          results.data.values ==
+              (controls_[side].empty() ? results_[side] : controls_[side].back().results)
+                  .data.values) {
         return AfterControl::turn_on_again;
       }
       controls_[side].push_back({one, &control, std::move(results)});
@@ -100,8 +111,39 @@ CauseExplanation& LaunchCauses::add_cause(std::size_t side, Cause cause, const i
   return same != witness.explanations.end() ? *same : witness.explanations.emplace_back(made);
 }
 
-bool LaunchCauses::explain_order(std::size_t side, const Entry& entry, AuditWitness& witness) {
+ir::Site LaunchCauses::threaded_sum(std::size_t side, std::size_t place) const {
+  const std::size_t version = setting_.sides.all[side].version;
+  const auto number =
+      judgement_.is_complete() ? judgement_.runs[version]->outputs[place].number : std::nullopt;
+  const auto calculation =
+      number ? judgement_.runs[version]->numbers->calculation_of(*number) : routine::Calculation{};
+  std::map<std::uint32_t, std::vector<OpenMpRegion>> regions;  // By file.
+  for (const routine::Computed& one : calculation | std::views::reverse) {
+    // A step that accumulates has its own earlier result as an operand.
+    if (one.instruction == nullptr || one.instruction->site.line == 0 ||
+        std::ranges::none_of(one.inputs(), [&](ir::Number operand) {
+          return calculation[operand].instruction == one.instruction;
+        })) {
+      continue;
+    }
+    const ir::Site& site = one.instruction->site;
+    if (!regions.contains(site.file)) {
+      regions[site.file] =
+          openmp_regions(read_source(setting_.reading(version).instructions.files.at(site.file)));
+    }
+    if (std::ranges::any_of(regions[site.file], [&](const OpenMpRegion& region) {
+          return region.combines && site.line >= region.first_line && site.line <= region.last_line;
+        })) {
+      return site;
+    }
+  }
+  return {};
+}
+
+bool LaunchCauses::explain_order(std::size_t side, std::size_t place, AuditWitness& witness) {
   const Side& own = setting_.sides.all[side];
+  const Entry& entry = judgement_.entries[place];
+  const bool runs_openmp = setting_.runs_openmp(own);
   std::set<double> values{to_double(result_at(setting_, own.version, results_[side], entry))};
   for (const Measured& rerun : reruns_[side]) {
     values.insert(to_double(result_at(setting_, own.version, rerun, entry)));
@@ -110,7 +152,8 @@ bool LaunchCauses::explain_order(std::size_t side, const Entry& entry, AuditWitn
   const routine::Reading& reading = setting_.reading(own.version);
   std::set<double> modelled;
   for (std::uint64_t order = 0;
-       values.size() == 1 && modelled.size() < 2 && order < reruns_[side].size(); ++order) {
+       !runs_openmp && values.size() == 1 && modelled.size() < 2 && order < reruns_[side].size();
+       ++order) {
     Measured rerun{trial_.data[own.version], {}};
     routine::PreparedLaunch prepared(reading.interface, rerun.data);
     prepared.launch.order = order;
@@ -123,10 +166,13 @@ bool LaunchCauses::explain_order(std::size_t side, const Entry& entry, AuditWitn
   }
   const auto line =
       trial_.accesses[own.version].writer_of(reading, setting_.element_of(own.version, entry)).line;
-  CauseExplanation& cause =
-      add_cause(side, Cause::order_dependent, {line.file, line.line}, "", witness);
+  CauseExplanation& cause = add_cause(
+      side, Cause::order_dependent,
+      runs_openmp ? threaded_sum(side, place) : ir::Site{line.file, line.line}, "", witness);
   cause.description =
-      "the result depends on the order in which the threads come to an atomic operation";
+      runs_openmp
+          ? "OpenMP adds the threads' parts in the order in which they finish"
+          : "the result depends on the order in which the threads come to an atomic operation";
   cause.shown_by = {"order"};
   const Format& format = setting_.slots[entry.slot].quantities[own.version]->format_of(entry.index);
   const auto decimal = [&](double value) { return to_decimal(format, word_of(format, value)); };
@@ -147,7 +193,7 @@ bool LaunchCauses::explain_side(std::size_t side, std::size_t other, std::size_t
                                 AuditWitness& witness) {
   const Side& own = setting_.sides.all[side];
   const Entry& entry = judgement_.entries[place];
-  if (explain_order(side, entry, witness)) {
+  if (explain_order(side, place, witness)) {
     return true;
   }
   const Real result = result_at(setting_, own.version, results_[side], entry);
@@ -183,7 +229,14 @@ bool LaunchCauses::explain_side(std::size_t side, std::size_t other, std::size_t
     add_once(add_cause(side, one.cause, one.site, one.call, witness).shown_by, "replay");
   }
   for (const FlagSwitch* one : shown) {
-    CauseExplanation& cause = add_cause(side, one->cause, {}, one->call, witness);
+    CauseExplanation& cause =
+        add_cause(side, one->cause, one->is_of_openmp() ? threaded_sum(side, place) : ir::Site{},
+                  one->call, witness);
+    if (one->is_of_openmp()) {
+      cause.description = "OpenMP splits the sum into a part for each thread or vector lane";
+      cause.clause.clear();  // The source asks for this.
+      cause.standard = name_of(Standing::permitted);
+    }
     add_once(cause.shown_by, "switch");
     cause.flag = one->flag.empty() ? std::nullopt : std::optional(one->flag);
     cause.switched_off_by = describe(one->off);

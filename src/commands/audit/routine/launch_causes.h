@@ -28,7 +28,9 @@ class LaunchCauses {
   };
 
   void run_controls(std::size_t side);
-  bool explain_order(std::size_t side, const Entry& entry, AuditWitness& witness);
+  /// The last sum that an OpenMP directive spreads over threads, if that output has one.
+  ir::Site threaded_sum(std::size_t side, std::size_t place) const;
+  bool explain_order(std::size_t side, std::size_t place, AuditWitness& witness);
   /// Returns false if no replay gives that side's bits.
   bool explain_side(std::size_t side, std::size_t other, std::size_t place, AuditWitness& witness);
   /// Unless it is the last resort, the two calculations must give different results as written.

@@ -153,7 +153,13 @@ bool keeps_initial_value(const Setting& setting, std::size_t slot, const Draw& d
   const routine::Holder& holder = *setting.slots[slot].holder;
   const bool is_given = setting.wishes.slots[slot].is_named ||
                         (draw.given != nullptr && !(*draw.given)[slot].empty());
-  return holder.is_variable() && holder.has_initializer && !is_given;
+  return !is_given &&
+         ((holder.is_variable() && holder.has_initializer) || !setting.after_setup[slot].empty());
+}
+
+SlotValues starting_values(const Setting& setting, std::size_t slot) {
+  return setting.after_setup[slot].empty() ? initial_values(setting.slots[slot])
+                                           : setting.after_setup[slot];
 }
 
 LaunchInputs inputs_for(const Setting& setting, const LaunchShape& shape, const Draw& draw) {
@@ -162,7 +168,7 @@ LaunchInputs inputs_for(const Setting& setting, const LaunchShape& shape, const 
     if (draw.given != nullptr && !(*draw.given)[slot].empty()) {
       inputs.push_back((*draw.given)[slot]);
     } else if (keeps_initial_value(setting, slot, draw)) {
-      inputs.push_back(initial_values(setting.slots[slot]));
+      inputs.emplace_back(starting_values(setting, slot)).resize(shape.lengths[slot]);
     } else if (shape.zeroed.contains(slot)) {
       inputs.emplace_back(shape.lengths[slot]);
     } else if (const auto integer = shape.integers.find(slot); integer != shape.integers.end()) {

@@ -16,8 +16,12 @@ bool is_ordinary(const Draw& draw);
 /// Whether it has whole numbers and halves, or the code's own constants.
 bool is_full_of_ties(const Draw& draw);
 
-/// Whether the slot is a variable of the code that keeps the value with which the program starts.
+/// Whether the slot is a variable of the code that keeps the value with which the program starts,
+/// or that --setup gives it.
 bool keeps_initial_value(const Setting& setting, std::size_t slot, const Draw& draw);
+
+/// That value.
+SlotValues starting_values(const Setting& setting, std::size_t slot);
 
 /// Each slot with the shape's length. A number depends only on the seed, the draw and its place.
 LaunchInputs inputs_for(const Setting& setting, const LaunchShape& shape, const Draw& draw);

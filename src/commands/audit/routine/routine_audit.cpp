@@ -324,7 +324,7 @@ class RoutineAudit {
       }
       progress_.advance();
     }
-    if (is_rounding) {
+    if (is_rounding && (examination_.do_inputs_vary || !report_.searched)) {
       test_remedies(changes.front(), causes_);
     }
     std::vector<std::string> kinds;

@@ -1,5 +1,9 @@
 #include "src/commands/audit/routine/routine_build.h"
 
+#include "device/cuda_only.h"
+#include "src/commands/audit/target_choice.h"
+#include "src/program/routine/sources.h"
+
 namespace ulpscope::audit {
 
 RoutineBuild::RoutineBuild(std::shared_ptr<const routine::Reading> reading,
@@ -20,11 +24,22 @@ std::unique_ptr<TargetBuild> RoutineBuild::new_control(const FlagChange& change)
 void RoutineBuild::compile() {
   compiled_.run([&] {
     Routine code = reading_->code;
+    if (routine::has_complex_stand_in(code.for_gpu)) {
+      if (!recipe().is_cpu()) {
+        throw Unfaithful("CUDA does not have the complex numbers of C and C++");
+      }
+      executable_ = target()->compile_routine(code);
+      return;
+    }
     if (recipe().is_cpu() && code.for_cpu && why_translated_.empty()) {
       try {
         executable_ = target()->compile_routine(code);
         return;
       } catch (const Error& error) {
+        // A translation would run on one thread, and as one file.
+        if (uses_openmp(recipe()) || !code.for_cpu->others.empty()) {
+          throw;
+        }
         why_translated_ = error.what();
       }
     }

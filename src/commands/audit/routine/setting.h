@@ -12,6 +12,9 @@ struct Setting {
   const routine::Reading& reading(std::size_t version) const { return *sides.versions[version]; }
   std::size_t versions() const { return sides.versions.size(); }
   bool has_kernel() const { return reading(0).is_kernel || sides.versions.back()->is_kernel; }
+  bool runs_openmp(const Side& side) const {
+    return job.targets.runs_openmp && uses_openmp(side.build->recipe());
+  }
   std::string name_of(const Entry& entry) const {
     return slots[entry.slot].own->name_of(entry.index);
   }
@@ -26,6 +29,7 @@ struct Setting {
   std::vector<Slot> slots;
   Wishes wishes;
   Constants constants;
+  GivenLaunch after_setup;  // Without --setup, no slot has values.
 };
 
 /// The sizes of a launch. Its other inputs can vary.

@@ -38,7 +38,9 @@ class ShapePlanner {
 
   LaunchPlan for_given() {
     for (const GivenLaunch& given : setting_.wishes.given) {
-      LaunchShape shape{integers_in(given)};
+      std::vector<std::size_t> missing;
+      LaunchShape shape{integers_in(given, missing)};
+      require_unread(missing, shape, given);
       if (!plan_.first) {
         plan_.first = try_with_launch(setting_, shape, {0, &given}, most_launch_work);
         shape = plan_.first->shape;
@@ -75,10 +77,10 @@ class ShapePlanner {
     return slot.holder->name == "return" || slot.own->is_array;
   }
 
-  /// If only one integer is left out and all arrays are equally long, it is that length.
-  Integers integers_in(const GivenLaunch& given) const {
+  /// If only one integer is left out and all arrays are equally long, it is that length. Else
+  /// those that are `missing` are 0.
+  Integers integers_in(const GivenLaunch& given, std::vector<std::size_t>& missing) const {
     std::set<std::size_t> lengths;
-    std::vector<std::size_t> missing;
     Integers integers;
     for (std::size_t slot = 0; slot < given.size(); ++slot) {
       if (setting_.slots[slot].fixed_length == 0 && !given[slot].empty()) {
@@ -94,11 +96,26 @@ class ShapePlanner {
     }
     if (missing.size() == 1 && lengths.size() == 1) {
       integers[missing[0]] = static_cast<std::int64_t>(*lengths.begin());
-    } else if (!missing.empty()) {
-      throw Error("{0} has no value; give it too, as in --at {0}=10",
-                  setting_.slots[missing[0]].name());
+      missing.clear();
+    }
+    for (const std::size_t slot : missing) {
+      integers[slot] = 0;
     }
     return integers;
+  }
+
+  /// A structure has members that a function never reads, and those need no value.
+  void require_unread(std::span<const std::size_t> missing, const LaunchShape& shape,
+                      const GivenLaunch& given) const {
+    const auto trial = missing.empty() || setting_.has_kernel()
+                           ? std::nullopt
+                           : std::optional(try_launch(setting_, shape, {0, &given}));
+    for (const std::size_t slot : missing) {
+      if (!trial || trial->fault || trial->is_read(slot)) {
+        throw Error("{0} has no value; give it too, as in --at {0}=10",
+                    setting_.slots[slot].name());
+      }
+    }
   }
 
   /// Sizes that a launch like the user's is usually made for.

@@ -2,11 +2,12 @@
 
 #include <algorithm>
 
+#include "device/kernel_source.h"
+#include "src/commands/audit/project.h"
 #include "src/commands/common/skipped.h"
 #include "src/program/routine/reader.h"
 #include "src/program/routine/sources.h"
 #include "src/targets/environment.h"
-#include "src/targets/user_function.h"
 #include "support/add_once.h"
 #include "support/context.h"
 #include "support/parallel.h"
@@ -24,15 +25,10 @@ struct VersionKey {
   friend bool operator==(const VersionKey&, const VersionKey&) = default;
 };
 
-UserFunction routine_in(const std::string& file, const std::string& name,
-                        const FunctionRequest& request) {
-  return {name, file, read_source(file), preprocessor_options(request)};
-}
-
 /// NAME or FILE:NAME, where a name may hold "::".
 UserFunction rival_of(const FunctionRequest& request) {
   const auto [file, name] = rival_parts(*request.against);
-  return routine_in(file.empty() ? *request.file : file, name, request);
+  return function_in_project(request, file.empty() ? *request.file : file, name);
 }
 
 int capability_of(const TargetRecipe& recipe) {
@@ -57,10 +53,11 @@ routine::Platform platform_for(const UserFunction& user, const TargetRecipe& rec
   return platform;
 }
 
-/// Without -t, one CPU and one GPU are enough. With --against, one target needs no partner.
+/// Without -t, one CPU and one GPU are enough for CUDA code and for --against. With --against, one
+/// target needs no partner.
 std::vector<TargetRecipe> recipes_for(const FunctionJob& job) {
   const auto& all = job.targets.recipes;
-  if (job.request.targets.empty()) {
+  if (job.request.targets.empty() && (job.request.against || is_cuda_file(*job.request.file))) {
     return {all.front(), all.back()};
   }
   return job.request.against && job.request.targets.size() == 1
@@ -72,7 +69,8 @@ std::vector<TargetRecipe> recipes_for(const FunctionJob& job) {
 
 Sides::Sides(const FunctionJob& job, Record& record, Progress& progress)
     : has_rival(job.request.against.has_value()) {
-  const UserFunction mine = routine_in(*job.request.file, job.source.selector, job.request);
+  const UserFunction mine =
+      function_in_project(job.request, *job.request.file, job.source.selector);
   const UserFunction first = has_rival ? rival_of(job.request) : mine;
   text = {std::make_shared<UserFunction>(mine), mine.file, mine.source};
   const auto recipes = recipes_for(job);
@@ -91,6 +89,9 @@ Sides::Sides(const FunctionJob& job, Record& record, Progress& progress)
   run_in_parallel(keys.size(), job.options.threads, [&](std::size_t index) {
     auto user = keys[index].is_rival ? first : mine;
     std::ranges::copy(keys[index].macros, std::back_inserter(user.preprocessor));
+    for (UserFunction& other : user.others) {
+      other.preprocessor = user.preprocessor;
+    }
     try {
       versions[index] = routine::read_routine(user, keys[index].platform);
     } catch (const Error& error) {
@@ -121,7 +122,9 @@ Sides::Sides(const FunctionJob& job, Record& record, Progress& progress)
     Side& side = all[index];
     if (failures[index].empty()) {
       add_target(record.environment, *side.build);
-    } else if (add_once(record.skipped, {side.label(), failures[index]})) {
+    } else if (add_once(record.skipped, {side.label(), failures[index]}) &&
+               (!job.request.targets.empty() || recipes[index].is_cpu() ||
+                is_cuda_file(mine.file))) {
       record.not_done.push_back(shortfall_of(record.skipped.back()));
     }
     const bool is_namesake = index == 0 && first.name == mine.name;

@@ -24,6 +24,12 @@ std::size_t in_whole_elements(const Slot& slot, std::size_t length) {
   return (length + unit - 1) / unit * unit;
 }
 
+double integer_in(const Setting& setting, const LaunchShape& shape, std::size_t slot) {
+  return static_cast<double>(shape.integers.contains(slot)
+                                 ? shape.integers.at(slot)
+                                 : static_cast<std::int64_t>(starting_values(setting, slot).at(0)));
+}
+
 void note_slot_flags(const Setting& setting, Trial& trial) {
   trial.slot_flags.assign(setting.slots.size(), std::vector<std::uint8_t>(setting.versions()));
   for (std::size_t slot = 0; slot < setting.slots.size(); ++slot) {
@@ -158,6 +164,9 @@ std::optional<std::size_t> stated_length(const Setting& setting, const LaunchSha
   }
   const Slot& own = setting.slots[slot];
   const auto& terms = setting.wishes.slots[slot].length;
+  if (terms.empty() && own.fixed_length == 0 && !setting.after_setup[slot].empty()) {
+    return setting.after_setup[slot].size();
+  }
   if (terms.empty()) {
     return own.fixed_length != 0 ? std::optional(own.fixed_length) : std::nullopt;
   }
@@ -168,7 +177,7 @@ std::optional<std::size_t> stated_length(const Setting& setting, const LaunchSha
       const auto named = std::ranges::find(setting.slots, factor, &Slot::name);
       product *= named == setting.slots.end()
                      ? std::atof(factor.c_str())
-                     : static_cast<double>(shape.integers.at(named - setting.slots.begin()));
+                     : integer_in(setting, shape, named - setting.slots.begin());
     }
     length += product;
   }
