@@ -1,5 +1,8 @@
 #include "device/host/host_routine.h"
 
+#include <algorithm>
+#include <ranges>
+
 #include "device/embedded_file.h"
 #include "device/host/translation.h"
 #include "device/ptx/binding.h"
@@ -47,6 +50,19 @@ class TranslatedRoutine : public Executable {
   std::unique_ptr<Executable> code_;
 };
 
+/// Unless told otherwise clang fuses only within a statement, and a translation has one for each
+/// step.
+std::string fusing_of(const HostCompiler& compiler) {
+  const auto flags = compiler.flags() | std::views::reverse;
+  const auto last = std::ranges::find_if(flags, [](const std::string& flag) {
+    return flag.starts_with("-ffp-contract=") || flag.starts_with("-ffp-model=");
+  });
+  const bool is_off =
+      last != flags.end() && (last->ends_with("=off") || last->ends_with("=strict"));
+  return compiler.toolchain() == Toolchain::clang && !is_off ? "#pragma clang fp contract(fast)\n"
+                                                             : "";
+}
+
 }  // namespace
 
 std::unique_ptr<Executable> routine_on_cpu(const Routine& routine, const HostCompiler& compiler,
@@ -57,7 +73,7 @@ std::unique_ptr<Executable> routine_on_cpu(const Routine& routine, const HostCom
     const Kernel kernel = kernel_for_function(std::make_shared<UserFunction>(*routine.for_cpu));
     return load_on_host(compiler.build(sources, &kernel), launcher);
   }
-  sources.front().text = translated_for_cpu(routine) + sources.front().text;
+  sources.front().text = fusing_of(compiler) + translated_for_cpu(routine) + sources.front().text;
   for (const char* name :
        {"host_threads.h", "host_formats.h", "bit_operations.h", "model_addresses.h"}) {
     sources.push_back(embedded_file(name));

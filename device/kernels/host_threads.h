@@ -47,8 +47,10 @@ struct Block {
   std::vector<Object> others;
 };
 
-inline unsigned char* place_of(const Block& block, const Thread& thread, uint64_t address,
-                               uint64_t bytes) {
+// A compiler fuses no product with a sum across a branch, so these checks must not be inlined.
+[[gnu::noinline, gnu::pure]] inline unsigned char* place_of(const Block& block,
+                                                            const Thread& thread, uint64_t address,
+                                                            uint64_t bytes) noexcept {
   using namespace ulpscope_addresses;
   const auto& objects = is_shared(address) ? block.shared : block.others;
   const uint64_t offset = offset_at(address);

@@ -8,13 +8,13 @@
 #include <new>
 #endif
 
-struct ulpscope_stream {
-  template <class T>
-  __host__ __device__ const ulpscope_stream& operator<<(const T&) const {
-    printf(" ");
-    return *this;
-  }
-};
+enum ulpscope_stream { ulpscope_cout };
+
+template <class T>
+__host__ __device__ ulpscope_stream operator<<(ulpscope_stream stream, const T&) {
+  printf(" ");
+  return stream;
+}
 
 template <class... A>
 __host__ __device__ int ulpscope_fprintf(A...) {
@@ -124,7 +124,7 @@ class ulpscope_vector {
 
 namespace std {
 using ::ulpscope_calloc;
+using ::ulpscope_cout;
 using ::ulpscope_fprintf;
-using ::ulpscope_stream;
 using ::ulpscope_vector;
 }  // namespace std

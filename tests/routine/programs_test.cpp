@@ -64,6 +64,8 @@ double f(struct Table t, const Inner* more, double m[][2]) {
 TEST_F(Programs, AMethodTakesItsObjectThoughBothArePrivate) {
   expect_fusion(audit_code("f.cpp", R"(#include <array>
 #include <fstream>
+#include <iostream>
+using std::cout;
 class Gas {
   double gamma;
   std::array<double, 2> offsets;
@@ -97,6 +99,11 @@ TEST_F(Programs, ComplexNumbersRunAsEachLanguageHasThemAndNeverOnAGpu) {
     expect_fusion(audit_code(name, source, fusing + point));
     EXPECT_TRUE(is_refused(audit_code(name, source, point), "does not have the complex numbers"));
   }
+  const auto divided = audit_code("f.c",
+                                  "#include <complex.h>\ndouble complex f(double complex z, double "
+                                  "complex w) { return z / w; }",
+                                  "-t gcc -t gcc:-fcx-limited-range --range 1:2");
+  EXPECT_EQ(causes_in(divided.record), Names{"reassociation"});
 }
 
 TEST_F(Programs, EachFileIsCompiledApartAndHasItsOwnGlobals) {
@@ -160,6 +167,18 @@ double constant(void) {{ return table[0] * 2; }})",
   EXPECT_TRUE(is_refused(with("--function shifted --setup start"), "start of an allocation"));
   EXPECT_TRUE(is_refused(with("--function f --setup fail"), "no input deck"));
   EXPECT_TRUE(is_refused(with("--function f --setup absent"), "none of the files defines"));
+}
+
+TEST_F(Programs, AStaticTableInsideAFunctionIsFineAndStateThereIsRefused) {
+  const auto source = fmt::format(R"(typedef struct {{ double x, y; }} Pair;
+_Thread_local int unrelated;
+double f(Pair p) {{ static double table[] = {{9, {}}}; return p.x * p.y + table[p.x > 0]; }}
+double g(Pair p) {{ static int calls; ++calls; return p.x * p.y + 1; }})",
+                                  c);
+  expect_fusion(
+      audit_code("f.c", source, fusing + fmt::format("--function f --at p.x={},p.y={}", a, b)));
+  EXPECT_TRUE(is_refused(audit_code("f.c", source, fusing + "--function g"),
+                         "calls is a static variable inside a function"));
 }
 
 TEST_F(Programs, AGlobalPointerIsAnArray) {
@@ -232,6 +251,17 @@ TEST_F(Programs, AVariableThatOpenMpLeavesBehindIsNoRounding) {
 }
 
 TEST_F(Programs, WhatCannotBeTakenIsRefusedByItsName) {
+  EXPECT_TRUE(is_refused(
+      audit_code(
+          "f.cpp",
+          "struct C { static double t; double f(double x) { return x * t; } };\ndouble C::t = 3;",
+          fusing + "--function C::f"),
+      "is a static data member"));
+  EXPECT_TRUE(is_refused(
+      audit_code("f.cpp",
+                 "struct C { double k; };\ndouble f(C c) { long double w = c.k; return w / 3; }",
+                 ""),
+      "does not have long double"));
   EXPECT_TRUE(is_refused(audit_code("f.F90", "end", fusing), "is Fortran"));
   EXPECT_TRUE(is_refused(
       audit_code("f.cpp", "#include <vector>\ndouble f(std::vector<double>& v) { return v[0]; }",

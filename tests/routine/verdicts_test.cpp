@@ -42,6 +42,16 @@ TEST_F(Against, ARearrangedFormulaIsRoundingWithAToleranceThatHeld) {
   EXPECT_EQ(witness.at("explanations").at(0).at("place").at("line"), 4);
 }
 
+TEST_F(Against, ACpuFusesInAKernelWhatItFusesInAFunction) {
+  const std::string formula = "y[i] = x[i] * x[i + 1] + x[i + 2];";
+  for (const std::string target : {"gcc:fma", "clang:fma", "clang:-mfma"}) {
+    EXPECT_EQ(
+        verdict_of(audit_port("if (i < n) " + formula, "--range n=100 -t " + target, formula)),
+        "same-bits")
+        << target;
+  }
+}
+
 TEST_F(Against, TheSameOperationsGiveTheSameBitsAndAPass) {
   const auto finished =
       audit_port("if (i < n) " + smoothing, "--range n=1:128 -t gcc -t sm_90:no-fma");

@@ -151,7 +151,9 @@ bool holds_address(const DebugType& whole) {
   throw Error(
       "{} is or holds a '{}', for which ulpscope cannot supply numbers; audit a function or "
       "kernel that takes numbers, arrays and structures of those, and calls this one",
-      excerpt(name), excerpt(type.spelling()));
+      excerpt(name),
+      // CUDA's compiler keeps the size of a long double, and not its name.
+      type.spelling() == "double" ? "long double" : excerpt(type.spelling()));
 }
 
 void add_fields(Quantity& quantity, const std::string& name, std::size_t offset,
@@ -263,11 +265,15 @@ class InterfaceBuilder {
 };
 
 void add_variables(const std::map<std::string, Dwarf_Die>& symbols, const ptx::Program& program,
-                   InterfaceBuilder& builder) {
+                   bool is_kernel, InterfaceBuilder& builder) {
   std::map<std::string, DebugType> types;
+  std::set<std::string> inside_functions;
   for (auto [symbol, entry] : symbols) {
     if (dwarf_tag(&entry) == DW_TAG_variable) {
       types.emplace(ptx::source_name(symbol), DebugType::of(entry));
+      if (!is_kernel && symbol.starts_with("_ZZ")) {
+        inside_functions.insert(ptx::source_name(symbol));
+      }
     }
   }
   for (const ptx::MemoryObject& object : program.objects) {
@@ -278,9 +284,11 @@ void add_variables(const std::map<std::string, Dwarf_Die>& symbols, const ptx::P
         size_of(type->second) == object.bytes &&
         !(object.has_initializer && holds_address(type->second)) &&
         std::ranges::count(program.objects, object.name, &ptx::MemoryObject::name) == 1) {
-      builder.add_holder({is_constant ? Holder::Kind::constant : Holder::Kind::variable,
-                          object.name, object.initial, object.has_initializer},
-                         type->second);
+      const bool is_inside = inside_functions.contains(object.name);
+      builder.add_holder(
+          {is_constant ? Holder::Kind::constant : Holder::Kind::variable, object.name,
+           object.initial, object.has_initializer || is_inside, std::nullopt, is_inside},
+          type->second);
     }
   }
 }
@@ -323,7 +331,7 @@ Interface read_interface(const ptx::Unit& unit, const std::string& symbol,
   if (count + (is_kernel ? 0 : 1) != program.parameter_bytes.size()) {
     throw Error("the compiler does not describe all of its parameters; give each a name");
   }
-  add_variables(symbols, program, builder);
+  add_variables(symbols, program, is_kernel, builder);
   return builder.finish();
 }
 

@@ -167,7 +167,7 @@ UserFunction native_source(const UserFunction& user, const Interface& interface)
   std::string before;
   std::string after;
   for (std::size_t argument = 0; argument < interface.holders.size(); ++argument) {
-    if (const Holder& holder = interface.holders[argument]; holder.is_variable()) {
+    if (const Holder& holder = interface.holders[argument]; holder.is_global()) {
       const std::size_t home = user.others.empty() ? 0 : units.home_of(holder.name);
       // One that is const already holds these bytes, and may lie where nothing can be written.
       before += run_in(
@@ -204,7 +204,7 @@ UserFunction setup_source(const UserFunction& user, const std::string& setup,
   std::string body = units.run_in(unit, fmt::format("{}({});", setup, arguments),
                                   "int argc, char** argv", "argc, argv");
   for (const Holder& holder : interface.holders) {
-    if (holder.is_variable()) {
+    if (holder.is_global()) {
       const std::size_t home = units.home_of(holder.name);
       units.declare(home, "void ulpscope_keep(const void*, __SIZE_TYPE__)");
       body += units.run_in(

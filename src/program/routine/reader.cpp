@@ -48,6 +48,12 @@ Compiled in_standard(const UserFunction& user, Platform platform) {
       return made;
     } catch (const Error& error) {
       const auto parts = split(error.what(), "\"");
+      if (!variables.empty() &&
+          parts[0].find("memory qualifier on data member") != std::string::npos) {
+        throw Error(
+            "{} is a static data member, which audit cannot supply; make it constexpr, or a global",
+            variables.back());
+      }
       if (parts.size() != 3 || parts[2] != " is undefined in device code") {
         throw;
       }

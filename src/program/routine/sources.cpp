@@ -155,8 +155,15 @@ std::string choice_of(const UserFunction& user) {
                            pointer_picker(user.name.substr(bracket)), callee);
 }
 
-bool has_complex_stand_in(const UserFunction& made) {
-  return made.source.find("struct ulpscope_complex") != std::string::npos;
+std::string_view what_a_gpu_lacks(const UserFunction& made) {
+  if (made.source.find("struct ulpscope_complex") != std::string::npos) {
+    return "the complex numbers of C and C++";
+  }
+  const auto tokens = code_tokens(is_cuda_file(made.file) ? std::string_view() : made.source);
+  const auto found = std::ranges::adjacent_find(tokens, [](const CToken& one, const CToken& next) {
+    return one == "long" && next == "double";
+  });
+  return found == tokens.end() ? "" : "long double";
 }
 
 bool is_marked_as_kernel(const UserFunction& user) {
@@ -188,11 +195,20 @@ UserFunction function_source(const UserFunction& user, bool as_on_cpu,
   for (const auto& variable : variables) {
     move_to_gpu(made.source, variable);
   }
-  std::map<std::string_view, std::string_view> names{
-      {"stderr", "nullptr"},           {"stdout", "nullptr"},
-      {"fprintf", "ulpscope_fprintf"}, {"fflush", "ulpscope_fprintf"},
-      {"calloc", "ulpscope_calloc"},   {"cout", "ulpscope_stream()"},
-      {"cerr", "ulpscope_stream()"},   {"endl", "ulpscope_stream()"}};
+  std::map<std::string_view, std::string_view> names{{"thread_local", ""},
+                                                     {"_Thread_local", ""},
+                                                     {"__thread", ""},
+                                                     {"_Noreturn", ""},
+                                                     {"_Alignas", "alignas"},
+                                                     {"_Static_assert", "static_assert"},
+                                                     {"stderr", "nullptr"},
+                                                     {"stdout", "nullptr"},
+                                                     {"fprintf", "ulpscope_fprintf"},
+                                                     {"fflush", "ulpscope_fprintf"},
+                                                     {"calloc", "ulpscope_calloc"},
+                                                     {"cout", "ulpscope_cout"},
+                                                     {"cerr", "ulpscope_cout"},
+                                                     {"endl", "ulpscope_cout"}};
   if (made.source.find("<vector>") != std::string::npos) {
     names.emplace("vector", "ulpscope_vector");
   }

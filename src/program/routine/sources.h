@@ -29,8 +29,8 @@ UserFunction kernel_source(const UserFunction& user);
 UserFunction function_source(const UserFunction& user, bool as_on_cpu,
                              const std::vector<std::string>& variables);
 
-/// Whether `function_source` has formulas of its own for complex numbers.
-bool has_complex_stand_in(const UserFunction& made);
+/// A type for which the result of `function_source` has only a stand-in; empty if there is none.
+std::string_view what_a_gpu_lacks(const UserFunction& made);
 
 /// Whether the user's own code asks if it is compiled for a GPU.
 bool asks_for_gpu(const UserFunction& user);

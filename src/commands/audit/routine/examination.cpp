@@ -59,6 +59,22 @@ std::string likely_reason_for_straying(const routine::Reading& reading, bool run
          "undefined";
 }
 
+void require_no_hidden_state(const Setting& setting, const Trial& trial) {
+  for (std::size_t slot = 0; slot < setting.slots.size(); ++slot) {
+    for (std::size_t version = 0; version < setting.versions(); ++version) {
+      const routine::Quantity* quantity = setting.slots[slot].quantities[version];
+      if (quantity != nullptr &&
+          setting.reading(version).interface.holders[quantity->argument].is_inside_function &&
+          (trial.is_written(slot) || !keeps_initial_value(setting, slot, trial.draw))) {
+        throw Error(
+            "{} is a static variable inside a function, which audit can neither set nor compare; "
+            "declare it outside the function",
+            quantity->name);
+      }
+    }
+  }
+}
+
 std::string stop_text(const Setting& setting, std::size_t version, const ir::Remark& stop) {
   const auto place = place_in_version(setting, version, {stop.site.file, stop.site.line});
   const std::map<ir::Remark::Kind, const char*> verbs{{ir::Remark::Kind::too_long, "it takes "},
@@ -174,6 +190,7 @@ std::string Examination::doubt_about(const Trial& trial, bool may_hang_on_values
 }
 
 bool Examination::admit(const Trial& trial) {
+  require_no_hidden_state(setting_, trial);
   const auto racing =
       std::ranges::find_if(trial.accesses, [](const auto& one) { return one.race.has_value(); });
   if (racing != trial.accesses.end()) {

@@ -229,10 +229,14 @@ bool LaunchCauses::explain_side(std::size_t side, std::size_t other, std::size_t
     add_once(add_cause(side, one.cause, one.site, one.call, witness).shown_by, "replay");
   }
   for (const FlagSwitch* one : shown) {
+    const bool divides_otherwise =
+        one->flag == "-fcx-limited-range" && result.is_finite() && calm.is_finite();
     CauseExplanation& cause =
-        add_cause(side, one->cause, one->is_of_openmp() ? threaded_sum(side, place) : ir::Site{},
-                  one->call, witness);
-    if (one->is_of_openmp()) {
+        add_cause(side, divides_otherwise ? Cause::reassociation : one->cause,
+                  one->is_of_openmp() ? threaded_sum(side, place) : ir::Site{}, one->call, witness);
+    if (divides_otherwise) {
+      cause.description = "complex numbers are divided by the textbook formula, without scaling";
+    } else if (one->is_of_openmp()) {
       cause.description = "OpenMP splits the sum into a part for each thread or vector lane";
       cause.clause.clear();  // The source asks for this.
       cause.standard = name_of(Standing::permitted);

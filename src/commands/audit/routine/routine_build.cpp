@@ -1,6 +1,7 @@
 #include "src/commands/audit/routine/routine_build.h"
 
 #include "device/cuda_only.h"
+#include "device/kernel_source.h"
 #include "src/commands/audit/target_choice.h"
 #include "src/program/routine/sources.h"
 
@@ -24,20 +25,18 @@ std::unique_ptr<TargetBuild> RoutineBuild::new_control(const FlagChange& change)
 void RoutineBuild::compile() {
   compiled_.run([&] {
     Routine code = reading_->code;
-    if (routine::has_complex_stand_in(code.for_gpu)) {
-      if (!recipe().is_cpu()) {
-        throw Unfaithful("CUDA does not have the complex numbers of C and C++");
-      }
-      executable_ = target()->compile_routine(code);
-      return;
+    const auto lacking = routine::what_a_gpu_lacks(code.for_gpu);
+    if (!lacking.empty() && !recipe().is_cpu()) {
+      throw Unfaithful("a GPU does not have {}", lacking);
     }
     if (recipe().is_cpu() && code.for_cpu && why_translated_.empty()) {
       try {
         executable_ = target()->compile_routine(code);
         return;
       } catch (const Error& error) {
-        // A translation would run on one thread, and as one file.
-        if (uses_openmp(recipe()) || !code.for_cpu->others.empty()) {
+        // A translation is not what a CPU's own build gives, so it is only for code that has none.
+        if (!is_cuda_file(code.for_cpu->file) || !lacking.empty() || uses_openmp(recipe()) ||
+            !code.for_cpu->others.empty()) {
           throw;
         }
         why_translated_ = error.what();

@@ -55,7 +55,7 @@ std::vector<std::string_view> contents_of(const routine::Interface& interface,
   };
   std::vector<std::string_view> contents;
   for (const routine::Holder& holder : interface.holders) {
-    contents.push_back(holder.is_variable() ? next_block().second : "");
+    contents.push_back(holder.is_global() ? next_block().second : "");
   }
   std::map<std::uint64_t, std::string_view> allocations;
   while (!memory.empty()) {

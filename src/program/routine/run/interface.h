@@ -64,8 +64,10 @@ struct Holder {
   Bytes initial{};  // Of an array, none.
   bool has_initializer = false;
   std::optional<AddressPlace> address_place{};
+  bool is_inside_function = false;  // A static variable, which a CPU's caller cannot reach.
 
   bool is_variable() const { return kind == Kind::variable || kind == Kind::constant; }
+  bool is_global() const { return is_variable() && !is_inside_function; }
 };
 
 /// One number of a quantity.
