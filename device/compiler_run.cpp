@@ -43,10 +43,11 @@ bool blames_the_machine(std::string_view line) {
 
 }  // namespace
 
-Completed try_compiler(const std::vector<std::string>& command, const fs::path& scratch) {
+Completed try_compiler(const std::vector<std::string>& command, const fs::path& scratch,
+                       const fs::path& folder) {
   // With TMPDIR there, a compiler that is stopped leaves no file behind.
   auto completed =
-      run_to_completion(command, compile_limit, {"LC_ALL=C", "TMPDIR=" + scratch.string()});
+      run_to_completion(command, compile_limit, {"LC_ALL=C", "TMPDIR=" + scratch.string()}, folder);
   const auto lines = split(completed.failure.empty() ? "" : completed.output, "\n");
   if (const auto line = std::ranges::find_if(lines, blames_the_machine); line != lines.end()) {
     stop_run(fmt::format("{} could not finish, working in {}: {}", command.front(),

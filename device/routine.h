@@ -22,12 +22,13 @@ struct PlainFunction {
 /// A user's kernel, or a function that one launch calls once. A launch of it has a value for each
 /// parameter, then the variables, and then the arrays, each with its `address_place`.
 struct Routine {
-  UserFunction for_gpu;  // Its source defines `routine_entry`.
+  UserFunction for_gpu;  // Its source defines `routine_entry`. Of Fortran, the file as it is.
   /// Source that defines ulpscope_run, as kernels/host_routine.cpp calls it. If there is none, a
   /// CPU runs a translation of `as_written`.
   std::optional<UserFunction> for_cpu{};
   std::shared_ptr<const ptx::Program> as_written{};
   std::map<std::string, PlainFunction> plain_functions{};  // By the names that it calls.
+  bool keeps_state = false;  // In variables that no launch sets. Each must find them as new.
 };
 
 }  // namespace ulpscope

@@ -65,7 +65,7 @@ FileDescriptor open_lifeline() {
 
 Process::Process(const std::vector<std::string>& command,
                  const std::vector<Redirection>& redirections,
-                 const std::vector<std::string>& settings) {
+                 const std::vector<std::string>& settings, const std::filesystem::path& folder) {
   const auto environment = environment_with(settings);
   const auto arguments = null_terminated(command);
   const auto variables = null_terminated(environment);
@@ -75,6 +75,9 @@ Process::Process(const std::vector<std::string>& command,
   posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
   for (const auto& [ours, theirs] : redirections) {
     posix_spawn_file_actions_adddup2(&actions, ours, theirs);
+  }
+  if (!folder.empty()) {
+    posix_spawn_file_actions_addchdir_np(&actions, folder.c_str());
   }
   const auto lifeline = open_lifeline();
   if (lifeline.is_open()) {
@@ -137,14 +140,15 @@ bool wait_until_readable(const FileDescriptor& file,
 }
 
 Completed run_to_completion(const std::vector<std::string>& command, std::chrono::seconds limit,
-                            const std::vector<std::string>& settings) {
+                            const std::vector<std::string>& settings,
+                            const std::filesystem::path& folder) {
   std::array<int, 2> ends{};
   if (::pipe2(ends.data(), O_CLOEXEC) != 0) {
     fail_to_start(command.front(), errno);
   }
   const FileDescriptor reader(ends[0]);
   FileDescriptor writer(ends[1]);
-  Process process(command, {{ends[1], STDOUT_FILENO}, {ends[1], STDERR_FILENO}}, settings);
+  Process process(command, {{ends[1], STDOUT_FILENO}, {ends[1], STDERR_FILENO}}, settings, folder);
   writer = FileDescriptor();
 
   constexpr std::size_t most_output = 64 * mebibyte;

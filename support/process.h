@@ -20,8 +20,9 @@ class Process {
   };
 
   /// `settings` are NAME=VALUE entries that override the inherited environment.
+  /// It works in `folder`, if there is one.
   Process(const std::vector<std::string>& command, const std::vector<Redirection>& redirections,
-          const std::vector<std::string>& settings = {});
+          const std::vector<std::string>& settings = {}, const std::filesystem::path& folder = {});
   Process(const Process&) = delete;
   Process& operator=(const Process&) = delete;
   ~Process();
@@ -45,7 +46,8 @@ struct Completed {
 };
 
 Completed run_to_completion(const std::vector<std::string>& command, std::chrono::seconds limit,
-                            const std::vector<std::string>& settings = {});
+                            const std::vector<std::string>& settings = {},
+                            const std::filesystem::path& folder = {});
 
 /// The file that running `name` would start, or an empty path.
 std::filesystem::path find_program(const std::string& name);

@@ -9,6 +9,7 @@
 #include "device/cache.h"
 #include "device/compiler_run.h"
 #include "device/host/build_plan.h"
+#include "device/host/fortran_compiler.h"
 #include "device/signature.h"
 #include "support/context.h"
 #include "support/error.h"
@@ -169,7 +170,7 @@ std::string HostCompiler::build(const std::vector<SourceFile>& sources,
                            const std::vector<std::string>& more, Job job) {
     auto words =
         for_language(command(in_scratch + files.front().name, in_scratch + "output"), false);
-    words.insert(words.begin() + std::ssize(program_), more.begin(), more.end());
+    words.insert(words.begin() + std::ssize(program_) + 1, more.begin(), more.end());
     return compile_among(files, words, job);
   };
   if (kernel == nullptr || !kernel->user) {
@@ -187,7 +188,21 @@ std::string HostCompiler::build(const std::vector<SourceFile>& sources,
     linked.push_back(in_scratch + name);
   };
   add_object(*kernel);
-  for (const UserFunction& other : kernel->user->others) {
+  const auto& others = kernel->user->others;
+  if (std::ranges::any_of(others, is_fortran_file, &UserFunction::file)) {
+    // Clang's driver would quietly hand the files to GCC.
+    if (toolchain() != Toolchain::gcc) {
+      throw Error("clang does not compile Fortran; use a target of GCC's, such as gcc or gcc:fma");
+    }
+    const FortranCompiler fortran(followed_by(program_, flags_));
+    for (const UserFunction& other : others) {
+      objects.push_back({fmt::format("user{}.s", objects.size()), fortran.assembly_of(other)});
+      linked.push_back(in_scratch + objects.back().name);
+    }
+    linked.emplace_back("-lgfortran");
+    return compile(objects, linked, Job::program);
+  }
+  for (const UserFunction& other : others) {
     add_object(kernel_for_function(std::make_shared<UserFunction>(other)));
   }
   return compile(objects, linked, Job::program);

@@ -70,6 +70,7 @@ std::unique_ptr<Executable> routine_on_cpu(const Routine& routine, const HostCom
   auto sources = host_main_sources();
   sources.insert(sources.begin(), embedded_file("host_routine.cpp"));
   if (routine.for_cpu) {
+    sources.front().text.insert(0, routine.keeps_state ? "#define ULPSCOPE_KEEPS_STATE\n" : "");
     const Kernel kernel = kernel_for_function(std::make_shared<UserFunction>(*routine.for_cpu));
     return load_on_host(compiler.build(sources, &kernel), launcher);
   }

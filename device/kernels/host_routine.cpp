@@ -1,5 +1,7 @@
 // The worker for a user's kernel, or for a function that takes whole arrays.
 #include <fcntl.h>
+#include <signal.h>
+#include <sys/wait.h>
 
 #include <vector>
 
@@ -20,7 +22,22 @@ static long run_routine(const HostLaunch& launch) {
       memcpy(holder + one.offset_in_holder, &places.back(), sizeof(void*));
     }
   }
+#ifdef ULPSCOPE_KEEPS_STATE
+  // A copy of this process shares the arguments, and takes all else that it changes with it.
+  constexpr int has_returned = 113;
+  const pid_t copy = fork();
+  if (copy == 0) {
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    ulpscope_run(places.data(), &launch);
+    _exit(has_returned);
+  }
+  int status = 0;
+  if (copy < 0 || waitpid(copy, &status, 0) != copy || WEXITSTATUS(status) != has_returned) {
+    _exit(WIFSIGNALED(status) ? raise(WTERMSIG(status)) : WEXITSTATUS(status));
+  }
+#else
   ulpscope_run(places.data(), &launch);
+#endif
   return 0;
 }
 

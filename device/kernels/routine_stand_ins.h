@@ -25,7 +25,8 @@ __host__ __device__ inline void* ulpscope_calloc(size_t count, size_t bytes) {
   return memset(malloc(count * bytes), 0, count * bytes);
 }
 
-// Its member is named as the standard library's are, by which a container is known.
+// It is as large as the standard library's. One that ulpscope supplies has values and no room, and
+// cannot grow or give them up.
 template <class T>
 class ulpscope_vector {
  public:
@@ -46,12 +47,21 @@ class ulpscope_vector {
     append(other.begin(), other.end());
   }
   __host__ __device__ ulpscope_vector& operator=(ulpscope_vector other) {
-    swap(other);
+    if (is_supplied()) {
+      resize(other.size_);
+      for (size_t index = 0; index < size_; ++index) {
+        _M_values[index] = other[index];
+      }
+    } else {
+      swap(other);
+    }
     return *this;
   }
   __host__ __device__ ~ulpscope_vector() {
-    clear();
-    free(_M_values);
+    if (room_ != 0) {
+      clear();
+      free(_M_values);
+    }
   }
 
   __host__ __device__ size_t size() const { return size_; }
@@ -65,7 +75,7 @@ class ulpscope_vector {
   __host__ __device__ T& back() const { return _M_values[size_ - 1]; }
 
   __host__ __device__ void reserve(size_t count) {
-    if (count > room_) {
+    if (count > room_ && count > size_) {
       ulpscope_vector larger;
       larger._M_values = static_cast<T*>(malloc(count * sizeof(T)));
       larger.room_ = count;
@@ -94,16 +104,22 @@ class ulpscope_vector {
     }
   }
   __host__ __device__ void assign(size_t count, T value) {
-    clear();
     resize(count, value);
+    for (size_t index = 0; index < count; ++index) {
+      _M_values[index] = value;
+    }
   }
   __host__ __device__ void swap(ulpscope_vector& other) {
+    if (is_supplied() || other.is_supplied()) {
+      free(malloc(~size_t{0} / 2));  // The model reports this as its own limit.
+    }
     exchange(_M_values, other._M_values);
     exchange(size_, other.size_);
     exchange(room_, other.room_);
   }
 
  private:
+  __host__ __device__ bool is_supplied() const { return _M_values != nullptr && room_ == 0; }
   template <class Iterator>
   __host__ __device__ void append(Iterator first, Iterator last) {
     for (reserve(last - first); first != last; ++first) {

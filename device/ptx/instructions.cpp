@@ -24,6 +24,7 @@ InstructionTable all_instructions() {
   add_integer_instructions(table);
   add_float_instructions(table);
   add_conversions(table);
+  add_library_functions(table);
   return table;
 }
 

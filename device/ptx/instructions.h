@@ -48,6 +48,8 @@ using InstructionTable = std::map<std::string, Instruction>;
 void add_integer_instructions(InstructionTable& table);
 void add_float_instructions(InstructionTable& table);
 void add_conversions(InstructionTable& table);
+/// This machine's C library stands in for a call, where a run only has to take the right way.
+void add_library_functions(InstructionTable& table);
 
 /// Any conversion with a floating-point side, through `decode` and `round_to`.
 Instruction general_conversion(bool gives_wide, bool takes_wide);

@@ -52,8 +52,8 @@ Machine::Machine(Program program) : program_(std::move(program)) {
            action->second == dot ? &tensor_core_for(step, program_.capability) : nullptr});
       has_cooperation_ = has_cooperation_ || action->second >= unordered;
     } else if (step.op != "label") {
-      code_.push_back(
-          {step.op.starts_with("call.") ? call : compute, place, find_instruction(step)});
+      const Instruction* instruction = find_instruction(step);
+      code_.push_back({instruction == nullptr ? call : compute, place, instruction});
     }
   }
   for (Bound& bound : code_) {

@@ -253,9 +253,11 @@ class Machine::Run {
       case Action::nothing:
         return;
       default:
-        throw ThreadFault(
-            {operands.step->number == 0 ? ThreadFault::Kind::trap : ThreadFault::Kind::beyond_model,
-             operands.step->line, lanes.range.first});
+        throw ThreadFault({.kind = operands.step->number == 0 ? ThreadFault::Kind::trap
+                                                              : ThreadFault::Kind::beyond_model,
+                           .line = operands.step->line,
+                           .lane = lanes.range.first,
+                           .trap_number = operands.step->number});
     }
   }
 

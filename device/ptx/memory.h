@@ -60,6 +60,7 @@ class ThreadFault : public Error {
     std::optional<MemoryView> view{};
     std::int64_t offset = 0;
     std::size_t bytes = 0;
+    std::uint64_t trap_number = 0;
   };
 
   explicit ThreadFault(const Facts& what);

@@ -36,6 +36,8 @@ std::optional<Type> find_type(std::string_view name);
 using Register = std::uint32_t;
 inline constexpr Register no_register = ~Register{0};
 
+inline constexpr std::uint64_t first_lack = 2;
+
 enum class Atomicity : std::uint8_t {
   none,
   any_order,  // Several threads leave the same value whichever goes first.
@@ -46,7 +48,8 @@ enum class Atomicity : std::uint8_t {
 ///   load, store    at in[0] + `number`; a store's value is in[1], and an atomic sum's term in[2]
 ///   label          called `number`
 ///   branch         to label `number` where in[0] holds
-///   trap           the thread fails; `number` is not 0 if that is the model's own lack
+///   trap           the thread fails; `number` is not 0 if that is the model's own lack, and from
+///                  `first_lack` on it counts through the program's `lacks`
 ///   doubt          the thread's result is uncertain unless in[0] and in[1] are the same bits
 ///   mufu.NAME      the special-function unit
 ///   call.NAME      a function of the reference's catalogue, in a program that is read as written
@@ -136,6 +139,7 @@ struct Program {
   /// Functions of CUDA's math library whose approximations stand in a program that is read as
   /// written, because the reference does not have them.
   std::set<std::string> unknown_functions;
+  std::vector<std::string> lacks;  // Such words as "calls f, which none of the files defines".
 
   Register add_register(bool is_wide, std::optional<std::uint64_t> constant = std::nullopt) {
     registers.push_back({is_wide, constant});

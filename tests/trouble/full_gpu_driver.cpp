@@ -55,6 +55,7 @@ REFUSED(cuMemFreeHost)
 REFUSED(cuMemGetInfo_v2)
 REFUSED(cuMemsetD8_v2)
 REFUSED(cuModuleGetFunction)
+REFUSED(cuModuleGetGlobal_v2)
 REFUSED(cuModuleLoadData)
 REFUSED(cuModuleUnload)
 }

@@ -34,7 +34,7 @@ const std::vector<Excess> excesses{
     {"truncate -s 100G in", "f.c", "sweep --source f.c --function f --against exp", "limit of"},
     {"echo '(FPCore (x)'; repeat 100000 '(- '", "f.fpcore", "audit f.fpcore", "limit of 200"},
     {"echo 'float f(const float* x) { return *x; }'", "f.c",
-     "audit f.c --function f --length x=100000000", "limit of 32,768"},
+     "audit f.c --function f --length x=100000000", "from 0 to 16,777,216"},
     {"echo x; seq 200000", "p.csv", "audit --expr x*x --inputs p.csv", "limit of 100,000"},
     {"truncate -s 100G in", "c.toml", "audit --config c.toml", "limit of 1 MiB"},
     {"echo -n a=; repeat 400000 [", "c.toml", "audit --config c.toml", "depth of 256"},

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "device/host/fortran_compiler.h"
 #include "src/output/record_json.h"
+#include "src/program/fortran/outline.h"
 #include "src/program/routine/sources.h"
 #include "src/targets/user_function.h"
 #include "support/add_once.h"
@@ -43,7 +45,7 @@ CompileCommand command_of(Strings words, const fs::path& folder) {
                  ? words[++index]
                  : word.substr(option.size() + (word[option.size()] == '=' ? 1 : 0));
     };
-    for (const char* option : {"-I", "-isystem", "-iquote", "-idirafter"}) {
+    for (const char* option : {"-I", "-J", "-isystem", "-iquote", "-idirafter"}) {
       if (const auto value = value_after(option)) {
         command.folders.push_back("-I" + (folder / *value).lexically_normal().string());
       }
@@ -63,7 +65,8 @@ CompileCommand command_of(Strings words, const fs::path& folder) {
     } else if (word == "-mllvm" && index + 1 < words.size()) {
       command.flags.insert(command.flags.end(), {word, words[++index]});
     } else if (word.starts_with("-O") || word.starts_with("-m") || word.starts_with("-std=") ||
-               word == "-ansi" || (word.starts_with("-f") && !word.starts_with("-fdiagnostics"))) {
+               word == "-ansi" || word == "-cpp" ||
+               (word.starts_with("-f") && !word.starts_with("-fdiagnostics"))) {
       command.flags.push_back(word);
     }
   }
@@ -98,8 +101,15 @@ std::vector<CompileCommand> commands_for(const std::string& file, const JsonIn& 
 /// Our own code around the user's is C++.
 std::string cxx_driver_beside(const fs::path& compiler) {
   std::string name = compiler.filename();
-  for (const auto& [of_c, of_cxx] : std::array<std::pair<std::string, const char*>, 4>{
-           {{"clang", "clang++"}, {"gcc", "g++"}, {"mpicc", "mpicxx"}, {"cc", "c++"}}}) {
+  for (const auto& [of_c, of_cxx] :
+       std::array<std::pair<std::string, const char*>, 8>{{{"gfortran", "g++"},
+                                                           {"mpif90", "mpicxx"},
+                                                           {"mpifort", "mpicxx"},
+                                                           {"f95", "g++"},
+                                                           {"clang", "clang++"},
+                                                           {"gcc", "g++"},
+                                                           {"mpicc", "mpicxx"},
+                                                           {"cc", "c++"}}}) {
     if (const auto place = name.find(of_c); place != name.npos && name.find("++") == name.npos) {
       return compiler.parent_path() / name.replace(place, of_c.size(), of_cxx);
     }
@@ -131,13 +141,6 @@ CompileCommand command_for_all(const FunctionRequest& request, const JsonIn& ent
 }
 
 void require_usable(const std::string& file) {
-  const auto ending = lower_case(fs::path(file).extension().string());
-  if (std::ranges::count(split(".f .for .ftn .f77 .f90 .f95 .f03 .f08"), ending) != 0) {
-    throw Error(
-        "{} is Fortran, which audit does not read; run your program's builds, and compare their "
-        "results with 'ulpscope diff'",
-        file);
-  }
   if (is_for_linker(file) && !fs::exists(file)) {
     throw Error("{}: there is no such file", file);
   }
@@ -158,9 +161,12 @@ void put_defining_file_first(FunctionRequest& request) {
   require_usable(*request.file);
   const auto defines = [&](const std::string& file) {
     const auto source = is_for_linker(file) ? "" : read_source(file);
-    return !is_for_linker(file) &&
-           (request.functions.empty() ||
-            !routine::definitions_of(request.functions.front(), code_tokens(source)).empty());
+    if (is_for_linker(file) || request.functions.empty()) {
+      return !is_for_linker(file);
+    }
+    const auto& name = request.functions.front();
+    return is_fortran_file(file) ? fortran::Outline(file, source).defines(name)
+                                 : !routine::definitions_of(name, code_tokens(source)).empty();
   };
   const auto found = std::ranges::find_if(request.other_files, defines);
   if (found != request.other_files.end() && !defines(*request.file)) {
@@ -174,8 +180,13 @@ void put_defining_file_first(FunctionRequest& request) {
 UserFunction function_in_project(const FunctionRequest& request, const std::string& file,
                                  const std::string& name) {
   UserFunction user{name, file, read_source(file), preprocessor_options(request)};
-  for (const auto& other : request.other_files) {
-    if (std::error_code missing; !is_for_linker(other) && !fs::equivalent(other, file, missing)) {
+  auto others = request.other_files;
+  if (is_fortran_file(file)) {  // Files that it does not need do no harm.
+    others.push_back(*request.file);
+  }
+  for (const auto& other : others) {
+    if (std::error_code missing; !is_for_linker(other) && !fs::equivalent(other, file, missing) &&
+                                 (is_fortran_file(file) || !is_fortran_file(other))) {
       user.others.push_back({name, other, read_source(other), user.preprocessor});
     }
   }
@@ -201,6 +212,11 @@ std::optional<TargetRecipe> apply_compile_commands(FunctionRequest& request) {
   }
   request.project_options = command.folders;
   std::ranges::copy(command.macros, std::back_inserter(request.project_options));
+  if (is_fortran_file(*request.file)) {
+    std::ranges::copy(fortran_dialect(command.flags), std::back_inserter(request.project_options));
+    std::erase_if(command.flags,
+                  [](const std::string& flag) { return !fortran_dialect({flag}).empty(); });
+  }
   if (std::ranges::any_of(command.flags, [](const std::string& flag) {
         return flag.starts_with("-std=") && flag.find("++2") != flag.npos;
       })) {

@@ -4,14 +4,17 @@
 
 #include "device/cuda/cuda_context.h"
 #include "device/cuda/gpu.h"
+#include "device/host/fortran_compiler.h"
 #include "src/commands/audit/builds/function_sources.h"
 #include "src/commands/audit/flag_study.h"
 #include "src/commands/audit/project.h"
 #include "src/commands/common/skipped.h"
+#include "src/program/fortran/outline.h"
 #include "src/program/routine/sources.h"
 #include "src/program/source/excerpting.h"
 #include "src/program/source/openmp.h"
 #include "src/targets/choice.h"
+#include "src/targets/user_function.h"
 #include "support/add_once.h"
 #include "support/context.h"
 #include "support/parallel.h"
@@ -26,7 +29,11 @@ TargetWishes target_wishes(const FunctionRequest& request, const std::string& fu
       wishes.linked.push_back(std::filesystem::absolute(file));
     }
   }
-  if (request.file && !is_fpcore_file(*request.file)) {
+  if (request.file && is_fortran_file(*request.file)) {
+    wishes.is_fortran = true;
+    wishes.has_openmp =
+        !fortran::Outline(*request.file, read_source(*request.file)).openmp_regions.empty();
+  } else if (request.file && !is_fpcore_file(*request.file)) {
     const auto whole = routine::spliced(function_in_project(request, *request.file, function));
     wishes.has_openmp = whole.source.find("omp ") != std::string::npos &&
                         !openmp_regions(reachable_part(whole)).empty();
@@ -48,8 +55,11 @@ TargetChoice choose_targets(const TargetWishes& wishes, NamedRecipes named,
   if (names.empty()) {
     named.clear();
   }
+  if (wishes.is_fortran) {
+    usual = split("gcc gcc:-O3 gcc:fma");
+  }
   if (wishes.has_openmp && !is_study) {
-    usual.insert(usual.end() - 2, "gcc:-fopenmp");
+    usual.insert(usual.end() - (wishes.is_fortran ? 1 : 2), "gcc:-fopenmp");
   }
   if (project) {
     named.emplace(project_target, *project);
@@ -88,7 +98,7 @@ TargetChoice choose_targets(const TargetWishes& wishes, NamedRecipes named,
   });
   throw_if_interrupted();
   // The model stands in only where there is no GPU.
-  const bool has_gpu = names.empty() && failures.end()[-2].empty();
+  const bool has_gpu = names.empty() && !wishes.is_fortran && failures.end()[-2].empty();
   TargetChoice choice;
   for (std::size_t index = 0; index < recipes.size() - (has_gpu ? 1 : 0); ++index) {
     const auto& name = recipes[index].spec.text;

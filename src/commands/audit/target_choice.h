@@ -17,6 +17,7 @@ struct TargetWishes {
   std::vector<std::string> names;
   std::vector<std::string> linked;  // Objects and libraries.
   bool has_openmp = false;          // In what the function reaches.
+  bool is_fortran = false;
 
   friend auto operator<=>(const TargetWishes&, const TargetWishes&) = default;
 };

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "device/host/fortran_compiler.h"
 #include "device/kernel_source.h"
 #include "src/commands/audit/builds/declarations.h"
 #include "src/commands/audit/project.h"
@@ -14,6 +15,8 @@
 namespace ulpscope::audit {
 namespace {
 
+constexpr const char* of_unknown_type = "' is not a number";
+
 UserFunction function_of(const FunctionJob& job) {
   return function_in_project(job.request, *job.request.file, job.source.selector);
 }
@@ -25,11 +28,12 @@ bool must_be_routine(const FunctionJob& job) {
   }
   const bool has_source = request.file && !is_fpcore_file(*request.file);
   if (request.against || request.grid || request.block || request.shared || request.setup ||
+      (has_source && is_fortran_file(*request.file)) ||
       !std::ranges::all_of(request.other_files, is_for_linker)) {
     if (!has_source) {
       throw Error(
-          "several files, --against, --setup, --grid, --block and --shared are for C, C++ and "
-          "CUDA");
+          "several files, --against, --setup, --grid, --block and --shared are for C, C++, CUDA "
+          "and Fortran");
     }
     return true;
   }
@@ -43,12 +47,12 @@ bool mentions(std::string_view reason, std::initializer_list<const char*> phrase
 
 /// Whether a compiler refused the source, or the search one of its types or its name.
 bool is_refusal(std::string_view reason) {
-  return mentions(reason, {" failed: ", "is not a number", "defines no function"});
+  return mentions(reason, {" failed: ", of_unknown_type, "defines no function"});
 }
 
 /// Whether the search failed since it cannot supply the function's data.
 bool is_beyond_search(const FunctionJob& job, std::string_view reason) {
-  if (mentions(reason, {"is not a number", "the arrays hold more than the limit"})) {
+  if (mentions(reason, {of_unknown_type, "the arrays hold more than the limit"})) {
     return true;
   }
   try {
@@ -109,8 +113,7 @@ void audit_in_the_best_way(const FunctionJob& job, Record& record, Progress& pro
     if (needs_search) {
       throw Error(
           "--study, --spec and --reproducer are for a function by itself, and not for a kernel, "
-          "several sources, --setup or "
-          "--against");
+          "Fortran, several sources, --setup or --against");
     }
     return audit_routine(job, record, progress);
   }

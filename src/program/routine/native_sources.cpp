@@ -179,6 +179,15 @@ UserFunction native_source(const UserFunction& user, const Interface& interface)
                             holder.name, argument));
     }
   }
+  // A std::vector has two more pointers where its stand-in has a size.
+  for (const Descriptor& one : interface.descriptors) {
+    const auto words = fmt::format("{{ char** v = (char**)((char*)places[{}] + {}); ",
+                                   one.place.argument, one.place.offset);
+    before.insert(
+        0, fmt::format("{}v[1] = v[2] = v[0] + (long)v[1] * {}; }}\n", words, one.element_bytes));
+    after += fmt::format("{}v[1] = (char*)((v[1] - v[0]) / {}); v[2] = 0; }}\n", words,
+                         one.element_bytes);
+  }
   const bool is_c = is_c_file(user.file);
   const auto call = run_in(0, is_c ? caller_in_c(units.first(), interface)
                                    : "ulpscope_call_at(ULPSCOPE_CHOSEN, ulpscope_places);");

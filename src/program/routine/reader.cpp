@@ -158,6 +158,7 @@ std::shared_ptr<const Reading> read_routine(const UserFunction& user, Platform p
                plain_functions()};
   if (!is_kernel) {
     code.for_cpu = native_source(user, interface);
+    code.keeps_state = std::ranges::any_of(interface.holders, &Holder::is_inside_function);
   }
   return std::make_shared<Reading>(
       Reading{user.name, is_kernel, std::move(interface), std::move(code), std::move(plain),

@@ -90,6 +90,11 @@ int DebugType::tag() const {
   return copy ? dwarf_tag(&*copy) : 0;
 }
 
+bool DebugType::has(unsigned attribute) const {
+  auto copy = entry;
+  return copy && dwarf_hasattr(&*copy, attribute) != 0;
+}
+
 std::string DebugType::spelling() const {
   switch (tag()) {
     case 0:
@@ -142,9 +147,16 @@ const Format* DebugType::format(const Format& long_double) const {
 
 std::vector<std::size_t> DebugType::extents() const {
   std::vector<std::size_t> lengths;
-  for (const Dwarf_Die range : children_of(*entry)) {
+  for (Dwarf_Die range : children_of(*entry)) {
+    Dwarf_Die unit;
+    Dwarf_Sword usual = 0;
+    dwarf_default_lower_bound(dwarf_srclang(dwarf_diecu(&range, &unit, nullptr, nullptr)), &usual);
+    const auto first = dwarf_hasattr(&range, DW_AT_lower_bound) != 0
+                           ? number_in(range, DW_AT_lower_bound)
+                           : std::optional<Dwarf_Word>(usual);
     const auto last = number_in(range, DW_AT_upper_bound);
-    lengths.push_back(last ? *last + 1 : number_in(range, DW_AT_count).value_or(0));
+    lengths.push_back(first && last ? *last + 1 - *first
+                                    : number_in(range, DW_AT_count).value_or(0));
     if (lengths.back() == 0) {
       return {};
     }

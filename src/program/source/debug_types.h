@@ -9,7 +9,7 @@
 #include "reference/format.h"
 #include "src/program/source/file_line.h"
 
-// C and C++ types, as DWARF describes them.
+// C, C++ and Fortran types, as DWARF describes them.
 namespace ulpscope {
 
 std::string name_in(Dwarf_Die entry);
@@ -30,6 +30,7 @@ struct DebugType {
 
   /// A DW_TAG, or 0 for void.
   int tag() const;
+  bool has(unsigned attribute) const;
   DebugType inner() const { return of(*entry); }
 
   /// Such as "float" or "V*", with no qualifiers.

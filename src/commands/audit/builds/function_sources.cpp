@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "device/host/fortran_compiler.h"
+#include "src/program/fortran/outline.h"
 #include "src/program/fpcore/fpcore.h"
 #include "src/program/source/c_tokens.h"
 #include "src/program/source/excerpting.h"
@@ -158,7 +160,8 @@ Strings function_names(const FunctionRequest& request, const std::string& source
   if (!request.functions.empty()) {
     return request.functions;
   }
-  auto names = functions_marked(source, "static", false);
+  auto names = is_fortran_file(*request.file) ? fortran::Outline(*request.file, source).procedures
+                                              : functions_marked(source, "static", false);
   std::erase(names, request.against.value_or(""));
   const auto all = names;
   std::erase_if(names, is_kernel);

@@ -59,6 +59,22 @@ std::string likely_reason_for_straying(const routine::Reading& reading, bool run
          "undefined";
 }
 
+void require_texts(const Setting& setting, const Trial& trial) {
+  std::vector<std::string> missing;
+  for (std::size_t slot = 0; slot < setting.slots.size(); ++slot) {
+    const Slot& own = setting.slots[slot];
+    const bool may_be_read = trial.fault ? own.holder->name == own.name() : trial.is_read(slot);
+    if (own.is_text() && may_be_read && !setting.wishes.slots[slot].is_named &&
+        (trial.draw.given == nullptr || (*trial.draw.given)[slot].empty()) &&
+        !keeps_initial_value(setting, slot, trial.draw)) {
+      missing.push_back(own.name() + "=TEXT");
+    }
+  }
+  if (!missing.empty()) {
+    throw Error("ulpscope cannot guess a text; give --range {}", join(missing, ","));
+  }
+}
+
 void require_no_hidden_state(const Setting& setting, const Trial& trial) {
   for (std::size_t slot = 0; slot < setting.slots.size(); ++slot) {
     for (std::size_t version = 0; version < setting.versions(); ++version) {
@@ -94,6 +110,7 @@ Examination::Examination(const Setting& setting, LaunchPlan plan)
       setting_(setting),
       shapes_(std::move(plan.shapes)),
       output_counts_(shapes_.size()) {
+  require_texts(setting, first);
   if (!first.fault) {
     require_all_inputs();
   }
@@ -124,9 +141,10 @@ void Examination::require_all_inputs() const {
     const Slot& own = setting_.slots[slot];
     has_output = has_output || (own.is_paired() && first.is_written(slot));
     const GivenLaunch* given = first.draw.given;
-    const bool is_known =
-        (given != nullptr && !(*given)[slot].empty()) || setting_.wishes.slots[slot].is_named ||
-        first.shape.zeroed.contains(slot) || keeps_initial_value(setting_, slot, first.draw);
+    const bool is_known = (given != nullptr && !(*given)[slot].empty()) ||
+                          setting_.wishes.slots[slot].is_named ||
+                          first.shape.zeroed.contains(slot) ||
+                          keeps_initial_value(setting_, slot, first.draw) || own.bounded;
     if (is_known || !first.is_read(slot)) {
       continue;
     }
@@ -172,8 +190,9 @@ std::string Examination::doubt_about(const Trial& trial, bool may_hang_on_values
     const Slot& own = setting_.slots[slot];
     const bool has_integers = std::ranges::any_of(
         own.own->fields, [](const routine::Field& one) { return one.format->is_integer(); });
-    if (has_integers && own.fixed_length != 1 && (trial.fault || trial.is_read(slot)) &&
-        !trial.shape.zeroed.contains(slot) && !keeps_initial_value(setting_, slot, trial.draw)) {
+    if (has_integers && !own.is_text() && own.fixed_length != 1 &&
+        (trial.fault || trial.is_read(slot)) && !trial.shape.zeroed.contains(slot) &&
+        !keeps_initial_value(setting_, slot, trial.draw)) {
       return fmt::format(
           "the integers in {} were drawn at random, and the code may not be meant for them; give "
           "real ones with --inputs",

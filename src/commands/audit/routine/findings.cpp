@@ -120,16 +120,29 @@ RoutineFinding fault_finding(const Setting& setting, const Trial& trial) {
   if (facts->kind == ptx::ThreadFault::Kind::beyond_model) {
     RoutineFinding finding{"beyond-model", ""};
     finding.text = fmt::format(
-        "{}{} calls a function that CUDA's compiler cannot read, such as one from another file, or "
-        "asks for more than 8 MiB of memory",
-        setting.reading(version).name, at_line(setting, version, facts->line, finding));
+        "{}{} {}", setting.reading(version).name, at_line(setting, version, facts->line, finding),
+        facts->trap_number >= ptx::first_lack
+            ? setting.reading(version).plain.program().lacks.at(facts->trap_number -
+                                                                ptx::first_lack)
+            : "calls a function that CUDA's compiler cannot read, such as one from another file, "
+              "asks for more than 8 MiB of memory, or makes a vector that it is given grow");
+    return finding;
+  }
+  if (const auto& left = setting.reading(version).interface.left_null;
+      facts->kind == ptx::ThreadFault::Kind::outside && !facts->view && !left.empty()) {
+    RoutineFinding finding{"beyond-model", ""};
+    finding.text = fmt::format("{}{} follows a null pointer, and ulpscope cannot supply {}",
+                               setting.reading(version).name,
+                               at_line(setting, version, facts->line, finding), listed(left, 4));
     return finding;
   }
   RoutineFinding finding{facts->kind == ptx::ThreadFault::Kind::outside ? "out-of-bounds" : "fault",
                          ""};
   finding.threads = {
       thread_text(setting, trial, version, facts->block * trial.shape.block.count() + facts->lane)};
-  std::string deed = "fails an assertion, or traps";
+  std::string deed = setting.reading(version).is_fortran
+                         ? "stops the program, or divides an integer by zero"
+                         : "fails an assertion, or traps";
   if (facts->kind == ptx::ThreadFault::Kind::waits_in_vain) {
     deed = "waits for other threads, which are waiting somewhere else";
   } else if (facts->kind != ptx::ThreadFault::Kind::trap) {

@@ -3,13 +3,14 @@
 #include <algorithm>
 #include <ranges>
 
+#include "device/host/fortran_compiler.h"
 #include "reference/decimal.h"
 #include "reference/measures.h"
 #include "src/commands/audit/causes/describing.h"
 #include "src/commands/audit/routine/calculation_causes.h"
 #include "src/commands/audit/routine/findings.h"
 #include "src/output/phrases.h"
-#include "src/program/source/openmp.h"
+#include "src/program/fortran/outline.h"
 #include "src/targets/user_function.h"
 #include "support/add_once.h"
 #include "support/context.h"
@@ -25,7 +26,9 @@ std::vector<std::string> macros_of_difference(const Sides& sides, std::size_t ve
                                    {sides.macros[version], sides.macros[0]}}) {
     for (const auto& option : own) {
       if (std::ranges::count(other, option) == 0) {
-        add_once(names, option.starts_with("-I") ? option : option.substr(2, option.find('=') - 2));
+        add_once(names, option[1] != 'D' && option[1] != 'U'
+                            ? option
+                            : option.substr(2, option.find('=') - 2));
       }
     }
   }
@@ -128,8 +131,10 @@ ir::Site LaunchCauses::threaded_sum(std::size_t side, std::size_t place) const {
     }
     const ir::Site& site = one.instruction->site;
     if (!regions.contains(site.file)) {
-      regions[site.file] =
-          openmp_regions(read_source(setting_.reading(version).instructions.files.at(site.file)));
+      const auto& file = setting_.reading(version).instructions.files.at(site.file);
+      regions[site.file] = is_fortran_file(file)
+                               ? fortran::Outline(file, read_source(file)).openmp_regions
+                               : openmp_regions(read_source(file));
     }
     if (std::ranges::any_of(regions[site.file], [&](const OpenMpRegion& region) {
           return region.combines && site.line >= region.first_line && site.line <= region.last_line;

@@ -154,7 +154,8 @@ bool keeps_initial_value(const Setting& setting, std::size_t slot, const Draw& d
   const bool is_given = setting.wishes.slots[slot].is_named ||
                         (draw.given != nullptr && !(*draw.given)[slot].empty());
   return !is_given &&
-         ((holder.is_variable() && holder.has_initializer) || !setting.after_setup[slot].empty());
+         ((holder.is_variable() && holder.has_initializer && !setting.slots[slot].bounded) ||
+          !setting.after_setup[slot].empty());
 }
 
 SlotValues starting_values(const Setting& setting, std::size_t slot) {
@@ -169,6 +170,9 @@ LaunchInputs inputs_for(const Setting& setting, const LaunchShape& shape, const 
       inputs.push_back((*draw.given)[slot]);
     } else if (keeps_initial_value(setting, slot, draw)) {
       inputs.emplace_back(starting_values(setting, slot)).resize(shape.lengths[slot]);
+    } else if (setting.slots[slot].is_text()) {
+      const std::string& text = setting.wishes.slots[slot].text;
+      inputs.emplace_back(text.begin(), text.end()).resize(shape.lengths[slot], ' ');
     } else if (shape.zeroed.contains(slot)) {
       inputs.emplace_back(shape.lengths[slot]);
     } else if (const auto integer = shape.integers.find(slot); integer != shape.integers.end()) {

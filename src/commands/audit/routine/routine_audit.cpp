@@ -87,7 +87,8 @@ class RoutineAudit {
   void summarise() {
     const Trial& first = examination_.first;
     routine().covered = covered_text(setting_, examination_);
-    routine().compiler = cuda_files::compiler_name();
+    routine().compiler =
+        setting_.sides.versions.back()->is_fortran ? "gfortran" : cuda_files::compiler_name();
     if (setting_.has_kernel()) {
       routine().grid = dimensions_text(first.shape.grid);
       routine().block = dimensions_text(first.shape.block);

@@ -25,6 +25,10 @@ std::unique_ptr<TargetBuild> RoutineBuild::new_control(const FlagChange& change)
 void RoutineBuild::compile() {
   compiled_.run([&] {
     Routine code = reading_->code;
+    if (reading_->is_fortran && !recipe().is_cpu()) {
+      throw Unfaithful(
+          "Fortran runs only on a CPU; for a port in CUDA, audit that with --against FILE:NAME");
+    }
     const auto lacking = routine::what_a_gpu_lacks(code.for_gpu);
     if (!lacking.empty() && !recipe().is_cpu()) {
       throw Unfaithful("a GPU does not have {}", lacking);
@@ -62,6 +66,10 @@ std::vector<FlagSwitch> RoutineBuild::switches() {
   compile();
   auto all = switches_for(documentation(), std::nullopt, traits(), executable_->vector_math());
   for (FlagSwitch& one : all) {
+    if (reading_->is_fortran && !one.routines.empty()) {  // gfortran always knows of them.
+      one.flag = "-ftree-vectorize";
+      one.remedy = {{"-fno-tree-vectorize"}};
+    }
     one.off = one.advised();  // A routine's worker cannot stand in for a vector routine.
   }
   return all;

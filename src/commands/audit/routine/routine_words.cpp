@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "src/commands/audit/routine/bounds.h"
 #include "src/output/phrases.h"
 #include "support/add_once.h"
 #include "support/text.h"
@@ -57,6 +58,13 @@ std::string covered_text(const Setting& setting, const Examination& examination)
         "It ran with {}{}{}. ", join(sizes, "; "),
         others == 0 ? "" : "; and " + counted(others, "other size"),
         examination.free_integers.empty() ? "" : ", as ulpscope chose where there is no --range");
+  }
+  if (const auto leader = leading_size(setting);
+      leader && first.draw.given == nullptr &&
+      std::ranges::count_if(setting.slots,
+                            [](const Slot& one) { return one.bounded.has_value(); }) > 1) {
+    text += fmt::format("Every other size without a --range follows {}. ",
+                        setting.slots[*leader].name());
   }
   const SideTally& tally = examination.tallies.back();
   if (tally.target.cases == 0) {

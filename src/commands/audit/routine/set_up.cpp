@@ -5,6 +5,7 @@
 
 #include "device/embedded_file.h"
 #include "src/commands/audit/builds/declarations.h"
+#include "src/program/fortran/callers.h"
 #include "src/program/routine/native_sources.h"
 #include "support/context.h"
 #include "support/files.h"
@@ -17,9 +18,12 @@ namespace {
 /// As kernels/setup_main.cpp writes it.
 std::string memory_after_setup(const Setting& setting) {
   const TargetRecipe recipe = cpu_in_place_of(setting.sides.all.front().build->recipe());
+  const routine::Reading& reading = *setting.sides.versions.back();
+  const auto& setup = *setting.job.request.setup;
   const Kernel kernel = kernel_for_function(std::make_shared<UserFunction>(
-      routine::setup_source(*setting.sides.text.for_cpu, *setting.job.request.setup,
-                            setting.sides.versions.back()->interface)));
+      reading.is_fortran
+          ? fortran::setup_source(reading.code.for_gpu, setup)
+          : routine::setup_source(*setting.sides.text.for_cpu, setup, reading.interface)));
   const TemporaryDirectory scratch;
   const auto program = scratch.path() / "setup";
   write_file(program, compiler_of(recipe).build({embedded_file("setup_main.cpp")}, &kernel));

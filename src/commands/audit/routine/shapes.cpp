@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "src/commands/audit/routine/bounds.h"
 #include "src/commands/audit/routine/launch_choice.h"
 #include "support/add_once.h"
 #include "support/text.h"
@@ -28,6 +29,8 @@ class ShapePlanner {
       const double highest = std::min<double>(usual_integer, highest_integer(own.narrowest(0)));
       if (const auto& range = setting.wishes.slots[slot].range_of(0)) {
         ranges_[slot] = *range;
+      } else if (own.bounded && slot != leading_) {
+        continue;
       } else if (own.narrowest(0) == boolean || (!has_arrays && !setting.has_kernel())) {
         ranges_[slot] = {0, highest};
       } else {
@@ -89,7 +92,7 @@ class ShapePlanner {
         integers[slot] = static_cast<std::int64_t>(given[slot][0]);
       } else if (ranges_.contains(slot)) {
         integers[slot] = static_cast<std::int64_t>(ranges_.at(slot).high);
-      } else if (plan_.free_integers.contains(slot) &&
+      } else if (plan_.free_integers.contains(slot) && !setting_.slots[slot].bounded &&
                  setting_.slots[slot].holder->kind != routine::Holder::Kind::variable) {
         missing.push_back(slot);
       }
@@ -132,6 +135,10 @@ class ShapePlanner {
                                                                 : usual_integer);
     }
     for (const std::int64_t value : {setting_.has_kernel() ? 512 : 1, 1, 0}) {
+      add_once(values, value);
+    }
+    // Arrays with bounds may need a margin, or have too many dimensions for the usual size.
+    for (const std::int64_t value : leading_ ? std::vector{40, 12, 8, 3} : std::vector<int>{}) {
       add_once(values, value);
     }
     return values;
@@ -211,8 +218,9 @@ class ShapePlanner {
       const auto trial =
           can_be ? try_integers(integers, LaunchShape::Choice::varied) : std::nullopt;
       // A larger value may be beyond what the launch covers.
-      if (trial && (value < fit || (!trial->fault && do_all_write(setting_, *trial,
-                                                                  outputs_of(setting_, *trial))))) {
+      if (trial &&
+          ((value < fit && (!leading_ || !trial->fault)) ||
+           (!trial->fault && do_all_write(setting_, *trial, outputs_of(setting_, *trial))))) {
         plan_.shapes.push_back(trial->shape);
       }
     }
@@ -250,6 +258,7 @@ class ShapePlanner {
   }
 
   const Setting& setting_;
+  const std::optional<std::size_t> leading_ = leading_size(setting_);
   std::map<std::size_t, Interval> ranges_;
   LaunchPlan plan_;
 };
@@ -266,7 +275,9 @@ LaunchPlan plan_launches(const Setting& setting) {
 std::string integers_text(const Setting& setting, const Trial& trial, std::string_view separator) {
   std::vector<std::string> parts;
   for (const auto& [slot, value] : trial.shape.integers) {
-    if ((trial.fault || trial.is_read(slot)) && !trial.shape.zeroed.contains(slot)) {
+    const bool follows = setting.slots[slot].bounded && !setting.wishes.slots[slot].is_named &&
+                         slot != leading_size(setting);
+    if ((trial.fault || trial.is_read(slot)) && !trial.shape.zeroed.contains(slot) && !follows) {
       parts.push_back(fmt::format("{}={}", setting.slots[slot].name(), value));
     }
   }

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 
+#include "device/host/fortran_compiler.h"
 #include "device/kernel_source.h"
 #include "src/commands/audit/project.h"
 #include "src/commands/common/skipped.h"
+#include "src/program/fortran/reader.h"
 #include "src/program/routine/reader.h"
 #include "src/program/routine/sources.h"
 #include "src/targets/environment.h"
@@ -42,6 +44,9 @@ int capability_of(const TargetRecipe& recipe) {
 routine::Platform platform_for(const UserFunction& user, const TargetRecipe& recipe,
                                const std::vector<TargetRecipe>& recipes) {
   routine::Platform platform;
+  if (is_fortran_file(user.file)) {
+    return platform;
+  }
   const bool asks = routine::asks_for_gpu(user);
   for (const TargetRecipe& one : asks && !recipe.is_cpu() ? std::vector{recipe} : recipes) {
     if (const int capability = capability_of(one); capability != 0) {
@@ -77,8 +82,11 @@ Sides::Sides(const FunctionJob& job, Record& record, Progress& progress)
   std::vector<VersionKey> keys;
   for (const TargetRecipe& recipe : recipes) {
     const bool is_rival = has_rival && all.empty();
-    const VersionKey key{is_rival, recipe.macros(),
-                         platform_for(is_rival ? first : mine, recipe, recipes)};
+    const UserFunction& user = is_rival ? first : mine;
+    VersionKey key{is_rival, recipe.macros(), platform_for(user, recipe, recipes)};
+    if (is_fortran_file(user.file)) {
+      std::ranges::copy(fortran_dialect(recipe.spec.raw_flags), std::back_inserter(key.macros));
+    }
     if (add_once(keys, key)) {
       macros.push_back(key.macros);
     }
@@ -93,7 +101,9 @@ Sides::Sides(const FunctionJob& job, Record& record, Progress& progress)
       other.preprocessor = user.preprocessor;
     }
     try {
-      versions[index] = routine::read_routine(user, keys[index].platform);
+      versions[index] = is_fortran_file(user.file)
+                            ? fortran::read_procedure(user)
+                            : routine::read_routine(user, keys[index].platform);
     } catch (const Error& error) {
       throw UnreadRoutine("{}{}", keys[index].is_rival ? "--against " + user.name + ": " : "",
                           error.what());

@@ -120,6 +120,58 @@ void settle_length(Slot& slot) {
   }
 }
 
+/// If only one version's arrays come with their sizes, the other's only lone integer is that size.
+void pair_size_with_count(std::vector<Slot>& slots) {
+  const auto is_lone_count = [](const Slot& slot) {
+    return !slot.is_paired() && slot.own->is_whole_number() && !slot.own->is_bound() &&
+           !slot.holder->is_variable() && slot.name() != "return";
+  };
+  const auto count = std::ranges::find_if(slots, is_lone_count);
+  if (std::ranges::count_if(slots, is_lone_count) != 1) {
+    return;
+  }
+  const std::size_t theirs =
+      count->quantities.front() != nullptr ? 0 : count->quantities.size() - 1;
+  const auto size = std::ranges::find_if(slots, [&](const Slot& slot) {
+    return slot.own->is_bound() && slot.name().ends_with(".size") &&
+           slot.quantities[theirs] == nullptr;
+  });
+  if (size != slots.end()) {
+    count->quantities[count->quantities.size() - 1 - theirs] = size->own;
+    slots.erase(size);
+  }
+}
+
+void link_bounds(std::vector<Slot>& slots, std::size_t version) {
+  const auto quantity_of = [&](const Slot& slot) { return slot.quantities[version]; };
+  std::map<const Quantity*, std::size_t> numbers;  // They come in the order of the interface.
+  for (std::size_t number = 0; number < slots.size(); ++number) {
+    if (quantity_of(slots[number]) != nullptr) {
+      numbers[quantity_of(slots[number])] = number;
+    }
+  }
+  std::size_t array = 0;
+  std::optional<std::size_t> lower;
+  bool has_others = false;  // From a later version.
+  for (const auto& [quantity, number] : numbers) {
+    if (!quantity->is_bound()) {
+      array = number;
+      has_others = !slots[array].bounds.empty();
+      continue;
+    }
+    if (std::ranges::all_of(slots[number].quantities, [](const Quantity* one) {
+          return one == nullptr || one->is_bound();
+        })) {
+      slots[number].bounded = array;
+    }
+    if (quantity->role == Quantity::Role::lower_bound) {
+      lower = number;
+    } else if (const auto own = std::exchange(lower, std::nullopt); !has_others) {
+      slots[array].bounds.push_back({own, number});
+    }
+  }
+}
+
 }  // namespace
 
 bool Slot::is_named(const std::string& wanted) const {
@@ -154,7 +206,13 @@ std::vector<Slot> slots_of(const Sides& sides, const std::vector<std::string>& p
     }
     pairing.add_version(version);
   }
+  if (sides.has_rival && sides.versions.size() == 2) {
+    pair_size_with_count(pairing.slots);
+  }
   std::ranges::for_each(pairing.slots, settle_length);
+  for (std::size_t version = sides.versions.size(); version-- > 0;) {
+    link_bounds(pairing.slots, version);
+  }
   return std::move(pairing.slots);
 }
 

@@ -13,6 +13,16 @@ struct Slot {
   const routine::Holder* holder;                     // Of that one.
   std::size_t fixed_length = 0;                      // In numbers; 0 if all are behind pointers.
 
+  /// The slots that hold the bounds of one dimension.
+  struct Bounds {
+    std::optional<std::size_t> lower;
+    std::size_t upper;
+  };
+  std::vector<Bounds> bounds{};  // Of an array that comes with them.
+  std::optional<std::size_t>
+      bounded{};  // The slot of the array, if every version has this as a bound.
+
+  bool is_text() const { return own->role == routine::Quantity::Role::text; }
   const std::string& name() const { return own->name; }
   bool is_paired() const { return std::ranges::count(quantities, nullptr) == 0; }
   bool is_whole_number() const { return fixed_length == 1 && own->format_of(0).is_integer(); }

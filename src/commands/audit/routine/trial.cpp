@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "device/ptx/symbols.h"
+#include "src/commands/audit/routine/bounds.h"
 #include "support/context.h"
 #include "support/parallel.h"
 #include "support/text.h"
@@ -24,12 +25,6 @@ std::size_t in_whole_elements(const Slot& slot, std::size_t length) {
   return (length + unit - 1) / unit * unit;
 }
 
-double integer_in(const Setting& setting, const LaunchShape& shape, std::size_t slot) {
-  return static_cast<double>(shape.integers.contains(slot)
-                                 ? shape.integers.at(slot)
-                                 : static_cast<std::int64_t>(starting_values(setting, slot).at(0)));
-}
-
 void note_slot_flags(const Setting& setting, Trial& trial) {
   trial.slot_flags.assign(setting.slots.size(), std::vector<std::uint8_t>(setting.versions()));
   for (std::size_t slot = 0; slot < setting.slots.size(); ++slot) {
@@ -40,6 +35,14 @@ void note_slot_flags(const Setting& setting, Trial& trial) {
       for (std::size_t index = 0; index < length; ++index) {
         trial.slot_flags[slot][version] |= trial.accesses[version].flags_of(*quantity, index);
       }
+    }
+  }
+  // A caller reads all bounds, but only those of the arrays in use matter.
+  for (std::size_t slot = 0; slot < setting.slots.size(); ++slot) {
+    if (const auto array = setting.slots[slot].bounded;
+        array && !trial.is_written(slot) && !trial.is_read(*array) && !trial.is_written(*array) &&
+        slot != leading_size(setting)) {
+      std::ranges::fill(trial.slot_flags[slot], 0);
     }
   }
 }
@@ -131,7 +134,7 @@ void trim_to_use(const Setting& setting, Trial& trial) {
 /// that the code itself changes. A program starts those at zero.
 bool needs_zeros(const Setting& setting, const Trial& trial, std::size_t slot) {
   const auto& flags = trial.slot_flags[slot];
-  if (setting.wishes.slots[slot].is_named ||
+  if (setting.wishes.slots[slot].is_named || setting.slots[slot].bounded ||
       (trial.draw.given != nullptr && !(*trial.draw.given)[slot].empty()) ||
       !trial.is_written(slot)) {
     return false;
@@ -163,6 +166,9 @@ std::optional<std::size_t> stated_length(const Setting& setting, const LaunchSha
     return (*draw.given)[slot].size();
   }
   const Slot& own = setting.slots[slot];
+  if (!own.bounds.empty()) {
+    return std::max(own.fixed_length, length_by_bounds(setting, shape, slot));
+  }
   const auto& terms = setting.wishes.slots[slot].length;
   if (terms.empty() && own.fixed_length == 0 && !setting.after_setup[slot].empty()) {
     return setting.after_setup[slot].size();
@@ -175,9 +181,10 @@ std::optional<std::size_t> stated_length(const Setting& setting, const LaunchSha
     auto product = static_cast<double>(own.own->fields.size());
     for (const auto& factor : factors) {
       const auto named = std::ranges::find(setting.slots, factor, &Slot::name);
-      product *= named == setting.slots.end()
-                     ? std::atof(factor.c_str())
-                     : integer_in(setting, shape, named - setting.slots.begin());
+      product *=
+          named == setting.slots.end()
+              ? std::atof(factor.c_str())
+              : static_cast<double>(integer_in(setting, shape, named - setting.slots.begin()));
     }
     length += product;
   }
@@ -211,6 +218,7 @@ Trial try_inputs(const Setting& setting, const LaunchShape& shape, const Draw& d
 
 Trial try_launch(const Setting& setting, LaunchShape shape, const Draw& draw,
                  std::uint64_t most_work, Tried tried) {
+  settle_bounds(setting, shape, draw);
   std::size_t guess = first_length;
   for (const SlotValues& values :
        draw.given != nullptr ? std::span(*draw.given) : std::span<const SlotValues>{}) {

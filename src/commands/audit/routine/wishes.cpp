@@ -38,7 +38,8 @@ struct Column {
   std::optional<std::size_t> field;
 };
 
-std::optional<Column> find_column(const Slots& slots, const std::string& name) {
+std::optional<Column> find_column(const Slots& slots, std::string name) {
+  std::ranges::replace(name, '%', '.');  // As Fortran writes a member.
   for (std::size_t slot = 0; slot < slots.size(); ++slot) {
     if (slots[slot].name() == name) {
       return Column{slot, {}};
@@ -150,6 +151,9 @@ std::vector<FileColumn> columns_in_file(const std::string& path, const Slots& sl
   std::vector<FileColumn> columns;
   for (const Array& array : read_array_file(path).arrays) {
     if (const auto column = find_column(slots, array.name)) {
+      if (!array.defect.empty()) {
+        throw Error("{}", array.defect);
+      }
       const Format* format = array.format != nullptr ? array.format : &f64;
       columns.push_back({*column, array.name, format, load(array, *format, most_slot_numbers)});
     }
@@ -192,11 +196,34 @@ std::vector<GivenLaunch> launches_in_file(const FunctionRequest& request, const 
   return launches;
 }
 
+/// Returns the ranges that are of numbers.
+std::vector<std::string> read_texts(const FunctionRequest& request, const Slots& slots,
+                                    std::vector<SlotWishes>& wishes) {
+  auto ranges = split(join(request.ranges, ","), ",");
+  std::erase_if(ranges, [&](const std::string& range) {
+    const auto sign = range.find('=');
+    const auto column = find_column(slots, std::string(trim(range.substr(0, sign))));
+    if (sign == range.npos || !column || !slots[column->slot].is_text()) {
+      return false;
+    }
+    SlotWishes& own = wishes[column->slot];
+    own.text = range.substr(sign + 1);
+    std::erase_if(own.text, [](char letter) { return letter == '"' || letter == '\''; });
+    if (own.text.size() > slots[column->slot].fixed_length) {
+      throw Error("--range {}: it has room for {} characters", excerpt(range),
+                  slots[column->slot].fixed_length);
+    }
+    own.ranges = {Interval{0, 0}};
+    return own.is_named = true;
+  });
+  return ranges;
+}
+
 void read_ranges(const FunctionRequest& request, const Slots& slots,
                  std::vector<SlotWishes>& wishes) {
   // An empty name, which is for all that are not integers, comes first, and a member after its
   // array.
-  for (const auto& [name, range] : ranges_in(request.ranges)) {
+  for (const auto& [name, range] : ranges_in(read_texts(request, slots, wishes))) {
     const auto column =
         name.empty() ? std::nullopt : std::optional(column_named(slots, name, "--range"));
     for (std::size_t slot = 0; slot < slots.size(); ++slot) {
@@ -228,6 +255,10 @@ void read_lengths(const FunctionRequest& request, const Slots& slots,
         (slots[slot].fixed_length != 0 && !slots[slot].own->is_behind_pointer())) {
       throw Error("--length {}: write a pointer's name and its length, as in x=3, x=n or a=n*n+1",
                   excerpt(text));
+    }
+    if (!slots[slot].bounds.empty()) {
+      throw Error("--length {}: that array comes with its size; give it as in --range {}=100",
+                  excerpt(text), slots[slots[slot].bounds.front().upper].name());
     }
     wishes[slot].length.clear();
     for (const auto& term : split(sides[1], "+")) {

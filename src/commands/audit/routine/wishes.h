@@ -22,6 +22,7 @@ struct SlotWishes {
   bool is_named = false;                        // By --range, --at or --inputs.
   /// The elements that --length gives: a sum of products of numbers and slots' names.
   std::vector<std::vector<std::string>> length;
+  std::string text;  // Of a Fortran character variable.
 
   const std::optional<Interval>& range_of(std::size_t index) const {
     return ranges[index % ranges.size()];

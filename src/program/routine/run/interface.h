@@ -19,6 +19,10 @@ struct Field {
 /// Numbers that go by one name, such as n, p.dt or an array. They are counted through the fields of
 /// one element after another.
 struct Quantity {
+  /// The bounds of an array follow it in an interface. Without a lower one, the upper one is a
+  /// size.
+  enum class Role : std::uint8_t { numbers, text, lower_bound, upper_bound };
+
   std::string name;
   std::size_t argument;  // Of a launch,
   std::size_t start;     // and where in its bytes the numbers begin.
@@ -26,7 +30,9 @@ struct Quantity {
   std::size_t stride;
   std::vector<Field> fields;
   bool is_array = false;
+  Role role = Role::numbers;
 
+  bool is_bound() const { return role >= Role::lower_bound; }
   bool is_behind_pointer() const { return count == 0; }
   bool is_whole_number() const { return !is_array && fields[0].format->is_integer(); }
 
@@ -78,9 +84,23 @@ struct Element {
   friend auto operator<=>(const Element&, const Element&) = default;
 };
 
+/// A Fortran array's descriptor or a std::vector, which a caller must complete from the bounds.
+struct Descriptor {
+  AddressPlace place;
+  std::size_t element_bytes;
+  std::size_t rank = 1;
+  int type = 0;  // As gfortran numbers them.
+  bool has_lower_bounds = false;
+  bool is_single = false;  // It has one element, and no quantities for its bounds.
+};
+
 struct Interface {
   std::vector<Holder> holders;  // The parameters come first. A function's first is for its result.
   std::vector<Quantity> quantities;
+  std::vector<Descriptor> descriptors;
+  /// Where a Fortran object points to the methods of its type, and gfortran's name for those.
+  std::vector<std::pair<AddressPlace, std::string>> method_tables;
+  std::vector<std::string> left_null;  // The pointers for which nothing can be supplied.
 
   /// The number that lies at that byte of an argument, or would if the array were long enough.
   std::optional<Element> element_at(std::size_t argument, std::size_t offset) const;

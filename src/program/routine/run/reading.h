@@ -7,7 +7,8 @@
 
 namespace ulpscope::routine {
 
-/// A routine as its source says it, which CUDA's compiler has translated without optimising.
+/// A routine as its source says it, which CUDA's compiler or gfortran has translated without
+/// optimising.
 struct Reading {
   std::string name;
   bool is_kernel;
@@ -16,6 +17,7 @@ struct Reading {
   ptx::Machine plain;        // It has the bodies of the math library, and so can run by itself.
   ptx::Machine as_written;   // It calls that library, and needs a `Tracer`.
   ir::Program instructions;  // As `instructions_of` gives them for the latter.
+  bool is_fortran = false;
 };
 
 }  // namespace ulpscope::routine

@@ -1,0 +1,310 @@
+// What compiled Fortran asks of the C library and of gfortran's, for the exact values alone. Every
+// target links the real libraries. src/program/rtl/program.cpp supplies what is only declared here.
+// It follows fortran_descriptor.h.
+
+typedef unsigned long Size;
+
+extern char ulpscope_heap[32 << 20];
+void ulpscope_out_of_memory(void);
+void ulpscope_moves_memory(void);
+
+void* memmove(void* to, const void* from, Size bytes) {
+  const int is_backwards = (Size)to - (Size)from < bytes;
+  if ((((Size)to | (Size)from | bytes) & 3) == 0) {
+    for (Size done = 0, count = bytes / 4; done < count; ++done) {
+      const Size index = is_backwards ? count - 1 - done : done;
+      ((int*)to)[index] = ((const int*)from)[index];
+    }
+  } else {
+    for (Size done = 0; done < bytes; ++done) {
+      const Size index = is_backwards ? bytes - 1 - done : done;
+      ((char*)to)[index] = ((const char*)from)[index];
+    }
+  }
+  return to;
+}
+
+void* memcpy(void* to, const void* from, Size bytes) { return memmove(to, from, bytes); }
+
+void* memset(void* to, int value, Size bytes) {
+  const int has_words = (((Size)to | bytes) & 3) == 0;
+  for (Size done = 0; done < bytes; done += has_words ? 4 : 1) {
+    if (has_words) {
+      ((unsigned*)to)[done / 4] = (value & 0xff) * 0x01010101U;
+    } else {
+      ((char*)to)[done] = (char)value;
+    }
+  }
+  return to;
+}
+
+// Blocks are taken from the top of a stack, which shrinks once its top is free.
+typedef struct Block {
+  struct Block* below;
+  Size bytes;
+  Size is_free;
+  Size padding;
+} Block;
+
+static Block* top;
+
+void* malloc(Size bytes) {
+  char* const start = top == 0 ? ulpscope_heap : (char*)(top + 1) + (top->bytes + 15) / 16 * 16;
+  if (bytes > sizeof ulpscope_heap ||
+      start + sizeof(Block) + bytes > ulpscope_heap + sizeof ulpscope_heap) {
+    ulpscope_out_of_memory();
+  }
+  ((Block*)start)->below = top;
+  top = (Block*)start;
+  top->bytes = bytes;
+  top->is_free = 0;
+  return top + 1;
+}
+
+static Block* block_of(void* memory) {
+  if ((Size)memory - (Size)ulpscope_heap >= sizeof ulpscope_heap) {
+    ulpscope_moves_memory();
+  }
+  return (Block*)memory - 1;
+}
+
+void free(void* memory) {
+  if (memory != 0) {
+    block_of(memory)->is_free = 1;
+  }
+  while (top != 0 && top->is_free) {
+    top = top->below;
+  }
+}
+
+void* calloc(Size count, Size bytes) { return memset(malloc(count * bytes), 0, count * bytes); }
+
+void* realloc(void* old, Size bytes) {
+  const Size before = old == 0 ? 0 : block_of(old)->bytes;
+  void* const memory = memmove(malloc(bytes), old, before < bytes ? before : bytes);
+  free(old);
+  return memory;
+}
+
+int _gfortran_compare_string(Size a_length, const unsigned char* a, Size b_length,
+                             const unsigned char* b) {
+  for (Size index = 0; index < a_length || index < b_length; ++index) {
+    const int gap = (index < a_length ? a[index] : ' ') - (index < b_length ? b[index] : ' ');
+    if (gap != 0) {
+      return gap < 0 ? -1 : 1;
+    }
+  }
+  return 0;
+}
+
+int memcmp(const void* a, const void* b, Size bytes) {
+  return _gfortran_compare_string(bytes, a, bytes, b);
+}
+
+Size _gfortran_string_len_trim(Size length, const char* text) {
+  while (length > 0 && text[length - 1] == ' ') {
+    --length;
+  }
+  return length;
+}
+
+void _gfortran_string_trim(Size* length, char** trimmed, Size text_length, const char* text) {
+  *length = _gfortran_string_len_trim(text_length, text);
+  *trimmed = *length == 0 ? 0 : memmove(malloc(*length), text, *length);
+}
+
+void _gfortran_concat_string(Size length, char* both, Size a_length, const char* a, Size b_length,
+                             const char* b) {
+  for (Size index = 0; index < length; ++index) {
+    both[index] = index < a_length              ? a[index]
+                  : index - a_length < b_length ? b[index - a_length]
+                                                : ' ';
+  }
+}
+
+typedef struct {
+  const unsigned char* low;
+  Size low_length;
+  const unsigned char* high;
+  Size high_length;
+  int number;
+} Case;
+
+int _gfortran_select_string(const Case* cases, int count, const unsigned char* text, Size length) {
+  int otherwise = -1;
+  for (const Case* one = cases; one < cases + count; ++one) {
+    if (one->low == 0 && one->high == 0) {
+      otherwise = one->number;
+    } else if ((one->low == 0 ||
+                _gfortran_compare_string(one->low_length, one->low, length, text) <= 0) &&
+               (one->high == 0 ||
+                _gfortran_compare_string(length, text, one->high_length, one->high) <= 0)) {
+      return one->number;
+    }
+  }
+  return otherwise;
+}
+
+static long length_of(const Descriptor* array) {
+  long length = 1;
+  for (int axis = 0; axis < array->rank; ++axis) {
+    length *= extent_of(array, axis);
+  }
+  return length;
+}
+
+// By its place in the order of the elements.
+static char* element_of(const Descriptor* array, long index) {
+  long offset = 0;
+  for (int axis = 0; axis < array->rank; ++axis) {
+    offset += index % extent_of(array, axis) * array->dimension[axis].stride;
+    index /= extent_of(array, axis);
+  }
+  return array->data + offset * array->element_bytes;
+}
+
+// Gives a result its shape and memory, unless it has them.
+static void prepare(Descriptor* result, const Descriptor* like, int rank, const long* extents) {
+  if (result->data == 0) {
+    for (int axis = 0; axis < rank; ++axis) {
+      result->dimension[axis].lower = 0;
+      result->dimension[axis].upper = extents[axis] - 1;
+    }
+    result->data =
+        malloc(describe(result, rank, like->element_bytes, like->type) * like->element_bytes);
+  }
+}
+
+void* _gfortran_internal_pack(const Descriptor* array) {
+  const long length = length_of(array);
+  const long bytes = array->element_bytes;
+  int has_gaps = 0;
+  for (long axis = 0, stride = 1; axis < array->rank; stride *= extent_of(array, (int)axis++)) {
+    has_gaps |= array->dimension[axis].stride != stride;
+  }
+  if (array->data == 0 || !has_gaps) {
+    return array->data;
+  }
+  char* const packed = malloc(length * bytes);
+  for (long index = 0; index < length; ++index) {
+    memmove(packed + index * bytes, element_of(array, index), bytes);
+  }
+  return packed;
+}
+
+void _gfortran_internal_unpack(const Descriptor* array, const char* packed) {
+  for (long index = 0, length = length_of(array); index < length; ++index) {
+    memmove(element_of(array, index), packed + index * array->element_bytes, array->element_bytes);
+  }
+}
+
+void _gfortran_spread(Descriptor* result, const Descriptor* source, const long* along,
+                      const long* copies) {
+  long extents[16];
+  long inner = 1;
+  for (int axis = 0; axis <= source->rank; ++axis) {
+    extents[axis] = axis == *along - 1 ? *copies : extent_of(source, axis - (axis >= *along));
+    inner *= axis < *along - 1 ? extents[axis] : 1;
+  }
+  prepare(result, source, source->rank + 1, extents);
+  for (long index = 0, length = length_of(result); index < length; ++index) {
+    memmove(element_of(result, index),
+            element_of(source, index % inner + index / inner / *copies * inner),
+            source->element_bytes);
+  }
+}
+
+void _gfortran_cshift0_4(Descriptor* result, const Descriptor* source, const int* shift,
+                         const int* along) {
+  const int shifted = along == 0 ? 0 : *along - 1;
+  long extents[16];
+  long inner = 1;
+  for (int axis = 0; axis < source->rank; ++axis) {
+    extents[axis] = extent_of(source, axis);
+    inner *= axis < shifted ? extents[axis] : 1;
+  }
+  prepare(result, source, source->rank, extents);
+  for (long index = 0, length = length_of(source), n = extents[shifted]; index < length; ++index) {
+    const long place = index / inner % n;
+    memmove(element_of(result, index),
+            element_of(source, index + (((place + *shift) % n + n) % n - place) * inner),
+            source->element_bytes);
+  }
+}
+
+void _gfortran_ieee_procedure_entry(void) {}
+void _gfortran_ieee_procedure_exit(void) {}
+
+// As libgcc and gfortran's library raise to a whole power.
+#define POWER(name, Base, Exponent, before, after)      \
+  Base name(Base x, Exponent n) {                       \
+    x = n < 0 ? before : x;                             \
+    Base y = n % 2 != 0 ? x : 1;                        \
+    for (Exponent rest = n / 2; rest != 0; rest /= 2) { \
+      x *= x;                                           \
+      if (rest % 2 != 0) {                              \
+        y *= x;                                         \
+      }                                                 \
+    }                                                   \
+    return n < 0 ? after : y;                           \
+  }
+
+POWER(_gfortran_pow_i4_i4, int, int, 1 / x, y)
+POWER(_gfortran_pow_i8_i8, long, long, 1 / x, y)
+POWER(_gfortran_pow_i8_i4, long, int, 1 / x, y)
+
+// An optimising GCC makes the nth power of the powers `part[n]` and n - `part[n]`.
+static const int part[] = {0, 1, 1, 2, 2, 3, 3, 4, 4, 6, 5, 6, 6, 10, 7, 9, 8};
+
+#define FOR_REAL(Real, f, kind, mode)                                                        \
+  POWER(__powi##mode##2, Real, int, x, 1 / y)                                                \
+  POWER(_gfortran_pow_r##kind##_i8, Real, long, 1 / x, y)                                    \
+  POWER(_gfortran_pow_c##kind##_i4, Real _Complex, int, 1 / x, y)                            \
+  Real ulpscope_known_powi##mode##2(Real x, int n) {                                         \
+    const int size = n < 0 ? -n : n;                                                         \
+    if (size == 0 || size > 16) {                                                            \
+      return __powi##mode##2(x, n);                                                          \
+    }                                                                                        \
+    Real powers[17];                                                                         \
+    powers[1] = x;                                                                           \
+    for (int next = 2; next <= size; ++next) {                                               \
+      powers[next] = powers[next - part[next]] * powers[part[next]];                         \
+    }                                                                                        \
+    return n < 0 ? 1 / powers[size] : powers[size];                                          \
+  }                                                                                          \
+  void _gfortran_matmul_r##kind(Descriptor* c, const Descriptor* a, const Descriptor* b) {   \
+    const long inner = extent_of(b, 0);                                                      \
+    const long rows = a->rank == 1 ? 1 : extent_of(a, 0);                                    \
+    const long extents[] = {rows, b->rank == 1 ? 1 : extent_of(b, 1)};                       \
+    prepare(c, a, a->rank + b->rank - 2, extents + (a->rank == 1));                          \
+    for (long index = 0; index < rows * extents[1]; ++index) {                               \
+      Real sum = 0;                                                                          \
+      for (long k = 0; k < inner; ++k) {                                                     \
+        sum += *(Real*)element_of(a, index % rows + k * rows) *                              \
+               *(Real*)element_of(b, k + index / rows * inner);                              \
+      }                                                                                      \
+      *(Real*)element_of(c, index) = sum;                                                    \
+    }                                                                                        \
+  }                                                                                          \
+  Real round##f(Real), exp##f(Real), log##f(Real), sin##f(Real), cos##f(Real);               \
+  Real hypot##f(Real, Real), atan2##f(Real, Real), ldexp##f(Real, Real);                     \
+  long lround##f(Real x) { return (long)round##f(x); }                                       \
+  Real scalbn##f(Real x, int n) { return ldexp##f(x, (Real)n); }                             \
+  Real cabs##f(Real _Complex z) { return hypot##f(__real__ z, __imag__ z); }                 \
+  Real _Complex cexp##f(Real _Complex z) {                                                   \
+    const Real size = exp##f(__real__ z);                                                    \
+    return __builtin_complex(size * cos##f(__imag__ z), size * sin##f(__imag__ z));          \
+  }                                                                                          \
+  Real _Complex clog##f(Real _Complex z) {                                                   \
+    return __builtin_complex(log##f(cabs##f(z)), atan2##f(__imag__ z, __real__ z));          \
+  }                                                                                          \
+  Real _Complex csqrt##f(Real _Complex z) {                                                  \
+    const Real larger = __builtin_sqrt##f((cabs##f(z) + __builtin_fabs##f(__real__ z)) / 2); \
+    const Real smaller = larger == 0 ? 0 : __builtin_fabs##f(__imag__ z) / (2 * larger);     \
+    return __builtin_complex(                                                                \
+        __real__ z < 0 ? smaller : larger,                                                   \
+        __builtin_copysign##f(__real__ z < 0 ? larger : smaller, __imag__ z));               \
+  }
+
+FOR_REAL(float, f, 4, sf)
+FOR_REAL(double, , 8, df)

@@ -1,0 +1,245 @@
+#include "src/program/fortran/procedure.h"
+
+#include <dwarf.h>
+
+#include <algorithm>
+
+#include "src/program/routine/interface_builder.h"
+#include "src/program/source/object_file.h"
+#include "support/text.h"
+
+namespace ulpscope::fortran {
+namespace {
+
+using routine::Holder;
+
+std::string symbol_of(Dwarf_Die entry) {
+  Dwarf_Attribute attribute;
+  const char* symbol = dwarf_formstring(dwarf_attr(&entry, DW_AT_linkage_name, &attribute));
+  return symbol != nullptr ? symbol : name_in(entry);
+}
+
+std::span<Dwarf_Op> location_of(Dwarf_Die entry) {
+  Dwarf_Attribute attribute;
+  Dwarf_Op* steps = nullptr;
+  std::size_t count = 0;
+  const bool is_known =
+      dwarf_getlocation(dwarf_attr(&entry, DW_AT_location, &attribute), &steps, &count) == 0;
+  return {steps, is_known ? count : 0};
+}
+
+/// The entries of the user's units, by their symbols.
+class Descriptions {
+ public:
+  explicit Descriptions(const rtl::Reach& reach) {
+    std::set<const rtl::Unit*> units;
+    for (const rtl::Definition& one : reach.definitions) {
+      units.insert(one.unit);
+    }
+    for (const rtl::Unit* unit : units) {
+      if (unit->is_users) {
+        collect(objects_.emplace_back(unit->object).unit(), *unit, "");
+      }
+    }
+  }
+
+  std::optional<Dwarf_Die> of(const std::string& symbol) const {
+    return entries_.contains(symbol) ? std::optional(entries_.at(symbol)) : std::nullopt;
+  }
+
+ private:
+  void collect(Dwarf_Die holder, const rtl::Unit& unit, const std::string& module) {
+    for (Dwarf_Die child : children_of(holder)) {
+      const int tag = dwarf_tag(&child);
+      const auto symbol = symbol_of(child);
+      if (tag == DW_TAG_subprogram && dwarf_hasattr(&child, DW_AT_low_pc) != 0) {
+        // A private procedure's entry does not have its symbol.
+        entries_.emplace(
+            unit.functions.contains(symbol) ? symbol : fmt::format("__{}_MOD_{}", module, symbol),
+            child);
+      } else if (tag == DW_TAG_common_block) {
+        const auto [entry, is_new] = entries_.emplace(symbol, child);
+        if (children_of(child).size() > children_of(entry->second).size()) {
+          entry->second = child;
+        }
+        continue;
+      } else if (tag == DW_TAG_variable && unit.exported.contains(symbol) &&
+                 dwarf_hasattr(&child, DW_AT_external) != 0) {
+        entries_.emplace(symbol, child);
+      }
+      collect(child, unit, tag == DW_TAG_module ? name_in(child) : module);
+    }
+  }
+
+  std::deque<ObjectFile> objects_;
+  std::map<std::string, Dwarf_Die> entries_;
+};
+
+/// A type of C that travels as this one does.
+std::string in_c(const DebugType& type) {
+  static const std::map<std::pair<Dwarf_Word, std::size_t>, const char*> numbers{
+      {{DW_ATE_float, 4}, "float"},
+      {{DW_ATE_float, 8}, "double"},
+      {{DW_ATE_complex_float, 8}, "float _Complex"},
+      {{DW_ATE_complex_float, 16}, "double _Complex"}};
+  switch (type.tag()) {
+    case 0:
+      return "void";
+    case DW_TAG_pointer_type:
+      return "void*";
+    case DW_TAG_string_type:
+      return type.bytes() == 1 ? "char" : fmt::format("__typeof__(char[{}])", type.bytes());
+    case DW_TAG_array_type:
+      return fmt::format(
+          "__typeof__({}[{}])", in_c(type.inner()),
+          routine::size_of(type) / std::max<std::size_t>(routine::size_of(type.inner()), 1));
+    case DW_TAG_structure_type: {
+      std::string members;
+      for (const Dwarf_Die member : children_of(*type.entry)) {
+        members += fmt::format("{} m{}; ", in_c(DebugType::of(member)), members.size());
+      }
+      return "struct { " + members + "}";
+    }
+    default:
+      break;
+  }
+  const Dwarf_Word encoding = number_in(*type.entry, DW_AT_encoding).value_or(0);
+  if (const auto found = numbers.find({encoding, type.bytes()}); found != numbers.end()) {
+    return found->second;
+  }
+  if (encoding == DW_ATE_float || encoding == DW_ATE_complex_float || type.bytes() > 8) {
+    throw Error("it takes or gives a {}, and ulpscope follows no more than 64 bits",
+                type.spelling());
+  }
+  return fmt::format("__INT{}_TYPE__", 8 * type.bytes());
+}
+
+/// Such as the table of a type's methods.
+bool is_compilers_own(const std::string& symbol) {
+  return symbol.find("_MOD___") != symbol.npos || symbol.starts_with("__vtab_") ||
+         symbol.starts_with("__def_init_");
+}
+
+class Describer {
+ public:
+  explicit Describer(Procedure& procedure) : procedure_(procedure), entries_(procedure.reach) {
+    const auto entry = entries_.of(procedure.entry.symbol);
+    if (!entry) {
+      throw Error("gfortran's debugging information does not describe it");
+    }
+    procedure.parameters.clear();
+    procedure.result_type = in_c(DebugType::of(*entry));
+    builder_.add_result(DebugType::of(*entry));
+    for (Dwarf_Die child : children_of(*entry)) {
+      if (dwarf_tag(&child) == DW_TAG_formal_parameter) {
+        add_parameter(child);
+      }
+    }
+    for (const rtl::Definition& one : procedure.reach.definitions) {
+      if (!one.is_function() && one.variable().is_writable &&
+          one.unit->exported.contains(one.symbol) && !is_compilers_own(one.symbol)) {
+        add_variable(one);
+      }
+    }
+    procedure.interface = builder_.finish();
+  }
+
+ private:
+  void add_parameter(Dwarf_Die entry) {
+    const DebugType type = DebugType::of(entry);
+    const auto name = name_in(entry) == "__result" ? "return" : name_in(entry);
+    if (name.starts_with('_') || name.starts_with('.')) {
+      // The length of a text, or whether an optional value is present.
+      const auto text = text_lengths_.find(name == ".__result" ? "return" : name.substr(1));
+      procedure_.parameters.push_back({in_c(type), text != text_lengths_.end() ? text->second : 1});
+      return;
+    }
+    const auto location = location_of(entry);
+    names_.insert(name);
+    if (type.tag() == DW_TAG_string_type) {
+      text_lengths_[name] = routine::size_of(type);
+    }
+    if (type.tag() == DW_TAG_array_type || name == "return" ||
+        (!location.empty() && location.back().atom == DW_OP_deref)) {
+      builder_.add_reference(name, type);
+      procedure_.parameters.push_back({"void*"});
+    } else {
+      builder_.add_holder({Holder::Kind::parameter, name}, type);
+      procedure_.parameters.push_back({in_c(type)});
+    }
+  }
+
+  /// If the name is taken, that of its module or common block precedes it.
+  std::string distinct(const std::string& name, const std::string& home) {
+    return names_.insert(name).second ? name : home + "::" + name;
+  }
+
+  void add_variable(const rtl::Definition& one) {
+    auto entry = entries_.of(one.symbol);
+    if (!entry) {
+      procedure_.unsupplied[one] = fmt::format(
+          "the storage {}, which gfortran does not describe, as for an equivalence in a module",
+          one.symbol);
+      return;
+    }
+    Holder holder{Holder::Kind::variable, "/" + name_in(*entry) + "/", one.variable().bytes,
+                  one.variable().has_initializer};
+    std::vector<routine::Member> members;
+    if (dwarf_tag(&*entry) == DW_TAG_common_block) {
+      const auto all = children_of(*entry);
+      const auto address_of = [](Dwarf_Die member) {
+        const auto location = location_of(member);
+        return location.empty()
+                   ? 0
+                   : location[0].number + (location.size() > 1 ? location[1].number : 0);
+      };
+      for (const Dwarf_Die member : all) {
+        members.push_back({distinct(name_in(member), name_in(*entry)),
+                           address_of(member) - address_of(all.front()), DebugType::of(member)});
+      }
+    } else {
+      holder.name = distinct(name_in(*entry), one.symbol.substr(2, one.symbol.find("_MOD_") - 2));
+      members = {{holder.name, 0, DebugType::of(*entry)}};
+    }
+    procedure_.supplied[one] = holder.name;
+    procedure_.symbols[holder.name] = one.symbol;
+    builder_.add_holder(std::move(holder), std::move(members));
+  }
+
+  Procedure& procedure_;
+  const Descriptions entries_;
+  routine::InterfaceBuilder builder_{routine::InterfaceBuilder::Language::fortran};
+  std::set<std::string> names_;
+  std::map<std::string, std::size_t> text_lengths_;
+};
+
+std::optional<rtl::Definition> table_named(const rtl::Units& units, const std::string& name) {
+  for (const rtl::Unit* unit : units) {
+    for (const auto& symbol : unit->exported) {
+      if (symbol.ends_with("_MOD_" + name)) {
+        return rtl::Definition{unit, symbol};
+      }
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+Procedure::Procedure(Project& project, const std::string& name) : entry(project.procedure(name)) {
+  // An object's methods can reach more variables, and those can hold more objects.
+  std::vector roots{entry};
+  for (std::size_t count = 0; count != roots.size();) {
+    count = roots.size();
+    reach = project.reach_of(roots);
+    const Describer describer(*this);
+    for (const auto& [place, table] : interface.method_tables) {
+      const auto found = table_named(project.units(), table);
+      if (found && symbols.emplace(table, found->symbol).second) {
+        roots.push_back(*found);
+      }
+    }
+  }
+}
+
+}  // namespace ulpscope::fortran

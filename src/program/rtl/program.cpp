@@ -1,0 +1,364 @@
+#include "src/program/rtl/program.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "device/ptx/instructions.h"
+#include "device/ptx/symbols.h"
+#include "src/program/rtl/expressions.h"
+#include "support/add_once.h"
+#include "support/text.h"
+
+namespace ulpscope::rtl {
+namespace {
+
+using ptx::Register;
+using ptx::word64;
+
+constexpr std::size_t heap_bytes = 32 << 20;  // As kernels/fortran_runtime.c takes it to be.
+constexpr std::size_t argument_bytes = 2048;  // Those of one call that travel on the stack.
+
+/// Goes beyond an `Error` of one instruction, which only becomes a trap.
+struct TooLarge {};
+
+/// GCC does not say how large a frame is, but no variable lies lower than the lowest offset.
+void note_offsets(const SExpression& expression, bool is_address, std::int64_t& lowest) {
+  const auto is_frame = [](const SExpression& one) {
+    return one.items.size() > 2 && one[2].atom == "virtual-stack-vars";
+  };
+  const auto code = code_of(expression);
+  if (is_address && code == "const_int") {
+    lowest = std::min<std::int64_t>(lowest, std::atoll(expression[1].atom.c_str()));
+  }
+  is_address = is_address || code == "mem" || std::ranges::any_of(expression.items, is_frame);
+  for (const SExpression& part : expression.items) {
+    note_offsets(part, is_address, lowest);
+  }
+}
+
+/// The registers in which a call's arguments travel, those of each kind in their order.
+std::vector<const SExpression*> argument_registers(const SExpression& call) {
+  std::vector<const SExpression*> all;
+  for (const SExpression* list = &call.items.back(); code_of(*list) == "expr_list";
+       list = &list->items.back()) {
+    if (code_of((*list)[1]) == "use" && code_of((*list)[1][1]) == "reg") {
+      all.push_back(&(*list)[1][1]);
+    }
+  }
+  std::ranges::sort(all, {}, [](const SExpression* one) {
+    return std::pair(Mode::of(*one).format == nullptr, std::stoi((*one)[1].atom));
+  });
+  return all;
+}
+
+bool starts_with_any(const std::string& symbol, std::string_view starts) {
+  return std::ranges::any_of(split(starts),
+                             [&](const auto& one) { return symbol.starts_with(one); });
+}
+
+class Translator : public Surroundings {
+ public:
+  Translator(const Units& units, const ProgramPlan& plan) : units_(units), plan_(plan) {}
+
+  Translation run() {
+    symbols_.enter_block();
+    for (const std::size_t bytes : plan_.parameter_bytes) {
+      const auto name = fmt::format("ulpscope_parameter_{}", own_addresses_.size());
+      symbols_.declare_parameter({"param", "b8", name, false, bytes});
+      own_addresses_[name] = symbols_.find(name).number;
+    }
+    inline_function(plan_.entry, number(0));
+    return std::move(made_);
+  }
+
+  ptx::Builder& build() override { return build_; }
+
+  Register hard_register(std::uint64_t index) override {
+    if (!hard_registers_.contains(index)) {
+      hard_registers_[index] = build_.temporary(word64);
+    }
+    return hard_registers_.at(index);
+  }
+
+  const Variable* constant_named(const Unit& user, const std::string& symbol) override {
+    const auto found = resolve(units_, user, symbol);
+    return found && !found->is_function() && !found->variable().is_writable ? &found->variable()
+                                                                            : nullptr;
+  }
+
+  std::uint64_t address_of(const Unit& user, const std::string& symbol) override {
+    if (symbol == "ulpscope_heap" && !own_addresses_.contains(symbol)) {
+      own_addresses_[symbol] = symbols_.add_object({ptx::Space::heap, "the heap", heap_bytes});
+    }
+    if (own_addresses_.contains(symbol)) {
+      return own_addresses_.at(symbol);
+    }
+    const auto found = resolve(units_, user, symbol);
+    if (!found) {
+      throw Error("uses {}", undefined_text(symbol));
+    }
+    if (plan_.unsupplied.contains(*found)) {
+      throw Error("uses {}", plan_.unsupplied.at(*found));
+    }
+    if (!addresses_.contains(*found)) {
+      add_address(*found);
+    }
+    return addresses_.at(*found);
+  }
+
+ private:
+  /// One function at one of the places that call it.
+  struct Activation {
+    Definition function;
+    Expressions expressions;
+    Register stack;
+    std::map<std::string, std::uint64_t> labels{};
+  };
+
+  Register number(std::uint64_t bits) { return build_.constant(word64, bits); }
+  void jump(std::uint64_t label) { build_.branch(label, build_.constant(ptx::predicate, 1)); }
+
+  static std::string undefined_text(const std::string& symbol) {
+    if (symbol.starts_with("_gfortran_")) {
+      return fmt::format("gfortran's library routine {}, which ulpscope cannot follow",
+                         symbol.substr(std::strlen("_gfortran_")));
+    }
+    const auto mark = symbol.find("_MOD_");
+    const auto name = mark == symbol.npos
+                          ? symbol.substr(0, symbol.size() - (symbol.ends_with('_') ? 1 : 0))
+                          : symbol.substr(mark + 5) + " of module " + symbol.substr(2, mark - 2);
+    return name + ", which none of the source files defines; name its file too";
+  }
+
+  void add_address(const Definition& one) {
+    if (one.is_function()) {
+      addresses_.emplace(one, addresses_.size() + 1);
+      return;
+    }
+    const Variable& variable = one.variable();
+    const auto supplied = plan_.supplied.find(one);
+    const std::size_t object = made_.program.objects.size();
+    addresses_[one] = symbols_.add_object(
+        {variable.is_writable ? ptx::Space::global : ptx::Space::constant,
+         supplied != plan_.supplied.end() ? supplied->second : "the variable " + one.symbol,
+         variable.bytes.size(), 0, variable.bytes, variable.has_initializer});
+    for (const auto& [offset, symbol, addend] : variable.pointers) {
+      const auto target = resolve(units_, *one.unit, symbol);
+      const std::uint64_t address = target && !plan_.unsupplied.contains(*target)
+                                        ? address_of(*one.unit, symbol) + addend
+                                        : 0;
+      std::memcpy(&made_.program.objects[object].initial.at(offset), &address, sizeof address);
+    }
+  }
+
+  /// Returns the address at which it ends.
+  std::uint64_t add_local(std::size_t bytes) {
+    bytes = (bytes + 63) / 64 * 64;
+    symbols_.declare({"local", "b8", "", false, bytes}, {8});
+    return symbols_.find("").number + bytes;
+  }
+
+  void trap(const std::string& lack) {
+    auto& lacks = made_.program.lacks;
+    add_once(lacks, lack);
+    build_.append(
+        {.op = "trap",
+         .number = ptx::first_lack +
+                   static_cast<std::uint64_t>(std::ranges::find(lacks, lack) - lacks.begin())});
+  }
+
+  void note_line(const SExpression& instruction, const Unit& unit) {
+    const auto file = std::ranges::find_if(
+        instruction.items, [](const SExpression& one) { return one.atom.starts_with('"'); });
+    build_.is_users = unit.is_users && file != instruction.items.end();
+    if (build_.is_users) {
+      const auto [entry, is_new] = files_.emplace(file->atom.substr(1), files_.size() + 1);
+      made_.files[entry->second] = entry->first;
+      build_.line = {entry->second, static_cast<std::uint32_t>(std::atoi(&file[1].atom.at(1)))};
+    }
+  }
+
+  void inline_function(const Definition& function, Register arguments) {
+    if (calls_.size() >= ptx::max_nesting || std::ranges::count(calls_, function) != 0) {
+      throw Error("calls {} recursively, which ulpscope cannot follow", function.function().name);
+    }
+    const std::string& text = function.function().text;
+    if (!parsed_.contains(function)) {
+      parsed_[function] = read_s_expressions(text);
+    }
+    std::int64_t lowest = 0;
+    std::ranges::for_each(parsed_[function], [&](auto& one) { note_offsets(one, false, lowest); });
+    symbols_.enter_block();
+    const Register frame = number(add_local(-lowest));
+    const Register stack = build_.temporary(word64);
+    const bool uses_stack =
+        text.find(" sp)") != text.npos || text.find("virtual-outgoing-args") != text.npos;
+    build_.assign(stack, number(uses_stack ? add_local(2 * argument_bytes) - argument_bytes : 0));
+    Activation activation{function,
+                          {*this,
+                           *function.unit,
+                           {{"virtual-stack-vars", frame},
+                            {"virtual-incoming-args", arguments},
+                            {"virtual-outgoing-args", stack},
+                            {"sp", stack}}},
+                          stack};
+    calls_.push_back(function);
+    const ptx::SourceLine of_call = build_.line;
+    for (const SExpression& instruction : parsed_[function]) {
+      add_instruction(activation, instruction);
+    }
+    build_.line = of_call;
+    calls_.pop_back();
+    symbols_.leave_block();
+  }
+
+  std::uint64_t label(Activation& activation, const SExpression& name) {
+    return activation.labels.try_emplace(name.atom, build_.new_label()).first->second;
+  }
+
+  void add_instruction(Activation& activation, const SExpression& instruction) {
+    const auto code = code_of(instruction);
+    if (code == "code_label") {
+      activation.expressions.forget();
+      return build_.place(label(activation, instruction[1]));
+    }
+    if (!code.ends_with("insn") || code == "debug_insn") {
+      return;
+    }
+    if (made_.program.steps.size() + 1000 > ptx::max_steps) {
+      throw TooLarge{};
+    }
+    note_line(instruction, *activation.function.unit);
+    const SExpression& pattern = *std::ranges::find_if(instruction.items, &SExpression::is_list);
+    try {
+      if (code == "jump_insn") {
+        add_jump(activation, pattern[2]);
+      } else if (code == "call_insn") {
+        add_call(activation, instruction, code_of(pattern) == "parallel" ? pattern[1][0] : pattern);
+      } else {
+        activation.expressions.carry_out(pattern);
+      }
+    } catch (const Error& error) {
+      trap(error.what());
+    }
+  }
+
+  void add_jump(Activation& activation, const SExpression& target) {
+    if (code_of(target) == "label_ref") {
+      return jump(label(activation, target[1]));
+    }
+    if (code_of(target) != "if_then_else") {
+      throw Error("jumps to a computed place, which ulpscope cannot follow");
+    }
+    const Register holds = activation.expressions.condition(target[1]);
+    const bool is_reversed = code_of(target[2]) == "pc";
+    build_.branch(label(activation, target[is_reversed ? 3 : 2][1]),
+                  is_reversed ? build_.compute("not", ptx::predicate, {holds}) : holds);
+  }
+
+  /// The pointer is tested against each function that it can stand for.
+  void call_through(Activation& activation, const SExpression& address) {
+    const Register pointer =
+        build_.compute("mov", word64, {activation.expressions.value(address, {64}).low});
+    std::vector<Definition> candidates;
+    for (const auto& [one, place] : addresses_) {
+      // The compiler's own functions in a table of methods are large, and seldom called.
+      if (one.is_function() && !one.function().name.starts_with("__")) {
+        candidates.push_back(one);
+      }
+    }
+    const auto end = build_.new_label();
+    for (const Definition& one : candidates) {
+      if (std::ranges::count(calls_, one) == 0) {
+        const auto next = build_.new_label();
+        build_.branch(next, build_.compute("setp.ne", word64, {pointer, number(addresses_[one])}));
+        inline_function(one, activation.stack);
+        jump(end);
+        build_.place(next);
+      }
+    }
+    trap("calls a procedure that it is given from outside; audit the procedure that passes it");
+    build_.place(end);
+  }
+
+  /// Returns false unless it is a function of the math library that has an exact value.
+  bool call_math(Activation& activation, const std::string& symbol, const SExpression& instruction,
+                 const SExpression& result) {
+    const auto arguments = argument_registers(instruction);
+    const Mode mode = code_of(result) == "reg" ? Mode::of(result) : Mode{};
+    if (mode.format == nullptr) {
+      return false;
+    }
+    ptx::Step step{.op = "call." + symbol.substr(0, symbol.size() - (mode.width == 32 ? 1 : 0)),
+                   .type = {mode.width, false, mode.format}};
+    const ptx::Instruction* known = ptx::find_instruction(step);
+    if (known == nullptr || known->takes_wide.size() != arguments.size()) {
+      return false;
+    }
+    for (const SExpression* one : arguments) {
+      step.in.push_back(activation.expressions.value(*one, mode).low);
+    }
+    activation.expressions.assign(result, {build_.compute(step)});
+    return true;
+  }
+
+  void add_call(Activation& activation, const SExpression& instruction,
+                const SExpression& pattern) {
+    const bool has_result = code_of(pattern) == "set";
+    const SExpression& address = (has_result ? pattern[2] : pattern)[1][1];
+    if (code_of(address) != "symbol_ref") {
+      call_through(activation, address);
+      return activation.expressions.forget();
+    }
+    std::string symbol = symbol_in(address);
+    // An optimiser has a better way for a power that it knows.
+    if (symbol.starts_with("__powi") &&
+        activation.expressions.constant_in(*argument_registers(instruction).back())) {
+      symbol = "ulpscope_known" + symbol.substr(1);
+    }
+    static const std::map<std::string, std::string> lacks{
+        {"ulpscope_out_of_memory", "asks for more than 32 MiB of memory"},
+        {"ulpscope_moves_memory",
+         "allocates, frees or points elsewhere an array that it is given, whose new contents "
+         "ulpscope could not compare; audit the procedure that uses the array, with --setup"}};
+    if (const auto callee = resolve(units_, *activation.function.unit, symbol)) {
+      inline_function(*callee, activation.stack);
+    } else if (lacks.contains(symbol)) {
+      trap(lacks.at(symbol));
+    } else if (starts_with_any(symbol,
+                               "abort exit _gfortran_abort _gfortran_exit _gfortran_stop "
+                               "_gfortran_error_stop _gfortran_runtime_error _gfortran_os_error")) {
+      build_.append({"trap"});
+    } else if (symbol.starts_with("_gfortran_") && symbol.find("_write") != symbol.npos) {
+      made_.program.printing_lines.insert(build_.line);
+    } else if (!starts_with_any(symbol, "_gfortran_st_flush _gfortran_flush") &&
+               (!has_result || !call_math(activation, symbol, instruction, pattern[1]))) {
+      throw Error("calls {}", undefined_text(symbol));
+    }
+    activation.expressions.forget();
+  }
+
+  const Units& units_;
+  const ProgramPlan& plan_;
+  Translation made_;
+  ptx::Builder build_{made_.program};
+  const ptx::Unit no_ptx_;
+  ptx::Symbols symbols_{no_ptx_, made_.program};
+  std::map<std::string, std::uint64_t> own_addresses_;
+  std::map<Definition, std::uint64_t> addresses_;
+  std::map<Definition, std::vector<SExpression>> parsed_;
+  std::map<std::uint64_t, Register> hard_registers_;
+  std::map<std::string, std::uint32_t> files_;
+  std::vector<Definition> calls_;
+};
+
+}  // namespace
+
+Translation translate(const Units& units, const ProgramPlan& plan) try {
+  return Translator(units, plan).run();
+} catch (const TooLarge&) {
+  throw Error("with all that it calls, it has more than {} instructions; audit a part of it",
+              with_commas(ptx::max_steps));
+}
+
+}  // namespace ulpscope::rtl
