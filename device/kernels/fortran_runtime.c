@@ -7,6 +7,7 @@ typedef unsigned long Size;
 extern char ulpscope_heap[32 << 20];
 void ulpscope_out_of_memory(void);
 void ulpscope_moves_memory(void);
+void _gfortran_reshape_with_pad_or_order(void);
 
 void* memmove(void* to, const void* from, Size bytes) {
   const int is_backwards = (Size)to - (Size)from < bytes;
@@ -214,6 +215,22 @@ void _gfortran_spread(Descriptor* result, const Descriptor* source, const long* 
   }
 }
 
+// Without `pad` and `order`, which ulpscope cannot follow.
+void _gfortran_reshape(Descriptor* result, const Descriptor* source, const Descriptor* shape,
+                       const Descriptor* pad, const Descriptor* order) {
+  if (pad != 0 || order != 0) {
+    _gfortran_reshape_with_pad_or_order();
+  }
+  long extents[16];
+  for (int axis = 0; axis < extent_of(shape, 0); ++axis) {
+    extents[axis] = *(long*)element_of(shape, axis);
+  }
+  prepare(result, source, (int)extent_of(shape, 0), extents);
+  for (long index = 0, length = length_of(result); index < length; ++index) {
+    memmove(element_of(result, index), element_of(source, index), source->element_bytes);
+  }
+}
+
 void _gfortran_cshift0_4(Descriptor* result, const Descriptor* source, const int* shift,
                          const int* along) {
   const int shifted = along == 0 ? 0 : *along - 1;
@@ -285,6 +302,10 @@ static const int part[] = {0, 1, 1, 2, 2, 3, 3, 4, 4, 6, 5, 6, 6, 10, 7, 9, 8};
       }                                                                                      \
       *(Real*)element_of(c, index) = sum;                                                    \
     }                                                                                        \
+  }                                                                                          \
+  void _gfortran_reshape_r##kind(Descriptor* result, Descriptor* source, Descriptor* shape,  \
+                                 Descriptor* pad, Descriptor* order) {                       \
+    _gfortran_reshape(result, source, shape, pad, order);                                    \
   }                                                                                          \
   Real round##f(Real), exp##f(Real), log##f(Real), sin##f(Real), cos##f(Real);               \
   Real hypot##f(Real, Real), atan2##f(Real, Real), ldexp##f(Real, Real);                     \

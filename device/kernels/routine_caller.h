@@ -4,19 +4,26 @@
 #include <new>
 #endif
 
-template <class T>
+template <class T, bool is_plain = __is_trivially_constructible(T, const T&)>
 struct UlpscopePassed {
   using Type = T;
   using Plain = T;
   static constexpr T& given(T& one) { return one; }
 };
 
+// A compiler passes an object with a copy constructor of its own by its address, and says so.
 template <class T>
-struct UlpscopePassed<T&> {
+struct UlpscopePassed<T, false> {
   using Type = T*;
   using Plain = T;
   static constexpr T& given(T* one) { return *one; }
 };
+
+template <class T>
+struct UlpscopePassed<T&, false> : UlpscopePassed<T, false> {};
+
+template <class T>
+struct UlpscopePassed<T&, true> : UlpscopePassed<T, false> {};
 
 #ifdef __CUDACC__
 #define ULPSCOPE_CALLER __device__ static

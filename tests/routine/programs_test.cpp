@@ -12,8 +12,6 @@ namespace {
 
 using testing::HasSubstr;
 
-const std::string fusing = " -t gcc -t gcc:fma ";
-
 class Programs : public RoutineTest {
  protected:
   Finished audit_code(const std::string& name, const std::string& source,
@@ -250,6 +248,42 @@ TEST_F(Programs, AVariableThatOpenMpLeavesBehindIsNoRounding) {
   EXPECT_EQ(finished.status, 1);
 }
 
+TEST_F(Programs, AVectorOrASpanHasItsValuesAndItsSize) {
+  for (const char* type :
+       {"const std::vector<double>&", "std::vector<double>", "std::span<double>"}) {
+    const auto source = fmt::format(R"(#include <span>
+#include <vector>
+struct Weights {{ int first; std::vector<double> all; }};
+double f({} x, const Weights& w) {{
+  double sum = 0;
+  for (double one : x) sum += one * w.all.back();
+  return sum * x.size();
+}})",
+                                    type);
+    const std::string targets = " -t gcc:-std=c++20 -t sm_90 ";
+    const auto given = audit_code("f.cpp", source, targets + "--at x=[1,2,4],w.all=[9,10]");
+    ASSERT_EQ(verdict_of(given), "same-bits") << type;
+    EXPECT_EQ(result_on(given, "gcc:-std=c++20"), 210);
+    EXPECT_EQ(verdict_of(audit_code("f.cpp", source, targets)), "rounding");
+  }
+}
+
+TEST_F(Programs, AVectorThatIsAssignedIsComparedAndOneThatGrowsIsNoPass) {
+  const auto with = [&](const char* statement) {
+    return audit_code("f.cpp",
+                      fmt::format(R"(#include <vector>
+void f(const std::vector<double>& x, std::vector<double>& y) {{
+  std::vector<double> z(x);
+  z[0] = x[0] * x[1] + x[2];
+  {};
+}})",
+                                  statement),
+                      fusing);
+  };
+  EXPECT_EQ(verdict_of(with("y = z")), "rounding");
+  EXPECT_EQ(with("y.push_back(z[0])").status, 2);
+}
+
 TEST_F(Programs, WhatCannotBeTakenIsRefusedByItsName) {
   EXPECT_TRUE(is_refused(
       audit_code(
@@ -262,11 +296,10 @@ TEST_F(Programs, WhatCannotBeTakenIsRefusedByItsName) {
                  "struct C { double k; };\ndouble f(C c) { long double w = c.k; return w / 3; }",
                  ""),
       "does not have long double"));
-  EXPECT_TRUE(is_refused(audit_code("f.F90", "end", fusing), "is Fortran"));
   EXPECT_TRUE(is_refused(
-      audit_code("f.cpp", "#include <vector>\ndouble f(std::vector<double>& v) { return v[0]; }",
+      audit_code("f.cpp", "#include <vector>\ndouble f(std::vector<bool>& v) { return v[0]; }",
                  fusing),
-      "v is a container"));
+      "a container other than"));
   EXPECT_TRUE(
       is_refused(audit_code("f.cpp", "struct S { double k; virtual double f() { return k * 3; } };",
                             fusing + "--function S::f"),

@@ -5,6 +5,8 @@
 
 namespace ulpscope::test {
 
+inline const std::string fusing = " -t gcc -t gcc:fma ";
+
 class RoutineTest : public testing::Test {
  protected:
   void SetUp() override { SKIP_IF(missing_nvrtc()); }

@@ -20,6 +20,7 @@ std::shared_ptr<const routine::Reading> read_procedure(const UserFunction& user)
   project.add_own(embedded_file("fortran_descriptor.h").text +
                   embedded_file("fortran_runtime.c").text);
   rtl::ProgramPlan plan{{&project.add_own(caller_for_model(procedure)), model_entry},
+                        procedure.entry,
                         {},
                         procedure.supplied,
                         procedure.unsupplied};

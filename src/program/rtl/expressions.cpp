@@ -64,7 +64,7 @@ int piece_width(const SExpression& memory) {
 /// Whether that memory is one of the user's variables, and not the compiler's bookkeeping.
 bool is_named_by_user(const SExpression& memory) {
   static const std::regex bookkeeping(
-      R"(^[\w$]*\.\d+|^_|(\.|->)(dim|data|offset|dtype|span|_data|_vptr)\b)");
+      R"(^[\w$]*\.\d+|^_(?!_result)|(\.|->)(dim|data|offset|dtype|span|_data|_vptr)\b)");
   const auto& notes = memory.items.back().items;
   return notes.size() > 3 && std::ranges::none_of(notes, [](const SExpression& note) {
            return std::regex_search(note.atom, bookkeeping);
@@ -318,6 +318,12 @@ Value Expressions::floating(const SExpression& expression) {
       {"plus", "add"}, {"minus", "sub"},    {"mult", "mul"}, {"div", "div.rn"}, {"neg", "neg"},
       {"abs", "abs"},  {"sqrt", "sqrt.rn"}, {"smin", "min"}, {"smax", "max"},   {"fma", "fma.rn"}};
   const Mode mode = Mode::of(expression);
+  if (expression.items.back().atom == "UNSPEC_ROUND") {
+    constexpr std::array ways{"rni", "rmi", "rpi", "rzi"};
+    return {compute(
+        fmt::format("cvt.{0}.f{1}.f{1}", ways.at(integer_in(expression[1][1][1]) % 4), mode.width),
+        {value(expression[1][0], mode).low})};
+  }
   const auto opcode = fmt::format("{}.f{}", entry_for(opcodes, expression), mode.width);
   std::vector<Register> in;
   for (const SExpression& operand : std::span(expression.items).subspan(1)) {

@@ -16,7 +16,7 @@ using ptx::Register;
 using ptx::word64;
 
 constexpr std::size_t heap_bytes = 32 << 20;  // As kernels/fortran_runtime.c takes it to be.
-constexpr std::size_t argument_bytes = 2048;  // Those of one call that travel on the stack.
+constexpr std::size_t argument_bytes = 1024;  // Those of one call that travel on the stack.
 
 /// Goes beyond an `Error` of one instruction, which only becomes a trap.
 struct TooLarge {};
@@ -67,7 +67,20 @@ class Translator : public Surroundings {
       symbols_.declare_parameter({"param", "b8", name, false, bytes});
       own_addresses_[name] = symbols_.find(name).number;
     }
-    inline_function(plan_.entry, number(0));
+    const auto start = build_.new_label();
+    const auto end = build_.new_label();
+    const auto main = build_.new_label();
+    jump(start);
+    build_.place(main);
+    add_body(plan_.entry, number(0));
+    jump(end);
+    add_subroutines();
+    build_.place(start);
+    for (const auto& [function, subroutine] : subroutines_) {
+      build_.assign(subroutine.caller, number(0));
+    }
+    jump(main);
+    build_.place(end);
     return std::move(made_);
   }
 
@@ -82,6 +95,10 @@ class Translator : public Surroundings {
 
   const Variable* constant_named(const Unit& user, const std::string& symbol) override {
     const auto found = resolve(units_, user, symbol);
+    if (!found && symbol.starts_with(".LC")) {  // x86 later makes a zero without reading memory.
+      static const Variable zero{std::vector<std::byte>(sizeof(double))};
+      return &zero;
+    }
     return found && !found->is_function() && !found->variable().is_writable ? &found->variable()
                                                                             : nullptr;
   }
@@ -107,7 +124,25 @@ class Translator : public Surroundings {
   }
 
  private:
-  /// One function at one of the places that call it.
+  /// One of the user's functions, whose code stands once.
+  struct Subroutine {
+    std::uint64_t start;
+    std::uint64_t end;
+    Register caller;  // The number of the call that is under way, or else 0.
+    Register arguments;
+    std::vector<std::uint64_t> returns{};  // The label after each call.
+  };
+
+  /// A call through a pointer, which can be made only once all functions are known.
+  struct LateCall {
+    std::uint64_t start;
+    std::uint64_t end;
+    Register pointer;
+    Register stack;
+    ptx::SourceLine line;
+  };
+
+  /// The function whose code is being added.
   struct Activation {
     Definition function;
     Expressions expressions;
@@ -154,8 +189,9 @@ class Translator : public Surroundings {
   /// Returns the address at which it ends.
   std::uint64_t add_local(std::size_t bytes) {
     bytes = (bytes + 63) / 64 * 64;
-    symbols_.declare({"local", "b8", "", false, bytes}, {8});
-    return symbols_.find("").number + bytes;
+    const std::size_t offset = made_.program.local_bytes;
+    made_.program.local_bytes += bytes;
+    return symbols_.add_object({ptx::Space::local, "", bytes, offset}) + bytes;
   }
 
   void trap(const std::string& lack) {
@@ -178,18 +214,90 @@ class Translator : public Surroundings {
     }
   }
 
-  void inline_function(const Definition& function, Register arguments) {
-    if (calls_.size() >= ptx::max_nesting || std::ranges::count(calls_, function) != 0) {
-      throw Error("calls {} recursively, which ulpscope cannot follow", function.function().name);
+  void call(const Definition& function, Register stack) {
+    if (!function.unit->is_users) {  // Its steps must have the caller's line.
+      return add_body(function, stack);
     }
+    if (!subroutines_.contains(function)) {
+      subroutines_[function] = {build_.new_label(), build_.new_label(), build_.temporary(word64),
+                                build_.temporary(word64)};
+      pending_.push_back(function);
+    }
+    Subroutine& subroutine = subroutines_.at(function);
+    const auto is_idle = build_.new_label();
+    build_.branch(is_idle, build_.compute("setp.eq", word64, {subroutine.caller, number(0)}));
+    trap(fmt::format("calls {} recursively, which ulpscope cannot follow",
+                     function.function().name));
+    build_.place(is_idle);
+    subroutine.returns.push_back(build_.new_label());
+    build_.assign(subroutine.caller, number(subroutine.returns.size()));
+    build_.assign(subroutine.arguments, stack);
+    jump(subroutine.start);
+    build_.place(subroutine.returns.back());
+    build_.assign(subroutine.caller, number(0));
+  }
+
+  /// Those whose addresses are taken. The compiler's own, in a table of methods, are seldom called.
+  std::vector<Definition> pointed_functions() const {
+    std::vector<Definition> all;
+    for (const auto& [one, address] : addresses_) {
+      if (one.is_function() && !one.function().name.starts_with("__")) {
+        all.push_back(one);
+      }
+    }
+    return all;
+  }
+
+  void add_subroutines() {
+    // Each round tests each pointer against the functions that have become known since the last.
+    std::set<std::pair<std::size_t, Definition>> tested;
+    while (!pending_.empty()) {
+      for (const Definition& function : std::exchange(pending_, {})) {
+        const Subroutine& subroutine = subroutines_.at(function);
+        build_.place(subroutine.start);
+        add_body(function, subroutine.arguments);
+        jump(subroutine.end);
+      }
+      for (std::size_t index = 0; index < late_calls_.size(); ++index) {
+        LateCall& late = late_calls_[index];
+        build_.line = late.line;
+        for (const Definition& one : pointed_functions()) {
+          if (tested.emplace(index, one).second) {
+            build_.place(std::exchange(late.start, build_.new_label()));
+            build_.branch(late.start, build_.compute("setp.ne", word64,
+                                                     {late.pointer, number(addresses_.at(one))}));
+            call(one, late.stack);
+            jump(late.end);
+          }
+        }
+      }
+    }
+    for (const LateCall& late : late_calls_) {
+      build_.line = late.line;
+      build_.place(late.start);
+      trap("calls a procedure that it is given from outside; audit the procedure that passes it");
+    }
+    for (const auto& [function, subroutine] : subroutines_) {
+      build_.place(subroutine.end);
+      for (std::size_t index = 0; index < subroutine.returns.size(); ++index) {
+        build_.branch(subroutine.returns[index],
+                      build_.compute("setp.eq", word64, {subroutine.caller, number(index + 1)}));
+      }
+    }
+  }
+
+  void add_body(const Definition& function, Register arguments) {
     const std::string& text = function.function().text;
     if (!parsed_.contains(function)) {
       parsed_[function] = read_s_expressions(text);
     }
     std::int64_t lowest = 0;
     std::ranges::for_each(parsed_[function], [&](auto& one) { note_offsets(one, false, lowest); });
-    symbols_.enter_block();
-    const Register frame = number(add_local(-lowest));
+    // The runtime's functions never call themselves, so all their copies can share a frame.
+    if (!frames_.contains(function)) {
+      frames_[function] = add_local(-lowest);
+    }
+    const Register frame = number(frames_.at(function));
     const Register stack = build_.temporary(word64);
     const bool uses_stack =
         text.find(" sp)") != text.npos || text.find("virtual-outgoing-args") != text.npos;
@@ -202,14 +310,11 @@ class Translator : public Surroundings {
                             {"virtual-outgoing-args", stack},
                             {"sp", stack}}},
                           stack};
-    calls_.push_back(function);
     const ptx::SourceLine of_call = build_.line;
     for (const SExpression& instruction : parsed_[function]) {
       add_instruction(activation, instruction);
     }
     build_.line = of_call;
-    calls_.pop_back();
-    symbols_.leave_block();
   }
 
   std::uint64_t label(Activation& activation, const SExpression& name) {
@@ -256,29 +361,13 @@ class Translator : public Surroundings {
                   is_reversed ? build_.compute("not", ptx::predicate, {holds}) : holds);
   }
 
-  /// The pointer is tested against each function that it can stand for.
   void call_through(Activation& activation, const SExpression& address) {
-    const Register pointer =
-        build_.compute("mov", word64, {activation.expressions.value(address, {64}).low});
-    std::vector<Definition> candidates;
-    for (const auto& [one, place] : addresses_) {
-      // The compiler's own functions in a table of methods are large, and seldom called.
-      if (one.is_function() && !one.function().name.starts_with("__")) {
-        candidates.push_back(one);
-      }
-    }
-    const auto end = build_.new_label();
-    for (const Definition& one : candidates) {
-      if (std::ranges::count(calls_, one) == 0) {
-        const auto next = build_.new_label();
-        build_.branch(next, build_.compute("setp.ne", word64, {pointer, number(addresses_[one])}));
-        inline_function(one, activation.stack);
-        jump(end);
-        build_.place(next);
-      }
-    }
-    trap("calls a procedure that it is given from outside; audit the procedure that passes it");
-    build_.place(end);
+    const LateCall& late = late_calls_.emplace_back(
+        LateCall{build_.new_label(), build_.new_label(),
+                 build_.compute("mov", word64, {activation.expressions.value(address, {64}).low}),
+                 activation.stack, build_.line});
+    jump(late.start);
+    build_.place(late.end);
   }
 
   /// Returns false unless it is a function of the math library that has an exact value.
@@ -321,8 +410,10 @@ class Translator : public Surroundings {
         {"ulpscope_moves_memory",
          "allocates, frees or points elsewhere an array that it is given, whose new contents "
          "ulpscope could not compare; audit the procedure that uses the array, with --setup"}};
-    if (const auto callee = resolve(units_, *activation.function.unit, symbol)) {
-      inline_function(*callee, activation.stack);
+    if (activation.function == plan_.entry && symbol == plan_.called.symbol) {
+      call(plan_.called, activation.stack);
+    } else if (const auto callee = resolve(units_, *activation.function.unit, symbol)) {
+      call(*callee, activation.stack);
     } else if (lacks.contains(symbol)) {
       trap(lacks.at(symbol));
     } else if (starts_with_any(symbol,
@@ -346,10 +437,13 @@ class Translator : public Surroundings {
   ptx::Symbols symbols_{no_ptx_, made_.program};
   std::map<std::string, std::uint64_t> own_addresses_;
   std::map<Definition, std::uint64_t> addresses_;
+  std::map<Definition, std::uint64_t> frames_;
   std::map<Definition, std::vector<SExpression>> parsed_;
   std::map<std::uint64_t, Register> hard_registers_;
   std::map<std::string, std::uint32_t> files_;
-  std::vector<Definition> calls_;
+  std::map<Definition, Subroutine> subroutines_;
+  std::vector<Definition> pending_;  // Subroutines that have no code yet.
+  std::vector<LateCall> late_calls_;
 };
 
 }  // namespace

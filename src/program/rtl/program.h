@@ -8,6 +8,7 @@ namespace ulpscope::rtl {
 struct ProgramPlan {
   Definition
       entry;  // It takes nothing, and finds parameter N in the variable ulpscope_parameter_N.
+  Definition called;  // The entry can call it even if it is private.
   std::vector<std::size_t> parameter_bytes;
   /// The variables that a launch supplies, each under its name here.
   std::map<Definition, std::string> supplied;
@@ -20,7 +21,7 @@ struct Translation {
   std::map<std::uint32_t, std::string> files;
 };
 
-/// One thread that runs the entry, with every call inlined. What the machine lacks becomes a trap,
+/// One thread that runs the entry. What the machine lacks becomes a trap,
 /// so that it does no harm in a branch that is not taken. Throws `Error` if it grows too large.
 Translation translate(const Units& units, const ProgramPlan& plan);
 

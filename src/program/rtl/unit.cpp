@@ -161,7 +161,8 @@ std::vector<std::string> reading_flags(const std::string& dump_file) {
       "-fno-section-anchors -fno-merge-constants -fno-zero-initialized-in-bss -fdata-sections "
       "-ffunction-sections -fno-asynchronous-unwind-tables -Wa,-L");
 #ifdef __x86_64__
-  flags.emplace_back("-mstringop-strategy=libcall");
+  // Without these, copying and rounding to whole numbers become tricks with bits.
+  flags.insert(flags.end(), {"-mstringop-strategy=libcall", "-msse4.1"});
 #endif
   flags.push_back("-fdump-rtl-expand=" + dump_file);
   return flags;

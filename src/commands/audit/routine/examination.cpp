@@ -346,7 +346,10 @@ void Examination::weigh_bits(const Trial& trial, const Results& results, const J
           "explain that, so {}",
           own.label(), to_double(result), setting_.name_of(entry),
           to_double(judgement.runs[own.version]->outputs[place].value),
-          likely_reason_for_straying(setting_.reading(own.version), setting_.runs_openmp(own)));
+          result.is_finite()
+              ? likely_reason_for_straying(setting_.reading(own.version), setting_.runs_openmp(own))
+              : "the inputs may lie where the code overflows or is not meant to work; give your "
+                "program's with --range");
     }
     if (is_ordinary(trial.draw) && exact.is_finite() && of_first.is_finite() &&
         result.is_finite()) {

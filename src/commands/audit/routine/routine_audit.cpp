@@ -139,7 +139,8 @@ class RoutineAudit {
     if (examination_.differing.empty()) {
       return conclude_same(obstacle);
     }
-    if (obstacle.empty() && examination_.coverage.open_branches()) {
+    // One source cannot hold two formulas, whichever branch it takes.
+    if (obstacle.empty() && setting_.versions() > 1 && examination_.coverage.open_branches()) {
       obstacle =
           "the exact values agree as far as they were compared, but some inputs may take a branch "
           "that none of these did";

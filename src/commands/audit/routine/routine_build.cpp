@@ -72,6 +72,11 @@ std::vector<FlagSwitch> RoutineBuild::switches() {
     }
     one.off = one.advised();  // A routine's worker cannot stand in for a vector routine.
   }
+  // GCC 12 fuses the products of complex numbers in vectors even under -ffp-contract=off.
+  if (documentation().toolchain() == Toolchain::gcc && traits().contains(Trait::contraction)) {
+    all.push_back(
+        {Cause::contraction, "-ftree-vectorize", {{"-ffp-contract=off", "-fno-tree-vectorize"}}});
+  }
   return all;
 }
 

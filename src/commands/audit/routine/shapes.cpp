@@ -1,6 +1,7 @@
 #include "src/commands/audit/routine/shapes.h"
 
 #include <algorithm>
+#include <regex>
 
 #include "src/commands/audit/routine/bounds.h"
 #include "src/commands/audit/routine/launch_choice.h"
@@ -16,6 +17,13 @@ using Integers = std::map<std::size_t, std::int64_t>;
 constexpr std::int64_t usual_integer = 32;
 /// A value that makes a launch take longer than this is not what the user has in mind.
 constexpr std::uint64_t most_fitting_work = 1 << 27;
+
+/// Such as x_min, ilo or its. That only decides what is tried first.
+bool names_first_index(const std::string& name) {
+  static const std::regex pattern(
+      R"(.*(min|lo|low|lower|start|first|begin|beg)|(.*\.)?[ijk]([tmdp]?s|s[cd]))");
+  return std::regex_match(lower_case(name), pattern);
+}
 
 class ShapePlanner {
  public:
@@ -62,7 +70,9 @@ class ShapePlanner {
       integers[slot] = static_cast<std::int64_t>(range.high);
     }
     for (const std::size_t slot : plan_.free_integers) {
-      integers[slot] = usual_integer;
+      const bool is_start =
+          !setting_.has_kernel() && names_first_index(setting_.slots[slot].name());
+      integers[slot] = is_start ? 1 : usual_integer;
     }
     plan_.first = plan_.free_integers.empty()
                       ? try_with_launch(setting_, {integers}, {}, most_launch_work)
@@ -151,6 +161,9 @@ class ShapePlanner {
       return {false, false, 0};
     }
     const auto outputs = outputs_of(setting_, *trial);
+    if (outputs.empty() && !setting_.has_kernel()) {
+      return {false, false, 0};
+    }
     const std::size_t threads =
         setting_.wishes.grid ? trial->shape.grid.count() * trial->shape.block.count() : 512;
     std::size_t longest = 0;
@@ -217,11 +230,69 @@ class ShapePlanner {
                                            highest_integer(setting_.slots[slot].narrowest(0));
       const auto trial =
           can_be ? try_integers(integers, LaunchShape::Choice::varied) : std::nullopt;
+      if (!trial) {
+        continue;
+      }
+      // A smaller value may not fit the bounds of an array, or a function's own check of its sizes.
+      const bool is_refused = trial->fault && !setting_.has_kernel() &&
+                              (leading_ || (trial->fault->facts && !trial->fault->facts->view));
       // A larger value may be beyond what the launch covers.
-      if (trial &&
-          ((value < fit && (!leading_ || !trial->fault)) ||
-           (!trial->fault && do_all_write(setting_, *trial, outputs_of(setting_, *trial))))) {
+      if (value < fit
+              ? !is_refused
+              : !trial->fault && do_all_write(setting_, *trial, outputs_of(setting_, *trial))) {
         plan_.shapes.push_back(trial->shape);
+      }
+    }
+  }
+
+  /// Returns whether the trial runs arithmetic or a store that none before it has.
+  bool note_steps(const Trial& trial) {
+    bool is_new = false;
+    for (std::size_t version = 0; version < trial.accesses.size(); ++version) {
+      const auto& steps = setting_.reading(version).plain.program().steps;
+      for (std::size_t place = 0; place < steps.size(); ++place) {
+        const bool counts = steps[place].is_users && trial.accesses[version].has_run[place] != 0 &&
+                            (steps[place].type.format != nullptr || steps[place].op == "store");
+        is_new = (counts && reached_.emplace(version, place).second) || is_new;
+      }
+    }
+    return is_new;
+  }
+
+  /// Integers also choose between branches, as a direction or a stride of 1 does.
+  std::vector<Integers> neighbours_of(const Integers& integers) const {
+    std::vector<Integers> all;
+    for (const std::size_t slot : plan_.free_integers) {
+      for (const std::int64_t value : {1, 2, 0, 3, -1, 4, 29}) {
+        if (value >= 0 || setting_.slots[slot].narrowest(0).encoding == Encoding::signed_integer) {
+          all.emplace_back(integers)[slot] = value;
+        }
+      }
+      Integers& alone = all.emplace_back(integers);
+      for (const std::size_t other : plan_.free_integers) {
+        alone[other] = other == slot || other == leading_ ? alone[other] : 1;
+      }
+    }
+    return all;
+  }
+
+  void add_other_branches() {
+    note_steps(*plan_.first);
+    constexpr std::uint64_t least_cost = 1 << 20;
+    std::uint64_t spent = 0;
+    std::vector<Integers> bases{plan_.first->shape.integers};
+    for (std::size_t next = 0; next < bases.size(); ++next) {
+      for (const Integers& integers : neighbours_of(bases[next])) {
+        if (spent > 4 * most_fitting_work) {
+          return;
+        }
+        const auto trial = try_integers(integers, LaunchShape::Choice::varied);
+        spent += least_cost + std::max(trial ? trial->work() : 0, plan_.first->work());
+        if (const auto [works, is_whole, size] = merit_of(trial);
+            works && is_whole && note_steps(*trial)) {
+          plan_.shapes.push_back(trial->shape);
+          bases.push_back(integers);
+        }
       }
     }
   }
@@ -255,11 +326,15 @@ class ShapePlanner {
         add_varied(slot);
       }
     }
+    if (!setting_.has_kernel()) {
+      add_other_branches();
+    }
   }
 
   const Setting& setting_;
   const std::optional<std::size_t> leading_ = leading_size(setting_);
   std::map<std::size_t, Interval> ranges_;
+  std::set<std::pair<std::size_t, std::size_t>> reached_;  // Each a version and a step.
   LaunchPlan plan_;
 };
 

@@ -25,6 +25,7 @@ class AccessChecker : public ptx::Observer {
         blocks_(launch.grid.count()),
         block_threads_(static_cast<std::uint32_t>(launch.block.count())) {
     report.arguments.resize(launch.arguments.size());
+    report.has_run.resize(program.steps.size());
     std::size_t bytes = 0;
     for (const Argument& one : launch.arguments) {
       bytes += one.bytes.size();
@@ -62,6 +63,7 @@ class AccessChecker : public ptx::Observer {
 
   bool before(const ptx::LaneOperands& operands, const ptx::ActiveLanes& lanes) override {
     const auto step = static_cast<std::uint32_t>(operands.step - program_.steps.data());
+    report.has_run[step] = 1;
     if (kinds_[step] == Kind::access) {
       lanes.for_each([&](std::size_t lane) { access(operands, lane, step); });
     } else if (kinds_[step] == Kind::fence) {

@@ -37,6 +37,7 @@ class ArgumentUse {
 };
 
 struct AccessReport {
+  std::vector<std::uint8_t> has_run;  // For each step of `Reading::plain`.
   std::vector<ArgumentUse> arguments;
   std::optional<Race> race;
   bool has_sampled_races = false;  // Races were sought in only some of the blocks.
