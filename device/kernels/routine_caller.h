@@ -4,26 +4,26 @@
 #include <new>
 #endif
 
-template <class T, bool is_plain = __is_trivially_constructible(T, const T&)>
-struct UlpscopePassed {
+template <class T, bool is_by_value>
+struct UlpscopeWay {
   using Type = T;
   using Plain = T;
   static constexpr T& given(T& one) { return one; }
 };
 
-// A compiler passes an object with a copy constructor of its own by its address, and says so.
 template <class T>
-struct UlpscopePassed<T, false> {
+struct UlpscopeWay<T, false> {
   using Type = T*;
   using Plain = T;
   static constexpr T& given(T* one) { return *one; }
 };
 
+// A compiler passes an object with a copy constructor of its own by its address, and says so.
 template <class T>
-struct UlpscopePassed<T&, false> : UlpscopePassed<T, false> {};
+struct UlpscopePassed : UlpscopeWay<T, __has_trivial_copy(T) && __has_trivial_destructor(T)> {};
 
 template <class T>
-struct UlpscopePassed<T&, true> : UlpscopePassed<T, false> {};
+struct UlpscopePassed<T&> : UlpscopeWay<T, false> {};
 
 #ifdef __CUDACC__
 #define ULPSCOPE_CALLER __device__ static

@@ -9,7 +9,7 @@ namespace {
 
 ExitStatus run(const audit::Options& options, const Outputs& outputs) {
   auto files = outputs.files();
-  files.push_back(options.reproducer);
+  files.insert(files.end(), {options.reproducer, options.patch});
   check_destinations(files, files_read_by(options.request));
   const auto record = audit::run(options, current_context());
   write_outputs(record, outputs);
@@ -18,6 +18,12 @@ ExitStatus run(const audit::Options& options, const Outputs& outputs) {
     text += "The reproducer is in " + options.reproducer + ".\n";
   } else if (record.reproducer.empty() && !options.reproducer.empty()) {
     text += "There is no witness to write a reproducer for.\n";
+  }
+  // Two changes to one file need not fit each other.
+  if (!options.patch.empty() && !record.patches.empty() &&
+      save_output(options.patch, record.patches.front().diff)) {
+    text += fmt::format("The change to {} is in {}; 'patch -p0' applies it.\n",
+                        record.patches.front().function, options.patch);
   }
   tell(text, files);
   return conclude(record.not_done, has_finding(record));
@@ -81,6 +87,9 @@ Command audit_command() {
                  "Accept results up to X ULPs from the first target's");
   options.text("--reproducer", "FILE", audit.reproducer,
                "Write a stand-alone program that shows the differences");
+  options.text(
+      "--patch", "FILE", audit.patch,
+      "Also try fma() or parentheses in the source, and write the\nchanges that work as a diff");
   options.flag("--study", request.study, "Tabulate compilers x optimisation levels x single flags");
   options
       .values("--opt-level", repeated, "O2,", request.opt_levels,

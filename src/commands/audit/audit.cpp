@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "src/commands/audit/config.h"
+#include "src/commands/audit/patches/patching.h"
 #include "src/commands/audit/project.h"
 #include "src/commands/audit/way_of_audit.h"
 #include "src/targets/environment.h"
@@ -140,8 +141,9 @@ Record run(const Options& options, Context& context) {
       const bool is_of_suite = request.functions.empty() && jobs.size() > 1 && request.file &&
                                is_fpcore_file(*request.file);
       try {
-        audit_in_the_best_way({source, request, choices[wishes], options, is_of_suite}, record,
-                              progress);
+        const FunctionJob job{source, request, choices[wishes], options, is_of_suite};
+        audit_in_the_best_way(job, record, progress);
+        add_patches(job, record, progress);
       } catch (const Error& error) {
         throw_if_interrupted();
         const auto subject =

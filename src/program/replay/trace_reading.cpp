@@ -200,6 +200,12 @@ std::vector<Divergence> divergences(const ReplayTrace& first, const ReplayTrace&
   return found;
 }
 
+std::string Cancellation::text() const {
+  return fmt::format(
+      "Cancellation: {} leading bits cancel, which magnifies the rounding errors made before.",
+      bits);
+}
+
 std::optional<Cancellation> worst_cancellation(const ReplayTrace& trace, std::size_t output) {
   constexpr int fewest_bits = 7;
   std::optional<Cancellation> worst;

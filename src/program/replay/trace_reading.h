@@ -19,6 +19,8 @@ std::vector<Divergence> divergences(const ReplayTrace& first, const ReplayTrace&
 struct Cancellation {
   ir::Site site;
   int bits;  // The leading bits that cancel.
+
+  std::string text() const;
 };
 
 /// The sum behind that output which magnifies earlier rounding errors most, if a hundredfold.

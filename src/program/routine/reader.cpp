@@ -73,6 +73,9 @@ Compiled as_function(const UserFunction& user, Platform platform) {
   try {
     return in_standard(newer, platform);
   } catch (const Error&) {
+    if (user.source.find("<span>") != std::string::npos) {
+      throw;
+    }
     return in_standard(user, platform);
   }
 }

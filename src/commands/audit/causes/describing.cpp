@@ -68,6 +68,20 @@ std::string macros_text(const Pair& pair, const std::vector<std::string>& names)
   return join(clauses, "; ");
 }
 
+/// The type to which a number is converted there.
+std::optional<std::string> integer_at(const ir::Program& program, const ir::Site& site) {
+  for (const ir::Function& function : program.functions) {
+    for (const ir::Instruction& one : function.instructions) {
+      if (one.opcode == ir::Opcode::to_integer &&
+          std::tie(one.site.file, one.site.line, one.site.column) ==
+              std::tie(site.file, site.line, site.column)) {
+        return fmt::format("{}{}", one.is_signed ? 'i' : 'u', one.width);
+      }
+    }
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 std::optional<SourcePlace> place_of(const AuditedFunction& function, const ir::Site& site,
@@ -212,6 +226,10 @@ CauseExplanation& add_explanation(std::vector<CauseExplanation>& explanations, c
   CauseExplanation made = explanation_of(reason.cause);
   made.call = reason.call.empty() ? std::nullopt : std::optional(reason.call);
   made.place = reason.site ? place_of(pair.function, *reason.site, reason.program) : std::nullopt;
+  if (reason.site && facts_of(reason.cause).kind == Kind::integer_conversion) {
+    made.integer = integer_at(reason.program != nullptr ? *reason.program : *pair.function.program,
+                              *reason.site);
+  }
   if (reason.cause == Cause::different_source) {
     made.shown_by.emplace_back("preprocessor");
     made.macros = reason.macros;

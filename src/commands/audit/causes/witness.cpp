@@ -146,11 +146,7 @@ class WitnessMaker {
     witness_.as_written = to_hex(format(), written.run.outputs[output_]);
     if (const auto worst = worst_cancellation(written, output_);
         worst && !relies_on_rounding(written)) {
-      note("cancellation",
-           fmt::format("Cancellation: {} leading bits cancel, which magnifies the rounding errors "
-                       "made before.",
-                       worst->bits),
-           worst->site);
+      note("cancellation", worst->text(), worst->site);
     }
     return true;
   }

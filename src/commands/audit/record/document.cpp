@@ -151,11 +151,28 @@ FactList fix_facts(const AuditFix& fix) {
   if (const auto left = remaining_text(fix); !left.empty()) {
     list.facts.emplace_back("remaining", left);
   }
-  if (std::ranges::count(fix.remaining, "integer-conversion", &CauseExplanation::kind) != 0) {
-    list.facts.emplace_back("in the source",
-                            "clamp the value to the integer's range before converting it, and "
-                            "decide what a NaN becomes (not tested)");
+  return list;
+}
+
+FactList patch_facts(const AuditPatch& patch) {
+  FactList list{"A change to the source, tested on a copy:", {}, true};
+  for (const auto& advice : patch.advice) {
+    list.facts.emplace_back("it", advice);
   }
+  for (const auto& line : split(patch.diff, "\r\n")) {
+    if (line.starts_with("@@")) {
+      list.facts.emplace_back("at line", std::to_string(std::max(std::atoi(&line[4]), 1)));
+    } else if (!list.facts.back().label.starts_with("it") && line[0] != '\\') {
+      list.facts.emplace_back(line[0] == '-' ? "remove" : "write",
+                              std::string(trim(line.substr(1))));
+    }
+  }
+  list.facts.emplace_back(
+      "result",
+      fmt::format("{} of {} then differ{}",
+                  patch.differing == 0 ? "none" : with_commas(patch.differing),
+                  counted(patch.cases, "input"),
+                  patch.remaining.empty() ? "" : " (" + join(patch.remaining, ", ") + ")"));
   return list;
 }
 
@@ -176,6 +193,11 @@ std::vector<Block> function_blocks(const Record& record, const FunctionReport& f
   for (const AuditFix& fix : record.fixes) {
     if (fix.function == function.name) {
       blocks.emplace_back(fix_facts(fix));
+    }
+  }
+  for (const AuditPatch& patch : record.patches) {
+    if (patch.function == function.name) {
+      blocks.emplace_back(patch_facts(patch));
     }
   }
   if (function.routine) {

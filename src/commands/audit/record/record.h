@@ -66,6 +66,7 @@ struct CauseExplanation {
   std::optional<std::vector<std::string>> macros;
   std::optional<SourcePlace> place;
   std::optional<double> ordinary_share;
+  std::optional<std::string> integer{};  // What a conversion is to, such as "u16".
 };
 
 struct AuditWitness {
@@ -111,6 +112,16 @@ struct AuditFix {
   std::uint64_t identical_after = 0;
   bool complete = false;
   std::vector<CauseExplanation> remaining;
+};
+
+/// A change to the source, with the result of auditing a copy that has it.
+struct AuditPatch {
+  std::string function;
+  std::vector<std::string> advice{};
+  std::string diff{};
+  std::uint64_t cases = 0;  // These two are of the target that then differs most.
+  std::uint64_t differing = 0;
+  std::vector<std::string> remaining{};  // Kinds of causes.
 };
 
 struct AuditedParameter {
@@ -238,10 +249,12 @@ struct Record {
   std::vector<AuditWitness> witnesses;
   std::vector<AuditFix> fixes;
   std::vector<Skipped> skipped;
+  std::vector<AuditPatch> patches{};
   std::vector<std::string> not_done{};  // What was asked for and not done.
   std::string reproducer{};             // Of the first function that differs, if one was asked for.
 
-  static constexpr std::array key_rules{may_be_missing("not_done"), not_stored("reproducer")};
+  static constexpr std::array key_rules{may_be_missing("patches"), may_be_missing("not_done"),
+                                        not_stored("reproducer")};
 };
 
 bool has_finding(const Record& record);

@@ -59,6 +59,7 @@ struct Options {
   std::string reproducer;
   std::uint64_t seed = 1;
   unsigned threads = 0;
+  std::string patch{};  // The file for changes to the source.
 };
 
 }  // namespace ulpscope::audit

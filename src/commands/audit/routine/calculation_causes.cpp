@@ -189,6 +189,14 @@ std::optional<CalculationCause> difference_in_formats(const Calculation& first,
 
 }  // namespace
 
+std::optional<Cancellation> cancellation_in(const Calculation& calculation) {
+  ReplayTrace trace = played(calculation, {});
+  trace.run.numbers = {static_cast<ir::Number>(trace.values.size() - 1)};
+  // That search is too slow for a long calculation.
+  return calculation.size() > 10'000 || relies_on_rounding(trace) ? std::nullopt
+                                                                  : worst_cancellation(trace, 0);
+}
+
 Real value_as_written(const Calculation& calculation) {
   return played(calculation, {}).values.back().value;
 }

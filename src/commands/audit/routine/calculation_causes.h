@@ -1,6 +1,7 @@
 #pragma once
 
 #include "src/commands/audit/routine/routine_build.h"
+#include "src/program/replay/trace_reading.h"
 #include "src/program/routine/run/bounded_numbers.h"
 
 // Finds causes in the calculation of one output: by replaying it, and by its form.
@@ -34,5 +35,8 @@ CalculationCause roughest_constant(const routine::Calculation& first,
 
 /// The first product that a tensor core computes, if there is any.
 std::optional<ir::Site> matrix_product_in(const routine::Calculation& calculation);
+
+/// Empty also if the code means its terms to cancel, as a compensated sum does.
+std::optional<Cancellation> cancellation_in(const routine::Calculation& calculation);
 
 }  // namespace ulpscope::audit

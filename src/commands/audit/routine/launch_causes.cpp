@@ -323,6 +323,17 @@ void LaunchCauses::explain(std::size_t place, AuditWitness& witness) {
       add_cause(side, Cause::unexplained, {}, "", witness);
     }
   }
+  const std::size_t last = setting_.versions() - 1;
+  if (!witness.causes.empty() && judgement_.is_complete() &&
+      judgement_.runs[last]->outputs[place].number) {
+    const routine::ExactRun& run = *judgement_.runs[last];
+    if (const auto worst =
+            cancellation_in(run.numbers->calculation_of(*run.outputs[place].number))) {
+      witness.notes.push_back(
+          {"cancellation", worst->text(),
+           place_in_version(setting_, last, {worst->site.file, worst->site.line})});
+    }
+  }
 }
 
 }  // namespace ulpscope::audit
