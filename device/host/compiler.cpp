@@ -9,7 +9,7 @@
 #include "device/cache.h"
 #include "device/compiler_run.h"
 #include "device/host/build_plan.h"
-#include "device/host/fortran_compiler.h"
+#include "device/host/folder_compiler.h"
 #include "device/signature.h"
 #include "support/context.h"
 #include "support/error.h"
@@ -194,7 +194,7 @@ std::string HostCompiler::build(const std::vector<SourceFile>& sources,
     if (toolchain() != Toolchain::gcc) {
       throw Error("clang does not compile Fortran; use a target of GCC's, such as gcc or gcc:fma");
     }
-    const FortranCompiler fortran(followed_by(program_, flags_));
+    const FolderCompiler fortran(followed_by(program_, flags_));
     for (const UserFunction& other : others) {
       objects.push_back({fmt::format("user{}.s", objects.size()), fortran.assembly_of(other)});
       linked.push_back(in_scratch + objects.back().name);

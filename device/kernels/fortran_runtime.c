@@ -1,91 +1,7 @@
-// What compiled Fortran asks of the C library and of gfortran's, for the exact values alone. Every
-// target links the real libraries. src/program/rtl/program.cpp supplies what is only declared here.
-// It follows fortran_descriptor.h.
+// What compiled Fortran asks of gfortran's library, for the exact values alone. It follows
+// c_runtime.c and fortran_descriptor.h.
 
-typedef unsigned long Size;
-
-extern char ulpscope_heap[32 << 20];
-void ulpscope_out_of_memory(void);
-void ulpscope_moves_memory(void);
 void _gfortran_reshape_with_pad_or_order(void);
-
-void* memmove(void* to, const void* from, Size bytes) {
-  const int is_backwards = (Size)to - (Size)from < bytes;
-  if ((((Size)to | (Size)from | bytes) & 3) == 0) {
-    for (Size done = 0, count = bytes / 4; done < count; ++done) {
-      const Size index = is_backwards ? count - 1 - done : done;
-      ((int*)to)[index] = ((const int*)from)[index];
-    }
-  } else {
-    for (Size done = 0; done < bytes; ++done) {
-      const Size index = is_backwards ? bytes - 1 - done : done;
-      ((char*)to)[index] = ((const char*)from)[index];
-    }
-  }
-  return to;
-}
-
-void* memcpy(void* to, const void* from, Size bytes) { return memmove(to, from, bytes); }
-
-void* memset(void* to, int value, Size bytes) {
-  const int has_words = (((Size)to | bytes) & 3) == 0;
-  for (Size done = 0; done < bytes; done += has_words ? 4 : 1) {
-    if (has_words) {
-      ((unsigned*)to)[done / 4] = (value & 0xff) * 0x01010101U;
-    } else {
-      ((char*)to)[done] = (char)value;
-    }
-  }
-  return to;
-}
-
-// Blocks are taken from the top of a stack, which shrinks once its top is free.
-typedef struct Block {
-  struct Block* below;
-  Size bytes;
-  Size is_free;
-  Size padding;
-} Block;
-
-static Block* top;
-
-void* malloc(Size bytes) {
-  char* const start = top == 0 ? ulpscope_heap : (char*)(top + 1) + (top->bytes + 15) / 16 * 16;
-  if (bytes > sizeof ulpscope_heap ||
-      start + sizeof(Block) + bytes > ulpscope_heap + sizeof ulpscope_heap) {
-    ulpscope_out_of_memory();
-  }
-  ((Block*)start)->below = top;
-  top = (Block*)start;
-  top->bytes = bytes;
-  top->is_free = 0;
-  return top + 1;
-}
-
-static Block* block_of(void* memory) {
-  if ((Size)memory - (Size)ulpscope_heap >= sizeof ulpscope_heap) {
-    ulpscope_moves_memory();
-  }
-  return (Block*)memory - 1;
-}
-
-void free(void* memory) {
-  if (memory != 0) {
-    block_of(memory)->is_free = 1;
-  }
-  while (top != 0 && top->is_free) {
-    top = top->below;
-  }
-}
-
-void* calloc(Size count, Size bytes) { return memset(malloc(count * bytes), 0, count * bytes); }
-
-void* realloc(void* old, Size bytes) {
-  const Size before = old == 0 ? 0 : block_of(old)->bytes;
-  void* const memory = memmove(malloc(bytes), old, before < bytes ? before : bytes);
-  free(old);
-  return memory;
-}
 
 int _gfortran_compare_string(Size a_length, const unsigned char* a, Size b_length,
                              const unsigned char* b) {
@@ -96,10 +12,6 @@ int _gfortran_compare_string(Size a_length, const unsigned char* a, Size b_lengt
     }
   }
   return 0;
-}
-
-int memcmp(const void* a, const void* b, Size bytes) {
-  return _gfortran_compare_string(bytes, a, bytes, b);
 }
 
 Size _gfortran_string_len_trim(Size length, const char* text) {
@@ -273,58 +185,39 @@ POWER(_gfortran_pow_i8_i4, long, int, 1 / x, y)
 // An optimising GCC makes the nth power of the powers `part[n]` and n - `part[n]`.
 static const int part[] = {0, 1, 1, 2, 2, 3, 3, 4, 4, 6, 5, 6, 6, 10, 7, 9, 8};
 
-#define FOR_REAL(Real, f, kind, mode)                                                        \
-  POWER(__powi##mode##2, Real, int, x, 1 / y)                                                \
-  POWER(_gfortran_pow_r##kind##_i8, Real, long, 1 / x, y)                                    \
-  POWER(_gfortran_pow_c##kind##_i4, Real _Complex, int, 1 / x, y)                            \
-  Real ulpscope_known_powi##mode##2(Real x, int n) {                                         \
-    const int size = n < 0 ? -n : n;                                                         \
-    if (size == 0 || size > 16) {                                                            \
-      return __powi##mode##2(x, n);                                                          \
-    }                                                                                        \
-    Real powers[17];                                                                         \
-    powers[1] = x;                                                                           \
-    for (int next = 2; next <= size; ++next) {                                               \
-      powers[next] = powers[next - part[next]] * powers[part[next]];                         \
-    }                                                                                        \
-    return n < 0 ? 1 / powers[size] : powers[size];                                          \
-  }                                                                                          \
-  void _gfortran_matmul_r##kind(Descriptor* c, const Descriptor* a, const Descriptor* b) {   \
-    const long inner = extent_of(b, 0);                                                      \
-    const long rows = a->rank == 1 ? 1 : extent_of(a, 0);                                    \
-    const long extents[] = {rows, b->rank == 1 ? 1 : extent_of(b, 1)};                       \
-    prepare(c, a, a->rank + b->rank - 2, extents + (a->rank == 1));                          \
-    for (long index = 0; index < rows * extents[1]; ++index) {                               \
-      Real sum = 0;                                                                          \
-      for (long k = 0; k < inner; ++k) {                                                     \
-        sum += *(Real*)element_of(a, index % rows + k * rows) *                              \
-               *(Real*)element_of(b, k + index / rows * inner);                              \
-      }                                                                                      \
-      *(Real*)element_of(c, index) = sum;                                                    \
-    }                                                                                        \
-  }                                                                                          \
-  void _gfortran_reshape_r##kind(Descriptor* result, Descriptor* source, Descriptor* shape,  \
-                                 Descriptor* pad, Descriptor* order) {                       \
-    _gfortran_reshape(result, source, shape, pad, order);                                    \
-  }                                                                                          \
-  Real round##f(Real), exp##f(Real), log##f(Real), sin##f(Real), cos##f(Real);               \
-  Real hypot##f(Real, Real), atan2##f(Real, Real), ldexp##f(Real, Real);                     \
-  long lround##f(Real x) { return (long)round##f(x); }                                       \
-  Real scalbn##f(Real x, int n) { return ldexp##f(x, (Real)n); }                             \
-  Real cabs##f(Real _Complex z) { return hypot##f(__real__ z, __imag__ z); }                 \
-  Real _Complex cexp##f(Real _Complex z) {                                                   \
-    const Real size = exp##f(__real__ z);                                                    \
-    return __builtin_complex(size * cos##f(__imag__ z), size * sin##f(__imag__ z));          \
-  }                                                                                          \
-  Real _Complex clog##f(Real _Complex z) {                                                   \
-    return __builtin_complex(log##f(cabs##f(z)), atan2##f(__imag__ z, __real__ z));          \
-  }                                                                                          \
-  Real _Complex csqrt##f(Real _Complex z) {                                                  \
-    const Real larger = __builtin_sqrt##f((cabs##f(z) + __builtin_fabs##f(__real__ z)) / 2); \
-    const Real smaller = larger == 0 ? 0 : __builtin_fabs##f(__imag__ z) / (2 * larger);     \
-    return __builtin_complex(                                                                \
-        __real__ z < 0 ? smaller : larger,                                                   \
-        __builtin_copysign##f(__real__ z < 0 ? larger : smaller, __imag__ z));               \
+#define FOR_REAL(Real, f, kind, mode)                                                       \
+  POWER(__powi##mode##2, Real, int, x, 1 / y)                                               \
+  POWER(_gfortran_pow_r##kind##_i8, Real, long, 1 / x, y)                                   \
+  POWER(_gfortran_pow_c##kind##_i4, Real _Complex, int, 1 / x, y)                           \
+  Real ulpscope_known_powi##mode##2(Real x, int n) {                                        \
+    const int size = n < 0 ? -n : n;                                                        \
+    if (size == 0 || size > 16) {                                                           \
+      return __powi##mode##2(x, n);                                                         \
+    }                                                                                       \
+    Real powers[17];                                                                        \
+    powers[1] = x;                                                                          \
+    for (int next = 2; next <= size; ++next) {                                              \
+      powers[next] = powers[next - part[next]] * powers[part[next]];                        \
+    }                                                                                       \
+    return n < 0 ? 1 / powers[size] : powers[size];                                         \
+  }                                                                                         \
+  void _gfortran_matmul_r##kind(Descriptor* c, const Descriptor* a, const Descriptor* b) {  \
+    const long inner = extent_of(b, 0);                                                     \
+    const long rows = a->rank == 1 ? 1 : extent_of(a, 0);                                   \
+    const long extents[] = {rows, b->rank == 1 ? 1 : extent_of(b, 1)};                      \
+    prepare(c, a, a->rank + b->rank - 2, extents + (a->rank == 1));                         \
+    for (long index = 0; index < rows * extents[1]; ++index) {                              \
+      Real sum = 0;                                                                         \
+      for (long k = 0; k < inner; ++k) {                                                    \
+        sum += *(Real*)element_of(a, index % rows + k * rows) *                             \
+               *(Real*)element_of(b, k + index / rows * inner);                             \
+      }                                                                                     \
+      *(Real*)element_of(c, index) = sum;                                                   \
+    }                                                                                       \
+  }                                                                                         \
+  void _gfortran_reshape_r##kind(Descriptor* result, Descriptor* source, Descriptor* shape, \
+                                 Descriptor* pad, Descriptor* order) {                      \
+    _gfortran_reshape(result, source, shape, pad, order);                                   \
   }
 
 FOR_REAL(float, f, 4, sf)

@@ -84,7 +84,7 @@ __device__ auto* ulpscope_entry =
 #else
 #include <utility>
 
-template <class R, class... A, class Function, size_t... position>
+template <class R, class... A, class Function, std::size_t... position>
 static void ulpscope_call_with(Function function, void* const* places,
                                std::index_sequence<position...>) {
   UlpscopeResult<R>::put(*static_cast<void**>(places[0]), [&]() -> R {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "device/host/fortran_compiler.h"
+#include "device/host/folder_compiler.h"
 #include "src/output/record_json.h"
 #include "src/program/fortran/outline.h"
 #include "src/program/routine/sources.h"

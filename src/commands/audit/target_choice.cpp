@@ -4,7 +4,7 @@
 
 #include "device/cuda/cuda_context.h"
 #include "device/cuda/gpu.h"
-#include "device/host/fortran_compiler.h"
+#include "device/host/folder_compiler.h"
 #include "src/commands/audit/builds/function_sources.h"
 #include "src/commands/audit/flag_study.h"
 #include "src/commands/audit/project.h"

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "device/host/fortran_compiler.h"
+#include "device/host/folder_compiler.h"
 #include "device/kernel_source.h"
 #include "src/commands/audit/builds/declarations.h"
 #include "src/commands/audit/project.h"
@@ -85,13 +85,7 @@ void audit_cpu_code(const FunctionJob& job, Record& record, Progress& progress) 
       throw;
     }
     record = before;
-    try {
-      audit_routine(job, record, progress);
-    } catch (const UnreadRoutine& unread) {
-      const std::string_view reason = error.what();
-      throw Error("{}; and read through CUDA's compiler, {}",
-                  reason.substr(0, reason.find("; audit a")), unread.what());
-    }
+    audit_routine(job, record, progress);
   }
 }
 
@@ -120,18 +114,21 @@ void audit_in_the_best_way(const FunctionJob& job, Record& record, Progress& pro
   if (needs_search || !job.request.file || is_fpcore_file(*job.request.file)) {
     return audit_function(job, record, progress);
   }
-  if (!is_cuda_file(*job.request.file)) {
+  const bool is_cuda = is_cuda_file(*job.request.file);
+  // Host headers keep NVRTC from building for the search, and the other way can do without them.
+  if (!is_cuda && (job.request.targets.empty() ||
+                   std::ranges::all_of(job.targets.recipes, &TargetRecipe::is_cpu))) {
     return audit_cpu_code(job, record, progress);
   }
   Record again = record;
   std::exception_ptr failure;
   try {
-    audit_function(job, record, progress);
-    if (!has_failed_build(again, record)) {
+    is_cuda ? audit_function(job, record, progress) : audit_cpu_code(job, record, progress);
+    if (record.functions.back().routine || !has_failed_build(again, record)) {
       return;
     }
   } catch (const Error& error) {
-    if (!is_refusal(error.what())) {
+    if (!is_cuda || !is_refusal(error.what())) {
       throw;
     }
     failure = std::current_exception();
@@ -143,6 +140,11 @@ void audit_in_the_best_way(const FunctionJob& job, Record& record, Progress& pro
   } catch (const UnreadRoutine&) {
     if (failure) {
       std::rethrow_exception(failure);
+    }
+  } catch (const Error&) {
+    throw_if_interrupted();
+    if (is_cuda) {
+      throw;
     }
   }
 }

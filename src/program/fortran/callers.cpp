@@ -7,33 +7,16 @@
 namespace ulpscope::fortran {
 namespace {
 
-using routine::Holder;
-
-std::string variable_declarations(const Procedure& procedure) {
-  std::string text;
-  const auto& holders = procedure.interface.holders;
-  for (std::size_t number = 0; number < holders.size(); ++number) {
-    if (holders[number].is_variable()) {
-      text +=
-          fmt::format("extern char variable_{}[{}] __asm__(\"{}\");\n", number,
-                      holders[number].initial.size(), procedure.symbols.at(holders[number].name));
-    }
-  }
-  return text;
+UserFunction with_project(const Project& project, const rtl::Definition& entry,
+                          std::string source) {
+  return {"",     "ulpscope_caller.c",           std::move(source),
+          {"-w"}, std::make_shared<Signature>(), project.sources_for(entry)};
 }
 
-std::string address_of(const routine::Interface& interface, const AddressPlace& place) {
-  const Holder& holder = interface.holders[place.argument];
-  const auto start =
-      holder.address_place
-          ? "*(char**)" + address_of(interface, *holder.address_place)
-          : fmt::format(fmt::runtime(holder.is_variable() ? "variable_{}" : "PARAMETER({})"),
-                        place.argument);
-  return fmt::format("({} + {})", start, place.offset);
-}
+}  // namespace
 
-std::string declarations(const Procedure& procedure) {
-  std::string text = embedded_file("fortran_descriptor.h").text + variable_declarations(procedure);
+std::string declarations_for(const Procedure& procedure) {
+  std::string text = embedded_file("fortran_descriptor.h").text + procedure.variable_declarations();
   std::vector<std::string> types;
   for (const auto& parameter : procedure.parameters) {
     types.push_back(fmt::format("Type{}", types.size()));
@@ -44,12 +27,11 @@ std::string declarations(const Procedure& procedure) {
                      procedure.entry.symbol);
 }
 
-/// Completes the descriptors and objects, and calls.
-std::string call(const Procedure& procedure) {
+std::string call_of(const Procedure& procedure) {
   const routine::Interface& interface = procedure.interface;
   std::string text;
   for (const routine::Descriptor& one : interface.descriptors) {
-    const auto place = "((Descriptor*)" + address_of(interface, one.place) + ")";
+    const auto place = "((Descriptor*)" + procedure.address_of(one.place) + ")";
     for (std::size_t axis = 0; axis < one.rank; ++axis) {
       text +=
           one.has_lower_bounds ? "" : fmt::format("{}->dimension[{}].lower = 1;\n", place, axis);
@@ -61,7 +43,7 @@ std::string call(const Procedure& procedure) {
   for (const auto& [place, table] : interface.method_tables) {
     if (procedure.symbols.contains(table)) {
       text += fmt::format("{{ extern char {0}[] __asm__(\"{1}\"); *(char**){2} = {0}; }}\n", table,
-                          procedure.symbols.at(table), address_of(interface, place));
+                          procedure.symbols.at(table), procedure.address_of(place));
     }
   }
   std::vector<std::string> given;
@@ -76,34 +58,8 @@ std::string call(const Procedure& procedure) {
       procedure.result_type == "void" ? "" : "**(Result**)PARAMETER(0) = ", join(given, ", "));
 }
 
-UserFunction with_project(const Project& project, const rtl::Definition& entry,
-                          std::string source) {
-  return {"",     "ulpscope_caller.c",           std::move(source),
-          {"-w"}, std::make_shared<Signature>(), project.sources_for(entry)};
-}
-
-}  // namespace
-
-std::string caller_for_model(const Procedure& procedure) {
-  const routine::Interface& interface = procedure.interface;
-  std::string text = declarations(procedure) + "#define PARAMETER(n) ulpscope_parameter_##n\n";
-  std::string before;
-  std::string after;
-  for (std::size_t number = 0; number < interface.holders.size(); ++number) {
-    if (const Holder& holder = interface.holders[number]; holder.kind == Holder::Kind::parameter) {
-      text += fmt::format("extern char PARAMETER({})[];\n", number);
-    } else if (holder.address_place) {
-      const auto pointer = "*(char**)" + address_of(interface, *holder.address_place);
-      before += fmt::format("char* const before_{} = {};\n", number, pointer);
-      after += fmt::format("if ({} != before_{}) ulpscope_moves_memory();\n", pointer, number);
-    }
-  }
-  return fmt::format("{}void ulpscope_moves_memory(void);\nvoid {}(void) {{\n{}{}{}}}\n", text,
-                     model_entry, before, call(procedure), after);
-}
-
 UserFunction caller_for_cpu(const Project& project, const Procedure& procedure) {
-  std::string text = declarations(procedure) + "#define PARAMETER(n) (char*)places[n]\n";
+  std::string text = declarations_for(procedure) + "#define PARAMETER(n) (char*)places[n]\n";
   // The model stops before any of these is called, so that the rest of a program need not be there.
   for (const auto& symbol : procedure.reach.undefined) {
     if ((symbol.ends_with('_') || symbol.find("_MOD_") != symbol.npos) &&
@@ -127,7 +83,7 @@ UserFunction caller_for_cpu(const Project& project, const Procedure& procedure) 
   return with_project(
       project, procedure.entry,
       fmt::format("{}void ulpscope_run(void* const* places, const void* launch) {{\n{}{}{}}}\n",
-                  text, before, call(procedure), after));
+                  text, before, call_of(procedure), after));
 }
 
 UserFunction setup_source(const UserFunction& user, const std::string& setup) {
@@ -148,7 +104,7 @@ UserFunction setup_source(const UserFunction& user, const std::string& setup) {
       fmt::format("{}void set_up(void) __asm__(\"{}\");\n"
                   "void ulpscope_keep(const void*, __SIZE_TYPE__);\n"
                   "void ulpscope_set_up(int argc, char** argv) {{\nset_up();\n{}}}\n",
-                  variable_declarations(procedure), first.entry.symbol, body));
+                  procedure.variable_declarations(), first.entry.symbol, body));
 }
 
 }  // namespace ulpscope::fortran

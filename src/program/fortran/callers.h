@@ -5,10 +5,9 @@
 // The C that calls a procedure.
 namespace ulpscope::fortran {
 
-inline constexpr const char* model_entry = "ulpscope_call";
-
-/// Defines `model_entry`, as `rtl::ProgramPlan` wants it.
-std::string caller_for_model(const Procedure& procedure);
+/// The statements complete the descriptors and objects, and call. They need the declarations.
+std::string declarations_for(const Procedure& procedure);
+std::string call_of(const Procedure& procedure);
 
 /// With the project's files, for kernels/host_routine.cpp.
 UserFunction caller_for_cpu(const Project& project, const Procedure& procedure);

@@ -5,75 +5,13 @@
 #include <algorithm>
 
 #include "src/program/routine/interface_builder.h"
-#include "src/program/source/object_file.h"
+#include "src/program/rtl/descriptions.h"
 #include "support/text.h"
 
 namespace ulpscope::fortran {
 namespace {
 
 using routine::Holder;
-
-std::string symbol_of(Dwarf_Die entry) {
-  Dwarf_Attribute attribute;
-  const char* symbol = dwarf_formstring(dwarf_attr(&entry, DW_AT_linkage_name, &attribute));
-  return symbol != nullptr ? symbol : name_in(entry);
-}
-
-std::span<Dwarf_Op> location_of(Dwarf_Die entry) {
-  Dwarf_Attribute attribute;
-  Dwarf_Op* steps = nullptr;
-  std::size_t count = 0;
-  const bool is_known =
-      dwarf_getlocation(dwarf_attr(&entry, DW_AT_location, &attribute), &steps, &count) == 0;
-  return {steps, is_known ? count : 0};
-}
-
-/// The entries of the user's units, by their symbols.
-class Descriptions {
- public:
-  explicit Descriptions(const rtl::Reach& reach) {
-    std::set<const rtl::Unit*> units;
-    for (const rtl::Definition& one : reach.definitions) {
-      units.insert(one.unit);
-    }
-    for (const rtl::Unit* unit : units) {
-      if (unit->is_users) {
-        collect(objects_.emplace_back(unit->object).unit(), *unit, "");
-      }
-    }
-  }
-
-  std::optional<Dwarf_Die> of(const std::string& symbol) const {
-    return entries_.contains(symbol) ? std::optional(entries_.at(symbol)) : std::nullopt;
-  }
-
- private:
-  void collect(Dwarf_Die holder, const rtl::Unit& unit, const std::string& module) {
-    for (Dwarf_Die child : children_of(holder)) {
-      const int tag = dwarf_tag(&child);
-      const auto symbol = symbol_of(child);
-      if (tag == DW_TAG_subprogram && dwarf_hasattr(&child, DW_AT_low_pc) != 0) {
-        // A private procedure's entry does not have its symbol.
-        entries_.emplace(
-            unit.functions.contains(symbol) ? symbol : fmt::format("__{}_MOD_{}", module, symbol),
-            child);
-      } else if (tag == DW_TAG_common_block) {
-        const auto [entry, is_new] = entries_.emplace(symbol, child);
-        if (children_of(child).size() > children_of(entry->second).size()) {
-          entry->second = child;
-        }
-        continue;
-      } else if (tag == DW_TAG_variable && unit.exported.contains(symbol) &&
-                 dwarf_hasattr(&child, DW_AT_external) != 0) {
-        entries_.emplace(symbol, child);
-      }
-      collect(child, unit, tag == DW_TAG_module ? name_in(child) : module);
-    }
-  }
-
-  std::deque<ObjectFile> objects_;
-  std::map<std::string, Dwarf_Die> entries_;
-};
 
 /// A type of C that travels as this one does.
 std::string in_c(const DebugType& type) {
@@ -123,7 +61,7 @@ bool is_compilers_own(const std::string& symbol) {
 class Describer {
  public:
   explicit Describer(Procedure& procedure) : procedure_(procedure), entries_(procedure.reach) {
-    const auto entry = entries_.of(procedure.entry.symbol);
+    const auto entry = entries_.of(procedure.entry);
     if (!entry) {
       throw Error("gfortran's debugging information does not describe it");
     }
@@ -154,13 +92,11 @@ class Describer {
       procedure_.parameters.push_back({in_c(type), text != text_lengths_.end() ? text->second : 1});
       return;
     }
-    const auto location = location_of(entry);
     names_.insert(name);
     if (type.tag() == DW_TAG_string_type) {
       text_lengths_[name] = routine::size_of(type);
     }
-    if (type.tag() == DW_TAG_array_type || name == "return" ||
-        (!location.empty() && location.back().atom == DW_OP_deref)) {
+    if (type.tag() == DW_TAG_array_type || name == "return" || rtl::is_passed_by_address(entry)) {
       builder_.add_reference(name, type);
       procedure_.parameters.push_back({"void*"});
     } else {
@@ -175,7 +111,7 @@ class Describer {
   }
 
   void add_variable(const rtl::Definition& one) {
-    auto entry = entries_.of(one.symbol);
+    auto entry = entries_.of(one);
     if (!entry) {
       procedure_.unsupplied[one] = fmt::format(
           "the storage {}, which gfortran does not describe, as for an equivalence in a module",
@@ -188,7 +124,7 @@ class Describer {
     if (dwarf_tag(&*entry) == DW_TAG_common_block) {
       const auto all = children_of(*entry);
       const auto address_of = [](Dwarf_Die member) {
-        const auto location = location_of(member);
+        const auto location = rtl::location_of(member);
         return location.empty()
                    ? 0
                    : location[0].number + (location.size() > 1 ? location[1].number : 0);
@@ -207,7 +143,7 @@ class Describer {
   }
 
   Procedure& procedure_;
-  const Descriptions entries_;
+  const rtl::Descriptions entries_;
   routine::InterfaceBuilder builder_{routine::InterfaceBuilder::Language::fortran};
   std::set<std::string> names_;
   std::map<std::string, std::size_t> text_lengths_;
@@ -226,7 +162,7 @@ std::optional<rtl::Definition> table_named(const rtl::Units& units, const std::s
 
 }  // namespace
 
-Procedure::Procedure(Project& project, const std::string& name) : entry(project.procedure(name)) {
+Procedure::Procedure(Project& project, const std::string& name) : Callee{project.procedure(name)} {
   // An object's methods can reach more variables, and those can hold more objects.
   std::vector roots{entry};
   for (std::size_t count = 0; count != roots.size();) {
@@ -234,7 +170,7 @@ Procedure::Procedure(Project& project, const std::string& name) : entry(project.
     reach = project.reach_of(roots);
     const Describer describer(*this);
     for (const auto& [place, table] : interface.method_tables) {
-      const auto found = table_named(project.units(), table);
+      const auto found = table_named(project.compiler.units(), table);
       if (found && symbols.emplace(table, found->symbol).second) {
         roots.push_back(*found);
       }

@@ -22,21 +22,6 @@ Project::Project(const UserFunction& user) {
   }
 }
 
-const rtl::Unit& Project::compile(const UserFunction& source, bool is_users) {
-  const auto dump = compiler_.folder() / "dump";
-  write_file(dump, "");  // A file without functions leaves none.
-  auto flags = rtl::reading_flags(dump);
-  flags.insert(flags.end(), {"-g", "-fkeep-static-functions"});
-  auto object = compiler_.compile(source, flags);
-  rtl::Unit& unit = compiled_.emplace_back(read_file(dump, 1024 * mebibyte), std::move(object));
-  unit.is_users = is_users;
-  return *units_.emplace_back(&unit);
-}
-
-const rtl::Unit& Project::add_own(const std::string& source) {
-  return compile({"", "ulpscope_own.c", source, {"-fno-builtin", "-fno-math-errno"}}, false);
-}
-
 void Project::try_file(File& file) {
   if (std::exchange(file.is_tried, true)) {
     return;
@@ -51,7 +36,7 @@ void Project::try_file(File& file) {
     }
   }
   try {
-    file.unit = &compile(file.source, true);
+    file.unit = &compiler.add(file.source);
     order_.push_back(&file);
   } catch (const Error& error) {
     throw_if_interrupted();
@@ -125,17 +110,18 @@ rtl::Reach Project::reach_of(const std::vector<rtl::Definition>& roots) {
     }
   }
   for (;;) {
-    const std::size_t before = units_.size();
-    rtl::Reach reach = rtl::reach_of(units_, roots);
+    const std::size_t before = compiler.units().size();
+    rtl::Reach reach = rtl::reach_of(compiler.units(), roots);
     for (const auto& symbol : reach.undefined) {
       const auto home = std::ranges::find_if(
           files_, [&](const File& one) { return one.unit == nullptr && may_define(one, symbol); });
-      const bool has_arrived = rtl::resolve(units_, *units_.front(), symbol).has_value();
+      const bool has_arrived =
+          rtl::resolve(compiler.units(), *compiler.units().front(), symbol).has_value();
       if (home != files_.end() && !has_arrived) {
         require(*home);
       }
     }
-    if (units_.size() == before) {
+    if (compiler.units().size() == before) {
       return reach;
     }
   }

@@ -100,11 +100,11 @@ std::vector<Member> members_of(const DebugType& type) {
     }
     const auto name = name_in(child);
     const bool has_bits = dwarf_hasattr(&child, DW_AT_bit_size) != 0;
-    members.push_back(
-        {name.empty() || name.starts_with("__b_") || name == "_M_elems" || name == "_data"
-             ? ""
-             : "." + name,
-         steps->number, has_bits ? DebugType{} : DebugType::of(child)});
+    members.push_back({name.empty() || name.starts_with("__b_") || name == "_M_value" ||
+                               name == "_M_elems" || name == "_data"
+                           ? ""
+                           : "." + name,
+                       steps->number, has_bits ? DebugType{} : DebugType::of(child)});
   }
   return members;
 }
@@ -146,6 +146,27 @@ void add_fields(Quantity& quantity, const std::string& name, std::size_t offset,
   } else {
     refuse_type(quantity.name + name, type);
   }
+}
+
+std::optional<Member> first_pointer_in(const DebugType& structure) {
+  for (const Member& member : members_of(structure)) {
+    if (is_address(member.type)) {
+      return member;
+    }
+    if (auto inner = is_structure(member.type) ? first_pointer_in(member.type) : std::nullopt) {
+      inner->offset += member.offset;
+      return inner;
+    }
+  }
+  return std::nullopt;
+}
+
+/// Whether it has a member that is named as the standard library names its own.
+bool is_of_library(const DebugType& structure) {
+  return std::ranges::any_of(members_of(structure), [](const Member& one) {
+    return one.name.starts_with("._M_") ||
+           (one.name.empty() && is_structure(one.type) && is_of_library(one.type));
+  });
 }
 
 [[noreturn]] void refuse_container(const std::string& name) {
@@ -198,6 +219,19 @@ void InterfaceBuilder::add_result(const DebugType& type) {
   result_ = is_reference(type) ? type.inner() : type;
   add_holder({Holder::Kind::parameter, "return", Bytes(sizeof(std::uint64_t))},
              std::vector<Member>{});
+}
+
+void InterfaceBuilder::add_parameters(Dwarf_Die function, bool (*is_by_address)(Dwarf_Die)) {
+  std::set<std::string> names;
+  for (Dwarf_Die child : children_of(function)) {
+    if (dwarf_tag(&child) == DW_TAG_formal_parameter) {
+      auto name = name_in(child);
+      name = name.empty() || names.contains(name) ? fmt::format("_{}", names.size() + 1) : name;
+      names.insert(name);
+      is_by_address(child) ? add_reference(name, DebugType::of(child))
+                           : add_holder({Holder::Kind::parameter, name}, DebugType::of(child));
+    }
+  }
 }
 
 Interface InterfaceBuilder::finish() {
@@ -287,17 +321,12 @@ void InterfaceBuilder::add_pointee(const std::string& name, AddressPlace place,
     constexpr std::string_view of_type = "__vtype_";
     interface_.method_tables.emplace_back(place,
                                           "__vtab_" + element.spelling().substr(of_type.size()));
-  } else if (language_ == Language::fortran) {
-    const bool is_data = size_of(element) != 0 && !is_enclosing(element);
-    is_data ? add_referred(name, place, type.inner()) : interface_.left_null.push_back(name);
-  } else if (name.find("._M_") != name.npos) {  // The pointers of a container must fit each other.
-    refuse_container(name);
   } else if (name.find("._vptr") != name.npos || name.find(".__vptr") != name.npos) {
-    throw Error(
-        "{} has virtual methods, which audit cannot supply; audit a function that makes "
-        "the object and calls the method",
-        name.substr(0, name.find('.')));
-  } else if (is_reference(type) || name == "this" ||
+    interface_.left_null.push_back("the virtual methods of " + name.substr(0, name.find('.')));
+  } else if ((size_of(element) == 0 && (language_ == Language::fortran || !enclosing_.empty())) ||
+             is_enclosing(element) || element.spelling() == "_IO_FILE") {
+    interface_.left_null.push_back(name);
+  } else if (language_ == Language::fortran || is_reference(type) || name == "this" ||
              (is_structure(element) && holds_address(element))) {
     add_referred(name, place, type.inner());
   } else {
@@ -305,38 +334,53 @@ void InterfaceBuilder::add_pointee(const std::string& name, AddressPlace place,
   }
 }
 
+bool InterfaceBuilder::add_sequence(const std::string& name, AddressPlace place,
+                                    const DebugType& type) {
+  const auto spelling = type.spelling();
+  const bool is_span = spelling.starts_with("span<");
+  const bool is_stand_in = spelling.starts_with("ulpscope_vector<");
+  const auto data = is_span || is_stand_in || spelling.starts_with("vector<")
+                        ? first_pointer_in(type)
+                        : std::nullopt;
+  if (!data || !data->name.starts_with("._M_")) {
+    return false;
+  }
+  const DebugType element = data->type.inner();
+  if (is_stand_in && number_format(element) == &boolean) {  // The real one has another layout.
+    refuse_container(name);
+  }
+  if (holds_address(element) || size_of(type) > 3 * sizeof(void*)) {
+    return false;
+  }
+  add_array(name, {place.argument, place.offset + data->offset}, element);
+  // A span may have its size first, or in its type.
+  if (size_of(type) >= 2 * sizeof(void*) && data->offset <= sizeof(void*)) {
+    add_bound(name + ".size", {place.argument, place.offset + sizeof(void*) - data->offset},
+              Quantity::Role::upper_bound);
+  }
+  if (!is_span) {
+    interface_.descriptors.push_back({place, size_of(element)});
+  }
+  return true;
+}
+
 void InterfaceBuilder::add_members(const std::string& name, AddressPlace place,
                                    const DebugType& type) {
-  const auto members = members_of(type);
-  const auto place_of = [&](const Member& one) {
-    return AddressPlace{place.argument, place.offset + one.offset};
-  };
-  const bool is_vector = type.spelling().starts_with("ulpscope_vector<");
-  if (const auto data =
-          std::ranges::find(members, is_vector ? "._M_values" : "._M_ptr", &Member::name);
-      data != members.end() && (is_vector || type.spelling().starts_with("span<"))) {
-    const DebugType element = data->type.inner();
-    if (holds_address(element) || (is_vector && number_format(element) == &boolean)) {
-      refuse_container(name);
-    }
-    add_array(name, place_of(*data), element);
-    for (const Member& one : members) {
-      if (one.name == ".size_" ||
-          (one.name == "._M_extent" && size_of(one.type) == sizeof(std::size_t))) {
-        add_bound(name + ".size", place_of(one), Quantity::Role::upper_bound);
-      }
-    }
-    if (is_vector) {
-      interface_.descriptors.push_back({place, size_of(element)});
-    }
+  if (add_sequence(name, place, type)) {
     return;
   }
-  if (enclosing_.size() == deepest_type) {
+  // The pointers of a container must fit each other. One that is a member may never be used.
+  const auto pointer = first_pointer_in(type);
+  const bool is_container = pointer && is_of_library(type);
+  if (is_container && !enclosing_.empty()) {
+    return interface_.left_null.push_back(name);
+  }
+  if (is_container || enclosing_.size() == deepest_type) {
     refuse_container(name);
   }
   enclosing_.push_back(type.spelling());
-  for (const Member& member : members) {
-    add(name + member.name, place_of(member), member.type);
+  for (const Member& member : members_of(type)) {
+    add(name + member.name, {place.argument, place.offset + member.offset}, member.type);
   }
   enclosing_.pop_back();
 }

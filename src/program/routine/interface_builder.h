@@ -33,12 +33,17 @@ class InterfaceBuilder {
   /// Adds a function's first parameter, which points at room for its result.
   void add_result(const DebugType& type);
 
+  /// Adds the parameters. `is_by_address` tells those that arrive as an address.
+  void add_parameters(Dwarf_Die function, bool (*is_by_address)(Dwarf_Die));
+
   /// Throws `Error` for a type that cannot be supplied.
   Interface finish();
 
  private:
   void add(const std::string& name, AddressPlace place, const DebugType& type);
   void add_members(const std::string& name, AddressPlace place, const DebugType& type);
+  /// Returns false unless it is a std::vector or std::span.
+  bool add_sequence(const std::string& name, AddressPlace place, const DebugType& type);
   void add_pointee(const std::string& name, AddressPlace place, const DebugType& type);
   void add_referred(const std::string& name, AddressPlace place, const DebugType& type);
   void add_array(const std::string& name, AddressPlace place, const DebugType& element);

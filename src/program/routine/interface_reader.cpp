@@ -46,7 +46,7 @@ std::string as_elf_file(std::map<std::string, std::string> sections) {
   return file.replace(0, sizeof header, bytes_of(header)) + table;
 }
 
-/// Lists the functions and variables by their symbols.
+/// Lists the functions and variables by their symbols, and "long double" if anything is one.
 void collect_symbols(Dwarf_Die holder, std::map<std::string, Dwarf_Die>& found) {
   for (Dwarf_Die child : children_of(holder)) {
     Dwarf_Attribute attribute;
@@ -55,6 +55,10 @@ void collect_symbols(Dwarf_Die holder, std::map<std::string, Dwarf_Die>& found) 
       if (symbol != nullptr && dwarf_hasattr(&child, DW_AT_declaration) == 0) {
         found.emplace(symbol, child);
       }
+    }
+    if (dwarf_tag(&child) == DW_TAG_base_type && dwarf_bytesize(&child) == sizeof(long double) &&
+        number_in(child, DW_AT_encoding) == DW_ATE_float) {
+      found.emplace("long double", child);
     }
     collect_symbols(child, found);
   }
@@ -112,23 +116,15 @@ Interface read_interface(const ptx::Unit& unit, const std::string& symbol,
   if (!is_kernel) {
     builder.add_result(DebugType::of(symbols.at(symbol)));
   }
-  std::size_t count = 0;
-  std::set<std::string> names;
-  for (Dwarf_Die child : children_of(symbols.at(symbol))) {
-    if (dwarf_tag(&child) == DW_TAG_formal_parameter) {
-      ++count;
-      const auto name = name_in(child);
-      builder.add_holder(
-          {Holder::Kind::parameter,
-           name.empty() || !names.insert(name).second ? fmt::format("_{}", count) : name},
-          DebugType::of(child));
-    }
-  }
-  if (count + (is_kernel ? 0 : 1) != program.parameter_bytes.size()) {
+  builder.add_parameters(symbols.at(symbol), [](Dwarf_Die /*parameter*/) { return false; });
+  add_variables(symbols, program, is_kernel, builder);
+  Interface interface = builder.finish();
+  if (std::ranges::count(interface.holders, Holder::Kind::parameter, &Holder::kind) !=
+      std::ssize(program.parameter_bytes)) {
     throw Error("the compiler does not describe all of its parameters; give each a name");
   }
-  add_variables(symbols, program, is_kernel, builder);
-  return builder.finish();
+  interface.has_long_double = symbols.contains("long double");
+  return interface;
 }
 
 }  // namespace ulpscope::routine

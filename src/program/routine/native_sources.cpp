@@ -179,21 +179,38 @@ UserFunction native_source(const UserFunction& user, const Interface& interface)
                             holder.name, argument));
     }
   }
-  // A std::vector has two more pointers where its stand-in has a size.
-  for (const Descriptor& one : interface.descriptors) {
-    const auto words = fmt::format("{{ char** v = (char**)((char*)places[{}] + {}); ",
-                                   one.place.argument, one.place.offset);
-    before.insert(
-        0, fmt::format("{}v[1] = v[2] = v[0] + (long)v[1] * {}; }}\n", words, one.element_bytes));
-    after += fmt::format("{}v[1] = (char*)((v[1] - v[0]) / {}); v[2] = 0; }}\n", words,
-                         one.element_bytes);
-  }
   const bool is_c = is_c_file(user.file);
   const auto call = run_in(0, is_c ? caller_in_c(units.first(), interface)
                                    : "ulpscope_call_at(ULPSCOPE_CHOSEN, ulpscope_places);");
-  units.define(0, "void ulpscope_run(void* const* places, const void* launch)",
-               before + call + after);
+  std::string body = before + call + after;
+  for (const Descriptor& one : interface.descriptors) {
+    body = around_vector(
+        fmt::format("((char*)places[{}] + {})", one.place.argument, one.place.offset), one, body);
+  }
+  units.define(0, "void ulpscope_run(void* const* places, const void* launch)", body);
   return units.finish(is_c ? "#include \"user_case.h\"\n"
+                           : choice_of(user) + embedded_file("routine_caller.h").text);
+}
+
+std::string around_vector(const std::string& address, const Descriptor& vector,
+                          const std::string& statements) {
+  return fmt::format(
+      "{{ char** const v = (char**){0};\nv[1] = v[2] = v[0] + (long)v[1] * {1};\n{2}"
+      "v[1] = (char*)((v[1] - v[0]) / {1});\nv[2] = 0; }}\n",
+      address, vector.element_bytes, statements);
+}
+
+UserFunction source_for_gcc(const UserFunction& user, const Interface* interface) {
+  Units units(user);
+  const bool is_c = is_c_file(user.file);
+  units.define(0, "void* ulpscope_which(void)",
+               fmt::format("return (void*)({});", is_c ? user.name : "ULPSCOPE_CHOSEN"));
+  if (!is_c || interface != nullptr) {
+    units.define(0, "void ulpscope_invoke(void* const* ulpscope_places)",
+                 is_c ? caller_in_c(units.first(), *interface)
+                      : "ulpscope_call_at(ULPSCOPE_CHOSEN, ulpscope_places);");
+  }
+  return units.finish(is_c ? "#define ULPSCOPE_APART(function) function\n"
                            : choice_of(user) + embedded_file("routine_caller.h").text);
 }
 

@@ -5,12 +5,15 @@
 #include "device/cuda/file_compiler.h"
 #include "device/cuda/routine_code.h"
 #include "device/cuda_only.h"
+#include "device/kernel_source.h"
 #include "device/ptx/lowering.h"
+#include "src/program/routine/gcc_reader.h"
 #include "src/program/routine/interface_reader.h"
 #include "src/program/routine/native_sources.h"
 #include "src/program/routine/run/instructions.h"
 #include "src/program/routine/sources.h"
 #include "support/add_once.h"
+#include "support/context.h"
 #include "support/text.h"
 
 namespace ulpscope::routine {
@@ -139,7 +142,9 @@ Unoptimised::Unoptimised(const ptx::Unit& unit, const std::string& entry,
           ptx::lower(unit, entry, {users_files, arity_in_catalogue, heap_bytes_for(unit)}))),
       instructions(instructions_of(as_written, unit.files)) {}
 
-std::shared_ptr<const Reading> read_routine(const UserFunction& user, Platform platform) {
+namespace {
+
+std::shared_ptr<Reading> read_through_cuda(const UserFunction& user, Platform platform) {
   const auto [for_gpu, unit, symbol] = as_either(user, platform);
   std::set<std::uint32_t> users_files;
   for (const auto& [number, path] : unit.files) {
@@ -163,9 +168,38 @@ std::shared_ptr<const Reading> read_routine(const UserFunction& user, Platform p
     code.for_cpu = native_source(user, interface);
     code.keeps_state = std::ranges::any_of(interface.holders, &Holder::is_inside_function);
   }
+  const auto lacking = interface.has_long_double && !is_cuda_file(user.file)
+                           ? "long double"
+                           : what_a_gpu_lacks(for_gpu);
   return std::make_shared<Reading>(
       Reading{user.name, is_kernel, std::move(interface), std::move(code), std::move(plain),
-              ptx::Machine(std::move(as_written)), std::move(instructions)});
+              ptx::Machine(std::move(as_written)), std::move(instructions),
+              lacking.empty() ? "" : fmt::format("a GPU does not have {}", lacking)});
+}
+
+}  // namespace
+
+std::shared_ptr<const Reading> read_routine(const UserFunction& user, Platform platform) {
+  try {
+    return read_through_cuda(user, platform);
+  } catch (const Error& of_cuda) {
+    throw_if_interrupted();
+    if (is_cuda_file(user.file) || is_marked_as_kernel(user)) {
+      throw;
+    }
+    try {
+      const auto reading = read_through_gcc(user);
+      reading->why_not_on_gpu = of_cuda.what();
+      return reading;
+    } catch (const Error& of_gcc) {
+      // A complaint about our own lines is about the function's name, which the other explains.
+      if (std::string_view(of_gcc.what()).find("ulpscope_caller.cpp") != std::string_view::npos &&
+          std::string_view(of_cuda.what()).find(user.name) != std::string_view::npos) {
+        throw of_cuda;
+      }
+      throw;
+    }
+  }
 }
 
 }  // namespace ulpscope::routine

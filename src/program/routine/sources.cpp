@@ -160,10 +160,14 @@ std::string_view what_a_gpu_lacks(const UserFunction& made) {
     return "the complex numbers of C and C++";
   }
   const auto tokens = code_tokens(is_cuda_file(made.file) ? std::string_view() : made.source);
-  const auto found = std::ranges::adjacent_find(tokens, [](const CToken& one, const CToken& next) {
-    return one == "long" && next == "double";
-  });
-  return found == tokens.end() ? "" : "long double";
+  for (const Definition& one : definitions_in(tokens)) {
+    for (auto index = closing_bracket(tokens, one.parameters); index < one.last; ++index) {
+      if (tokens[index] == "long" && tokens[index + 1] == "double") {
+        return "long double";
+      }
+    }
+  }
+  return "";
 }
 
 bool is_marked_as_kernel(const UserFunction& user) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "device/cuda/file_compiler.h"
 #include "device/ptx/instructions.h"
 #include "device/ptx/symbols.h"
 #include "src/program/rtl/expressions.h"
@@ -15,7 +16,7 @@ namespace {
 using ptx::Register;
 using ptx::word64;
 
-constexpr std::size_t heap_bytes = 32 << 20;  // As kernels/fortran_runtime.c takes it to be.
+constexpr std::size_t heap_bytes = 32 << 20;  // As kernels/c_runtime.c takes it to be.
 constexpr std::size_t argument_bytes = 1024;  // Those of one call that travel on the stack.
 
 /// Goes beyond an `Error` of one instruction, which only becomes a trap.
@@ -54,6 +55,21 @@ std::vector<const SExpression*> argument_registers(const SExpression& call) {
 bool starts_with_any(const std::string& symbol, std::string_view starts) {
   return std::ranges::any_of(split(starts),
                              [&](const auto& one) { return symbol.starts_with(one); });
+}
+
+bool is_ending(const std::string& symbol) {
+  return symbol == "abort" || symbol == "exit" || symbol.find("__throw_") != symbol.npos ||
+         starts_with_any(
+             symbol,
+             "__assert_fail __cxa_throw __cxa_allocate_exception _gfortran_abort _gfortran_exit "
+             "_gfortran_stop _gfortran_error_stop _gfortran_runtime_error _gfortran_os_error");
+}
+
+bool is_printing(const std::string& symbol) {
+  return std::ranges::count(split("printf fprintf puts fputs putchar fputc fwrite fflush"),
+                            symbol) != 0 ||
+         starts_with_any(symbol, "_ZNSolsE _ZStlsI") ||
+         (symbol.starts_with("_gfortran_") && symbol.find("_write") != symbol.npos);
 }
 
 class Translator : public Surroundings {
@@ -110,7 +126,10 @@ class Translator : public Surroundings {
     if (own_addresses_.contains(symbol)) {
       return own_addresses_.at(symbol);
     }
-    const auto found = resolve(units_, user, symbol);
+    auto found = resolve(units_, user, symbol);
+    for (const auto& [one, name] : plan_.supplied) {  // The entry can name even a static variable.
+      found = &user == plan_.entry.unit && one.symbol == symbol ? one : found;
+    }
     if (!found) {
       throw Error("uses {}", undefined_text(symbol));
     }
@@ -158,6 +177,10 @@ class Translator : public Surroundings {
       return fmt::format("gfortran's library routine {}, which ulpscope cannot follow",
                          symbol.substr(std::strlen("_gfortran_")));
     }
+    if (symbol.starts_with("_Z")) {
+      return ptx::source_name(symbol) +
+             ", which none of the source files defines; name its file too";
+    }
     const auto mark = symbol.find("_MOD_");
     const auto name = mark == symbol.npos
                           ? symbol.substr(0, symbol.size() - (symbol.ends_with('_') ? 1 : 0))
@@ -203,10 +226,26 @@ class Translator : public Surroundings {
                    static_cast<std::uint64_t>(std::ranges::find(lacks, lack) - lacks.begin())});
   }
 
+  bool is_users_file(const std::string& path) {
+    if (!users_files_.contains(path)) {
+      users_files_[path] = cuda_files::is_users_file(path);
+    }
+    return users_files_.at(path);
+  }
+
+  bool is_users(const Definition& function) {
+    const std::string& text = function.function().text;
+    const auto end = text.find("\":");
+    const auto start = text.rfind('"', end - 1) + 1;
+    return function.unit->is_users && end != text.npos &&
+           is_users_file(text.substr(start, end - start));
+  }
+
   void note_line(const SExpression& instruction, const Unit& unit) {
     const auto file = std::ranges::find_if(
         instruction.items, [](const SExpression& one) { return one.atom.starts_with('"'); });
-    build_.is_users = unit.is_users && file != instruction.items.end();
+    build_.is_users =
+        unit.is_users && file != instruction.items.end() && is_users_file(file->atom.substr(1));
     if (build_.is_users) {
       const auto [entry, is_new] = files_.emplace(file->atom.substr(1), files_.size() + 1);
       made_.files[entry->second] = entry->first;
@@ -215,8 +254,11 @@ class Translator : public Surroundings {
   }
 
   void call(const Definition& function, Register stack) {
-    if (!function.unit->is_users) {  // Its steps must have the caller's line.
-      return add_body(function, stack);
+    // The steps of a library's function must have the caller's line.
+    if (!is_users(function) && std::ranges::count(inlined_, function) == 0) {
+      inlined_.push_back(function);
+      add_body(function, stack);
+      return inlined_.pop_back();
     }
     if (!subroutines_.contains(function)) {
       subroutines_[function] = {build_.new_label(), build_.new_label(), build_.temporary(word64),
@@ -251,7 +293,7 @@ class Translator : public Surroundings {
   void add_subroutines() {
     // Each round tests each pointer against the functions that have become known since the last.
     std::set<std::pair<std::size_t, Definition>> tested;
-    while (!pending_.empty()) {
+    for (bool is_first = true; std::exchange(is_first, false) || !pending_.empty();) {
       for (const Definition& function : std::exchange(pending_, {})) {
         const Subroutine& subroutine = subroutines_.at(function);
         build_.place(subroutine.start);
@@ -293,11 +335,7 @@ class Translator : public Surroundings {
     }
     std::int64_t lowest = 0;
     std::ranges::for_each(parsed_[function], [&](auto& one) { note_offsets(one, false, lowest); });
-    // The runtime's functions never call themselves, so all their copies can share a frame.
-    if (!frames_.contains(function)) {
-      frames_[function] = add_local(-lowest);
-    }
-    const Register frame = number(frames_.at(function));
+    const Register frame = number(add_local(-lowest));
     const Register stack = build_.temporary(word64);
     const bool uses_stack =
         text.find(" sp)") != text.npos || text.find("virtual-outgoing-args") != text.npos;
@@ -416,11 +454,9 @@ class Translator : public Surroundings {
       call(*callee, activation.stack);
     } else if (lacks.contains(symbol)) {
       trap(lacks.at(symbol));
-    } else if (starts_with_any(symbol,
-                               "abort exit _gfortran_abort _gfortran_exit _gfortran_stop "
-                               "_gfortran_error_stop _gfortran_runtime_error _gfortran_os_error")) {
+    } else if (is_ending(symbol)) {
       build_.append({"trap"});
-    } else if (symbol.starts_with("_gfortran_") && symbol.find("_write") != symbol.npos) {
+    } else if (is_printing(symbol)) {
       made_.program.printing_lines.insert(build_.line);
     } else if (!starts_with_any(symbol, "_gfortran_st_flush _gfortran_flush") &&
                (!has_result || !call_math(activation, symbol, instruction, pattern[1]))) {
@@ -437,13 +473,14 @@ class Translator : public Surroundings {
   ptx::Symbols symbols_{no_ptx_, made_.program};
   std::map<std::string, std::uint64_t> own_addresses_;
   std::map<Definition, std::uint64_t> addresses_;
-  std::map<Definition, std::uint64_t> frames_;
+  std::vector<Definition> inlined_;  // The functions whose code is being added.
   std::map<Definition, std::vector<SExpression>> parsed_;
   std::map<std::uint64_t, Register> hard_registers_;
   std::map<std::string, std::uint32_t> files_;
+  std::map<std::string, bool> users_files_;
   std::map<Definition, Subroutine> subroutines_;
   std::vector<Definition> pending_;  // Subroutines that have no code yet.
-  std::vector<LateCall> late_calls_;
+  std::deque<LateCall> late_calls_;
 };
 
 }  // namespace

@@ -95,10 +95,23 @@ class DataReader {
     return (header_of(section).sh_flags & (SHF_ALLOC | SHF_EXECINSTR)) == SHF_ALLOC;
   }
 
+  /// A constructor has several symbols.
+  void add_alias(const Symbol& alias) {
+    for (const auto& [name, entry] : symbols_) {
+      if (entry.st_shndx == alias.entry.st_shndx && entry.st_value == alias.entry.st_value &&
+          unit_.functions.contains(name)) {
+        unit_.functions.emplace(alias.name, unit_.functions.at(name));
+      }
+    }
+  }
+
   void add(const Symbol& symbol) {
     const auto& [name, entry] = symbol;
     if (entry.st_shndx != SHN_UNDEF && GELF_ST_BIND(entry.st_info) != STB_LOCAL) {
       unit_.exported.insert(name);
+    }
+    if (GELF_ST_TYPE(entry.st_info) == STT_FUNC && !unit_.functions.contains(name)) {
+      add_alias(symbol);
     }
     if (name.empty() || (entry.st_shndx != SHN_COMMON && !holds_data(entry.st_shndx))) {
       return;
@@ -157,12 +170,14 @@ Unit::Unit(std::string_view dump, std::string its_object)
 
 std::vector<std::string> reading_flags(const std::string& dump_file) {
   auto flags = split(
-      "-c -O0 -w -ffp-contract=off -fno-pic -fno-pie -fno-jump-tables -fno-stack-protector "
+      "-c -O0 -g -fno-math-errno -ffp-contract=off -fno-pic -fno-pie -fno-jump-tables "
+      "-fno-stack-protector "
       "-fno-section-anchors -fno-merge-constants -fno-zero-initialized-in-bss -fdata-sections "
       "-ffunction-sections -fno-asynchronous-unwind-tables -Wa,-L");
 #ifdef __x86_64__
   // Without these, copying and rounding to whole numbers become tricks with bits.
-  flags.insert(flags.end(), {"-mstringop-strategy=libcall", "-msse4.1"});
+  flags.insert(flags.end(), {"-mstringop-strategy=libcall", "-msse4.1", "-U__SSE3__", "-U__SSSE3__",
+                             "-U__SSE4_1__"});
 #endif
   flags.push_back("-fdump-rtl-expand=" + dump_file);
   return flags;

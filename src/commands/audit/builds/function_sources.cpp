@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "device/host/fortran_compiler.h"
+#include "device/host/folder_compiler.h"
 #include "src/program/fortran/outline.h"
 #include "src/program/fpcore/fpcore.h"
 #include "src/program/source/c_tokens.h"

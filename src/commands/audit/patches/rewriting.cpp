@@ -4,7 +4,7 @@
 #include <cmath>
 #include <regex>
 
-#include "device/host/fortran_compiler.h"
+#include "device/host/folder_compiler.h"
 #include "device/kernel_source.h"
 #include "device/signature.h"
 #include "src/commands/audit/patches/lines.h"

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
-#include "device/host/fortran_compiler.h"
+#include "device/host/folder_compiler.h"
 #include "reference/decimal.h"
 #include "reference/measures.h"
 #include "src/commands/audit/causes/describing.h"

@@ -88,7 +88,7 @@ class RoutineAudit {
     const Trial& first = examination_.first;
     routine().covered = covered_text(setting_, examination_);
     routine().compiler =
-        setting_.sides.versions.back()->is_fortran ? "gfortran" : cuda_files::compiler_name();
+        setting_.sides.versions.back()->is_read_by_gcc ? "GCC" : cuda_files::compiler_name();
     if (setting_.has_kernel()) {
       routine().grid = dimensions_text(first.shape.grid);
       routine().block = dimensions_text(first.shape.block);

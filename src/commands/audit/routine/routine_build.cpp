@@ -3,7 +3,6 @@
 #include "device/cuda_only.h"
 #include "device/kernel_source.h"
 #include "src/commands/audit/target_choice.h"
-#include "src/program/routine/sources.h"
 
 namespace ulpscope::audit {
 
@@ -25,13 +24,9 @@ std::unique_ptr<TargetBuild> RoutineBuild::new_control(const FlagChange& change)
 void RoutineBuild::compile() {
   compiled_.run([&] {
     Routine code = reading_->code;
-    if (reading_->is_fortran && !recipe().is_cpu()) {
-      throw Unfaithful(
-          "Fortran runs only on a CPU; for a port in CUDA, audit that with --against FILE:NAME");
-    }
-    const auto lacking = routine::what_a_gpu_lacks(code.for_gpu);
+    const std::string& lacking = reading_->why_not_on_gpu;
     if (!lacking.empty() && !recipe().is_cpu()) {
-      throw Unfaithful("a GPU does not have {}", lacking);
+      throw Unfaithful("{}", lacking);
     }
     if (recipe().is_cpu() && code.for_cpu && why_translated_.empty()) {
       try {

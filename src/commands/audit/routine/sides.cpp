@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "device/host/fortran_compiler.h"
+#include "device/host/folder_compiler.h"
 #include "device/kernel_source.h"
 #include "src/commands/audit/project.h"
 #include "src/commands/common/skipped.h"

@@ -101,6 +101,7 @@ struct Interface {
   /// Where a Fortran object points to the methods of its type, and gfortran's name for those.
   std::vector<std::pair<AddressPlace, std::string>> method_tables;
   std::vector<std::string> left_null;  // The pointers for which nothing can be supplied.
+  bool has_long_double = false;        // Anywhere in the code.
 
   /// The number that lies at that byte of an argument, or would if the array were long enough.
   std::optional<Element> element_at(std::size_t argument, std::size_t offset) const;

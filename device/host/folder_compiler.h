@@ -12,10 +12,10 @@ std::vector<std::string> fortran_dialect(const std::vector<std::string>& flags);
 
 /// Compiles one file after another in a folder of its own. Each sees the modules of those before
 /// it, sooner than any that an earlier build has left beside the sources.
-class FortranCompiler {
+class FolderCompiler {
  public:
-  /// `command` is one of GCC's drivers, with its flags. Each of them takes Fortran and C.
-  explicit FortranCompiler(std::vector<std::string> command) : command_(std::move(command)) {}
+  /// `command` is one of GCC's drivers, with its flags. Each of them takes Fortran, C and C++.
+  explicit FolderCompiler(std::vector<std::string> command) : command_(std::move(command)) {}
 
   /// Returns the output that `stage`, such as -c, asks for. Throws `Error`.
   std::string compile(const UserFunction& file, const std::vector<std::string>& stage) const;

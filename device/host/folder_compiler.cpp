@@ -1,4 +1,4 @@
-#include "device/host/fortran_compiler.h"
+#include "device/host/folder_compiler.h"
 
 #include <algorithm>
 #include <iomanip>
@@ -69,11 +69,12 @@ std::vector<std::string> fortran_dialect(const std::vector<std::string>& flags) 
   return found;
 }
 
-std::string FortranCompiler::compile(const UserFunction& file,
-                                     const std::vector<std::string>& stage) const {
+std::string FolderCompiler::compile(const UserFunction& file,
+                                    const std::vector<std::string>& stage) const {
   const fs::path path = fs::absolute(file.file).lexically_normal();
   const auto ending = path.extension().string();
-  const auto name = "source" + (lower_case(ending) == ".f77" ? ".f" : ending);
+  const bool is_known = is_fortran_file(file.file) || ending == ".c";
+  const auto name = "source" + (lower_case(ending) == ".f77" ? ".f" : (is_known ? ending : ".cpp"));
   std::ostringstream text;
   text << "# 1 " << std::quoted(path.string()) << '\n' << file.source << '\n';
   write_sources({{name, text.str()}}, folder());
@@ -99,7 +100,7 @@ std::string FortranCompiler::compile(const UserFunction& file,
   return read_file(folder() / "output", 1024 * mebibyte);
 }
 
-std::string FortranCompiler::assembly_of(const UserFunction& file) const {
+std::string FolderCompiler::assembly_of(const UserFunction& file) const {
   auto stage = split("-S -g0 -fno-lto -ffunction-sections -fdata-sections");
   if (!file.name.empty()) {
     stage.emplace_back("-fkeep-static-functions");
