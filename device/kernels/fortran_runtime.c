@@ -208,9 +208,10 @@ static const int part[] = {0, 1, 1, 2, 2, 3, 3, 4, 4, 6, 5, 6, 6, 10, 7, 9, 8};
     prepare(c, a, a->rank + b->rank - 2, extents + (a->rank == 1));                         \
     for (long index = 0; index < rows * extents[1]; ++index) {                              \
       Real sum = 0;                                                                         \
+      const Real* x = (Real*)element_of(a, index % rows);                                   \
+      const Real* y = (Real*)element_of(b, index / rows * inner);                           \
       for (long k = 0; k < inner; ++k) {                                                    \
-        sum += *(Real*)element_of(a, index % rows + k * rows) *                             \
-               *(Real*)element_of(b, k + index / rows * inner);                             \
+        sum += x[k * a->dimension[a->rank - 1].stride] * y[k * b->dimension[0].stride];     \
       }                                                                                     \
       *(Real*)element_of(c, index) = sum;                                                   \
     }                                                                                       \

@@ -43,5 +43,6 @@ static long run_routine(const HostLaunch& launch) {
 
 int main(int argc, char** argv) {
   dup2(open("/dev/null", O_WRONLY), STDOUT_FILENO);  // It would print again in every launch.
+  dup2(STDOUT_FILENO, STDERR_FILENO);
   return host_main(argc, argv, run_routine);
 }

@@ -101,10 +101,13 @@ static void ulpscope_call_at(R (*chosen)(A...), void* const* places) {
 
 template <class R, class C, class... A, class Method>
 static void ulpscope_call_method(Method chosen, void* const* places) {
+#ifdef ULPSCOPE_IS_POLYMORPHIC  // The object has no table of virtual methods.
+  const auto call = [](C& object, A&... all) -> R { return object.ULPSCOPE_NAME(all...); };
+#else
   const volatile Method method = chosen;
-  ulpscope_call_with<R, C&, A...>(
-      [&](C& object, A&... all) -> R { return (object.*method)(all...); }, places,
-      std::index_sequence_for<C, A...>{});
+  const auto call = [&](C& object, A&... all) -> R { return (object.*method)(all...); };
+#endif
+  ulpscope_call_with<R, C&, A...>(call, places, std::index_sequence_for<C, A...>{});
 }
 
 template <class R, class C, class... A>

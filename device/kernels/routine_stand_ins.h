@@ -31,6 +31,9 @@ template <class T>
 class ulpscope_vector {
  public:
   using value_type = T;
+  using size_type = size_t;
+  using iterator = T*;
+  using const_iterator = const T*;
 
   __host__ __device__ ulpscope_vector() {}
   __host__ __device__ explicit ulpscope_vector(size_t count, const T& value = T()) {

@@ -69,11 +69,16 @@ Binding::Binding(const Program& program, const Launch& launch)
       continue;
     }
     if (variable.space == Space::heap) {
-      objects_[number] = {keep(std::vector<std::byte>(variable.bytes)), true};
+      heap_.reset(std::calloc(variable.bytes, 1));  // Only the pages in use cost time.
+      if (!heap_) {
+        throw std::bad_alloc();
+      }
+      objects_[number] = {{static_cast<std::byte*>(heap_.get()), variable.bytes}, true};
       continue;
     }
     const auto given = std::ranges::find(arguments, variable.name, &Argument::variable);
-    if (given != arguments.end() && given->bytes.size() == variable.bytes) {
+    if (given != arguments.end() && given->bytes.size() == variable.bytes &&
+        !variable.name.empty()) {
       const auto position = static_cast<std::size_t>(given - arguments.begin());
       objects_[number] = {given->bytes, given->is_returned() && variable.space == Space::global,
                           position};

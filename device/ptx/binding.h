@@ -1,6 +1,8 @@
 #pragma once
 
+#include <cstdlib>
 #include <deque>
+#include <memory>
 #include <span>
 
 #include "device/launch.h"
@@ -35,6 +37,7 @@ class Binding {
   const Launch& launch_;
   std::vector<Object> objects_;
   std::deque<std::vector<std::byte>> copies_;
+  std::unique_ptr<void, void (*)(void*)> heap_{nullptr, std::free};
 };
 
 /// Throws `Error` if the grid, the block or the shared memory is beyond CUDA's limits.

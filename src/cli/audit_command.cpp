@@ -115,6 +115,7 @@ Examples:
   ulpscope audit examples/quadratic.c --function smaller_root
   ulpscope audit my.cu --function force -t gcc -t cuda --range r=0.5:3 --reproducer bug.cu
   ulpscope audit port.cu --function smooth --grid 4 --block 32 --against smooth_cpu -t gcc -t cuda
+  ulpscope audit eos.f90 constants.f90 --function density --patch eos.diff
   ulpscope audit my.c --function f -t gcc -t gcc:-ffast-math --range x=0:1 --max-ulp 4
   ulpscope audit --expr 'a*b-c*d' --at a=0.1,b=0.1,c=0.1,d=0.1
   ulpscope audit my.cpp --function 'norm<float>' --study --max-ulp 2

@@ -1,5 +1,5 @@
-// The time and memory that a verdict on a kernel takes, with an empty and with a full cache, beside
-// the time that nvcc takes to compile the file once. Run it from the repository's root.
+// The time and memory that a verdict on a kernel and one on Fortran take, with an empty and with a
+// full cache, beside the time to compile each file once. Run it from the repository's root.
 #include <fmt/core.h>
 #include <sys/resource.h>
 
@@ -26,6 +26,13 @@ int main() {
                                 "--against softmax_cpu --grid 32 --block 128 "
                                 "--range rows=32,width=1024 -t gcc -t sm_90",
                                 " ")));
+  }
+  fmt::print("compiling the Fortran with gfortran: {:.2f} s\n",
+             seconds_of({"gfortran", "-O2", "-c", "tests/bench/pressure.f90", "-J", cache.path(),
+                         "-o", cache.path() / "pressure.o"}));
+  for (const char* state : {"cold", "warm", "warm"}) {
+    fmt::print("{}: {:.1f} s\n", state,
+               seconds_of({"build/ulpscope", "audit", "tests/bench/pressure.f90"}));
   }
   rusage usage{};
   ::getrusage(RUSAGE_CHILDREN, &usage);

@@ -326,6 +326,78 @@ TEST_F(Fortran, VectorMathAndFusedComplexProductsHaveFixesThatHold) {
   }
 }
 
+TEST_F(Fortran, AResultThatIsAnArrayHasTheLengthThatItDeclares) {
+  const auto source = in_module("", R"(function twice(x) result(y)
+real(8) x(:), y(size(x) + 5)
+y = 2 * x(1)
+y(2:size(x)) = 2 * x(2:)
+end function
+function of_first(x) result(y)
+real(8) x(:), y(size(x) + 5)
+y = 2 * x(1)
+end function)");
+  EXPECT_EQ(audit_code(source, fusing + "--function twice").status, 0);
+  EXPECT_EQ(verdict_of(audit_code(source, "-t gcc --function twice --against of_first")),
+            "different-formula");
+}
+
+TEST_F(Fortran, AnOptionalArgumentIsAlsoLeftOut) {
+  for (const char* passing : {"", ", value"}) {
+    const auto with_default = [&](const char* name, int value) {
+      return fmt::format(
+          "function {0}(x, s)\nreal, optional{1} :: &\n s\nt = {2}\nif (present(s)) t = s\n{0} = t "
+          "* x\nend function\n",
+          name, passing, value);
+    };
+    const auto finished = audit_code(in_module("", with_default("one", 1) + with_default("two", 2)),
+                                     "-t gcc --function one --against two");
+    EXPECT_EQ(verdict_of(finished), "different-formula");
+    EXPECT_THAT(summary_of(finished), HasSubstr("s.present=0"));
+  }
+}
+
+TEST_F(Fortran, StateForTheNextCallIsNoPass) {
+  const std::string source = "function f(x)\nreal :: total = 0\ntotal = total + x\nf = total\nend";
+  const auto finished = audit_code(source);
+  EXPECT_EQ(finished.status, 2);
+  EXPECT_THAT(finished.err, HasSubstr("keeps the variable total"));
+  EXPECT_EQ(audit_code(source, fusing + "--ignore-lines 3").status, 0);
+}
+
+TEST_F(Fortran, AnOldAndANewFolderEachHaveTheirOwnModulesAndSetUp) {
+  const auto write = [&](const std::string& folder, const char* value) {
+    std::filesystem::create_directory(
+        std::filesystem::path(scratch_.write("any", "")).parent_path() / folder);
+    return Words{
+        scratch_.write(
+            folder + "/f.f90",
+            "function f(x)\nuse c\nf = g * x\nend\nfunction h(x)\nuse c\nh = v * x\nend\n"),
+        scratch_.write(folder + "/c.f90",
+                       fmt::format("module c\nreal, parameter :: g = {}\nreal "
+                                   "v\ncontains\nsubroutine init\nv = g\nend subroutine\nend\n",
+                                   value))};
+  };
+  const auto old = write("old", "1.5");
+  const auto files = write("new", "2.5");
+  EXPECT_EQ(
+      verdict_of(run_json("audit -t gcc --cases 9 --function f --against " + old[0] + ":f", files)),
+      "different-formula");
+  EXPECT_TRUE(is_refused(
+      run_json("audit -t gcc --setup init --function h --against " + old[0] + ":h", files),
+      "other values in v"));
+  EXPECT_TRUE(is_refused(run_json("audit --function f" + fusing, {files[0], files[1], old[1]}),
+                         "name only one"));
+}
+
+TEST_F(Fortran, ARougherConstantIsNotCalledMoreAccurate) {
+  const auto finished = audit_code(
+      "real(8) function f(x)\nreal(8) x\nf = 0.1d0 * x\nend\nreal(8) function g(x)\nreal(8) x\ng = "
+      "0.1 * x\nend",
+      "-t gcc --function f --against g");
+  ASSERT_EQ(verdict_of(finished), "rounding");
+  EXPECT_THAT(finished.err, testing::Not(HasSubstr("nearer")));
+}
+
 TEST_F(Fortran, WhatCannotBeTakenIsRefusedByItsName) {
   const std::string plain =
       "function f(x)\nf = g(x)\ncontains\nfunction g(y)\ng = y / 3\nend function\nend";

@@ -284,13 +284,56 @@ void f(const std::vector<double>& x, std::vector<double>& y) {{
   EXPECT_EQ(with("y.push_back(z[0])").status, 2);
 }
 
+TEST_F(Programs, WhatCudasCompilerRefusesIsReadThroughGcc) {
+  const std::string source = R"(#include <map>
+#include <stdexcept>
+#include <string>
+#include <vector>
+struct Gas {
+  static double offset;
+  virtual ~Gas() {}
+  std::map<std::string, int> names;
+  std::vector<double> table;
+  double (*hook)(double);
+  virtual double pressure(double x) const {
+    if (table.empty()) throw std::runtime_error("no table");
+    return *table.rbegin() * x + offset;
+  }
+};
+double Gas::offset;)";
+  const auto point =
+      fmt::format("--function Gas::pressure --at this.table=[0,{}],x={},Gas::offset={}", a, b, c);
+  expect_fusion(audit_code("f.cpp", source, fusing + point));
+  EXPECT_TRUE(is_refused(audit_code("f.cpp", source, point), "sm_90"));
+}
+
+TEST_F(Programs, NeedNoCudaToolkit) {
+  const Words without{"ULPSCOPE_NVCC=none", "ULPSCOPE_NVRTC=no-such-nvrtc"};
+  const auto file = scratch_.write("f.c", R"(#include <complex.h>
+#include <stdio.h>
+#include <stdlib.h>
+static double offset;
+struct Term { double* factor; double complex z; };
+double scaled(double x);
+double f(struct Term t) {
+  double* const room = calloc(2, sizeof(double));
+  room[1] = t.factor[0] * creal(t.z) + offset;
+  const double result = scaled(room[1]);
+  free(room);
+  if (result > 9) fprintf(stderr, "%g", result);
+  return result;
+}
+)");
+  const auto other = scratch_.write("g.c", "double scaled(double x) { return -(-x); }\n");
+  const auto finished =
+      run_json(fmt::format("audit --function f {} --at t.factor=[{}],t.z.re={},t.z.im=0,offset={}",
+                           fusing, a, b, c),
+               {file, other}, without);
+  expect_fusion(finished);
+  EXPECT_EQ(place_of_cause(finished).at("line"), 9);
+}
+
 TEST_F(Programs, WhatCannotBeTakenIsRefusedByItsName) {
-  EXPECT_TRUE(is_refused(
-      audit_code(
-          "f.cpp",
-          "struct C { static double t; double f(double x) { return x * t; } };\ndouble C::t = 3;",
-          fusing + "--function C::f"),
-      "is a static data member"));
   EXPECT_TRUE(is_refused(
       audit_code("f.cpp",
                  "struct C { double k; };\ndouble f(C c) { long double w = c.k; return w / 3; }",
@@ -300,10 +343,10 @@ TEST_F(Programs, WhatCannotBeTakenIsRefusedByItsName) {
       audit_code("f.cpp", "#include <vector>\ndouble f(std::vector<bool>& v) { return v[0]; }",
                  fusing),
       "a container other than"));
-  EXPECT_TRUE(
-      is_refused(audit_code("f.cpp", "struct S { double k; virtual double f() { return k * 3; } };",
-                            fusing + "--function S::f"),
-                 "virtual"));
+  EXPECT_TRUE(is_refused(
+      audit_code("f.cpp", "struct S { virtual double g(); double f() { return g() * 3; } };",
+                 fusing + "--function S::f"),
+      "the virtual methods of this"));
 }
 
 }  // namespace

@@ -102,6 +102,14 @@ std::vector<AuditNote> describe_left_out(const FunctionText& function,
                "compared. If it only reads that, add {}, or make its numbers const.",
                detail, option),
            place});
+    } else if (kind == Omission::Kind::kept_state) {
+      notes.push_back(
+          {"not-compared",
+           fmt::format(
+               "It keeps {} for its next call, and only first calls were compared. If later "
+               "ones compute the same, add {}.",
+               detail, option),
+           place});
     } else if (kind == Omission::Kind::printed) {
       printed.push_back(place);
     } else {

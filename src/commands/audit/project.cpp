@@ -1,6 +1,7 @@
 #include "src/commands/audit/project.h"
 
 #include <algorithm>
+#include <set>
 
 #include "device/host/folder_compiler.h"
 #include "src/output/record_json.h"
@@ -146,6 +147,26 @@ void require_usable(const std::string& file) {
   }
 }
 
+/// With --against in another folder, each version has the file of that name in its own folder, if
+/// there is one.
+std::string own_version_of(const std::string& named, const std::string& file,
+                           const FunctionRequest& request) {
+  const auto folder_of = [](const std::string& one) {
+    return fs::absolute(one).lexically_normal().parent_path();
+  };
+  const auto rival = rival_parts(request.against.value_or("")).first;
+  if (rival.empty()) {
+    return named;
+  }
+  const auto whole = fs::absolute(named).lexically_normal();
+  const auto own = whole.lexically_relative(folder_of(file));
+  const auto theirs = whole.lexically_relative(folder_of(file == rival ? *request.file : rival));
+  const bool is_theirs = *theirs.begin() != ".." &&
+                         (*own.begin() == ".." || theirs.native().size() < own.native().size());
+  const auto beside = fs::path(file).parent_path() / theirs;
+  return is_theirs && fs::exists(beside) ? beside.string() : named;
+}
+
 }  // namespace
 
 bool is_for_linker(const std::string& file) {
@@ -184,9 +205,11 @@ UserFunction function_in_project(const FunctionRequest& request, const std::stri
   if (is_fortran_file(file)) {  // Files that it does not need do no harm.
     others.push_back(*request.file);
   }
-  for (const auto& other : others) {
-    if (std::error_code missing; !is_for_linker(other) && !fs::equivalent(other, file, missing) &&
-                                 (is_fortran_file(file) || !is_fortran_file(other))) {
+  std::set<fs::path> taken{fs::weakly_canonical(file)};
+  for (const auto& named : others) {
+    const auto other = own_version_of(named, file, request);
+    if (!is_for_linker(other) && (is_fortran_file(file) || !is_fortran_file(other)) &&
+        taken.insert(fs::weakly_canonical(other)).second) {
       user.others.push_back({name, other, read_source(other), user.preprocessor});
     }
   }

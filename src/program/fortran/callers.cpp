@@ -49,9 +49,11 @@ std::string call_of(const Procedure& procedure) {
   std::vector<std::string> given;
   std::size_t holder = 0;
   for (const auto& parameter : procedure.parameters) {
-    given.push_back(parameter.value
-                        ? std::to_string(*parameter.value)
-                        : fmt::format("*(Type{}*)PARAMETER({})", given.size(), ++holder));
+    const auto value = parameter.value.empty()
+                           ? fmt::format("*(Type{}*)PARAMETER({})", given.size(), ++holder)
+                           : parameter.value;
+    given.push_back(
+        parameter.presence.empty() ? value : fmt::format("{} ? {} : 0", parameter.presence, value));
   }
   return fmt::format(
       "{}{}procedure({});\n", text,

@@ -14,6 +14,7 @@ using Words = std::vector<std::string>;
 
 struct Line {
   Words words;
+  bool is_continued = false;
   bool is_directive = false;  // Of OpenMP. Its words follow the "$omp".
 };
 
@@ -24,9 +25,15 @@ Line line_of(std::string text, bool is_fixed_form) {
     text.front() = '!';
   }
   if (const auto plain = trim(text); plain.starts_with("!$omp")) {
-    return {split(plain.substr(5), separators), true};
+    return {split(plain.substr(5), separators), false, true};
   }
-  return {split(text.substr(0, text.find_first_of("!'\"=")), separators)};
+  const bool is_continued = trim(text.substr(0, text.find('!'))).ends_with('&');
+  if (const auto colons = text.find("::");
+      colons < text.find_first_of("!'\"") && text.find("optional") < colons) {
+    return {split("optional " + text.substr(colons, text.find('!') - colons), separators),
+            is_continued};
+  }
+  return {split(text.substr(0, text.find_first_of("!'\"=")), separators), is_continued};
 }
 
 bool is_number(const std::string& word) {
@@ -78,6 +85,7 @@ Outline::Outline(const std::string& file, const std::string& source) {
     lines.push_back(line_of(line, is_fixed_form));
   }
   int interfaces = 0;
+  std::string latest;
   for (std::size_t index = 0; index < lines.size(); ++index) {
     Words words = lines[index].words;
     words.resize(std::max<std::size_t>(words.size(), 4));
@@ -91,6 +99,11 @@ Outline::Outline(const std::string& file, const std::string& source) {
       ++interfaces;
     } else if (words[0].starts_with("end")) {
       interfaces -= interfaces > 0 && (words[0] + words[1]).starts_with("endinterface") ? 1 : 0;
+    } else if (words[0] == "optional" && interfaces == 0) {
+      for (std::size_t last = index;
+           last == index || (last < lines.size() && lines[last - 1].is_continued); ++last) {
+        optional_arguments[latest].insert(lines[last].words.begin(), lines[last].words.end());
+      }
     } else if (words[0] == "use") {
       used.insert(words[words[1] == "non_intrinsic" ? 2 : 1]);
     } else if (words[0] == "submodule") {
@@ -102,7 +115,7 @@ Outline::Outline(const std::string& file, const std::string& source) {
       has_block_data = true;
     } else if (interfaces == 0 && head != words.end() && head + 1 != words.end() &&
                !head[1].empty()) {
-      add_once(procedures, head[1]);
+      add_once(procedures, latest = head[1]);
     } else if (interfaces == 0 && words[0] + words[1] == "moduleprocedure") {
       add_once(procedures, words[2]);
     }

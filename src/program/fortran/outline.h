@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <set>
 
 #include "src/program/source/openmp.h"
@@ -15,6 +16,7 @@ struct Outline {
   std::set<std::string> modules;  // A submodule is "parent:name".
   std::set<std::string> used;
   std::vector<std::string> procedures;
+  std::map<std::string, std::set<std::string>> optional_arguments;  // By procedure.
   bool has_block_data = false;
   std::vector<OpenMpRegion> openmp_regions;
 

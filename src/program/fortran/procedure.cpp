@@ -60,7 +60,8 @@ bool is_compilers_own(const std::string& symbol) {
 
 class Describer {
  public:
-  explicit Describer(Procedure& procedure) : procedure_(procedure), entries_(procedure.reach) {
+  Describer(Procedure& procedure, std::set<std::string> optional)
+      : optional_(std::move(optional)), procedure_(procedure), entries_(procedure.reach) {
     const auto entry = entries_.of(procedure.entry);
     if (!entry) {
       throw Error("gfortran's debugging information does not describe it");
@@ -88,13 +89,14 @@ class Describer {
     const auto name = name_in(entry) == "__result" ? "return" : name_in(entry);
     if (name.starts_with('_') || name.starts_with('.')) {
       // The length of a text, or whether an optional value is present.
-      const auto text = text_lengths_.find(name == ".__result" ? "return" : name.substr(1));
-      procedure_.parameters.push_back({in_c(type), text != text_lengths_.end() ? text->second : 1});
+      const auto known = hidden_values_.find(name == ".__result" ? "return" : name.substr(1));
+      procedure_.parameters.push_back(
+          {in_c(type), known != hidden_values_.end() ? known->second : "1"});
       return;
     }
     names_.insert(name);
     if (type.tag() == DW_TAG_string_type) {
-      text_lengths_[name] = routine::size_of(type);
+      hidden_values_[name] = std::to_string(routine::size_of(type));
     }
     if (type.tag() == DW_TAG_array_type || name == "return" || rtl::is_passed_by_address(entry)) {
       builder_.add_reference(name, type);
@@ -102,6 +104,13 @@ class Describer {
     } else {
       builder_.add_holder({Holder::Kind::parameter, name}, type);
       procedure_.parameters.push_back({in_c(type)});
+    }
+    const auto presence = fmt::format("(PARAMETER({}))[{}]", holders_++, routine::presence_offset);
+    if (Procedure::Parameter& last = procedure_.parameters.back();
+        optional_.contains(name) && routine::size_of(type) != 0 &&
+        (last.type == "void*" || routine::size_of(type) <= routine::presence_offset)) {
+      builder_.add_presence();
+      (last.type == "void*" ? last.presence : hidden_values_[name]) = presence;
     }
   }
 
@@ -142,11 +151,13 @@ class Describer {
     builder_.add_holder(std::move(holder), std::move(members));
   }
 
+  const std::set<std::string> optional_;
+  std::map<std::string, std::string> hidden_values_;  // By the argument that they belong to.
+  std::size_t holders_ = 1;
   Procedure& procedure_;
   const rtl::Descriptions entries_;
   routine::InterfaceBuilder builder_{routine::InterfaceBuilder::Language::fortran};
   std::set<std::string> names_;
-  std::map<std::string, std::size_t> text_lengths_;
 };
 
 std::optional<rtl::Definition> table_named(const rtl::Units& units, const std::string& name) {
@@ -168,7 +179,7 @@ Procedure::Procedure(Project& project, const std::string& name) : Callee{project
   for (std::size_t count = 0; count != roots.size();) {
     count = roots.size();
     reach = project.reach_of(roots);
-    const Describer describer(*this);
+    const Describer describer(*this, project.optional_arguments(entry));
     for (const auto& [place, table] : interface.method_tables) {
       const auto found = table_named(project.compiler.units(), table);
       if (found && symbols.emplace(table, found->symbol).second) {

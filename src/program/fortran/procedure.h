@@ -9,11 +9,12 @@ namespace ulpscope::fortran {
 struct Procedure : rtl::Callee {
   Procedure(Project& project, const std::string& name);
 
-  /// In C. Those of the parameters that are hidden from the user have a value here, and the others
-  /// are the interface's, in order.
+  /// In C. Those of the parameters that are hidden from the user have an expression here, and the
+  /// others are the interface's, in order.
   struct Parameter {
     std::string type;
-    std::optional<std::size_t> value{};
+    std::string value{};
+    std::string presence{};  // Whether an optional pointer is passed.
   };
   std::string result_type;
   std::vector<Parameter> parameters;

@@ -9,7 +9,7 @@
 
 namespace ulpscope::fortran {
 
-Project::Project(const UserFunction& user) {
+Project::Project(const UserFunction& user) : name_(user.name) {
   const auto add = [&](const UserFunction& one) {
     files_.push_back({{"", one.file, one.source, user.preprocessor},
                       {one.file, is_fortran_file(one.file) ? one.source : ""}});
@@ -22,15 +22,30 @@ Project::Project(const UserFunction& user) {
   }
 }
 
+Project::File* Project::home_of(const std::string& name,
+                                const std::function<bool(const File&)>& defines) {
+  std::vector<File*> found;
+  for (File& file : files_) {
+    if (defines(file)) {
+      found.push_back(&file);
+    }
+  }
+  if (found.size() > 1 && found[0] != files_.data()) {
+    throw Error("both {} and {} define {}; name only one of them", found[0]->source.file,
+                found[1]->source.file, name);
+  }
+  return found.empty() ? nullptr : found[0];
+}
+
 void Project::try_file(File& file) {
   if (std::exchange(file.is_tried, true)) {
     return;
   }
   std::string of_module;
   for (const auto& module : file.outline.used) {
-    const auto home = std::ranges::find_if(
-        files_, [&](const File& one) { return one.outline.modules.contains(module); });
-    if (home != files_.end() && !file.outline.modules.contains(module)) {
+    File* const home =
+        home_of(module, [&](const File& one) { return one.outline.modules.contains(module); });
+    if (home != nullptr && !file.outline.modules.contains(module)) {
       try_file(*home);
       of_module = of_module.empty() ? home->failure : of_module;
     }
@@ -105,7 +120,8 @@ bool Project::may_define(const File& file, const std::string& symbol) const {
 
 rtl::Reach Project::reach_of(const std::vector<rtl::Definition>& roots) {
   for (File& file : files_) {
-    if (file.outline.has_block_data) {
+    // Another version of the same file may be among the others.
+    if (file.outline.has_block_data && (&file == files_.data() || !file.outline.defines(name_))) {
       require(file);
     }
   }
@@ -113,18 +129,32 @@ rtl::Reach Project::reach_of(const std::vector<rtl::Definition>& roots) {
     const std::size_t before = compiler.units().size();
     rtl::Reach reach = rtl::reach_of(compiler.units(), roots);
     for (const auto& symbol : reach.undefined) {
-      const auto home = std::ranges::find_if(
-          files_, [&](const File& one) { return one.unit == nullptr && may_define(one, symbol); });
-      const bool has_arrived =
-          rtl::resolve(compiler.units(), *compiler.units().front(), symbol).has_value();
-      if (home != files_.end() && !has_arrived) {
-        require(*home);
+      const auto is_candidate = [&](const File& one) {
+        return one.unit == nullptr && may_define(one, symbol);
+      };
+      const auto is_missing = [&] {
+        return !rtl::resolve(compiler.units(), *compiler.units().front(), symbol);
+      };
+      if (symbol.find("_MOD_") == symbol.npos && is_missing()) {
+        home_of(symbol, is_candidate);
+      }
+      for (File& file : files_) {
+        if (is_candidate(file) && is_missing()) {
+          require(file);
+        }
       }
     }
     if (compiler.units().size() == before) {
       return reach;
     }
   }
+}
+
+std::set<std::string> Project::optional_arguments(const rtl::Definition& procedure) const {
+  const auto& all =
+      std::ranges::find(files_, procedure.unit, &File::unit)->outline.optional_arguments;
+  const auto found = all.find(procedure.function().name);
+  return found == all.end() ? std::set<std::string>{} : found->second;
 }
 
 std::vector<UserFunction> Project::sources_for(const rtl::Definition& entry) const {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "src/program/fortran/outline.h"
 #include "src/program/rtl/compiler.h"
 
@@ -16,6 +18,8 @@ class Project {
   /// Compiles the files that define what those reach.
   rtl::Reach reach_of(const std::vector<rtl::Definition>& roots);
 
+  std::set<std::string> optional_arguments(const rtl::Definition& procedure) const;
+
   /// The files compiled so far, as a target must compile them so that `entry` can be called.
   std::vector<UserFunction> sources_for(const rtl::Definition& entry) const;
 
@@ -30,11 +34,14 @@ class Project {
     std::string failure{};
   };
 
+  /// Null if no file defines it. Throws `Error` if several do, unless the first file is one.
+  File* home_of(const std::string& name, const std::function<bool(const File&)>& defines);
   /// After the files whose modules it uses.
   void try_file(File& file);
   void require(File& file);
   bool may_define(const File& file, const std::string& symbol) const;
 
+  std::string name_;
   std::vector<File> files_;
   std::vector<const File*> order_;
 };

@@ -215,6 +215,19 @@ void InterfaceBuilder::add_reference(const std::string& name, const DebugType& t
   add_holder({Holder::Kind::parameter, name, Bytes(sizeof(std::uint64_t))}, {{name, 0, type}});
 }
 
+void InterfaceBuilder::add_presence() {
+  Holder& last = interface_.holders.back();
+  last.initial.resize(presence_offset + 1);
+  interface_.quantities.push_back({last.name + ".present",
+                                   interface_.holders.size() - 1,
+                                   presence_offset,
+                                   1,
+                                   1,
+                                   {{"", 0, &boolean}},
+                                   false,
+                                   Quantity::Role::presence});
+}
+
 void InterfaceBuilder::add_result(const DebugType& type) {
   result_ = is_reference(type) ? type.inner() : type;
   add_holder({Holder::Kind::parameter, "return", Bytes(sizeof(std::uint64_t))},
@@ -303,6 +316,10 @@ void InterfaceBuilder::add_described(const std::string& name, AddressPlace place
     return add_referred(name, place, element);
   }
   add_array(name, place, element);
+  if (name == "return" && made.rank == 1 && !made.has_lower_bounds) {  // It knows its own length.
+    interface_.descriptors.back().is_single = true;
+    return;
+  }
   for (std::size_t axis = 0; axis < made.rank; ++axis) {
     const auto number = made.rank == 1 ? "" : std::to_string(axis + 1);
     const std::size_t start = place.offset + descriptor_head + axis * descriptor_dimension;
@@ -323,6 +340,7 @@ void InterfaceBuilder::add_pointee(const std::string& name, AddressPlace place,
                                           "__vtab_" + element.spelling().substr(of_type.size()));
   } else if (name.find("._vptr") != name.npos || name.find(".__vptr") != name.npos) {
     interface_.left_null.push_back("the virtual methods of " + name.substr(0, name.find('.')));
+    interface_.is_polymorphic = interface_.is_polymorphic || name.starts_with("this._");
   } else if ((size_of(element) == 0 && (language_ == Language::fortran || !enclosing_.empty())) ||
              is_enclosing(element) || element.spelling() == "_IO_FILE") {
     interface_.left_null.push_back(name);

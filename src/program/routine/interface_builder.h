@@ -11,6 +11,8 @@ namespace ulpscope::routine {
 std::size_t size_of(const DebugType& type);
 bool holds_address(const DebugType& whole);
 
+inline constexpr std::size_t presence_offset = 16;
+
 struct Member {
   std::string name;  // With its dot. A base class has none, nor has what a std::array holds.
   std::size_t offset;
@@ -30,6 +32,9 @@ class InterfaceBuilder {
   void add_holder(Holder holder, std::vector<Member> members);
   /// Adds a parameter that is the address of a `type`.
   void add_reference(const std::string& name, const DebugType& type);
+  /// Makes the last parameter optional. A truth value at `presence_offset` says whether it is
+  /// present.
+  void add_presence();
   /// Adds a function's first parameter, which points at room for its result.
   void add_result(const DebugType& type);
 

@@ -157,6 +157,12 @@ std::string caller_in_c(const UserFunction& user, const Interface& interface) {
                               text, call, result);
 }
 
+std::string caller_in_cxx(const UserFunction& user, const Interface* interface) {
+  const bool is_polymorphic = interface != nullptr && interface->is_polymorphic;
+  return choice_of(user) + (is_polymorphic ? "#define ULPSCOPE_IS_POLYMORPHIC\n" : "") +
+         embedded_file("routine_caller.h").text;
+}
+
 }  // namespace
 
 UserFunction native_source(const UserFunction& user, const Interface& interface) {
@@ -188,8 +194,7 @@ UserFunction native_source(const UserFunction& user, const Interface& interface)
         fmt::format("((char*)places[{}] + {})", one.place.argument, one.place.offset), one, body);
   }
   units.define(0, "void ulpscope_run(void* const* places, const void* launch)", body);
-  return units.finish(is_c ? "#include \"user_case.h\"\n"
-                           : choice_of(user) + embedded_file("routine_caller.h").text);
+  return units.finish(is_c ? "#include \"user_case.h\"\n" : caller_in_cxx(user, &interface));
 }
 
 std::string around_vector(const std::string& address, const Descriptor& vector,
@@ -211,7 +216,7 @@ UserFunction source_for_gcc(const UserFunction& user, const Interface* interface
                       : "ulpscope_call_at(ULPSCOPE_CHOSEN, ulpscope_places);");
   }
   return units.finish(is_c ? "#define ULPSCOPE_APART(function) function\n"
-                           : choice_of(user) + embedded_file("routine_caller.h").text);
+                           : caller_in_cxx(user, interface));
 }
 
 UserFunction setup_source(const UserFunction& user, const std::string& setup,

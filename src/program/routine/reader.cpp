@@ -162,6 +162,9 @@ std::shared_ptr<Reading> read_through_cuda(const UserFunction& user, Platform pl
   }
   auto [as_written, instructions] = Unoptimised(unit, entry, users_files);
   auto interface = read_interface(unit, symbol, as_written);
+  if (interface.is_polymorphic) {
+    throw Error("its object has virtual methods, which cannot be supplied to a GPU");
+  }
   Routine code{for_gpu, std::nullopt, std::make_shared<ptx::Program>(as_written),
                plain_functions()};
   if (!is_kernel) {

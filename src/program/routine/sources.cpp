@@ -149,10 +149,10 @@ std::string choice_of(const UserFunction& user) {
       user.name.find_first_of("<(") == std::string::npos) {
     throw Error("{0} is a template; give its arguments, as in '{0}<float>'", user.name);
   }
-  return bracket == user.name.size()
-             ? fmt::format("{}#define ULPSCOPE_CHOSEN &{}\n", own_lines, callee)
-             : fmt::format("{}{}#define ULPSCOPE_CHOSEN ulpscope_pick({})\n", own_lines,
-                           pointer_picker(user.name.substr(bracket)), callee);
+  const auto name = fmt::format("{}#define ULPSCOPE_NAME {}\n", own_lines, callee);
+  return bracket == user.name.size() ? name + "#define ULPSCOPE_CHOSEN &ULPSCOPE_NAME\n"
+                                     : name + pointer_picker(user.name.substr(bracket)) +
+                                           "#define ULPSCOPE_CHOSEN ulpscope_pick(ULPSCOPE_NAME)\n";
 }
 
 std::string_view what_a_gpu_lacks(const UserFunction& made) {

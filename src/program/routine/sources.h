@@ -14,7 +14,8 @@ UserFunction spliced(UserFunction user);
 
 std::vector<Definition> definitions_of(const std::string& name, const std::vector<CToken>& tokens);
 
-/// Defines ULPSCOPE_CHOSEN as the routine's address. The user may have left out its namespaces.
+/// Defines ULPSCOPE_NAME, and ULPSCOPE_CHOSEN as the routine's address. The user may have left out
+/// its namespaces.
 std::string choice_of(const UserFunction& user);
 
 /// Whether the name's definition begins with __global__. A macro can hide that.

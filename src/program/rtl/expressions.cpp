@@ -384,6 +384,7 @@ Value Expressions::integer(const SExpression& expression) {
                              {"smax", "max.s"},
                              {"umin", "min.u"},
                              {"umax", "max.u"},
+                             {"clz", "clz.u"},
                              {"smul_highpart", "mul.hi.s"},
                              {"umul_highpart", "mul.hi.u"}};
   const Mode mode = Mode::of(expression);
@@ -403,7 +404,7 @@ Value Expressions::integer(const SExpression& expression) {
   if (opcode.starts_with("mul.hi") && mode.width < 32) {
     refuse(expression);
   }
-  return {compute(opcode + std::to_string(mode.word().width), in)};
+  return {build_.resized(compute(opcode + std::to_string(mode.word().width), in), mode.width > 32)};
 }
 
 /// Sizes in bits, and divisions by a constant, are worked out in 128 bits.

@@ -72,6 +72,13 @@ bool is_printing(const std::string& symbol) {
          (symbol.starts_with("_gfortran_") && symbol.find("_write") != symbol.npos);
 }
 
+/// It cannot be that of a variable which a launch supplies. The libraries' own have none.
+std::string hidden_name(const Definition& variable) {
+  const auto name = ptx::source_name(variable.symbol);
+  const bool is_users = variable.unit->is_users && !variable.symbol.starts_with("_ZGV");
+  return is_users ? "the variable " + name.substr(0, name.find('.', 1)) : "";
+}
+
 class Translator : public Surroundings {
  public:
   Translator(const Units& units, const ProgramPlan& plan) : units_(units), plan_(plan) {}
@@ -190,16 +197,16 @@ class Translator : public Surroundings {
 
   void add_address(const Definition& one) {
     if (one.is_function()) {
-      addresses_.emplace(one, addresses_.size() + 1);
+      addresses_.emplace(one, 2 * addresses_.size() + 2);  // An odd one means a virtual method.
       return;
     }
     const Variable& variable = one.variable();
     const auto supplied = plan_.supplied.find(one);
     const std::size_t object = made_.program.objects.size();
-    addresses_[one] = symbols_.add_object(
-        {variable.is_writable ? ptx::Space::global : ptx::Space::constant,
-         supplied != plan_.supplied.end() ? supplied->second : "the variable " + one.symbol,
-         variable.bytes.size(), 0, variable.bytes, variable.has_initializer});
+    addresses_[one] =
+        symbols_.add_object({variable.is_writable ? ptx::Space::global : ptx::Space::constant,
+                             supplied != plan_.supplied.end() ? supplied->second : hidden_name(one),
+                             variable.bytes.size(), 0, variable.bytes, variable.has_initializer});
     for (const auto& [offset, symbol, addend] : variable.pointers) {
       const auto target = resolve(units_, *one.unit, symbol);
       const std::uint64_t address = target && !plan_.unsupplied.contains(*target)
@@ -283,7 +290,7 @@ class Translator : public Surroundings {
   std::vector<Definition> pointed_functions() const {
     std::vector<Definition> all;
     for (const auto& [one, address] : addresses_) {
-      if (one.is_function() && !one.function().name.starts_with("__")) {
+      if (one.is_function() && one.symbol.find("_MOD___") == std::string::npos) {
         all.push_back(one);
       }
     }

@@ -57,13 +57,19 @@ void settle_bounds(const Setting& setting, LaunchShape& shape, const Draw& draw)
   for (std::size_t slot = 0; slot < setting.slots.size(); ++slot) {
     const Slot& array = setting.slots[slot];
     const std::int64_t given = given_length(setting, slot, draw);
-    for (const auto& [lower, upper] : array.bounds) {
+    if (array.is_presence()) {
+      shape.integers.emplace(slot, 1);
+    }
+    for (std::size_t axis = 0; axis < array.bounds.size(); ++axis) {
+      const auto& [lower, upper] = array.bounds[axis];
       if (lower && is_left_to_us(setting, *lower, draw)) {
         shape.integers[*lower] = 1;
       }
       if (is_left_to_us(setting, upper, draw)) {
         const std::int64_t before = lower ? integer_in(setting, shape, *lower) - 1 : 0;
-        shape.integers[upper] = given != 0 && array.bounds.size() == 1 ? before + given : size;
+        shape.integers[upper] = given != 0 && array.bounds.size() == 1
+                                    ? before + given
+                                    : size + (axis == 0 ? 0 : shape.lengthening);
       }
     }
     if (!array.bounds.empty() && given != 0 &&

@@ -9,8 +9,8 @@ namespace ulpscope::audit {
 /// The slot whose value the others take, if there are bounds to choose.
 std::optional<std::size_t> leading_size(const Setting& setting);
 
-/// Gives a value to each bound that has none of its own. Throws `Error` if those do not fit the
-/// values that the user gave.
+/// Gives a value to each bound that has none of its own, and makes optional arguments present.
+/// Throws `Error` if those do not fit the values that the user gave.
 void settle_bounds(const Setting& setting, LaunchShape& shape, const Draw& draw);
 
 std::int64_t integer_in(const Setting& setting, const LaunchShape& shape, std::size_t slot);

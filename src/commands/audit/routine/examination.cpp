@@ -41,7 +41,7 @@ bool makes_indices_of_values(const routine::Reading& reading) {
 std::string likely_reason_for_straying(const routine::Reading& reading, bool runs_openmp) {
   if (runs_openmp) {
     return "its threads may race, as when a sum lacks its reduction clause or a variable should be "
-           "private";
+           "private, or some lines are compiled only with OpenMP";
   }
   if (ptx::depends_on_order(reading.plain.program())) {
     return "the order of the atomic operations may decide more than the last digits";
@@ -141,10 +141,10 @@ void Examination::require_all_inputs() const {
     const Slot& own = setting_.slots[slot];
     has_output = has_output || (own.is_paired() && first.is_written(slot));
     const GivenLaunch* given = first.draw.given;
-    const bool is_known = (given != nullptr && !(*given)[slot].empty()) ||
-                          setting_.wishes.slots[slot].is_named ||
-                          first.shape.zeroed.contains(slot) ||
-                          keeps_initial_value(setting_, slot, first.draw) || own.bounded;
+    const bool is_known =
+        (given != nullptr && !(*given)[slot].empty()) || setting_.wishes.slots[slot].is_named ||
+        first.shape.zeroed.contains(slot) || keeps_initial_value(setting_, slot, first.draw) ||
+        own.bounded || own.is_presence();
     if (is_known || !first.is_read(slot)) {
       continue;
     }
@@ -288,7 +288,7 @@ void Examination::weigh(const Trial& trial, const Results& results, const Judgem
     ++unjudged_cases_;
     return;
   }
-  coverage.add(judgement);
+  coverage.add(trial, judgement);
   ++judged_cases;
   is_sampled = is_sampled || judgement.is_sample;
   for (std::size_t place = 0; place < judgement.entries.size(); ++place) {
@@ -353,10 +353,15 @@ void Examination::weigh_bits(const Trial& trial, const Results& results, const J
     }
     if (is_ordinary(trial.draw) && exact.is_finite() && of_first.is_finite() &&
         result.is_finite()) {
-      const double mine = scaled_difference(result, exact);
-      const double theirs = scaled_difference(of_first, exact);
-      tallies[side].outputs.nearer += mine < theirs ? 1 : 0;
-      tallies[side].outputs.first_nearer += theirs < mine ? 1 : 0;
+      // Where constants are rounded differently, each source has an exact value of its own.
+      const Real& own_exact = judgement.runs[own.version]->outputs[place].value;
+      const auto is_nearer = [&](const Real& one, const Real& other) {
+        return scaled_difference(one, exact) < scaled_difference(other, exact) &&
+               own_exact.is_finite() &&
+               scaled_difference(one, own_exact) < scaled_difference(other, own_exact);
+      };
+      tallies[side].outputs.nearer += is_nearer(result, of_first) ? 1 : 0;
+      tallies[side].outputs.first_nearer += is_nearer(of_first, result) ? 1 : 0;
     }
   }
 }

@@ -188,7 +188,25 @@ AuditWitness launch_witness(const Setting& setting, const FunctionReport& report
       gaps.push_back(error.is_measured ? error.absolute() : error.ulps);
     }
   }
-  if (!gaps.empty()) {
+  // Where constants are rounded differently, each source has an exact value of its own.
+  std::vector<double> own_gaps;
+  for (std::size_t number = 0; number < gaps.size(); ++number) {
+    const Real got = result_at(setting, setting.sides.all[number].version, results[number], entry);
+    const Real& last = judgement.runs.back()->outputs[place].value;
+    own_gaps.push_back(
+        got.is_finite() && last.is_finite() ? std::abs(to_double(got) - to_double(last)) : 0);
+  }
+  if (!gaps.empty() && hex(judgement.runs.back()->outputs[place].value) != witness.exact &&
+      std::ranges::min_element(gaps) - gaps.begin() !=
+          std::ranges::min_element(own_gaps) - own_gaps.begin()) {
+    witness.notes.push_back(
+        {"constants",
+         fmt::format(
+             "That exact value has the constants of {}. With its own, {} has the exact value {}.",
+             setting.sides.all.front().label(), setting.sides.all.back().label(),
+             to_decimal(format, encode(format, judgement.runs.back()->outputs[place].value))),
+         {}});
+  } else if (!gaps.empty()) {
     mark_nearest(witness.results, gaps);
   }
   witness.is_finding =

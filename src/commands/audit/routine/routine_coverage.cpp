@@ -60,8 +60,12 @@ RoutineCoverage::RoutineCoverage(const Setting& setting) : setting_(setting) {
   }
 }
 
-void RoutineCoverage::add(const Judgement& judgement) {
+void RoutineCoverage::add(const Trial& trial, const Judgement& judgement) {
   for (std::size_t version = 0; version < has_run_.size(); ++version) {
+    for (const auto& [name, line] : trial.accesses[version].kept_state) {
+      kept_state_.emplace(
+          name, FileLine{setting_.reading(version).instructions.files.at(line.file), line.line});
+    }
     auto& own = has_run_[version];
     std::transform(own.begin(), own.end(), judgement.runs[version]->has_run.begin(), own.begin(),
                    std::logical_or());
@@ -92,6 +96,9 @@ std::vector<AuditNote> RoutineCoverage::notes_on(bool only_behind_values) const 
     if (kind != Omission::Kind::unreached || setting_.wishes.given.empty()) {
       omissions.push_back({kind, line});
     }
+  }
+  for (const auto& [name, line] : kept_state_) {
+    omissions.push_back({Omission::Kind::kept_state, line, name});
   }
   return describe_left_out(setting_.sides.text, omissions,
                            setting_.job.request.ignore_lines.value_or(""));

@@ -10,7 +10,7 @@ class RoutineCoverage {
   explicit RoutineCoverage(const Setting& setting);
 
   /// The judgement must be complete.
-  void add(const Judgement& judgement);
+  void add(const Trial& trial, const Judgement& judgement);
 
   /// A sentence for each kind of thing that the comparison does not cover.
   std::vector<AuditNote> notes() const;
@@ -24,6 +24,7 @@ class RoutineCoverage {
 
   const Setting& setting_;
   std::vector<std::vector<bool>> has_run_;  // By version, and by step as written.
+  std::map<std::string, FileLine> kept_state_;
 };
 
 }  // namespace ulpscope::audit

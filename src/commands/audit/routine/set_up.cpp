@@ -5,8 +5,10 @@
 
 #include "device/embedded_file.h"
 #include "src/commands/audit/builds/declarations.h"
+#include "src/commands/audit/project.h"
 #include "src/program/fortran/callers.h"
 #include "src/program/routine/native_sources.h"
+#include "src/program/routine/sources.h"
 #include "support/context.h"
 #include "support/files.h"
 #include "support/process.h"
@@ -16,14 +18,13 @@ namespace ulpscope::audit {
 namespace {
 
 /// As kernels/setup_main.cpp writes it.
-std::string memory_after_setup(const Setting& setting) {
+std::string memory_after_setup(const Setting& setting, const routine::Reading& reading,
+                               const UserFunction& user) {
   const TargetRecipe recipe = cpu_in_place_of(setting.sides.all.front().build->recipe());
-  const routine::Reading& reading = *setting.sides.versions.back();
   const auto& setup = *setting.job.request.setup;
   const Kernel kernel = kernel_for_function(std::make_shared<UserFunction>(
-      reading.is_fortran
-          ? fortran::setup_source(reading.code.for_gpu, setup)
-          : routine::setup_source(*setting.sides.text.for_cpu, setup, reading.interface)));
+      reading.is_fortran ? fortran::setup_source(reading.code.for_gpu, setup)
+                         : routine::setup_source(user, setup, reading.interface)));
   const TemporaryDirectory scratch;
   const auto program = scratch.path() / "setup";
   write_file(program, compiler_of(recipe).build({embedded_file("setup_main.cpp")}, &kernel));
@@ -99,21 +100,70 @@ SlotValues values_in(const routine::Quantity& quantity, std::string_view content
   return values;
 }
 
+GivenLaunch values_in_version(const Setting& setting, std::size_t version,
+                              const UserFunction& user) {
+  const std::string memory = memory_after_setup(setting, setting.reading(version), user);
+  const auto contents = contents_of(setting.reading(version).interface, memory);
+  GivenLaunch values(setting.slots.size());
+  for (std::size_t slot = 0; slot < values.size(); ++slot) {
+    const routine::Quantity* quantity = setting.slots[slot].quantities[version];
+    if (quantity != nullptr && contents[quantity->argument].size() > quantity->start) {
+      values[slot] = values_in(*quantity, contents[quantity->argument]);
+    }
+  }
+  return values;
+}
+
+bool defines(const UserFunction& user, const std::string& name) {
+  return (is_fortran_file(user.file)
+              ? fortran::Outline(user.file, user.source).defines(name)
+              : !routine::definitions_of(name, code_tokens(user.source)).empty()) ||
+         std::ranges::any_of(user.others,
+                             [&](const UserFunction& one) { return defines(one, name); });
+}
+
+/// If the other version has a set-up of its own, that must not give it other values.
+void add_rivals_values(const Setting& setting, GivenLaunch& values) {
+  const FunctionRequest& request = setting.job.request;
+  const auto [file, name] = rival_parts(*request.against);
+  const UserFunction rival =
+      function_in_project(request, file.empty() ? *request.file : file, name);
+  if (setting.reading(0).is_kernel || !defines(rival, *request.setup)) {
+    return;
+  }
+  const GivenLaunch theirs = values_in_version(setting, 0, rival);
+  for (std::size_t slot = 0; slot < values.size(); ++slot) {
+    if (values[slot].empty()) {
+      values[slot] = theirs[slot];
+    } else if (!theirs[slot].empty() && theirs[slot] != values[slot] &&
+               !setting.wishes.slots[slot].is_named) {
+      throw Error(
+          "it leaves other values in {0} in each of the two versions; audit it by itself with "
+          "--against, "
+          "or give both the same with --range {0}=VALUE",
+          setting.slots[slot].name());
+    }
+  }
+}
+
 }  // namespace
 
 GivenLaunch values_after_setup(const Setting& setting) {
   try {
-    if (setting.sides.versions.back()->is_kernel) {
+    GivenLaunch values(setting.slots.size());
+    const UserFunction& mine = *setting.sides.text.for_cpu;
+    const bool is_mine = !setting.sides.has_rival || defines(mine, *setting.job.request.setup);
+    if (is_mine && setting.sides.versions.back()->is_kernel) {
       throw Error("that is for a function, and this is a kernel");
     }
-    const std::string memory = memory_after_setup(setting);
-    const auto contents = contents_of(setting.sides.versions.back()->interface, memory);
-    GivenLaunch values(setting.slots.size());
-    for (std::size_t slot = 0; slot < values.size(); ++slot) {
-      const routine::Quantity* quantity = setting.slots[slot].quantities.back();
-      if (quantity != nullptr && contents[quantity->argument].size() > quantity->start) {
-        values[slot] = values_in(*quantity, contents[quantity->argument]);
-      }
+    if (is_mine) {
+      values = values_in_version(setting, setting.versions() - 1, mine);
+    }
+    if (setting.sides.has_rival) {
+      add_rivals_values(setting, values);
+    }
+    if (!is_mine && std::ranges::all_of(values, &SlotValues::empty)) {
+      throw Error("neither version defines it, or it sets nothing that they use");
     }
     return values;
   } catch (const Error& error) {

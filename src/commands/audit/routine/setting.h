@@ -44,7 +44,9 @@ struct LaunchShape {
   Dimensions block{};
   std::size_t shared_bytes = 0;
   std::vector<std::size_t> lengths{};  // By slot, in numbers.
-  std::set<std::size_t> zeroed{};      // The slots that a routine adds to, and its rival sets.
+  std::int64_t lengthening =
+      0;  // Of the later dimensions of arrays with bounds, against the first.
+  std::set<std::size_t> zeroed{};  // The slots that a routine adds to, and its rival sets.
 };
 
 /// Which inputs a launch has.

@@ -6,6 +6,7 @@
 #include "src/commands/audit/routine/bounds.h"
 #include "src/commands/audit/routine/launch_choice.h"
 #include "support/add_once.h"
+#include "support/context.h"
 #include "support/text.h"
 #include "vectors/sampler.h"
 
@@ -37,7 +38,7 @@ class ShapePlanner {
       const double highest = std::min<double>(usual_integer, highest_integer(own.narrowest(0)));
       if (const auto& range = setting.wishes.slots[slot].range_of(0)) {
         ranges_[slot] = *range;
-      } else if (own.bounded && slot != leading_) {
+      } else if ((own.bounded && slot != leading_) || own.is_presence()) {
         continue;
       } else if (own.narrowest(0) == boolean || (!has_arrays && !setting.has_kernel())) {
         ranges_[slot] = {0, highest};
@@ -87,7 +88,7 @@ class ShapePlanner {
  private:
   /// A function's result has no value to begin with.
   static bool is_never_set(const Slot& slot) {
-    return slot.holder->name == "return" || slot.own->is_array;
+    return (slot.holder->name == "return" && !slot.bounded) || slot.own->is_array;
   }
 
   /// If only one integer is left out and all arrays are equally long, it is that length. Else
@@ -245,14 +246,14 @@ class ShapePlanner {
     }
   }
 
-  /// Returns whether the trial runs arithmetic or a store that none before it has.
+  /// Returns whether the trial runs a step that none before it has.
   bool note_steps(const Trial& trial) {
     bool is_new = false;
     for (std::size_t version = 0; version < trial.accesses.size(); ++version) {
       const auto& steps = setting_.reading(version).plain.program().steps;
       for (std::size_t place = 0; place < steps.size(); ++place) {
-        const bool counts = steps[place].is_users && trial.accesses[version].has_run[place] != 0 &&
-                            (steps[place].type.format != nullptr || steps[place].op == "store");
+        const bool counts =
+            steps[place].line.line != 0 && trial.accesses[version].has_run[place] != 0;
         is_new = (counts && reached_.emplace(version, place).second) || is_new;
       }
     }
@@ -297,6 +298,53 @@ class ShapePlanner {
     }
   }
 
+  void add_if_it_works(const LaunchShape& shape) {
+    try {
+      if (const Trial trial = try_launch(setting_, shape, {}, most_fitting_work);
+          std::get<0>(merit_of(trial))) {
+        plan_.shapes.push_back(trial.shape);
+      }
+    } catch (const Error&) {
+      throw_if_interrupted();
+    }
+  }
+
+  /// Each optional argument by itself, and then all together.
+  void add_absences() {
+    const LaunchShape& first = plan_.first->shape;
+    Integers without_all = first.integers;
+    std::size_t count = 0;
+    for (std::size_t slot = 0; slot < setting_.slots.size(); ++slot) {
+      if (setting_.slots[slot].is_presence() && setting_.slots[slot].is_paired() &&
+          !ranges_.contains(slot)) {
+        LaunchShape shape{first.integers, first.choice};
+        without_all[slot] = shape.integers[slot] = 0;
+        add_if_it_works(shape);
+        ++count;
+      }
+    }
+    if (count > 1) {
+      add_if_it_works({without_all, first.choice});
+    }
+  }
+
+  /// Square arrays hide a mix-up of two dimensions. More than two arrays, as in a product of
+  /// matrices, are unlikely to fit each other unless they are square.
+  void add_oblongs() {
+    std::size_t count = 0;
+    for (std::size_t slot = 0; slot < setting_.slots.size(); ++slot) {
+      const bool is_used = plan_.first->is_read(slot) || plan_.first->is_written(slot);
+      count += setting_.slots[slot].bounds.size() > 1 && is_used ? 1 : 0;
+    }
+    for (const int lengthening : {3, -3}) {
+      if (leading_ && setting_.sides.has_rival && (count == 1 || count == 2)) {
+        add_if_it_works({.integers = plan_.first->shape.integers,
+                         .choice = LaunchShape::Choice::varied,
+                         .lengthening = lengthening});
+      }
+    }
+  }
+
   void add_other_values() {
     const LaunchShape first = plan_.first->shape;
     const std::uint64_t affordable =
@@ -328,6 +376,8 @@ class ShapePlanner {
     }
     if (!setting_.has_kernel()) {
       add_other_branches();
+      add_absences();
+      add_oblongs();
     }
   }
 
@@ -350,8 +400,9 @@ LaunchPlan plan_launches(const Setting& setting) {
 std::string integers_text(const Setting& setting, const Trial& trial, std::string_view separator) {
   std::vector<std::string> parts;
   for (const auto& [slot, value] : trial.shape.integers) {
-    const bool follows = setting.slots[slot].bounded && !setting.wishes.slots[slot].is_named &&
-                         slot != leading_size(setting);
+    const bool follows = (setting.slots[slot].bounded && !setting.wishes.slots[slot].is_named &&
+                          slot != leading_size(setting) && trial.shape.lengthening == 0) ||
+                         (setting.slots[slot].is_presence() && value != 0);
     if ((trial.fault || trial.is_read(slot)) && !trial.shape.zeroed.contains(slot) && !follows) {
       parts.push_back(fmt::format("{}={}", setting.slots[slot].name(), value));
     }

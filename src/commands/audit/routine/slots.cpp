@@ -123,8 +123,9 @@ void settle_length(Slot& slot) {
 /// If only one version's arrays come with their sizes, the other's only lone integer is that size.
 void pair_size_with_count(std::vector<Slot>& slots) {
   const auto is_lone_count = [](const Slot& slot) {
-    return !slot.is_paired() && slot.own->is_whole_number() && !slot.own->is_bound() &&
-           !slot.holder->is_variable() && slot.name() != "return";
+    return !slot.is_paired() && slot.own->is_whole_number() &&
+           slot.own->role == Quantity::Role::numbers && !slot.holder->is_variable() &&
+           slot.name() != "return";
   };
   const auto count = std::ranges::find_if(slots, is_lone_count);
   if (std::ranges::count_if(slots, is_lone_count) != 1) {

@@ -22,6 +22,7 @@ struct Slot {
   std::optional<std::size_t>
       bounded{};  // The slot of the array, if every version has this as a bound.
 
+  bool is_presence() const { return own->role == routine::Quantity::Role::presence; }
   bool is_text() const { return own->role == routine::Quantity::Role::text; }
   const std::string& name() const { return own->name; }
   bool is_paired() const { return std::ranges::count(quantities, nullptr) == 0; }

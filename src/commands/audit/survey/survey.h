@@ -12,6 +12,7 @@ struct Omission {
     not_followed,   // It is not known which of its lines ran.
     opaque_global,
     printed,
+    kept_state,  // A later call can depend on what this one leaves there.
   };
 
   Kind kind;

@@ -111,6 +111,9 @@ class AccessChecker : public ptx::Observer {
         ArgumentUse& use = report.arguments[*view.argument];
         use.end = std::max(use.end, offset + bytes);
         note_use(use, unit, thread, step);
+      } else if (view.space == ptx::Space::global && view.is_writable &&
+                 blocks_ * block_threads_ == 1) {
+        note_state(view, number, unit, *operands.step);
       }
       if (!seeks_races_ || !view.is_writable || report.race) {
         continue;
@@ -130,6 +133,15 @@ class AccessChecker : public ptx::Observer {
                        view.argument.value_or(0),
                        offset};
       }
+    }
+  }
+
+  void note_state(const ptx::MemoryView& view, std::size_t number, std::size_t unit,
+                  const ptx::Step& step) {
+    const bool is_write = step.out == ptx::no_register;
+    const bool was_read_first = !first_uses_.try_emplace({number, unit}, is_write).first->second;
+    if (is_write && was_read_first && step.line.line != 0 && !view.object->name.empty()) {
+      report.kept_state.emplace(view.object->name, step.line);
     }
   }
 
@@ -156,6 +168,8 @@ class AccessChecker : public ptx::Observer {
   const std::uint32_t block_threads_;
   std::vector<Kind> kinds_;
   std::vector<int> units_;
+  std::map<std::pair<std::size_t, std::size_t>, bool>
+      first_uses_;  // By view and unit: was it a write?
   const ptx::Memory* memory_ = nullptr;
   std::optional<RaceFinder> races_;
   std::uint32_t first_thread_ = 0;

@@ -40,6 +40,8 @@ struct AccessReport {
   std::vector<std::uint8_t> has_run;  // For each step of `Reading::plain`.
   std::vector<ArgumentUse> arguments;
   std::optional<Race> race;
+  /// The variables that are no arguments and are changed after they are read, each with a store.
+  std::map<std::string, ptx::SourceLine> kept_state;
   bool has_sampled_races = false;  // Races were sought in only some of the blocks.
   bool are_blocks_linked = false;  // One uses an address that another has written.
   std::size_t shared_end = 0;      // Of the shared memory whose size the launch gives.

@@ -21,7 +21,7 @@ struct Field {
 struct Quantity {
   /// The bounds of an array follow it in an interface. Without a lower one, the upper one is a
   /// size.
-  enum class Role : std::uint8_t { numbers, text, lower_bound, upper_bound };
+  enum class Role : std::uint8_t { numbers, text, presence, lower_bound, upper_bound };
 
   std::string name;
   std::size_t argument;  // Of a launch,
@@ -91,7 +91,7 @@ struct Descriptor {
   std::size_t rank = 1;
   int type = 0;  // As gfortran numbers them.
   bool has_lower_bounds = false;
-  bool is_single = false;  // It has one element, and no quantities for its bounds.
+  bool is_single = false;  // Its bounds are 1, and no quantities.
 };
 
 struct Interface {
@@ -101,6 +101,7 @@ struct Interface {
   /// Where a Fortran object points to the methods of its type, and gfortran's name for those.
   std::vector<std::pair<AddressPlace, std::string>> method_tables;
   std::vector<std::string> left_null;  // The pointers for which nothing can be supplied.
+  bool is_polymorphic = false;         // The object of a method is.
   bool has_long_double = false;        // Anywhere in the code.
 
   /// The number that lies at that byte of an argument, or would if the array were long enough.
