@@ -341,7 +341,8 @@ void InterfaceBuilder::add_pointee(const std::string& name, AddressPlace place,
   } else if (name.find("._vptr") != name.npos || name.find(".__vptr") != name.npos) {
     interface_.left_null.push_back("the virtual methods of " + name.substr(0, name.find('.')));
     interface_.is_polymorphic = interface_.is_polymorphic || name.starts_with("this._");
-  } else if ((size_of(element) == 0 && (language_ == Language::fortran || !enclosing_.empty())) ||
+  } else if ((size_of(element) == 0 &&
+              (language_ == Language::fortran || !enclosing_.empty() || is_structure(element))) ||
              is_enclosing(element) || element.spelling() == "_IO_FILE") {
     interface_.left_null.push_back(name);
   } else if (language_ == Language::fortran || is_reference(type) || name == "this" ||

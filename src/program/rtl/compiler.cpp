@@ -8,6 +8,8 @@ const Unit& Compiler::add(const UserFunction& source) {
   auto flags = reading_flags(dump);
   if (is_fortran_file(source.file)) {
     flags.emplace_back("-fkeep-static-functions");
+  } else {  // Else only the file with a class's first virtual method describes it.
+    flags.emplace_back("-femit-class-debug-always");
   }
   auto object = compiler_.compile(source, flags);
   return *units_.emplace_back(

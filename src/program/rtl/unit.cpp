@@ -26,6 +26,15 @@ std::set<std::string> symbols_mentioned(std::string_view text) {
   return symbols;
 }
 
+/// The note on a virtual call has a semicolon.
+std::string without_false_comments(std::string text) {
+  for (auto at = text.find("OBJ_TYPE_REF"); (at = text.find(';', at)) != text.npos;
+       at = text.find("OBJ_TYPE_REF", at)) {
+    text[at] = ' ';
+  }
+  return text;
+}
+
 std::map<std::string, Function> functions_in(std::string_view dump) {
   constexpr std::string_view title = "\n;; Function ";
   std::map<std::string, Function> functions;
@@ -38,9 +47,10 @@ std::map<std::string, Function> functions_in(std::string_view dump) {
     if (bracket == names.npos || code == whole.npos) {
       throw Error("this version of GCC describes its code in a way that ulpscope does not know");
     }
-    functions[without_star(names.substr(bracket + 2))] = {std::string(names.substr(0, bracket)),
-                                                          std::string(whole.substr(code)),
-                                                          symbols_mentioned(whole.substr(code))};
+    functions[without_star(names.substr(bracket + 2))] = {
+        std::string(names.substr(0, bracket)),
+        without_false_comments(std::string(whole.substr(code))),
+        symbols_mentioned(whole.substr(code))};
     at = next;
   }
   return functions;
