@@ -2,6 +2,9 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <sys/wait.h>
+#ifdef _OPENMP
+#include <omp.h>
+#endif
 
 #include <vector>
 
@@ -22,6 +25,12 @@ static long run_routine(const HostLaunch& launch) {
       memcpy(holder + one.offset_in_holder, &places.back(), sizeof(void*));
     }
   }
+#ifdef _OPENMP
+  // For a function, a block of several threads asks for that many of OpenMP's.
+  static const int usual = omp_get_max_threads();
+  omp_set_num_threads(launch.request.block[0] > 1 ? static_cast<int>(launch.request.block[0])
+                                                  : usual);
+#endif
 #ifdef ULPSCOPE_KEEPS_STATE
   // A copy of this process shares the arguments, and takes all else that it changes with it.
   constexpr int has_returned = 113;

@@ -233,6 +233,14 @@ TEST_F(Programs, AnOpenMpReductionIsTheOrderOfASumWithItsLine) {
   }
 }
 
+TEST_F(Programs, AReductionHasItsSpreadOverTheNumbersOfThreads) {
+  // Only the parts in the middle keep their ones.
+  const auto finished =
+      audit_code("f.c", sum_with("parallel for reduction(+ : sum)"),
+                 "-t gcc -t gcc:-fopenmp --at x=[1e16,1,1,1,1,1,1,1,1,1,1,-1e16],n=12");
+  EXPECT_THAT(finished.err, HasSubstr("With 2 to 8 threads"));
+}
+
 TEST_F(Programs, TheUsualTargetsHonourOpenMpOnlyWhereTheFunctionHasIt) {
   const auto file =
       scratch_.write("f.c", sum_with("parallel for reduction(+ : sum) num_threads(2)") +

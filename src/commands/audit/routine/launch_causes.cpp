@@ -19,6 +19,8 @@
 namespace ulpscope::audit {
 namespace {
 
+constexpr std::array thread_counts{2U, 3U, 4U, 8U};
+
 /// The macros that make one version's source differ from the first's.
 std::vector<std::string> macros_of_difference(const Sides& sides, std::size_t version) {
   std::vector<std::string> names;
@@ -54,7 +56,8 @@ LaunchCauses::LaunchCauses(const Setting& setting, const Trial& trial, const Res
       judgement_(judgement),
       controls_(results.size()),
       changes_(results.size()),
-      reruns_(results.size()) {
+      reruns_(results.size()),
+      with_thread_counts_(results.size()) {
   run_in_parallel(results.size(), setting.job.options.threads,
                   [&](std::size_t side) { run_controls(side); });
   throw_if_interrupted();
@@ -70,6 +73,13 @@ void LaunchCauses::run_controls(std::size_t side) {
         std::clamp<std::uint64_t>((1U << 30) / (trial_.accesses[own.version].work + 1), 2, 32);
     for (std::uint64_t order = 1; order <= count; ++order) {
       reruns_[side].push_back(own.build->run(data, order + 1));
+    }
+  }
+  if (setting_.runs_openmp(own) && !setting_.reading(own.version).is_kernel) {
+    routine::LaunchData threaded = data;
+    for (const unsigned count : thread_counts) {
+      threaded.block.x = count;
+      with_thread_counts_[side].push_back(own.build->run(threaded));
     }
   }
   turn_off_in_turn(own.build->switches(), [&](const FlagSwitch& one, const FlagChange& all_off) {
@@ -145,6 +155,27 @@ ir::Site LaunchCauses::threaded_sum(std::size_t side, std::size_t place) const {
   return {};
 }
 
+void LaunchCauses::note_thread_counts(std::size_t side, std::size_t place,
+                                      AuditWitness& witness) const {
+  const Side& own = setting_.sides.all[side];
+  const Entry& entry = judgement_.entries[place];
+  std::set<double> values;
+  for (const Measured& one : with_thread_counts_[side]) {
+    values.insert(to_double(result_at(setting_, own.version, one, entry)));
+  }
+  if (values.size() > 1) {
+    const Format& format =
+        setting_.slots[entry.slot].quantities[own.version]->format_of(entry.index);
+    witness.notes.push_back(
+        {"spread",
+         fmt::format("With {} to {} threads, {} gave {} different values, from {} to {}.",
+                     thread_counts.front(), thread_counts.back(), own.label(), values.size(),
+                     to_decimal(format, word_of(format, *values.begin())),
+                     to_decimal(format, word_of(format, *values.rbegin()))),
+         {}});
+  }
+}
+
 bool LaunchCauses::explain_order(std::size_t side, std::size_t place, AuditWitness& witness) {
   const Side& own = setting_.sides.all[side];
   const Entry& entry = judgement_.entries[place];
@@ -198,6 +229,7 @@ bool LaunchCauses::explain_side(std::size_t side, std::size_t other, std::size_t
                                 AuditWitness& witness) {
   const Side& own = setting_.sides.all[side];
   const Entry& entry = judgement_.entries[place];
+  note_thread_counts(side, place, witness);
   if (explain_order(side, place, witness)) {
     return true;
   }

@@ -30,6 +30,8 @@ class LaunchCauses {
   void run_controls(std::size_t side);
   /// The last sum that an OpenMP directive spreads over threads, if that output has one.
   ir::Site threaded_sum(std::size_t side, std::size_t place) const;
+  /// Adds the spread of that output over several numbers of threads.
+  void note_thread_counts(std::size_t side, std::size_t place, AuditWitness& witness) const;
   bool explain_order(std::size_t side, std::size_t place, AuditWitness& witness);
   /// Returns false if no replay gives that side's bits.
   bool explain_side(std::size_t side, std::size_t other, std::size_t place, AuditWitness& witness);
@@ -46,6 +48,7 @@ class LaunchCauses {
   std::vector<std::vector<Control>> controls_;  // By side, like the next two.
   std::vector<FlagChange> changes_;
   std::vector<Results> reruns_;  // In other orders of the threads.
+  std::vector<Results> with_thread_counts_;
 };
 
 }  // namespace ulpscope::audit
