@@ -140,6 +140,30 @@ const char _ZSt4endlIcSt11char_traitsIcEERSt13basic_ostreamIT_T0_ES6_ = 0;
   }                                                                                          \
   Real round##f(Real), exp##f(Real), log##f(Real), sin##f(Real), cos##f(Real);               \
   Real hypot##f(Real, Real), atan2##f(Real, Real), ldexp##f(Real, Real);                     \
+  Real trunc##f(Real), rint##f(Real), fmod##f(Real, Real), remainder##f(Real, Real);         \
+  Real nearbyint##f(Real x) { return rint##f(x); }                                           \
+  long lrint##f(Real x) { return (long)rint##f(x); }                                         \
+  long llrint##f(Real x) { return (long)rint##f(x); }                                        \
+  long llround##f(Real x) { return (long)round##f(x); }                                      \
+  Real modf##f(Real x, Real* whole) { return x - (*whole = trunc##f(x)); }                   \
+  void sincos##f(Real x, Real* sine, Real* cosine) {                                         \
+    *sine = sin##f(x);                                                                       \
+    *cosine = cos##f(x);                                                                     \
+  }                                                                                          \
+  Real remquo##f(Real x, Real y, int* quotient) {                                            \
+    *quotient = (int)fmod##f(rint##f((x - remainder##f(x, y)) / y), 8);                      \
+    return remainder##f(x, y);                                                               \
+  }                                                                                          \
+  Real frexp##f(Real x, int* power) {                                                        \
+    const int is_ordinary = x != 0 && x - x == 0;                                            \
+    for (*power = 0; is_ordinary && __builtin_fabs##f(x) >= 1; ++*power) {                   \
+      x /= 2;                                                                                \
+    }                                                                                        \
+    for (; is_ordinary && 2 * __builtin_fabs##f(x) < 1; --*power) {                          \
+      x *= 2;                                                                                \
+    }                                                                                        \
+    return x;                                                                                \
+  }                                                                                          \
   long lround##f(Real x) { return (long)round##f(x); }                                       \
   Real scalbn##f(Real x, int n) { return ldexp##f(x, (Real)n); }                             \
   Real cabs##f(Real _Complex z) { return hypot##f(__real__ z, __imag__ z); }                 \

@@ -48,6 +48,9 @@ void add_functions(InstructionTable& table) {
   add("fmin", [](T a, T b) { return std::fmin(a, b); });
   add("fmax", [](T a, T b) { return std::fmax(a, b); });
   add("copysign", [](T a, T b) { return std::copysign(a, b); });
+  add("fdim", [](T a, T b) { return std::fdim(a, b); });
+  add("exp10", [](T a) { return std::pow(T{10}, a); });
+  add("fma", [](T a, T b, T c) { return std::fma(a, b, c); });
   add("ldexp", [](T a, T b) { return std::ldexp(a, static_cast<int>(b)); });
 }
 

@@ -100,6 +100,28 @@ TEST_F(Patches, AReductionIsPutInOrderWithoutBeingAsked) {
               HasSubstr("!$omp end ordered"));
 }
 
+TEST_F(Patches, OrderingASumLeavesNoVariableUnguarded) {
+  const auto loop = [](const char* more) {
+    return fmt::format(R"(double f(const double* x, int n) {{
+  double sum = 0;
+  int count = 0;
+#pragma omp parallel for reduction(+ : sum, count) num_threads(2)
+  for (int i = 0; i < n; ++i) {{
+    sum += x[i];
+    {}
+  }}
+  return sum + count;
+}}
+)",
+                       more);
+  };
+  const std::string targets = "-t gcc -t gcc:-fopenmp";
+  EXPECT_THAT(mended("f.c", loop("++count;"), targets), HasSubstr("reduction(+ : count) ordered"));
+  const auto twice = run_json("audit --cases 50 " + targets,
+                              {scratch_.write("f.c", loop("if (x[i] > 1e9) sum += 1;"))});
+  EXPECT_THAT(twice.record.at("patches"), testing::IsEmpty());
+}
+
 TEST_F(Patches, NoneIsOfferedThatDoesNotHelpOrThatChangesTheFormula) {
   for (const char* source :
        {"double f(double a, double b, double c) {\n  double p = a * b;\n  return p + c;\n}\n",

@@ -341,6 +341,32 @@ double f(struct Term t) {
   EXPECT_EQ(place_of_cause(finished).at("line"), 9);
 }
 
+TEST_F(Programs, ThroughGccTheLibraryAndTheCompilersOwnBranchesAllowAPass) {
+  const auto file = scratch_.write("f.c", R"(#include <math.h>
+double f(double x, unsigned long n) {
+  int power;
+  double whole;
+  const double fraction = frexp(x, &power);
+  return fma(fraction, power, modf(x, &whole)) / (n + 1);
+}
+)");
+  const Words without{"ULPSCOPE_NVCC=none", "ULPSCOPE_NVRTC=no-such-nvrtc"};
+  EXPECT_EQ(audit_file(file, "--function f --against f -t gcc", without).status, 0);
+  const auto given = audit_file(file, "--function f --against f -t gcc --at x=5.5,n=1", without);
+  EXPECT_EQ(witness_of(given).at("exact"),
+            fmt::format("{:#x}", std::bit_cast<std::uint64_t>((0.6875 * 3 + 0.5) / 2)));
+}
+
+TEST_F(Programs, TwoGlobalsOfOneFileAreNeverTakenForOne) {
+  EXPECT_TRUE(is_refused(
+      audit_code(
+          "f.cpp",
+          "struct { double rho; } left, right;\ndouble f(double e) { return left.rho * e; }\n"
+          "double g(double e) { return right.rho * e; }",
+          "--function f --against g -t gcc"),
+      "nothing of that name"));
+}
+
 TEST_F(Programs, WhatCannotBeTakenIsRefusedByItsName) {
   EXPECT_TRUE(is_refused(
       audit_code("f.cpp",

@@ -250,7 +250,16 @@ void InterfaceBuilder::add_parameters(Dwarf_Die function, bool (*is_by_address)(
 Interface InterfaceBuilder::finish() {
   if (result_ && size_of(*result_) != 0) {
     if (holds_address(*result_)) {
-      refuse_type("the result", *result_);
+      const auto pointer = is_structure(*result_) && !is_of_library(*result_)
+                               ? first_pointer_in(*result_)
+                               : std::nullopt;
+      throw Error(
+          "it returns {}, and what lies behind that cannot be compared; audit a function that "
+          "calls this "
+          "one, and stores the numbers through a parameter",
+          pointer ? "a structure with the pointer " +
+                        pointer->name.substr(pointer->name.empty() ? 0 : 1)
+                  : fmt::format("a '{}'", excerpt(result_->spelling())));
     }
     add_referred("return", {0, 0}, *result_);
   }
@@ -265,6 +274,11 @@ Interface InterfaceBuilder::finish() {
         add_referred(name, {argument, offset}, type);
       }
     }
+  }
+  std::map<std::string, int> uses;  // A class and its base may each have a member of one name.
+  for (Quantity& one : interface_.quantities) {
+    const int use = ++uses[one.name];
+    one.name += use == 1 ? "" : fmt::format("_{}", use);
   }
   return std::move(interface_);
 }

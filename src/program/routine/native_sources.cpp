@@ -140,7 +140,7 @@ std::string caller_in_c(const UserFunction& user, const Interface& interface) {
       return one.address_place && one.name == holder.name;
     });
     if (holder.kind != Holder::Kind::parameter) {
-      result = holder.name == "return" ? place : result;
+      result = holder.name == "return" ? "*(void**)ulpscope_places[0]" : result;
     } else if (is_pointer) {
       given.push_back("*(void**)" + place);
     } else {

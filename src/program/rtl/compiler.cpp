@@ -10,6 +10,9 @@ const Unit& Compiler::add(const UserFunction& source) {
     flags.emplace_back("-fkeep-static-functions");
   } else {  // Else only the file with a class's first virtual method describes it.
     flags.emplace_back("-femit-class-debug-always");
+    // The model has one thread.
+    flags.insert(flags.end(),
+                 {"-fno-threadsafe-statics", "-Dthread_local=", "-D_Thread_local=", "-D__thread="});
   }
   auto object = compiler_.compile(source, flags);
   return *units_.emplace_back(

@@ -156,6 +156,7 @@ Value Expressions::read_register(const SExpression& reg) {
   if (const auto found = known_.find(integer_in(reg[1])); found != known_.end()) {
     held.sign_of = found->second.sign_of;
     held.constant = found->second.constant;
+    held.is_converted = found->second.is_converted;
   }
   return held;
 }
@@ -302,8 +303,12 @@ Value Expressions::conversion(const SExpression& expression) {
     return {build_.resized(operand.low, to.width > 32)};
   }
   if (code != "sign_extend" && code != "zero_extend") {
-    return {compute(fmt::format(fmt::runtime(entry_for(opcodes, expression)), to.width, from.width),
-                    {operand.low})};
+    const bool is_users = std::exchange(build_.is_users, build_.is_users && code != "float");
+    const auto opcode =
+        fmt::format(fmt::runtime(entry_for(opcodes, expression)), to.width, from.width);
+    const Value made{.low = compute(opcode, {operand.low}), .is_converted = code == "float"};
+    build_.is_users = is_users;
+    return made;
   }
   const bool is_signed = code == "sign_extend";
   Value made{extended(operand, from.width, std::min(to.width, 64), is_signed)};
@@ -326,10 +331,18 @@ Value Expressions::floating(const SExpression& expression) {
   }
   const auto opcode = fmt::format("{}.f{}", entry_for(opcodes, expression), mode.width);
   std::vector<Register> in;
+  Value last;
   for (const SExpression& operand : std::span(expression.items).subspan(1)) {
-    in.push_back(value(operand, mode).low);
+    last = value(operand, mode);
+    in.push_back(last.low);
   }
-  return {compute(opcode, in)};
+  // x86 converts a huge unsigned integer in a branch of its own, which no input need reach.
+  const bool converts = (last.is_converted && code_of(expression) == "plus" && in[0] == in[1]) ||
+                        last.constant == encode(*mode.format, from_double(0x1p63));
+  const bool is_users = std::exchange(build_.is_users, build_.is_users && !converts);
+  const Value made{compute(opcode, in)};
+  build_.is_users = is_users;
+  return made;
 }
 
 /// x86 copies a sign with masks, but the bits of a number mean nothing in real arithmetic.

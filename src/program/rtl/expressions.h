@@ -29,6 +29,7 @@ struct Value {
   /// The number whose sign this has, if it has nothing else.
   ptx::Register sign_of = ptx::no_register;
   std::optional<std::uint64_t> constant{};  // Its low word, if that is known.
+  bool is_converted = false;                // From an integer.
 };
 
 /// What the functions of a program share.

@@ -186,13 +186,13 @@ class Translator : public Surroundings {
     }
     if (symbol.starts_with("_Z")) {
       return ptx::source_name(symbol) +
-             ", which none of the source files defines; name its file too";
+             ", which none of the source files defines; if it is your own, name its file too";
     }
     const auto mark = symbol.find("_MOD_");
     const auto name = mark == symbol.npos
                           ? symbol.substr(0, symbol.size() - (symbol.ends_with('_') ? 1 : 0))
                           : symbol.substr(mark + 5) + " of module " + symbol.substr(2, mark - 2);
-    return name + ", which none of the source files defines; name its file too";
+    return name + ", which none of the source files defines; if it is your own, name its file too";
   }
 
   void add_address(const Definition& one) {

@@ -42,6 +42,10 @@ class Patching {
       std::tie(source, latest) = std::tie(step->proposal.source, step->record);
       add_once(patch.advice, step->proposal.advice);
       removed.insert(step->kind);
+      if (step->kind == "reassociation" ||
+          step->kind == "order-dependent") {  // One sum shows as either.
+        removed.insert({"reassociation", "order-dependent"});
+      }
       may_change_formula_ = may_change_formula_ || step->proposal.may_change_formula;
     }
     for (const AuditWitness& witness : latest.witnesses) {

@@ -9,6 +9,7 @@
 #include "device/signature.h"
 #include "src/commands/audit/patches/lines.h"
 #include "src/commands/audit/patches/sums.h"
+#include "src/program/fortran/outline.h"
 #include "src/program/source/c_tokens.h"
 #include "support/text.h"
 
@@ -120,15 +121,44 @@ std::vector<Proposal> clamps(const Cut& cut, const std::string& file, const std:
   return all;
 }
 
-std::vector<Proposal> orderings(const Cut& cut, bool is_fortran) {
-  static const std::regex reduction(R"(reduction\s*\([^)]*\))", std::regex::icase);
+std::ptrdiff_t count_of(const std::string& word, const std::string& text) {
+  return std::ranges::count(split(lower_case(text), " \t\r\n()[]{},;:=+-*/&<>!"), lower_case(word));
+}
+
+/// Whether the statement is the only one in the loop that has the variable, and runs once in each
+/// turn. Otherwise ordering it would leave a race, or break OpenMP's rules.
+bool is_only_use(const std::string& variable, const Cut& cut, const std::string& file) {
+  const std::string source = cut.before + cut.statement + cut.after;
+  const bool is_fortran = is_fortran_file(file);
+  const auto line = static_cast<std::uint32_t>(std::ranges::count(cut.before, '\n') + 1);
+  const auto lines = lines_with_breaks(source);
+  const auto regions =
+      is_fortran ? fortran::Outline(file, source).openmp_regions : openmp_regions(source);
+  return std::ranges::any_of(regions, [&](const OpenMpRegion& region) {
+    std::string loop;
+    std::string above;
+    for (auto index = region.first_line - 1;
+         index < std::min<std::size_t>(region.last_line, lines.size()); ++index) {
+      loop += lower_case(lines[index]).find("omp ") == std::string::npos ? lines[index] : "";
+      above = index + 1 == line ? loop : above;
+    }
+    return region.combines &&
+           count_of(is_fortran ? "do" : "for", above) + count_of("while", above) == 1 &&
+           count_of(variable, loop) == count_of(variable, cut.statement);
+  });
+}
+
+std::vector<Proposal> orderings(const Cut& cut, const std::string& file) {
+  static const std::regex reduction(R"(reduction\s*\(([^:)]*):([^)]*)\))", std::regex::icase);
   static const std::regex of_lanes(R"([ \t]*(#\s*pragma\s+omp|!\$omp)\s+simd[^\n]*\n)",
                                    std::regex::icase);
+  const bool is_fortran = is_fortran_file(file);
   auto lines = lines_with_breaks(cut.before);
-  const auto directive = std::find_if(lines.rbegin(), lines.rend(), [](const std::string& line) {
-    return line.size() < longest_statement && std::regex_search(line, reduction);
+  std::smatch clause;
+  const auto directive = std::find_if(lines.rbegin(), lines.rend(), [&](const std::string& line) {
+    return line.size() < longest_statement && std::regex_search(line, clause, reduction);
   });
-  if (directive == lines.rend()) {
+  if (directive == lines.rend() || count_of("ordered", *directive) != 0) {
     return {};
   }
   if (std::regex_match(*directive, of_lanes)) {
@@ -136,7 +166,17 @@ std::vector<Proposal> orderings(const Cut& cut, bool is_fortran) {
     return {{join(lines, "") + cut.statement + cut.after,
              "adds the terms one after another, and not in vector lanes"}};
   }
-  *directive = std::regex_replace(*directive, reduction, "ordered");
+  auto others = split(clause.str(2), ", \t");
+  const auto own = std::ranges::find_if(
+      others, [&](const auto& one) { return count_of(one, cut.statement) != 0; });
+  if (own == others.end() || !is_only_use(*own, cut, file)) {
+    return {};
+  }
+  others.erase(own);
+  *directive = fmt::format(
+      "{}{}ordered{}", clause.prefix().str(),
+      others.empty() ? "" : fmt::format("reduction({}: {}) ", clause.str(1), join(others, ", ")),
+      clause.suffix().str());
   auto ordered = cut.statement;
   if (is_fortran) {
     ordered = "!$omp ordered\n" + ordered + "!$omp end ordered\n";
@@ -165,7 +205,7 @@ std::vector<Proposal> proposals_for(const CauseExplanation& cause, const std::st
     return clamps(cut, file, *cause.integer);
   }
   if (is_of_openmp(cause)) {
-    return orderings(cut, is_fortran);
+    return orderings(cut, file);
   }
   std::vector<Proposal> all;
   if (is_fortran && (cause.kind == "contraction" || cause.kind == "reassociation")) {

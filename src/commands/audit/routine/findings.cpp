@@ -143,6 +143,9 @@ RoutineFinding fault_finding(const Setting& setting, const Trial& trial) {
   std::string deed = setting.reading(version).is_fortran
                          ? "stops the program, or divides an integer by zero"
                          : "fails an assertion, or traps";
+  if (setting.reading(version).is_read_by_gcc && !setting.reading(version).is_fortran) {
+    deed = "throws, exits, fails an assertion or divides an integer by zero";
+  }
   if (facts->kind == ptx::ThreadFault::Kind::waits_in_vain) {
     deed = "waits for other threads, which are waiting somewhere else";
   } else if (facts->kind != ptx::ThreadFault::Kind::trap) {

@@ -122,7 +122,9 @@ std::vector<AuditedParameter> routine_parameters(const Setting& setting, const T
   for (std::size_t number = 0; number < setting.slots.size(); ++number) {
     const Slot& slot = setting.slots[number];
     const bool is_written = trial.is_written(number);
-    if (keeps_initial_value(setting, number, trial.draw) && !is_written) {
+    const bool is_idle_member =
+        !trial.fault && !trial.is_read(number) && slot.name().find('.') != std::string::npos;
+    if ((keeps_initial_value(setting, number, trial.draw) || is_idle_member) && !is_written) {
       continue;
     }
     const std::string direction = is_written ? (trial.is_read(number) ? "in-out" : "out") : "in";

@@ -84,6 +84,16 @@ std::string covered_text(const Setting& setting, const Examination& examination)
 
 std::vector<AuditNote> routine_notes(const Setting& setting, const Examination& examination) {
   std::vector<AuditNote> notes;
+  std::vector<std::string> pairs;
+  for (const Slot& slot : setting.slots) {
+    if (slot.is_paired() &&
+        lower_case(slot.quantities.front()->name) != lower_case(slot.quantities.back()->name)) {
+      pairs.push_back(slot.quantities.back()->name + " with " + slot.quantities.front()->name);
+    }
+  }
+  if (!pairs.empty()) {
+    notes.push_back({"paired", fmt::format("It pairs {}.", listed(pairs, 12)), {}});
+  }
   for (const std::size_t slot : examination.first.shape.zeroed) {
     if (examination.first.is_read(slot) && !keeps_initial_value(setting, slot, {})) {
       notes.push_back(

@@ -78,7 +78,10 @@ class Pairing {
         }
       }
       for (const auto& [name, both] : namesakes) {
-        if (both.first.size() == 1 && both.second.size() == 1) {
+        if (both.first.size() == 1 && both.second.size() == 1 &&
+            (key == keys[0] ||
+             may_be_partners(*both.first[0], interface.holders[both.second[0]->argument],
+                             key == keys[1]))) {
           both.first[0]->quantities[version] = both.second[0];
         }
       }
@@ -93,6 +96,15 @@ class Pairing {
   }
 
  private:
+  /// Two globals with different names are different things, unless one is a kernel's copy.
+  bool may_be_partners(const Slot& slot, const routine::Holder& other, bool differ_in_marks) const {
+    const bool has_kernel = sides_.versions.front()->is_kernel || sides_.versions.back()->is_kernel;
+    const bool is_one_file =
+        sides_.versions.front()->code.for_gpu.file == sides_.versions.back()->code.for_gpu.file;
+    return !slot.holder->is_variable() || !other.is_variable() || has_kernel ||
+           (differ_in_marks && !is_one_file);
+  }
+
   bool is_taken(std::size_t version, const Quantity& quantity) const {
     return std::ranges::any_of(
         slots, [&](const Slot& slot) { return slot.quantities[version] == &quantity; });
