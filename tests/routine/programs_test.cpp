@@ -357,6 +357,15 @@ double f(double x, unsigned long n) {
             fmt::format("{:#x}", std::bit_cast<std::uint64_t>((0.6875 * 3 + 0.5) / 2)));
 }
 
+TEST_F(Programs, AStaticVariableThatKeepsItsFirstArgumentIsNoPass) {
+  const auto finished =
+      audit_code("f.cpp",
+                 "double f(double x) { static double first = x; return x * first; }\n"
+                 "double g(double x) { return x * x; }",
+                 "--function f --against g -t gcc");
+  EXPECT_TRUE(is_refused(finished, "keeps the variable first"));
+}
+
 TEST_F(Programs, TwoGlobalsOfOneFileAreNeverTakenForOne) {
   EXPECT_TRUE(is_refused(
       audit_code(

@@ -75,8 +75,7 @@ bool is_printing(const std::string& symbol) {
 /// It cannot be that of a variable which a launch supplies. The libraries' own have none.
 std::string hidden_name(const Definition& variable) {
   const auto name = ptx::source_name(variable.symbol);
-  const bool is_users = variable.unit->is_users && !variable.symbol.starts_with("_ZGV");
-  return is_users ? "the variable " + name.substr(0, name.find('.', 1)) : "";
+  return variable.unit->is_users ? "the variable " + name.substr(0, name.find('.', 1)) : "";
 }
 
 class Translator : public Surroundings {

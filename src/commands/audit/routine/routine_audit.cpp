@@ -115,7 +115,11 @@ class RoutineAudit {
 
   std::string with_sizes() const {
     const auto sizes = integers_text(setting_, *examination_.last);
-    return sizes.empty() ? "" : "with " + sizes + ", ";
+    constexpr std::size_t longest = 200;  // An object may have dozens of integers.
+    return sizes.empty()
+               ? ""
+               : fmt::format("with {}, ",
+                             sizes.size() > longest ? listed(split(sizes, ", "), 6) : sizes);
   }
 
   void add_finding(RoutineFinding finding, const std::string& sizes) {

@@ -178,7 +178,9 @@ class ShapePlanner {
 
   std::optional<Trial> try_integers(const Integers& integers, LaunchShape::Choice choice) const {
     try {
-      return try_with_launch(setting_, {integers, choice}, {}, most_fitting_work);
+      return try_with_launch(setting_,
+                             {.integers = integers, .choice = choice, .lengths = known_lengths_},
+                             {}, most_fitting_work);
     } catch (const Error&) {
       return std::nullopt;  // No launch fits, or an array would be too long.
     }
@@ -188,6 +190,13 @@ class ShapePlanner {
     auto best = try_integers(integers, LaunchShape::Choice::fitted);
     for (int round = 0; round < 2; ++round) {
       for (const std::size_t slot : plan_.free_integers) {
+        // An object may lead to hundreds of integers and arrays that the function never uses.
+        if (best && !best->fault && !setting_.has_kernel()) {
+          known_lengths_ = best->shape.lengths;
+          if (!best->is_read(slot) && slot != leading_) {
+            continue;
+          }
+        }
         for (const std::int64_t value : round_values()) {
           auto changed = integers;
           changed[slot] =
@@ -385,6 +394,7 @@ class ShapePlanner {
   const std::optional<std::size_t> leading_ = leading_size(setting_);
   std::map<std::size_t, Interval> ranges_;
   std::set<std::pair<std::size_t, std::size_t>> reached_;  // Each a version and a step.
+  std::vector<std::size_t> known_lengths_;                 // For trials to begin with.
   LaunchPlan plan_;
 };
 

@@ -83,6 +83,8 @@ class AccessChecker : public ptx::Observer {
     races_->synchronise_warp(warp, lanes);
   }
 
+  std::set<std::size_t>
+      completed_by_caller;  // Arguments in which what a caller writes is no result.
   AccessReport report;
 
  private:
@@ -107,6 +109,10 @@ class AccessChecker : public ptx::Observer {
     const bool is_write = operands.out == nullptr;
     const auto thread = static_cast<std::uint32_t>(first_thread_ + lane);
     for (std::size_t unit = offset >> unit_bits; unit < (offset + bytes) >> unit_bits; ++unit) {
+      if (view.argument && is_write && operands.step->line.line == 0 &&
+          completed_by_caller.contains(*view.argument)) {
+        continue;
+      }
       if (view.argument) {
         ArgumentUse& use = report.arguments[*view.argument];
         use.end = std::max(use.end, offset + bytes);
@@ -208,6 +214,11 @@ AccessReport check_accesses(const Reading& reading, const LaunchData& data,
     PreparedLaunch prepared(reading.interface, copy);
     prepared.launch.limit = std::chrono::hours(24);  // The work is limited instead.
     AccessChecker checker(reading.plain.program(), prepared.launch, unit_bits);
+    for (const Descriptor& one : reading.interface.descriptors) {
+      if (reading.is_read_by_gcc) {
+        checker.completed_by_caller.insert(one.place.argument);
+      }
+    }
     try {
       checker.report.work = reading.plain.run(prepared.launch, {&checker, {}, most_work}).work;
     } catch (const NarrowAccess&) {
