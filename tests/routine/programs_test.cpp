@@ -366,6 +366,13 @@ TEST_F(Programs, AStaticVariableThatKeepsItsFirstArgumentIsNoPass) {
   EXPECT_TRUE(is_refused(finished, "keeps the variable first"));
 }
 
+TEST_F(Programs, AHostHeaderKeepsNoFunctionFromAGpu) {
+  SKIP_IF(missing_program("nvcc"));
+  const auto finished = audit_code(
+      "f.cpp", "#include <ctime>\ndouble f(double a, double b) { return a * b + 0.1; }", "");
+  EXPECT_EQ(causes_in(finished.record), Names{"contraction"});
+}
+
 TEST_F(Programs, TwoGlobalsOfOneFileAreNeverTakenForOne) {
   EXPECT_TRUE(is_refused(
       audit_code(

@@ -98,6 +98,28 @@ bool has_failed_build(const Record& before, const Record& after) {
                      [&](const Skipped& one) { return is_refusal(one.reason); });
 }
 
+/// Host headers keep NVRTC from building for the search, and the other way can do without them. It
+/// is narrower, so it does not take the place of a finding on the default targets.
+void try_again_with_gpu(const FunctionJob& job, Record again, Record& record, Progress& progress) {
+  const auto working = [](const Record& one) {
+    return std::ranges::count_if(one.functions.back().targets, &AuditedTarget::cases);
+  };
+  if (record.functions.back().routine ||
+      std::ranges::all_of(job.targets.recipes, &TargetRecipe::is_cpu) ||
+      !has_failed_build(again, record) ||
+      (job.request.targets.empty() && !findings_in(record, record.functions.back()).empty())) {
+    return;
+  }
+  try {
+    audit_routine(job, again, progress);
+    if (working(again) > working(record)) {
+      record = std::move(again);
+    }
+  } catch (const Error&) {
+    throw_if_interrupted();
+  }
+}
+
 }  // namespace
 
 void audit_in_the_best_way(const FunctionJob& job, Record& record, Progress& progress) {
@@ -114,21 +136,20 @@ void audit_in_the_best_way(const FunctionJob& job, Record& record, Progress& pro
   if (needs_search || !job.request.file || is_fpcore_file(*job.request.file)) {
     return audit_function(job, record, progress);
   }
-  const bool is_cuda = is_cuda_file(*job.request.file);
-  // Host headers keep NVRTC from building for the search, and the other way can do without them.
-  if (!is_cuda && (job.request.targets.empty() ||
-                   std::ranges::all_of(job.targets.recipes, &TargetRecipe::is_cpu))) {
-    return audit_cpu_code(job, record, progress);
+  if (!is_cuda_file(*job.request.file)) {
+    const Record before = record;
+    audit_cpu_code(job, record, progress);
+    return try_again_with_gpu(job, before, record, progress);
   }
   Record again = record;
   std::exception_ptr failure;
   try {
-    is_cuda ? audit_function(job, record, progress) : audit_cpu_code(job, record, progress);
-    if (record.functions.back().routine || !has_failed_build(again, record)) {
+    audit_function(job, record, progress);
+    if (!has_failed_build(again, record)) {
       return;
     }
   } catch (const Error& error) {
-    if (!is_cuda || !is_refusal(error.what())) {
+    if (!is_refusal(error.what())) {
       throw;
     }
     failure = std::current_exception();
@@ -140,11 +161,6 @@ void audit_in_the_best_way(const FunctionJob& job, Record& record, Progress& pro
   } catch (const UnreadRoutine&) {
     if (failure) {
       std::rethrow_exception(failure);
-    }
-  } catch (const Error&) {
-    throw_if_interrupted();
-    if (is_cuda) {
-      throw;
     }
   }
 }

@@ -350,6 +350,10 @@ void Examination::weigh_bits(const Trial& trial, const Results& results, const J
               ? likely_reason_for_straying(setting_.reading(own.version), setting_.runs_openmp(own))
               : "the inputs may lie where the code overflows or is not meant to work; give your "
                 "program's with --range");
+      astray_ += trial.shape.choice == Choice::varied
+                     ? fmt::format(". That was with {}, and {}", integers_text(setting_, trial),
+                                   doubt_about(trial, false))
+                     : "";
     }
     if (is_ordinary(trial.draw) && exact.is_finite() && of_first.is_finite() &&
         result.is_finite()) {
