@@ -36,7 +36,18 @@ struct UlpscopeResult {
   template <class Call>
   ULPSCOPE_CALLER void put(void* place, Call call) {
     using Plain = typename UlpscopePassed<R>::Plain;
+#ifdef ULPSCOPE_RETURNS_VECTOR
+    struct Room {
+      typename Plain::value_type* values;
+      unsigned long size;
+    }* const room = static_cast<Room*>(place);
+    room->size = 0;
+    for (const auto& one : call()) {
+      room->values[room->size++] = one;
+    }
+#else
     new (place) Plain(call());
+#endif
   }
 };
 

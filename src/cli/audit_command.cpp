@@ -40,12 +40,13 @@ Command audit_command() {
   auto& options = command.options;
   auto& request = audit.request;
   constexpr auto repeated = Option::Takes::repeated;
-  options.add(
-      {"files", Option::Takes::several, "FILE",
-       "A C, C++, CUDA or FPCore file, and then any sources, objects and\nlibraries that it needs",
-       [&request](const std::string& file) {
-         (request.file ? request.other_files.emplace_back() : request.file.emplace()) = file;
-       }});
+  options.add({"files", Option::Takes::several, "FILE",
+               "A C, C++, CUDA, Fortran or FPCore file, and then any sources,\nobjects and "
+               "libraries that it needs",
+               [&request](const std::string& file) {
+                 (request.file ? request.other_files.emplace_back() : request.file.emplace()) =
+                     file;
+               }});
   options.values("--function", repeated, "NAME", request.functions,
                  "A function or kernel: f, Class::f, 'f<float>' or 'f(double)'; \nin FPCore, a "
                  ":name. Repeatable");

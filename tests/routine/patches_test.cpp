@@ -87,9 +87,19 @@ TEST_F(Patches, ParenthesesGiveEqualBitsInFortran) {
 }
 
 TEST_F(Patches, AConversionIsClampedWithoutBeingAsked) {
+  SKIP_IF(missing_nvrtc());
   EXPECT_THAT(mended("f.c", "int f(float x) {\n  return 1 ^ (unsigned char)(x * 2);\n}\n",
                      "-t gcc -t sm_90"),
               HasSubstr("255.0"));
+}
+
+TEST_F(Patches, WithoutClangANarrowIntegerStillGetsItsOwnRange) {
+  SKIP_IF(missing_nvrtc());
+  const auto finished = run_json(
+      "audit --cases 3000 -t gcc -t sm_90",
+      {scratch_.write("f.c", "int f(float x) {\n  return 1 ^ (unsigned char)(x * 2);\n}\n")},
+      {"ULPSCOPE_CLANG=no-such-clang"});
+  EXPECT_THAT(finished.record.at("patches").at(0).value("diff", ""), HasSubstr(" 255.0"));
 }
 
 TEST_F(Patches, AReductionIsPutInOrderWithoutBeingAsked) {

@@ -373,6 +373,25 @@ TEST_F(Programs, AHostHeaderKeepsNoFunctionFromAGpu) {
   EXPECT_EQ(causes_in(finished.record), Names{"contraction"});
 }
 
+TEST_F(Programs, AVectorThatIsReturnedHasItsValuesAndItsSize) {
+  const std::string source = R"(#include <vector>
+std::vector<double> f(double a, double b, double c) { return {1, a * b + c}; }
+std::vector<double> g(double a, double b, double c) { return {1, a * b + c, 0}; })";
+  expect_fusion(audit_code("f.cpp", source,
+                           fusing + fmt::format("--function f --at a={},b={},c={}", a, b, c)));
+  EXPECT_EQ(verdict_of(audit_code("f.cpp", source, "-t gcc --function f --against g")),
+            "different-formula");
+}
+
+TEST_F(Programs, AnAlgorithmOfTheStandardLibraryIsFollowed) {
+  const auto finished = audit_code("f.cpp", R"(#include <algorithm>
+#include <vector>
+double f(const std::vector<double>& x, double a) { return a * *std::upper_bound(x.begin(), x.end(), a); })",
+                                   fusing + "--at x=[1,2,4,8],a=3");
+  ASSERT_EQ(verdict_of(finished), "same-bits");
+  EXPECT_EQ(witness_of(finished).at("exact"), "0x4028000000000000");  // 12
+}
+
 TEST_F(Programs, TwoGlobalsOfOneFileAreNeverTakenForOne) {
   EXPECT_TRUE(is_refused(
       audit_code(

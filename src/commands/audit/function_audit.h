@@ -11,6 +11,7 @@ struct FunctionJob {
   const TargetChoice& targets;
   const Options& options;
   bool is_of_suite = false;  // One of many benchmarks, not all of which are expected to run.
+  bool avoids_cuda = false;  // It calls something that CUDA's compiler has left out.
 };
 
 /// Finds, judges, explains and fixes, or else studies the flags, and adds it all to the record.

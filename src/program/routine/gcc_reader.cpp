@@ -82,7 +82,8 @@ std::shared_ptr<Reading> read_through_gcc(const UserFunction& user) {
   auto compiler = std::make_unique<rtl::Compiler>("gcc");
   rtl::Callee callee = callee_in(*compiler, source_for_gcc(user, nullptr));
   describe(callee);
-  if (is_c_file(user.file) || callee.interface.is_polymorphic) {  // Its caller needs the interface.
+  if (is_c_file(user.file) || callee.interface.is_polymorphic ||
+      callee.interface.returns_vector) {  // Its caller needs the interface.
     const auto source = source_for_gcc(user, &callee.interface);
     compiler = std::make_unique<rtl::Compiler>("gcc");
     callee = callee_in(*compiler, source);

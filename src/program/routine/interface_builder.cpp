@@ -247,8 +247,23 @@ void InterfaceBuilder::add_parameters(Dwarf_Die function, bool (*is_by_address)(
   }
 }
 
+bool InterfaceBuilder::add_returned_vector() {
+  constexpr std::size_t word = sizeof(std::uint64_t);
+  const auto data =
+      result_->spelling().starts_with("vector<") ? first_pointer_in(*result_) : std::nullopt;
+  if (!data || data->name != "._M_start" || holds_address(data->type.inner())) {
+    return false;
+  }
+  const std::size_t room = interface_.holders.size();
+  interface_.holders.push_back(
+      {Holder::Kind::referred_to, "return", Bytes(2 * word), false, AddressPlace{0, 0}});
+  add_array("return", {room, 0}, data->type.inner());
+  interface_.quantities.push_back({"return.size", room, word, 1, word, {{"", 0, &i64}}});
+  return interface_.returns_vector = true;
+}
+
 Interface InterfaceBuilder::finish() {
-  if (result_ && size_of(*result_) != 0) {
+  if (result_ && size_of(*result_) != 0 && !add_returned_vector()) {
     if (holds_address(*result_)) {
       const auto pointer = is_structure(*result_) && !is_of_library(*result_)
                                ? first_pointer_in(*result_)

@@ -53,6 +53,8 @@ class InterfaceBuilder {
   void add_referred(const std::string& name, AddressPlace place, const DebugType& type);
   void add_array(const std::string& name, AddressPlace place, const DebugType& element);
   void add_described(const std::string& name, AddressPlace place, const DebugType& type);
+  /// Returns false unless the result is a std::vector of numbers.
+  bool add_returned_vector();
   void add_bound(const std::string& name, AddressPlace place, Quantity::Role role);
   void add_numbers(Quantity quantity, const DebugType& element);
   bool is_enclosing(const DebugType& type) const;

@@ -158,9 +158,12 @@ std::string caller_in_c(const UserFunction& user, const Interface& interface) {
 }
 
 std::string caller_in_cxx(const UserFunction& user, const Interface* interface) {
-  const bool is_polymorphic = interface != nullptr && interface->is_polymorphic;
-  return choice_of(user) + (is_polymorphic ? "#define ULPSCOPE_IS_POLYMORPHIC\n" : "") +
-         embedded_file("routine_caller.h").text;
+  std::string text = choice_of(user);
+  if (interface != nullptr) {
+    text += interface->is_polymorphic ? "#define ULPSCOPE_IS_POLYMORPHIC\n" : "";
+    text += interface->returns_vector ? "#define ULPSCOPE_RETURNS_VECTOR\n" : "";
+  }
+  return text + embedded_file("routine_caller.h").text;
 }
 
 }  // namespace

@@ -182,8 +182,12 @@ std::shared_ptr<Reading> read_through_cuda(const UserFunction& user, Platform pl
 
 }  // namespace
 
-std::shared_ptr<const Reading> read_routine(const UserFunction& user, Platform platform) {
+std::shared_ptr<const Reading> read_routine(const UserFunction& user, Platform platform,
+                                            bool avoids_cuda) {
   try {
+    if (avoids_cuda && !is_cuda_file(user.file) && !is_marked_as_kernel(user)) {
+      throw Error("it calls a function that a GPU does not have");
+    }
     return read_through_cuda(user, platform);
   } catch (const Error& of_cuda) {
     throw_if_interrupted();

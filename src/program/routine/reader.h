@@ -13,8 +13,9 @@ struct Platform {
 };
 
 /// `user` is the file as it is, and names a kernel or a function. Throws `Error` saying why that
-/// cannot be read.
-std::shared_ptr<const Reading> read_routine(const UserFunction& user, Platform platform);
+/// cannot be read. GCC reads plain C and C++ if CUDA's compiler cannot, or is to be avoided.
+std::shared_ptr<const Reading> read_routine(const UserFunction& user, Platform platform,
+                                            bool avoids_cuda = false);
 
 /// Translates the kernel `entry` of PTX that was compiled with -G and --fmad=false.
 struct Unoptimised {

@@ -23,6 +23,19 @@ struct PlacedCause {
   std::string format;
 };
 
+std::set<std::string> kinds_in(const Record& record) {
+  std::set<std::string> kinds;
+  for (const AuditWitness& witness : record.witnesses) {
+    kinds.insert(witness.causes.begin(), witness.causes.end());
+  }
+  return kinds;
+}
+
+/// Then a change has only moved the trouble.
+bool has_new_cause(const Record& before, const Record& after) {
+  return !std::ranges::includes(kinds_in(before), kinds_in(after));
+}
+
 class Patching {
  public:
   Patching(const FunctionJob& job, Progress& progress)
@@ -101,11 +114,11 @@ class Patching {
         auto changed = audit_of(proposal.source, job_.request);
         const auto shift =
             std::ranges::count(proposal.source, '\n') - std::ranges::count(source, '\n');
-        if (changed && std::ranges::none_of(
-                           causes_in(*changed, copy()), [&, &old = cause](const PlacedCause& one) {
-                             return one.cause.kind == old.kind &&
-                                    one.cause.place->line == old.place->line + shift;
-                           })) {
+        if (changed && !has_new_cause(record, *changed) &&
+            std::ranges::none_of(causes_in(*changed, copy()), [&, &old = cause](
+                                                                  const PlacedCause& one) {
+              return one.cause.kind == old.kind && one.cause.place->line == old.place->line + shift;
+            })) {
           return Step{std::move(proposal), cause.kind, std::move(*changed)};
         }
       }

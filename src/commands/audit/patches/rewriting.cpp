@@ -202,7 +202,16 @@ std::vector<Proposal> proposals_for(const CauseExplanation& cause, const std::st
     return {};
   }
   if (cause.integer && !is_fortran) {
-    return clamps(cut, file, *cause.integer);
+    auto all = clamps(cut, file, *cause.integer);
+    // CUDA's compiler converts to a narrow integer by way of one with 32 bits.
+    static const std::regex narrow(R"(\b(?:(char|u?int8_t)|short|u?int16_t)\b)");
+    if (std::smatch found;
+        cause.integer->ends_with("32") && std::regex_search(cut.statement, found, narrow)) {
+      std::ranges::move(
+          clamps(cut, file, cause.integer->substr(0, 1) + (found[1].matched ? "8" : "16")),
+          std::back_inserter(all));
+    }
+    return all;
   }
   if (is_of_openmp(cause)) {
     return orderings(cut, file);

@@ -127,7 +127,7 @@ Examination::Examination(const Setting& setting, LaunchPlan plan)
   }
   do_lengths_vary =
       do_lengths_vary || std::ranges::any_of(setting.sides.versions, [](const auto& one) {
-        return makes_indices_of_values(*one);
+        return makes_indices_of_values(*one) || one->interface.returns_vector;
       });
   affordable_cases = std::clamp<std::uint64_t>(
       std::min((1U << 21) / numbers,

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "device/cuda/file_compiler.h"
+#include "device/kernel_source.h"
 #include "src/commands/audit/routine/fresh_launches.h"
 #include "src/commands/audit/routine/launch_causes.h"
 #include "src/commands/audit/routine/launch_witness.h"
@@ -42,6 +43,13 @@ class RoutineAudit {
     report_.searched = setting_.wishes.given.empty();
     report_.parameters = routine_parameters(setting_, examination_.first);
     report_.routine.emplace();
+  }
+
+  bool may_do_better_without_cuda() const {
+    const auto& fault = examination_.first.fault;
+    return fault && fault->facts && fault->facts->kind == ptx::ThreadFault::Kind::beyond_model &&
+           !setting_.reading(fault->version).is_read_by_gcc &&
+           !is_cuda_file(setting_.reading(fault->version).code.for_gpu.file);
   }
 
   void run() {
@@ -380,7 +388,20 @@ class RoutineAudit {
 }  // namespace
 
 void audit_routine(const FunctionJob& job, Record& record, Progress& progress) {
-  RoutineAudit(job, record, progress).run();
+  Record again = record;
+  RoutineAudit usual(job, record, progress);
+  if (usual.may_do_better_without_cuda()) {
+    FunctionJob other = job;
+    other.avoids_cuda = true;
+    try {
+      RoutineAudit(other, again, progress).run();
+      record = std::move(again);
+      return;
+    } catch (const Error&) {
+      throw_if_interrupted();
+    }
+  }
+  usual.run();
 }
 
 }  // namespace ulpscope::audit

@@ -103,7 +103,7 @@ Sides::Sides(const FunctionJob& job, Record& record, Progress& progress)
     try {
       versions[index] = is_fortran_file(user.file)
                             ? fortran::read_procedure(user)
-                            : routine::read_routine(user, keys[index].platform);
+                            : routine::read_routine(user, keys[index].platform, job.avoids_cuda);
     } catch (const Error& error) {
       throw UnreadRoutine("{}{}", keys[index].is_rival ? "--against " + user.name + ": " : "",
                           error.what());

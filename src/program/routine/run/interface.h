@@ -102,6 +102,7 @@ struct Interface {
   std::vector<std::pair<AddressPlace, std::string>> method_tables;
   std::vector<std::string> left_null;  // The pointers for which nothing can be supplied.
   bool is_polymorphic = false;         // The object of a method is.
+  bool returns_vector = false;         // The result then has room for its values, and their number.
   bool has_long_double = false;        // Anywhere in the code.
 
   /// The number that lies at that byte of an argument, or would if the array were long enough.
