@@ -212,7 +212,7 @@ UserFunction source_for_gcc(const UserFunction& user, const Interface* interface
   Units units(user);
   const bool is_c = is_c_file(user.file);
   units.define(0, "void* ulpscope_which(void)",
-               fmt::format("return (void*)({});", is_c ? user.name : "ULPSCOPE_CHOSEN"));
+               fmt::format("return (void*){};", is_c ? user.name : "(ULPSCOPE_CHOSEN)"));
   if (!is_c || interface != nullptr) {
     units.define(0, "void ulpscope_invoke(void* const* ulpscope_places)",
                  is_c ? caller_in_c(units.first(), *interface)
