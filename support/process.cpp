@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <spawn.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -114,14 +115,28 @@ Process::~Process() {
 
 std::string Process::wait() {
   int status = 0;
-  while (::waitpid(id_, &status, 0) < 0 && errno == EINTR) {
+  rusage usage{};
+  while (::wait4(id_, &status, 0, &usage) < 0 && errno == EINTR) {
     throw_if_interrupted();
+  }
+  for (const timeval& time : {usage.ru_utime, usage.ru_stime}) {
+    cpu_seconds_ += static_cast<double>(time.tv_sec) + 1e-6 * static_cast<double>(time.tv_usec);
   }
   Leftovers().forget(std::exchange(id_, -1));
   if (WIFSIGNALED(status)) {
     return fmt::format("killed by signal {} ({})", WTERMSIG(status), strsignal(WTERMSIG(status)));
   }
   return WEXITSTATUS(status) == 0 ? "" : fmt::format("exit status {}", WEXITSTATUS(status));
+}
+
+bool Process::has_ended() const {
+  siginfo_t ending{};
+  return ::waitid(P_PID, id_, &ending, WEXITED | WNOHANG | WNOWAIT) != 0 || ending.si_pid != 0;
+}
+
+void become(const std::vector<std::string>& command) {
+  ::execvp(command.front().c_str(), null_terminated(command).data());
+  throw Error("cannot start {}: {}", command.front(), system_message());
 }
 
 bool wait_until_readable(const FileDescriptor& file,

@@ -32,8 +32,15 @@ class Process {
   /// Waits for the end. Returns "" for success, else how it ended.
   std::string wait();
 
+  /// Whether `wait` would return at once.
+  bool has_ended() const;
+
+  /// After `wait`: the processor time that it and the children that it waited for have used.
+  double cpu_seconds() const { return cpu_seconds_; }
+
  private:
   pid_t id_ = -1;
+  double cpu_seconds_ = 0;
 };
 
 /// False if `deadline` passes before `file` has data or is closed. Throws on Ctrl-C.
@@ -48,6 +55,9 @@ struct Completed {
 Completed run_to_completion(const std::vector<std::string>& command, std::chrono::seconds limit,
                             const std::vector<std::string>& settings = {},
                             const std::filesystem::path& folder = {});
+
+/// Makes this process run `command`. Returns only by throwing.
+[[noreturn]] void become(const std::vector<std::string>& command);
 
 /// The file that running `name` would start, or an empty path.
 std::filesystem::path find_program(const std::string& name);

@@ -10,15 +10,15 @@ Command all_commands() {
       R"(Where to start:
   Two result files differ          ulpscope diff cpu.npy gpu.npy
   A function differs on the GPU    ulpscope audit my.cu --function f -t gcc -t cuda
-  May we turn on this flag?        ulpscope audit my.c --function f -t gcc -t gcc:-ffast-math
+  May we turn on this flag?        ulpscope bisect --build make --run ./model -t gcc -t gcc:-Ofast
   What does this machine do?       ulpscope check
 
 Each command has its own --help.
 Exit status: 0 nothing beyond what is documented, 1 a finding, 2 could not do the job.
-For audit and diff, any difference beyond the tolerance is a finding.)";
+For audit, bisect and diff, any difference beyond the tolerance is a finding.)";
   program.subcommands = {
-      check_command(),  sweep_command(),   audit_command(),   diff_command(),  explain_command(),
-      report_command(), vectors_command(), devices_command(), atlas_command(),
+      check_command(),   sweep_command(),  audit_command(),   bisect_command(),  diff_command(),
+      explain_command(), report_command(), vectors_command(), devices_command(), atlas_command(),
   };
   return program;
 }

@@ -22,6 +22,8 @@ Command atlas_command();
 
 Command audit_command();
 
+Command bisect_command();
+
 Command check_command();
 
 Command explain_command();

@@ -20,6 +20,7 @@ constexpr std::array variables{
     Variable{"CXX", "The compiler of the platform host (default: c++)."},
     Variable{"ULPSCOPE_CLANG", "The clang from which audit takes exact values and source lines."},
     Variable{"ULPSCOPE_NVCC", "The nvcc with which audit compiles kernels, or none for NVRTC."},
+    Variable{"ULPSCOPE_MOUNTS", "With 0, bisect does without mount namespaces."},
     Variable{"ULPSCOPE_CACHE_DIR",
              "Where compiled modules are kept (default: ulpscope in $XDG_CACHE_HOME or ~/.cache). "
              "It also holds the checkpoints of sweeps that named none, and any record that could "

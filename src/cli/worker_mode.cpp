@@ -9,10 +9,18 @@
 #include "device/cuda/cuda_context.h"
 #include "device/opencl/runtime.h"
 #include "device/worker_context.h"
+#include "src/commands/bisect/builds/stand_in.h"
+#include "src/commands/bisect/builds/workspace.h"
 
 namespace ulpscope {
 
 void serve_if_worker(int argc, const char* const* argv) {
+  if (argc > 2 && argv[1] == bisect::in_copy_option) {
+    bisect::enter_copy({argv + 2, argv + argc});
+  }
+  if (argc > 2 && argv[1] == bisect::stand_in_option) {
+    std::exit(bisect::stand_in({argv + 2, argv + argc}));
+  }
   if (argc != 6 || argv[1] != worker_option) {
     return;
   }

@@ -24,11 +24,6 @@ std::string inlined(std::string_view header) {
   return text;
 }
 
-std::string shell_words(const Strings& words) {
-  const auto text = command_text(words);
-  return text.substr(text.find(' ') + 1);
-}
-
 /// Empty for a platform whose programs are not built by one command.
 std::string build_command(const AuditedFunction& function, const Build& build,
                           const std::string& file) {

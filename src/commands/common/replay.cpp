@@ -56,13 +56,15 @@ void add_unless(Words& words, const char* option, const std::string& value,
   }
 }
 
-std::string command_text(const Words& words) {
-  std::string text = "ulpscope";
+std::string shell_words(const Words& words) {
+  std::string text;
   for (const auto& word : words) {
-    text += " " + quoted(word);
+    text += (text.empty() ? "" : " ") + quoted(word);
   }
   return text;
 }
+
+std::string command_text(const Words& words) { return "ulpscope " + shell_words(words); }
 
 std::string source_text(const std::string& op, std::size_t arity) {
   // As in device/kernels/operations.h. "-a" would pass for an option.

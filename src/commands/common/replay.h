@@ -7,7 +7,10 @@
 
 namespace ulpscope {
 
-/// "ulpscope" and the words, quoted for a POSIX shell where they need it.
+/// Quoted for a POSIX shell where they need it.
+std::string shell_words(const std::vector<std::string>& words);
+
+/// The same after "ulpscope".
 std::string command_text(const std::vector<std::string>& words);
 
 /// Adds the option and its value to a command's words, unless that value is the default.

@@ -16,6 +16,7 @@ using Strings = std::vector<std::string>;
 Strings implied_by(const check::Record& record) { return shortfalls_of(record, std::nullopt); }
 Strings implied_by(const sweep::Record& record) { return shortfalls_of(record); }
 Strings implied_by(const atlas::Record& record) { return shortfalls_of(record); }
+Strings implied_by(const bisect::Record& record) { return record.not_done; }
 
 Strings implied_by(const devices::Record& record) {
   return record.full_command == devices::Record::command ? Strings{} : shortfalls_of(record);

@@ -54,10 +54,13 @@ AnyRecord record_from(const std::string& text, const std::string& command) {
   if (command == atlas::Record::command) {
     return record_from_json<atlas::Record>(text);
   }
+  if (command == bisect::Record::command) {
+    return record_from_json<bisect::Record>(text);
+  }
   if (command.empty()) {
     throw Error("not a record of ulpscope; write one with --json");
   }
-  const char* advice = "it reads those of check, sweep, diff, audit, devices and atlas";
+  const char* advice = "it reads those of check, sweep, diff, audit, bisect, devices and atlas";
   if (command == "report") {
     advice = "give it the records that were merged";
   } else if (command == "explain") {

@@ -4,6 +4,7 @@
 
 #include "src/commands/atlas/record.h"
 #include "src/commands/audit/record/record.h"
+#include "src/commands/bisect/record/record.h"
 #include "src/commands/check/record/record.h"
 #include "src/commands/devices/record.h"
 #include "src/commands/diff/record/record.h"
@@ -12,7 +13,7 @@
 namespace ulpscope::report {
 
 using AnyRecord = std::variant<check::Record, sweep::Record, diff::Record, audit::Record,
-                               devices::Record, atlas::Record>;
+                               devices::Record, atlas::Record, bisect::Record>;
 
 struct SavedRun {
   std::string file;

@@ -1,0 +1,131 @@
+#include <algorithm>
+#include <numeric>
+
+#include "src/commands/bisect/builds/binaries.h"
+#include "src/commands/bisect/code/plain_arithmetic.h"
+#include "src/commands/bisect/runs/search.h"
+#include "src/commands/bisect/suspect.h"
+#include "src/commands/diff/record/words.h"
+#include "src/targets/choice.h"
+#include "support/text.h"
+
+namespace ulpscope::bisect {
+namespace {
+
+/// The instructions of one source line that fuse or call a vector routine.
+struct LineOfCode {
+  SourcePlace place;
+  std::string function;
+  std::set<std::size_t> instructions{};
+};
+
+std::vector<LineOfCode> lines_to_try(const Suspect& suspect, const Remedy& remedy, Side side,
+                                     const Assembly& assembly) {
+  // A line that is fused even without contraction calls fma itself.
+  std::set<SourcePlace> asks_for_fma;
+  const bool fuses = remedy.fuses == side;
+  for (const auto& line :
+       Assembly(fuses ? suspect.assembly(side, {"-ffp-contract=off"}) : "").lines) {
+    if (is_fused(line)) {
+      asks_for_fma.insert(line.place);
+    }
+  }
+  // Without optimisation, each line stays in its own function.
+  std::map<SourcePlace, std::string> owners;
+  obstacle_in([&] {
+    for (const auto& line : Assembly(suspect.assembly(side, {"-O0"})).lines) {
+      if (!line.function.empty()) {
+        owners.emplace(line.place, line.function);
+      }
+    }
+  });
+  std::map<SourcePlace, LineOfCode> found;
+  for (std::size_t index = 0; index < assembly.lines.size(); ++index) {
+    const AssemblyLine& line = assembly.lines[index];
+    if ((fuses && is_fused(line) && !asks_for_fma.contains(line.place)) ||
+        (remedy.calls_vector_math == side && calls_vector_math(line))) {
+      const auto& owner = owners.emplace(line.place, line.function).first->second;
+      found.emplace(line.place, LineOfCode{line.place, owner})
+          .first->second.instructions.insert(index);
+    }
+  }
+  std::vector<LineOfCode> lines;
+  std::ranges::transform(found, std::back_inserter(lines), [](auto& item) { return item.second; });
+  return lines;
+}
+
+std::string source_line(const Suspect& suspect, Side side, const SourcePlace& place) {
+  const Project& project = suspect.trials.project();
+  const auto seen = std::filesystem::path(suspect.unit().folder) / place.file;
+  const auto copied = project.build(side).copy / project.workspace().in_copy(seen);
+  std::string text;
+  obstacle_in([&] { text = read_file(std::filesystem::exists(copied) ? copied : seen); });
+  const auto lines = lines_in(text);
+  return place.line - 1 < lines.size()
+             ? diff::printable(join(split(lines[place.line - 1]), " ").substr(0, 200))
+             : "";
+}
+
+}  // namespace
+
+bool find_lines(const Suspect& suspect, const Remedy& remedy, Culprit& culprit) {
+  if (!remedy.fuses && !remedy.calls_vector_math) {
+    return false;
+  }
+  if (suspect.unit().language() == Language::cuda) {
+    culprit.notes.emplace_back("for the lines within a kernel, run its audit command");
+    return false;
+  }
+  const Side side = remedy.fuses ? *remedy.fuses : *remedy.calls_vector_math;
+  const Assembly assembly(suspect.assembly(side, {}));
+  const auto lines = lines_to_try(suspect, remedy, side, assembly);
+  const Compilation& compilation = suspect.unit().on[side];
+  const auto outcome_keeping = [&](const Items& kept) {
+    std::set<std::size_t> undone;
+    for (std::size_t index = 0; index < lines.size(); ++index) {
+      if (!std::ranges::binary_search(kept, index)) {
+        undone.insert(lines[index].instructions.begin(), lines[index].instructions.end());
+      }
+    }
+    const TemporaryDirectory scratch;
+    assemble(with_plain_arithmetic(assembly, undone),
+             changed(compilation.program, {compilation.flags}), scratch.path() / "lines.o");
+    return suspect.outcome_of(read_binary(scratch.path() / "lines.o"));
+  };
+  Items all(lines.size());
+  std::iota(all.begin(), all.end(), 0);
+  const Outcome as_built = suspect.outcome(side);
+  if (lines.empty() || !suspect.comparer.are_same(as_built, outcome_keeping(all))) {
+    culprit.notes.emplace_back(
+        lines.empty()
+            ? "the lines are not shown, since that needs x86-64 assembly in AT&T's syntax"
+            : "the lines are not shown, since the file's own assembly gives another output");
+    return false;
+  }
+  const Outcome plain = outcome_keeping({});
+  const auto matters = [&](const Items& kept) {
+    return suspect.comparer.effect(plain, outcome_keeping(kept)).has_value();
+  };
+  const auto add_lines = [&](const Items& set) {
+    for (const auto index : set) {
+      const auto& [place, function, instructions] = lines[index];
+      auto& entry = entry_for(suspect, function_name(function, suspect.unit().language()),
+                              place.file, culprit);
+      const auto at = std::ranges::lower_bound(entry.lines, place.line);
+      if (at == entry.lines.end() || *at != place.line) {
+        entry.source.insert(entry.source.begin() + (at - entry.lines.begin()),
+                            source_line(suspect, side, place));
+        entry.lines.insert(at, place.line);
+      }
+    }
+  };
+  if (plain.crashed() > as_built.crashed() || !matters(all) ||
+      !find_sets({lines.size(), matters, suspect.trials.width()}, add_lines)) {
+    culprit.notes.emplace_back(
+        "the lines are not shown, since undoing them does not restore the output");
+    return false;
+  }
+  return !suspect.comparer.effect(suspect.outcome(side == variant ? baseline : variant), plain);
+}
+
+}  // namespace ulpscope::bisect

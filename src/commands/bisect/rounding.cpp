@@ -1,0 +1,128 @@
+#include "src/commands/bisect/rounding.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "src/arrays/text/number.h"
+#include "src/commands/diff/record/words.h"
+#include "support/context.h"
+#include "support/parallel.h"
+
+namespace ulpscope::bisect {
+namespace {
+
+/// Three runs show the size of rounding errors only roughly.
+constexpr double margin = 10;
+
+const diff::DiffResult* partner_in(const diff::Record& record, const diff::DiffResult& result) {
+  const auto found = std::ranges::find_if(record.results, [&](const diff::DiffResult& other) {
+    return other.file == result.file && other.name == result.name;
+  });
+  return found == record.results.end() ? nullptr : &*found;
+}
+
+/// A value of a short text stands for itself, and one of an array is held against all of it.
+double moved_by_rounding(const diff::DiffResult& result, const diff::DiffElement& element,
+                         const std::vector<diff::Record>& directed) {
+  double most = 0;
+  for (const auto& record : directed) {
+    const auto* other = partner_in(record, result);
+    if (other == nullptr) {
+      continue;
+    }
+    const auto same =
+        std::ranges::find(other->worst_elements, element.index, &diff::DiffElement::index);
+    if (!element.a_place || other->differing > other->worst_elements.size()) {
+      most = std::max(most, other->max_absolute_error);
+    } else if (same != other->worst_elements.end()) {
+      most = std::max(most, same->absolute_error.value_or(HUGE_VAL));
+    }
+  }
+  return most;
+}
+
+/// The least change that the printed digits can show. A whole number is exact.
+double last_printed_place(const diff::DiffResult& result, const diff::DiffElement& element) {
+  double place = HUGE_VAL;
+  for (const auto& hex : {element.a, element.b}) {
+    const auto text = diff::value_text(result, hex);
+    if (Number number; element.a_place && scan_number(text, '.', number) && number.digits > 3 &&
+                       !number.is_integer) {
+      place = std::min(place, std::pow(10.0, number.last_place));
+    }
+  }
+  return std::isinf(place) ? 0 : place;
+}
+
+bool changes_class(const diff::DiffResult& result) {
+  return std::ranges::count(result.deviations, "class-change", &diff::DiffDeviation::kind) != 0;
+}
+
+RoundingEstimate unknown(const std::string& reason) {
+  return {"unknown",
+          "Whether this is more than rounding could not be estimated, since " + reason + "."};
+}
+
+}  // namespace
+
+RoundingEstimate estimate_rounding(Trials& trials, const OutputComparer& comparer,
+                                   const Outcome& of_variant) {
+  const Outcome nearest = trials.run({});
+  const auto apart = comparer.differences(nearest, of_variant);
+  if (nearest.failure != of_variant.failure || apart.results.empty()) {
+    return unknown("the builds differ in something else than numbers");
+  }
+  const Words directions{"up", "down", "zero"};
+  std::vector<Outcome> outcomes(directions.size());
+  run_in_parallel(directions.size(), trials.width(), [&](std::size_t index) {
+    outcomes[index] = trials.run({}, {.is_watched = true, .rounding = directions[index]});
+  });
+  throw_if_interrupted();
+  std::vector<diff::Record> directed;
+  for (const Outcome& outcome : outcomes) {
+    if (outcome.started.empty() || outcome.failure != nearest.failure) {
+      return unknown(outcome.started.empty()
+                         ? "the program's rounding direction cannot be set"
+                         : "the program fails under another rounding direction");
+    }
+    directed.push_back(comparer.differences(nearest, outcome));
+    if (directed.back().results.size() != apart.results.size()) {
+      return unknown("another rounding direction changes the shape of the output");
+    }
+  }
+  const std::string start = "As an estimate from three runs under other rounding directions, ";
+  for (const auto& result : apart.results) {
+    const auto output = as_output_name(result.file.value_or(""));
+    if (changes_class(result) && std::ranges::none_of(directed, [&](const diff::Record& record) {
+          return partner_in(record, result) != nullptr &&
+                 changes_class(*partner_in(record, result));
+        })) {
+      return {"beyond", fmt::format("{}this is more than rounding, which makes no NaN or infinity "
+                                    "come or go in {}.",
+                                    start, output)};
+    }
+    auto elements = result.worst_elements;
+    if (result.worst_absolute) {
+      elements.insert(elements.begin(), *result.worst_absolute);
+    }
+    for (const auto& element : elements) {
+      const double gap = element.absolute_error.value_or(0);
+      const double moved = moved_by_rounding(result, element, directed);
+      if (gap > margin * moved && gap > 1.5 * last_printed_place(result, element)) {
+        const auto where = element.a_place ? fmt::format("line {}", element.a_place->line)
+                                           : result.name + diff::position_text(element);
+        return {"beyond", fmt::format("{}this is more than rounding: at {} of {} the builds differ "
+                                      "by {:.2g}, and rounding moves that value by {:.2g}.",
+                                      start, diff::printable(where), output, gap, moved)};
+      }
+    }
+  }
+  if (!apart.problems.empty()) {
+    return unknown("the builds differ in something else than numbers");
+  }
+  return {"within", start + "the builds differ by no more than rounding alone moves this program."};
+}
+
+}  // namespace ulpscope::bisect
