@@ -20,6 +20,11 @@ void Progress::advance(std::uint64_t amount) {
   }
 }
 
+void Progress::extend(std::uint64_t amount) {
+  const std::lock_guard lock(mutex_);
+  total_ += amount;
+}
+
 void Progress::finish() {
   const std::lock_guard lock(mutex_);
   if (listener) {

@@ -17,6 +17,8 @@ class Progress {
 
   void begin(std::string activity, std::uint64_t total);
   void advance(std::uint64_t amount = 1);
+  /// For work that turns out to be more than was thought.
+  void extend(std::uint64_t amount);
   void finish();
 
  private:

@@ -101,7 +101,10 @@ constexpr std::array<CauseFacts, cause_count> cause_table{{
      forbidden,
      "5.4.1",
      "an approximation stands in for the operation",
-     {.gcc = {3, "-mrecip=none", "-mrecip", all_code, narrow_switch, Trait::approximate_division},
+     {// With either flag alone, GCC goes on estimating some vector divisions.
+      .gcc = {3, "-mno-recip -mrecip=none", "-mrecip", all_code, narrow_switch,
+              Trait::approximate_division},
+      .clang = {3, "-mrecip=none", "-mrecip", all_code, narrow_switch, Trait::approximate_division},
       .nvrtc = {3, "--prec-div=true --prec-sqrt=true", "--prec-div=false --prec-sqrt=false"},
       .opencl = {1, "-cl-fp32-correctly-rounded-divide-sqrt",
                  "OpenCL's default division and square root", all_code, narrow_switch,

@@ -59,7 +59,8 @@ struct Card {
   std::string title;
   std::vector<std::string> sentences{};
   std::vector<BitRow> rows{};
-  std::string command{};  // Never wrapped, so that it can be pasted.
+  std::string command{};            // Never wrapped, so that it can be pasted.
+  std::vector<std::string> code{};  // Lines to be pasted elsewhere than into a shell.
 };
 
 struct Statement {

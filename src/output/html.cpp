@@ -62,7 +62,7 @@ std::string card_body(const Card& card) {
         markup_text(row.label), marked_bits(shown), markup_text(shown.value),
         markup_text(row.remark.empty() ? row.bits : row.bits + "  " + row.remark));
   }
-  return text + command_box(card.command);
+  return text + command_box(card.command) + command_box(join(card.code, "\n"));
 }
 
 /// The data that the script needs to zoom and to read off bins.

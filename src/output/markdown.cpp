@@ -153,7 +153,8 @@ class MarkdownWriter {
       }
     }
     return escaped_paragraph(join(card.sentences, " ")) +
-           fenced(unfitted_table_text(bits) + prompted(card.command));
+           fenced(unfitted_table_text(bits) + prompted(card.command) + join(card.code, "\n") +
+                  (card.code.empty() ? "" : "\n"));
   }
 
   bool detail_;

@@ -45,6 +45,9 @@ class TextWriter {
         write_sentence(sentence);
       }
       write_command(card.command, indent_);
+      for (const auto& line : card.code) {
+        write(margin(step) + line + "\n");
+      }
     });
   }
 

@@ -268,7 +268,12 @@ class CauseSearch {
       return;
     }
     if (!suspect_.comparer.are_same(now_[side], *outcome)) {
-      blame(side, one);
+      // Compilers need these two freedoms for other changes too, which only alter last digits.
+      const auto effect = suspect_.comparer.effect(now_[side], *outcome);
+      const bool proves_nothing = facts_of(one.cause).tests.needs != Precondition::none && effect &&
+                                  effect->max_relative_error > 0 &&
+                                  effect->max_relative_error < 1e-4;
+      blame(side, proves_nothing ? FlagSwitch{Cause::unexplained, one.flag, one.off} : one);
       effective_ = side == variant ? combined(effective_, one.off) : effective_;
     }
     off_[side] = combined(off_[side], one.off);

@@ -126,6 +126,7 @@ class FunctionSearch {
   Likeness likeness() const { return likeness_; }
 
   void add_to(Culprit& culprit) const {
+    suspect_.trials.expect_more(mixer_.functions.size() / 2);
     const bool crashes = suspect_.outcome(variant).crashed();
     const auto matters = [&](const Items& items) {
       const Outcome outcome = outcome_with(items);

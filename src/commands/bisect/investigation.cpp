@@ -82,7 +82,7 @@ class Investigation {
   }
 
   void find_places() {
-    trials_.expect("finding the functions and lines", 40 * suspects_.size());
+    trials_.expect("finding the functions and lines", 8 * suspects_.size());
     for_each_culprit("the search within the file stopped", [&](std::size_t index) {
       const Suspect& suspect = suspects_[index];
       Culprit& culprit = record_.culprits[index];

@@ -92,6 +92,7 @@ bool find_lines(const Suspect& suspect, const Remedy& remedy, Culprit& culprit) 
              changed(compilation.program, {compilation.flags}), scratch.path() / "lines.o");
     return suspect.outcome_of(read_binary(scratch.path() / "lines.o"));
   };
+  suspect.trials.expect_more(lines.size());
   Items all(lines.size());
   std::iota(all.begin(), all.end(), 0);
   const Outcome as_built = suspect.outcome(side);

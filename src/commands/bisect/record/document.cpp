@@ -42,7 +42,7 @@ Section variation_section(const Record& record) {
   section.blocks.emplace_back(sheet);
   if (!options.empty()) {
     section.blocks.emplace_back(
-        Card{"", {"If these are not results, set them aside with:"}, {}, join(options, " ")});
+        Card{"", {"If these are not results, set them aside with:"}, {}, "", {join(options, " ")}});
   }
   return section;
 }
@@ -107,7 +107,7 @@ Section fix_section(const Record& record, const Fix& fix) {
   for (const auto& [title, lines] :
        {std::pair{"With Make:", &fix.make}, {"With CMake:", &fix.cmake}}) {
     if (!lines->empty()) {
-      section.blocks.emplace_back(Card{"", {title}, {}, join(*lines, "\n")});
+      section.blocks.emplace_back(Card{"", {title}, {}, "", *lines});
     }
   }
   return section;

@@ -57,6 +57,11 @@ void Trials::expect(const std::string& activity, std::uint64_t runs) {
   runs_expected_ = static_cast<std::int64_t>(runs);
 }
 
+void Trials::expect_more(std::uint64_t runs) {
+  current_context().progress.extend(runs);
+  runs_expected_ += static_cast<std::int64_t>(runs);
+}
+
 void Trials::in_a_copy(Side side, const std::function<void(const fs::path&)>& work) {
   std::unique_lock lock(mutex_);
   copy_is_free_.wait(lock, [&] { return !free_copies_.empty(); });
@@ -162,7 +167,8 @@ Outcome Trials::run(const Mix& mix, Conditions conditions) {
   if (const std::lock_guard lock(mutex_); known_.insert(key).second) {
     ++runs_;
     reused_ += is_stored ? 1 : 0;
-    current_context().progress.advance(--runs_expected_ >= 0 ? 1 : 0);
+    expect_more(runs_expected_-- > 0 ? 0 : 1);
+    current_context().progress.advance();
   }
   Outcome outcome;
   read_json_text(read_file(folder / "outcome"), "run", "",

@@ -52,6 +52,7 @@ class Trials {
 
   /// Begins a step of about so many runs on the progress line.
   void expect(const std::string& activity, std::uint64_t runs);
+  void expect_more(std::uint64_t runs);
 
   std::uint64_t runs() const { return runs_; }
   std::uint64_t reused() const { return reused_; }

@@ -1,0 +1,3 @@
+CFLAGS = -O2
+
+cooling: cooling.o diffuse.o mean.o
