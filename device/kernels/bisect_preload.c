@@ -7,7 +7,9 @@
 #include <fcntl.h>
 #include <fenv.h>
 #include <limits.h>
+#include <link.h>
 #include <regex.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/auxv.h>
@@ -50,6 +52,28 @@ static void round_toward(const char* direction) {
 #endif
 }
 
+static void note(const char* kind, const char* path) {
+  const char* name = getenv("_ULPSCOPE_STARTED");
+  const int list = name == NULL ? -1 : open(name, O_WRONLY | O_APPEND | O_CREAT, 0600);
+  dprintf(list, "%s %s\n", kind, path);
+  close(list);
+}
+
+static int note_library(struct dl_phdr_info* library, size_t size, void* nothing) {
+  char path[PATH_MAX];
+  if (realpath(library->dlpi_name, path) != NULL) {
+    note("library", path);
+  }
+  return 0;
+}
+
+// Again at the end, for those that were opened meanwhile.
+__attribute__((destructor)) static void note_libraries(void) {
+  if (folders != NULL) {
+    dl_iterate_phdr(note_library, NULL);
+  }
+}
+
 __attribute__((constructor)) static void begin(int count, char** words) {
   char* stand_in = getenv("_ULPSCOPE_STAND_IN");
   if (stand_in != NULL && count > 0 && matches(getenv("_ULPSCOPE_STANDS_IN_FOR"), words[0])) {
@@ -61,15 +85,14 @@ __attribute__((constructor)) static void begin(int count, char** words) {
     execv(stand_in, command);
     _exit(127);
   }
-  char program[PATH_MAX + 1] = "";
-  const ssize_t length = readlink("/proc/self/exe", program, PATH_MAX - 1);
   folders = getenv("_ULPSCOPE_FOLDERS");
-  if (length <= 0 || !is_in_project(program)) {
+  char program[PATH_MAX];
+  if (folders == NULL || realpath("/proc/self/exe", program) == NULL) {
     return;
   }
-  program[length] = '\n';
-  const int list = open(getenv("_ULPSCOPE_STARTED"), O_WRONLY | O_APPEND | O_CREAT, 0600);
-  if (write(list, program, length + 1) < 0 || close(list) != 0) {
+  note("program", program);
+  note_libraries();
+  if (!is_in_project(program)) {
     return;
   }
   clocks = getenv("_ULPSCOPE_CLOCKS");

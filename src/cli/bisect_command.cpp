@@ -48,8 +48,9 @@ Command bisect_command() {
   options.text("--run", "COMMAND", request.run, "Runs the program").required = true;
   options.targets(request.targets, "none; give the baseline, and then the other build");
   options.config(bisect.config);
-  options.values("--output", Takes::repeated, "GLOB", request.outputs,
-                 "Compare these files that the run writes; - is standard output, the default");
+  options.values(
+      "--output", Takes::repeated, "GLOB", request.outputs,
+      "Compare these files that the run writes, or stderr; - is standard output, the default");
   add_limit_options(options, bisect.comparing);
   add_variable_options(options, bisect.comparing);
   add_reading_options(options, bisect.comparing);

@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "device/cache.h"
+#include "src/commands/bisect/builds/folders.h"
 #include "src/commands/bisect/first_runs.h"
 #include "src/commands/bisect/investigation.h"
 #include "src/targets/choice.h"
@@ -88,14 +89,21 @@ std::array<Build, 2> build_both(const Workspace& workspace, std::vector<Words> c
   return builds;
 }
 
-RunPlan plan_for(const Options& options, const Workspace& workspace, Words command) {
+RunPlan plan_for(const Options& options, const Workspace& workspace, const fs::path& folder,
+                 Words command) {
   RunPlan plan{std::move(command), {}, options.comparing.threads, options.timeout};
   std::ranges::for_each(plan.command, [&](std::string& word) { word = workspace.as_seen(word); });
   for (const fs::path output :
        options.request.outputs.empty() ? Words{"-"} : options.request.outputs) {
-    const auto normal = output.lexically_normal();
+    // A run's files are seen by their real paths.
+    auto path = fs::weakly_canonical(folder / output);
+    path = path.has_filename() ? path : path.parent_path();
+    if (output != "-" && output != standard_error && !workspace.is_copied(path)) {
+      throw Error("--output {} is outside the project; give its folder with --copy",
+                  output.string());
+    }
     plan.outputs.push_back(
-        workspace.as_seen(normal.has_filename() ? normal : normal.parent_path()));
+        output == "-" || output == standard_error ? output : path.lexically_relative(folder));
   }
   return plan;
 }
@@ -131,10 +139,16 @@ Record run(const Options& options, Context& context) {
   try {
     const Workspace workspace(folders_to_copy(folder, commands, options.also_copied),
                               resumption_key(options, targets, folder));
+    const auto plan = plan_for(options, workspace, folder, command);
+    for (const auto& link : workspace.links_that_lead_out()) {
+      warn(link +
+           " leads to data that is too large to copy; if the program writes there, stop now and "
+           "give its folder with --copy");
+    }
     Project project(workspace,
                     build_both(workspace, builds, folder, targets, options.comparing.threads),
                     workspace.as_seen(folder));
-    Trials trials(project, plan_for(options, workspace, command));
+    Trials trials(project, plan);
     auto comparing = options.comparing;
     comparing.reading[0].ignore = comparing.reading[1].ignore = {};
     OutputComparer comparer(comparing, workspace.scratch());

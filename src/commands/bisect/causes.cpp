@@ -5,6 +5,7 @@
 #include "src/commands/bisect/runs/search.h"
 #include "src/commands/bisect/suspect.h"
 #include "src/judge/switches.h"
+#include "src/output/phrases.h"
 #include "src/targets/choice.h"
 #include "support/add_once.h"
 #include "support/text.h"
@@ -98,6 +99,9 @@ class CauseSearch {
         now_{suspect.outcome(baseline), suspect.outcome(variant)} {}
 
   Remedy run() {
+    if (reads_generated_source()) {
+      return {.is_in_its_code = false};
+    }
     const auto given = fewest_given_flags();
     culprit_.given_flag = join(given, " ");
     take_the_same_source(given);
@@ -142,6 +146,22 @@ class CauseSearch {
       outcome = suspect_.outcome_of(suspect_.trials.compile(unit_, side, compilation, "-c"));
     });
     return outcome;
+  }
+
+  /// Whether the first build's own command gives the difference among the second build's files.
+  bool reads_generated_source() {
+    const Words& generated = suspect_.trials.project().generated_differently();
+    if (generated.empty() || !suspect_.is_changed(suspect_.outcome_of(suspect_.trials.compile(
+                                 unit_, variant, unit_.on[baseline], "-c")))) {
+      return false;
+    }
+    add_cause(culprit_, Cause::different_source, "");
+    culprit_.notes.push_back(
+        fmt::format("its flags are not to blame: the two builds generate {} differently, so give "
+                    "bisect the command "
+                    "that writes that as its --run",
+                    listed(generated)));
+    return true;
   }
 
   Words fewest_given_flags() const {
@@ -334,6 +354,12 @@ class CauseSearch {
 }  // namespace
 
 Remedy find_causes(const Suspect& suspect, Culprit& culprit) {
+  if (!suspect.is_link() && suspect.unit().is_opaque()) {
+    culprit.notes.emplace_back(
+        "it was made by a tool that is no compiler, such as as or ld -r, so its sources are not "
+        "known");
+    return {.is_in_its_code = false};
+  }
   return suspect.is_link() ? causes_in_link(suspect, culprit) : CauseSearch(suspect, culprit).run();
 }
 

@@ -28,8 +28,7 @@ void require_output(const Outcome& outcome, const Request& request) {
   const auto files = list_tree(outcome.folder);
   const bool is_empty =
       std::ranges::all_of(files, [](auto& file) { return file.second.bytes == 0; });
-  if (outcome.complaint.find("ulpscope: cannot start") != std::string::npos ||
-      (is_empty && !outcome.failure.empty() && !outcome.crashed())) {
+  if (is_empty && !outcome.failure.empty() && !outcome.crashed()) {
     throw Error("{} fails in a copy of the project: {}", request.run, outcome.complaint);
   }
   if (is_empty && outcome.failure.empty()) {
@@ -79,6 +78,19 @@ class FirstRuns {
       record_.verdict = "differs";
       return;
     }
+    // A race may show in only some runs.
+    const bool has_threads =
+        project.has_flag_starting("-fopenmp") || project.has_flag_starting("-pthread");
+    const int repeats =
+        has_threads ? static_cast<int>(std::clamp(5 / of_variant_.seconds, 1.0, 20.0)) : 0;
+    for (int repeat = 0; repeat < repeats; ++repeat) {
+      record_.difference =
+          comparer_.effect(first_, trials_.run({variant}, {fmt::format("race {}", repeat)}));
+      if (record_.difference) {
+        record_.verdict = "not-repeatable";
+        return;
+      }
+    }
     doubt_a_pass(project);
     record_.verdict = record_.not_done.empty() ? "same" : "undecided";
   }
@@ -117,7 +129,7 @@ class FirstRuns {
           "no difference was seen, but the targets' flags did not reach {}; make the build compile "
           "that too, or keep it outside the project if it is a finished library",
           listed(unseen)));
-    } else if (project.units_in_use() == 0) {
+    } else if (project.used_units().empty()) {
       doubts.emplace_back(
           "no program was seen being linked; link it with a compiler, and not with ld");
     } else if (first_.started.empty() && !project.has_unwatched_programs()) {
@@ -135,8 +147,9 @@ class FirstRuns {
         changed(first_.written, {{}, changed(first_.written, {{}, second_.written})});
     if (const auto others = names_in(changed(repeated, {{}, of_variant_.written}));
         !others.empty() && record_.request.outputs.empty()) {
-      doubts.push_back(fmt::format(
-          "what it prints is the same, but {} is not; compare that with --output", listed(others)));
+      doubts.push_back(
+          fmt::format("standard output is the same, but {} is not; compare that with --output",
+                      listed(others)));
     }
   }
 
@@ -154,8 +167,8 @@ void compare_builds(Project& project, Trials& trials, OutputComparer& comparer, 
   trials.expect("running both builds", 5);
   const Outcome first = trials.run({}, watched);
   require_output(first, record.request);
-  project.narrow_to(first.started);
-  record.files = project.units_in_use();
+  project.narrow_to(first.started, first.loaded);
+  record.files = project.used_units().size();
   trials.set_limits(first);
   const bool uses_a_gpu = std::ranges::any_of(
       project.units(), [](const Unit& unit) { return unit.language() == Language::cuda; });

@@ -32,6 +32,9 @@ class Investigation {
                                     [&](const Items& set) { add_culprits(set); });
     });
     record_.runs_for_files = trials_.runs();
+    if (obstacle.empty() && !record_.found_all && !variant_repeats()) {
+      return false;
+    }
     if (!obstacle.empty() || !record_.found_all) {
       record_.not_done.push_back("the files to blame were not all found: " +
                                  (obstacle.empty() ? why_not_in_objects() : obstacle));
@@ -56,6 +59,11 @@ class Investigation {
   }
 
   void find_fix() {
+    if (!std::ranges::all_of(remedies_, &Remedy::is_in_its_code)) {
+      record_.notes.emplace_back(
+          "there is no fix, since not every difference comes from the flags of a source");
+      return;
+    }
     trials_.expect("timing a fix", 13);
     const auto obstacle = obstacle_in([&] {
       if (const auto fix = tested_fix(suspects_, remedies_)) {
@@ -78,7 +86,7 @@ class Investigation {
             ? RoundingEstimate{"unknown",
                                "Whether this is more than rounding could not be estimated, since a "
                                "kernel's rounding direction cannot be set; audit can tell."}
-            : estimate_rounding(trials_, comparer_, trials_.run({variant}));
+            : estimate_rounding(trials_, comparer_);
   }
 
   void find_places() {
@@ -86,7 +94,7 @@ class Investigation {
     for_each_culprit("the search within the file stopped", [&](std::size_t index) {
       const Suspect& suspect = suspects_[index];
       Culprit& culprit = record_.culprits[index];
-      bool are_lines_all = suspect.is_link();
+      bool are_lines_all = suspect.is_link() || !remedies_[index].is_in_its_code;
       if (const auto obstacle = obstacle_in([&] {
             are_lines_all = are_lines_all || find_lines(suspect, remedies_[index], culprit);
           });
@@ -136,11 +144,25 @@ class Investigation {
     }
   }
 
-  std::string why_not_in_objects() const {
-    if (!comparer_.effect(trials_.run({}), trials_.run({variant}, {"again"}))) {
-      return "the second build differed only once, so it does not repeat itself; see also "
-             "--threads 1";
+  bool variant_repeats() {
+    for (const char* repeat : {"again", "once more", "a last time"}) {
+      if (const auto effect =
+              comparer_.effect(trials_.run({variant}), trials_.run({variant}, {repeat}))) {
+        give_up_on_chance(*effect);
+        return false;
+      }
     }
+    return true;
+  }
+
+  void give_up_on_chance(const Effect& effect) {
+    record_.difference = effect;
+    record_.verdict = "not-repeatable";
+    record_.culprits.clear();
+    record_.found_all = false;
+  }
+
+  std::string why_not_in_objects() const {
     if (const auto unseen = project_.unseen(); !unseen.empty()) {
       return "the difference may come from " + listed(unseen) +
              ", which no compiler was seen to make";
@@ -164,10 +186,8 @@ class Investigation {
       }
       const auto effect = comparer_.effect(trials_.run({}), trials_.run({}, {"once more"}));
       if (effect || !suspects_[index].is_changed(again[index])) {
-        record_.difference = effect ? effect : comparer_.effect(again[index], first);
-        record_.verdict = "not-repeatable";
-        record_.culprits.clear();
-        record_.found_all = false;
+        give_up_on_chance(
+            effect.value_or(comparer_.effect(again[index], first).value_or(*record_.difference)));
         return false;
       }
       record_.culprits[index].notes.emplace_back(

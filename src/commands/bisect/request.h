@@ -23,12 +23,6 @@ struct Options {
 /// Splits a command into words. Throws if it needs a shell.
 Words words_of_command(const char* option, const std::string& text);
 
-/// The user's folder, widened to its git checkout, to the sources of a configured build, and to
-/// whatever the commands reach by relative paths. None lies within another.
-std::vector<std::filesystem::path> folders_to_copy(const std::filesystem::path& folder,
-                                                   const std::vector<Words>& commands,
-                                                   const Words& also_copied);
-
 /// The request as the record keeps it.
 Request full_request(const Options& options);
 

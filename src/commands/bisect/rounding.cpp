@@ -65,34 +65,32 @@ RoundingEstimate unknown(const std::string& reason) {
           "Whether this is more than rounding could not be estimated, since " + reason + "."};
 }
 
-}  // namespace
-
-RoundingEstimate estimate_rounding(Trials& trials, const OutputComparer& comparer,
-                                   const Outcome& of_variant) {
-  const Outcome nearest = trials.run({});
-  const auto apart = comparer.differences(nearest, of_variant);
-  if (nearest.failure != of_variant.failure || apart.results.empty()) {
-    return unknown("the builds differ in something else than numbers");
-  }
+/// Adds how each direction changes that build's output. Returns why it cannot, or nothing.
+std::string add_directed_runs(Trials& trials, const OutputComparer& comparer, Side side,
+                              std::vector<diff::Record>& directed) {
+  const Outcome nearest = trials.run({side});
   const Words directions{"up", "down", "zero"};
   std::vector<Outcome> outcomes(directions.size());
   run_in_parallel(directions.size(), trials.width(), [&](std::size_t index) {
-    outcomes[index] = trials.run({}, {.is_watched = true, .rounding = directions[index]});
+    outcomes[index] = trials.run({side}, {.is_watched = true, .rounding = directions[index]});
   });
   throw_if_interrupted();
-  std::vector<diff::Record> directed;
   for (const Outcome& outcome : outcomes) {
     if (outcome.started.empty() || outcome.failure != nearest.failure) {
-      return unknown(outcome.started.empty()
-                         ? "the program's rounding direction cannot be set"
-                         : "the program fails under another rounding direction");
+      return outcome.started.empty() ? "the program's rounding direction cannot be set"
+                                     : "the program fails under another rounding direction";
     }
     directed.push_back(comparer.differences(nearest, outcome));
-    if (directed.back().results.size() != apart.results.size()) {
-      return unknown("another rounding direction changes the shape of the output");
+    if (std::ranges::count(directed.back().problems, "shape", &diff::DiffProblem::kind) != 0) {
+      return "another rounding direction changes the shape of the output";
     }
   }
-  const std::string start = "As an estimate from three runs under other rounding directions, ";
+  return "";
+}
+
+RoundingEstimate estimate_from(const diff::Record& apart,
+                               const std::vector<diff::Record>& directed) {
+  const std::string start = "As an estimate from runs under other rounding directions, ";
   for (const auto& result : apart.results) {
     const auto output = as_output_name(result.file.value_or(""));
     if (changes_class(result) && std::ranges::none_of(directed, [&](const diff::Record& record) {
@@ -123,6 +121,26 @@ RoundingEstimate estimate_rounding(Trials& trials, const OutputComparer& compare
     return unknown("the builds differ in something else than numbers");
   }
   return {"within", start + "the builds differ by no more than rounding alone moves this program."};
+}
+
+}  // namespace
+
+RoundingEstimate estimate_rounding(Trials& trials, const OutputComparer& comparer) {
+  const Outcome first = trials.run({baseline});
+  const Outcome second = trials.run({variant});
+  const auto apart = comparer.differences(first, second);
+  if (first.failure != second.failure || apart.results.empty()) {
+    return unknown("the builds differ in something else than numbers");
+  }
+  std::vector<diff::Record> directed;
+  RoundingEstimate estimate{"beyond", ""};
+  for (const Side side : {baseline, variant}) {
+    if (estimate.verdict == "beyond") {
+      const auto obstacle = add_directed_runs(trials, comparer, side, directed);
+      estimate = obstacle.empty() ? estimate_from(apart, directed) : unknown(obstacle);
+    }
+  }
+  return estimate;
 }
 
 }  // namespace ulpscope::bisect

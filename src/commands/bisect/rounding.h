@@ -5,8 +5,8 @@
 namespace ulpscope::bisect {
 
 /// Runs the baseline under the other three rounding directions, and holds how far each value then
-/// moves against how far the variant's is from it.
-RoundingEstimate estimate_rounding(Trials& trials, const OutputComparer& comparer,
-                                   const Outcome& of_variant);
+/// moves against how far the variant's is from it. Before it calls that more than rounding, it does
+/// the same for the variant, since either may happen to be exact.
+RoundingEstimate estimate_rounding(Trials& trials, const OutputComparer& comparer);
 
 }  // namespace ulpscope::bisect

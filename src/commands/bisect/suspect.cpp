@@ -2,53 +2,10 @@
 
 #include <algorithm>
 
+#include "src/commands/bisect/audit_command.h"
 #include "src/commands/bisect/builds/binaries.h"
-#include "src/commands/common/replay.h"
-#include "support/text.h"
 
 namespace ulpscope::bisect {
-namespace {
-
-/// The project's own flags that decide what is compiled and how it calculates, with paths that hold
-/// in the user's folder.
-Words flags_for_audit(const Project& project, const Unit& unit, Side side) {
-  static const Pattern telling(
-      "^-(D.|U.|std=|O|m[^l]|f(no-)?(fast|fp-|unsafe|assoc|recip|finite|signed-z|openmp|default-|"
-      "fixed|free|cx-)|-?(use_fast_math|fmad=|ftz=|prec-...t?=)|cpp$)");
-  const Words& flags = unit.on[side].flags;
-  Words kept;
-  for (std::size_t index = 0; index < flags.size(); ++index) {
-    auto flag = flags[index];
-    if ((flag == "-I" || flag == "-D" || flag == "-isystem") && index + 1 < flags.size()) {
-      flag = (flag == "-D" ? flag : "-I") + flags[++index];
-    }
-    if (flag.starts_with("-I") || flag.starts_with("-J")) {
-      kept.push_back("-I" + project.name_of(flag.substr(2), unit.folder));
-    } else if (telling.find(flag)) {
-      kept.push_back(flag);
-    }
-  }
-  return kept;
-}
-
-std::string audit_command(const Project& project, const Unit& unit, const std::string& function) {
-  Words words{"audit", unit.name, "--function", function};
-  for (const Side side : {baseline, variant}) {
-    const bool is_clang = toolchain_of(unit.on[side].program[0]) == Toolchain::clang;
-    const std::string host = is_clang ? "clang" : "gcc";
-    auto flags = flags_for_audit(project, unit, side);
-    if (unit.language() == Language::cuda) {
-      std::erase_if(flags, [](const std::string& flag) { return flag.starts_with("-O"); });
-    } else if (std::ranges::none_of(flags, [](auto& flag) { return flag.starts_with("-O"); })) {
-      flags.emplace_back("-O0");
-    }
-    words.insert(words.end(), {"-t", (unit.language() == Language::cuda ? "cuda" : host) +
-                                         (flags.empty() ? "" : ":" + shell_words(flags))});
-  }
-  return command_text(words);
-}
-
-}  // namespace
 
 Suspect::Suspect(Trials& its_trials, const OutputComparer& its_comparer,
                  std::optional<std::size_t> unit, Mix context)
@@ -105,7 +62,7 @@ CulpritFunction& entry_for(const Suspect& suspect, const std::string& name, cons
   }
   auto& entry = culprit.functions.emplace_back(CulpritFunction{name, shown});
   if (name != "main" && name.find_first_of(" {") == name.npos && !name.starts_with("_GLOBAL_")) {
-    entry.audit = audit_command(project, suspect.unit(), name);
+    entry.audit = audit_command_for(project, suspect.unit_index(), name);
   }
   return entry;
 }

@@ -14,6 +14,7 @@ class Suspect {
   Trials& trials;
   const OutputComparer& comparer;
 
+  bool acts_alone() const { return context_.objects.empty() && context_.link == baseline; }
   bool is_link() const { return !unit_; }
   std::size_t unit_index() const { return *unit_; }
   const Unit& unit() const { return trials.project().units()[*unit_]; }
@@ -44,6 +45,7 @@ struct Remedy {
   std::optional<FlagChange> change{};
   std::optional<Side> fuses{};  // The side that has these, where they are causes.
   std::optional<Side> calls_vector_math{};
+  bool is_in_its_code = true;  // Else no flag of this file can help, and no function is to blame.
 };
 
 /// Fills in the causes and the flags.

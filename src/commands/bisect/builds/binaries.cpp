@@ -3,6 +3,7 @@
 #include <ar.h>
 #include <elfutils/libdwelf.h>
 #include <fcntl.h>
+#include <gelf.h>
 #include <unistd.h>
 
 #include <array>
@@ -15,7 +16,25 @@
 
 namespace ulpscope::bisect {
 
+namespace {
+
 namespace fs = std::filesystem;
+
+class ElfFile {
+ public:
+  explicit ElfFile(const fs::path& path) : file_(::open(path.c_str(), O_RDONLY | O_CLOEXEC)) {
+    elf_version(EV_CURRENT);
+    elf_.reset(elf_begin(file_.number(), ELF_C_READ, nullptr));
+  }
+
+  Elf* get() const { return elf_.get(); }
+
+ private:
+  FileDescriptor file_;
+  std::unique_ptr<Elf, int (*)(Elf*)> elf_{nullptr, elf_end};
+};
+
+}  // namespace
 
 std::string read_binary(const fs::path& file) { return read_file(file, 16384 * mebibyte); }
 
@@ -76,12 +95,28 @@ Words keep_members(const fs::path& archive, const fs::path& store) {
   return digests;
 }
 
+Symbols symbols_of(const fs::path& object) {
+  const ElfFile elf(object);
+  Symbols symbols;
+  for (Elf_Scn* section = nullptr; (section = elf_nextscn(elf.get(), section)) != nullptr;) {
+    GElf_Shdr header{};
+    gelf_getshdr(section, &header);
+    GElf_Sym symbol{};
+    for (int index = 0; header.sh_type == SHT_SYMTAB &&
+                        gelf_getsym(elf_getdata(section, nullptr), index, &symbol) != nullptr;
+         ++index) {
+      const char* name = elf_strptr(elf.get(), header.sh_link, symbol.st_name);
+      if (GELF_ST_BIND(symbol.st_info) == STB_GLOBAL && name != nullptr) {
+        (symbol.st_shndx == SHN_UNDEF ? symbols.needed : symbols.defined).insert(name);
+      }
+    }
+  }
+  return symbols;
+}
+
 std::string identity_of(const fs::path& file) {
   if (kind_of(file) == Binary::linked) {
-    elf_version(EV_CURRENT);
-    const FileDescriptor opened(::open(file.c_str(), O_RDONLY | O_CLOEXEC));
-    const std::unique_ptr<Elf, int (*)(Elf*)> elf(elf_begin(opened.number(), ELF_C_READ, nullptr),
-                                                  elf_end);
+    const ElfFile elf(file);
     const void* id = nullptr;
     if (const auto length = dwelf_elf_gnu_build_id(elf.get(), &id); length > 0) {
       return fingerprint({static_cast<const char*>(id), static_cast<std::size_t>(length)});

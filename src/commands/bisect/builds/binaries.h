@@ -2,7 +2,8 @@
 
 #include "src/commands/bisect/builds/compiler_command.h"
 
-// Objects, archives and linked programs.
+// Objects, archives and linked programs.#include <set>
+
 namespace ulpscope::bisect {
 
 enum class Binary : std::uint8_t { none, object, archive, linked };
@@ -19,6 +20,13 @@ Words keep_members(const std::filesystem::path& archive, const std::filesystem::
 
 /// The linker's build id, which survives copying, installing and stripping. Without one, a digest.
 std::string identity_of(const std::filesystem::path& file);
+
+struct Symbols {
+  std::set<std::string> defined;  // Without the weak ones.
+  std::set<std::string> needed;
+};
+
+Symbols symbols_of(const std::filesystem::path& object);
 
 std::string read_binary(const std::filesystem::path& file);
 

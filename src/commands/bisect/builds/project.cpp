@@ -55,7 +55,7 @@ Language Unit::language() const {
   if (lower_case(extension).starts_with(".f")) {
     return Language::fortran;
   }
-  const bool is_c = extension == ".c" && compilation.language != "c++" &&
+  const bool is_c = extension == ".c" && !is_opaque() && compilation.language != "c++" &&
                     language_of_compiler(compilation.program[0]) != Language::cpp;
   return is_c ? Language::c : Language::cpp;
 }
@@ -63,9 +63,11 @@ Language Unit::language() const {
 Project::Project(const Workspace& workspace, std::array<Build, 2> builds, fs::path folder)
     : workspace_(workspace), builds_(std::move(builds)), folder_(std::move(folder)) {
   match_steps();
+  std::ranges::for_each(products_, [&](const Product& product) { add_opaque_units(product); });
   find_places(baseline);
   find_places(variant);
-  narrow_to({});
+  find_generated();
+  narrow_to({}, {});
 }
 
 void Project::match_steps() {
@@ -113,7 +115,42 @@ void Project::find_places(Side side) {
   }
 }
 
-void Project::narrow_to(const Words& started) {
+void Project::add_opaque_units(const Product& product) {
+  const auto& others = product.on[variant].words;
+  for (const LinkWord& word : product.on[baseline].words) {
+    const auto other = std::ranges::find(others, word.file, &LinkWord::file);
+    for (std::size_t index = 0;
+         other != others.end() && index < std::min(word.objects.size(), other->objects.size());
+         ++index) {
+      const auto& [first, second] = std::pair(word.objects[index], other->objects[index]);
+      if (first != second && seen_[baseline].insert(first).second) {
+        unit_of_[baseline][first] = unit_of_[variant][second] = units_.size();
+        Unit& unit = units_.emplace_back(Unit{name_of(word.file, "/"), product.folder, {}});
+        unit.on[baseline].object = first;
+        unit.on[variant].object = second;
+      }
+    }
+  }
+}
+
+void Project::find_generated() {
+  static const Pattern is_header(R"((?i)\.(h|hh|hpp|hxx|cuh|inc|inl|def|fh)$)");
+  for (const auto& [name, entry] : builds_[baseline].listing) {
+    const auto other = builds_[variant].listing.find(name);
+    if (entry.type == fs::file_type::regular && other != builds_[variant].listing.end() &&
+        other->second != entry && (is_source(name) || is_header.find(name)) &&
+        read_binary(builds_[baseline].copy / name) != read_binary(builds_[variant].copy / name)) {
+      generated_.push_back(name_of(workspace_.as_seen("/" + name), "/"));
+    }
+  }
+}
+
+bool Project::is_in_copy(const fs::path& seen) const {
+  return std::ranges::any_of(workspace_.seen_folders(),
+                             [&](const auto& folder) { return is_within(seen, folder); });
+}
+
+void Project::narrow_to(const Words& started, const Words& loaded) {
   std::set<fs::path> places;
   for (const auto& program : started) {
     places.insert(workspace_.in_copy(program));
@@ -129,6 +166,18 @@ void Project::narrow_to(const Words& started) {
                         (!knows_programs || starts > 0 || is_unwatched(linking));
   }
   unseen_programs_.clear();
+  for (const fs::path file : loaded) {
+    // An installed or an old copy may have been taken in place of what the build made.
+    const bool has_a_products_name = std::ranges::any_of(products_, [&](const Product& product) {
+      return is_unwatched(product.on[baseline]) &&
+             fs::path(product.on[baseline].output).filename() == file.filename();
+    });
+    if (is_in_copy(file)) {
+      places.insert(workspace_.in_copy(file));
+    } else if (has_a_products_name || workspace_.is_copied(file)) {
+      unseen_programs_.push_back(file);
+    }
+  }
   for (const auto& place : places) {
     if (const auto path = builds_[baseline].copy / place;
         !fs::exists(path) || !seen_[baseline].contains(identity_of(path))) {
@@ -164,8 +213,6 @@ std::set<std::size_t> Project::used_units() const {
   }
   return used;
 }
-
-std::size_t Project::units_in_use() const { return used_units().size(); }
 
 std::vector<std::size_t> Project::suspects() const {
   std::vector<std::size_t> found;
@@ -226,9 +273,8 @@ Words Project::unseen() const {
 
 std::string Project::name_of(const fs::path& seen, const fs::path& from) const {
   const auto path = (from / seen).lexically_normal();
-  const bool is_users = std::ranges::any_of(
-      workspace_.seen_folders(), [&](const auto& folder) { return is_within(path, folder); });
-  return is_users ? path.lexically_relative(folder_) : path;
+  const auto real = is_in_copy(path) ? path : fs::weakly_canonical(path);
+  return is_in_copy(real) ? real.lexically_relative(folder_) : path;
 }
 
 std::string Project::key_of(const Mix& mix) const {
@@ -316,7 +362,7 @@ void Project::link(const Mix& mix, const fs::path& copy) const {
     }
     for (const auto& place : product.places[mix.side]) {
       fs::remove(copy / place);
-      fs::copy_file(output, copy / place);
+      copy_new_file(output, copy / place);
     }
   }
 }

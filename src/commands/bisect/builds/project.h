@@ -14,6 +14,9 @@ struct Unit {
   std::array<Compilation, 2> on;
 
   Language language() const;
+
+  /// Whether it is an object that differs between the builds, made by a tool with no stand-in.
+  bool is_opaque() const { return on[baseline].program.empty(); }
 };
 
 /// A program to try, made of parts of both builds.
@@ -37,11 +40,11 @@ class Project {
   const std::vector<Unit>& units() const { return units_; }
 
   /// Leaves out the programs that are not among those `started`, and the units that only they use.
-  void narrow_to(const Words& started);
+  void narrow_to(const Words& started, const Words& loaded);
 
   /// The units that are part of the program and whose objects differ.
   std::vector<std::size_t> suspects() const;
-  std::size_t units_in_use() const;
+  std::set<std::size_t> used_units() const;
   bool links_differ() const;
   bool commands_differ() const;
   /// Whether a library or a static program was made, whose use a run does not show.
@@ -51,6 +54,11 @@ class Project {
 
   /// Programs that ran and binaries that were linked in, although no stand-in saw them being made.
   Words unseen() const;
+
+  /// The sources and headers that the two builds generate with different contents.
+  const Words& generated_differently() const { return generated_; }
+
+  bool is_in_copy(const std::filesystem::path& seen) const;
 
   /// A source's path as the user would write it. `seen` may be relative to `from`.
   std::string name_of(const std::filesystem::path& seen, const std::filesystem::path& from) const;
@@ -72,8 +80,9 @@ class Project {
 
   void match_steps();
   void find_places(Side side);
+  void find_generated();
   void mark_inputs_needed();
-  std::set<std::size_t> used_units() const;
+  void add_opaque_units(const Product& product);
   Words link_line(const Product& product, Side side, const Mix& mix,
                   const std::map<std::size_t, std::string>& relinked,
                   const std::filesystem::path& scratch) const;
@@ -87,6 +96,7 @@ class Project {
   std::array<std::map<std::string, std::size_t>, 2> product_of_;
   std::array<std::set<std::string>, 2> seen_;  // All that the stand-ins made, matched or not.
   Words unseen_programs_;
+  Words generated_;
 };
 
 }  // namespace ulpscope::bisect

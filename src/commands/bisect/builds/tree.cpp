@@ -1,6 +1,7 @@
 #include "src/commands/bisect/builds/tree.h"
 
 #include <fcntl.h>
+#include <sys/sendfile.h>
 #include <sys/stat.h>
 
 #include <algorithm>
@@ -8,6 +9,7 @@
 
 #include "support/context.h"
 #include "support/error.h"
+#include "support/files.h"
 #include "support/text.h"
 
 namespace ulpscope::bisect {
@@ -34,7 +36,8 @@ Tree list_tree(const fs::path& top, std::size_t most_entries) {
     } else if (S_ISREG(status.st_mode) || S_ISLNK(status.st_mode)) {
       tree[name] = {S_ISREG(status.st_mode) ? fs::file_type::regular : fs::file_type::symlink,
                     static_cast<std::uintmax_t>(status.st_size),
-                    status.st_mtim.tv_sec * 1'000'000'000 + status.st_mtim.tv_nsec};
+                    status.st_mtim.tv_sec * 1'000'000'000 + status.st_mtim.tv_nsec,
+                    status.st_ctim.tv_sec * 1'000'000'000 + status.st_ctim.tv_nsec};
     }
     if (tree.size() > most_entries) {
       throw Error("{} holds more than {} files, which is too many to copy", top.string(),
@@ -42,6 +45,22 @@ Tree list_tree(const fs::path& top, std::size_t most_entries) {
     }
   }
   return tree;
+}
+
+void copy_new_file(const fs::path& from, const fs::path& to) {
+  const FileDescriptor source(::open(from.c_str(), O_RDONLY | O_CLOEXEC));
+  if (!source.is_open()) {
+    throw Error("{}: cannot read: {}", from.string(), system_message());
+  }
+  const auto mode = static_cast<mode_t>(fs::status(from).permissions());
+  const FileDescriptor target(::open(to.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode));
+  for (ssize_t count = 1; count != 0;) {
+    count = ::sendfile(target.number(), source.number(), nullptr, 256 * mebibyte);
+    throw_if_interrupted();
+    if (count < 0) {
+      stop_run(fmt::format("{}: cannot write: {}", to.string(), system_message()));
+    }
+  }
 }
 
 void make_alike(const fs::path& original, const Tree& listing, const fs::path& copy) {
@@ -64,7 +83,8 @@ void make_alike(const fs::path& original, const Tree& listing, const fs::path& c
       fs::create_directory(copy / name);
       continue;
     }
-    fs::copy(original / name, copy / name, fs::copy_options::copy_symlinks);
+    entry.type == fs::file_type::symlink ? fs::copy_symlink(original / name, copy / name)
+                                         : copy_new_file(original / name, copy / name);
     const timespec time{entry.changed / 1'000'000'000, entry.changed % 1'000'000'000};
     ::utimensat(AT_FDCWD, (copy / name).c_str(), std::array{time, time}.data(),
                 AT_SYMLINK_NOFOLLOW);

@@ -16,6 +16,7 @@
 #include "device/embedded_file.h"
 #include "src/arrays/text/pattern.h"
 #include "src/commands/bisect/builds/binaries.h"
+#include "src/commands/bisect/builds/folders.h"
 #include "support/context.h"
 #include "support/error.h"
 #include "support/hash.h"
@@ -27,7 +28,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::size_t most_files = 200'000;
 constexpr std::uintmax_t most_project_bytes = 8192 * mebibyte;
 constexpr std::chrono::days longest_kept{7};
 
@@ -75,6 +75,10 @@ std::string with_path_replaced(const std::string& text, const std::string& from,
     }
   }
   return result.append(text, done);
+}
+
+bool is_small_file(const fs::path& path) {
+  return fs::is_regular_file(path) && fs::file_size(path) <= 256 * mebibyte;
 }
 
 std::string end_of(const fs::path& file) {
@@ -147,13 +151,13 @@ Workspace::Workspace(std::vector<fs::path> folders, const Words& key)
       throw Error("{} would be copied into itself; work in the project's own folder, or set TMPDIR",
                   folder.string());
     }
-    originals_.push_back(list_tree(folder, most_files));
+    originals_.push_back(list_tree(folder, most_project_files));
     for (const auto& [name, entry] : originals_.back()) {
       bytes += entry.bytes;
       // A report that the stopped search saved is no change to the project.
       if (entry.type != fs::file_type::directory &&
           std::ranges::count(key, (folder / name).string()) == 0) {
-        identity.push_back(fmt::format("{} {} {}", name, entry.bytes, entry.changed));
+        identity.push_back(fmt::format("{} {} {}", name, entry.bytes, entry.touched));
       }
     }
     if (bytes > most_project_bytes) {
@@ -167,6 +171,7 @@ Workspace::Workspace(std::vector<fs::path> folders, const Words& key)
     has_mounts_ = run_to_completion(trial, std::chrono::seconds(60)).failure.empty();
   }
   identity.emplace_back(has_mounts_ ? "mounted" : "moved");
+  find_other_names();
   choose_top(identity);
   for (const char* name : {"place", "scratch"}) {
     fs::remove_all(top_ / name);
@@ -177,6 +182,45 @@ Workspace::Workspace(std::vector<fs::path> folders, const Words& key)
   write_file(source, embedded_file("bisect_preload.c").text);
   run_tool({"cc", "-O1", "-shared", "-fPIC", "-w", source, "-o", tools_.path() / "preload.so",
             "-Wl,--as-needed", "-ldl", "-lm"});
+}
+
+/// A shell and CMake keep the path by which the user came, which may lead through a link.
+void Workspace::find_other_names() {
+  std::set<fs::path> paths{environment_variable("PWD")};
+  for (std::size_t index = 0; index < folders_.size(); ++index) {
+    names_[folders_[index]] = folders_[index];
+    for (const auto& [name, entry] : originals_[index]) {
+      if (name.ends_with("CMakeCache.txt")) {
+        paths.insert(sources_of_build_folder((folders_[index] / name).parent_path()));
+      }
+    }
+  }
+  for (fs::path path : paths) {
+    for (std::error_code gone; path.has_relative_path(); path = path.parent_path()) {
+      if (const auto real = fs::canonical(path, gone); real != path && is_copied(real)) {
+        names_[path] = real;
+      }
+    }
+  }
+}
+
+bool Workspace::is_copied(const fs::path& original) const {
+  return std::ranges::any_of(folders_,
+                             [&](const fs::path& folder) { return is_within(original, folder); });
+}
+
+Words Workspace::links_that_lead_out() const {
+  Words links;
+  for (std::size_t index = 0; index < folders_.size(); ++index) {
+    for (const auto& [name, entry] : originals_[index]) {
+      const auto link = folders_[index] / name;
+      const auto target = entry.type == fs::file_type::symlink ? writable_target_of(link) : "";
+      if (!target.empty() && !is_copied(target) && !is_small_file(target)) {
+        links.push_back(link);
+      }
+    }
+  }
+  return links;
 }
 
 void Workspace::choose_top(const Words& key) {
@@ -229,6 +273,14 @@ void Workspace::copy_project(const fs::path& copy) const {
   fs::remove_all(copy);
   for (std::size_t index = 0; index < folders_.size(); ++index) {
     make_alike(folders_[index], originals_[index], copy / folders_[index].relative_path());
+    for (const auto& [name, entry] : originals_[index]) {
+      const auto link = folders_[index] / name;
+      const auto target = entry.type == fs::file_type::symlink ? writable_target_of(link) : "";
+      if (!is_copied(target) && is_small_file(target)) {
+        fs::remove(copy / link.relative_path());
+        copy_new_file(target, copy / link.relative_path());
+      }
+    }
   }
   if (!has_mounts_) {
     relocate(copy);
@@ -278,8 +330,8 @@ Words Workspace::seen_folders() const {
 }
 
 std::string Workspace::as_seen(std::string text) const {
-  for (const auto& folder : has_mounts_ ? std::vector<fs::path>{} : folders_) {
-    text = with_path_replaced(text, folder, place() / folder.relative_path());
+  for (auto name = names_.rbegin(); !has_mounts_ && name != names_.rend(); ++name) {
+    text = with_path_replaced(text, name->first, place() / name->second.relative_path());
   }
   return text;
 }
@@ -289,7 +341,8 @@ std::string Workspace::as_original(std::string text) const {
 }
 
 fs::path Workspace::in_copy(const fs::path& seen) const {
-  return fs::path(as_original(seen.lexically_normal())).relative_path();
+  const fs::path original = as_original(seen.lexically_normal());
+  return (is_copied(original) ? original : fs::weakly_canonical(original)).relative_path();
 }
 
 Words Workspace::preloading() const {
@@ -332,7 +385,7 @@ Ending Workspace::run(const fs::path& copy, const Errand& errand) const {
     fs::rename(copy, place());
     moving_back = {nullptr, [&](void*) { ::rename(place().c_str(), copy.c_str()); }};
   }
-  auto ending = watch(command, errand, own / "messages");
+  auto ending = watch(command, errand, errand.errors.empty() ? own / "messages" : errand.errors);
   fs::remove_all(own);
   ending.messages = as_original(ending.messages);
   return ending;

@@ -17,8 +17,9 @@ inline constexpr std::string_view in_copy_option = "--in-copy";
 struct Errand {
   Words command;  // It may begin with NAME=VALUE settings.
   std::filesystem::path folder;
-  std::filesystem::path out{};  // For standard output. Without it, that joins the messages.
-  double most_seconds = 0;      // These two are 0 for no limit.
+  std::filesystem::path out{};     // For standard output. Without it, that joins the messages.
+  std::filesystem::path errors{};  // Where the messages are kept, if they are.
+  double most_seconds = 0;         // These two are 0 for no limit.
   std::uintmax_t most_bytes = 0;
 };
 
@@ -58,6 +59,11 @@ class Workspace {
   /// The first of the user's own files that is not as it was at the start; empty if there is none.
   std::string changed_original() const;
 
+  bool is_copied(const std::filesystem::path& original) const;
+
+  /// The links through which a command could write to data that is too large to copy.
+  Words links_that_lead_out() const;
+
   /// The user's folders and other paths of theirs as commands see them, and back.
   Words seen_folders() const;
   std::string as_seen(std::string text) const;
@@ -77,12 +83,14 @@ class Workspace {
 
  private:
   std::filesystem::path place() const { return top_ / "place"; }
+  void find_other_names();
   void choose_top(const Words& key);
   void relocate(const std::filesystem::path& copy) const;
   Words launcher(const std::filesystem::path& copy, const std::filesystem::path& folder) const;
 
   std::vector<std::filesystem::path> folders_;
   std::vector<Tree> originals_;
+  std::map<std::filesystem::path, std::filesystem::path> names_;  // Each with its real path.
   std::optional<TemporaryDirectory> temporary_;
   TemporaryDirectory tools_;  // LD_PRELOAD cannot name a path with a space, as the cache may have.
   std::filesystem::path top_;

@@ -57,9 +57,8 @@ Section culprit_section(const Culprit& culprit) {
   };
   add("Only with", listed(files_text(culprit.together_with), 12));
   add("Cause", causes_text(culprit));
-  add("Flag", culprit.flag == culprit.given_flag || culprit.given_flag.empty()
-                  ? culprit.flag
-                  : fmt::format("{}, through {}", culprit.flag, culprit.given_flag));
+  add("Allowed by", culprit.flag == culprit.given_flag ? "" : culprit.flag);
+  add("Your flag", culprit.given_flag);
   section.blocks.emplace_back(facts);
   Sheet sheet{"", "<<<<", {"Function", "In", "Lines", "Only with"}, {}, "", 6};
   Section sources{"", {}, culprit.functions.size() > 3 ? Shown::detail : Shown::open};
@@ -153,7 +152,8 @@ std::string answer_of(const Record& record) {
     return fmt::format(
         "The builds for {} and {} give the same output in this run{}: {} compared.", first, second,
         record.request.limits.empty() ? "" : ", within " + join(record.request.limits, " "),
-        counted(record.compared, "value"));
+        record.compared == 0 ? "it has no numbers, and only its text or bytes were"
+                             : counted(record.compared, "value"));
   }
   if (record.verdict != "differs") {
     return "It could not be decided whether the two builds give the same output.";

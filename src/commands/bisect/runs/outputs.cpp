@@ -18,6 +18,21 @@ namespace {
 
 namespace fs = std::filesystem;
 
+/// The letters of a line without its dates. Lines that have the same are stamped alike.
+std::string stamp_key(std::string_view line) {
+  auto key = without_dates(line);
+  std::erase_if(key, std::not_fn(is_letter));
+  return key;
+}
+
+/// diff refuses asterisks, which may be a number that did not fit. Here they only need to stay.
+std::string with_asterisks_as_words(std::string line) {
+  for (auto at = line.find("***"); at != line.npos; at = line.find("***", at)) {
+    line.replace(at, line.find_first_not_of('*', at) - at, " asterisks ");
+  }
+  return line;
+}
+
 std::string ending_text(const Outcome& outcome) {
   if (outcome.was_cut_off) {
     return outcome.failure;
@@ -138,10 +153,16 @@ std::vector<std::string_view> lines_in(std::string_view text) {
 
 bool is_text(std::string_view bytes) { return bytes.find('\0') == bytes.npos; }
 
-std::string stamp_key(std::string_view line) {
-  auto key = without_dates(line);
-  std::erase_if(key, std::not_fn(is_letter));
-  return key;
+std::vector<std::string_view> dates_in(std::string_view line) {
+  const auto rest = without_dates(line);
+  std::vector<std::string_view> dates;
+  for (std::size_t at = 0; at < line.size(); ++at) {
+    if (line[at] != rest[at]) {
+      dates.push_back(trim(line.substr(at, rest.find_first_not_of(' ', at) - at)));
+      at += dates.back().size();
+    }
+  }
+  return dates;
 }
 
 OutputComparer::OutputComparer(diff::Options options, fs::path scratch)
@@ -152,17 +173,28 @@ void OutputComparer::set_aside(const SetAside& rule) {
   cleaned_.clear();
 }
 
-void OutputComparer::set_aside_dates(const std::string& key) {
-  stamped_.insert(key);
+void OutputComparer::set_aside_date(std::string_view line, std::size_t place) {
+  stamped_[stamp_key(line)].insert(place);
   cleaned_.clear();
 }
 
-std::string OutputComparer::clean_line(std::string_view line) const {
-  const bool is_stamped = !stamped_.empty() && stamped_.contains(stamp_key(line));
-  const std::string text = is_stamped ? without_dates(line) : std::string(line);
+std::string OutputComparer::clean_line(std::string_view line, std::size_t number) const {
+  auto text = std::string(line);
+  if (const auto stamp = stamped_.empty() ? stamped_.end() : stamped_.find(stamp_key(line));
+      stamp != stamped_.end()) {
+    const auto dates = dates_in(line);
+    for (auto place = dates.size(); place-- > 0;) {
+      if (stamp->second.contains(place)) {
+        text.replace(dates[place].begin() - line.begin(), dates[place].size(), "date");
+      }
+    }
+  }
+  text = with_asterisks_as_words(text);
   std::set<std::size_t> numbers;
   for (const auto& [pattern, rule] : rules_) {
-    if (pattern.find(line) || (is_stamped && pattern.find(text))) {
+    if (rule.pattern.starts_with('@') && !rule.numbers.empty()
+            ? rule.pattern.substr(1) == std::to_string(number)
+            : pattern.find(line) || pattern.find(text)) {
       if (rule.numbers.empty()) {
         return "";
       }
@@ -192,12 +224,13 @@ OutputComparer::Cleaned OutputComparer::clean(const Outcome& outcome) const {
   fs::create_directories(cleaned.folder);
   for (const fs::path& file : fs::directory_iterator(outcome.folder)) {
     auto bytes = read_binary(file);
-    if ((rules_.empty() && stamped_.empty()) || !is_text(bytes)) {
+    if ((rules_.empty() && stamped_.empty() && bytes.find("***") == bytes.npos) ||
+        !is_text(bytes)) {
       fs::create_hard_link(file, cleaned.folder / file.filename());
     } else {
       std::string kept;
-      for (const auto line : lines_in(bytes)) {
-        kept += clean_line(line) + "\n";
+      for (std::size_t number = 0; const auto line : lines_in(bytes)) {
+        kept += clean_line(line, ++number) + "\n";
       }
       write_file(cleaned.folder / file.filename(), bytes = kept);
     }

@@ -12,6 +12,7 @@
 namespace ulpscope::bisect {
 
 inline constexpr const char* standard_output = "standard output";
+inline constexpr const char* standard_error = "stderr";
 
 /// What one run left.
 struct Outcome {
@@ -22,6 +23,7 @@ struct Outcome {
   double seconds = 0;
   double cpu_seconds = 0;
   Words started{};  // The project's programs, if they were watched.
+  Words loaded{};   // All other programs and libraries, each once.
   Words written{};  // Of the files that are no outputs: a digest, a space and the name.
 
   bool crashed() const { return was_cut_off || failure.starts_with("killed"); }
@@ -29,7 +31,7 @@ struct Outcome {
 
 /// Lines, or some of their numbers, that are not compared.
 struct SetAside {
-  std::string pattern;
+  std::string pattern;              // Or @ and the number of one line.
   std::set<std::size_t> numbers{};  // Counted from 1. With none, the whole line.
 
   Words option() const;
@@ -45,8 +47,8 @@ std::string as_output_name(std::string file);
 std::vector<std::string_view> lines_in(std::string_view text);
 bool is_text(std::string_view bytes);
 
-/// The letters of a line without its dates. Lines that have the same are stamped alike.
-std::string stamp_key(std::string_view line);
+/// Its dates and times of day.
+std::vector<std::string_view> dates_in(std::string_view line);
 
 /// Compares outcomes with diff's engine. Any thread may use the const members.
 class OutputComparer {
@@ -55,7 +57,8 @@ class OutputComparer {
   OutputComparer(diff::Options options, std::filesystem::path scratch);
 
   void set_aside(const SetAside& rule);
-  void set_aside_dates(const std::string& key);
+  /// The date at that place among those of the lines like `line`.
+  void set_aside_date(std::string_view line, std::size_t place);
 
   /// Lets `are_same` use the limits, for a program that repeats itself only within them.
   void allow_noise() { has_noise_ = true; }
@@ -82,7 +85,7 @@ class OutputComparer {
   };
 
   Cleaned clean(const Outcome& outcome) const;
-  std::string clean_line(std::string_view line) const;
+  std::string clean_line(std::string_view line, std::size_t number) const;
   diff::Record run_diff(const Outcome& a, const Outcome& b, bool uses_limits,
                         std::size_t worst) const;
   std::optional<Effect> compare(const Outcome& a, const Outcome& b, bool uses_limits) const;
@@ -90,7 +93,7 @@ class OutputComparer {
   diff::Options options_;
   std::filesystem::path scratch_;
   std::vector<std::pair<Pattern, SetAside>> rules_;
-  std::set<std::string> stamped_;
+  std::map<std::string, std::set<std::size_t>> stamped_;
   bool has_noise_ = false;
   mutable std::mutex mutex_;
   mutable std::map<std::string, Cleaned> cleaned_;

@@ -6,6 +6,7 @@
 
 #include "src/commands/bisect/builds/binaries.h"
 #include "src/output/json_mapping.h"
+#include "support/add_once.h"
 #include "support/context.h"
 #include "support/error.h"
 #include "support/hash.h"
@@ -92,11 +93,10 @@ void Trials::collect(const Tree& before, const fs::path& copy, bool is_watched,
     if (entry.type != fs::file_type::regular || (old != before.end() && old->second == entry)) {
       continue;
     }
-    const auto seen = workspace_.as_seen("/" + name);
-    const auto shown = project_.name_of(seen, "/");
+    const auto shown = project_.name_of(workspace_.as_seen("/" + name), "/");
     const bool is_output = std::ranges::any_of(plan_.outputs, [&](const std::string& glob) {
-      return ::fnmatch(glob.c_str(), glob.starts_with('/') ? seen.c_str() : shown.c_str(),
-                       FNM_PATHNAME | FNM_LEADING_DIR) == 0;
+      return glob == "." ||
+             ::fnmatch(glob.c_str(), shown.c_str(), FNM_PATHNAME | FNM_LEADING_DIR) == 0;
     });
     if (is_output) {
       fs::rename(copy / name, fs::path(outcome.folder) / as_file_name(shown));
@@ -130,20 +130,38 @@ Outcome Trials::observe(const Mix& mix, const Conditions& conditions, const fs::
     alone.lock();
   }
   const auto printed = folder / "printed";
-  const auto ending =
-      workspace_.run(copy, {command, project_.folder(), printed, most_seconds_, most_bytes_});
+  const auto ending = workspace_.run(
+      copy, {command, project_.folder(), printed, folder / "errors", most_seconds_, most_bytes_});
+  if (ending.failure == "exit status 2" && ending.messages.starts_with("ulpscope: ")) {
+    const auto& program = plan_.command.front();
+    const bool lacks_dot = fs::exists(copy / workspace_.in_copy(project_.folder() / program)) &&
+                           program.find('/') == program.npos;
+    throw Error("{}{}", trim(ending.messages.substr(10)), lacks_dot ? "; write ./" + program : "");
+  }
   Outcome outcome{folder / "outputs", ending.failure, complaint_in(ending),
                   ending.was_cut_off, ending.seconds, ending.cpu_seconds};
   fs::create_directories(outcome.folder);
   if (std::ranges::count(plan_.outputs, "-") != 0 && !ending.was_cut_off) {
     fs::rename(printed, fs::path(outcome.folder) / as_file_name(standard_output));
   }
+  if (std::ranges::count(plan_.outputs, standard_error) != 0 && !ending.was_cut_off) {
+    fs::rename(folder / "errors", fs::path(outcome.folder) / as_file_name(standard_error));
+  } else if (conditions.is_watched && !ending.messages.empty()) {
+    outcome.written.push_back(fingerprint(read_binary(folder / "errors")) + " " + standard_error);
+  }
   fs::remove(printed);
+  fs::remove(folder / "errors");
   if (wants_files && !ending.was_cut_off) {
     collect(before, copy, conditions.is_watched, outcome);
   }
-  if (fs::exists(folder / "started")) {
-    outcome.started = split(read_file(folder / "started"), "\n");
+  const auto noted = fs::exists(folder / "started") ? read_file(folder / "started") : "";
+  for (const auto& line : split(noted, "\n")) {
+    const auto path = line.substr(line.find(' ') + 1);
+    if (line.starts_with("program") && project_.is_in_copy(path)) {
+      outcome.started.push_back(path);
+    } else {
+      add_once(outcome.loaded, path);
+    }
   }
   return outcome;
 }

@@ -19,7 +19,7 @@ struct Conditions {
 
 struct RunPlan {
   Words command;
-  Words outputs;  // Globs as commands see them, or "-" for standard output.
+  Words outputs;  // Globs from the user's folder, or "-" and "stderr" for the streams.
   unsigned threads = 0;
   std::optional<double> timeout{};
 };

@@ -195,7 +195,16 @@ class OutputVariation {
       rule.numbers.insert(places_[other].begin(), places_[other].end());
       matched.push_back(other);
     }
-    if (std::ranges::count(matched, index) == 0 || 2 * steady > matched.size()) {
+    // A timing that stays as it is must be 0. Any other number may be a result with the same label.
+    const auto has_steady_result = [&](std::size_t other) {
+      const Words& numbers = runs_[0][other].numbers;
+      return places_[other].empty() && std::ranges::any_of(rule.numbers, [&](std::size_t place) {
+               return place - 1 < numbers.size() &&
+                      std::strtod(numbers[place - 1].c_str(), nullptr) != 0;
+             });
+    };
+    if (std::ranges::count(matched, index) == 0 || 2 * steady > matched.size() ||
+        (is_timing(index) && std::ranges::any_of(matched, has_steady_result))) {
       return std::nullopt;
     }
     if (rule.numbers.contains(0) || std::ranges::all_of(matched, [&](std::size_t other) {
@@ -220,8 +229,12 @@ class OutputVariation {
         variation.is_timing = std::ranges::all_of(
             matched, [&](std::size_t other) { return places_[other].empty() || is_timing(other); });
         std::ranges::for_each(matched, [&](std::size_t other) { is_covered_[other] = true; });
-        break;
+        return variation;
       }
+    }
+    if (is_timing(index) && !places_[index].contains(0)) {
+      variation.option = SetAside{fmt::format("@{}", index + 1), places_[index]}.option();
+      variation.is_timing = true;
     }
     return variation;
   }
@@ -251,13 +264,13 @@ void set_stamps_aside(const Outcome& first, const Outcome& second, OutputCompare
     const auto a = printed_lines(file);
     const auto b = printed_lines(other / file.filename());
     for (std::size_t index = 0; index < std::min(a.size(), b.size()); ++index) {
-      std::array<std::uint64_t, 2> dates{};
-      if (a[index].text != b[index].text) {
-        without_dates(a[index].text, dates.data());
-        without_dates(b[index].text, &dates[1]);
-      }
-      if (dates[0] != dates[1]) {
-        comparer.set_aside_dates(stamp_key(a[index].text));
+      const auto& line = a[index].text;
+      const auto own = line == b[index].text ? std::vector<std::string_view>{} : dates_in(line);
+      const auto others = own.empty() ? own : dates_in(b[index].text);
+      for (std::size_t place = 0; place < std::min(own.size(), others.size()); ++place) {
+        if (own[place] != others[place]) {
+          comparer.set_aside_date(line, place);
+        }
       }
     }
   }
