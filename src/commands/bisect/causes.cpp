@@ -247,6 +247,12 @@ class CauseSearch {
     return std::nullopt;
   }
 
+  bool alternates(Side side) const {
+    std::string assembly;
+    obstacle_in([&] { assembly = suspect_.assembly(side, {}); });
+    return Pattern("vfm(addsub|subadd)").find(assembly).has_value();
+  }
+
   std::vector<FlagSwitch> switches_of(Side side) const {
     const Compilation& compilation = unit_.on[side];
     TargetDescription target{.toolchain = toolchain_of(compilation.program[0])};
@@ -261,6 +267,13 @@ class CauseSearch {
     std::erase_if(switches, [&](const FlagSwitch& one) {
       return one.cause == Cause::flushed_result && target.toolchain != Toolchain::nvrtc;
     });
+    // GCC 12 fuses alternating sums and differences, as of complex products, whatever it is told.
+    if (target.toolchain == Toolchain::gcc && alternates(side)) {
+      const auto usual = std::ranges::find(switches, Cause::contraction, &FlagSwitch::cause);
+      switches.insert(
+          usual == switches.end() ? usual : usual + 1,
+          {Cause::contraction, "-ftree-vectorize", {{"-ffp-contract=off", "-fno-tree-vectorize"}}});
+    }
     if (const auto vector_math = vector_math_switch(side)) {
       switches.insert(switches.begin(), *vector_math);
     }
@@ -294,7 +307,10 @@ class CauseSearch {
                                   effect->max_relative_error > 0 &&
                                   effect->max_relative_error < 1e-4;
       blame(side, proves_nothing ? FlagSwitch{Cause::unexplained, one.flag, one.off} : one);
-      effective_ = side == variant ? combined(effective_, one.off) : effective_;
+      effective_ =
+          side == variant
+              ? combined(effective_, {lacking_in(effective_.added, one.off.added), one.off.removed})
+              : effective_;
     }
     off_[side] = combined(off_[side], one.off);
     now_[side] = *outcome;

@@ -147,9 +147,9 @@ class FirstRuns {
         changed(first_.written, {{}, changed(first_.written, {{}, second_.written})});
     if (const auto others = names_in(changed(repeated, {{}, of_variant_.written}));
         !others.empty() && record_.request.outputs.empty()) {
-      doubts.push_back(
-          fmt::format("standard output is the same, but {} is not; compare that with --output",
-                      listed(others)));
+      doubts.push_back(fmt::format(
+          "standard output is the same, but the builds differ in {}; compare that with --output",
+          listed(others)));
     }
   }
 

@@ -25,7 +25,8 @@ std::vector<LineOfCode> lines_to_try(const Suspect& suspect, const Remedy& remed
   std::set<SourcePlace> asks_for_fma;
   const bool fuses = remedy.fuses == side;
   for (const auto& line :
-       Assembly(fuses ? suspect.assembly(side, {"-ffp-contract=off"}) : "").lines) {
+       Assembly(fuses ? suspect.assembly(side, {"-ffp-contract=off", "-fno-tree-vectorize"}) : "")
+           .lines) {
     if (is_fused(line)) {
       asks_for_fma.insert(line.place);
     }

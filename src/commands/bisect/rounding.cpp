@@ -108,7 +108,7 @@ RoundingEstimate estimate_from(const diff::Record& apart,
     for (const auto& element : elements) {
       const double gap = element.absolute_error.value_or(0);
       const double moved = moved_by_rounding(result, element, directed);
-      if (gap > margin * moved && gap > 1.5 * last_printed_place(result, element)) {
+      if (gap > (moved > 0 ? margin * moved : 1.5 * last_printed_place(result, element))) {
         const auto where = element.a_place ? fmt::format("line {}", element.a_place->line)
                                            : result.name + diff::position_text(element);
         return {"beyond", fmt::format("{}this is more than rounding: at {} of {} the builds differ "

@@ -18,10 +18,13 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// The letters of a line without its dates. Lines that have the same are stamped alike.
+/// The words of a line without its dates. Lines that have the same are stamped alike.
 std::string stamp_key(std::string_view line) {
-  auto key = without_dates(line);
-  std::erase_if(key, std::not_fn(is_letter));
+  const auto rest = without_dates(line);
+  std::string key;
+  for (LineTokens token(rest, '.'); token.next();) {
+    key += token.kind() == LineTokens::Kind::word ? token.text() : "";
+  }
   return key;
 }
 
