@@ -58,6 +58,17 @@ TEST_F(Bisect, AConfiguredFolderIsLeftAloneWithAndWithoutMountsAlsoBehindALink) 
   }
 }
 
+TEST_F(Bisect, CMakeCanProbeNvcc) {
+  SKIP_IF(missing_program("nvcc"));
+  write("k.cu", "__global__ void half(float* x) { *x /= 2; }\n");
+  write("CMakeLists.txt",
+        "cmake_minimum_required(VERSION 3.18)\nproject(p C CUDA)\n"
+        "add_compile_options(-O2)\nadd_executable(app main.c kern.c other.c k.cu)\n");
+  EXPECT_EQ(culprits(bisect({"--build", "cmake -B . -DCMAKE_CUDA_ARCHITECTURES=80", "--build",
+                             "make", "--depth", "files"})),
+            Names{"kern.c"});
+}
+
 TEST_F(Bisect, ThinArchivesResponseFilesAndStrippedCopiesAreFollowed) {
   write("build.sh",
         "set -e\n/usr/bin/gcc -O2 -c kern.c other.c\nar rcsT libk.a kern.o other.o\n"

@@ -268,10 +268,9 @@ class CauseSearch {
       return one.cause == Cause::flushed_result && target.toolchain != Toolchain::nvrtc;
     });
     // GCC 12 fuses alternating sums and differences, as of complex products, whatever it is told.
+    // This switch goes last, because it takes away other freedoms too.
     if (target.toolchain == Toolchain::gcc && alternates(side)) {
-      const auto usual = std::ranges::find(switches, Cause::contraction, &FlagSwitch::cause);
-      switches.insert(
-          usual == switches.end() ? usual : usual + 1,
+      switches.push_back(
           {Cause::contraction, "-ftree-vectorize", {{"-ffp-contract=off", "-fno-tree-vectorize"}}});
     }
     if (const auto vector_math = vector_math_switch(side)) {

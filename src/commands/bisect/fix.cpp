@@ -19,7 +19,9 @@ FileFix apply(const Suspect& suspect, const std::optional<FlagChange>& change, M
       mix.objects[suspect.unit_index()] =
           suspect.trials.object_with(suspect.unit(), variant, *change);
     }
-    return {name, change->added, change->removed};
+    const Words& present = suspect.is_link() ? change->removed : suspect.unit().on[variant].flags;
+    return {name, change->added,
+            changed(change->removed, {{}, changed(change->removed, {{}, present})})};
   }
   const auto as_first = [&](const auto& first, const auto& second) {
     return FileFix{

@@ -67,7 +67,8 @@ class FixWriter {
         !unwanted.empty()) {
       make_.push_back("# Link without " + for_make(unwanted) + ", and so without those variables.");
     }
-    if (!link_flags_.empty()) {
+    // nvcc's flags are for its kernels, and CMake links with the host's compiler.
+    if (!link_flags_.empty() && project_.build(variant).target.is_cpu()) {
       make_.push_back("LDFLAGS += " + for_make(link_flags_));
       cmake_.push_back("add_link_options(\"" + for_cmake(join(link_flags_, ";")) + "\")");
     }

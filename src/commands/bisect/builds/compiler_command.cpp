@@ -129,6 +129,8 @@ CompilerCommand read_command(const Words& given, bool is_nvcc) {
       command.link_words.push_back(word);
       if (!language.empty() || is_source(word)) {
         command.sources.push_back({word, language});
+      } else if (!std::filesystem::is_regular_file(word)) {
+        command.compile_flags.push_back(word);  // The value of an option that we do not know.
       }
       makes_no_code = makes_no_code || language.ends_with("-header") ||
                       is_among(std::filesystem::path(word).extension(), " .h .hpp .hh .hxx ");
