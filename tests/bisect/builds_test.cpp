@@ -69,6 +69,12 @@ TEST_F(Bisect, CMakeCanProbeNvcc) {
             Names{"kern.c"});
 }
 
+TEST_F(Bisect, NvccPassesAHostsFlagsOn) {
+  SKIP_IF(missing_program("nvcc"));
+  EXPECT_EQ(culprits(bisect({"--build", "make CC=nvcc", "--depth", "causes"})),
+            Names{"kern.c contraction"});
+}
+
 TEST_F(Bisect, ThinArchivesResponseFilesAndStrippedCopiesAreFollowed) {
   write("build.sh",
         "set -e\n/usr/bin/gcc -O2 -c kern.c other.c\nar rcsT libk.a kern.o other.o\n"
@@ -105,6 +111,8 @@ TEST_F(Bisect, ABuildThatIsNotSeenNeverPasses) {
   EXPECT_TRUE(is_refused(bisect({"--build", "env -u LD_PRELOAD make kern.o", "--build", "make"}),
                          "did not reach kern.o"));
   EXPECT_TRUE(is_refused(bisect({"--run", "echo 1"}), "did not run any program"));
+  EXPECT_TRUE(is_refused(bisect({"--build", "gcc -shared kern.c -o k.so", "--run", "echo 1"}),
+                         "did not run any program"));
   EXPECT_TRUE(
       is_refused(bisect({"-t", "gcc", "-t", "cuda:fast-math"}), "the same compilers and flags"));
 }

@@ -64,6 +64,20 @@ std::string users_text(const std::string& preprocessed) {
   return text;
 }
 
+/// For the host code, which nvcc hands to another compiler.
+std::vector<FlagSwitch> host_switches_of_nvcc(const Words& flags) {
+  const TargetDescription host{.toolchain = Toolchain::gcc,
+                               .flags = split(join(flags, " "), " ,=")};
+  std::vector<FlagSwitch> switches;
+  for (FlagSwitch& one : switches_for(Documentation(host), std::nullopt, {Trait::contraction})) {
+    if (one.cause != Cause::flushed_result && one.off.removed.empty()) {
+      one.off = {{"-Xcompiler=" + join(one.off.added, ",")}};
+      switches.push_back(one);
+    }
+  }
+  return switches;
+}
+
 /// Flags that take back `flags` when they follow them.
 FlagChange undoing(const Words& flags, const Words& first_flags) {
   const auto last_or = [&](const std::string& start, const std::string& usual) {
@@ -111,7 +125,10 @@ class CauseSearch {
     for (const Side side : {variant, baseline}) {
       for (const FlagSwitch& one : switches[side]) {
         const Side other = side == variant ? baseline : variant;
-        const auto same = std::ranges::find(switches[other], one.cause, &FlagSwitch::cause);
+        const auto same = std::ranges::find_if(switches[other], [&](const FlagSwitch& candidate) {
+          return candidate.cause == one.cause &&
+                 (candidate.off == one.off || compilations_[0].program != compilations_[1].program);
+        });
         if (agree()) {
           break;
         }
@@ -267,6 +284,9 @@ class CauseSearch {
     std::erase_if(switches, [&](const FlagSwitch& one) {
       return one.cause == Cause::flushed_result && target.toolchain != Toolchain::nvrtc;
     });
+    if (target.toolchain == Toolchain::nvrtc) {
+      std::ranges::move(host_switches_of_nvcc(compilation.flags), std::back_inserter(switches));
+    }
     // GCC 12 fuses alternating sums and differences, as of complex products, whatever it is told.
     // This switch goes last, because it takes away other freedoms too.
     if (target.toolchain == Toolchain::gcc && alternates(side)) {

@@ -132,7 +132,7 @@ class FirstRuns {
     } else if (project.used_units().empty()) {
       doubts.emplace_back(
           "no program was seen being linked; link it with a compiler, and not with ld");
-    } else if (first_.started.empty() && !project.has_unwatched_programs()) {
+    } else if (!project.was_used()) {
       doubts.emplace_back("the command did not run any program that the build made");
     } else if (project.suspects().empty() && !project.links_differ() &&
                !project.commands_differ()) {

@@ -73,8 +73,8 @@ bool find_lines(const Suspect& suspect, const Remedy& remedy, Culprit& culprit) 
   if (!remedy.fuses && !remedy.calls_vector_math) {
     return false;
   }
-  if (suspect.unit().language() == Language::cuda) {
-    culprit.notes.emplace_back("for the lines within a kernel, run its audit command");
+  if (language_of_compiler(suspect.unit().on[baseline].program[0]) == Language::cuda) {
+    culprit.notes.emplace_back("lines are not shown for what nvcc compiles; audit shows them");
     return false;
   }
   const Side side = remedy.fuses ? *remedy.fuses : *remedy.calls_vector_math;
@@ -100,7 +100,7 @@ bool find_lines(const Suspect& suspect, const Remedy& remedy, Culprit& culprit) 
   if (lines.empty() || !suspect.comparer.are_same(as_built, outcome_keeping(all))) {
     culprit.notes.emplace_back(
         lines.empty()
-            ? "the lines are not shown, since that needs x86-64 assembly in AT&T's syntax"
+            ? "the lines are not shown, since its own assembly has no such instruction of x86-64"
             : "the lines are not shown, since the file's own assembly gives another output");
     return false;
   }

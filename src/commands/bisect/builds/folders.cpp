@@ -87,7 +87,7 @@ std::vector<fs::path> folders_to_copy(const fs::path& folder, const std::vector<
   }
   for (auto above = folder; above != above.parent_path() && above != environment_variable("HOME");
        above = above.parent_path()) {
-    if (fs::exists(above / ".git")) {
+    if (also_copied.empty() && fs::exists(above / ".git")) {
       wanted.insert(above);
       break;
     }

@@ -14,11 +14,16 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// A library may be opened at any time, and a static program cannot tell us that it started.
-bool is_unwatched(const Linking& linking) {
+/// It cannot tell us that it started.
+bool is_static(const Linking& linking) {
   return std::ranges::any_of(linking.words, [](const LinkWord& word) {
-    return word.text.ends_with("-shared") || word.text == "-static" || word.text == "-static-pie";
+    return word.text == "-static" || word.text == "-static-pie";
   });
+}
+
+bool is_library(const Linking& linking) {
+  return std::ranges::any_of(linking.words,
+                             [](const LinkWord& word) { return word.text.ends_with("-shared"); });
 }
 
 Words texts_of(const Linking& linking) {
@@ -156,20 +161,11 @@ void Project::narrow_to(const Words& started, const Words& loaded) {
     places.insert(workspace_.in_copy(program));
   }
   const bool knows_programs = !places.empty();
-  for (Product& product : products_) {
-    const Linking& linking = product.on[baseline];
-    std::size_t starts = 0;
-    for (const auto& place : product.places[baseline]) {
-      starts += places.erase(place);
-    }
-    product.is_needed = !product.places[baseline].empty() &&
-                        (!knows_programs || starts > 0 || is_unwatched(linking));
-  }
   unseen_programs_.clear();
   for (const fs::path file : loaded) {
     // An installed or an old copy may have been taken in place of what the build made.
     const bool has_a_products_name = std::ranges::any_of(products_, [&](const Product& product) {
-      return is_unwatched(product.on[baseline]) &&
+      return is_library(product.on[baseline]) &&
              fs::path(product.on[baseline].output).filename() == file.filename();
     });
     if (is_in_copy(file)) {
@@ -177,6 +173,17 @@ void Project::narrow_to(const Words& started, const Words& loaded) {
     } else if (has_a_products_name || workspace_.is_copied(file)) {
       unseen_programs_.push_back(file);
     }
+  }
+  for (Product& product : products_) {
+    const Linking& linking = product.on[baseline];
+    std::size_t starts = 0;
+    for (const auto& place : product.places[baseline]) {
+      starts += places.erase(place);
+    }
+    product.is_needed =
+        !product.places[baseline].empty() &&
+        (!knows_programs || starts > 0 || is_library(linking) || is_static(linking));
+    was_used_ = was_used_ || starts > 0 || (product.is_needed && is_static(linking));
   }
   for (const auto& place : places) {
     if (const auto path = builds_[baseline].copy / place;
@@ -237,12 +244,6 @@ bool Project::links_differ() const {
 bool Project::commands_differ() const {
   return std::ranges::any_of(used_units(), [&](std::size_t index) {
     return command_of(units_[index].on[baseline]) != command_of(units_[index].on[variant]);
-  });
-}
-
-bool Project::has_unwatched_programs() const {
-  return std::ranges::any_of(products_, [](const Product& product) {
-    return product.is_needed && is_unwatched(product.on[baseline]);
   });
 }
 

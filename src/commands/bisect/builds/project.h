@@ -47,8 +47,8 @@ class Project {
   std::set<std::size_t> used_units() const;
   bool links_differ() const;
   bool commands_differ() const;
-  /// Whether a library or a static program was made, whose use a run does not show.
-  bool has_unwatched_programs() const;
+  /// Whether the run used something that the build made. A static program is taken on trust.
+  bool was_used() const { return was_used_; }
   bool has_flag_starting(std::string_view start) const;
   const Linking& last_link(Side side) const;
 
@@ -97,6 +97,7 @@ class Project {
   std::array<std::set<std::string>, 2> seen_;  // All that the stand-ins made, matched or not.
   Words unseen_programs_;
   Words generated_;
+  bool was_used_ = false;
 };
 
 }  // namespace ulpscope::bisect

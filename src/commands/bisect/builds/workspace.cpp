@@ -39,6 +39,12 @@ FileDescriptor open_to_write(const fs::path& path) {
   return file;
 }
 
+/// Not open if another search is using the folder.
+FileDescriptor lock_folder(const fs::path& path) {
+  FileDescriptor folder(::open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  return ::flock(folder.number(), LOCK_EX | LOCK_NB) == 0 ? std::move(folder) : FileDescriptor();
+}
+
 void own_the_mounts() {
   const auto user = ::geteuid();
   const auto group = ::getegid();
@@ -161,8 +167,10 @@ Workspace::Workspace(std::vector<fs::path> folders, const Words& key)
       }
     }
     if (bytes > most_project_bytes) {
-      throw Error("{} holds more than 8 GiB, which is too much to copy; keep large data outside it",
-                  folder.string());
+      throw Error(
+          "{} holds more than 8 GiB, which is too much to copy; keep large data outside it, or "
+          "name a part of the checkout with --copy",
+          folder.string());
     }
   }
   has_mounts_ = environment_variable("ULPSCOPE_MOUNTS") != "0";
@@ -232,16 +240,16 @@ void Workspace::choose_top(const Words& key) {
     const auto searches = fs::canonical(cache) / "bisect";
     std::error_code ignored;
     for (const auto& entry : fs::directory_iterator(searches, ignored)) {
-      if (fs::file_time_type::clock::now() - entry.last_write_time(ignored) > longest_kept) {
+      if (fs::file_time_type::clock::now() - entry.last_write_time(ignored) > longest_kept &&
+          lock_folder(entry).is_open()) {
         fs::remove_all(entry, ignored);
       }
     }
     top_ = searches / fingerprint(join(key, "\n")).substr(0, 16);
     fs::create_directories(top_, ignored);
-    lock_ = FileDescriptor(::open(top_.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+    lock_ = lock_folder(top_);
     // A Makefile cannot name a moved copy whose path has a space.
-    if ((has_mounts_ || top_.native().find(' ') == std::string::npos) &&
-        ::flock(lock_.number(), LOCK_EX | LOCK_NB) == 0) {
+    if ((has_mounts_ || top_.native().find(' ') == std::string::npos) && lock_.is_open()) {
       return;
     }
   }
