@@ -107,7 +107,7 @@ static int is_misled(const void* caller) {
   if (clocks == NULL || dladdr(caller, &place) == 0) {
     return 0;
   }
-  const char* libraries[] = {"/libgfortran.", "/libgomp.", "/libomp.", "/libstdc++.",
+  const char* libraries[] = {"/libgfortran.", "/libgomp.", "/libomp.",  "/libstdc++.",
                              "/libc++.",      "/libmpi.",  "/libmpich."};
   for (size_t index = 0; index < sizeof libraries / sizeof *libraries; ++index) {
     if (strstr(place.dli_fname, libraries[index]) != NULL) {

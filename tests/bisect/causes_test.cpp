@@ -97,6 +97,16 @@ TEST_F(Bisect, AComplexProductIsContractionEvenWhereTheUsualFlagLeavesItFused) {
             Names{"kern.c contraction product:3"});
 }
 
+TEST_F(Bisect, AMaximumThatLetsANanThroughIsFiniteMath) {
+  write("kern.c",
+        "double kern(double a, double b, double c) { if (b < a) b = a; return b; }\n"
+        "double largest(const double* x, int n) {\n  double most = 0;\n"
+        "  for (int i = 0; i < n; ++i) if (most < x[i]) most = x[i];\n  return most;\n}\n");
+  write("main.c", main_with(R"(double largest(const double*, int), x[] = {1, atof("nan")};
+    printf("%g\n", largest(x, 2));)"));
+  EXPECT_EQ(culprits(bisect(fast_math)), Names{"kern.c finite-math largest"});
+}
+
 TEST_F(Bisect, AMacroOfFastMathIsADifferentSourceAndNoFreedomOfArithmetic) {
   write("kern.c",
         "double kern(double a, double b, double c) {\n#ifdef __FAST_MATH__\n  return a;\n#endif\n  "

@@ -284,6 +284,15 @@ class CauseSearch {
     std::erase_if(switches, [&](const FlagSwitch& one) {
       return one.cause == Cause::flushed_result && target.toolchain != Toolchain::nvrtc;
     });
+    // Some changes need both of these freedoms. Where NaNs come or go, it is finite math that
+    // tells.
+    const auto zeros = std::ranges::find(switches, Cause::signed_zero, &FlagSwitch::cause);
+    const auto finite = std::ranges::find(switches, Cause::finite_math, &FlagSwitch::cause);
+    if (zeros != switches.end() && finite != switches.end() &&
+        std::ranges::any_of(suspect_.comparer.differences(now_[baseline], now_[variant]).results,
+                            changes_class)) {
+      std::iter_swap(zeros, finite);
+    }
     if (target.toolchain == Toolchain::nvrtc) {
       std::ranges::move(host_switches_of_nvcc(compilation.flags), std::back_inserter(switches));
     }

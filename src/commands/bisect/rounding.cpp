@@ -56,10 +56,6 @@ double last_printed_place(const diff::DiffResult& result, const diff::DiffElemen
   return std::isinf(place) ? 0 : place;
 }
 
-bool changes_class(const diff::DiffResult& result) {
-  return std::ranges::count(result.deviations, "class-change", &diff::DiffDeviation::kind) != 0;
-}
-
 RoundingEstimate unknown(const std::string& reason) {
   return {"unknown",
           "Whether this is more than rounding could not be estimated, since " + reason + "."};

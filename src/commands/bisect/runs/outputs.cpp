@@ -79,23 +79,22 @@ std::optional<Effect> values_effect(const diff::Record& record) {
   Effect effect{"values", ""};
   std::uint64_t values = 0;
   const diff::DiffResult* first = nullptr;
-  bool changes_class = false;
+  bool has_class_change = false;
   for (const auto& result : record.results) {
     values += result.elements;
     if (result.failing > 0) {
       effect.differing += result.failing;
       effect.max_relative_error = std::max(effect.max_relative_error, result.max_relative_error);
-      changes_class = changes_class || std::ranges::count(result.deviations, "class-change",
-                                                          &diff::DiffDeviation::kind) != 0;
+      has_class_change = has_class_change || changes_class(result);
       first = first == nullptr ? &result : first;
     }
   }
   if (first == nullptr) {
     return std::nullopt;
   }
-  effect.max_relative_error = changes_class ? 2 : std::min(effect.max_relative_error, 2.0);
+  effect.max_relative_error = has_class_change ? 2 : std::min(effect.max_relative_error, 2.0);
   effect.text = diff::differing_text(effect.differing, values);
-  if (changes_class) {
+  if (has_class_change) {
     effect.text += ", with a change to or from NaN or infinity";
   } else if (effect.max_relative_error > 0) {
     effect.text += fmt::format(", by up to {:.2g} of their size", effect.max_relative_error);
@@ -166,6 +165,10 @@ std::vector<std::string_view> dates_in(std::string_view line) {
     }
   }
   return dates;
+}
+
+bool changes_class(const diff::DiffResult& result) {
+  return std::ranges::count(result.deviations, "class-change", &diff::DiffDeviation::kind) != 0;
 }
 
 OutputComparer::OutputComparer(diff::Options options, fs::path scratch)

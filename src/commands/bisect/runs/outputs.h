@@ -50,6 +50,9 @@ bool is_text(std::string_view bytes);
 /// Its dates and times of day.
 std::vector<std::string_view> dates_in(std::string_view line);
 
+/// Whether a value has become NaN or infinite, or has ceased to be.
+bool changes_class(const diff::DiffResult& result);
+
 /// Compares outcomes with diff's engine. Any thread may use the const members.
 class OutputComparer {
  public:

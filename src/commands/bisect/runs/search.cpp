@@ -125,7 +125,8 @@ bool find_sets(const Search& search, const std::function<void(const Items&)>& fo
     keep(set);
     innocent = set.size() > 1 ? 0 : std::ranges::lower_bound(rest, set.back()) - rest.begin();
     // Where every few items matter, it is cheaper to try each than to search.
-    if (!has_tried_each && sets.size() >= 3 && set.back() < 5 * sets.size()) {
+    if (!has_tried_each && sets.size() >= 3 && set.back() < 5 * sets.size() &&
+        sets.size() * 10 >= rest.size() && searcher.matters(rest)) {
       has_tried_each = true;
       std::vector<Items> singles;
       for (std::size_t index = innocent; index < rest.size(); ++index) {
