@@ -1,6 +1,6 @@
 // bisect loads this into every process of a user's build, and of the runs that are experiments.
 // It hands compilers over to their stand-in, notes which programs start, and can change a program's
-// clocks and rounding direction. The variables that it reads are set by bisect alone.
+// clocks and arithmetic. The variables that it reads are set by bisect alone.
 
 #define _GNU_SOURCE
 #include <dlfcn.h>
@@ -42,13 +42,17 @@ static int is_in_project(const char* path) {
   return 0;
 }
 
-static void round_toward(const char* direction) {
-  const int turn = direction[0] == 'd' ? 0 : direction[0] == 'u' ? 1 : 2;
+// "down", "up" and "zero" are rounding directions. "inputs" and "results" say what to flush.
+static void set_arithmetic(const char* way) {
+  const char* ways = "duzir";
+  const long turn = strchr(ways, way[0]) - ways;
 #ifdef __x86_64__
   // printf and strtod follow the x87 unit, so they go on rounding to nearest.
-  __builtin_ia32_ldmxcsr((__builtin_ia32_stmxcsr() & ~0x6000U) | (turn + 1U) << 13);
+  const unsigned bits[] = {0x2000, 0x4000, 0x6000, 0x0040, 0x8000};
+  __builtin_ia32_ldmxcsr(__builtin_ia32_stmxcsr() | bits[turn]);
 #else
-  fesetround(turn == 0 ? FE_DOWNWARD : turn == 1 ? FE_UPWARD : FE_TOWARDZERO);
+  const int directions[] = {FE_DOWNWARD, FE_UPWARD, FE_TOWARDZERO, FE_TONEAREST, FE_TONEAREST};
+  fesetround(directions[turn]);
 #endif
 }
 
@@ -96,8 +100,8 @@ __attribute__((constructor)) static void begin(int count, char** words) {
     return;
   }
   clocks = getenv("_ULPSCOPE_CLOCKS");
-  if (getenv("_ULPSCOPE_ROUNDING") != NULL) {
-    round_toward(getenv("_ULPSCOPE_ROUNDING"));
+  if (getenv("_ULPSCOPE_ARITHMETIC") != NULL) {
+    set_arithmetic(getenv("_ULPSCOPE_ARITHMETIC"));
   }
 }
 
@@ -182,6 +186,7 @@ int getrusage(__rusage_who_t who, struct rusage* used) {
     const long long shown = NOW(CLOCK_PROCESS_CPUTIME_ID) / 1000;
     used->ru_utime = (struct timeval){shown / 1000000, shown % 1000000};
     used->ru_stime = (struct timeval){0, 0};
+    used->ru_maxrss = clocks[0] == 'f' ? 3 * used->ru_maxrss : 65536;
   }
   return (int)status;
 }

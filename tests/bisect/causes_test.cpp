@@ -27,10 +27,17 @@ TEST_F(Bisect, TheLargestEffectComesFirst) {
 }
 
 TEST_F(Bisect, TheLinkAloneFlushes) {
-  write("kern.c", "double kern(double a, double b, double c) { return a * 1e-310; }\n");
+  write("kern.c",
+        "double kern(double a, double b, double c) { volatile double tiny = a * 1e-310; return "
+        "tiny; }\n");
   for (const char* target : {"gcc:-ffast-math", "gcc:ftz"}) {
-    EXPECT_EQ(culprits(bisect({"-t", "gcc", "-t", target})), Names{"(link) flushed-result"});
+    EXPECT_EQ(culprits(bisect({"-t", "gcc", "-t", target})),
+              Names{"(link) flushed-input flushed-result"});
   }
+  write("kern.c",
+        "volatile double tiny = 1e-310;\ndouble kern(double a, double b, double c) { return tiny * "
+        "1e300; }\n");
+  EXPECT_EQ(culprits(bisect(fast_math)), Names{"(link) flushed-input"});
 }
 
 TEST_F(Bisect, AnInlinedLineIsNamedButNotAnExactOneOrACallOfFma) {
@@ -99,12 +106,41 @@ TEST_F(Bisect, AComplexProductIsContractionEvenWhereTheUsualFlagLeavesItFused) {
 
 TEST_F(Bisect, AMaximumThatLetsANanThroughIsFiniteMath) {
   write("kern.c",
-        "double kern(double a, double b, double c) { if (b < a) b = a; return b; }\n"
-        "double largest(const double* x, int n) {\n  double most = 0;\n"
-        "  for (int i = 0; i < n; ++i) if (most < x[i]) most = x[i];\n  return most;\n}\n");
-  write("main.c", main_with(R"(double largest(const double*, int), x[] = {1, atof("nan")};
-    printf("%g\n", largest(x, 2));)"));
-  EXPECT_EQ(culprits(bisect(fast_math)), Names{"kern.c finite-math largest"});
+        "double kern(double a, double b, double c) { return a; }\n"
+        "double largest(double a, double b) { return a < b ? b : a; }\n"
+        "double smallest(double a, double b) { return b < a ? b : a; }\n");
+  write("main.c",
+        main_with(R"(double largest(double, double), smallest(double, double), x = atof("nan");
+    printf("%g %g\n", largest(1, x), smallest(1, x));)"));
+  EXPECT_EQ(culprits(bisect(fast_math)), Names{"kern.c finite-math largest smallest"});
+}
+
+TEST_F(Bisect, AnOverloadIsToldByItsLineAndTheCallerAnswersForTheStandardLibrary) {
+  write("k.cpp", R"(#include <cmath>
+    #include <cstdio>
+    #include <cstdlib>
+    float part(float x) { return x * 4; }
+    double part(double x) { return x / 10; }
+    int checked(double x) { return std::isnan(x); }
+    int main(int n, char**) { printf("%g %.17g %d", part(1.f * n), part(3. * n), checked(atof("nan"))); })");
+  const auto finished =
+      bisect({"--build", "g++ -O2 k.cpp -o app", "-t", "gcc", "-t", "gcc:-ffast-math"});
+  ASSERT_EQ(culprits(finished), Names{"k.cpp reciprocal finite-math part checked"});
+  const auto& overload = finished.record["culprits"][0]["functions"][0];
+  EXPECT_EQ(overload["line"], 5);
+  EXPECT_FALSE(overload.contains("audit"));
+}
+
+TEST_F(Bisect, ACrashThatOnlyMixingCausesIsBlamedOnNoFile) {
+  const std::string layout =
+      "\n#ifdef __FMA__\n#define LAYOUT 1\n#else\n#define LAYOUT 0\n#endif\n";
+  write("kern.c", fusing_source + layout + "int layout = LAYOUT;\n");
+  write("main.c",
+        layout +
+            main_with(R"(extern int layout; if (layout != LAYOUT) abort(); printf("%g\n", r);)"));
+  const auto finished = bisect();
+  EXPECT_TRUE(is_refused(finished, "although neither build does"));
+  EXPECT_TRUE(finished.record["culprits"].empty());
 }
 
 TEST_F(Bisect, AMacroOfFastMathIsADifferentSourceAndNoFreedomOfArithmetic) {

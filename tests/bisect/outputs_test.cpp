@@ -40,6 +40,13 @@ TEST_F(Bisect, ATimingColumnIsSetAsideButPassesOnlyOnceItIsConfirmed) {
   EXPECT_EQ(culprits(bisect(options)), only_kern);
 }
 
+TEST_F(Bisect, TheMemoryUsedIsNeverTakenForAResult) {
+  write("main.c", "#include <sys/resource.h>\n" +
+                      main_with(R"(struct rusage used; getrusage(RUSAGE_SELF, &used);
+    printf("%g\npeak memory %ld MB\n", r, used.ru_maxrss / 1024);)"));
+  EXPECT_TRUE(is_refused(bisect(harmless_flag), "look like timings"));
+}
+
 TEST_F(Bisect, ASeedFromTheClockIsNoTimingEvenBesideTheWordTime) {
   write("main.c",
         main_with(R"(srand(time(0)); printf("at time 5 the total energy is %d\n", rand());)"));

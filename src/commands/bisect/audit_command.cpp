@@ -30,7 +30,8 @@ Words flags_for_audit(const Project& project, const Unit& unit, Side side) {
       if (std::filesystem::is_directory(folder)) {
         add_once(kept, "-I" + project.name_of(flag.substr(2), unit.folder));
       }
-    } else if (telling.find(flag)) {
+    } else if (telling.find(flag) || (std::ranges::count(unit.on[side].added, flag) != 0 &&
+                                      flag.starts_with("-f") && !flag.starts_with("-flto"))) {
       kept.push_back(flag);
     }
   }

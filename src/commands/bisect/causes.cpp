@@ -36,8 +36,20 @@ Remedy causes_in_link(const Suspect& suspect, Culprit& culprit) {
   const FlagChange as_before{flushing_in(baseline), flushing_in(variant)};
   if (as_before.added != as_before.removed &&
       !suspect.is_changed(suspect.outcome(variant, as_before))) {
-    add_cause(culprit, Cause::flushed_result,
-              join(changed(as_before.added, {as_before.removed}), " ") + " when linking");
+    const auto flag = join(changed(as_before.added, {as_before.removed}), " ") + " when linking";
+    const Side keeps = as_before.added.empty() ? baseline : variant;
+    const auto matters = [&](const char* flushed) {
+      return !suspect.comparer.are_same(
+          suspect.outcome(keeps),
+          suspect.outcome(keeps, Conditions{.is_watched = true, .arithmetic = flushed}));
+    };
+    const bool inputs_matter = matters("inputs");
+    if (inputs_matter) {
+      add_cause(culprit, Cause::flushed_input, flag);
+    }
+    if (!inputs_matter || matters("results")) {
+      add_cause(culprit, Cause::flushed_result, flag);
+    }
     return {as_before};
   }
   add_cause(culprit, Cause::unexplained, "");
@@ -146,8 +158,8 @@ class CauseSearch {
           "the builds of this file differ even with every freedom of arithmetic switched off, so "
           "look for undefined behaviour, such as a variable that is never set");
     }
-    culprit_.flag = culprit_.flag.empty() ? culprit_.given_flag : culprit_.flag;
     remedy_.change = smallest_fix(given);
+    culprit_.flag = culprit_.flag.empty() ? culprit_.given_flag : culprit_.flag;
     return remedy_;
   }
 
@@ -173,11 +185,11 @@ class CauseSearch {
       return false;
     }
     add_cause(culprit_, Cause::different_source, "");
-    culprit_.notes.push_back(
-        fmt::format("its flags are not to blame: the two builds generate {} differently, so give "
-                    "bisect the command "
-                    "that writes that as its --run",
-                    listed(generated)));
+    culprit_.notes.push_back(fmt::format(
+        "its flags are not to blame: the two builds generate {} differently, so give "
+        "bisect the command "
+        "that writes that as its --run. If the program only prints how it was built, use --ignore",
+        listed(generated)));
     return true;
   }
 
@@ -302,6 +314,10 @@ class CauseSearch {
       switches.push_back(
           {Cause::contraction, "-ftree-vectorize", {{"-ffp-contract=off", "-fno-tree-vectorize"}}});
     }
+    if (unit_.language() == Language::fortran && now_[side].crashed()) {
+      switches.insert(switches.begin(),
+                      {Cause::unexplained, "-fstack-arrays", {{"-fno-stack-arrays"}}});
+    }
     if (const auto vector_math = vector_math_switch(side)) {
       switches.insert(switches.begin(), *vector_math);
     }
@@ -317,10 +333,26 @@ class CauseSearch {
     add_cause(culprit_, one.cause, one.flag);
     if (one.cause == Cause::contraction) {
       remedy_.fuses = side;
+    } else if (one.flag == "-fstack-arrays") {
+      culprit_.notes.emplace_back(
+          "its local arrays go on the stack, which is too small; see ulimit -s");
     } else if (one.cause == Cause::math_library) {
       remedy_.calls_vector_math = side;
       culprit_.notes.push_back("it calls the vector routines " + join(one.routines, ", "));
     }
+  }
+
+  /// GCC divides by a constant through its reciprocal until all of its unsafe math is off. So that
+  /// one freedom is given back, and is blamed if it changes the output.
+  bool is_only_reciprocals(Side side, const FlagSwitch& one, const Outcome& without) {
+    const auto change = combined(combined(off_[side], one.off), {{"-freciprocal-math"}});
+    const auto outcome =
+        one.flag == "-funsafe-math-optimizations" ? outcome_with(side, change) : std::nullopt;
+    if (!outcome || suspect_.comparer.are_same(without, *outcome)) {
+      return false;
+    }
+    add_cause(culprit_, Cause::reciprocal, "-freciprocal-math");
+    return suspect_.comparer.are_same(now_[side], *outcome);
   }
 
   void switch_off(Side side, const FlagSwitch& one) {
@@ -334,11 +366,16 @@ class CauseSearch {
       const bool proves_nothing = facts_of(one.cause).tests.needs != Precondition::none && effect &&
                                   effect->max_relative_error > 0 &&
                                   effect->max_relative_error < 1e-4;
-      blame(side, proves_nothing ? FlagSwitch{Cause::unexplained, one.flag, one.off} : one);
+      if (!is_only_reciprocals(side, one, *outcome)) {
+        blame(side, proves_nothing ? FlagSwitch{Cause::unexplained, one.flag, one.off} : one);
+      }
       effective_ =
           side == variant
               ? combined(effective_, {lacking_in(effective_.added, one.off.added), one.off.removed})
               : effective_;
+    }
+    if (side == variant) {
+      tried_.push_back(one);
     }
     off_[side] = combined(off_[side], one.off);
     now_[side] = *outcome;
@@ -367,18 +404,47 @@ class CauseSearch {
     }
   }
 
-  std::optional<FlagChange> smallest_fix(const Words& given) const {
+  bool restores(const FlagChange& change) const {
+    bool works = false;
+    obstacle_in([&] {
+      works = !change.empty() && !suspect_.is_changed(suspect_.outcome(variant, change));
+    });
+    return works;
+  }
+
+  /// A freedom whose effect was hidden by another's shows itself when the fix needs its switch.
+  std::optional<FlagChange> fewest_switches() {
+    const auto change_of = [&](const Items& items) {
+      FlagChange change;
+      std::ranges::for_each(items, [&](auto item) { change = combined(change, tried_[item].off); });
+      return change;
+    };
+    if (!restores(off_[variant])) {
+      return std::nullopt;
+    }
+    const auto needed = find_one_set(
+        {tried_.size(), [&](const Items& items) { return restores(change_of(items)); }});
+    for (const auto item : needed) {
+      if (!lacking_in(effective_.added, tried_[item].off.added).empty() && !tried_[item].is_wide) {
+        blame(variant, tried_[item]);
+      }
+    }
+    return needed.empty() ? off_[variant] : change_of(needed);
+  }
+
+  std::optional<FlagChange> smallest_fix(const Words& given) {
+    if (restores(effective_)) {
+      return effective_;
+    }
+    if (const auto change = fewest_switches()) {
+      return change;
+    }
     const auto& [first, second] = unit_.on;
-    const auto all = lacking_in(first.added, second.added);
     const FlagChange as_first{lacking_in(second.added, first.added)};
     for (const FlagChange& change :
-         {effective_, off_[variant], combined(effective_, undoing(given, first.flags)),
-          combined(undoing(all, first.flags), as_first)}) {
-      bool works = false;
-      obstacle_in([&] {
-        works = !change.empty() && !suspect_.is_changed(suspect_.outcome(variant, change));
-      });
-      if (works) {
+         {combined(effective_, undoing(given, first.flags)),
+          combined(undoing(lacking_in(first.added, second.added), first.flags), as_first)}) {
+      if (restores(change)) {
         return change;
       }
     }
@@ -391,7 +457,8 @@ class CauseSearch {
   std::array<Compilation, 2> compilations_;
   std::array<Outcome, 2> now_;  // With the switches of `off_`.
   std::array<FlagChange, 2> off_;
-  FlagChange effective_;  // The variant's switches that changed its output.
+  std::vector<FlagSwitch> tried_;  // The variant's.
+  FlagChange effective_;           // The variant's switches that changed its output.
   Remedy remedy_;
 };
 

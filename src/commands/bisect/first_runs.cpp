@@ -122,7 +122,10 @@ class FirstRuns {
   void doubt_a_pass(const Project& project) {
     auto& doubts = record_.not_done;
     if (!first_.failure.empty()) {
-      doubts.push_back("the program fails with both builds: " + first_.complaint);
+      doubts.push_back(
+          "the program fails with both builds; if that is meant, run it from a script that ends "
+          "with status 0: " +
+          first_.complaint);
     }
     if (const auto unseen = project.unseen(); !unseen.empty()) {
       doubts.push_back(fmt::format(

@@ -92,7 +92,7 @@ FunctionMixer kernel_mixer(const Suspect& suspect) {
     const auto& [first, second] =
         ptx[file.filename()] = {read_binary(file), read_binary(folders[variant] / file.filename())};
     for (const auto& symbol : differing_in_ptx(first, second)) {
-      mixer.add(symbol, Language::cuda, {});
+      mixer.add(symbol, {function_name(symbol, Language::cuda)});
     }
   }
   mixer.object_with = [ptx, compile, &workspace](const std::set<std::string>& symbols) {
@@ -138,10 +138,10 @@ class FunctionSearch {
     find_sets({mixer_.functions.size(), matters, suspect_.trials.width()}, [&](const Items& set) {
       for (const auto index : set) {
         const auto& function = mixer_.functions[index];
-        auto& entry = entry_for(suspect_, function.name, function.start.file, culprit);
+        auto& entry = entry_for(suspect_, function.source, culprit);
         for (const auto other : set) {
           if (other != index) {
-            add_once(entry.together_with, mixer_.functions[other].name);
+            add_once(entry.together_with, mixer_.functions[other].source.name);
           }
         }
       }
@@ -198,8 +198,8 @@ void find_functions(const Suspect& suspect, Culprit& culprit) {
   best->add_to(culprit);
   if (best->likeness() != Likeness::same_output) {
     culprit.notes.emplace_back(
-        "to tell the functions apart they were compiled with less inlining, which gives other "
-        "digits than the real build, so the list may not be quite the real build's");
+        "to tell the functions apart they were compiled with less inlining. That gives other "
+        "digits than the real build, so some may be missing");
   } else if (chosen != Inlining::none) {
     culprit.notes.emplace_back(
         chosen == Inlining::only_small

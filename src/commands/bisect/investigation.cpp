@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 
 #include "src/commands/bisect/fix.h"
 #include "src/commands/bisect/rounding.h"
@@ -64,6 +65,9 @@ class Investigation {
           "there is no fix, since not every difference comes from the flags of a source");
       return;
     }
+    if (!record_.found_all) {
+      return;
+    }
     trials_.expect("timing a fix", 13);
     const auto obstacle = obstacle_in([&] {
       if (const auto fix = tested_fix(suspects_, remedies_)) {
@@ -121,7 +125,16 @@ class Investigation {
   }
 
   std::optional<Effect> effect_of(const Items& items) const {
-    return comparer_.effect(trials_.run({}), trials_.run(mix_of(items)));
+    const Outcome outcome = trials_.run(mix_of(items));
+    if (outcome.crashed() && !trials_.run({baseline}).crashed() &&
+        !trials_.run({variant}).crashed()) {
+      throw Error(
+          "a program with objects of both builds crashes or hangs, although neither build does. "
+          "The "
+          "flags may change how data is laid out; for Eigen, give both targets "
+          "-DEIGEN_MAX_ALIGN_BYTES=64");
+    }
+    return comparer_.effect(trials_.run({}), outcome);
   }
 
   std::string name_of_part(std::size_t item) const {
@@ -174,6 +187,15 @@ class Investigation {
 
   /// A chance difference must not put the blame on a file.
   bool culprits_repeat() {
+    // Some figures, such as the memory used, change in only a few runs.
+    const Outcome usual = trials_.run({});
+    for (int repeat = 0; repeat < std::min(std::floor(0.5 / usual.seconds), 10.0); ++repeat) {
+      if (const auto effect =
+              comparer_.effect(usual, trials_.run({}, {fmt::format("check {}", repeat)}))) {
+        give_up_on_chance(*effect);
+        return false;
+      }
+    }
     std::vector<Outcome> again(suspects_.size());
     run_in_parallel(suspects_.size(), trials_.width(), [&](std::size_t index) {
       again[index] = suspects_[index].outcome(variant, Conditions{"again"});

@@ -15,7 +15,7 @@ namespace {
 /// The instructions of one source line that fuse or call a vector routine.
 struct LineOfCode {
   SourcePlace place;
-  std::string function;
+  FunctionInSource function;
   std::set<std::size_t> instructions{};
 };
 
@@ -32,22 +32,33 @@ std::vector<LineOfCode> lines_to_try(const Suspect& suspect, const Remedy& remed
     }
   }
   // Without optimisation, each line stays in its own function.
-  std::map<SourcePlace, std::string> owners;
-  obstacle_in([&] {
-    for (const auto& line : Assembly(suspect.assembly(side, {"-O0"})).lines) {
-      if (!line.function.empty()) {
-        owners.emplace(line.place, line.function);
-      }
-    }
-  });
+  std::optional<Assembly> unoptimised;
+  obstacle_in([&] { unoptimised.emplace(suspect.assembly(side, {"-O0"})); });
+  const auto owner_of = [&](const AssemblyLine& fused) {
+    const auto is_there = [&](const AssemblyLine& line) {
+      return line.place == fused.place && !line.function.empty();
+    };
+    const Assembly& code =
+        unoptimised && std::ranges::any_of(unoptimised->lines, is_there) ? *unoptimised : assembly;
+    const auto& symbol = std::ranges::find_if(code.lines, is_there)->function;
+    const auto language = suspect.unit().language();
+    const auto& start = code.symbols.at(symbol).start;
+    return FunctionInSource{function_name(symbol, language),
+                            start.file == fused.place.file ? start : SourcePlace{fused.place.file},
+                            can_be_named(code, symbol, language)};
+  };
   std::map<SourcePlace, LineOfCode> found;
   for (std::size_t index = 0; index < assembly.lines.size(); ++index) {
     const AssemblyLine& line = assembly.lines[index];
+    if (line.function.empty()) {
+      continue;
+    }
     if ((fuses && is_fused(line) && !asks_for_fma.contains(line.place)) ||
         (remedy.calls_vector_math == side && calls_vector_math(line))) {
-      const auto& owner = owners.emplace(line.place, line.function).first->second;
-      found.emplace(line.place, LineOfCode{line.place, owner})
-          .first->second.instructions.insert(index);
+      if (!found.contains(line.place)) {
+        found.emplace(line.place, LineOfCode{line.place, owner_of(line)});
+      }
+      found.at(line.place).instructions.insert(index);
     }
   }
   std::vector<LineOfCode> lines;
@@ -111,8 +122,7 @@ bool find_lines(const Suspect& suspect, const Remedy& remedy, Culprit& culprit) 
   const auto add_lines = [&](const Items& set) {
     for (const auto index : set) {
       const auto& [place, function, instructions] = lines[index];
-      auto& entry = entry_for(suspect, function_name(function, suspect.unit().language()),
-                              place.file, culprit);
+      auto& entry = entry_for(suspect, function, culprit);
       const auto at = std::ranges::lower_bound(entry.lines, place.line);
       if (at == entry.lines.end() || *at != place.line) {
         entry.source.insert(entry.source.begin() + (at - entry.lines.begin()),

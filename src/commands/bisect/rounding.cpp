@@ -68,7 +68,7 @@ std::string add_directed_runs(Trials& trials, const OutputComparer& comparer, Si
   const Words directions{"up", "down", "zero"};
   std::vector<Outcome> outcomes(directions.size());
   run_in_parallel(directions.size(), trials.width(), [&](std::size_t index) {
-    outcomes[index] = trials.run({side}, {.is_watched = true, .rounding = directions[index]});
+    outcomes[index] = trials.run({side}, {.is_watched = true, .arithmetic = directions[index]});
   });
   throw_if_interrupted();
   for (const Outcome& outcome : outcomes) {
@@ -116,7 +116,21 @@ RoundingEstimate estimate_from(const diff::Record& apart,
   if (!apart.problems.empty()) {
     return unknown("the builds differ in something else than numbers");
   }
-  return {"within", start + "the builds differ by no more than rounding alone moves this program."};
+  double most = 0;
+  for (const auto& record : directed) {
+    std::ranges::for_each(record.results, [&](const auto& result) {
+      most = std::max(most, result.max_relative_error);
+    });
+  }
+  return {
+      "within",
+      fmt::format(
+          "{}the builds differ by no more than rounding alone moves this program, which is up "
+          "to {:.2g} of a value's size.{}",
+          start, most,
+          most > 1e-3
+              ? " Values that move so far cannot be trusted in either build without a closer look."
+              : "")};
 }
 
 }  // namespace

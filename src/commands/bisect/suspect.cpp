@@ -51,17 +51,20 @@ std::string Suspect::assembly(Side side, const Words& flags) const {
   return trials.compile(unit(), side, compilation, "-S");
 }
 
-CulpritFunction& entry_for(const Suspect& suspect, const std::string& name, const std::string& file,
+CulpritFunction& entry_for(const Suspect& suspect, const FunctionInSource& function,
                            Culprit& culprit) {
+  const auto& name = function.name;
+  const auto& [file, line] = function.start;
   const Project& project = suspect.trials.project();
   const auto shown = file.empty() ? culprit.file : project.name_of(file, suspect.unit().folder);
   for (auto& known : culprit.functions) {
-    if (known.name == name && known.file == shown) {
+    if (known.name == name && known.file == shown && known.line == line) {
       return known;
     }
   }
-  auto& entry = culprit.functions.emplace_back(CulpritFunction{name, shown});
-  if (name != "main" && name.find_first_of(" {") == name.npos && !name.starts_with("_GLOBAL_")) {
+  auto& entry = culprit.functions.emplace_back(CulpritFunction{name, shown, line});
+  if (function.can_be_named && !is_system_header(file) && name != "main" &&
+      name.find_first_of(" {") == name.npos && !name.starts_with("_GLOBAL_")) {
     entry.audit = audit_command_for(project, suspect.unit_index(), name);
   }
   return entry;

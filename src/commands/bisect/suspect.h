@@ -1,5 +1,6 @@
 #pragma once
 
+#include "src/commands/bisect/code/assembly.h"
 #include "src/commands/bisect/runs/trials.h"
 
 namespace ulpscope::bisect {
@@ -58,9 +59,8 @@ bool find_lines(const Suspect& suspect, const Remedy& remedy, Culprit& culprit);
 /// Adds the functions that change the output, or a note that says why they cannot be told apart.
 void find_functions(const Suspect& suspect, Culprit& culprit);
 
-/// The entry for a function, which is made with its audit command if it is new. `file` is as the
-/// compiler names it.
-CulpritFunction& entry_for(const Suspect& suspect, const std::string& name, const std::string& file,
+/// The entry for a function, which is made with its audit command if it is new.
+CulpritFunction& entry_for(const Suspect& suspect, const FunctionInSource& function,
                            Culprit& culprit);
 
 }  // namespace ulpscope::bisect

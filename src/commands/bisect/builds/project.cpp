@@ -144,6 +144,7 @@ void Project::find_generated() {
     const auto other = builds_[variant].listing.find(name);
     if (entry.type == fs::file_type::regular && other != builds_[variant].listing.end() &&
         other->second != entry && (is_source(name) || is_header.find(name)) &&
+        kind_of(builds_[baseline].copy / name) == Binary::none &&
         read_binary(builds_[baseline].copy / name) != read_binary(builds_[variant].copy / name)) {
       generated_.push_back(name_of(workspace_.as_seen("/" + name), "/"));
     }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "device/ptx/symbols.h"
+#include "src/arrays/text/pattern.h"
 #include "src/commands/bisect/builds/workspace.h"
 #include "support/error.h"
 #include "support/process.h"
@@ -16,11 +17,6 @@ namespace fs = std::filesystem;
 
 bool is_in_symbol(char byte) {
   return std::isalnum(static_cast<unsigned char>(byte)) != 0 || byte == '_' || byte == '.';
-}
-
-bool is_system_header(const std::string& file) {
-  return file.starts_with("/usr/include/") || file.find("/include/c++/") != file.npos ||
-         file.find("/lib/gcc/") != file.npos || file.find("/lib/clang/") != file.npos;
 }
 
 bool holds_variables(const std::string& section) {
@@ -40,6 +36,11 @@ AssemblyLine assembly_line(std::string_view text) {
 }
 
 }  // namespace
+
+bool is_system_header(const std::string& file) {
+  return file.starts_with("/usr/include/") || file.find("/include/c++/") != file.npos ||
+         file.find("/lib/gcc/") != file.npos || file.find("/lib/clang/") != file.npos;
+}
 
 Assembly::Assembly(std::string_view text) {
   std::map<std::string, std::string> files;
@@ -97,7 +98,10 @@ Assembly::Assembly(std::string_view text) {
 
 std::string function_name(const std::string& symbol, Language language) {
   // What follows a dot marks a copy that the compiler made.
-  const auto stem = symbol.substr(0, symbol.find('.', 1));
+  // gfortran puts the code of a procedure with an ENTRY into master.N.NAME_.
+  const bool has_entries = language == Language::fortran && symbol.starts_with("master.");
+  const auto stem =
+      has_entries ? split(symbol + ".?", ".").at(2) : symbol.substr(0, symbol.find('.', 1));
   if (language == Language::fortran) {
     const auto mark = stem.find("_MOD_");
     if (stem == "MAIN__" || mark != stem.npos) {
@@ -107,8 +111,22 @@ std::string function_name(const std::string& symbol, Language language) {
   }
   // A template's name begins with the type that it returns.
   auto name = ptx::source_name(stem);
+  if (name.find("{lambda") != name.npos || name.find("$_") != name.npos) {
+    return "a lambda";
+  }
   const auto space = name.rfind(' ', name.find('<'));
   return name.ends_with('>') && space != name.npos ? name.substr(space + 1) : name;
+}
+
+bool can_be_named(const Assembly& assembly, const std::string& symbol, Language language) {
+  const auto name = function_name(symbol, language);
+  const auto start = assembly.symbols.at(symbol).start;
+  const bool is_internal = language == Language::fortran && Pattern(R"(\.\d)").find(symbol);
+  return !is_internal && std::ranges::none_of(assembly.symbols, [&](const auto& other) {
+    return other.second.start.line != 0 && other.second.start != start &&
+           other.first.find("._omp") == std::string::npos &&
+           function_name(other.first, language) == name;
+  });
 }
 
 std::string renamed(std::string_view text, const std::map<std::string, std::string>& names) {

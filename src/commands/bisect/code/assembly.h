@@ -14,6 +14,14 @@ struct SourcePlace {
   friend auto operator<=>(const SourcePlace&, const SourcePlace&) = default;
 };
 
+bool is_system_header(const std::string& file);
+
+struct FunctionInSource {
+  std::string name;
+  SourcePlace start{};
+  bool can_be_named = true;
+};
+
 struct AssemblyLine {
   std::string text;
   std::string word;      // The directive, the instruction, or the label with its colon.
@@ -42,6 +50,9 @@ struct Assembly {
 
 /// A symbol as the source names it, for C, C++, CUDA and gfortran.
 std::string function_name(const std::string& symbol, Language language);
+
+/// False for an internal procedure, and where its name alone could mean another function.
+bool can_be_named(const Assembly& assembly, const std::string& symbol, Language language);
 
 /// `text` with the symbols that are among the keys renamed.
 std::string renamed(std::string_view text, const std::map<std::string, std::string>& names);

@@ -42,11 +42,32 @@ Renaming matching_variables(const Assembly& first, const Assembly& second) {
   return names;
 }
 
+/// Internal procedures are numbered too, and are matched by their lines. Each build keeps its own
+/// functions from system headers, so that the user's function that calls them is the one to blame.
+Renaming matching_functions(const Assembly& first, const Assembly& second) {
+  static const Pattern numbered(R"(^\w+\.(?=\d+$))");
+  Renaming names;
+  for (const auto& [name, symbol] : second.symbols) {
+    const auto stem = numbered.find(name);
+    if (!symbol.is_function || !(stem || is_system_header(symbol.start.file))) {
+      continue;
+    }
+    names[name] = name + ".second";
+    for (const auto& [other, partner] : stem ? first.symbols : decltype(first.symbols){}) {
+      if (numbered.find(other) == stem && partner.start == symbol.start) {
+        names[name] = other;
+      }
+    }
+  }
+  return names;
+}
+
 class AssemblyPair {
  public:
   AssemblyPair(const std::array<std::string, 2>& texts, std::array<Words, 2> compilers)
       : sides_{Assembly(texts[0]), Assembly(texts[1])}, compilers_(std::move(compilers)) {
-    const auto names = matching_variables(sides_[0], sides_[1]);
+    auto names = matching_variables(sides_[0], sides_[1]);
+    names.merge(matching_functions(sides_[0], sides_[1]));
     std::string text;
     for (const auto& line : sides_[1].lines) {
       text += (names.empty() ? line.text : renamed(line.text, names)) + "\n";
@@ -64,6 +85,7 @@ class AssemblyPair {
     bodies_ = {body_of(0), body_of(1)};
   }
 
+  const Assembly& first() const { return sides_[0]; }
   const std::set<std::string>& shared() const { return shared_; }
   const AssemblySymbol& symbol(int side, const std::string& name) const {
     return sides_[side].symbols.at(name);
@@ -167,11 +189,12 @@ std::vector<PtxPart> parts_of_ptx(const std::string& text) {
 
 }  // namespace
 
-void FunctionMixer::add(const std::string& symbol, Language language, const SourcePlace& start) {
-  const auto name = function_name(symbol, language);
-  auto known = std::ranges::find(functions, name, &Function::name);
+void FunctionMixer::add(const std::string& symbol, const FunctionInSource& source) {
+  auto known = std::ranges::find_if(functions, [&](const Function& function) {
+    return function.source.name == source.name && function.source.start == source.start;
+  });
   if (known == functions.end()) {
-    known = functions.insert(known, {name, start});
+    known = functions.insert(known, {source});
   }
   known->symbols.insert(symbol);
 }
@@ -185,10 +208,12 @@ FunctionMixer assembly_mixer(const std::array<std::string, 2>& assemblies,
     // The same instructions may read other constants, which have local labels.
     if (first.is_function && first.alias_of.empty() &&
         (first.code != pair->symbol(1, name).code || first.code.find('.') != std::string::npos)) {
-      mixer.add(name, language, first.start);
+      mixer.add(name, {function_name(name, language), first.start,
+                       can_be_named(pair->first(), name, language)});
     }
   }
-  std::ranges::sort(mixer.functions, {}, &FunctionMixer::Function::start);
+  std::ranges::stable_sort(mixer.functions, {},
+                           [](const auto& function) { return function.source.start; });
   return mixer;
 }
 

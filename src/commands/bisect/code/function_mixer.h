@@ -10,16 +10,15 @@ namespace ulpscope::bisect {
 /// second build and all others of the first.
 struct FunctionMixer {
   struct Function {
-    std::string name;
-    SourcePlace start;
-    std::set<std::string> symbols{};  // With overloads and the compiler's copies.
+    FunctionInSource source;
+    std::set<std::string> symbols{};  // With the compiler's copies.
   };
 
   std::vector<Function> functions;  // Those that may differ.
   /// The object's bytes. Any thread may call it.
   std::function<std::string(const std::set<std::string>& from_second)> object_with;
 
-  void add(const std::string& symbol, Language language, const SourcePlace& start);
+  void add(const std::string& symbol, const FunctionInSource& source);
 };
 
 /// Both versions of each function go into the object, and the one that is not wanted is made weak.

@@ -26,7 +26,8 @@ std::string target_of(const Record& record, std::size_t index) {
 
 Section variation_section(const Record& record) {
   const bool stops = record.verdict == "not-repeatable";
-  Section section{stops ? "What changes from run to run" : "Timings that were set aside"};
+  Section section{stops ? "What changes from run to run"
+                        : "Timings and the like that were set aside"};
   Sheet sheet{"", "<cc", {"Where", "One run", "Another run"}, {}, "", stops ? 8U : 3U};
   Words options;
   for (const auto& [output, line, first, second, is_timing, option] : record.varying) {
@@ -60,12 +61,13 @@ Section culprit_section(const Culprit& culprit) {
   add("Allowed by", culprit.flag == culprit.given_flag ? "" : culprit.flag);
   add("Your flag", culprit.given_flag);
   section.blocks.emplace_back(facts);
-  Sheet sheet{"", "<<<<", {"Function", "In", "Lines", "Only with"}, {}, "", 6};
+  Sheet sheet{"", "<<<<", {"Function", "Begins at", "Lines to blame", "Only with"}, {}, "", 6};
   Section sources{"", {}, culprit.functions.size() > 3 ? Shown::detail : Shown::open};
   for (const auto& function : culprit.functions) {
-    sheet.rows.push_back({function.name, function.file == culprit.file ? "" : function.file,
-                          fmt::to_string(fmt::join(function.lines, ", ")),
-                          listed(function.together_with)});
+    sheet.rows.push_back(
+        {function.name,
+         function.line == 0 ? "" : fmt::format("{}:{}", function.file, function.line),
+         fmt::to_string(fmt::join(function.lines, ", ")), listed(function.together_with)});
     Listing listing{function.file};
     for (std::size_t index = 0; index < std::min(function.lines.size(), function.source.size());
          ++index) {
@@ -162,12 +164,10 @@ std::string answer_of(const Record& record) {
   for (const Culprit& culprit : record.culprits) {
     add_once(files, file_text(culprit.file));
   }
-  const auto start = fmt::format("The output of {} differs from that of {}{}.", second, first, how);
-  if (files.empty()) {
-    return start;
-  }
-  return fmt::format("{} This comes from {}{}.", start, listed(files, 8),
-                     record.found_all ? "" : ", and perhaps from more");
+  const auto why = files.empty() ? ""
+                                 : fmt::format(", because of {}{}", listed(files, 8),
+                                               record.found_all ? "" : " and perhaps more");
+  return fmt::format("The output of {} differs from that of {}{}{}.", second, first, why, how);
 }
 
 Document document_of(const Record& record) {
@@ -178,9 +178,7 @@ Document document_of(const Record& record) {
                                 record.runs_for_files)};
   document.verdict.push_back(
       {record.verdict == "same" ? Tone::good : Tone::bad, answer_of(record)});
-  if (!record.varying.empty()) {
-    document.sections.push_back(variation_section(record));
-  }
+
   Section culprits{"", {}, Shown::open, 8};
   for (const Culprit& culprit : record.culprits) {
     culprits.blocks.emplace_back(culprit_section(culprit));
@@ -189,6 +187,9 @@ Document document_of(const Record& record) {
   for (const Fix& fix : record.fixes) {
     document.sections.push_back(fix_section(record, fix));
     document.verdict.push_back(fix_statement(fix));
+  }
+  if (!record.varying.empty()) {
+    document.sections.push_back(variation_section(record));
   }
   if (record.rounding) {
     document.verdict.push_back({Tone::plain, record.rounding->text});

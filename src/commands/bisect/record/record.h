@@ -33,7 +33,8 @@ struct Effect {
 
 struct CulpritFunction {
   std::string name;
-  std::string file;  // Where it is defined, which may be a header.
+  std::string file;        // Where it is defined, which may be a header.
+  std::uint64_t line = 0;  // Where it begins; 0 if that is not known.
   std::vector<std::uint64_t> lines{};
   Words source{};  // The text of each of those lines.
   Words together_with{};

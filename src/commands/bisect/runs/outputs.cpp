@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "src/arrays/text/log_tokens.h"
 #include "src/commands/bisect/builds/binaries.h"
@@ -75,6 +76,16 @@ Effect text_effect(const diff::DiffProblem& problem, const std::array<fs::path, 
                               line_at(raw[1] / file, line), line_at(raw[0] / file, line))};
 }
 
+/// As a program would print it, where diff may write a power of two.
+std::string decimal_text(const diff::DiffResult& result, const std::string& hex) {
+  const auto text = diff::value_text(result, hex);
+  const auto caret = text.find("2^");
+  return caret == text.npos
+             ? text
+             : text.substr(0, caret) +
+                   fmt::to_string(std::ldexp(1.0, std::stoi(text.substr(caret + 2))));
+}
+
 std::optional<Effect> values_effect(const diff::Record& record) {
   Effect effect{"values", ""};
   std::uint64_t values = 0;
@@ -102,10 +113,9 @@ std::optional<Effect> values_effect(const diff::Record& record) {
   if (const auto& element = first->first_failure; element && first->format != "string") {
     const auto where = element->a_place ? fmt::format("line {}", element->a_place->line)
                                         : first->name + diff::position_text(*element);
-    effect.text +=
-        fmt::format("; the first, at {} of {}, is {} in place of {}", diff::printable(where),
-                    as_output_name(first->file.value_or("")), diff::value_text(*first, element->b),
-                    diff::value_text(*first, element->a));
+    effect.text += fmt::format("; the first, at {} of {}, is {} in place of {}",
+                               diff::printable(where), as_output_name(first->file.value_or("")),
+                               decimal_text(*first, element->b), decimal_text(*first, element->a));
   }
   return effect;
 }

@@ -117,7 +117,7 @@ Outcome Trials::observe(const Mix& mix, const Conditions& conditions, const fs::
                         "_ULPSCOPE_STARTED=" + (folder / "started").string()}});
   }
   for (const auto& [start, value] : {std::pair{"_ULPSCOPE_CLOCKS=", conditions.clocks},
-                                     {"_ULPSCOPE_ROUNDING=", conditions.rounding}}) {
+                                     {"_ULPSCOPE_ARITHMETIC=", conditions.arithmetic}}) {
     if (!value.empty()) {
       command.push_back(start + value);
     }

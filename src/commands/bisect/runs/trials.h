@@ -14,7 +14,7 @@ struct Conditions {
   std::string repeat{};     // Any word that no earlier run of the program had.
   bool is_watched = false;  // Its programs and the files that it writes are noted.
   std::string clocks{};     // These two as bisect_preload.c reads them. They need `is_watched`.
-  std::string rounding{};
+  std::string arithmetic{};
 };
 
 struct RunPlan {
