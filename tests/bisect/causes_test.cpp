@@ -21,6 +21,19 @@ TEST_F(Bisect, FilesThatActOnlyTogetherAreFoundAndOneIsEnoughToFix) {
   EXPECT_EQ(finished.record["fixes"][0]["files"].size(), 1);
 }
 
+TEST_F(Bisect, FilesWhoseChangesCancelAreFound) {
+  std::string calls;
+  for (const std::string name : {"a", "b", "y", "z"}) {
+    write(name + ".c", "double " + name + "(double a) { return a * 10 - 1; }\n");
+    calls += fmt::format("double {0}(double); sum += {1} * {0}(0.1 * count);\n", name,
+                         name == "z" ? -1 : 1);
+  }
+  write("main.c", main_with("double sum = 0;\n" + calls + R"(printf("%g\n", sum);)"));
+  EXPECT_EQ(culprits(bisect(
+                {"--build", "gcc -O2 a.c b.c kern.c main.c y.c z.c -o app", "--depth", "files"})),
+            (Names{"a.c", "b.c", "y.c", "z.c"}));
+}
+
 TEST_F(Bisect, TheLargestEffectComesFirst) {
   write("main.c", main_with(R"(printf("%.17g %.17g\n", r + 1e-10, other(0.1 * count, 10, -1));)"));
   EXPECT_EQ(bisect({"--depth", "files"}).record["culprits"][0]["file"], "other.c");

@@ -101,5 +101,15 @@ TEST_F(Bisect, RoundingIsToldFromMoreWhicheverBuildIsExact) {
   EXPECT_EQ(finished.record["rounding"]["verdict"], "beyond");
 }
 
+TEST_F(Bisect, ADirectionThatAddsAStepCannotShowMoreThanRounding) {
+  const std::string steps =
+      R"(for (volatile double t = 0; t < 2; t += 0.1) printf("step %.1f\n", t + 0.01);)";
+  write("main.c", main_with(steps + R"(printf("%.17g\n", r);)"));
+  EXPECT_EQ(bisect().record["rounding"]["verdict"], "within");
+  write("main.c", main_with(steps + R"(printf("%d\n", BUG);)"));
+  EXPECT_EQ(bisect({"-t", "gcc:-DBUG=1", "-t", "gcc:-DBUG=2"}).record["rounding"]["verdict"],
+            "unknown");
+}
+
 }  // namespace
 }  // namespace ulpscope::test

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <atomic>
 #include <cmath>
+#include <map>
 #include <random>
 #include <set>
 
@@ -67,6 +68,23 @@ TEST(BisectSearch, ASubstituteWithinASetIsFound) {
   std::set<Items> found;
   bisect::find_sets({8, matters}, [&](auto& set) { found.insert(set); });
   EXPECT_EQ(found, (std::set<Items>{{1, 4}, {1, 6}}));
+}
+
+TEST(BisectSearch, ChangesThatCancelAreFoundInParts) {
+  for (const std::size_t count : {12, 500}) {
+    const std::map<std::size_t, int> shifts{{0, 1}, {1, 1}, {count / 2, 2}, {count - 1, -2}};
+    const auto matters = [&](const Items& items) {
+      int sum = 0;
+      for (const auto& [item, shift] : shifts) {
+        sum += std::ranges::binary_search(items, item) ? shift : 0;
+      }
+      return sum != 0;
+    };
+    std::set<Items> found;
+    EXPECT_TRUE(bisect::find_sets({count, matters, 1, [](auto&) { return true; }},
+                                  [&](auto& set) { found.insert(set); }));
+    EXPECT_EQ(found, (std::set<Items>{{0}, {1}, {count / 2}, {count - 1}}));
+  }
 }
 
 TEST(BisectSearch, NothingIsBlamedIfAllTogetherDoNotMatter) {

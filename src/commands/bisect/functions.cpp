@@ -135,7 +135,7 @@ class FunctionSearch {
       }
       return suspect_.is_changed(outcome);
     };
-    find_sets({mixer_.functions.size(), matters, suspect_.trials.width()}, [&](const Items& set) {
+    find_sets(suspect_.search_within(mixer_.functions.size(), matters), [&](const Items& set) {
       for (const auto index : set) {
         const auto& function = mixer_.functions[index];
         auto& entry = entry_for(suspect_, function.source, culprit);

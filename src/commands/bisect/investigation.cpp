@@ -28,8 +28,13 @@ class Investigation {
   bool find_files() {
     trials_.expect("finding the files", 3 * std::bit_width(parts_.size()) + 4);
     const auto matters = [&](const Items& items) { return effect_of(items).has_value(); };
+    const auto may_cancel = [&](const Items& found) {
+      return record_.difference->is_faint() &&
+             (found.size() > 1 ||
+              comparer_.effect(trials_.run({variant}), trials_.run(mix_of(found))));
+    };
     const auto obstacle = obstacle_in([&] {
-      record_.found_all = find_sets({parts_.size(), matters, trials_.width()},
+      record_.found_all = find_sets({parts_.size(), matters, trials_.width(), may_cancel},
                                     [&](const Items& set) { add_culprits(set); });
     });
     record_.runs_for_files = trials_.runs();

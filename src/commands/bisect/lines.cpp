@@ -132,7 +132,7 @@ bool find_lines(const Suspect& suspect, const Remedy& remedy, Culprit& culprit) 
     }
   };
   if (plain.crashed() > as_built.crashed() || !matters(all) ||
-      !find_sets({lines.size(), matters, suspect.trials.width()}, add_lines)) {
+      !find_sets(suspect.search_within(lines.size(), matters), add_lines)) {
     culprit.notes.emplace_back(
         "the lines are not shown, since undoing them does not restore the output");
     return false;

@@ -61,7 +61,7 @@ RoundingEstimate unknown(const std::string& reason) {
           "Whether this is more than rounding could not be estimated, since " + reason + "."};
 }
 
-/// Adds how each direction changes that build's output. Returns why it cannot, or nothing.
+/// Adds how each direction changes that build's output. Returns why one is left out, or nothing.
 std::string add_directed_runs(Trials& trials, const OutputComparer& comparer, Side side,
                               std::vector<diff::Record>& directed) {
   const Outcome nearest = trials.run({side});
@@ -71,17 +71,19 @@ std::string add_directed_runs(Trials& trials, const OutputComparer& comparer, Si
     outcomes[index] = trials.run({side}, {.is_watched = true, .arithmetic = directions[index]});
   });
   throw_if_interrupted();
+  std::string obstacle;
   for (const Outcome& outcome : outcomes) {
     if (outcome.started.empty() || outcome.failure != nearest.failure) {
-      return outcome.started.empty() ? "the program's rounding direction cannot be set"
-                                     : "the program fails under another rounding direction";
-    }
-    directed.push_back(comparer.differences(nearest, outcome));
-    if (std::ranges::count(directed.back().problems, "shape", &diff::DiffProblem::kind) != 0) {
-      return "another rounding direction changes the shape of the output";
+      obstacle = outcome.started.empty() ? "the program's rounding direction cannot be set"
+                                         : "the program fails under another rounding direction";
+    } else if (auto moved = comparer.differences(nearest, outcome);
+               std::ranges::count(moved.problems, "shape", &diff::DiffProblem::kind) != 0) {
+      obstacle = "another rounding direction changes the shape of the output";
+    } else {
+      directed.push_back(std::move(moved));
     }
   }
-  return "";
+  return obstacle;
 }
 
 RoundingEstimate estimate_from(const diff::Record& apart,
@@ -147,7 +149,11 @@ RoundingEstimate estimate_rounding(Trials& trials, const OutputComparer& compare
   for (const Side side : {baseline, variant}) {
     if (estimate.verdict == "beyond") {
       const auto obstacle = add_directed_runs(trials, comparer, side, directed);
-      estimate = obstacle.empty() ? estimate_from(apart, directed) : unknown(obstacle);
+      estimate = estimate_from(apart, directed);
+      // Some of the directions can show that rounding is enough, but not that it is too little.
+      if (!obstacle.empty() && (directed.empty() || estimate.verdict != "within")) {
+        estimate = unknown(obstacle);
+      }
     }
   }
   return estimate;

@@ -45,6 +45,13 @@ bool Suspect::is_changed(const Outcome& other) const {
   return comparer.effect(trials.run({}), other).has_value();
 }
 
+Search Suspect::search_within(std::size_t count, std::function<bool(const Items&)> matters) const {
+  const auto effect = comparer.effect(trials.run({}), outcome(variant));
+  const bool is_faint = effect && effect->is_faint();
+  return {count, std::move(matters), trials.width(),
+          [is_faint](const Items& found) { return is_faint && found.size() > 1; }};
+}
+
 std::string Suspect::assembly(Side side, const Words& flags) const {
   auto compilation = unit().on[side];
   compilation.flags = changed(changed(compilation.flags, {flags}), {{"-fno-lto", "-g0", "-g1"}});

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "src/commands/bisect/code/assembly.h"
+#include "src/commands/bisect/runs/search.h"
 #include "src/commands/bisect/runs/trials.h"
 
 namespace ulpscope::bisect {
@@ -29,6 +30,9 @@ class Suspect {
 
   /// Whether that differs from the baseline's by more than the limits.
   bool is_changed(const Outcome& other) const;
+
+  /// A search among so many of its functions or lines.
+  Search search_within(std::size_t count, std::function<bool(const Items&)> matters) const;
 
   /// The assembly, with its lines, under these further flags.
   std::string assembly(Side side, const Words& flags) const;

@@ -29,6 +29,9 @@ struct Effect {
   std::string text;
   std::uint64_t differing = 0;
   double max_relative_error = 0;
+
+  /// Where so few values show a change, several changes can undo one another by chance.
+  bool is_faint() const { return kind == "values" && differing <= 10; }
 };
 
 struct CulpritFunction {

@@ -23,6 +23,8 @@ Items without(const Items& a, const Items& b) {
   return rest;
 }
 
+Items common(const Items& a, const Items& b) { return without(a, without(a, b)); }
+
 Items first_of(const Items& items, std::size_t count) {
   return {items.begin(), items.begin() + static_cast<std::ptrdiff_t>(count)};
 }
@@ -51,6 +53,17 @@ class Searcher {
   void ask_at_once(const std::vector<Items>& sets) {
     run_in_parallel(sets.size(), search_.width, [&](std::size_t index) { matters(sets[index]); });
     throw_if_interrupted();
+  }
+
+  /// Divides the items into so many parts, or into single ones if they are fewer.
+  std::vector<Items> parts_that_matter(const Items& items, std::size_t most) {
+    std::vector<Items> parts(std::min(most, items.size()));
+    for (std::size_t index = 0; index < items.size(); ++index) {
+      parts[index * parts.size() / items.size()].push_back(items[index]);
+    }
+    ask_at_once(parts);
+    std::erase_if(parts, [&](const Items& part) { return !matters(part); });
+    return parts;
   }
 
   /// The first `innocent` of the items do not matter together.
@@ -128,18 +141,24 @@ bool find_sets(const Search& search, const std::function<void(const Items&)>& fo
     if (!has_tried_each && sets.size() >= 3 && set.back() < 5 * sets.size() &&
         sets.size() * 10 >= rest.size() && searcher.matters(rest)) {
       has_tried_each = true;
-      std::vector<Items> singles;
-      for (std::size_t index = innocent; index < rest.size(); ++index) {
-        singles.push_back({rest[index]});
-      }
-      searcher.ask_at_once(singles);
-      for (const auto& single : singles) {
-        if (searcher.matters(single)) {
-          keep(single);
-        }
-      }
+      std::ranges::for_each(
+          searcher.parts_that_matter(without(rest, first_of(rest, innocent)), rest.size()), keep);
     }
   } while (rest.size() > innocent && searcher.matters(rest));
+  if (search.may_cancel(without(searcher.all(), rest))) {
+    auto parts = searcher.parts_that_matter(rest, 64);
+    // What is left must again change nothing.
+    parts.push_back(rest);
+    for (const auto& part : parts) {
+      while (searcher.matters(common(part, rest))) {
+        const auto set = searcher.smallest_set(common(part, rest), 0);
+        if (set.empty()) {
+          return false;
+        }
+        keep(set);
+      }
+    }
+  }
   // A member of a set may have a substitute among the rest.
   for (std::size_t index = 0; index < sets.size(); ++index) {
     for (const auto member : sets[index].size() > 1 ? Items(sets[index]) : Items{}) {

@@ -15,6 +15,9 @@ struct Search {
   /// be asked by `width` threads at once.
   std::function<bool(const Items&)> matters;
   unsigned width = 1;
+  /// Given those that were found, whether the rest may hold changes that cancel one another. If so,
+  /// the rest are also tried in up to 64 parts.
+  std::function<bool(const Items&)> may_cancel = [](const Items&) { return false; };
 };
 
 /// Calls `found` with sets that matter and have no member to spare, until those that are in no set
