@@ -46,10 +46,14 @@ bool Suspect::is_changed(const Outcome& other) const {
 }
 
 Search Suspect::search_within(std::size_t count, std::function<bool(const Items&)> matters) const {
-  const auto effect = comparer.effect(trials.run({}), outcome(variant));
-  const bool is_faint = effect && effect->is_faint();
-  return {count, std::move(matters), trials.width(),
-          [is_faint](const Items& found) { return is_faint && found.size() > 1; }};
+  const auto may_cancel = [this](const Items& found) {
+    if (found.size() <= 1) {
+      return false;
+    }
+    const auto effect = comparer.effect(trials.run({}), outcome(variant));
+    return effect && effect->is_faint();
+  };
+  return {count, std::move(matters), trials.width(), may_cancel};
 }
 
 std::string Suspect::assembly(Side side, const Words& flags) const {

@@ -23,7 +23,11 @@ Items without(const Items& a, const Items& b) {
   return rest;
 }
 
-Items common(const Items& a, const Items& b) { return without(a, without(a, b)); }
+Items common(const Items& a, const Items& b) {
+  Items both;
+  std::ranges::set_intersection(a, b, std::back_inserter(both));
+  return both;
+}
 
 Items first_of(const Items& items, std::size_t count) {
   return {items.begin(), items.begin() + static_cast<std::ptrdiff_t>(count)};
