@@ -24,12 +24,28 @@ Context* context_to_stop = nullptr;
 std::atomic<bool> user_insists;
 sem_t signals_seen;
 
-extern "C" void on_stopping_signal(int signal) {
-  if (signal == SIGINT || signal == SIGTERM) {  // The others come several times by themselves.
-    user_insists = true;
-  }
+extern "C" void on_stopping_signal(int /*signal*/) {
   context_to_stop->stop_requested = true;
   sem_post(&signals_seen);
+}
+
+/// The signals that a person sends. The others come several times by themselves.
+sigset_t users_signals() {
+  sigset_t signals;
+  sigemptyset(&signals);
+  sigaddset(&signals, SIGINT);
+  sigaddset(&signals, SIGTERM);
+  return signals;
+}
+
+/// While NVRTC compiles, it puts in its own handler for these signals, which exits at once. So
+/// every thread blocks them, and this one passes them on as a signal that NVRTC leaves alone.
+void relay_users_signals() {
+  const auto signals = users_signals();
+  for (int signal = 0; sigwait(&signals, &signal) == 0;) {
+    user_insists = true;
+    ::kill(::getpid(), SIGXCPU);
+  }
 }
 
 /// A mapped page that its file no longer has cannot be reported by an exception.
@@ -67,14 +83,6 @@ void enforce_stop() {
 void catch_interrupts(Context& context) {
   context_to_stop = &context;
   sem_init(&signals_seen, 0, 0);
-  // The signals must reach a thread at work, to break into its system call.
-  sigset_t all;
-  sigset_t before;
-  sigfillset(&all);
-  pthread_sigmask(SIG_SETMASK, &all, &before);
-  std::thread(enforce_stop).detach();
-  pthread_sigmask(SIG_SETMASK, &before, nullptr);
-
   for (const int signal : stopping_signals) {
     struct sigaction action{};
     sigaction(signal, nullptr, &action);
@@ -85,6 +93,19 @@ void catch_interrupts(Context& context) {
     action.sa_handler = on_stopping_signal;
     sigaction(signal, &action, nullptr);
   }
+
+  // The handlers must run in a thread at work, to break into its system call.
+  sigset_t all;
+  sigset_t before;
+  sigfillset(&all);
+  pthread_sigmask(SIG_SETMASK, &all, &before);
+  std::thread(enforce_stop).detach();
+  std::thread(relay_users_signals).detach();
+  const auto relayed = users_signals();
+  sigorset(&before, &before, &relayed);
+  sigdelset(&before, SIGXCPU);
+  pthread_sigmask(SIG_SETMASK, &before, nullptr);
+
   std::signal(SIGBUS, end_on_truncation);
   context.may_map_files = true;
   std::signal(SIGPIPE, SIG_IGN);

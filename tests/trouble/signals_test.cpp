@@ -125,6 +125,30 @@ TEST_F(Signals, AHangUpThatComesTwiceForcesTheExitOnlyAfterItsTime) {
   EXPECT_TRUE(is_refused(script->finish(), "quit without finishing"));
 }
 
+TEST_F(Signals, OneThatComesWhileNvrtcHasItsOwnHandlersIsStillOurs) {
+  SKIP_IF(missing_nvrtc());
+  write("early.c", R"(#define _GNU_SOURCE
+    #include <dlfcn.h>
+    #include <signal.h>
+    #include <stdlib.h>
+    #include <unistd.h>
+    sighandler_t signal(int number, sighandler_t handler) {
+      sighandler_t (*real)(int, sighandler_t) = dlsym(RTLD_NEXT, "signal");
+      sighandler_t before = real(number, handler);
+      static int sent;
+      if (number == SIGTERM && !sent++) kill(getpid(), atoi(getenv("SEND"))), usleep(100000);
+      return before;
+    })");
+  ASSERT_EQ(bash("cc -shared -fPIC early.c -o early.so").status, 0);
+  for (const int signal : {SIGINT, SIGTERM}) {
+    EXPECT_TRUE(
+        is_refused(bash(fmt::format("ASAN_OPTIONS=$ASAN_OPTIONS:verify_asan_link_order=0 SEND={} "
+                                    "LD_PRELOAD=./early.so exec ulpscope check -t sm_90 --op mul",
+                                    signal)),
+                   "interrupted"));
+  }
+}
+
 TEST_F(Signals, CtrlCEndsAHungWorker) {
   const auto script = start_hung_sweep();
   script->send(SIGINT);
