@@ -1,6 +1,6 @@
 // Estimates a binary32 function's exact value in binary64, a segment of consecutive inputs at a
-// time. Every estimate is within 2^-45 of its size, plus `Segment::slack`; docs/sweep.md derives
-// that.
+// time. Every estimate is within 2^-45 of its size, plus `Segment::slack`; docs/inside/sweep.md
+// derives that.
 #pragma once
 
 #include "sweep_circular.h"

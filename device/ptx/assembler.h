@@ -2,7 +2,7 @@
 
 #include "device/ptx/program.h"
 
-// What ptxas does to a program's values after NVRTC is done with it. docs/capabilities.md has the
+// What ptxas does to a program's values after NVRTC is done with it. docs/inside/models.md has the
 // rules and how they were found.
 namespace ulpscope::ptx {
 

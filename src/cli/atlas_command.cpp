@@ -15,7 +15,7 @@ ExitStatus run(atlas::Options options, const Outputs& outputs) {
   options.announce = [](const std::string& stage) { fmt::print(stderr, "atlas: {}\n", stage); };
   const auto record = atlas::run(options, current_context());
   write_outputs(record, outputs);
-  tell(text_of(record, outputs.detail), outputs.files());
+  tell(record, outputs);
   return conclude(record.not_done, has_finding(record));
 }
 

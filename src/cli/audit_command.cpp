@@ -13,19 +13,22 @@ ExitStatus run(const audit::Options& options, const Outputs& outputs) {
   check_destinations(files, files_read_by(options.request));
   const auto record = audit::run(options, current_context());
   write_outputs(record, outputs);
-  auto text = text_of(record, outputs.detail);
+  auto document = with_shortfalls(document_of(record), record.not_done);
+  const auto say = [&](const std::string& sentence) {
+    document.next_steps.emplace_back(next_step(sentence));
+  };
   if (!record.reproducer.empty() && save_output(options.reproducer, record.reproducer)) {
-    text += "The reproducer is in " + options.reproducer + ".\n";
+    say("The reproducer is in " + options.reproducer + ".");
   } else if (record.reproducer.empty() && !options.reproducer.empty()) {
-    text += "There is no witness to write a reproducer for.\n";
+    say("There is no witness to write a reproducer for.");
   }
   // Two changes to one file need not fit each other.
   if (!options.patch.empty() && !record.patches.empty() &&
       save_output(options.patch, record.patches.front().diff)) {
-    text += fmt::format("The change to {} is in {}; 'patch -p0' applies it.\n",
-                        record.patches.front().function, options.patch);
+    say(fmt::format("The change to {} is in {}; 'patch -p0' applies it.",
+                    record.patches.front().function, options.patch));
   }
-  tell(text, files);
+  tell(document, outputs.view, files);
   return conclude(record.not_done, has_finding(record));
 }
 

@@ -17,7 +17,7 @@ ExitStatus run(bisect::Options options, const Outputs& outputs) {
   const auto record = bisect::run(options, current_context());
   write_outputs(record, outputs);
   if (record.runs > 0) {
-    tell(text_of(record, outputs.detail), outputs.files());
+    tell(record, outputs);
   }
   return conclude(record.not_done, has_finding(record));
 }

@@ -18,6 +18,13 @@ void define(CLI::App& app, const Option& option) {
     app.add_flag_callback(option.names, [&option] { option.store(""); }, option.description);
     return;
   }
+  if (option.takes == attached) {
+    // CLI11 gives "true" for a flag without a value.
+    app.add_flag(option.names, option.description)->each([&option](const std::string& value) {
+      option.store(value == "true" ? "" : value);
+    });
+    return;
+  }
   const auto store_each = [&option](const std::vector<std::string>& values) {
     std::ranges::for_each(values, option.store);
   };
@@ -61,6 +68,10 @@ void refuse_leftovers(const CLI::App& app, const Command& command, const std::st
     const auto word = excerpt(trim(leftovers.front()));
     if (word.starts_with('-')) {
       throw Error("no option {}; see '{} --help'", word.substr(0, word.find('=')), path);
+    }
+    if (const auto* detail = app.get_option_no_throw("--detail");
+        detail != nullptr && detail->count() > 0) {
+      throw Error("'{0}' was not expected; to see only its details, write --detail={0}", word);
     }
     if (command.run) {
       throw Error("'{}' was not expected; see '{} --help'", word, path);

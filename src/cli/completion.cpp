@@ -49,7 +49,7 @@ class Position {
       open_ = open_->takes_many() ? open_ : nullptr;
     } else if (word.starts_with('-')) {
       const Option* option = option_named(word);
-      needs_value_ = option != nullptr && option->takes != Takes::nothing;
+      needs_value_ = option != nullptr && option->needs_value();
       open_ = needs_value_ ? option : nullptr;
     } else if (may_name_command() && subcommand != command_->subcommands.end()) {
       command_ = &*subcommand;

@@ -11,7 +11,7 @@ namespace {
 /// An error in the hardware outweighs work that was left undone.
 ExitStatus report(const devices::Record& record, const Outputs& outputs) {
   write_outputs(record, outputs);
-  tell(text_of(record, outputs.detail), outputs.files());
+  tell(record, outputs);
   const ExitStatus status = conclude(record.not_done, false);
   return has_finding(record) ? found_something : status;
 }

@@ -11,7 +11,7 @@ ExitStatus run(const diff::Options& options, const Outputs& outputs) {
   const auto record = diff::run(options, current_context());
   write_outputs(record, outputs);
   if (!record.results.empty() || record.not_done.size() < record.problems.size()) {
-    tell(text_of(record, outputs.detail), outputs.files());
+    tell(record, outputs);
   }
   return conclude(record.not_done, has_finding(record));
 }

@@ -18,7 +18,7 @@ ExitStatus run(const explain::Request& request, const Outputs& outputs) {
                                        config_for(request.targets, request.config).value_or("")});
   const auto record = explain::run(request, current_context());
   write_outputs(record, outputs);
-  tell(text_of(record, outputs.detail), outputs.files());
+  tell(record, outputs);
   return conclude(record.not_done, has_finding(record));
 }
 
@@ -53,7 +53,7 @@ Command explain_command() {
                "With --function: your own C, C++ or CUDA source");
   options.text("--function", "NAME", request.function,
                "What the targets run in place of a single call");
-  options.flag("--detail", outputs.detail, "Show every step, format and digit in full");
+  add_detail_option(options, outputs, "Show every step, format and digit in full");
   add_json_option(options, outputs);
   add_page_options(options, outputs);
   command.takes_signed_words = true;

@@ -18,6 +18,7 @@ struct Variable {
 
 constexpr std::array variables{
     Variable{"CXX", "The compiler of the platform host (default: c++)."},
+    Variable{"NO_COLOR", "If it is set, reports have no colour even on a terminal."},
     Variable{"ULPSCOPE_CLANG", "The clang from which audit takes exact values and source lines."},
     Variable{"ULPSCOPE_NVCC", "The nvcc with which audit compiles kernels, or none for NVRTC."},
     Variable{"ULPSCOPE_MOUNTS", "With 0, bisect does without mount namespaces."},
@@ -65,8 +66,10 @@ std::string head_of(const Option& option) {
   }
   auto names = split(option.names, ",");
   std::ranges::transform(names, names.begin(), bold);
-  return join(names, ", ") +
-         (option.takes == Option::Takes::nothing ? "" : " " + italic(option.value_name) + more);
+  if (option.takes == Option::Takes::attached) {
+    return join(names, ", ") + "[=" + italic(option.value_name) + "]";
+  }
+  return join(names, ", ") + (option.needs_value() ? " " + italic(option.value_name) + more : "");
 }
 
 std::string usage_of(const std::string& path, const Command& command) {

@@ -14,6 +14,7 @@ namespace ulpscope {
 struct Option {
   enum class Takes : std::uint8_t {
     nothing,
+    attached,  // Nothing, or a value joined to it by "=".
     one,
     repeated,    // One value each time that it is given.
     several,     // Every value up to the next option.
@@ -30,6 +31,7 @@ struct Option {
   Choices choices{};
 
   bool is_positional() const { return !names.starts_with('-'); }
+  bool needs_value() const { return takes != Takes::nothing && takes != Takes::attached; }
   bool takes_many() const { return takes == Takes::several || takes == Takes::comma_list; }
   Option& offer(Choices values) {
     choices = std::move(values);

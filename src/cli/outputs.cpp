@@ -16,6 +16,7 @@
 #include "support/error.h"
 #include "support/hash.h"
 #include "support/inputs.h"
+#include "support/process.h"
 #include "support/streams.h"
 #include "support/text.h"
 
@@ -29,6 +30,17 @@ bool has_lost_an_output = false;
 std::string unwritten_junit;
 
 }  // namespace
+
+void add_detail_option(Options& options, Outputs& outputs, const std::string& description) {
+  options.add({"--detail", Option::Takes::attached, "WORD,",
+               description + ".\nWith --detail=WORD,WORD, show only what mentions all those words",
+               [&outputs](const std::string& words) {
+                 outputs.view.detail = true;
+                 if (auto topic = split(words, ", "); !topic.empty()) {
+                   outputs.view.topics.push_back(std::move(topic));
+                 }
+               }});
+}
 
 void add_json_option(Options& options, Outputs& outputs) {
   options.text("--json", "FILE", outputs.json, "Write the record as JSON; - is standard output");
@@ -58,7 +70,7 @@ void add_page_options(Options& options, Outputs& outputs) {
 }
 
 void add_report_options(Options& options, Outputs& outputs) {
-  options.flag("--detail", outputs.detail, "Show every result, deviation and witness");
+  add_detail_option(options, outputs, "Show every result and example");
   add_json_option(options, outputs);
   add_page_options(options, outputs);
   add_junit_option(options, outputs);
@@ -121,9 +133,13 @@ void save_record(const std::string& file, std::string_view json) {
   }
 }
 
-void tell(const std::string& text, const std::vector<std::string>& outputs) {
+void tell(const Document& document, View view, const std::vector<std::string>& files) {
   current_context().progress.finish();
-  if (std::ranges::count(outputs, STDOUT_FILENO, stream_named) == 0) {
+  const bool is_output_free = std::ranges::count(files, STDOUT_FILENO, stream_named) == 0;
+  view.colour = ::isatty(is_output_free ? STDOUT_FILENO : STDERR_FILENO) != 0 &&
+                environment_variable("NO_COLOR").empty() && environment_variable("TERM") != "dumb";
+  const auto text = as_text(document, view);
+  if (is_output_free) {
     write_file("-", text);
   } else {
     std::fputs(text.c_str(), stderr);
@@ -168,7 +184,7 @@ void write_document(const Document& document, const Outputs& outputs) {
     save_output(outputs.html, as_html(document));
   }
   if (!outputs.markdown.empty()) {
-    save_output(outputs.markdown, as_markdown(document, outputs.detail));
+    save_output(outputs.markdown, as_markdown(document, outputs.view));
   }
   if (!outputs.svg.empty()) {
     const auto images = as_images(document);

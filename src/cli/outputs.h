@@ -17,12 +17,13 @@ struct Outputs {
   std::string html;
   std::string markdown;
   std::string svg;  // A folder.
-  bool detail = false;
+  View view;
 
   std::vector<std::string> files() const { return {json, junit, csv, html, markdown}; }
   bool wants_document() const { return !html.empty() || !markdown.empty() || !svg.empty(); }
 };
 
+void add_detail_option(Options& options, Outputs& outputs, const std::string& description);
 void add_json_option(Options& options, Outputs& outputs);
 void add_junit_option(Options& options, Outputs& outputs);
 void add_page_options(Options& options, Outputs& outputs);
@@ -39,8 +40,9 @@ bool save_output(const std::string& file, std::string_view bytes);
 /// As `save_output`. Every form can be made from the JSON, so that is kept elsewhere if need be.
 void save_record(const std::string& file, std::string_view json);
 
-/// For people. It steps aside to standard error where standard output is taken.
-void tell(const std::string& text, const std::vector<std::string>& outputs);
+/// Prints the report for people, in colour on a terminal. It goes to standard error where one of
+/// the `files` takes standard output.
+void tell(const Document& document, View view, const std::vector<std::string>& files);
 
 /// Prints what was asked for and not done, which outweighs any finding.
 ExitStatus conclude(const std::vector<std::string>& shortfalls, bool has_finding);
@@ -49,7 +51,7 @@ ExitStatus conclude(const std::vector<std::string>& shortfalls, bool has_finding
 /// otherwise be taken for this one's.
 void write_failure_as_junit(const std::string& reason);
 
-/// Puts what was asked for and not done before the findings.
+/// Puts what was asked for and not done before the verdict.
 Document with_shortfalls(Document document, const std::vector<std::string>& shortfalls);
 
 void write_document(const Document& document, const Outputs& outputs);
@@ -75,17 +77,16 @@ void write_outputs(const AnyRecord& record, const Outputs& outputs) {
   }
 }
 
-/// The report for the terminal.
 template <class AnyRecord>
-std::string text_of(const AnyRecord& record, bool detail) {
-  return as_text(document_of(record), detail);
+void tell(const AnyRecord& record, const Outputs& outputs) {
+  tell(with_shortfalls(document_of(record), record.not_done), outputs.view, outputs.files());
 }
 
 template <class AnyRecord>
 ExitStatus deliver(const AnyRecord& record, const Outputs& outputs) {
   write_outputs(record, outputs);
   if (!record.results.empty() || record.request.targets.empty()) {
-    tell(text_of(record, outputs.detail), outputs.files());
+    tell(record, outputs);
   }
   return conclude(record.not_done, has_finding(record));
 }

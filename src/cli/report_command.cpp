@@ -24,7 +24,7 @@ ExitStatus run(const ReportOptions& options) {
     std::visit(
         [&](const auto& record) {
           write_outputs(record, outputs);
-          tell(text_of(record, outputs.detail), outputs.files());
+          tell(record, outputs);
         },
         report.runs.front().record);
   } else if (!outputs.junit.empty() || !outputs.csv.empty()) {
@@ -35,7 +35,7 @@ ExitStatus run(const ReportOptions& options) {
       save_record(outputs.json, record_as_json(report));
     }
     write_document(document, outputs);
-    tell(as_text(document, outputs.detail), outputs.files());
+    tell(document, outputs.view, outputs.files());
   }
   const auto status =
       conclude(shortfalls, std::ranges::any_of(report.runs, [](const report::SavedRun& saved) {

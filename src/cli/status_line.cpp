@@ -5,6 +5,7 @@
 
 #include <chrono>
 #include <cstdio>
+#include <utility>
 
 namespace ulpscope {
 namespace {
@@ -30,13 +31,20 @@ class ProgressLine {
     is_shown_ = on_terminal_;
     const auto left = seconds_left < 120 ? fmt::format("{:.0f} s", seconds_left + 0.5)
                                          : fmt::format("{:.0f} min", seconds_left / 60);
-    const auto line = fmt::format("{}: {:.0f}%, about {} left", activity, 100 * share, left);
+    // An estimate that the work has outrun would only repeat "100%, about 1 s left".
+    const auto line = share < 0.995
+                          ? fmt::format("{}: {:.0f}%, about {} left", activity, 100 * share, left)
+                          : activity + ": finishing";
+    if (!on_terminal_ && line == std::exchange(last_line_, line)) {
+      return;
+    }
     std::fputs((on_terminal_ ? erase_line + line : line + "\n").c_str(), stderr);
   }
 
  private:
   bool on_terminal_;
   bool is_shown_ = false;
+  std::string last_line_;
   std::chrono::steady_clock::time_point last_shown_ = std::chrono::steady_clock::now();
 };
 

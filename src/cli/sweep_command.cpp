@@ -24,7 +24,7 @@ ExitStatus run(const sweep::Options& options, const Outputs& outputs) {
                       config_for(options.request.targets, options.request.config).value_or("")});
   const auto record = sweep::run(options, current_context());
   if (options.shard && !record.request.targets.empty()) {
-    tell(text_of(record, false), outputs.files());
+    tell(document_of(record), {}, outputs.files());
   }
   return record.is_for_another_rank ? nothing_found : deliver(record, outputs);
 }

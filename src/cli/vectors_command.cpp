@@ -15,7 +15,7 @@ ExitStatus run(const vectors::Options& options, const Outputs& outputs) {
   const auto record = vectors::run(options, current_context());
   write_outputs(record, outputs);
   if (stream_named(options.output) != STDOUT_FILENO) {
-    tell(text_of(record, false), {outputs.json});
+    tell(record, outputs);
   }
   return conclude(record.not_done, false);
 }

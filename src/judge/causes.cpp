@@ -159,17 +159,17 @@ constexpr std::array<CauseFacts, cause_count> cause_table{{
     {Cause::either_zero, Kind::signed_zero, "either-zero", permitted, "9.6",
      "fmin and fmax do not order -0 below +0"},
     {Cause::sign_operation_alters_nan, Kind::nan_payload, "sign-operation-alters-nan", forbidden,
-     "5.5.1", "a sign operation does not just set a NaN's sign bit"},
+     "5.5.1", "negating a NaN also changes its other bits"},
     {Cause::payload_lost, Kind::nan_payload, "payload-lost", permitted, "6.2.3",
      "a NaN's payload is not passed on"},
     {Cause::signalling_nan, Kind::nan_payload, "signalling-nan", undefined, "6.2",
-     "a signalling NaN is treated otherwise than 754-2019 says"},
+     "a signalling NaN is not treated as IEEE 754-2019 says"},
     {Cause::class_change,
      Kind::class_change,
      "class-change",
      forbidden,
      "6.1, 6.2, 7.4",
-     "NaN, infinity and finite results are exchanged",
+     "a result is NaN, infinite or finite where it should not be",
      {// The textbook formula for complex division overflows early.
       .gcc = {.turn = 13,
               .off = "-fno-cx-limited-range",
@@ -236,6 +236,36 @@ constexpr std::array<CauseFacts, cause_count> cause_table{{
 
 static_assert(std::ranges::is_sorted(cause_table, {}, &CauseFacts::cause));
 
+struct KindNames {
+  std::string_view name;
+  std::string_view plain_name;
+};
+
+// In the order of Kind.
+constexpr std::array<KindNames, kind_count + 1> kind_names{{
+    {"flushed-input", "subnormal operands read as zero"},
+    {"flushed-result", "subnormal results flushed to zero"},
+    {"contraction", "fused multiply-add"},
+    {"excess-precision", "extra precision"},
+    {"reassociation", "regrouped operations"},
+    {"reciprocal", "division by way of a reciprocal"},
+    {"approximation", "fast approximations"},
+    {"math-library", "the math library"},
+    {"constant-folding", "functions computed by the compiler"},
+    {"finite-math", "ignored NaNs and infinities"},
+    {"signed-zero", "the sign of zero"},
+    {"nan-payload", "the bits of a NaN"},
+    {"class-change", "the handling of overflow and NaNs"},
+    {"integer-conversion", "out-of-range conversion to an integer"},
+    {"narrowed-operands", "operands rounded to a narrower format"},
+    {"truncated-accumulation", "truncation in tensor cores"},
+    {"order-dependent", "the order of a sum"},
+    {"missing-rounding-mode", "an ignored rounding mode"},
+    {"missing-flags", "missing exception flags"},
+    {"unexplained", "an unknown cause"},
+    {"different-source", "different source code"},
+}};
+
 }  // namespace
 
 std::span<const CauseFacts> all_causes() { return cause_table; }
@@ -279,20 +309,11 @@ Causes plausible_causes(Causes allowed, Traits seen) {
   return plausible;
 }
 
-std::string_view name_of(Kind kind) {
-  constexpr std::array<std::string_view, kind_count + 1> names{
-      "flushed-input",     "flushed-result",
-      "contraction",       "excess-precision",
-      "reassociation",     "reciprocal",
-      "approximation",     "math-library",
-      "constant-folding",  "finite-math",
-      "signed-zero",       "nan-payload",
-      "class-change",      "integer-conversion",
-      "narrowed-operands", "truncated-accumulation",
-      "order-dependent",   "missing-rounding-mode",
-      "missing-flags",     "unexplained",
-      "different-source"};
-  return names.at(static_cast<std::size_t>(kind));
+std::string_view name_of(Kind kind) { return kind_names.at(static_cast<std::size_t>(kind)).name; }
+
+std::string_view plain_name_of(std::string_view kind) {
+  const auto* found = std::ranges::find(kind_names, kind, &KindNames::name);
+  return found == kind_names.end() ? kind : found->plain_name;
 }
 
 std::string_view name_of(Standing standing) {

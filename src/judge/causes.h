@@ -160,6 +160,8 @@ Causes causes_of(Traits seen);
 Causes plausible_causes(Causes allowed, Traits seen);
 
 std::string_view name_of(Kind kind);
+/// For a sentence, such as "fused multiply-add" for the kind named "contraction".
+std::string_view plain_name_of(std::string_view kind);
 std::string_view name_of(Standing standing);
 
 }  // namespace ulpscope

@@ -65,6 +65,10 @@ Statement with_list(Statement statement, std::vector<Statement> items, std::size
   return statement;
 }
 
+Card next_step(std::string sentence, std::string command) {
+  return {"", {std::move(sentence)}, {}, std::move(command)};
+}
+
 Section deferred(std::string title, Shown shown, std::function<std::vector<Block>()> make_blocks) {
   return {std::move(title), {}, shown, no_limit, std::move(make_blocks)};
 }

@@ -143,6 +143,7 @@ struct Section {
   /// Makes further blocks, and is called only by a writer that shows the section.
   std::function<std::vector<Block>()> make_blocks{};
   bool is_titled_in_terminal = true;
+  bool is_picture = false;  // If so, a page shows it right below the verdict.
 
   std::vector<Block> all_blocks() const;
 };
@@ -160,25 +161,41 @@ Statement on_page_only(Tone tone, std::string text);
 /// `statement` with `items` listed below it. The terminal needs --detail for those after `most`.
 Statement with_list(Statement statement, std::vector<Statement> items, std::size_t most = no_limit);
 
-/// A page is read from its top: title, subtitle, scope, verdict, findings, sections. A terminal is
-/// left showing its last lines, so there the order is scope, sections, findings, verdict.
+/// A sentence of advice, and the command that follows it, if there is one.
+Card next_step(std::string sentence, std::string command = "");
+
+/// Every form opens with the verdict. Then come the scope, the findings and the sections, which are
+/// its evidence, and last the next steps. A page has those above the sections, which can be long.
 struct Document {
   std::string title;  // Of a page, like the subtitle.
   std::string subtitle{};
   std::vector<Statement> findings{};
   std::vector<Section> sections{};
   std::vector<std::string> scope{};  // Lines that say what was run or compared.
-  std::vector<Statement> verdict{};
+  std::vector<Statement> verdict{};  // The answer, in a sentence or two.
+  Blocks next_steps{};
+};
+
+inline constexpr const char* next_steps_title = "What to do next";
+
+/// Words that a detail must all mention, in any letter case.
+using Topic = std::vector<std::string>;
+
+/// How much of a document to show, and how.
+struct View {
+  bool detail = false;
+  std::vector<Topic> topics{};  // If there are any, only the details about one of them.
+  bool colour = false;
 };
 
 /// Without the plots, and within 100 columns except for commands and words too long to wrap.
-std::string as_text(const Document& document, bool detail);
+std::string as_text(const Document& document, const View& view);
 
 /// One file that needs nothing else.
 std::string as_html(const Document& document);
 
 /// Without the plots.
-std::string as_markdown(const Document& document, bool detail);
+std::string as_markdown(const Document& document, const View& view);
 
 /// A file name and an SVG image for each plot.
 std::vector<std::pair<std::string, std::string>> as_images(const Document& document);

@@ -277,16 +277,22 @@ class HtmlWriter {
 
 std::string as_html(const Document& document) {
   HtmlWriter writer;
-  std::string body = "<section id=\"findings\"><h2>Findings</h2>\n";
-  for (const auto* statements : {&document.verdict, &document.findings}) {
-    for (const Statement& statement : *statements) {
-      body += writer(statement);
-    }
+  std::string body = "<section id=\"answer\">\n";
+  for (const Statement& statement : document.verdict) {
+    body += writer(statement);
   }
   body += "</section>\n";
-  for (const Section& section : document.sections) {
-    body += writer(section);
-  }
+  const auto write_sections = [&](bool pictures) {
+    for (const Section& section : document.sections) {
+      body += section.is_picture == pictures ? writer(section) : "";
+    }
+  };
+  write_sections(true);
+  body += "<div id=\"findings\">" +
+          writer(Section{"Findings", {document.findings.begin(), document.findings.end()}}) +
+          "</div>\n<div id=\"next\">" + writer(Section{next_steps_title, document.next_steps}) +
+          "</div>\n";
+  write_sections(false);
   std::string subtitle = element("p", document.subtitle);
   for (const auto& line : document.scope) {
     subtitle += element("p", line);

@@ -7,8 +7,11 @@ namespace ulpscope {
 std::size_t width_of(std::string_view text) {
   // Each character of UTF-8 has one byte that is not of the form 10xxxxxx.
   std::size_t width = 0;
+  bool is_in_colour_code = false;
   for (const char byte : text) {
-    width += (byte & 0xc0) != 0x80 ? 1 : 0;
+    is_in_colour_code = is_in_colour_code || byte == '\x1b';
+    width += !is_in_colour_code && (byte & 0xc0) != 0x80 ? 1 : 0;
+    is_in_colour_code = is_in_colour_code && byte != 'm';
   }
   return width;
 }

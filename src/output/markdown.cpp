@@ -5,6 +5,7 @@
 
 #include "src/output/bit_fields.h"
 #include "src/output/layout.h"
+#include "src/output/narrowing.h"
 #include "src/output/text_table.h"
 #include "support/text.h"
 
@@ -163,18 +164,21 @@ class MarkdownWriter {
 
 }  // namespace
 
-std::string as_markdown(const Document& document, bool detail) {
-  auto text = escaped_paragraph(document.title, "# ") + escaped_paragraph(document.subtitle);
+std::string as_markdown(const Document& document, const View& view) {
+  if (!view.topics.empty()) {
+    return as_markdown(narrowed(document, view.topics), {true});
+  }
+  MarkdownWriter writer(view.detail);
+  auto text = escaped_paragraph(document.title, "# ");
+  for (const Statement& statement : document.verdict) {
+    text += writer(statement);
+  }
+  text += escaped_paragraph(document.subtitle);
   for (const auto& line : document.scope) {
     text += escaped_paragraph(line);
   }
-  text += "## Findings\n\n";
-  MarkdownWriter writer(detail);
-  for (const auto* statements : {&document.verdict, &document.findings}) {
-    for (const Statement& statement : *statements) {
-      text += writer(statement);
-    }
-  }
+  text += writer(Section{"Findings", {document.findings.begin(), document.findings.end()}});
+  text += writer(Section{next_steps_title, document.next_steps});
   for (const Section& section : document.sections) {
     text += writer(section);
   }

@@ -5,7 +5,9 @@
 #include <algorithm>
 
 #include "src/output/bit_fields.h"
+#include "src/output/colour.h"
 #include "src/output/layout.h"
+#include "src/output/narrowing.h"
 #include "src/output/text_table.h"
 
 namespace ulpscope {
@@ -13,25 +15,26 @@ namespace {
 
 class TextWriter {
  public:
-  explicit TextWriter(bool detail) : detail_(detail) {}
+  explicit TextWriter(const View& view) : detail_(view.detail), has_colour_(view.colour) {}
 
   const std::string& text() const { return text_; }
 
   /// A blank line will come before whatever is written next, unless that follows a title.
   void leave_gap() { wants_gap_ = true; }
 
+  /// The verdict is not indented where it wraps, and is the only prose in colour.
+  void write_verdict(const Statement& statement) {
+    if (shows(statement.shown)) {
+      write(paint(paint(wrapped(statement.text, "", ""), colour_of(statement.tone)), emphasis));
+      write_evidence(statement);
+    }
+  }
+
   void operator()(const Statement& statement) {
-    if (!shows(statement.shown)) {
-      return;
+    if (shows(statement.shown)) {
+      write_sentence(statement.text, statement.tone == Tone::quiet ? colour_of(Tone::quiet) : "");
+      write_evidence(statement);
     }
-    write_sentence(statement.text);
-    const auto inset = statement.text.empty() ? 0 : step;
-    indent_ += inset;
-    write_blocks(statement.evidence, no_limit);
-    if (statement.card) {
-      write_command(statement.card->command, indent_);
-    }
-    indent_ -= inset;
   }
 
   void operator()(const Card& card) {
@@ -44,7 +47,7 @@ class TextWriter {
       for (const auto& sentence : card.sentences) {
         write_sentence(sentence);
       }
-      write_command(card.command, indent_);
+      write_command(card.command, card.title.empty() ? indent_ + step : indent_);
       for (const auto& line : card.code) {
         write(margin(step) + line + "\n");
       }
@@ -64,14 +67,14 @@ class TextWriter {
       return;
     }
     under_title(sheet.title, [&] {
-      auto table = table_text(sheet, indent_, limit(sheet.most_rows));
+      auto table = table_text(sheet, indent_, limit(sheet.most_rows), has_colour_);
       if (!sheet.short_header.empty()) {
         move_title_into_corner(table);
       }
       write(table);
       write_remainder(sheet.rows.size(), sheet.most_rows);
       if (!sheet.note.empty()) {
-        write(wrapped(sheet.note, margin(), margin()));
+        write(paint(wrapped(sheet.note, margin(), margin()), colour_of(Tone::quiet)));
       }
     });
     leave_gap();
@@ -150,16 +153,30 @@ class TextWriter {
     text_ += lines;
   }
 
-  void write_sentence(const std::string& sentence) {
+  std::string paint(const std::string& lines, Colour colour) const {
+    return has_colour_ ? painted(lines, colour) : lines;
+  }
+
+  void write_evidence(const Statement& statement) {
+    const auto inset = statement.text.empty() ? 0 : step;
+    indent_ += inset;
+    write_blocks(statement.evidence, no_limit);
+    if (statement.card) {
+      write_command(statement.card->command, indent_);
+    }
+    indent_ -= inset;
+  }
+
+  void write_sentence(const std::string& sentence, Colour colour = "") {
     if (!sentence.empty()) {
-      write(wrapped(sentence, margin(), margin(step)));
+      write(paint(wrapped(sentence, margin(), margin(step)), colour));
     }
   }
 
   void write_command(const std::string& command, std::size_t indent) {
     if (!command.empty()) {
       wants_gap_ = false;
-      write(std::string(indent, ' ') + "$ " + command + "\n");
+      write(paint(std::string(indent, ' ') + "$ " + command + "\n", command_colour));
     }
   }
 
@@ -216,7 +233,7 @@ class TextWriter {
     const auto title_before = end_of_title_;
     const bool wanted_gap = wants_gap_;
     leave_gap();
-    write_sentence(title);
+    write_sentence(title, emphasis);
     const auto end_of_title = text_.size();
     end_of_title_ = end_of_title;
     indent_ += step;
@@ -231,6 +248,7 @@ class TextWriter {
   }
 
   bool detail_;
+  bool has_colour_;
   std::string text_;
   std::size_t indent_ = 0;
   std::size_t end_of_title_ = 0;
@@ -239,18 +257,25 @@ class TextWriter {
 
 }  // namespace
 
-std::string as_text(const Document& document, bool detail) {
-  TextWriter writer(detail);
-  for (const auto& line : document.scope) {
-    writer(Statement{Tone::plain, line});
+std::string as_text(const Document& document, const View& view) {
+  if (!view.topics.empty()) {
+    return as_text(narrowed(document, view.topics), {true, {}, view.colour});
   }
+  TextWriter writer(view);
+  for (const Statement& statement : document.verdict) {
+    writer.write_verdict(statement);
+  }
+  writer.leave_gap();
+  for (const auto& line : document.scope) {
+    writer(Statement{Tone::quiet, line});
+  }
+  writer.leave_gap();
+  std::ranges::for_each(document.findings, std::ref(writer));
   for (const Section& section : document.sections) {
     writer.leave_gap();
     writer(section);
   }
-  writer.leave_gap();
-  std::ranges::for_each(document.findings, std::ref(writer));
-  std::ranges::for_each(document.verdict, std::ref(writer));
+  writer(Section{next_steps_title, document.next_steps});
   return writer.text();
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <span>
 
+#include "src/output/colour.h"
 #include "src/output/layout.h"
 #include "support/text.h"
 
@@ -83,7 +84,7 @@ class TextTable {
     }
   }
 
-  std::string text() const {
+  std::string text(bool has_colour) const {
     std::vector<Lines> cells;
     std::size_t height = 0;
     for (const TextColumn& column : columns_) {
@@ -100,7 +101,7 @@ class TextTable {
         text += wrapped(row.front().text, std::string(indent_, ' '), std::string(indent_ + 4, ' '));
         inset = inset_below_heading;
       } else {
-        text += side_by_side(lines_of(row, inset));
+        text += side_by_side(lines_of(row, inset, has_colour));
       }
     }
     return text;
@@ -147,7 +148,8 @@ class TextTable {
     return true;
   }
 
-  std::vector<Lines> lines_of(const std::vector<Cell>& row, std::size_t inset) const {
+  std::vector<Lines> lines_of(const std::vector<Cell>& row, std::size_t inset,
+                              bool has_colour) const {
     std::vector<Lines> cells;
     for (std::size_t index = 0; index < std::min(row.size(), columns_.size()); ++index) {
       const std::string margin(index == 0 ? inset : 0, ' ');
@@ -155,6 +157,11 @@ class TextTable {
       const auto width = columns_[index].width();
       cells.push_back(width_of(text) <= width ? Lines{text}
                                               : split(wrapped(text, margin, margin, width), "\n"));
+      if (has_colour) {
+        for (auto& line : cells.back()) {
+          line = painted(line, colour_of(row[index].tone));
+        }
+      }
     }
     return cells;
   }
@@ -191,12 +198,15 @@ class TextTable {
 
 }  // namespace
 
-std::string table_text(const Sheet& sheet, std::size_t indent, std::size_t most_rows) {
+std::string table_text(const Sheet& sheet, std::size_t indent, std::size_t most_rows,
+                       bool has_colour) {
   TextTable table(sheet, indent, most_rows);
   table.fit_screen();
-  return table.text();
+  return table.text(has_colour);
 }
 
-std::string unfitted_table_text(const Sheet& sheet) { return TextTable(sheet, 0, no_limit).text(); }
+std::string unfitted_table_text(const Sheet& sheet) {
+  return TextTable(sheet, 0, no_limit).text(false);
+}
 
 }  // namespace ulpscope

@@ -17,7 +17,7 @@ void read_and_print(std::string_view bytes) {
   std::visit(
       [](const auto& record) {
         require(
-            !as_text(document_of(record), true).empty() && !as_html(document_of(record)).empty(),
+            !as_text(document_of(record), {true}).empty() && !as_html(document_of(record)).empty(),
             "a record prints");
       },
       run.record);

@@ -21,7 +21,7 @@ std::string repeated_word(const std::string& word, std::size_t count) {
   return join(std::vector<std::string>(count, word), " ");
 }
 
-TEST(TextWriter, WritesEveryKindOfBlockAndEndsWithTheVerdict) {
+TEST(TextWriter, WritesEveryKindOfBlockAndOpensWithTheVerdict) {
   Sheet sheet{"", "<>", {"Name", "Count"}};
   sheet.head("Group");
   sheet.rows.push_back({Cell("é"), Cell("7")});
@@ -37,7 +37,12 @@ TEST(TextWriter, WritesEveryKindOfBlockAndEndsWithTheVerdict) {
   document.scope = {"What ran."};
   document.findings = {{Tone::quiet, "Skipped."}};
   document.verdict = {{Tone::good, "Verdict."}};
-  EXPECT_EQ(as_text(document, false), R"(What ran.
+  document.next_steps = {next_step("Try this.", "run 4")};
+  EXPECT_EQ(as_text(document, {}), R"(Verdict.
+
+What ran.
+
+Skipped.
 
 Section
   Name  Count
@@ -58,8 +63,9 @@ Section
     A sentence.
     $ run 3
 
-Skipped.
-Verdict.
+What to do next
+  Try this.
+    $ run 4
 )");
   const auto page = as_html(document);
   EXPECT_LT(page.find("Verdict."), page.find("Skipped."));
@@ -73,7 +79,7 @@ TEST(TextWriter, WrapsSentencesAndTablesButNeverACommand) {
   const auto text = as_text(with_section({"Title",
                                           {sheet, Statement{Tone::plain, repeated_word("word", 60),
                                                             Card{"", {}, {}, command}}}}),
-                            false);
+                            {});
   auto lines = split(text, "\n");
   EXPECT_EQ(lines.back(), "    $ " + command);
   lines.pop_back();
@@ -88,18 +94,55 @@ TEST(TextWriter, CountsWhatItLeavesOutAndDetailShowsIt) {
   auto document = with_section({"", {sheet}});
   document.verdict = {
       with_list({Tone::bad, "Three:"}, {{Tone::bad, "x"}, {Tone::bad, "y"}, {Tone::bad, "z"}}, 1)};
-  EXPECT_EQ(as_text(document, false),
-            "a  1\n... and 1 more; --detail shows them\n\n"
-            "Three:\n  x\n  ... and 2 more; --detail shows them\n");
-  EXPECT_EQ(as_text(document, true), "a  1\nb  2\n\nThree:\n  x\n  y\n  z\n");
+  EXPECT_EQ(as_text(document, {}),
+            "Three:\n  x\n  ... and 2 more; --detail shows them\n\n"
+            "a  1\n... and 1 more; --detail shows them\n");
+  EXPECT_EQ(as_text(document, {true}), "Three:\n  x\n  y\n  z\n\na  1\nb  2\n");
 }
 
 TEST(TextWriter, PutsATitleInTheEmptyCornerOfATableOnlyIfItFits) {
   Sheet sheet{"", "<>", {"Target", "Largest error"}, {{Cell("host"), Cell("1")}}};
   sheet.short_header = {"", "error"};
-  EXPECT_EQ(as_text(with_section({"Top", {sheet}}), false), "Top     error\n  host      1\n");
-  EXPECT_EQ(as_text(with_section({"Longer title", {sheet}}), false),
+  EXPECT_EQ(as_text(with_section({"Top", {sheet}}), {}), "Top     error\n  host      1\n");
+  EXPECT_EQ(as_text(with_section({"Longer title", {sheet}}), {}),
             "Longer title\n        error\n  host      1\n");
+}
+
+TEST(TextWriter, ColourChangesNothingButTheColour) {
+  Sheet sheet{"", "<^>", {"Target", "Mark", "Error"}, {{"host", {"wrong", Tone::bad}, "1"}}};
+  sheet.short_header = {"", "mark", "error"};
+  auto document = with_section({"Top", {sheet}});
+  document.verdict = {{Tone::good, repeated_word("fine", 30)}};
+  document.next_steps = {next_step("Try this.", "run")};
+  const auto coloured = as_text(document, {.colour = true});
+  EXPECT_THAT(coloured,
+              testing::AllOf(HasSubstr("\x1b[31mwrong\x1b[0m"), HasSubstr("\x1b[32mfine")));
+  auto plain = coloured;
+  for (auto at = plain.find('\x1b'); at != plain.npos; at = plain.find('\x1b')) {
+    plain.erase(at, plain.find('m', at) + 1 - at);
+  }
+  EXPECT_EQ(plain, as_text(document, {}));
+}
+
+TEST(TextWriter, DetailCanBeNarrowedToWholeWordsAndTitlesCount) {
+  Sheet sheet{"", "<<"};
+  for (const char* target : {"host", "host:fma"}) {
+    sheet.head(target);
+    for (const char* function : {"exp", "expm1", "log"}) {
+      sheet.rows.push_back({function, target});
+    }
+  }
+  auto document = with_section({"In f32", {sheet}, Shown::unabridged});
+  document.verdict = {{Tone::plain, "Verdict."}};
+  document.findings = {{Tone::bad, "On host, log is wrong."}};
+  EXPECT_EQ(as_text(document, {true, {{"EXP", "host", "f32"}}}),
+            "Verdict.\n\nOnly the details that mention 'EXP' together with 'host' together with "
+            "'f32' are shown.\n\nIn f32\n  host\n    exp  host\n");
+  const auto either = as_text(document, {true, {{"expm1"}, {"log", "fma"}}});
+  EXPECT_THAT(split(either), testing::Contains("expm1").Times(2));
+  EXPECT_THAT(split(either), testing::Contains("log").Times(1));
+  EXPECT_THAT(as_text(document, {true, {{"log"}}}), HasSubstr("log is wrong"));
+  EXPECT_THAT(as_text(document, {true, {{"exp", "log"}}}), HasSubstr("No detail mentions"));
 }
 
 TEST(Writers, MakeAndShowASectionOnlyWhereItsProminenceSays) {
@@ -123,11 +166,11 @@ TEST(Writers, MakeAndShowASectionOnlyWhereItsProminenceSays) {
       EXPECT_EQ(text.find("Its title") != text.npos, was_made);
       seen += std::exchange(was_made, false) ? 'y' : '-';
     };
-    note(as_text(document, false));
-    note(as_text(document, true));
+    note(as_text(document, {}));
+    note(as_text(document, {true}));
     note(as_html(document));
-    note(as_markdown(document, false));
-    note(as_markdown(document, true));
+    note(as_markdown(document, {}));
+    note(as_markdown(document, {true}));
     EXPECT_EQ(seen, expected);
   }
 }
@@ -139,7 +182,7 @@ TEST(Writers, APageFoldsALongListAndLosesNoneOfIt) {
   document.verdict = {with_list({Tone::bad, "Nine:"}, items, 3)};
   EXPECT_THAT(as_html(document), HasSubstr("<summary>1 more</summary>\n<div class=\"statement "
                                            "bad\"><p>the ninth</p>"));
-  EXPECT_THAT(as_markdown(document, false), HasSubstr("the ninth"));
+  EXPECT_THAT(as_markdown(document, {}), HasSubstr("the ninth"));
 }
 
 }  // namespace

@@ -147,7 +147,7 @@ TEST(Forms, MarkdownShowsTheFirstVariableThatDiffersAndTheFirstThatFails) {
 TEST(Forms, MarkdownPutsACommandBelowItsFigure) {
   const FactList list{"", {{"absolute", "1", "first"}, {"relative", "2", "second"}}};
   EXPECT_THAT(
-      as_markdown({"", "", {}, {Section{"", {list}}}}, false),
+      as_markdown({"", "", {}, {Section{"", {list}}}}, {}),
       HasSubstr("- absolute: 1\n  ```\n  $ first\n  ```\n- relative: 2\n  ```\n  $ second"));
 }
 
@@ -168,8 +168,8 @@ TEST(Forms, AColumnATitleOrASectionCanBeLeftOutOfOneForm) {
                   {sheet, Section{"", {Statement{Tone::plain, "bars"}}, Shown::text_only}}};
   section.is_titled_in_terminal = false;
   const Document document{"", "", {}, {section}};
-  EXPECT_EQ(as_text(document, false), "first  third\n\nbars\n");
-  EXPECT_THAT(as_markdown(document, false),
+  EXPECT_EQ(as_text(document, {}), "first  third\n\nbars\n");
+  EXPECT_THAT(as_markdown(document, {}),
               AllOf(HasSubstr("Heading"), HasSubstr("second"), HasSubstr("bars")));
   EXPECT_THAT(as_html(document),
               AllOf(HasSubstr("<h2>Heading"), HasSubstr(">second"), Not(HasSubstr(">bars<"))));

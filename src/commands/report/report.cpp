@@ -58,14 +58,15 @@ void append(Document& whole, Document part, const std::string& name) {
   for (const auto& line : part.scope) {
     whole.scope.push_back(name + ": " + line);
   }
-  // Each part's verdict stays with its findings.
-  std::ranges::move(part.findings, std::back_inserter(part.verdict));
-  if (!part.verdict.empty()) {
-    part.verdict.front().text.insert(0, name + ": ");
+  for (Statement& statement : part.verdict) {
+    statement.text.insert(0, name + ": ");
+    whole.verdict.push_back(std::move(statement));
   }
-  std::ranges::move(part.verdict, std::back_inserter(whole.findings));
+  whole.sections.push_back({name + ": Findings", {part.findings.begin(), part.findings.end()}});
+  std::ranges::move(part.next_steps, std::back_inserter(whole.next_steps));
   for (Section& section : part.sections) {
     section.title = section.title.empty() ? name : name + ": " + section.title;
+    section.is_picture = false;
     whole.sections.push_back(std::move(section));
   }
   whole.subtitle += fmt::format("{}{}: {}", whole.subtitle.empty() ? "" : " ", name, part.subtitle);
