@@ -29,6 +29,21 @@ std::vector<std::string> models_named(std::string_view prefix) {
   return names;
 }
 
+std::string_view card_of(std::string_view platform) {
+  constexpr std::array<std::string_view, modelled_capabilities.size()> cards{
+      "8800 GTX", "9800 GT",  "GT 240",     "GTX 280", "Tesla C2050", "GTX 460",
+      "GTX 680",  "K40",      "K80",        "GTX 750", "GTX 980",     "Jetson TX1",
+      "P100",     "GTX 1080", "Jetson TX2", "V100",    "T4",          "A100",
+      "RTX 3090", "RTX 4090", "H100",       "B200",    "RTX 5090"};
+  platform.remove_suffix(platform.ends_with('a') ? 1 : 0);
+  for (std::size_t index = 0; index < cards.size(); ++index) {
+    if (platform == fmt::format("sm_{}", modelled_capabilities.at(index))) {
+      return cards.at(index);
+    }
+  }
+  return "";
+}
+
 std::string capability_name(int capability) {
   return fmt::format("{}.{}", capability / 10, capability % 10);
 }

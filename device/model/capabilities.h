@@ -28,6 +28,9 @@ std::optional<int> modelled_capability(std::string_view platform);
 /// The platforms whose names begin with `prefix`, oldest first.
 std::vector<std::string> models_named(std::string_view prefix);
 
+/// A well-known card with the capability, such as "H100" for "sm_90". Empty for another name.
+std::string_view card_of(std::string_view platform);
+
 /// "9.0" for 90.
 std::string capability_name(int capability);
 

@@ -128,7 +128,7 @@ constexpr std::array<CauseFacts, cause_count> cause_table{{
     {Cause::math_library, Kind::math_library, "math-library", permitted, "9.2",
      "the library function is not correctly rounded"},
     {Cause::exact_function_wrong, Kind::math_library, "exact-function-wrong", forbidden, "5.3.1",
-     "the library gets wrong a result that IEEE 754 prescribes"},
+     "the library misses a result that IEEE 754 prescribes"},
     {Cause::constant_folding,
      Kind::constant_folding,
      "constant-folding",

@@ -4,19 +4,13 @@
 
 namespace ulpscope {
 
-/// A target as every report shows it: a model is never passed off as measured.
-inline std::string labelled(const std::string& target, const std::string& origin,
-                            bool is_uncertain = false) {
-  if (is_uncertain) {
-    return target + " (modelled, uncertain)";
-  }
-  return origin == "modelled" ? target + " (modelled)" : target;
-}
+/// A target as every report shows it. A model is called by its card, and never passed off as
+/// measured: "sm_90 (modelled H100)".
+std::string labelled(const std::string& target, const std::string& origin,
+                     bool is_uncertain = false);
 
 /// As `labelled`, and with the name of its run if there are several.
-inline std::string target_label(const std::string& target, const std::string& origin,
-                                const std::string& run = "") {
-  return labelled(target, origin) + (run.empty() ? "" : " [" + run + "]");
-}
+std::string target_label(const std::string& target, const std::string& origin,
+                         const std::string& run = "");
 
 }  // namespace ulpscope

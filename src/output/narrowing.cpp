@@ -10,21 +10,26 @@
 namespace ulpscope {
 namespace {
 
-/// As a whole word, so `exp` is not in `expm1`, and `host` is not in `host:fma`.
-bool has_word(std::string_view text, std::string_view word) {
-  const auto is_in_name = [&](std::size_t index) {
-    return index < text.size() &&
-           (std::isalnum(static_cast<unsigned char>(text[index])) != 0 || text[index] == '_');
+enum class Mention : std::uint8_t { none, with_mode, plain };
+
+/// Only whole words count, so `exp` is not in `expm1`. `host:fma` has `host` only with a mode.
+Mention mention_of(std::string_view word, std::string_view text) {
+  const auto byte_at = [&](std::size_t index) {
+    return static_cast<unsigned char>(index < text.size() ? text[index] : ' ');
   };
+  const auto is_in_name = [&](std::size_t index) {
+    return std::isalnum(byte_at(index)) != 0 || byte_at(index) == '_';
+  };
+  auto found = Mention::none;
   for (auto start = text.find(word); start != text.npos; start = text.find(word, start + 1)) {
     const auto end = start + word.size();
-    const bool has_mode = text.substr(end).starts_with(':') && is_in_name(end + 1) &&
-                          std::isdigit(static_cast<unsigned char>(text[end + 1])) == 0;
-    if (!is_in_name(start - 1) && !is_in_name(end) && !has_mode) {
-      return true;
+    if (!is_in_name(start - 1) && !is_in_name(end)) {
+      const bool has_mode =
+          byte_at(end) == ':' && (std::isalpha(byte_at(end + 1)) != 0 || byte_at(end + 1) == '-');
+      found = std::max(found, has_mode ? Mention::with_mode : Mention::plain);
     }
   }
-  return false;
+  return found;
 }
 
 std::string words_of(const Card& card) {
@@ -43,8 +48,17 @@ class Sought {
   Sought after(const std::string& text) const {
     auto rest = *this;
     const auto lowered = lower_case(text);
+    const auto is = [&](Mention mention) {
+      return [&, mention](const auto& word) {
+        return mention_of(lower_case(word), lowered) == mention;
+      };
+    };
+    // What stands under the name of another target is about that one.
+    std::erase_if(rest.topics_, [&](const Topic& topic) {
+      return std::ranges::any_of(topic, is(Mention::with_mode));
+    });
     for (Topic& topic : rest.topics_) {
-      std::erase_if(topic, [&](const auto& word) { return has_word(lowered, lower_case(word)); });
+      std::erase_if(topic, is(Mention::plain));
     }
     return rest;
   }

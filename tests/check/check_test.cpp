@@ -30,7 +30,7 @@ TEST(Check, ByDefaultFindsNothingOnTheHostButGlibcsRemainder) {
   auto lines = split(checked.out, "\n");
   // A command to paste is never wrapped.
   std::erase_if(lines, [](const std::string& line) { return trim(line).starts_with("$ "); });
-  EXPECT_LE(lines.size(), 50);
+  EXPECT_LE(lines.size(), 40);
   EXPECT_THAT(lines, testing::Each(testing::SizeIs(testing::Le(100))));
 }
 

@@ -110,9 +110,10 @@ TEST(Capabilities, TheTableSetsThemSideBySideAndSaysWhatEachRestsOn) {
   }
   EXPECT_THAT(rows["Compute"], testing::ElementsAre("Compute", "capability", "1.0", "1.3", "2.0",
                                                     "5.3", "8.0", testing::_, testing::_));
-  EXPECT_THAT(rows["demoted"], testing::ElementsAre("demoted", "x", ".", ".", ".", ".", ".", "."));
-  EXPECT_THAT(rows["bf16"], testing::ElementsAre("bf16", ".", ".", ".", ".", "x", "x", "x"));
-  EXPECT_EQ(rows["basis"].at(1), "doc.");
+  EXPECT_THAT(rows["demoted"],
+              testing::ElementsAre("demoted", "yes", "-", "-", "-", "-", "-", "-"));
+  EXPECT_THAT(rows["bf16"], testing::ElementsAre("bf16", "-", "-", "-", "-", "yes", "yes", "yes"));
+  EXPECT_EQ(rows["basis"].at(1), "paper");
 }
 
 TEST(Capabilities, EveryCompiledOneRunsTheMathLibraryWithinItsBounds) {

@@ -95,9 +95,10 @@ TEST(Forms, AnAuditWithoutAVerdictDoesNotLookLikeAPass) {
 TEST(Forms, PagesGiveTheDeviationsAndWitnessesOfStudies) {
   for (const char* form : {"--markdown", "--html"}) {
     const auto both = run({"report", "tests/fixtures/studies.json", form, "-"});
-    EXPECT_THAT(both.out, AllOf(HasSubstr("worth knowing"), HasSubstr("IEEE 754 9.4 permits it"),
-                                HasSubstr("ulpscope explain mma"), HasSubstr("Every result"),
-                                HasSubstr("truncated-accumulation")));
+    EXPECT_THAT(both.out,
+                AllOf(HasSubstr("Examples of what is documented"),
+                      HasSubstr("IEEE 754 9.4 permits it"), HasSubstr("ulpscope explain mma"),
+                      HasSubstr("Every result"), HasSubstr("truncated-accumulation")));
     EXPECT_THAT(both.err, Not(HasSubstr("Every result")));
   }
   const auto mixed = run(split("check -t host -t sm_80:tf32 --op matmul --format f32 --size 16"));

@@ -43,10 +43,11 @@ class Page : public testing::Test {
   int pages_ = 0;
 };
 
-TEST_F(Page, OpensWithTheFindingsAndACellOpensItsWitness) {
+TEST_F(Page, OpensWithTheAnswerAndAPictureAndACellOpensItsWitness) {
   auto& browser = open({"report", "examples/h100.json"});
-  EXPECT_THAT(text_of("main > :first-child"), HasSubstr("subnormal operands are read as zero"));
-  EXPECT_EQ(text_of("td.bad"), "!");
+  EXPECT_THAT(text_of("main > :first-child"), HasSubstr("5 findings go beyond"));
+  EXPECT_EQ(text_of("main section:not(#answer) td.bad"), "FINDING");
+  EXPECT_THAT(text_of("#findings"), HasSubstr("subnormal operands are read as zero"));
   browser.click("td.bad a");
   ASSERT_EQ(browser.value_of("document.querySelector('dialog').open"), true);
   EXPECT_THAT(text_of("dialog .command code"),

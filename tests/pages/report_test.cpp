@@ -50,8 +50,8 @@ TEST(Report, MergesMachinesByCapabilityAndComparesOnlyTheSameInputs) {
   const auto merged =
       run_json("report examples/h100.json", {scratch.write("a100.json", as_an_a100())});
   EXPECT_EQ(merged.status, 1);
-  EXPECT_LT(merged.err.find("compute capability 8.0: A100"),
-            merged.err.find("compute capability 9.0: NVIDIA"));
+  EXPECT_LT(merged.err.find("GPU: A100, compute capability 8.0"),
+            merged.err.find("HBM3, compute capability 9.0"));
   Json differing;
   for (const auto& comparison : merged.record.at("comparisons")) {
     EXPECT_GT(comparison["compared"], 0);
@@ -67,10 +67,10 @@ TEST(Report, ExportsTablesAndPlots) {
   const Scratch scratch;
   const auto exported =
       run({"report", "examples/h100.json", "--markdown", "-", "--svg", scratch.path("plots")});
-  EXPECT_THAT(exported.out, HasSubstr("\n| cuda:ftz | ! | x | "));
-  EXPECT_THAT(exported.out, HasSubstr("Fused a\\*b+c"));
+  EXPECT_THAT(exported.out, HasSubstr("\n| cuda:ftz | FINDING | yes | "));
+  EXPECT_THAT(exported.out, HasSubstr("fuses a\\*b+c"));
   EXPECT_THAT(exported.out, Not(HasSubstr("Every result")));
-  EXPECT_THAT(read_file(scratch.path("plots/cases-with-the-same-bits.svg")),
+  EXPECT_THAT(read_file(scratch.path("plots/hard-cases-with-the-same-value-in-math-functions.svg")),
               HasSubstr(">host and cuda: "));
 }
 

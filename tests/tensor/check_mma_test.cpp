@@ -94,7 +94,7 @@ TEST(CheckMma, SaysWhatATargetLacks) {
 TEST(CheckMma, LabelsAModelAndItsEvidence) {
   const auto checked = run(split("check --op mma --format tf32 -t sm_120 --cases 100 --detail"));
   EXPECT_EQ(checked.status, 0);
-  EXPECT_THAT(checked.out, HasSubstr("sm_120 (modelled)"));
+  EXPECT_THAT(checked.out, HasSubstr("sm_120 (modelled RTX 5090)"));
   EXPECT_THAT(checked.out, HasSubstr("checked against no recording"));
   EXPECT_THAT(checked.out, HasSubstr("aligned_bits: 25"));
 }

@@ -141,7 +141,7 @@ std::vector<std::string> default_targets(const Request& request) {
       "host host:strict host:fma host:ftz host:fast-math host:x87 host:tf32 host:fp16 host:bf16 "
       "cuda cuda:strict cuda:ftz cuda:approx-div cuda:fast-math cuda:tf32 cuda:fp16 cuda:bf16");
   if (local_devices("cuda").empty()) {
-    targets.insert(targets.end(), {"sm_13", "sm_90"});
+    targets.insert(targets.end(), {"sm_13", "sm_90", "sm_90:strict"});
   }
   return targets;
 }

@@ -88,7 +88,7 @@ void add_shortfalls(Document& document, const std::string& run, const std::vecto
     }
     document.findings.push_back(
         {Tone::quiet,
-         as_sentence(fmt::format("Skipped {}{}: {}", join(targets, ", "), where, reason))});
+         as_sentence(fmt::format("Skipped {}{}: {}", listed(targets, 6), where, reason))});
   }
 }
 

@@ -74,6 +74,13 @@ std::string witness_in_decimal(const Result& result, const Witness& witness) {
   return describe_witness(result, witness, decimal_of);
 }
 
+std::string witness_in_words(const Result& result, const Witness& witness) {
+  const bool look_alike =
+      witness.got != witness.expected && decimal_of(result.result_format, witness.got) ==
+                                             decimal_of(result.result_format, witness.expected);
+  return look_alike ? witness_in_hex(result, witness) : witness_in_decimal(result, witness);
+}
+
 std::string describe_unlike_twins(const std::vector<std::string>& twins) {
   return fmt::format(
       "its bits differ from those of {}, though device, driver and flags are the same",

@@ -27,6 +27,9 @@ std::string witness_in_hex(const Result& result, const Witness& witness);
 /// Such as "mul(2^-126, 0.5) = 0, not 2^-127".
 std::string witness_in_decimal(const Result& result, const Witness& witness);
 
+/// In decimal, unless that would hide the difference, as between two NaNs.
+std::string witness_in_words(const Result& result, const Witness& witness);
+
 std::string describe_unlike_twins(const std::vector<std::string>& twins);
 
 }  // namespace ulpscope

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "src/commands/check/record/pairs.h"
 #include "src/commands/check/record/sections.h"
 #include "src/commands/common/replay.h"
 #include "src/commands/common/result_words.h"
@@ -12,45 +13,17 @@
 namespace ulpscope::check {
 namespace {
 
-void accumulate(Agreement& total, const Agreement& part) {
-  total.cases += part.cases;
-  total.identical += part.identical;
-  total.equal_in_value += part.equal_in_value;
-  total.first_nearer += part.first_nearer;
-  total.second_nearer += part.second_nearer;
-  total.neither_nearer += part.neither_nearer;
-}
-
-std::vector<Agreement> totals_by_pair(const std::vector<Agreement>& parts) {
-  std::vector<Agreement> totals;
-  for (const auto& part : parts) {
-    const auto total = std::ranges::find(totals, part.second, &Agreement::second);
-    if (total == totals.end()) {
-      totals.push_back(part);
-    } else {
-      accumulate(*total, part);
-    }
-  }
-  return totals;
-}
-
-std::string origin_of(const Record& record, const std::string& target) {
-  const Compiler* found = record.environment.compiler_for(target);
-  return found == nullptr ? "" : found->origin;
-}
-
-/// Of the functions that differ, the one that does so most often.
-std::vector<Card> example_of(const Record& record, const Agreement& pair, bool of_library) {
+/// Of the operations in `area`, the one in which the pair differs most often.
+std::vector<Card> example_of(const Record& record, const std::vector<const Agreement*>& parts,
+                             Area area) {
   const Agreement* worst = nullptr;
   const auto share = [](const Agreement& one) {
-    return static_cast<double>(one.first_nearer + one.second_nearer) /
-           static_cast<double>(one.cases);
+    return static_cast<double>(different_values(one)) / static_cast<double>(one.cases);
   };
-  for (const Agreement& one : record.agreement) {
-    if (one.second == pair.second && one.witness && (one.family == "library") == of_library &&
-        (one.format == "f32" || one.format == "f64") &&
-        (worst == nullptr || share(one) > share(*worst))) {
-      worst = &one;
+  for (const Agreement* one : parts) {
+    if (one->witness && area_of(one->op, one->family) == area &&
+        (worst == nullptr || share(*one) > share(*worst))) {
+      worst = one;
     }
   }
   const auto result = std::ranges::find_if(record.results, [&](const Result& one) {
@@ -61,47 +34,99 @@ std::vector<Card> example_of(const Record& record, const Agreement& pair, bool o
   if (result == record.results.end()) {
     return {};
   }
+  const Compiler* second = record.environment.compiler_for(worst->second);
   auto card = witness_card(
-      fmt::format("{} and {} differ in {}", pair.first, pair.second, describe_subject(*result)),
+      fmt::format("{} and {} differ in {}", worst->first, worst->second, describe_subject(*result)),
       *result, *worst->witness,
-      command_text(explain_words(*result, *worst->witness, {pair.first, pair.second},
+      command_text(explain_words(*result, *worst->witness, {worst->first, worst->second},
                                  record.request.config)),
-      target_label(pair.second, origin_of(record, pair.second)));
-  card.sentences = {fmt::format("They give the same bits in {} of its cases.",
+      target_label(worst->second, second == nullptr ? "" : second->origin));
+  card.sentences = {fmt::format("They give the same bits in {} of its deliberately hard cases.",
                                 describe_share(worst->identical, worst->cases))};
   return {card};
 }
 
-Cell agreement_cell(const Record& record, const Agreement& pair, bool of_library) {
-  std::uint64_t cases = 0;
-  std::uint64_t same = 0;
-  for (const Agreement& one : record.agreement) {
-    if (one.second == pair.second && (one.family == "library") == of_library) {
-      cases += one.cases;
-      same += one.identical + one.equal_in_value;
+std::vector<std::string> subjects_in(const TargetPair& pair, Area area) {
+  std::vector<std::string> subjects;
+  for (const Agreement* part : pair.parts) {
+    if (area_of(part->op, part->family) == area) {
+      subjects.push_back(describe_subject(part->op, part->format, part->rounding));
     }
   }
-  Cell cell(cases == 0 ? "" : describe_share(same, cases));
-  cell.cards = [&record, pair, of_library] { return example_of(record, pair, of_library); };
+  return subjects;
+}
+
+/// It counts operations, since a share of these cases would read as a program's rate of errors.
+Cell agreement_cell(const TargetPair& pair, Area area) {
+  const auto tried = subjects_in(pair, area).size();
+  const auto differing = std::ranges::count_if(pair.parts, [&](const Agreement* part) {
+    return area_of(part->op, part->family) == area && different_values(*part) > 0;
+  });
+  if (differing == 0) {
+    return {tried == 0 ? "" : "same", Tone::good};
+  }
+  Cell cell(fmt::format("{} of {} differ", differing, tried), Tone::notable);
+  cell.cards = [record = pair.run->record, parts = pair.parts, area] {
+    return example_of(*record, parts, area);
+  };
   return cell;
 }
 
-std::pair<std::string, std::string> labels_of(const Run<Record>& run, const Agreement& pair) {
-  return {target_label(pair.first, origin_of(*run.record, pair.first)),
-          target_label(pair.second, origin_of(*run.record, pair.second), run.name)};
+Sheet agreement_sheet(const std::vector<TargetPair>& pairs) {
+  Sheet sheet{
+      "",
+      "<^^^^",
+      {"Pair", "Basic arithmetic", "Formulas", "Math functions", "Conversions, comparisons"}};
+  sheet.short_header = {"", "arithmetic", "formulas", "functions", "conversions"};
+  for (const TargetPair& pair : pairs) {
+    auto& row = sheet.rows.emplace_back(1, pair.label());
+    for (const Area area : all_areas) {
+      row.push_back(agreement_cell(pair, area));
+    }
+  }
+  sheet.drop_empty_columns();
+  return sheet;
+}
+
+/// Only the pairs that ran the same operations as the first, so that the bars can be compared.
+std::vector<Block> share_plots(const std::vector<TargetPair>& pairs) {
+  std::vector<Block> plots;
+  for (const Area area : {Area::formulas, Area::functions}) {
+    const auto fullest = std::ranges::max_element(
+        pairs, {}, [&](const TargetPair& pair) { return subjects_in(pair, area).size(); });
+    std::vector<Bar> bars;
+    for (const TargetPair& pair : pairs) {
+      const auto total = pair.total_in(area);
+      if (total.cases > 0 && subjects_in(pair, area) == subjects_in(*fullest, area)) {
+        bars.push_back({pair.label(), {}});
+        for (const auto count : {total.identical + total.equal_in_value, total.first_nearer,
+                                 total.second_nearer, total.neither_nearer}) {
+          bars.back().counts.push_back(static_cast<double>(count));
+        }
+      }
+    }
+    if (!bars.empty()) {
+      auto plot =
+          share_plot("Hard cases with the same value, in " + name_of(area),
+                     {"same value", "first nearer", "second nearer", "neither nearer"}, bars);
+      plot.caption =
+          "Every pair ran the same cases. They are built to be hard, so these shares say nothing "
+          "about an ordinary program. Nearer means nearer to the exact value.";
+      plots.emplace_back(std::move(plot));
+    }
+  }
+  return plots;
 }
 
 Sheet agreement_by_operation(const CheckRuns& runs) {
-  Sheet sheet{
-      "Each operation in which they differ",
-      "<<>>>>",
-      {"First | second", "Operation", "Same bits", "Same value", "First nearer", "Second nearer"}};
+  Sheet sheet{"Each operation in which they differ, as shares of its deliberately hard cases",
+              "<>>>>",
+              {"Operation", "Same bits", "Same value", "First nearer", "Second nearer"}};
   for (const auto& run : runs) {
     for (const Agreement& one : run.record->agreement) {
       if (one.identical < one.cases) {
-        const auto [first, second] = labels_of(run, one);
-        sheet.rows.push_back({first + " | " + second,
-                              describe_subject(one.op, one.format, one.rounding),
+        sheet.head(TargetPair{&run, one.first, one.second}.label());
+        sheet.rows.push_back({describe_subject(one.op, one.format, one.rounding),
                               describe_share(one.identical, one.cases),
                               describe_share(one.identical + one.equal_in_value, one.cases),
                               describe_share(one.first_nearer, one.cases),
@@ -112,64 +137,35 @@ Sheet agreement_by_operation(const CheckRuns& runs) {
   return sheet;
 }
 
-}  // namespace
-
-std::string agreement_sentence(const Run<Record>& run) {
-  const Record& record = *run.record;
-  if (record.agreement.empty()) {
-    return "";
+std::vector<TargetPair> pairs_in_all(const CheckRuns& runs) {
+  std::vector<TargetPair> pairs;
+  for (const auto& run : runs) {
+    std::ranges::move(pairs_in(run), std::back_inserter(pairs));
   }
-  const auto pair = totals_by_pair(record.agreement).front();
-  const auto [first, second] = labels_of(run, pair);
-  return fmt::format(
-      "On these deliberately hard cases, {0} and {1} give the same bits in {2}. In {3}, {0} is "
-      "nearer the true value, and in {4}, {1} is.",
-      first, second, describe_share(pair.identical, pair.cases),
-      describe_share(pair.first_nearer, pair.cases),
-      describe_share(pair.second_nearer, pair.cases));
+  return pairs;
 }
 
+}  // namespace
+
 Section agreement_section(const CheckRuns& runs) {
-  std::vector<Bar> bars;
-  Sheet sheet{
-      "", "<>>>>", {"First | second", "Same bits", "Same value", "First nearer", "Second nearer"}};
-  sheet.short_header = {"", "same bits", "same value", "first nearer", "second nearer"};
-  Sheet by_family{"", "<>>", {"First | second", "Same value, operators", "Same value, library"}};
-  for (const auto& run : runs) {
-    for (const Agreement& pair : totals_by_pair(run.record->agreement)) {
-      const auto [first, second] = labels_of(run, pair);
-      Bar bar{first + " and " + second, {}};
-      for (const auto count : {pair.identical, pair.equal_in_value, pair.first_nearer,
-                               pair.second_nearer, pair.neither_nearer}) {
-        bar.counts.push_back(static_cast<double>(count));
-      }
-      bars.push_back(bar);
-      sheet.rows.push_back({first + " | " + second, describe_share(pair.identical, pair.cases),
-                            describe_share(pair.identical + pair.equal_in_value, pair.cases),
-                            describe_share(pair.first_nearer, pair.cases),
-                            describe_share(pair.second_nearer, pair.cases)});
-      by_family.rows.push_back({first + " | " + second, agreement_cell(*run.record, pair, false),
-                                agreement_cell(*run.record, pair, true)});
-    }
-  }
-  if (bars.empty()) {
-    return {};
-  }
-  by_family.drop_empty_columns();
-  const auto make_plot = [bars] {
-    auto plot = share_plot(
-        "Cases with the same bits",
-        {"same bits", "same value", "first nearer", "second nearer", "neither nearer"}, bars);
-    plot.caption =
-        "Same value: only a NaN's bits or a zero's sign differ. Nearer: to the value in real "
-        "arithmetic.";
-    return std::vector<Block>{plot};
+  auto pairs = pairs_in_all(runs);
+  auto all = agreement_sheet(pairs);
+  all.note =
+      "Each cell counts operations, with each format apart. A value is the same if at most the "
+      "sign "
+      "of a zero or the bits of a NaN differ.";
+  std::erase_if(pairs, [](const TargetPair& pair) {
+    return !pair.is_main && !pair.second.ends_with(":strict");
+  });
+  const auto plots = [runs] {
+    const auto again = pairs_in_all(runs);
+    return again.empty() ? std::vector<Block>{} : share_plots(again);
   };
-  return {"Side by side",
-          {deferred("", Shown::page_only, make_plot), sheet,
-           Section{"", {by_family}, runs.size() > 1 ? Shown::open : Shown::detail},
-           deferred("", Shown::unabridged,
-                    [runs] { return std::vector<Block>{agreement_by_operation(runs)}; })}};
+  return {"Operations side by side",
+          {Section{"", {agreement_sheet(pairs)}, Shown::brief}, Section{"", {all}, Shown::detail},
+           deferred("", Shown::page_only, plots), deferred("", Shown::unabridged, [runs] {
+             return std::vector<Block>{agreement_by_operation(runs)};
+           })}};
 }
 
 }  // namespace ulpscope::check

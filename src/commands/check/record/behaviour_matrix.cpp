@@ -3,10 +3,13 @@
 #include <algorithm>
 #include <array>
 #include <set>
+#include <span>
 
 #include "src/commands/check/record/cells.h"
 #include "src/commands/check/record/findings.h"
+#include "src/commands/check/record/overview.h"
 #include "src/commands/check/record/sections.h"
+#include "src/judge/causes.h"
 #include "src/output/label.h"
 #include "support/add_once.h"
 #include "support/text.h"
@@ -15,30 +18,36 @@ namespace ulpscope::check {
 namespace {
 
 struct Column {
-  const char* short_title;
-  const char* title;
+  const char* title;  // The terminal breaks it at the newline.
   const char* kinds;
   const char* shown_by;  // The families and operations that can show it; empty for all.
 };
 
 constexpr const char* scalar = "arithmetic sign selection integral conversion pattern library";
 
-constexpr std::array behaviour_table{
-    Column{"flush\nto 0", "Flush to zero", "flushed-input flushed-result", ""},
-    Column{"fused\na*b+c", "Fused a*b+c", "contraction", "mul_add mul_sub_mul matrix"},
-    Column{"wider\nsteps", "Wider steps", "excess-precision", "arithmetic pattern matrix"},
-    Column{"re-\norder", "Order changed", "reassociation order-dependent",
-           "add_sub two_sum matrix"},
-    Column{"ap-\nprox", "Approx. result", "reciprocal approximation",
+/// What changes the numbers of ordinary programs.
+constexpr std::array main_columns{
+    Column{"flushes\nto zero", "flushed-input flushed-result", ""},
+    Column{"fuses\na*b+c", "contraction", "mul_add mul_sub_mul matrix"},
+    Column{"extra\nprecision", "excess-precision", "arithmetic pattern matrix"},
+    Column{"regroups\nterms", "reassociation order-dependent", "add_sub two_sum matrix"},
+    Column{"fast\nestimates", "reciprocal approximation",
            "div sqrt rcp div_const library intrinsic"},
-    Column{"inf,\nNaN", "Infinity, NaN", "finite-math class-change", ""},
-    Column{"sign\nof 0", "Sign of zero", "signed-zero", scalar},
-    Column{"NaN\nbits", "NaN bits", "nan-payload", scalar},
-    Column{"ten-\nsor", "Tensor cores", "narrowed-operands truncated-accumulation", "matrix"},
-    Column{"mode,\nflags", "Mode, flags", "missing-rounding-mode missing-flags",
-           "arithmetic comparison integral conversion"},
-    Column{"?", "Cause unknown (?)", "unexplained", ""},
+    Column{"ignores\nNaN, inf", "finite-math", scalar},
+    Column{"narrows\noperands", "narrowed-operands truncated-accumulation", "matrix"},
+    Column{"inexact\nlibrary", "math-library", "library remainder fmod"},
 };
+
+constexpr std::array special_columns{
+    Column{"sign\nof zero", "signed-zero", scalar},
+    Column{"bits of\na NaN", "nan-payload", scalar},
+    Column{"wrongly NaN\nor infinite", "class-change", ""},
+    Column{"out of an\ninteger's range", "integer-conversion", "conversion"},
+    Column{"rounding\nmodes", "missing-rounding-mode", "arithmetic"},
+    Column{"exception\nflags", "missing-flags", "arithmetic comparison integral conversion"},
+};
+
+std::string one_line(const char* title) { return join(split(title), " "); }
 
 /// One witness for each particular behaviour.
 std::vector<Card> cards_for(const Record& record, std::vector<DeviationExample> examples) {
@@ -61,7 +70,7 @@ std::vector<Card> cards_for(const Record& record, std::vector<DeviationExample> 
   return cards;
 }
 
-Cell behaviour_cell(const Record& record, const Column& column,
+Cell behaviour_cell(const Record& record, const Column& column, bool is_main,
                     const std::vector<const Result*>& results) {
   const auto kinds = split(column.kinds);
   const auto shown_by = split(column.shown_by);
@@ -71,35 +80,43 @@ Cell behaviour_cell(const Record& record, const Column& column,
   char mark = ' ';
   std::vector<DeviationExample> examples;
   for (const Result* result : results) {
+    const bool counts = !is_main || is_usual(record.request, *result);
     for (const auto& deviation : result->deviations) {
-      if (has(kinds, deviation.kind)) {
+      if (has(kinds, deviation.kind) && (counts || !deviation.documented)) {
         mark = deviation.documented && mark != '!' ? 'x' : '!';
         for (const Variant& variant : deviation.variants) {
           examples.push_back({result, &variant});
         }
       }
     }
-    if (mark == ' ' && result->cases > 0 &&
+    if (mark == ' ' && counts && result->cases > 0 &&
         (shown_by.empty() || has(shown_by, result->family) || has(shown_by, result->op))) {
       mark = '.';
     }
   }
-  auto cell = mark_cell(mark, column.title);
+  auto cell = mark_cell(mark, one_line(column.title));
+  cell.tone = !is_main && mark == 'x' ? Tone::plain : cell.tone;
   cell.cards = [&record, examples] { return cards_for(record, examples); };
   return cell;
 }
 
-std::string share_misrounded(const std::vector<const Result*>& results, const char* families) {
-  const auto names = split(families);
-  std::uint64_t cases = 0;
-  std::uint64_t misrounded = 0;
+/// Marks the findings that no main column has: another deviation, a failure or a broken limit.
+Cell other_findings_cell(const Record& record, const std::vector<const Result*>& results) {
+  std::vector<Card> cards;
   for (const Result* result : results) {
-    if (result->rounding == "nearest" && std::ranges::count(names, result->family) != 0) {
-      cases += result->cases;
-      misrounded += result->misrounded;
+    auto rest = *result;
+    std::erase_if(rest.deviations, [](const Deviation& deviation) {
+      return std::ranges::any_of(main_columns, [&](const Column& column) {
+        return std::ranges::count(split(column.kinds), deviation.kind) != 0;
+      });
+    });
+    for (const auto& finding : findings_in(rest, record.request)) {
+      cards.push_back({describe_subject(*result), {as_sentence(finding)}});
     }
   }
-  return cases == 0 ? "" : describe_share(misrounded, cases);
+  auto cell = cards.empty() ? Cell("") : mark_cell('!', "something else");
+  cell.cards = [cards] { return cards; };
+  return cell;
 }
 
 std::string hardware_heading(const Compiler& compiler, const Environment& environment) {
@@ -113,68 +130,118 @@ std::string hardware_heading(const Compiler& compiler, const Environment& enviro
     return fmt::format("CPU: {}; {}; {}", compiler.device, compiler.version,
                        compiler.libm.value_or(environment.libm));
   }
-  std::string basis;
   if (compiler.origin == "modelled") {
-    basis = compiler.evidence == "hardware" ? " (modelled, and verified on hardware)"
-                                            : " (modelled from documents)";
+    return fmt::format("Model of a GPU with compute capability {}, {}; {}", compiler.capability,
+                       compiler.evidence == "hardware" ? "verified on hardware" : "from documents",
+                       compiler.version);
   }
-  return fmt::format("GPU, compute capability {}{}: {}; {}", compiler.capability, basis,
-                     compiler.device, compiler.version);
+  return fmt::format("GPU: {}, compute capability {}; {}", compiler.device, compiler.capability,
+                     compiler.version);
 }
 
-std::vector<Cell> behaviour_row(const Record& record, const Compiler& compiler) {
-  std::vector<const Result*> results;
-  for (const auto& result : record.results) {
-    // An intrinsic is approximate by request, whatever the mode.
-    if (result.target == compiler.target && !result.study &&
-        (result.family != "intrinsic" || !record.request.ops.empty() ||
-         !findings_in(result, record.request).empty())) {
-      results.push_back(&result);
+struct MatrixRow {
+  const Run<Record>* run;
+  const Compiler* compiler;
+  std::vector<const Result*> results{};
+};
+
+std::vector<MatrixRow> matrix_rows(const CheckRuns& runs) {
+  std::vector<MatrixRow> rows;
+  for (const auto& run : runs) {
+    for (const Compiler& compiler : run.record->environment.compilers) {
+      MatrixRow row{&run, &compiler};
+      for (const Result& result : run.record->results) {
+        if (result.target == compiler.target && !result.study) {
+          row.results.push_back(&result);
+        }
+      }
+      if (!row.results.empty()) {
+        rows.push_back(std::move(row));
+      }
     }
   }
-  std::vector<Cell> row{labelled(compiler.target, compiler.origin)};
-  for (const Column& column : behaviour_table) {
-    row.push_back(behaviour_cell(record, column, results));
+  std::ranges::stable_sort(rows, comes_before,
+                           [](const MatrixRow& row) -> const Compiler& { return *row.compiler; });
+  return rows;
+}
+
+/// A target that the user did not ask for, and that is of interest to few.
+bool waits_for_detail(const MatrixRow& row) {
+  const Record& record = *row.run->record;
+  const bool only_narrows = record.request.targets.empty() && record.request.ops.empty() &&
+                            std::ranges::all_of(row.results, [](const Result* result) {
+                              return result->family == "matrix";
+                            });
+  return (only_narrows || is_museum_piece(record, *row.compiler)) &&
+         std::ranges::all_of(row.results, [&](const Result* result) {
+           return findings_in(*result, record.request).empty();
+         });
+}
+
+Sheet matrix_sheet(const std::vector<MatrixRow>& rows, std::span<const Column> columns) {
+  const bool is_main = columns.data() == main_columns.data();
+  Sheet sheet{"", "<", {"Target"}};
+  sheet.short_header = {""};
+  const auto add_column = [&](const char* title) {
+    sheet.alignments += '^';
+    sheet.header.push_back(one_line(title));
+    sheet.short_header.emplace_back(title);
+  };
+  for (const Column& column : columns) {
+    add_column(column.title);
   }
-  row.emplace_back(
-      share_misrounded(results, "arithmetic sign selection comparison integral conversion"));
-  row.emplace_back(share_misrounded(results, "library"));
-  return row;
+  add_column("something\nelse");
+  for (const auto& [run, compiler, results] : rows) {
+    sheet.head(target_label(hardware_heading(*compiler, run->record->environment), "", run->name));
+    auto& cells = sheet.rows.emplace_back(1, labelled(compiler->target, compiler->origin));
+    for (const Column& column : columns) {
+      cells.push_back(behaviour_cell(*run->record, column, is_main, results));
+    }
+    cells.push_back(is_main ? other_findings_cell(*run->record, results) : Cell(""));
+  }
+  sheet.drop_empty_columns();
+  return sheet;
+}
+
+/// Leaves out what no target does, if the table would otherwise be too wide.
+void drop_unseen_columns(Sheet& sheet) {
+  constexpr std::size_t most_columns = 8;
+  for (auto column = sheet.alignments.size(); column-- > 1;) {
+    if (sheet.alignments.size() > most_columns &&
+        std::ranges::all_of(sheet.rows, [&](const std::vector<Cell>& row) {
+          return column >= row.size() || row[column].tone == Tone::quiet;
+        })) {
+      sheet.drop_column(column);
+    }
+  }
 }
 
 }  // namespace
 
 Section matrix_section(const CheckRuns& runs) {
-  std::vector<std::pair<const Compiler*, const Run<Record>*>> targets;
-  for (const auto& run : runs) {
-    for (const Compiler& compiler : run.record->environment.compilers) {
-      if (std::ranges::any_of(run.record->results, [&](const Result& one) {
-            return one.target == compiler.target && !one.study;
-          })) {
-        targets.emplace_back(&compiler, &run);
-      }
-    }
+  auto rows = matrix_rows(runs);
+  auto all = matrix_sheet(rows, main_columns);
+  all.note = marks_note;
+  if (std::ranges::all_of(runs, [](const auto& run) {
+        return run.record->request.formats.empty() && run.record->request.vectors.empty();
+      })) {
+    all.note += " Apart from findings, this is for float and double.";
   }
-  std::ranges::stable_sort(targets, comes_before,
-                           [](const auto& target) -> const Compiler& { return *target.first; });
+  std::erase_if(rows, waits_for_detail);
+  auto brief = matrix_sheet(rows, main_columns);
+  drop_unseen_columns(brief);
+  brief.note = marks_note;
+  Section section{"How each target computes",
+                  {Section{"", {brief}, Shown::brief}, Section{"", {all}, Shown::detail}}};
+  section.is_picture = true;
+  return section;
+}
 
-  Sheet sheet{"", "<" + std::string(behaviour_table.size(), '^') + ">>", {"Target"}};
-  sheet.short_header = {""};
-  for (const Column& column : behaviour_table) {
-    sheet.header.emplace_back(column.title);
-    sheet.short_header.emplace_back(column.short_title);
-  }
-  sheet.header.insert(sheet.header.end(), {"Wrong, basic", "Wrong, library"});
-  sheet.short_header.insert(sheet.short_header.end(), {" wrong\nbasic", " wrong\nlibm"});
-  for (const auto& [compiler, run] : targets) {
-    sheet.head(target_label(hardware_heading(*compiler, run->record->environment), "", run->name));
-    sheet.rows.push_back(behaviour_row(*run->record, *compiler));
-  }
+Section special_case_section(const CheckRuns& runs) {
+  auto sheet = matrix_sheet(matrix_rows(runs), special_columns);
   sheet.note =
-      "x seen and documented; ! seen and not documented; . not seen; blank: not tested; ? "
-      "unexplained. "
-      "Wrong: not correctly rounded to nearest, as a share of these deliberately hard cases.";
-  return {"Behaviours", {sheet}};
+      "Few programs meet these, and most of them C leaves open. The table covers every format.";
+  return {"Special cases in which a target has its own ways", {sheet}, Shown::folded};
 }
 
 }  // namespace ulpscope::check

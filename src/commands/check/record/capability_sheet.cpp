@@ -31,7 +31,8 @@ Cell capability_cell(const std::string& label, const std::string& mark) {
   if (const CauseFacts* facts = find_cause(label)) {
     return mark_cell(mark.empty() ? ' ' : mark.front(), std::string(facts->description));
   }
-  Cell cell(mark, mark == "x" ? Tone::good : Tone::quiet);
+  Cell cell = mark_cell(mark.empty() ? ' ' : mark.front(), label);
+  cell.tone = mark == "x" ? Tone::good : Tone::quiet;
   if (!mark.empty()) {
     cell.meaning = label + (mark == "x" ? ": available" : ": not available");
   }
@@ -42,7 +43,7 @@ Cell capability_cell(const std::string& label, const std::string& mark) {
 
 Sheet capability_sheet(const CapabilityGrid& grid, const Record* record) {
   static const std::map<std::string, std::string> basis_marks{
-      {"measured", "real"}, {"verified", "ver."}, {"documents", "doc."}};
+      {"measured", "real"}, {"verified", "tested"}, {"documents", "paper"}};
   Sheet sheet{"", "<" + std::string(grid.columns.size(), '^'), {"Compute capability"}};
   sheet.rows = {{"up to"}, {"mode"}, {"basis"}};
   for (const auto& column : grid.columns) {
@@ -70,10 +71,9 @@ Sheet capability_sheet(const CapabilityGrid& grid, const Record* record) {
       }
     }
   }
-  sheet.note =
-      "x seen and documented, or available; ! seen and not documented; . neither; blank: not "
-      "tested. "
-      "real: measured; ver.: modelled, and verified on hardware; doc.: modelled from documents.";
+  sheet.note = std::string(marks_note) +
+               " The basis is a real GPU, a model tested against one, or a model made on paper, "
+               "from documents.";
   return sheet;
 }
 

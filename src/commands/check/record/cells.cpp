@@ -67,11 +67,11 @@ Cell mark_cell(char mark, const std::string& title) {
   };
   switch (mark) {
     case '!':
-      return cell("!", Tone::bad, "not documented");
+      return cell("FINDING", Tone::bad, "not documented");
     case 'x':
-      return cell("x", Tone::notable, "documented");
+      return cell("yes", Tone::notable, "documented");
     case '.':
-      return cell(".", Tone::quiet, "not seen");
+      return cell("-", Tone::quiet, "not seen");
     default:
       return cell("", Tone::quiet, "not tested");
   }

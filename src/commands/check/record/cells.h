@@ -26,6 +26,9 @@ struct DeviationExample {
 /// not tested.
 Cell mark_cell(char mark, const std::string& title);
 
+inline constexpr const char* marks_note =
+    "yes: as documented. FINDING: beyond what is documented. -: not seen. Blank: not tested.";
+
 /// A figure of `result` that opens its worst case, and is marked if the result has a finding.
 Cell error_cell(const Record& record, const Result& result, const std::string& figure);
 

@@ -6,6 +6,7 @@
 #include "src/commands/check/record/digests.h"
 #include "src/commands/check/record/sections.h"
 #include "src/output/label.h"
+#include "support/text.h"
 
 namespace ulpscope::check {
 namespace {
@@ -17,28 +18,54 @@ std::string scope_of(const Record& record) {
     cases += result.cases;
     has_only_studies = has_only_studies && result.study;
   }
-  auto text = fmt::format("{} on {} against {}", counted(cases, "case"),
-                          counted(record.environment.compilers.size(), "target"),
-                          has_only_studies ? "exact sums" : record.environment.reference);
+  auto text = fmt::format(
+      "{} on {} were compared with {}",
+      counted(cases, record.request.vectors.empty() ? "deliberately hard case" : "case"),
+      counted(record.environment.compilers.size(), "target"),
+      has_only_studies ? "exact sums" : record.environment.reference);
   if (record.request.vectors.empty()) {
     text += fmt::format(" (level {}, seed {})", record.request.level, record.environment.seed);
   }
   return text;
 }
 
+void add_answer(Document& document, const Run<Record>& run) {
+  const auto agreement = agreement_sentence(run);
+  auto sentences = conformance_sentences(run, !agreement.empty());
+  sentences.insert(sentences.begin(), file_sentence(*run.record));
+  sentences.insert(sentences.end(), {agreement, tensor_sentence(run), product_sentence(run),
+                                     reduction_sentence(run)});
+  std::erase(sentences, "");
+  if (!sentences.empty()) {
+    document.verdict.push_back(
+        {Tone::plain, (run.name.empty() ? "" : run.name + ": ") + join(sentences, " ")});
+  }
+}
+
 void add_notes(Document& document, const Run<Record>& run) {
   const Record& record = *run.record;
   if (!record.results.empty()) {
-    document.scope.push_back(target_label(scope_of(record), "", run.name));
+    document.scope.push_back(target_label(scope_of(record), "", run.name) + ".");
   }
-  if (const auto sentence = agreement_sentence(run); !sentence.empty()) {
-    document.findings.push_back({Tone::plain, sentence, {}, {}, Shown::page_only});
-  }
-  auto notes = model_notes(record);
-  notes.push_back(file_sentence(record));
-  std::erase(notes, "");
-  for (const auto& note : notes) {
+  for (const auto& note : model_notes(record)) {
     document.findings.push_back({Tone::plain, run.name.empty() ? note : run.name + ": " + note});
+  }
+}
+
+void add_next_steps(Document& document, const Run<Record>& run) {
+  document.next_steps = advice_on_agreement(run);
+  if (run.record->environment.compilers.size() > 1 && !run.record->results.empty()) {
+    const auto& results = run.record->results;
+    const auto exponential = std::ranges::find(results, "exp", &Result::op);
+    const Result& example = exponential == results.end() ? results.front() : *exponential;
+    document.next_steps.emplace_back(Statement{
+        Tone::plain,
+        fmt::format(
+            "'ulpscope audit FILE' tests your own code. --detail={},{} shows one operation.",
+            example.op, example.format),
+        {},
+        {},
+        Shown::brief});
   }
 }
 
@@ -56,32 +83,38 @@ void add_sections(Document& document, const CheckRuns& runs) {
   for (const auto& run : runs) {
     std::ranges::move(reduction_sections(run), std::back_inserter(tables));
   }
-  tables.push_back(result_section(runs));
 
   // The table of capabilities sums up the others, which would fill many screens.
   const bool is_summed_up = runs.size() == 1 && !capabilities.blocks.empty();
+  capabilities.is_picture = true;
   document.sections.push_back(std::move(capabilities));
   for (Section& table : tables) {
+    table.is_picture = table.is_picture && !is_summed_up;
     if (is_summed_up && table.shown == Shown::open) {
       table.shown = Shown::detail;
     }
     document.sections.push_back(std::move(table));
   }
-  document.sections.push_back(deviation_section(runs));
   document.sections.push_back(highlight_section(runs));
+  document.sections.push_back(special_case_section(runs));
+  document.sections.push_back(result_section(runs));
+  if (is_summed_up && document.sections.back().shown == Shown::open) {
+    document.sections.back().shown = Shown::detail;
+  }
+  document.sections.push_back(deviation_section(runs));
 }
 
 /// Against a baseline, findings that were already there do not decide the status.
-void leave_only_changes_in_terminal(Document& document) {
-  for (auto& line : std::exchange(document.scope, {})) {
-    document.findings.push_back({Tone::quiet, as_sentence(std::move(line))});
+void leave_only_changes_in_terminal(Document& document, std::size_t changes) {
+  for (std::size_t index = changes; index < document.verdict.size(); ++index) {
+    document.verdict[index].shown = Shown::page_only;
   }
-  document.verdict.back().shown = Shown::page_only;
   for (Statement& finding : document.findings) {
     finding.shown = Shown::page_only;
   }
   Section all{"", {document.sections.begin(), document.sections.end()}, Shown::page_only};
   document.sections = {std::move(all)};
+  document.next_steps.clear();
 }
 
 }  // namespace
@@ -94,16 +127,23 @@ Document document_of(const CheckRuns& runs) {
                         std::back_inserter(document.verdict));
     }
   }
+  const auto changes = document.verdict.size();
+  for (const auto& run : runs) {
+    add_answer(document, run);
+  }
   document.verdict.push_back(verdict_on(runs));
+  document.findings.push_back(finding_list(runs));
   if (runs.size() > 1) {
     add_comparisons(document, compare_runs(runs), "A hash of all results and flags decides.");
+  } else {
+    add_next_steps(document, runs.front());
   }
   for (const auto& run : runs) {
     add_notes(document, run);
   }
   add_sections(document, runs);
   if (runs.size() == 1 && runs.front().record->baseline) {
-    leave_only_changes_in_terminal(document);
+    leave_only_changes_in_terminal(document, changes);
   }
   add_circumstances(document, runs);
   return document;

@@ -29,7 +29,7 @@ std::string what_is_wrong(const Result& result, const Deviation& deviation,
     return "beyond the bound of " + describe_bound(result);
   }
   const auto* facts = find_cause(variant.name);
-  return "where " + std::string(facts != nullptr ? facts->description : variant.name);
+  return "because " + std::string(facts != nullptr ? facts->description : variant.name);
 }
 
 }  // namespace
@@ -59,9 +59,9 @@ std::vector<Finding> witnessed_findings(const Result& result, const Request& req
     for (const auto& variant : deviation.variants) {
       if (variant.undocumented > 0) {
         add(variant.witness,
-            fmt::format("{} in {} of {} cases, {}", deviation.kind,
-                        with_commas(variant.undocumented), with_commas(result.cases),
-                        what_is_wrong(result, deviation, variant)));
+            fmt::format("wrong in {} of {}, {} ({})", with_commas(variant.undocumented),
+                        counted(result.cases, result.file ? "case" : "hard case"),
+                        what_is_wrong(result, deviation, variant), deviation.kind));
       }
     }
   }

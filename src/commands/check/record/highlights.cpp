@@ -4,6 +4,7 @@
 #include <array>
 
 #include "src/commands/check/record/cells.h"
+#include "src/commands/check/record/overview.h"
 #include "src/commands/check/record/sections.h"
 #include "src/commands/common/result_words.h"
 #include "src/judge/causes.h"
@@ -13,26 +14,16 @@ namespace ulpscope::check {
 namespace {
 
 // What changes the numbers of ordinary programs comes before what only changes special cases.
-constexpr std::array by_interest{Cause::contraction,
-                                 Cause::flushed_reciprocal,
-                                 Cause::narrowed_operands,
-                                 Cause::nan_to_zero,
-                                 Cause::sign_operation_alters_nan,
-                                 Cause::flushed_result,
-                                 Cause::reassociation,
-                                 Cause::finite_math,
-                                 Cause::excess_precision,
-                                 Cause::truncated_accumulation,
-                                 Cause::approximation,
-                                 Cause::fast_function,
-                                 Cause::reciprocal,
-                                 Cause::flushed_input,
-                                 Cause::saturation,
-                                 Cause::nan_to_other,
-                                 Cause::not_clamped,
-                                 Cause::math_library,
-                                 Cause::signed_zero,
-                                 Cause::missing_rounding_mode};
+constexpr std::array by_interest{Cause::contraction,        Cause::flushed_result,
+                                 Cause::reassociation,      Cause::finite_math,
+                                 Cause::flushed_reciprocal, Cause::narrowed_operands,
+                                 Cause::excess_precision,   Cause::truncated_accumulation,
+                                 Cause::approximation,      Cause::fast_function,
+                                 Cause::reciprocal,         Cause::math_library,
+                                 Cause::nan_to_zero,        Cause::sign_operation_alters_nan,
+                                 Cause::flushed_input,      Cause::saturation,
+                                 Cause::nan_to_other,       Cause::not_clamped,
+                                 Cause::signed_zero,        Cause::missing_rounding_mode};
 
 /// Prefers a GPU, as the less familiar side; after that, results come in the order of the
 /// catalogue.
@@ -43,7 +34,9 @@ DeviationExample first_example(const Record& record, std::string_view cause, boo
     if (is_survey && result.format != "f32" && result.format != "f64") {
       continue;  // Few programs would meet it.
     }
-    if (result.study && !with_studies) {
+    const Compiler* compiler = record.environment.compiler_for(result.target);
+    if ((result.study && !with_studies) ||
+        (compiler != nullptr && is_museum_piece(record, *compiler))) {
       continue;
     }
     for (const auto& deviation : result.deviations) {
@@ -51,7 +44,6 @@ DeviationExample first_example(const Record& record, std::string_view cause, boo
       if (variant == deviation.variants.end() || variant->undocumented > 0) {
         continue;
       }
-      const Compiler* compiler = record.environment.compiler_for(result.target);
       if (compiler != nullptr && !compiler->capability.empty()) {
         return {&result, &*variant};
       }
@@ -64,22 +56,22 @@ DeviationExample first_example(const Record& record, std::string_view cause, boo
 Statement highlight(const Run<Record>& run, const CauseFacts& facts,
                     const DeviationExample& example) {
   const Result& result = *example.result;
-  const auto describe = facts.kind == Kind::nan_payload ? witness_in_hex : witness_in_decimal;
   auto card = example.card(*run.record);
   card.title = folded_card_title;
   if (facts.kind != Kind::nan_payload) {
     card.sentences.erase(card.sentences.begin());  // The statement gives the values in decimal.
   }
-  return {Tone::notable,
-          fmt::format("{}: {}: {} {}", target_label(result.target, result.origin, run.name),
-                      facts.description, result.format, describe(result, example.witness())),
-          card};
+  return {
+      Tone::plain,
+      fmt::format("On {}, {}. In {}, {}.", target_label(result.target, result.origin, run.name),
+                  facts.description, result.format, witness_in_words(result, example.witness())),
+      card};
 }
 
-/// One example of each cause, from the first run that has it among its ten most interesting.
+/// One example of each cause, from the first run that has it among its most interesting.
 std::vector<std::pair<const Result*, Statement>> highlights(const CheckRuns& runs,
                                                             bool with_studies) {
-  constexpr std::size_t most_of_a_run = 10;
+  constexpr std::size_t most_of_a_run = 14;
   std::vector<std::pair<const Result*, Statement>> found;
   std::vector<std::size_t> counts(runs.size());
   for (const Cause cause : by_interest) {
@@ -98,12 +90,12 @@ std::vector<std::pair<const Result*, Statement>> highlights(const CheckRuns& run
 }  // namespace
 
 Section highlight_section(const CheckRuns& runs) {
-  constexpr std::size_t many_targets = 12;
-  std::size_t targets = 0;
-  for (const auto& run : runs) {
-    targets += run.record->environment.compilers.size();
-  }
-  Section of_operations{"", {}, Shown::open, targets > many_targets ? 5U : 8U};
+  // With many targets or results, the tables fill the screen.
+  constexpr std::size_t few_targets = 3;
+  const bool has_room = runs.size() == 1 &&
+                        runs.front().record->environment.compilers.size() <= few_targets &&
+                        runs.front().record->agreement.empty();
+  Section of_operations{"", {}, has_room ? Shown::open : Shown::detail, 3};
   for (auto& [result, statement] : highlights(runs, false)) {
     of_operations.blocks.emplace_back(std::move(statement));
   }
@@ -114,7 +106,7 @@ Section highlight_section(const CheckRuns& runs) {
       of_studies.blocks.emplace_back(std::move(statement));
     }
   }
-  return {"Documented, and worth knowing", {of_operations, of_studies}};
+  return {"Examples of what is documented", {of_operations, of_studies}};
 }
 
 }  // namespace ulpscope::check

@@ -1,10 +1,10 @@
 #include <fmt/core.h>
 
 #include <map>
-#include <set>
 
 #include "src/commands/check/record/sections.h"
 #include "src/commands/common/result_words.h"
+#include "support/add_once.h"
 #include "support/text.h"
 
 namespace ulpscope::check {
@@ -57,18 +57,19 @@ std::vector<std::string> model_notes(const Record& record) {
     notes.push_back(agreement_with_model(device, totals));
   }
   std::uint64_t count = 0;
-  std::set<std::string> ops;
+  std::vector<std::string> ops;
+  std::vector<std::string> targets;
   for (const auto& result : record.results) {
     if (result.uncertain) {
       count += *result.uncertain;
-      ops.insert(result.op);
+      add_once(ops, result.op == "mul_sub_mul" ? "a*b - c*d" : result.op);
+      add_once(targets, result.target);
     }
   }
   if (count > 0) {
     notes.push_back(
-        fmt::format("Left unjudged as uncertain: {} of {}, where the model "
-                    "cannot tell which product the compiler fuses.",
-                    counted(count, "modelled result"), join({ops.begin(), ops.end()}, ", ")));
+        fmt::format("Not checked: {} of {} on {}, whose model cannot tell which product is fused.",
+                    counted(count, "result"), listed(ops), listed(targets, 3)));
   }
   return notes;
 }

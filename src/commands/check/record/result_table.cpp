@@ -42,7 +42,10 @@ Sheet result_sheet(const CheckRuns& runs) {
                 findings_in(result, record->request).empty() ? Tone::plain : Tone::bad)});
     }
   }
-  sheet.note = "Max ULP is the largest error seen. Only a row that says \"all\" tried every input.";
+  sheet.note =
+      "The cases are built to be hard, so ordinary inputs are misrounded at another rate. Max ULP "
+      "is "
+      "the largest error seen. Only a row that says \"all\" tried every input.";
   return sheet;
 }
 
@@ -87,7 +90,7 @@ Section deviations_of(const Run<Record>& run, const Result& result) {
 }  // namespace
 
 Section result_section(const CheckRuns& runs) {
-  constexpr std::size_t fits_on_screen = 30;
+  constexpr std::size_t fits_on_screen = 12;
   std::size_t all = 0;
   std::size_t single = 0;  // These come first. A study's results have a table of their own too.
   for (const auto& run : runs) {

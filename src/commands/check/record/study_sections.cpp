@@ -3,8 +3,10 @@
 #include <algorithm>
 
 #include "src/commands/check/record/cells.h"
+#include "src/commands/check/record/overview.h"
 #include "src/commands/check/record/sections.h"
 #include "src/output/label.h"
+#include "support/add_once.h"
 #include "support/text.h"
 
 namespace ulpscope::check {
@@ -80,10 +82,57 @@ Section reduction_section(const Run<Record>& run, const std::vector<const Result
 
 }  // namespace
 
+std::string product_sentence(const Run<Record>& run) {
+  std::vector<const Result*> results;
+  for (const Result& result : run.record->results) {
+    if (result.study && result.study->product) {
+      results.push_back(&result);
+    }
+  }
+  if (results.empty()) {
+    return "";
+  }
+  const auto [best, worst] = std::ranges::minmax(
+      results, {}, [](const Result* result) { return result->study->max_scaled_error; });
+  const auto describe = [&](const Result* result) {
+    return fmt::format("{} on {}", describe_scaled(result->study->max_scaled_error),
+                       targets_in_words(run, {result->target}));
+  };
+  return fmt::format("Relative to the size of its terms, a matrix product is off by up to {}{}.",
+                     describe(worst), best == worst ? "" : ", and at best by " + describe(best));
+}
+
+std::string reduction_sentence(const Run<Record>& run) {
+  // A method stands under the worst that it did on any target.
+  std::vector<std::string> placed;
+  std::vector<std::string> sentences;
+  for (const auto& [reproducibility, outcome] :
+       {std::pair{"run-to-run", "changed from run to run"},
+        {"fixed-launch", "repeated only with the same number of threads"},
+        {"reproducible", "gave the same bits in every run"}}) {
+    const auto before = placed.size();
+    for (const Result& result : run.record->results) {
+      if (result.study && result.study->reduction &&
+          result.study->reduction->reproducibility == reproducibility) {
+        add_once(placed, result.study->reduction->method);
+      }
+    }
+    if (const auto count = placed.size() - before; count > 0) {
+      sentences.insert(
+          sentences.begin(),
+          fmt::format("The {} sum{} {}.",
+                      listed({placed.end() - static_cast<long>(count), placed.end()}, no_limit),
+                      count == 1 ? "" : "s", outcome));
+    }
+  }
+  return join(sentences, " ");
+}
+
 Section product_section(const CheckRuns& runs) {
-  Sheet sheet{"",
-              "<<>>><",
-              {"Target", "Operands", "Error", "From operands", "From adding", "Bits replayed by"}};
+  Sheet sheet{
+      "",
+      "<<>>><",
+      {"Target", "Operands", "Error", "From operands", "From adding", "Bits reproduced by"}};
   sheet.note =
       "Each error is the largest over the elements, relative to sum |a||b|: in all, from "
       "rounding the operands, and from adding up their products.";

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "src/commands/check/record/cells.h"
+#include "src/commands/check/record/overview.h"
 #include "src/commands/check/record/replay.h"
 #include "src/commands/check/record/sections.h"
 #include "src/commands/common/result_words.h"
@@ -150,16 +151,41 @@ std::vector<std::string> evidence_sentences(std::vector<const Result*> results) 
 
 }  // namespace
 
+std::string tensor_sentence(const Run<Record>& run) {
+  const Result* worst = nullptr;
+  std::vector<std::string> inexact;
+  for (const Result& result : run.record->results) {
+    if (result.study && result.study->tensor && result.cases > 0) {
+      if (worst == nullptr || result.study->max_scaled_error > worst->study->max_scaled_error) {
+        worst = &result;
+      }
+      if (result.misrounded > 0) {
+        add_once(inexact, result.target);
+      }
+    }
+  }
+  if (inexact.empty()) {
+    return worst == nullptr
+               ? ""
+               : "The tensor cores gave the correctly rounded sum in every case tried.";
+  }
+  return fmt::format(
+      "The tensor cores of {} do not always give the correctly rounded sum. The largest error seen "
+      "is {} of the size of the terms, with {} on {}.",
+      targets_in_words(run, inexact), describe_scaled(worst->study->max_scaled_error),
+      form_of(*worst), worst->target);
+}
+
 Section tensor_section(const CheckRuns& runs) {
   Sheet errors{"", "<>>>><", {"Form", "Cases", "Misrounded", "Max ULP", "Max error", ""}};
   errors.note =
       "The largest errors seen, against the exact sum; max error is relative to |c| + sum |a||b|.";
   Sheet probes{"",
                "<>>><<<<",
-               {"Derived by probing", "Block", "Aligned bits", "Result bits", "Rounding",
+               {"Found by experiment", "Block", "Aligned bits", "Result bits", "Rounding",
                 "Subnormals", "Overflow", "Monotonic"}};
   probes.note =
-      "Block: products added in one step. Bits: fraction bits kept. -: no probe shows it.";
+      "Block: products added in one step. Bits: fraction bits kept. -: no experiment shows it.";
   std::vector<const Result*> results;
   for (const auto& [run, record] : runs) {
     for (const Result& result : record->results) {
@@ -180,13 +206,32 @@ Section tensor_section(const CheckRuns& runs) {
       }
     }
   }
-  Section section{"Tensor cores", {errors, probes}};
+  // Of many forms, the terminal shows first how they add, which the errors follow from.
+  constexpr std::size_t few_forms = 8;
+  const bool has_room = results.size() <= few_forms || probes.rows.empty() ||
+                        std::ranges::any_of(results, [](const Result* result) {
+                          return !comparison_of(*result).empty();
+                        });
+  auto of_floats = probes;
+  std::erase_if(of_floats.rows, [](const std::vector<Cell>& row) {
+    return row.front().text.ends_with("into i32");
+  });
+  const bool has_floats =
+      std::ranges::any_of(of_floats.rows, [](const auto& row) { return row.size() > 1; });
+  Section section{"Tensor cores",
+                  {Section{"", {errors}, has_room ? Shown::open : Shown::detail},
+                   Section{"", {has_room || !has_floats ? probes : of_floats}, Shown::brief},
+                   Section{"", {probes}, Shown::detail}}};
   for (const auto& sentence : evidence_sentences(results)) {
     section.blocks.emplace_back(Statement{Tone::plain, sentence});
   }
   if (!probes.rows.empty()) {
-    section.blocks.emplace_back(Statement{
-        Tone::quiet, "--detail gives every probe and its witnesses.", {}, {}, Shown::brief});
+    section.blocks.emplace_back(
+        Statement{Tone::quiet,
+                  "--detail gives every form, its errors, and the inputs that show each property.",
+                  {},
+                  {},
+                  Shown::brief});
   }
   section.blocks.emplace_back(
       deferred("", Shown::unabridged, [runs] { return every_probe(runs); }));

@@ -9,6 +9,7 @@
 #include "src/commands/check/record/sections.h"
 #include "src/commands/common/witness_card.h"
 #include "src/output/label.h"
+#include "support/add_once.h"
 #include "support/text.h"
 
 namespace ulpscope::check {
@@ -16,11 +17,15 @@ namespace {
 
 Statement finding_statement(const Run<Record>& run, const SharedFinding& shared) {
   const auto& [targets, result, finding] = shared;
-  Statement statement{Tone::bad,
-                      as_sentence(fmt::format("On {}, in {}: {}",
-                                              target_label(listed(targets, no_limit), "", run.name),
-                                              describe_subject(*result), finding.sentence()))};
+  Statement statement{
+      Tone::plain,
+      fmt::format("{} on {}: {}", describe_subject(*result),
+                  target_label(listed(targets, no_limit), "", run.name), finding.claim)};
+  statement.text += statement.text.ends_with('.') ? "" : ".";
   if (const auto& witness = finding.witness) {
+    statement.text += fmt::format(
+        " {}, {}.", witness->line ? fmt::format("At line {}", *witness->line) : "For example",
+        witness_in_words(*result, *witness));
     statement.card = witness_card(
         folded_card_title, *result, *witness, replay_command(*run.record, *result, *witness),
         witness->line ? fmt::format("line {}", *witness->line) : "correct");
@@ -48,13 +53,41 @@ Statement verdict_on(const CheckRuns& runs) {
   if (std::ranges::all_of(runs, [](const auto& run) { return run.record->results.empty(); })) {
     return {Tone::bad, "Nothing was tested."};
   }
+  std::size_t count = 0;
+  std::vector<std::string> ops;
+  std::vector<std::string> targets;
+  for (const auto& run : runs) {
+    for (const SharedFinding& shared : grouped_findings(*run.record)) {
+      ++count;
+      add_once(ops, shared.first->op);
+      for (const auto& target : shared.targets) {
+        add_once(targets, target_label(target, "", run.name));
+      }
+    }
+  }
+  if (count == 0) {
+    return are_complete(runs)
+               ? Statement{Tone::good, "No findings: nothing goes beyond what is documented."}
+               : no_finding_so_far();
+  }
+  return {Tone::bad, fmt::format("{} beyond what is documented or tolerated, in {} on {}.",
+                                 counted(count, "finding") + (count == 1 ? " goes" : " go"),
+                                 listed(ops, 5), listed(targets, 3))};
+}
+
+Statement finding_list(const CheckRuns& runs) {
+  constexpr std::size_t many_targets = 8;
   std::vector<Statement> findings;
   for (const auto& run : runs) {
     for (const SharedFinding& shared : grouped_findings(*run.record)) {
       findings.push_back(finding_statement(run, shared));
     }
   }
-  return verdict_on(std::move(findings), are_complete(runs), runs.size() == 1 ? 3 : 8);
+  std::size_t most = 8;
+  if (runs.size() == 1) {
+    most = runs.front().record->environment.compilers.size() > many_targets ? 1 : 3;
+  }
+  return with_list({Tone::plain, ""}, std::move(findings), most);
 }
 
 std::vector<Statement> changes_since(const BaselineComparison& baseline, bool is_complete) {
