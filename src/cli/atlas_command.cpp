@@ -24,7 +24,8 @@ ExitStatus run(atlas::Options options, const Outputs& outputs) {
 Command atlas_command() {
   const auto given = std::make_shared<std::pair<atlas::Options, Outputs>>();
   auto& [atlas, outputs] = *given;
-  Command command{"atlas", "Map a GPU's whole arithmetic, or hold it against a saved map"};
+  Command command{"atlas",
+                  "Test all of a GPU's arithmetic, or compare it with a saved record of that"};
   command.run = [given] { return run(given->first, given->second); };
   auto& options = command.options;
   auto& request = atlas.request;
@@ -45,10 +46,12 @@ Command atlas_command() {
             "platform has)")
       .offer(among(atlas::atlas_modes));
   options.list("--op", request.ops, "Only these operations or families").offer(operation_choices);
-  options.amount("--seconds", request.seconds, "For each function that is searched (default 5)");
+  options.amount("--seconds", request.seconds,
+                 "How long to search each function that has too many inputs (default 5)");
   options.threads(atlas.threads);
   add_report_options(options, outputs);
-  command.footer = R"(The status is 1 for a finding or, with --baseline, for a difference.
+  command.footer =
+      R"(The exit status is 1 if a result goes beyond what is documented or, with --baseline, if bits differ.
 
 Examples:
   ulpscope atlas --json mine.json --html mine.html

@@ -55,7 +55,7 @@ void add_tolerance(Options& options, diff::Options& diff, const char* name,
 
 void add_limit_options(Options& options, diff::Options& diff) {
   add_tolerance(options, diff, "--max-ulp", &diff::Tolerance::max_ulp,
-                "Pass values up to X steps apart; NAME may be a glob");
+                "Pass values up to X floating-point steps (ULPs) apart; NAME may be a glob");
   add_tolerance(options, diff, "--abs", &diff::Tolerance::abs, "Pass values with |a - b| <= X");
   add_tolerance(options, diff, "--rel", &diff::Tolerance::rel,
                 "Pass values with |a - b| <= X max(|a|, |b|)");
@@ -90,7 +90,7 @@ void add_reading_options(Options& options, diff::Options& diff) {
   };
   for_both(
       "--format", Takes::one, "NAME",
-      "The type of raw values, or the one that text or widened values had",
+      "The type of raw values, or the one that text was printed from, such as f32",
       [](ReadOptions& reading, const std::string& text) { reading.format = &stated_format(text); })
       .offer(format_choices);
   for_each_side("--as", "KIND", "Read as raw, fortran, table or log (default: as it looks)",
@@ -101,9 +101,9 @@ void add_reading_options(Options& options, diff::Options& diff) {
                 })
       .offer(among("raw fortran table log"));
   for_both("--shape", Takes::one, "N,N...",
-           "Of raw values, records or a log (default: the other file's)",
+           "The shape of raw values, records or a log (default: the other file's)",
            [](ReadOptions& reading, const std::string& text) { reading.shape = shape_in(text); });
-  for_each_side("--order", "C|F", "Whether those are stored by rows or by columns",
+  for_each_side("--order", "C|F", "Whether those are stored by rows (C) or by columns (F)",
                 [](ReadOptions& reading, const std::string& text) {
                   reading.column_major = choice_in("--order", text, {"C", "F"}) == 1;
                 });

@@ -26,6 +26,7 @@ Command command_of(const char* name, const char* summary, const Declare& declare
     return report(devices::run(given->first, current_context()), given->second);
   };
   declare(command.options, given->first);
+  add_detail_option(command.options, given->second, "Show every table of every device");
   add_json_option(command.options, given->second);
   add_page_options(command.options, given->second);
   add_junit_option(command.options, given->second);
@@ -43,7 +44,7 @@ void add_devices(Options& options, std::vector<std::string>& targets,
 
 Command bench_command() {
   return command_of<devices::BenchOptions>(
-      "bench", "Measure arithmetic, tensor cores and memory beside their peaks",
+      "bench", "Measure whether arithmetic, tensor cores and memory reach their peak speed",
       [](Options& options, devices::BenchOptions& bench) {
         add_devices(options, bench.targets, "the CPU and every GPU");
         options
@@ -56,7 +57,7 @@ Command bench_command() {
 
 Command burn_command() {
   auto command = command_of<devices::BurnOptions>(
-      "burn", "Load the devices, and compare every result with its known bits",
+      "burn", "Test whether the devices compute correctly under load",
       [](Options& options, devices::BurnOptions& burn) {
         add_devices(options, burn.targets, "every GPU, or the CPU if there is none");
         options.amount("--seconds", burn.seconds, "How long (default 60)");
@@ -72,8 +73,9 @@ Command burn_command() {
                      "Corrupt one value in each launch, to see that it is caught");
       });
   command.footer =
-      "Exit status: 0 no error, 1 any error, 2 a device did no work. No setting of a device is "
-      "changed.";
+      "The exit status is 1 for any wrong result, and otherwise 2 if a device did no work. No "
+      "setting\n"
+      "of a device is changed.";
   return command;
 }
 
@@ -81,13 +83,14 @@ Command burn_command() {
 
 Command devices_command() {
   auto command = command_of<devices::CardOptions>(
-      "devices", "List the CPU, compilers and GPUs, with their peak rates; measure and stress them",
+      "devices", "List the CPU, GPUs and compilers, measure their speed, or test them under load",
       [](Options& options, devices::CardOptions& card) {
         options
             .text("architecture", "sm_NN", card.architecture,
                   "Describe a card that is not here instead")
             .offer(model_choices);
-        options.whole_number("--sms", card.sms, 1, 1000000, "Its streaming multiprocessors");
+        options.whole_number("--sms", card.sms, 1, 1000000,
+                             "How many streaming multiprocessors (SMs) it has");
         options.amount("--mhz", card.mhz, "Its boost clock");
         options.flag("--geforce", card.geforce,
                      "It is a GeForce, whose tensor cores add in binary32 at half the rate");

@@ -50,20 +50,20 @@ Command sweep_command() {
   options.text("--range", "LO:HI", request.range,
                "Only these values of the first operand, ends included");
   options.amount("--max-ulp", request.max_ulp,
-                 "Count a larger error as a finding, and show where the tolerance holds");
+                 "Fail if an error is larger than this, and show the range where none is");
   options.text("--source", "FILE", request.source, "Your own C, C++ or CUDA source");
   options.text("--function", "NAME", request.function, "The function in it to test");
   options.text("--against", "NAME", sweep.against, "The function that it is meant to compute")
       .offer(operation_choices);
   options.amount("--seconds", request.seconds,
-                 "A search's time for each function and target (default 10)");
+                 "How long to search each function on each target (default 10)");
   options.whole_number("--cases", request.cases, 1, any_count,
-                       "A search's budget in inputs instead, which makes it repeatable");
+                       "Search this many inputs instead, which makes a search repeatable");
   options.flag("--resume", sweep.resume, "Go on from where the same command was stopped");
   options.text("--checkpoint", "FILE", sweep.checkpoint,
                "Keep the progress here (default: in the cache folder)");
   options.add({"--no-filter", Option::Takes::nothing, "",
-               "Have MPFR judge every input: the same figures, far slower",
+               "Compute every exact result with MPFR, which gives the same figures far more slowly",
                [given](const std::string& /*value*/) { given->first.use_filter = false; }});
   options.flag("--spread", sweep.spread,
                "Divide the work among all devices here that are like the target");
@@ -75,8 +75,9 @@ Command sweep_command() {
   options.threads(sweep.threads);
   add_report_options(options, outputs);
   command.footer =
-      R"(Up to 2^32 inputs are all tried. Beyond that (f64, or two f32 operands) a guided search gives a
-lower bound.
+      R"(Errors are in ULPs: one ULP is the step between neighbouring floating-point numbers. Up to 2^32
+inputs are all tried. Where there are more (f64, or two f32 operands), sweep searches for the worst,
+and a larger error than it finds may exist.
 
 Examples:
   ulpscope sweep exp

@@ -25,7 +25,7 @@ ExitStatus run(const vectors::Options& options, const Outputs& outputs) {
 Command vectors_command() {
   const auto given = std::make_shared<std::pair<vectors::Options, Outputs>>();
   auto& [vectors, outputs] = *given;
-  Command command{"vectors", "Write test vectors with their correct results"};
+  Command command{"vectors", "Write hard test cases with their correct results"};
   command.run = [given] { return run(given->first, given->second); };
   auto& options = command.options;
   options.text("op", "NAME", vectors.operation, "The operation; 'ulpscope check --help' lists them")
@@ -49,7 +49,7 @@ Command vectors_command() {
   options.whole_number("--cases", vectors.cases, 1, any_count,
                        "Write at most this many of the level's cases");
   options.whole_number("--level", vectors.level, 1, max_level,
-                       "Depth, 1 (default) to 5: each level draws 16 times as many cases");
+                       "From 1 (default) to 5; each level draws 16 times as many cases");
   options.seed(vectors.seed);
   options.threads(vectors.threads);
   add_json_option(options, outputs);

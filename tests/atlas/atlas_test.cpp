@@ -1,7 +1,7 @@
 #include <csignal>
 #include <thread>
 
-#include "tests/harness.h"
+#include "tests/usual_report.h"
 
 namespace ulpscope::test {
 namespace {
@@ -44,15 +44,25 @@ TEST(Atlas, AMachineMatchesItsOwnAtlasUntilOneBitIsChanged) {
   EXPECT_EQ(same.status, 0) << same.err;
   EXPECT_EQ(same.record.at("baseline").at("compared"), record.at("results").size());
 
+  EXPECT_THAT(answer_in(same.err), testing::StartsWith("Nothing changed"));
+
   record["results"].front()["results_digest"] = "0000000000000000";
   record["results"].back()["worst"]["got"] = "0x3ff0000000000001";
   const auto changed = against();
   EXPECT_EQ(changed.status, 1);
   ASSERT_EQ(changed.record.at("baseline").at("changes").size(), 2);
+  EXPECT_THAT(answer_in(changed.err), HasSubstr("In 2 of the "));
   EXPECT_THAT(changed.err, HasSubstr("hypot f64 at the worst input"));
 
   record["results"].back()["worst"]["inputs"] = {"0x1"};
   EXPECT_TRUE(is_refused(against(), "the worst case of hypot f64 is not one of its inputs"));
+}
+
+TEST(Atlas, OpensWithWhetherThePlatformKeepsToItsDocuments) {
+  EXPECT_THAT(answer_in(run({"report", "atlas/h100.json"}).out),
+              HasSubstr("In 20 of 2,207 tests, cuda goes beyond what is documented"));
+  EXPECT_THAT(answer_in(run({"report", "tests/fixtures/atlas.json"}).out),
+              testing::AllOf(HasSubstr("sm_90 (modelled"), HasSubstr("nothing beyond")));
 }
 
 TEST(Atlas, SaysWhatOfTheBaselineItCouldNotCompare) {

@@ -116,8 +116,8 @@ TEST(Burn, ADeviceThatNeverFusesIsFoundAmongSoundOnes) {
   const auto burnt = run_json("devices burn -t opencl* --seconds 0.1 --only arithmetic", {}, lies);
   EXPECT_EQ(burnt.status, 1);
   EXPECT_THAT(burnt.err,
-              testing::AllOf(HasSubstr("FAULTY: opencl1:"), HasSubstr("in f32 arithmetic"),
-                             Not(HasSubstr("FAULTY: opencl:"))));
+              testing::AllOf(HasSubstr("FAULTY: opencl1 did"), HasSubstr("in f32 arithmetic"),
+                             Not(HasSubstr("On opencl:"))));
   const auto measured =
       run_json("devices bench -t opencl1 --seconds 0 --only arithmetic", {}, lies);
   EXPECT_EQ(measured.status, 1);

@@ -56,14 +56,14 @@ TEST(Forms, DiffShortensOnlyTheTerminalAndCountsWhatItLeavesOut) {
   Words arguments{"diff", scratch.write("a.csv", header + join(Words(40, "0.5"), ",") + "\n"),
                   scratch.write("b.csv", header + join(values, ",") + "\n"), "--html", "-"};
   const auto brief = run(arguments);
-  EXPECT_EQ(lines_starting_with("FAIL: ", brief.err), 10);
-  EXPECT_THAT(brief.err,
-              AllOf(HasSubstr("and 30 more"), HasSubstr("\nv40: "), Not(HasSubstr("\nv37: "))));
-  EXPECT_THAT(brief.out, AllOf(HasSubstr("FAIL: v11: "), HasSubstr("FAIL: v40: "),
-                               HasSubstr("<h2>v11: "), Not(HasSubstr("<h2>v10: "))));
+  EXPECT_EQ(lines_starting_with("  v", brief.err), 12);
+  EXPECT_THAT(brief.err, AllOf(HasSubstr("--detail shows all 40"), HasSubstr("\nv40: "),
+                               Not(HasSubstr("\nv39: "))));
+  EXPECT_THAT(brief.out,
+              AllOf(HasSubstr("<td>v10<"), HasSubstr("<h2>v11: "), Not(HasSubstr("<h2>v10: "))));
   arguments.emplace_back("--detail");
   const auto full = run(arguments).err;
-  EXPECT_EQ(lines_starting_with("FAIL: ", full), 40);
+  EXPECT_EQ(lines_starting_with("  First difference", full), 40);
   EXPECT_EQ(lines_starting_with("v", full), 40);
 }
 
@@ -107,9 +107,10 @@ TEST(Forms, PagesGiveTheDeviationsAndWitnessesOfStudies) {
 
 TEST(Forms, AMergedReportGivesBoundsSharesAndDeviationsInTheTerminal) {
   for (const char* other : {"tests/fixtures/search.json", "tests/fixtures/diff.json"}) {
+    EXPECT_THAT(run({"report", "tests/fixtures/sweep.json", other, "--detail"}).out,
+                AllOf(HasSubstr("<0.1%"), HasSubstr("16 ULP"), HasSubstr("math-library")));
     EXPECT_THAT(run({"report", "tests/fixtures/sweep.json", other}).out,
-                AllOf(HasSubstr(" Share "), HasSubstr(" Bound "), HasSubstr("math-library"),
-                      HasSubstr("the largest error of")));
+                AllOf(HasSubstr("<0.1%"), HasSubstr(" holds"), HasSubstr("The largest error")));
   }
 }
 

@@ -1,13 +1,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <utility>
 
+#include "src/commands/atlas/answer.h"
 #include "src/commands/atlas/tables.h"
 #include "src/commands/check/record/sections.h"
-#include "src/commands/common/findings.h"
-#include "src/commands/common/replay.h"
+#include "src/commands/common/circumstances.h"
 #include "src/commands/common/result_words.h"
 #include "src/output/phrases.h"
 #include "support/text.h"
@@ -32,8 +33,8 @@ std::string scope_of(const Record& record) {
                                   static_cast<double>(cases)));
     }
   };
-  add(atlas_part::operations, "trial", "{} of single operations ({})");
-  add(atlas_part::tensor_cores, "tensor-core form", "{} ({})");
+  add(atlas_part::operations, "test", "{} of single operations ({})");
+  add(atlas_part::tensor_cores, "tensor-core instruction", "{} ({})");
   add(atlas_part::sweeps, "sweep", "{} of all 2^32 inputs");
   add(atlas_part::searches, "function",
       record.baseline ? "the baseline's worst case of {}" : "a search of {0} ({2:.2g} cases)");
@@ -45,68 +46,41 @@ std::string scope_of(const Record& record) {
                                      is_modelled(record) ? " (modelled)" : "", listed(parts, 5));
 }
 
-/// A finding that several modes share stands once.
-std::vector<Statement> findings_of(const Record& record) {
-  struct Shared {
-    const AtlasResult* result;
-    const Finding* finding;
-    std::vector<std::string> modes;
-  };
-  std::vector<Shared> groups;
-  for (const AtlasResult& result : record.results) {
-    for (std::size_t index = 0; result.findings && index < result.findings->size(); ++index) {
-      const Finding& finding = (*result.findings)[index];
-      auto group = std::ranges::find_if(groups, [&](const Shared& one) {
-        return describe_trial(*one.result) == describe_trial(result) &&
-               one.finding->sentence() == finding.sentence();
-      });
-      group = group != groups.end() ? group : groups.insert(group, {&result, &finding, {}});
-      group->modes.push_back(mode_of(result));
-    }
-  }
-  std::vector<Statement> findings;
-  for (const auto& [result, finding, modes] : groups) {
-    const bool can_replay = finding->witness && result->part != atlas_part::tensor_cores;
-    findings.push_back(
-        {Tone::bad,
-         fmt::format("In {} ({}): {}.", describe_trial(*result), join(modes, ", "),
-                     finding->sentence()),
-         can_replay ? std::optional(Card{
-                          "Replay it",
-                          {},
-                          {},
-                          command_text(explain_words(*result, *finding->witness, {result->target},
-                                                     record.request.config))})
-                    : std::nullopt});
-  }
-  return findings;
-}
-
 void add_bounds(Document& document, const Record& record) {
-  std::map<std::string, std::vector<std::string>> by_verdict;
+  std::map<std::string, std::size_t> counts;
+  std::size_t all = 0;
+  std::vector<std::string> undecided;
   for (const AtlasResult& result : record.results) {
     if (result.verdict) {
-      by_verdict[*result.verdict].push_back(describe_subject(result) + " (" + mode_of(result) +
-                                            ")");
+      ++counts[*result.verdict];
+      ++all;
+    }
+    if (result.verdict == "undecided") {
+      undecided.push_back(describe_subject(result) + " (" + mode_of(result) + ")");
     }
   }
-  if (by_verdict.empty()) {
-    return;
+  std::vector<std::string> parts;
+  for (const auto& [verdict, words] : {std::pair{"holds", "holds for every input"},
+                                       {"not exceeded", "withstood a search"},
+                                       {"exceeded", "is exceeded"},
+                                       {"undecided", "could not be decided"}}) {
+    if (counts[verdict] > 0) {
+      parts.push_back(fmt::format("{} in {}", words, with_commas(counts[verdict])));
+    }
   }
-  const auto& exceeded = by_verdict["exceeded"];
-  const auto& undecided = by_verdict["undecided"];
-  document.findings.push_back(
-      {exceeded.empty() ? Tone::good : Tone::bad,
-       fmt::format(
-           "Bounds, by function and mode: {} hold for every input, and {} withstood a "
-           "search. Exceeded: {}.{}",
-           by_verdict["holds"].size(), by_verdict["not exceeded"].size(),
-           exceeded.empty() ? "none" : listed(exceeded, exceeded.size()),
-           undecided.empty() ? "" : " Undecided: " + listed(undecided, undecided.size()) + ".")});
+  if (all > 0) {
+    document.findings.push_back(
+        {Tone::plain, fmt::format("In {} of a function with an error bound, the bound {}.",
+                                  counted(all, "test"), listed(parts))});
+  }
+  if (!undecided.empty()) {
+    document.findings.push_back(
+        {Tone::notable, fmt::format("Undecided: {}.", listed(undecided, undecided.size()))});
+  }
 }
 
 void add_records(Document& document, const Record& record) {
-  std::vector<std::string> broken;
+  std::vector<std::string> above;
   std::size_t searched = 0;
   std::size_t near = 0;
   for (const AtlasResult& result : record.results) {
@@ -114,19 +88,69 @@ void add_records(Document& document, const Record& record) {
       ++searched;
       near += result.max_ulp_error >= 0.99 * published->ulps ? 1 : 0;
       if (result.max_ulp_error > published->ulps) {
-        broken.push_back(fmt::format("{} ({} against {:#.3g})", describe_subject(result),
-                                     in_six_digits(result), published->ulps));
+        above.push_back(fmt::format("{} ({} against {:#.3g})", describe_subject(result),
+                                    in_six_digits(result), published->ulps));
       }
     }
   }
   if (searched > 0) {
     document.findings.push_back(
-        {broken.empty() ? Tone::plain : Tone::notable,
-         fmt::format("Of {} with a published largest error, {} come within 1% of it or above. "
-                     "Above it: {}.",
-                     counted(searched, "searched function"), near,
-                     broken.empty() ? "none" : listed(broken, broken.size()))});
+        {Tone::plain,
+         fmt::format("Of {} with a published largest error, the search reached 99% of that figure "
+                     "for {}, and went above it for {}.",
+                     counted(searched, "function"), near, above.size())});
   }
+  if (!above.empty()) {
+    document.findings.push_back(
+        {Tone::notable,
+         fmt::format(
+             "Above the published figure, in ULPs (steps between neighbouring numbers): {}.",
+             listed(above, above.size())),
+         {},
+         {},
+         Shown::detail});
+  }
+}
+
+/// How many functions have a largest error of each size.
+std::vector<Block> error_plot(const Record& record) {
+  constexpr std::array limits{0.5, 1.0, 2.0, 4.0, 16.0};
+  std::vector<Bar> bins;
+  for (const double limit : limits) {
+    bins.push_back({fmt::format("up to {}", limit), {0, 0}});
+  }
+  bins.push_back({"more", {0, 0}});
+  bool has_any = false;
+  for (const AtlasResult& result : record.results) {
+    if ((result.part == atlas_part::sweeps || result.part == atlas_part::searches) &&
+        !result.failure && mode_of(result) == "default") {
+      const auto bin = std::ranges::lower_bound(limits, result.max_ulp_error) - limits.begin();
+      ++bins[static_cast<std::size_t>(bin)].counts[result.format == "f32" ? 0 : 1];
+      has_any = true;
+    }
+  }
+  if (!has_any) {
+    return {};
+  }
+  auto plot = histogram_plot("How many functions have a largest error of each size",
+                             "largest error, ULP", {"f32 (float)", "f64 (double)"}, bins);
+  plot.caption =
+      "In the default mode. A ULP is the step between neighbouring numbers, and a correctly "
+      "rounded "
+      "function stays within 0.5. Functions in f64, and those of two operands, were searched, so "
+      "their errors may be larger.";
+  return {plot};
+}
+
+std::vector<Block> change_plot(const check::BaselineComparison& baseline) {
+  const auto changed = std::min<std::uint64_t>(baseline.changes.size(), baseline.compared);
+  if (changed == 0) {
+    return {};
+  }
+  return {share_plot(
+      "Tests with the same bits as the baseline", {"same", "different"},
+      {{"tests",
+        {static_cast<double>(baseline.compared - changed), static_cast<double>(changed)}}})};
 }
 
 void add_model(Document& document, const Record& record) {
@@ -139,8 +163,8 @@ void add_model(Document& document, const Record& record) {
   if (compared > 0) {
     document.findings.push_back(
         {differing == 0 ? Tone::plain : Tone::notable,
-         fmt::format("The model of this compute capability gives the same bits in {} of {}.",
-                     with_commas(compared - differing), counted(compared, "trial"))});
+         fmt::format("ulpscope's model of this GPU gives the same bits in {} of {}.",
+                     with_commas(compared - differing), counted(compared, "test"))});
   }
 }
 
@@ -159,7 +183,7 @@ void add_tables(Document& document, const Record& record) {
   }
   add("Binary32 functions by mode", mode_sheet);
   add("Basic operations by format and mode", format_sheet);
-  add("Where each deviation was seen", kind_sheet);
+  add("Where each cause of wrong results was seen", kind_sheet);
   add("Tensor cores", tensor_sheet);
   if (record.capabilities) {
     add("Behaviour by compute capability",
@@ -171,19 +195,26 @@ void add_tables(Document& document, const Record& record) {
 
 Document document_of(const Record& record) {
   Document document{"ulpscope atlas"};
-  if (record.baseline) {
-    document.verdict = check::changes_since(*record.baseline, is_complete(record));
-  } else if (!record.results.empty()) {
+  add_answer(document, record);
+  if (!record.baseline) {
     add_bounds(document, record);
     add_records(document, record);
     add_model(document, record);
-    document.verdict.push_back(check::verdict_on(findings_of(record), is_complete(record)));
   }
+  document.sections
+      .emplace_back(deferred("", Shown::page_only,
+                             [&record] {
+                               return record.baseline ? change_plot(*record.baseline)
+                                                      : error_plot(record);
+                             }))
+      .is_picture = true;
   add_tables(document, record);
   add_circumstances(document, std::vector{Run<Record>{"", &record}});
   document.scope = {std::exchange(document.subtitle, ""), scope_of(record)};
-  document.findings.push_back(
-      {Tone::quiet, "--detail, --html and --markdown give the tables.", {}, {}, Shown::brief});
+  document.next_steps.emplace_back(
+      Section{"",
+              {next_step("For every table, add --detail, or write a page with --html.")},
+              Shown::brief});
   return document;
 }
 

@@ -13,6 +13,7 @@
 #include "src/commands/common/result_words.h"
 #include "src/commands/common/witness_card.h"
 #include "src/judge/bounds.h"
+#include "src/judge/causes.h"
 #include "src/output/phrases.h"
 #include "support/add_once.h"
 #include "support/text.h"
@@ -78,10 +79,10 @@ std::optional<PublishedError> published_for(const Record& record, const AtlasRes
 }
 
 Sheet function_sheet(const Record& record, const std::string& format) {
-  Sheet sheet{
-      "",
-      "<>c><<><",
-      {"Function", "Largest error", "At", "Misrounded", "Bound", "Verdict", "Published", "Ours"}};
+  Sheet sheet{"",
+              "<>c><<><",
+              {"Function", "Largest error", "At", "Not correctly rounded", "Bound", "Verdict",
+               "Published", "Against that"}};
   for (const AtlasResult& result : record.results) {
     if ((result.part != atlas_part::sweeps && result.part != atlas_part::searches) ||
         result.format != format || mode_of(result) != "default") {
@@ -100,7 +101,8 @@ Sheet function_sheet(const Record& record, const std::string& format) {
   }
   sheet.drop_empty_columns();
   sheet.note =
-      "In the default mode, in ULPs. >= marks a search, which gives a lower bound; other rows "
+      "In the default mode, in ULPs (steps between neighbouring numbers). >= marks a search, which "
+      "gives a lower bound; other rows "
       "cover every input. NVIDIA counts whole ULPs from the correctly rounded result, so an error "
       "of 2.4 keeps a bound of 2. Published figures are of CUDA 13.3.1 unless marked.";
   return sheet;
@@ -182,24 +184,25 @@ Sheet kind_sheet(const Record& record) {
       add_once(formats[kind][result.format], mode_of(result));
     }
   }
-  Sheet sheet{"", "<<<", {"Kind", "Operands", "Modes"}};
+  Sheet sheet{"", "<<<", {"Cause", "Operands", "Modes"}};
   for (const auto& [kind, modes_by_format] : formats) {
     std::map<std::vector<std::string>, std::vector<std::string>> formats_by_modes;
     for (const auto& [format, modes] : modes_by_format) {
       formats_by_modes[modes].push_back(format);
     }
     for (const auto& [modes, its_formats] : formats_by_modes) {
-      sheet.rows.push_back({kind, join(its_formats, " "), join(modes, " ")});
+      sheet.rows.push_back({fmt::format("{} ({})", plain_name_of(kind), kind),
+                            join(its_formats, " "), join(modes, " ")});
     }
   }
   return sheet;
 }
 
 Sheet tensor_sheet(const Record& record) {
-  Sheet sheet{
-      "",
-      "<>>><<>",
-      {"Form", "Block", "Aligned bits", "Result bits", "Rounding", "Overflow", "Unlike the model"}};
+  Sheet sheet{"",
+              "<>>><<>",
+              {"Instruction", "Block", "Aligned bits", "Result bits", "Rounding", "Overflow",
+               "Unlike the model"}};
   for (const AtlasResult& result : record.results) {
     if (!result.probes) {
       continue;
@@ -215,8 +218,9 @@ Sheet tensor_sheet(const Record& record) {
   }
   sheet.drop_empty_columns();
   sheet.note =
-      "Probes derive these from the results alone: the products added in one step, and the "
-      "fraction bits that are kept. A dash means that the formats cannot show it.";
+      "These are worked out from the results alone. Block is the number of products added in one "
+      "step, and the "
+      "bits are the fraction bits that are kept. A dash means that the formats cannot show it.";
   return sheet;
 }
 

@@ -25,12 +25,6 @@ std::string gibibytes(std::uint64_t bytes) {
   return digits(static_cast<double>(bytes) / (1 << 30)) + " GiB";
 }
 
-std::string operations(double per_second, const std::optional<std::string>& format,
-                       bool is_tera = true) {
-  return fmt::format("{} {}{}", digits(per_second / (is_tera ? 1e12 : 1e9)), is_tera ? "T" : "G",
-                     format.value_or("").starts_with('i') ? "OPS" : "FLOPS");
-}
-
 std::string bandwidth(double per_second) { return digits(per_second / 1e9) + " GB/s"; }
 
 bool is_cpu(const Device& device) { return device.kind == "cpu" || device.type == "cpu"; }
@@ -56,9 +50,9 @@ std::vector<std::string> specification(const Device& device) {
   add(device.type, [](const auto& name) { return "type " + name; });
   add(device.driver, [](const auto& name) { return "driver " + name; });
   add(device.memory_bytes, [&](auto bytes) {
-    return gibibytes(bytes) + (device.memory_bytes_per_second
-                                   ? " at " + bandwidth(*device.memory_bytes_per_second)
-                                   : "");
+    return gibibytes(bytes) + " of memory" +
+           (device.memory_bytes_per_second ? " at " + bandwidth(*device.memory_bytes_per_second)
+                                           : "");
   });
   add(device.ecc, [](bool is_on) { return is_on ? "ECC on" : "ECC off"; });
   const auto first = join(std::exchange(facts, {}), "; ");
@@ -77,11 +71,23 @@ std::vector<std::string> specification(const Device& device) {
   return {first, join(facts, "; "), "formats: " + join(device.formats, " ")};
 }
 
+/// Stands in for the table of peaks.
+Statement main_peaks(const Device& device) {
+  std::vector<std::string> peaks;
+  for (const Peak& peak : device.peaks) {
+    if (peak.unit == "lanes") {
+      peaks.push_back(operations(peak.dense_tera_ops * 1e12, peak.format, !is_cpu(device)) +
+                      " in " + peak.format);
+    }
+  }
+  return {Tone::plain, peaks.empty() ? "" : "peak speed: " + listed(peaks), {}, {}, Shown::brief};
+}
+
 Sheet peak_table(const Device& device) {
   Sheet table{"",
               "<<>>",
-              {"peak", fmt::format("{}s x operations a clock x clock", unit_name(device)), "dense",
-               "2:4 sparse"}};
+              {"Format", fmt::format("{}s x operations a clock x clock", unit_name(device)),
+               "Peak speed", "With 2:4 sparsity"}};
   for (const Peak& peak : device.peaks) {
     const bool is_tensor = peak.unit == "tensor";
     table.rows.push_back(
@@ -121,7 +127,7 @@ Cell claim_cell(const Claim& claim) {
 }
 
 Sheet claim_table(const std::vector<Claim>& claims) {
-  Sheet table{"", "<", {"claims / does"}};
+  Sheet table{"", "<", {"Claimed / seen in tests"}};
   for (const Claim& claim : claims) {
     put(table, claim.claim, claim.format, claim_cell(claim));
   }
@@ -129,7 +135,7 @@ Sheet claim_table(const std::vector<Claim>& claims) {
 }
 
 Sheet mode_table(const Device& device, const std::vector<Measurement>& measurements) {
-  Sheet table{"", "<", {"f32"}};
+  Sheet table{"", "<", {"Function in f32"}};
   for (const Measurement& one : measurements) {
     if (one.mode) {
       put(table, one.test, *one.mode,
@@ -138,8 +144,8 @@ Sheet mode_table(const Device& device, const std::vector<Measurement>& measureme
     }
   }
   table.note = fmt::format(
-      "What each mode buys: billions of results a second{} (largest ULP error in a sample of "
-      "[1.25, 3))",
+      "Billions of results a second{} in each compiler mode. In brackets is the largest error in a "
+      "sample from 1.25 to 3, in ULPs (steps between neighbouring numbers).",
       device.kind == "cpu" ? " on one core" : "");
   return table;
 }
@@ -149,8 +155,8 @@ Sheet rate_table(const Device& device, const std::vector<Measurement>& measureme
       measurements, [](const Measurement& one) { return one.conditions.throttled_share > 0; });
   Sheet table{"",
               "<>>>>>>><",
-              {"test", "median", "peak", "of it", "noise", "MHz", "sustained", "error",
-               is_throttled ? "throttled by" : ""}};
+              {"Test", "Speed", "Peak", "Share", "Noise", "MHz", "Sustained", "Error",
+               is_throttled ? "Throttled by" : ""}};
   for (const Measurement& one : measurements) {
     if (one.mode) {
       continue;
@@ -172,8 +178,8 @@ Sheet rate_table(const Device& device, const std::vector<Measurement>& measureme
   }
   if (std::ranges::count(measurements, "matmul", &Measurement::test) != 0) {
     table.note =
-        "matmul is cuBLASLt in bursts, and sustained with no rests. Its error is relative, and "
-        "comes from rounding f32 operands to the format as well as from the sums.";
+        "matmul is a matrix product by cuBLASLt, timed in bursts and then sustained. Its relative "
+        "error comes from rounding f32 operands to the format as well as from the sums.";
   }
   table.drop_empty_columns();
   return table;
@@ -202,7 +208,7 @@ std::string describe_conditions(const Conditions& seen) {
 }
 
 Sheet burn_table(const Device& device, const Burn& burn) {
-  Sheet table{"", "<>>>>", {"load", "seconds", "checked", "rate", "errors"}};
+  Sheet table{"", "<>>>>", {"Load", "Seconds", "Checked", "Speed", "Errors"}};
   for (const LoadReport& report : burn.loads) {
     const bool is_memory = report.load == "memory";
     const double rate = report.seconds > 0 ? report.work / report.seconds : 0;
@@ -212,33 +218,51 @@ Sheet burn_table(const Device& device, const Burn& burn) {
          fmt::format("{:.1f}", report.seconds),
          fmt::format("{:.2e} {}", report.work, is_memory ? "bytes" : "operations"),
          is_memory ? bandwidth(2 * rate) : operations(rate, report.format, !is_cpu(device)),
-         with_commas(report.errors)});
+         Cell(with_commas(report.errors), report.errors > 0 ? Tone::bad : Tone::plain)});
   }
   return table;
 }
 
 }  // namespace
 
-std::vector<Block> blocks_of(const Device& device) {
+std::string operations(double per_second, const std::optional<std::string>& format, bool is_tera) {
+  return fmt::format("{} {}{}", digits(per_second / (is_tera ? 1e12 : 1e9)), is_tera ? "T" : "G",
+                     format.value_or("").starts_with('i') ? "OPS" : "FLOPS");
+}
+
+std::vector<Block> blocks_of(const Device& device, bool is_alone) {
   std::vector<Block> blocks;
   const auto add_lines = [&](const std::vector<std::string>& lines) {
     for (const auto& line : lines) {
       blocks.emplace_back(Statement{Tone::plain, line});
     }
   };
+  const auto add_table = [&](Sheet table, bool is_wanted) {
+    blocks.emplace_back(Section{"", {std::move(table)}, is_wanted ? Shown::open : Shown::detail});
+  };
+  const bool is_faulty = !findings_in(device).empty();
   if (const auto& burn = device.burn) {
-    add_lines({fmt::format("{:.1f} s; {}", burn->seconds, describe_conditions(burn->conditions))});
-    blocks.emplace_back(burn_table(device, *burn));
+    add_lines(
+        {fmt::format("{:.1f} seconds; {}", burn->seconds, describe_conditions(burn->conditions))});
+    add_table(burn_table(device, *burn), is_alone || is_faulty);
     return blocks;
   }
   if (device.measurements) {
-    blocks = {rate_table(device, *device.measurements), mode_table(device, *device.measurements)};
+    const auto rates = rate_table(device, *device.measurements);
+    blocks = {rates};
+    add_table(mode_table(device, *device.measurements), is_alone || rates.rows.empty());
   } else {
     add_lines(specification(device));
-    blocks.emplace_back(peak_table(device));
+    add_table(peak_table(device), is_alone);
+    if (!is_alone) {
+      blocks.emplace_back(main_peaks(device));
+    }
   }
-  blocks.emplace_back(claim_table(device.claims.value_or(std::vector<Claim>{})));
-  add_lines(device.notes);
+  add_table(claim_table(device.claims.value_or(std::vector<Claim>{})), is_faulty);
+  for (const auto& note : device.notes) {
+    blocks.emplace_back(
+        Statement{Tone::quiet, note, {}, {}, is_alone ? Shown::open : Shown::detail});
+  }
   return blocks;
 }
 

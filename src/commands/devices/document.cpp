@@ -3,9 +3,8 @@
 #include <algorithm>
 
 #include "src/commands/common/circumstances.h"
+#include "src/commands/devices/answer.h"
 #include "src/commands/devices/device_blocks.h"
-#include "src/output/phrases.h"
-#include "support/text.h"
 
 namespace ulpscope::devices {
 namespace {
@@ -24,57 +23,44 @@ std::vector<Block> peak_plot(const Device& device) {
   return {share_plot("Share of the peak on " + device.target, {"reached", "not reached"}, bars)};
 }
 
-Section device_section(const Device& device) {
-  Section section{device.target + ": " + device.name, blocks_of(device)};
+Section device_section(const Device& device, bool is_alone) {
+  Section section{device.target + ": " + device.name, blocks_of(device, is_alone)};
   if (device.origin == "modelled") {
     section.title += " that is not here (from published rates, not measured)";
   }
-  section.blocks.insert(section.blocks.begin(),
-                        deferred("", Shown::page_only, [&device] { return peak_plot(device); }));
   return section;
 }
 
-/// For a record that has no finding.
-Statement verdict_without_findings(const Record& record) {
-  if (record.full_command == Record::command) {
-    std::vector<std::string> names;
+Section rate_picture(const Record& record) {
+  auto picture = deferred("", Shown::page_only, [&record] {
+    std::vector<Block> plots;
     for (const Device& device : record.devices) {
-      names.push_back(device.name);
+      std::ranges::move(peak_plot(device), std::back_inserter(plots));
     }
-    return {Tone::plain,
-            fmt::format("{}: {}.", counted(names.size(), "device"), listed(names)),
-            {},
-            {},
-            Shown::page_only};
-  }
-  if (!shortfalls_of(record).empty()) {
-    return {Tone::bad, "The work is not complete."};
-  }
-  return {Tone::good, record.full_command == "devices burn"
-                          ? "No errors: every result had its known bits."
-                          : "All results were verified. Peaks are dense, and at the clock shown."};
+    return plots;
+  });
+  picture.is_picture = true;
+  return picture;
 }
 
 }  // namespace
 
 Document document_of(const Record& record) {
   Document document{"ulpscope " + record.full_command};
+  document.verdict = {answer_to(record)};
+  document.sections = {rate_picture(record)};
+  std::vector<Statement> faults;
   for (const Device& device : record.devices) {
-    document.sections.push_back(device_section(device));
+    document.sections.push_back(device_section(device, record.devices.size() == 1));
     for (const auto& finding : findings_in(device)) {
-      document.verdict.push_back(
-          {Tone::bad,
-           fmt::format("{}: {}: {}", device.burn ? "FAULTY" : "Finding", device.target, finding)});
+      faults.push_back({Tone::bad, fmt::format("On {}: {}.", device.target, finding)});
     }
   }
-  if (document.verdict.empty()) {
-    document.verdict.push_back(verdict_without_findings(record));
-  }
-  if (record.injected) {
+  document.findings = {with_list({Tone::plain, ""}, std::move(faults), 4)};
+  document.next_steps = next_steps_after(record);
+  if (record.devices.size() > 1) {
     document.findings.push_back(
-        {Tone::notable,
-         fmt::format("A fault was injected on purpose (--inject {}), so errors are expected.",
-                     *record.injected)});
+        {Tone::quiet, "--detail shows more of each device.", {}, {}, Shown::brief});
   }
   FactList compilers{};
   for (const Compiler& compiler : record.environment.compilers) {

@@ -37,8 +37,8 @@ Device describe_cpu() {
     cpu.peaks = {peak_of(cpu, "lanes", "f64", 2 * pipes * bytes / sizeof(double)),
                  peak_of(cpu, "lanes", "f32", 2 * *cpu.lanes)};
     cpu.notes.push_back(
-        fmt::format("The peaks assume two {}-bit FMA units a core, which a CPU does not tell. The "
-                    "clock is measured.",
+        fmt::format("The peaks assume two {}-bit FMA units a core, which a CPU does not report. "
+                    "The clock is measured.",
                     8 * bytes));
   }
   return cpu;

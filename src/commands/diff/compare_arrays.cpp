@@ -224,6 +224,10 @@ std::variant<DiffResult, DiffProblem> compare_arrays(Comparison comparison, cons
   result.elements = streams.count;
   result.tolerance =
       holds_strings ? Tolerance{} : as_stored(comparison.tolerance, pair, format, result.notes);
+  if (pair.a.scale_factor != 1 || pair.b.scale_factor != 1 || pair.a.has_offset ||
+      pair.b.has_offset) {
+    result.packed = true;
+  }
   ScanRequest request{result.tolerance,
                       options.worst,
                       (a.array.fill_value == Array{""}.fill_value ? b : a).array.fill_value,
@@ -266,7 +270,8 @@ std::variant<DiffResult, DiffProblem> compare_arrays(Comparison comparison, cons
     if (result.differing == 0 && digits > 3 && a.array.printing->last_place < 0 &&
         digits < digits_needed(stated != nullptr ? format : f32) - 1) {
       result.notes.push_back(fmt::format(
-          "equal as printed: {} digits may hide a difference in the last bits", digits));
+          "the values are equal as printed, but {} digits may hide a difference in the last bits",
+          digits));
     } else if (result.differing == 0 && stated == nullptr &&
                !allows_a_difference(result.tolerance) &&
                a.array.printing->excess_digest != b.array.printing->excess_digest) {

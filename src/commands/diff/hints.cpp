@@ -121,7 +121,7 @@ std::optional<DiffHint> digits_hint(const HintInput& input, const std::vector<Sa
                       : counted(std::abs(coarser->array.printing->last_place), "decimal"),
                   std::round(most_ulps), digits_needed(format),
                   format == f64 && !input.has_stated_format && digits <= digits_needed(f32)
-                      ? " If the values were binary32, give --format f32."
+                      ? " If the values were f32 (float), give --format f32."
                       : "")};
 }
 
@@ -147,7 +147,7 @@ std::optional<DiffHint> widened_hint(const HintInput& input, const std::vector<S
         return rounded(pair.a, f32) == rounded(pair.b, f32);
       })) {
     return DiffHint{"widened",
-                    "The two texts may spell the same binary32 numbers. If that was their type, "
+                    "The two texts may spell the same f32 (float) numbers. If that was their type, "
                     "give --format f32."};
   }
   if (sides.empty()) {
@@ -155,8 +155,8 @@ std::optional<DiffHint> widened_hint(const HintInput& input, const std::vector<S
   }
   return DiffHint{
       "widened",
-      fmt::format("Every value of {} is a binary32 number, widened to binary64, where one binary32 "
-                  "step is 536,870,912 ULPs. Give --format f32 to count binary32 steps.",
+      fmt::format("Every value of {} is an f32 (float) stored as f64 (double), where one f32 "
+                  "step is 536,870,912 ULPs. Give --format f32 to count in f32 steps.",
                   join(sides, " and "))};
 }
 
@@ -170,9 +170,10 @@ std::optional<DiffHint> short_text_hint(const HintInput& input) {
     return std::nullopt;
   }
   return DiffHint{
-      "widened", fmt::format("These are f64 ULPs, and neither text has more than {} digits. If the "
-                             "values were binary32, give --format f32.",
-                             digits)};
+      "widened",
+      fmt::format("Text does not give its type, so ULPs were counted in f64 (double). These "
+                  "numbers have at most {} digits. If they were f32 (float), give --format f32.",
+                  digits)};
 }
 
 std::optional<DiffHint> narrowing_hint(const HintInput& input, const std::vector<Sampled>& pairs) {

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "src/commands/diff/record/plots.h"
 #include "src/commands/diff/record/sections.h"
 #include "src/commands/diff/record/words.h"
 #include "src/output/phrases.h"
@@ -12,8 +11,9 @@
 namespace ulpscope::diff {
 namespace {
 
-constexpr std::size_t most_terminal_rows = 20;
+constexpr std::size_t most_terminal_rows = 12;
 constexpr std::size_t most_unfolded_rows = 40;
+constexpr const char* size_heading = "Difference / largest value";
 
 Cell verdict_cell(bool passed, std::uint64_t differing) {
   if (!passed) {
@@ -26,9 +26,12 @@ Sheet variable_sheet(std::vector<const DiffResult*> results) {
   std::ranges::sort(results);  // Into the order of the record.
   Sheet sheet{"",
               "<<<>>><",
-              {"Variable", "Shape", "Type", "Differing", "Max ULPs", "Error/scale", "Verdict"}};
+              {"Variable", "Shape", "Type", "Differing", "Most ULPs", size_heading, "Result"}};
   for (const DiffResult* result : results) {
     Cell verdict = verdict_cell(result->passed, result->differing);
+    if (count_of(*result, "class-change") > 0) {
+      verdict.text += ", NaN or infinity";
+    }
     if (result->ref && result->ref->nearer != "neither") {
       verdict.text += result->ref->nearer == "a" ? ", A nearer" : ", B nearer";
     }
@@ -52,7 +55,7 @@ std::string error_bar(double error) {
 /// Lists one file in `step`, and also the last, the first that differs and the first that fails.
 Sheet file_sheet(const FolderSummary& folders, std::size_t step) {
   Sheet sheet{
-      "", "<>>>>c<", {"File", "Values", "Differing", "Max ULPs", "Error/scale", "", "Verdict"}};
+      "", "<>>>>c<", {"File", "Values", "Differing", "Most ULPs", size_heading, "", "Result"}};
   for (std::size_t index = 0; index < folders.files.size(); ++index) {
     const FileSummary& file = folders.files[index];
     if (index % step != 0 && index + 1 != folders.files.size() &&
@@ -85,35 +88,38 @@ Section variable_overview(const Record& record, std::span<const DiffResult* cons
                [all = std::vector(by_interest.begin(), by_interest.end())] {
                  return std::vector<Block>{variable_sheet(all)};
                });
-  if (record.folders) {
+  std::vector<const DiffResult*> changed;
+  std::ranges::copy_if(by_interest, std::back_inserter(changed),
+                       [](const DiffResult* result) { return result->differing > 0; });
+  if (record.folders || changed.size() <= 1) {
     return whole;
   }
   if (count <= most_terminal_rows) {
     whole.shown = Shown::open;
     return whole;
   }
-  const Section shortened{
-      fmt::format("The {} variables that differ most, of {} (--detail shows all)",
-                  most_terminal_rows, with_commas(count)),
-      {variable_sheet({by_interest.begin(), by_interest.begin() + most_terminal_rows})},
-      Shown::brief};
+  const auto title = changed.size() <= most_terminal_rows
+                         ? fmt::format("The {} variables that differ", changed.size())
+                         : fmt::format("The {} variables that differ most", most_terminal_rows);
+  changed.resize(std::min(changed.size(), most_terminal_rows));
+  const Section shortened{fmt::format("{} (--detail shows all {})", title, with_commas(count)),
+                          {variable_sheet(changed)},
+                          Shown::brief};
   return {"", {shortened, whole}};
 }
 
 Section folder_overview(const FolderSummary& folders) {
   const auto count = folders.files.size();
-  const auto step = 1 + count / (most_terminal_rows + 1);
-  const auto plot = deferred("", Shown::page_only, [&folders] {
-    auto growth = growth_plot(folders);
-    return growth ? std::vector<Block>{std::move(*growth)} : std::vector<Block>{};
-  });
+  // A shortened table has room left for the last file, and the first that differs and fails.
+  constexpr std::size_t evenly_spread = most_terminal_rows - 3;
+  const auto step = count <= most_terminal_rows ? 1 : (count + evenly_spread - 1) / evenly_spread;
   const auto whole = deferred(fmt::format("Every file ({})", with_commas(count)),
                               step == 1 ? Shown::open : prominence_of_table(count),
                               [&folders] { return std::vector<Block>{file_sheet(folders, 1)}; });
-  Section section{"", {Section{"The folders", {plot}}, whole}};
+  Section section{"", {whole}};
   if (step > 1) {
     section.blocks.emplace_back(
-        Section{fmt::format("One file in {} of {} (--detail shows all)", step, with_commas(count)),
+        Section{fmt::format("One file in {} (--detail shows all {})", step, with_commas(count)),
                 {file_sheet(folders, step)},
                 Shown::brief});
   }

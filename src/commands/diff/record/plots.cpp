@@ -62,7 +62,8 @@ std::optional<Plot> map_plot(const DiffResult& result) {
     return std::nullopt;
   }
   Plot plot{fmt::format("Where {} differs", label_of(result)),
-            "Each cell shows the largest distance within it. A blank cell has no difference.",
+            "Each cell shows its largest difference in ULPs, the steps between neighbouring "
+            "numbers. A blank cell has no difference.",
             axis_of(column_axes, columns, false), axis_of(row_axes, rows, true),
             std::clamp(static_cast<int>(rows.size() - 1) * 40, 60, 320)};
   std::set<int> styles;
@@ -99,8 +100,8 @@ std::optional<Plot> growth_plot(const FolderSummary& folders) {
   }
   const auto x = Scale::linear(std::max(5.0, static_cast<double>(folders.files.size())));
   const auto y = Scale::logarithmic(std::ranges::min(errors), std::ranges::max(errors));
-  Plot plot{"The error from file to file", "Files with no finite difference have no point.",
-            x.axis("file, in natural order"), y.axis("largest error against the scale")};
+  Plot plot{"The difference from file to file", "Files with no finite difference have no point.",
+            x.axis("file, in natural order"), y.axis("difference / largest value")};
   plot.keys = {{"passes", 0, Key::Shape::point}, {"fails", 1, Key::Shape::point}};
   double number = 0;
   for (const FileSummary& file : folders.files) {

@@ -109,6 +109,7 @@ struct DiffResult {
   std::optional<NoiseComparison> noise;
   std::vector<DiffHint> hints;
   std::vector<std::string> notes;
+  std::optional<bool> packed{};  // True where a scale or an offset changes what a tolerance means.
 
   static constexpr std::array key_rules{whole_number("max_ulp_distance")};
 };
@@ -163,6 +164,8 @@ struct Record {
   std::optional<FolderSummary> folders;
   std::vector<std::string> notes;
   std::vector<std::string> not_done{};  // What was asked for and not done.
+  /// The tolerances and the options that chose and read the values, each as "--name=value".
+  std::optional<std::vector<std::string>> options{};
 
   static constexpr std::array key_rules{may_be_missing("not_done")};
 };

@@ -6,16 +6,24 @@
 
 namespace ulpscope::diff {
 
-/// The bits of A and B at one place.
-Card element_card(const DiffResult& result, const DiffElement& element);
+/// Whether the files pass, and then how large their differences are.
+std::vector<Statement> answer_to(const Record& record);
+
+Blocks next_steps_after(const Record& record);
+
+struct VariableLayout {
+  Shown shown;
+  bool is_alone;  // If so, no table of variables or files takes up room in the terminal.
+  bool has_map;   // False where the map is the picture at the top of the page.
+};
 
 /// Everything that is known of one variable.
-Section variable_section(const DiffResult& result, Shown shown);
+Section variable_section(const DiffResult& result, const VariableLayout& layout);
 
 /// A row for each variable. `by_interest` is all of them, the most interesting first.
 Section variable_overview(const Record& record, std::span<const DiffResult* const> by_interest);
 
-/// A row for each file, and a plot of their errors.
+/// A row for each file.
 Section folder_overview(const FolderSummary& folders);
 
 }  // namespace ulpscope::diff

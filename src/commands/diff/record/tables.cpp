@@ -1,7 +1,5 @@
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "src/commands/diff/record/words.h"
 #include "src/output/csv_row.h"
 #include "src/output/junit_suite.h"
@@ -74,8 +72,7 @@ std::string record_as_csv(const Record& record) {
       row.back() += (row.back().empty() ? "" : " ") + hint.kind;
     }
     for (const auto& kind : kinds) {
-      const auto found = std::ranges::find(result.deviations, kind, &DiffDeviation::kind);
-      row.push_back(std::to_string(found == result.deviations.end() ? 0 : found->count));
+      row.push_back(std::to_string(count_of(result, kind)));
     }
     text += csv_row(row);
   }

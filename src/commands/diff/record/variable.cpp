@@ -14,6 +14,14 @@
 namespace ulpscope::diff {
 namespace {
 
+/// The bits of A and B at one place.
+Card element_card(const DiffResult& result, const DiffElement& element) {
+  const Format* format = find_any_format(result.format);
+  return {fmt::format("{} at {}", label_of(result), position_text(element)),
+          {},
+          {{"A", format, element.a, element.b}, {"B", format, element.b, element.a}}};
+}
+
 std::string heading_of(const DiffResult& result) {
   std::string state = "equal";
   if (result.differing > 0) {
@@ -23,8 +31,13 @@ std::string heading_of(const DiffResult& result) {
   } else if (result.identical == result.elements) {
     state = "identical";
   }
-  return fmt::format("{}: {} {}, {}", label_of(result), shape_text(result.shape),
-                     printable(result.format), state);
+  if (result.failing > 0 && result.failing < result.differing) {
+    state += fmt::format(", and {} of them fail{}", with_commas(result.failing),
+                         result.failing == 1 ? "s" : "");
+  }
+  return fmt::format("{}: {} ({}{})", label_of(result), state,
+                     result.shape.size() > 1 ? shape_text(result.shape) + " of " : "",
+                     printable(result.format));
 }
 
 Cell position_cell(const DiffResult& result, const DiffElement& element) {
@@ -86,9 +99,9 @@ Sheet histogram_sheet(const DiffResult& result) {
   return sheet;
 }
 
-std::vector<Block> plots_of(const DiffResult& result) {
+std::vector<Block> plots_of(const DiffResult& result, bool has_map) {
   std::vector<Block> plots;
-  if (auto map = map_plot(result)) {
+  if (auto map = has_map ? map_plot(result) : std::nullopt) {
     plots.emplace_back(std::move(*map));
   }
   if (!result.histogram.empty()) {
@@ -96,24 +109,55 @@ std::vector<Block> plots_of(const DiffResult& result) {
     for (const auto& [range, count] : histogram_rows(result)) {
       bins.push_back({range, {static_cast<double>(count)}});
     }
-    plots.emplace_back(
-        histogram_plot("Distances in " + label_of(result), "ULPs apart", {"values"}, bins));
+    plots.emplace_back(histogram_plot("How far apart the values of " + label_of(result) + " are",
+                                      "ULPs apart", {"values"}, bins));
   }
   return plots;
 }
 
-FactList largest_facts(const DiffResult& result) {
-  const auto where = result.worst_absolute ? " at " + position_text(*result.worst_absolute) : "";
-  FactList list{"",
-                {{"Largest distance", ulps_text(result.max_ulp_distance) +
-                                          (result.max_ulp_distance == 1 ? " ULP" : " ULPs")},
-                 {"Largest absolute error", figure(result.max_absolute_error) + where},
-                 {"Largest relative error", figure(result.max_relative_error)}}};
-  if (result.scale > 0) {
-    list.facts.emplace_back("Against the scale",
-                            fmt::format("{} of the largest magnitude, {}",
-                                        figure(result.max_scaled_error), figure(result.scale)));
+/// The distance that at least half of the finite differences do not exceed.
+double typical_distance(const DiffResult& result) {
+  std::uint64_t all = 0;
+  for (const UlpBin& bin : result.histogram) {
+    all += bin.count;
   }
+  std::uint64_t so_far = 0;
+  for (const UlpBin& bin : result.histogram) {
+    so_far += bin.count;
+    if (so_far >= all - all / 2) {
+      return std::min(std::ldexp(1.0, bin.ulp_bits) - 1, result.max_ulp_distance);
+    }
+  }
+  return 0;
+}
+
+FactList difference_facts(const DiffResult& result) {
+  FactList list{""};
+  if (const auto& first = result.first_failure) {
+    list.facts.emplace_back(result.tolerance.is_given() ? "First failure" : "First difference",
+                            result.format == "string"
+                                ? "at " + position_text(*first)
+                                : fmt::format("{} against {}, at {}", value_text(result, first->a),
+                                              value_text(result, first->b), position_text(*first)));
+  }
+  if (!result.worst_absolute) {
+    return list;
+  }
+  list.facts.emplace_back(
+      "Largest difference",
+      fmt::format("{}, at {}{}", figure(result.max_absolute_error),
+                  position_text(*result.worst_absolute),
+                  result.scale > 0 ? "; the largest value is " + figure(result.scale) : ""));
+  list.facts.emplace_back(
+      "Relative difference",
+      fmt::format("up to {} of the larger of the two values", figure(result.max_relative_error)));
+  const double typical = typical_distance(result);
+  list.facts.emplace_back(
+      holds_floats(result) ? "ULPs apart" : "Steps apart",
+      "up to " + ulps_text(result.max_ulp_distance) +
+          (typical < result.max_ulp_distance
+               ? "; at least half of the differences are within " + ulps_text(typical)
+               : ""));
   return list;
 }
 
@@ -127,7 +171,7 @@ FactList tolerance_and_notes(const DiffResult& result) {
 }
 
 Sheet worst_sheet(const DiffResult& result) {
-  Sheet sheet{"", "<cc>>", {"Worst at", "A", "B", "ULPs", "Absolute"}};
+  Sheet sheet{"", "<cc>>", {"Most ULPs apart at", "A", "B", "ULPs", "Difference"}};
   for (const DiffElement& element : result.worst_elements) {
     const auto shown = [&](const std::string& hex) {
       // The bits of a wider format would not fit the line, nor would any beside a line and column.
@@ -142,16 +186,19 @@ Sheet worst_sheet(const DiffResult& result) {
 }
 
 Sheet reference_sheet(const ReferenceComparison& ref) {
-  Sheet sheet{"Neither is clearly nearer the reference.",
+  Sheet sheet{"",
               "<>>>>>",
-              {"Side", "Nearer at", "Max ULP error", "Mean", "Max absolute", "Class changes"}};
+              {"Against the reference", "Nearer at", "Largest error", "Largest in ULPs",
+               "Mean in ULPs", "Wrong NaN or infinity"}};
   for (const auto& [label, side] : {std::pair{"A", ref.a}, {"B", ref.b}}) {
-    if (ref.nearer == lower_case(label)) {
-      sheet.title = fmt::format("{} is nearer the reference.", label);
-    }
-    sheet.rows.push_back({label, with_commas(side.nearer), figure(side.max_ulp_error),
-                          figure(side.mean_ulp_error), figure(side.max_absolute_error),
+    const bool is_nearer = ref.nearer == lower_case(label);
+    sheet.rows.push_back({is_nearer ? Cell(fmt::format("{} (nearer)", label), Tone::good) : label,
+                          counted(side.nearer, "value"), figure(side.max_absolute_error),
+                          figure(side.max_ulp_error), figure(side.mean_ulp_error),
                           with_commas(side.class_changes)});
+  }
+  if (ref.a.class_changes + ref.b.class_changes == 0) {
+    sheet.drop_column(sheet.header.size() - 1);
   }
   return sheet;
 }
@@ -172,47 +219,42 @@ std::string noise_text(const DiffResult& result, const NoiseComparison& noise) {
           : "");
 }
 
-std::vector<Block> blocks_of(const DiffResult& result) {
-  const bool has_distances = !result.histogram.empty();
-  std::vector<Block> blocks{special_sheet(result)};
-  if (has_distances) {
-    blocks.emplace_back(Section{"", {histogram_sheet(result)}, Shown::text_only});
+std::vector<Block> blocks_of(const DiffResult& result, const VariableLayout& layout) {
+  const Shown tables = layout.is_alone ? Shown::open : Shown::detail;
+  std::vector<Block> blocks{difference_facts(result), special_sheet(result)};
+  if (!result.histogram.empty()) {
+    const Section in_text{"", {histogram_sheet(result)}, Shown::text_only};
+    blocks.emplace_back(Section{"", {in_text}, Shown::detail});
   }
-  if (result.format != "string") {
-    blocks.emplace_back(
-        Section{"", {largest_facts(result)}, has_distances ? Shown::open : Shown::page_only});
+  Section on_page{"", {tolerance_and_notes(result)}, Shown::page_only};
+  if (result.first_failure && result.format != "string") {
+    on_page.blocks.emplace_back(Section{"The first failure, bit by bit",
+                                        {element_card(result, *result.first_failure)},
+                                        Shown::folded});
   }
-  blocks.emplace_back(
-      Section{"", {tolerance_and_notes(result)}, Shown::page_only, no_limit, [&result] {
-                return plots_of(result);
-              }});
-  blocks.emplace_back(worst_sheet(result));
+  on_page.make_blocks = [&result, has_map = layout.has_map] { return plots_of(result, has_map); };
+  blocks.emplace_back(std::move(on_page));
+  blocks.emplace_back(Section{"", {worst_sheet(result)}, tables});
   if (result.ref) {
-    blocks.emplace_back(reference_sheet(*result.ref));
+    blocks.emplace_back(Section{"", {reference_sheet(*result.ref)}, tables});
   }
   if (result.noise) {
     blocks.emplace_back(Statement{Tone::plain, noise_text(result, *result.noise)});
   }
   for (const DiffHint& hint : result.hints) {
-    blocks.emplace_back(Statement{Tone::notable, "Hint: " + printable(hint.text)});
+    // The next steps give that one.
+    const Shown shown = &hint == widening_hint_of(result) ? Shown::detail : Shown::open;
+    blocks.emplace_back(Statement{Tone::notable, "Hint: " + printable(hint.text), {}, {}, shown});
   }
   return blocks;
 }
 
 }  // namespace
 
-Card element_card(const DiffResult& result, const DiffElement& element) {
-  const Format* format = find_any_format(result.format);
-  return {fmt::format("{} at {}", label_of(result), position_text(element)),
-          {},
-          {{"A", format, element.a, element.b}, {"B", format, element.b, element.a}}};
-}
-
-Section variable_section(const DiffResult& result, Shown shown) {
-  Section section{heading_of(result), blocks_of(result), shown};
+Section variable_section(const DiffResult& result, const VariableLayout& layout) {
+  Section section{heading_of(result), blocks_of(result, layout), layout.shown};
   // A title with nothing under it would be left out of the terminal.
-  if (result.deviations.empty() && result.histogram.empty() && result.hints.empty() &&
-      !result.ref && !result.noise) {
+  if (result.differing == 0 && result.deviations.empty() && !result.ref && !result.noise) {
     section.blocks.insert(section.blocks.begin(),
                           Statement{Tone::plain, std::exchange(section.title, "")});
   }

@@ -4,9 +4,11 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <map>
 
 #include "reference/decimal.h"
+#include "reference/rounding.h"
 #include "src/output/phrases.h"
 #include "support/text.h"
 
@@ -15,6 +17,16 @@ namespace {
 
 std::string place_text(const Place& place) {
   return fmt::format("line {} column {}", place.line, place.column);
+}
+
+/// Null for strings.
+const Format* format_of(const DiffResult& result) {
+  for (const Format* only_in_files : {&i16, &u16}) {
+    if (result.format == only_in_files->name) {
+      return only_in_files;
+    }
+  }
+  return find_format(result.format);
 }
 
 }  // namespace
@@ -52,14 +64,37 @@ std::string position_text(const DiffElement& element) {
 }
 
 std::string value_text(const DiffResult& result, const std::string& hex) {
-  const Format* format = find_format(result.format);
-  for (const Format* only_in_files : {&i16, &u16}) {
-    if (result.format == only_in_files->name) {
-      format = only_in_files;
-    }
-  }
+  const Format* format = format_of(result);
   const auto bits = from_hex(hex);
   return format != nullptr && bits ? to_decimal(*format, *bits & low_bits(format->width)) : "";
+}
+
+double magnitude_of(const DiffResult& result, const std::string& hex) {
+  const Format* format = format_of(result);
+  const auto bits = from_hex(hex);
+  return format != nullptr && bits
+             ? std::abs(to_double(decode(*format, *bits & low_bits(format->width))))
+             : 0;
+}
+
+bool holds_floats(const DiffResult& result) {
+  const Format* format = format_of(result);
+  return format != nullptr && !format->is_integer();
+}
+
+bool has_scale(const DiffResult& result) {
+  return result.scale > 0 && std::isfinite(result.scale) &&
+         result.max_absolute_error / result.scale <= result.max_relative_error * 1.001;
+}
+
+std::uint64_t count_of(const DiffResult& result, std::string_view kind) {
+  const auto found = std::ranges::find(result.deviations, kind, &DiffDeviation::kind);
+  return found == result.deviations.end() ? 0 : found->count;
+}
+
+const DiffHint* widening_hint_of(const DiffResult& result) {
+  const auto found = std::ranges::find(result.hints, "widened", &DiffHint::kind);
+  return found == result.hints.end() ? nullptr : &*found;
 }
 
 std::string ulps_text(double ulps) {
@@ -89,10 +124,10 @@ std::string figure(double value) { return fmt::format("{:.3g}", value); }
 
 std::string deviation_text(const std::string& kind) {
   static const std::map<std::string, std::string> words{
-      {"class-change", "NaN or infinity changed"},
+      {"class-change", "NaN or infinity in one file only"},
       {"flushed-result", "subnormal flushed to zero"},
       {"signed-zero", "sign of zero"},
-      {"nan-payload", "NaN's sign or payload (ignored)"}};
+      {"nan-payload", "other bits of a NaN (ignored)"}};
   return words.contains(kind) ? words.at(kind) : printable(kind);
 }
 

@@ -17,6 +17,20 @@ std::string position_text(const DiffElement& element);
 /// One of a result's hex values in decimal, or nothing for a string.
 std::string value_text(const DiffResult& result, const std::string& hex);
 
+/// The absolute value of one of a result's hex values, or 0 for a string.
+double magnitude_of(const DiffResult& result, const std::string& hex);
+
+bool holds_floats(const DiffResult& result);
+
+/// Whether the largest difference is measured against the largest value, and not pair by pair.
+bool has_scale(const DiffResult& result);
+
+/// The values that have a special difference of that kind, such as "class-change".
+std::uint64_t count_of(const DiffResult& result, std::string_view kind);
+
+/// The hint that --format f32 may be needed, or null.
+const DiffHint* widening_hint_of(const DiffResult& result);
+
 /// A whole number of ULPs.
 std::string ulps_text(double ulps);
 

@@ -2,12 +2,14 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 #include "src/commands/common/between_runs.h"
 #include "src/commands/common/witness_card.h"
 #include "src/commands/sweep/record/findings.h"
 #include "src/commands/sweep/record/sections.h"
 #include "src/judge/bounds.h"
+#include "src/judge/causes.h"
 #include "src/output/label.h"
 #include "src/output/phrases.h"
 #include "support/text.h"
@@ -70,16 +72,16 @@ void add_scope(Document& document, const Run<Record>& run) {
     }
   }
   if (record.request.range) {
-    document.scope.push_back(fmt::format("Inputs{} are confined to {}.",
-                                         run.name.empty() ? "" : " of " + run.name,
-                                         *record.request.range));
+    document.scope.push_back(fmt::format("Only inputs in {} were tried{}.", *record.request.range,
+                                         run.name.empty() ? "" : " in " + run.name));
   }
   if (std::ranges::any_of(record.results, [](const SweepResult& result) {
         return result.may_be_uncertain.has_value();
       })) {
-    document.findings.push_back({Tone::notable,
-                                 "Uncertain: the model cannot tell whether ptxas fuses one of the "
-                                 "function's products, so the real GPU's figures may differ."});
+    document.findings.push_back(
+        {Tone::notable,
+         "The model cannot tell whether NVIDIA's compiler fuses one of the "
+         "function's products with a sum, so a real GPU's figures may differ."});
   }
 }
 
@@ -87,90 +89,46 @@ Statement verdict_without_results(const Record& record) {
   if (!record.shard) {
     return {Tone::bad, "There are no results."};
   }
-  const char* state = "is done; 'ulpscope report' merges the shards' records";
+  const char* state =
+      "is done. Give the records of all the shards to 'ulpscope report', which merges them";
   if (record.interrupted) {
     state = "is not finished";
   } else if (record.shard->outcomes.empty()) {
-    state = "had nothing to do; 'ulpscope report' needs its record all the same";
+    state = "had nothing to do, but 'ulpscope report' needs its record all the same";
   }
   return {Tone::plain,
           fmt::format("Shard {} of {} {}.", record.shard->index, record.shard->count, state)};
 }
 
-void add_verdict(Document& document, const SweepRuns& runs, const Subjects& subjects) {
+std::vector<SweepSeries> series_in(const Subjects& subjects) {
+  std::vector<SweepSeries> all;
+  for (const auto& subject : subjects) {
+    all.insert(all.end(), subject.second.begin(), subject.second.end());
+  }
+  return all;
+}
+
+Statement finding_list(const SweepRuns& runs, const Subjects& subjects) {
   std::vector<Statement> findings;
   for (const auto& [subject, all] : subjects) {
     for (const SweepSeries& series : all) {
-      for (const Finding& finding : witnessed_findings(*series.result)) {
+      const SweepResult& result = *series.result;
+      for (const Finding& finding : witnessed_findings(result)) {
+        const auto evidence = finding.witness
+                                  ? witness_in_decimal(as_called(result), *finding.witness)
+                                  : finding.evidence;
         findings.push_back(
-            {Tone::bad, fmt::format("Finding: {} on {}: {}",
-                                    runs.size() > 1 ? subject : describe_subject(*series.result),
-                                    series.label, finding.sentence())});
+            {Tone::bad,
+             fmt::format("For {} on {}: {}{}.",
+                         runs.size() > 1 ? subject : describe_subject(result), series.label,
+                         plain_claim(finding.claim), evidence.empty() ? "" : "; " + evidence)});
         if (finding.witness) {
           findings.back().card = card_of(series, "Its bits", *finding.witness);
         }
       }
     }
   }
-  if (findings.empty() && !are_complete(runs)) {
-    document.verdict.push_back(no_finding_so_far());
-    return;
-  }
-  const auto scope = "In " + counted(subjects.size(), "function");
-  if (findings.empty()) {
-    document.verdict.push_back(
-        {Tone::good,
-         "No findings. " + scope + ", nothing goes beyond what is documented or tolerated."});
-    return;
-  }
-  document.findings.push_back(on_page_only(
-      Tone::plain,
-      fmt::format("{}, {} {} beyond what is documented or tolerated.", scope,
-                  counted(findings.size(), "finding"), findings.size() == 1 ? "goes" : "go")));
-  document.verdict.push_back(with_list({Tone::plain, ""}, std::move(findings)));
-}
-
-Statement summary_of(const std::string& subject, const SweepSeries& series) {
-  const SweepResult& result = *series.result;
-  auto text = fmt::format(
-      "On {}, the largest error of {} is {} ULP, {} {}.", series.label, subject,
-      (result.lower_bound ? "at least " : "") + describe_ulps(result.max_ulp_error),
-      result.exhaustive ? "among all" : "in a search of", counted(result.cases, "input"));
-  if (result.census) {
-    text += fmt::format(" {} of the results are not correctly rounded.",
-                        describe_share(result.census->misrounded, result.cases));
-  }
-  if (result.bound) {
-    text += fmt::format(
-        " {} ({}) {}{}.",
-        is_own_limit(result.bound->source) ? "The library states no bound. ulpscope's own limit"
-                                           : "The documented bound",
-        result.bound->bound, result.bound->verdict == "holds" ? "" : "is ", result.bound->verdict);
-  }
-  return on_page_only(Tone::plain, text);
-}
-
-/// Repeats the largest errors in sentences at the top of a page.
-void add_summaries(Document& document, const Subjects& subjects) {
-  std::vector<std::pair<std::string, SweepSeries>> finished;
-  for (const auto& [subject, all] : subjects) {
-    for (const SweepSeries& series : all) {
-      if (!series.result->failure) {
-        finished.emplace_back(subject, series);
-      }
-    }
-  }
-  constexpr std::size_t most_summaries = 4;
-  if (finished.size() > most_summaries) {
-    std::ranges::stable_sort(finished, std::greater{},
-                             [](const auto& one) { return one.second.result->max_ulp_error; });
-    finished.resize(most_summaries - 1);
-    document.findings.push_back(
-        on_page_only(Tone::quiet, "The three largest errors follow. The table has them all."));
-  }
-  for (const auto& [subject, series] : finished) {
-    document.findings.push_back(summary_of(subject, series));
-  }
+  return with_list({Tone::plain, ""}, std::move(findings), 2);
 }
 
 std::vector<Cell> overview_row(const std::string& subject, const SweepSeries& series) {
@@ -201,48 +159,53 @@ std::vector<Cell> overview_row(const std::string& subject, const SweepSeries& se
 
 void add_overview(Document& document, const Subjects& subjects, bool has_several_runs,
                   Shown shown) {
-  Sheet sheet{
-      "",
-      "<<><>><<",
-      {"Function", "Target", "Max ULP error", "At", "Misrounded", "Share", "Bound", "Verdict"}};
-  // Runs are compared by their shares and bounds, and the replay commands give the inputs.
-  sheet.page_columns =
-      has_several_runs ? std::vector<std::size_t>{3} : std::vector<std::size_t>{5, 6};
-  sheet.note = "Each row covers every input.";
-  Section replays{"To replay each worst case", {}, Shown::brief};
+  Sheet sheet{"",
+              "<<><>><<",
+              {"Function", "Target", "Largest error", "At", "Count", "Not correctly rounded",
+               "Bound", "Verdict on the bound"}};
+  sheet.page_columns = {3, 4, 6};
+  sheet.note = "Errors are in ULPs, and each row covers every input.";
+  std::vector<std::pair<std::pair<bool, double>, std::size_t>> ranks;
   for (const auto& [subject, all] : subjects) {
     for (const SweepSeries& series : all) {
       const SweepResult& result = *series.result;
+      ranks.push_back({{!findings_in(result).empty(), result.max_ulp_error}, sheet.rows.size()});
       sheet.rows.push_back(
           overview_row(has_several_runs ? subject : describe_subject(result), series));
       if (result.lower_bound) {
-        sheet.note = ">= marks a search, which gives a lower bound. Other rows cover every input.";
-      }
-      if (result.worst) {
-        replays.blocks.emplace_back(
-            Card{"", {}, {}, replay_command(*series.request, result, *result.worst)});
+        sheet.note = "Errors are in ULPs. >= marks a search; other rows cover every input.";
       }
     }
   }
-  Statement on_bounds{Tone::quiet,
-                      "NVIDIA's bounds count whole ULPs from the correctly rounded result, so an "
-                      "error of 2.4 keeps a bound of 2."};
-  on_bounds.shown = has_several_runs ? Shown::open : Shown::page_only;
-  document.sections.push_back({"Largest errors", {sheet, on_bounds}, shown});
-  if (shown == Shown::open) {
-    replays.title += " (--detail shows the other figures)";
-    document.sections.push_back(std::move(replays));
+  const auto on_bounds = on_page_only(
+      Tone::quiet,
+      "NVIDIA's bounds count whole ULPs from the correctly rounded result, so an error of 2.4 "
+      "keeps a bound of 2.");
+  constexpr std::size_t most_rows = 10;
+  if (ranks.size() > most_rows) {
+    std::ranges::stable_sort(ranks, std::greater{}, [](const auto& rank) { return rank.first; });
+    Sheet worst = sheet;
+    worst.rows.clear();
+    for (std::size_t place = 0; place < most_rows; ++place) {
+      worst.rows.push_back(sheet.rows[ranks[place].second]);
+    }
+    document.sections.push_back(
+        {fmt::format("The worst {} (--detail shows all {})", most_rows, ranks.size()),
+         {worst},
+         Shown::brief});
+    shown = Shown::detail;
   }
+  document.sections.push_back({"Largest errors", {sheet, on_bounds}, shown});
 }
 
 Sheet deviation_sheet(const Subjects& subjects) {
-  Sheet sheet{"", "<<><", {"Target", "Kind", "Inputs", "Documented?"}};
+  Sheet sheet{"", "<<><", {"Target", "Cause", "Inputs", "Documented?"}};
   for (const auto& [subject, all] : subjects) {
     for (const SweepSeries& series : all) {
       for (const Deviation& deviation : series.result->deviations) {
         sheet.head(subject);
         sheet.rows.push_back(
-            {series.label, deviation.kind,
+            {series.label, fmt::format("{} ({})", plain_name_of(deviation.kind), deviation.kind),
              (series.result->exhaustive ? "" : "at least ") + with_commas(deviation.count),
              deviation.documented ? Cell("yes") : Cell("no", Tone::bad)});
       }
@@ -263,43 +226,52 @@ std::uint64_t coarseness_for(const SweepRuns& runs) {
   return std::bit_ceil((bins + most_bins - 1) / most_bins);
 }
 
-Section plots_of(const std::string& subject, const std::vector<SweepSeries>& all,
-                 std::uint64_t coarseness) {
-  return deferred("", Shown::page_only, [=] {
-    std::vector<Block> plots;
-    for (auto plot : {profile_plot(subject, all, coarseness), distance_plot(subject, all)}) {
-      if (plot) {
-        plots.emplace_back(std::move(*plot));
+/// The first of a function's plots is the page's picture if `has_picture`.
+void add_plots(Document& document, const std::string& subject, const std::vector<SweepSeries>& all,
+               std::uint64_t coarseness, bool has_picture) {
+  const auto plots = [=](bool wants_picture) {
+    return deferred("", Shown::page_only, [=] {
+      std::vector<Block> blocks;
+      bool is_picture = has_picture;
+      for (auto plot : {profile_plot(subject, all, coarseness), distance_plot(subject, all)}) {
+        if (plot && std::exchange(is_picture, false) == wants_picture) {
+          blocks.emplace_back(std::move(*plot));
+        }
       }
-    }
-    return plots;
-  });
+      return blocks;
+    });
+  };
+  if (has_picture) {
+    document.sections.emplace_back(plots(true)).is_picture = true;
+  }
+  document.sections.push_back({subject, {plots(false)}});
 }
 
-/// The terminal shows one or two results in full, and more than that as a table.
+/// The terminal shows the main figures of one or two results, and more than that as a table.
 void add_results(Document& document, const SweepRuns& runs, const Subjects& subjects) {
   const bool are_few = runs.size() == 1 && runs.front().record->results.size() <= 2;
   add_overview(document, subjects, runs.size() > 1, are_few ? Shown::detail : Shown::open);
   constexpr std::size_t most_open_subjects = 4;
-  const bool are_open = subjects.size() <= most_open_subjects;
+  const Shown shown = subjects.size() <= most_open_subjects ? Shown::detail : Shown::on_request;
   if (runs.size() > 1) {
-    document.sections.push_back(
-        {"Deviations", {deviation_sheet(subjects)}, are_open ? Shown::open : Shown::on_request});
+    document.sections.push_back({"Causes of wrong results", {deviation_sheet(subjects)}, shown});
   }
   const auto coarseness = coarseness_for(runs);
+  const auto every_series = series_in(subjects);
+  const SweepSeries* worst = largest_error_among(every_series);
   for (const auto& [subject, all] : subjects) {
-    document.sections.push_back({subject, {plots_of(subject, all, coarseness)}});
-    const auto results = [series = all] {
+    for (std::size_t index = 0; are_few && index < all.size(); ++index) {
+      document.sections.push_back(result_in_brief(all[index]));
+    }
+    add_plots(
+        document, subject, all, coarseness,
+        worst != nullptr && std::ranges::count(all, worst->result, &SweepSeries::result) != 0);
+    document.sections.back().shown = shown;
+    document.sections.back().make_blocks = [series = all] {
       std::vector<Block> blocks(series.size(), Section{});
       std::ranges::transform(series, blocks.begin(), result_section);
       return blocks;
     };
-    if (are_few) {
-      document.sections.push_back({"", results()});
-    } else {
-      document.sections.back().make_blocks = results;
-      document.sections.back().shown = are_open ? Shown::detail : Shown::on_request;
-    }
   }
 }
 
@@ -320,6 +292,7 @@ Section share_section(const std::string& run, const std::vector<WorkShare>& shar
     }
   }
   sheet.note = join(notes, " ");
+  sheet.most_rows = 8;
   return {"How the work was divided", {sheet}};
 }
 
@@ -331,7 +304,7 @@ SweepResult result_on(const Record& record, const std::string& target, const std
 
 Section agreement_section(const SweepRuns& runs) {
   std::vector<Bar> bars;
-  Sheet sheet{"", "<<<>>", {"Function", "First", "Second", "Inputs that differ", "Share"}};
+  Sheet sheet{"", "<<<>>", {"Function", "Target", "Other target", "Results that differ", "Share"}};
   for (const auto& run : runs) {
     const Record& record = *run.record;
     for (const Disagreement& pair : record.agreement) {
@@ -361,6 +334,7 @@ Section agreement_section(const SweepRuns& runs) {
   if (bars.empty()) {
     return {};
   }
+  sheet.most_rows = 3;
   const auto plot = deferred(bars.size() <= 12 ? "" : "As a plot", Shown::page_only, [bars] {
     return std::vector<Block>{
         share_plot("Inputs with the same result", {"same", "different"}, bars)};
@@ -376,14 +350,16 @@ Document document_of(const SweepRuns& runs) {
   if (subjects.empty()) {
     document.verdict.push_back(verdict_without_results(*runs.front().record));
   } else {
-    add_verdict(document, runs, subjects);
+    const auto all = series_in(subjects);
+    document.verdict.push_back(answer_to(all, are_complete(runs)));
+    document.findings.push_back(finding_list(runs, subjects));
+    document.next_steps = next_steps_after(all);
   }
   if (runs.size() > 1) {
     add_comparisons(document, compare_runs(runs),
-                    "The sum of all result bits, the count of misrounded results and the largest "
-                    "error decide.");
+                    "Results agree if a checksum of their bits, the number not correctly rounded "
+                    "and the largest error are all the same.");
   }
-  add_summaries(document, subjects);
   if (!subjects.empty()) {
     add_results(document, runs, subjects);
   }

@@ -8,6 +8,7 @@
 #include "src/commands/common/findings.h"
 #include "src/commands/common/replay.h"
 #include "src/commands/common/result_words.h"
+#include "src/judge/causes.h"
 #include "src/output/label.h"
 #include "support/text.h"
 
@@ -33,6 +34,12 @@ Result as_check_result(const SweepResult& result) {
   return named;
 }
 
+Result as_called(const SweepResult& result) {
+  auto named = as_check_result(result);
+  named.op = result.function.value_or(result.op);
+  return named;
+}
+
 std::string replay_command(const Request& request, const SweepResult& result,
                            const Witness& witness, const std::string& other) {
   std::vector targets{result.target, other};
@@ -45,8 +52,7 @@ std::string replay_command(const Request& request, const SweepResult& result,
 }
 
 std::string describe_witness(const SweepResult& result, const Witness& witness) {
-  auto named = as_check_result(result);
-  named.op = result.function.value_or(result.op);
+  const auto named = as_called(result);
   return witness_in_hex(named, witness) + "; that is " + witness_in_decimal(named, witness);
 }
 
@@ -55,8 +61,33 @@ std::string describe_vector_math(const std::string& label, const Compiler& compi
   return fmt::format(
       "On {}, the compiler vectorised the loop, so what is measured is the C library's vector "
       "code: {}. "
-      "A call that is not vectorised runs another routine, whose errors may differ.",
+      "A call that is not vectorised runs other code, whose errors may differ.",
       label, join({routines.begin(), routines.end()}, ", "));
+}
+
+bool breaks_bound(const SweepResult& result, const Deviation& deviation) {
+  return result.bound && result.bound->witness &&
+         result.bound->witness->inputs == deviation.witness.inputs;
+}
+
+bool counts_whole_steps(const BoundVerdict& bound) {
+  return bound.bound.ends_with("ULP") && !bound.source.starts_with("OpenCL");
+}
+
+std::string plain_claim(const std::string& claim) {
+  const auto kind = claim.substr(0, claim.find(' '));
+  const auto rest = claim.substr(kind.size());
+  if (plain_name_of(kind) == kind) {
+    return claim;
+  }
+  if (rest.starts_with(" beyond the bound")) {
+    return "the error is" + rest;
+  }
+  if (rest == " that is not documented") {
+    return fmt::format("results are wrong through {} ({}), which the target does not document",
+                       plain_name_of(kind), kind);
+  }
+  return fmt::format("{} ({}){}", plain_name_of(kind), kind, rest);
 }
 
 std::vector<std::string> findings_in(const SweepResult& result) {
@@ -75,20 +106,20 @@ std::vector<Finding> witnessed_findings(const SweepResult& result) {
   for (const auto& deviation :
        result.function&& result.tolerance ? std::vector<Deviation>{} : result.deviations) {
     if (!deviation.documented) {
-      const bool breaks_bound = result.bound && result.bound->witness &&
-                                result.bound->witness->inputs == deviation.witness.inputs;
       findings.push_back({fmt::format("{} {}", deviation.kind,
-                                      breaks_bound ? "beyond the bound of " + result.bound->bound
-                                                   : "that is not documented"),
+                                      breaks_bound(result, deviation)
+                                          ? "beyond the bound of " + result.bound->bound
+                                          : "that is not documented"),
                           deviation.witness, describe_witness(result, deviation.witness)});
     }
   }
   if (result.tolerance && !result.tolerance->holds) {
     const bool by_size = result.max_ulp_error > result.tolerance->max_ulp && result.worst;
-    findings.push_back({fmt::format("--max-ulp {} does not hold", result.tolerance->max_ulp),
-                        by_size ? result.worst : std::nullopt,
-                        by_size ? describe_witness(result, *result.worst)
-                                : "some results are flushed or of the wrong class"});
+    findings.push_back(
+        {fmt::format("--max-ulp {} does not hold", result.tolerance->max_ulp),
+         by_size ? result.worst : std::nullopt,
+         by_size ? describe_witness(result, *result.worst)
+                 : "some results are flushed to zero, or are wrongly finite, infinite or NaN"});
   }
   return findings;
 }

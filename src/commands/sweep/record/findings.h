@@ -16,11 +16,24 @@ std::string label_of(const SweepResult& result);
 /// In hex, then in decimal.
 std::string describe_witness(const SweepResult& result, const Witness& witness);
 
+/// Whether the deviation's example is the one that exceeds the result's bound.
+bool breaks_bound(const SweepResult& result, const Deviation& deviation);
+
+/// Whether the bound counts from the correctly rounded result, so that an error of 2.4 ULP keeps a
+/// bound of 2.
+bool counts_whole_steps(const BoundVerdict& bound);
+
+/// A finding's claim for people. As records hold it, it may begin with the name of a kind.
+std::string plain_claim(const std::string& claim);
+
 /// As `findings_in`, with the witnesses apart.
 std::vector<Finding> witnessed_findings(const SweepResult& result);
 
 /// The result's subject, as the helpers of check's record take it.
 Result as_check_result(const SweepResult& result);
+
+/// The same under the name of the user's function, if there is one.
+Result as_called(const SweepResult& result);
 
 /// A command that gives the witness's bits again, on the result's target and any `other`.
 std::string replay_command(const Request& request, const SweepResult& result,

@@ -128,9 +128,9 @@ std::optional<Plot> profile_plot(const std::string& subject, const std::vector<S
   }
   const auto scale = scale_for(peaks);
   Plot plot{"Error of " + subject,
-            fmt::format("Each step is the largest error among {} neighbouring inputs. Flushed "
-                        "results and changes of class "
-                        "have no size, and are not drawn.",
+            fmt::format("Each step is the largest error among {} neighbouring inputs. Results that "
+                        "are flushed to zero, "
+                        "or are wrongly finite, infinite or NaN, are not drawn.",
                         with_commas(static_cast<std::uint64_t>(bin_size))),
             {"input", input_ticks(first * bin_size, (last - first + 1) * bin_size)},
             scale.axis("error, ULP")};

@@ -6,6 +6,7 @@
 #include "src/commands/common/witness_card.h"
 #include "src/commands/sweep/record/findings.h"
 #include "src/commands/sweep/record/sections.h"
+#include "src/judge/causes.h"
 #include "src/output/phrases.h"
 #include "support/text.h"
 
@@ -41,16 +42,26 @@ Fact maximum_fact(const SweepSeries& series, const char* label, std::string text
   return {label, text, is_worst ? "" : replay_of(series, maximum.witness)};
 }
 
+std::string faults_text(const Census& census) {
+  return fmt::format("{} flushed to zero, and {} with a wrong NaN, infinity or sign of zero",
+                     with_commas(census.flushed), with_commas(census.special_value_faults));
+}
+
+Fact misrounded_fact(const SweepResult& result, const Census& census) {
+  return {"Not correctly rounded", fmt::format("{} ({})", counted(census.misrounded, "result"),
+                                               describe_share(census.misrounded, result.cases))};
+}
+
 void add_faults(std::vector<Fact>& facts, const SweepSeries& series, const Census& census) {
   const SweepResult& result = *series.result;
-  facts.emplace_back(
-      "faults", fmt::format("{} special values, {} flushed",
-                            with_commas(census.special_value_faults), with_commas(census.flushed)));
+  facts.emplace_back("Other wrong results", faults_text(census));
   const auto& order = census.monotonicity;
   if (!order) {
     return;
   }
-  facts.back().text += fmt::format(", {} steps against monotonicity", with_commas(order->faults));
+  facts.emplace_back("Monotonicity",
+                     fmt::format("the result moves the wrong way between {} of neighbouring inputs",
+                                 counted(order->faults, "pair")));
   if (order->inputs.size() == 2 && order->results.size() == 2) {
     const auto step = [&](std::size_t index) {
       return decimal(result.format, order->inputs[index]) + " gives " +
@@ -64,41 +75,39 @@ void add_faults(std::vector<Fact>& facts, const SweepSeries& series, const Censu
 }
 
 void add_census(std::vector<Fact>& facts, const SweepSeries& series, const Census& census) {
-  facts.emplace_back("misrounded",
-                     fmt::format("{} ({})", with_commas(census.misrounded),
-                                 describe_share(census.misrounded, series.result->cases)));
-  for (const auto& [label, part] :
-       {std::pair{"normal, special", &census.normal}, {"subnormal, zero", &census.subnormal}}) {
+  facts.push_back(misrounded_fact(*series.result, census));
+  for (const auto& [label, part] : {std::pair{"Normal, infinite or NaN", &census.normal},
+                                    {"Subnormal or zero", &census.subnormal}}) {
     if (part->cases != 0) {
-      const auto text =
-          fmt::format("{} of {} misrounded; largest error {} ULP", with_commas(part->misrounded),
-                      with_commas(part->cases), error_text(part->max_ulp_error.value));
+      const auto text = fmt::format("{} of {} not correctly rounded; largest error {} ULP",
+                                    with_commas(part->misrounded), with_commas(part->cases),
+                                    error_text(part->max_ulp_error.value));
       facts.push_back(maximum_fact(series, label, text, part->max_ulp_error));
     }
   }
   std::vector<std::string> bins;
   for (const auto& [distance, count] : census.histogram) {
     if (count > 0) {
-      bins.push_back(fmt::format("{}: {}", distance, with_commas(count)));
+      bins.push_back(fmt::format("{} by {}", with_commas(count), distance));
     }
   }
-  facts.emplace_back("ULPs off", join(bins, "; "));
-  for (const auto& [label, maximum] : {std::pair{"absolute error", &census.max_absolute_error},
-                                       {"relative error", &census.max_relative_error}}) {
+  facts.emplace_back("Off by whole ULPs", join(bins, "; "));
+  for (const auto& [label, maximum] :
+       {std::pair{"Largest absolute error", &census.max_absolute_error},
+        {"Largest relative error", &census.max_relative_error}}) {
     facts.push_back(maximum_fact(series, label, fmt::format("{:.4g}", maximum->value), *maximum));
   }
   add_faults(facts, series, census);
-  facts.emplace_back("bit_sum", census.bit_sum);
+  facts.emplace_back("Checksum (bit_sum)", census.bit_sum);
 }
 
 void add_limits(std::vector<Fact>& facts, const SweepResult& result) {
   if (const auto& bound = result.bound) {
-    // Without this, an error of 2.4 ULP would seem to break a bound of 2.
-    const bool counts_steps = bound->bound.ends_with("ULP") && !bound->source.starts_with("OpenCL");
     facts.emplace_back(
-        "bound",
+        "Bound",
         fmt::format("{}: {}{} ({}){}", bound->verdict, bound->bound,
-                    counts_steps ? " from the correctly rounded result" : "", bound->source,
+                    counts_whole_steps(*bound) ? " from the correctly rounded result" : "",
+                    bound->source,
                     result.function && result.tolerance ? "; --max-ulp decides instead" : ""));
   }
   if (const auto& tolerance = result.tolerance) {
@@ -116,8 +125,9 @@ void add_limits(std::vector<Fact>& facts, const SweepResult& result) {
 
 Fact deviation_fact(const SweepSeries& series, const Deviation& deviation) {
   return {deviation.kind,
-          fmt::format("{}{}, {}documented: {}", series.result->exhaustive ? "" : "at least ",
-                      with_commas(deviation.count), deviation.documented ? "" : "NOT ",
+          fmt::format("{}, in {}{}, which is {}documented: {}", plain_name_of(deviation.kind),
+                      series.result->exhaustive ? "" : "at least ",
+                      counted(deviation.count, "result"), deviation.documented ? "" : "NOT ",
                       describe_witness(*series.result, deviation.witness)),
           replay_of(series, deviation.witness)};
 }
@@ -127,7 +137,7 @@ std::vector<Block> witness_cards(const SweepSeries& series) {
   if (const auto& worst = series.result->worst) {
     cards.emplace_back(card_of(series, "The largest error, bit by bit", *worst));
   }
-  Section deviations{"Each deviation, bit by bit", {}, Shown::folded};
+  Section deviations{"Each kind of wrong result, bit by bit", {}, Shown::folded};
   for (const Deviation& deviation : series.result->deviations) {
     deviations.blocks.emplace_back(card_of(series, deviation.kind, deviation.witness));
   }
@@ -136,11 +146,26 @@ std::vector<Block> witness_cards(const SweepSeries& series) {
 }
 
 Sheet binade_sheet(const SweepResult& result, const Census& census) {
-  Sheet sheet{"", "c>c", {"Binade from", "Max ULP error", "At"}};
+  Sheet sheet{"", "c>c", {"Inputs from", "Largest error in ULPs", "At"}};
   for (const auto& [first, input, error] : census.binades) {
     sheet.rows.push_back({decimal(result.format, first), error_text(error), input});
   }
   return sheet;
+}
+
+std::string title_of(const SweepSeries& series) {
+  const SweepResult& result = *series.result;
+  const auto inputs = counted(result.cases, "input");
+  const auto extent = result.exhaustive
+                          ? "all " + inputs
+                          : fmt::format("a search of {}, so figures are lower bounds", inputs);
+  return fmt::format("{} on {}: {}", describe_subject(result), series.label,
+                     result.failure ? "failed" : extent);
+}
+
+Fact largest_error_fact(const SweepResult& result) {
+  return {"Largest error",
+          (result.lower_bound ? "at least " : "") + error_text(result.max_ulp_error) + " ULP"};
 }
 
 }  // namespace
@@ -150,26 +175,18 @@ std::string error_text(double ulps) {
 }
 
 Card card_of(const SweepSeries& series, const std::string& title, const Witness& witness) {
-  auto named = as_check_result(*series.result);
-  named.op = series.result->function.value_or(named.op);
-  return witness_card(title, named, witness,
+  return witness_card(title, as_called(*series.result), witness,
                       replay_command(*series.request, *series.result, witness));
 }
 
 Section result_section(const SweepSeries& series) {
   const SweepResult& result = *series.result;
-  Section section{fmt::format("{} on {}: ", describe_subject(result), series.label)};
+  Section section{title_of(series)};
   if (result.failure) {
-    section.title += "failed";
     section.blocks = {Statement{Tone::bad, *result.failure}};
     return section;
   }
-  const auto inputs = counted(result.cases, "input");
-  section.title += result.exhaustive
-                       ? "all " + inputs
-                       : fmt::format("a search of {}, so figures are lower bounds", inputs);
-  std::vector<Fact> facts{{"largest error", (result.lower_bound ? "at least " : "") +
-                                                error_text(result.max_ulp_error) + " ULP"}};
+  std::vector<Fact> facts{largest_error_fact(result)};
   if (result.worst) {
     facts.emplace_back("", describe_witness(result, *result.worst),
                        replay_of(series, result.worst));
@@ -177,14 +194,11 @@ Section result_section(const SweepSeries& series) {
   if (result.census) {
     add_census(facts, series, *result.census);
   }
-  // These two kinds are the inexact results, which the figures above have already described.
-  FactList inexact{""};
   for (const Deviation& deviation : result.deviations) {
-    const bool is_inexact = deviation.kind == "math-library" || deviation.kind == "approximation";
-    (is_inexact ? inexact.facts : facts).push_back(deviation_fact(series, deviation));
+    facts.push_back(deviation_fact(series, deviation));
   }
   add_limits(facts, result);
-  section.blocks = {FactList{"", std::move(facts)}, Section{"", {inexact}, Shown::detail},
+  section.blocks = {FactList{"", std::move(facts)},
                     deferred("", Shown::page_only, [series] { return witness_cards(series); })};
   if (result.census) {
     section.blocks.emplace_back(deferred("", Shown::unabridged, [&result] {
@@ -192,6 +206,25 @@ Section result_section(const SweepSeries& series) {
     }));
   }
   return section;
+}
+
+Section result_in_brief(const SweepSeries& series) {
+  const SweepResult& result = *series.result;
+  if (result.failure) {
+    return {};
+  }
+  std::vector<Fact> facts{largest_error_fact(result)};
+  if (result.worst) {
+    facts.emplace_back("Worst input", witness_in_decimal(as_called(result), *result.worst));
+  }
+  if (const auto& census = result.census) {
+    facts.push_back(misrounded_fact(result, *census));
+    if (census->flushed + census->special_value_faults > 0) {
+      facts.emplace_back("Other wrong results", faults_text(*census));
+    }
+  }
+  add_limits(facts, result);
+  return {title_of(series), {FactList{"", std::move(facts)}}, Shown::brief};
 }
 
 }  // namespace ulpscope::sweep
