@@ -59,10 +59,11 @@ TEST(Atlas, AMachineMatchesItsOwnAtlasUntilOneBitIsChanged) {
 }
 
 TEST(Atlas, OpensWithWhetherThePlatformKeepsToItsDocuments) {
-  EXPECT_THAT(answer_in(run({"report", "atlas/h100.json"}).out),
-              HasSubstr("In 20 of 2,207 tests, cuda goes beyond what is documented"));
+  EXPECT_THAT(
+      answer_in(run({"report", "atlas/h100.json"}).out),
+      HasSubstr("In 20 of 2,207 tests, cuda (NVIDIA H100 80GB HBM3) gives results that its"));
   EXPECT_THAT(answer_in(run({"report", "tests/fixtures/atlas.json"}).out),
-              testing::AllOf(HasSubstr("sm_90 (modelled"), HasSubstr("nothing beyond")));
+              testing::AllOf(HasSubstr("sm_90 (modelled"), HasSubstr("gave no result that")));
 }
 
 TEST(Atlas, SaysWhatOfTheBaselineItCouldNotCompare) {

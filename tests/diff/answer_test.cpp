@@ -33,10 +33,11 @@ class DiffAnswer : public testing::Test {
 TEST_F(DiffAnswer, GivesTheCountTheSizeAndTheNearerSide) {
   EXPECT_THAT(
       answer_for(guide_files + "--format f32 --ref examples/guide/double.csv"),
-      AllOf(StartsWith("FAIL: 127 of 512 values differ, all in force, and no tolerance was given."),
-            HasSubstr("1.91e-06, which is 2.56e-07 of the largest value"),
-            HasSubstr("up to 294 ULPs apart"), HasSubstr("near zero"),
-            HasSubstr("Neither side is clearly nearer")));
+      AllOf(
+          StartsWith("FAIL: 127 of 512 values differ, all in 'force', and no tolerance was given."),
+          HasSubstr("1.91e-06, which is 2.56e-07 of the largest value"),
+          HasSubstr("up to 294 ULPs apart"), HasSubstr("near zero"),
+          HasSubstr("Neither side is clearly nearer")));
   EXPECT_THAT(answer_for(guide_files + "--format f32 --ref examples/guide/gpu.csv"),
               HasSubstr("nearer to examples/guide/gpu.csv."));
 }

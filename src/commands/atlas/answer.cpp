@@ -49,10 +49,17 @@ std::string command_for(const Record& record, const FindingInModes& group) {
              : "";
 }
 
-/// Such as "sm_90 (modelled)".
+/// The platform, marked if it is modelled, and otherwise with its device.
 std::string platform_label(const Record& record) {
-  return labelled(record.request.platform,
-                  record.results.empty() ? "" : record.results.front().origin);
+  const auto& platform = record.request.platform;
+  if (record.results.empty()) {
+    return platform;
+  }
+  const AtlasResult& first = record.results.front();
+  const Compiler* compiler = record.environment.compiler_for(first.target);
+  return first.origin == "measured" && compiler != nullptr && !compiler->device.empty()
+             ? fmt::format("{} ({})", platform, compiler->device)
+             : labelled(platform, first.origin);
 }
 
 std::string in_a_few_words(const AtlasResult& result, const std::string& claim) {
@@ -86,7 +93,7 @@ void add_findings(Document& document, const Record& record,
     }
     examples.blocks.emplace_back(std::move(example));
   }
-  document.sections.push_back({"What goes beyond the documentation", {sheet, examples}});
+  document.sections.push_back({"Results that the documentation does not allow", {sheet, examples}});
 }
 
 Statement outcome_of_tests(const Record& record) {
@@ -101,11 +108,12 @@ Statement outcome_of_tests(const Record& record) {
   const auto tests = counted(record.results.size(), "test");
   if (faulty > 0) {
     return {Tone::bad,
-            fmt::format("In {} of {}, {} goes beyond what is documented for it. That concerns {}.",
+            fmt::format("In {} of {}, {} gives results that its documentation does not allow. That "
+                        "concerns {}.",
                         with_commas(faulty), tests, platform_label(record), listed(subjects))};
   }
-  const auto text = fmt::format("In {}, {} showed nothing beyond what is documented for it.", tests,
-                                platform_label(record));
+  const auto text = fmt::format("In {}, {} gave no result that its documentation does not allow.",
+                                tests, platform_label(record));
   return is_complete(record)
              ? Statement{Tone::good, text}
              : Statement{Tone::notable, text + " This covers only the part that ran."};

@@ -59,8 +59,8 @@ Document document_of(const Record& record) {
   document.findings = {with_list({Tone::plain, ""}, std::move(faults), 4)};
   document.next_steps = next_steps_after(record);
   if (record.devices.size() > 1) {
-    document.findings.push_back(
-        {Tone::quiet, "--detail shows more of each device.", {}, {}, Shown::brief});
+    document.next_steps.emplace_back(
+        Section{"", {next_step("For more on each device, add --detail.")}, Shown::brief});
   }
   FactList compilers{};
   for (const Compiler& compiler : record.environment.compilers) {

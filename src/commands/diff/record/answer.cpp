@@ -76,7 +76,8 @@ std::string where_clause(const Record& record, const Totals& totals) {
     return "";
   }
   if (totals.changed.size() == 1) {
-    return (totals.differing == 1 ? ", in " : ", all in ") + label_of(*totals.changed.front());
+    return fmt::format(", {}in '{}'", totals.differing == 1 ? "" : "all ",
+                       label_of(*totals.changed.front()));
   }
   return fmt::format(", in {} of {}", with_commas(totals.changed.size()),
                      counted(record.results.size(), "variable"));
@@ -146,23 +147,24 @@ std::string share_text(double share) {
 std::string size_sentence(const Record& record, const Totals& totals, const DiffResult& worst) {
   const auto noun = totals.one_sided > 0 ? "largest finite difference" : "largest difference";
   const bool is_named = totals.changed.size() > 1 || record.folders;
-  const auto subject =
-      is_named ? fmt::format("In {}, the {}", label_of(worst), noun) : fmt::format("The {}", noun);
+  const auto subject = is_named
+                           ? fmt::format("The worst is '{}', where the {}", label_of(worst), noun)
+                           : fmt::format("The {}", noun);
   if (!has_scale(worst)) {
     return fmt::format("{}, against the size of the two values, is {}.", subject,
                        share_text(worst.max_relative_error));
   }
   return fmt::format("{} is {}, which is {} of the largest value{}.", subject,
                      figure(worst.max_absolute_error), share_text(worst.max_scaled_error),
-                     record.results.size() > 1 ? " there" : "");
+                     record.results.size() > 1 && !is_named ? " there" : "");
 }
 
-/// Empty where a count of ULPs would tell nothing: for integers, for differences that are plain to
-/// see, and where the type that they are counted in may be the wrong one.
+/// Empty where a count of ULPs would tell nothing: for integers, for differences that are large
+/// against the data, and where the type that they are counted in may be the wrong one.
 std::string ulp_sentence(const DiffResult& result) {
   constexpr double few = 16;
   if (!holds_floats(result) || !result.worst || widening_hint_of(result) != nullptr ||
-      (result.max_ulp_distance > 1000 && result.max_scaled_error > 1e-3)) {
+      (result.max_ulp_distance > 1000 && result.max_scaled_error > 1e-4)) {
     return "";
   }
   const auto text = fmt::format(

@@ -121,7 +121,10 @@ Blocks next_steps_after(const Record& record) {
   for (const DiffResult& result : record.results) {
     if (result.differing > 0) {
       changed.push_back(&result);
-      widening = widening == nullptr ? widening_hint_of(result) : widening;
+      // The type would not change the picture of a large difference.
+      if (widening == nullptr && result.max_scaled_error < 0.01) {
+        widening = widening_hint_of(result);
+      }
       has_failing_floats = has_failing_floats || (result.failing > 0 && holds_floats(result));
     }
   }

@@ -242,7 +242,7 @@ std::vector<Block> blocks_of(const DiffResult& result, const VariableLayout& lay
     blocks.emplace_back(Statement{Tone::plain, noise_text(result, *result.noise)});
   }
   for (const DiffHint& hint : result.hints) {
-    // The next steps give that one.
+    // The next steps give that one, if it matters.
     const Shown shown = &hint == widening_hint_of(result) ? Shown::detail : Shown::open;
     blocks.emplace_back(Statement{Tone::notable, "Hint: " + printable(hint.text), {}, {}, shown});
   }

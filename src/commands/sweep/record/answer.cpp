@@ -81,10 +81,11 @@ std::string standing_sentence(const SweepResult& result) {
                                   tolerance->max_ulp));
   }
   const bool tolerance_decides = result.function && result.tolerance;
-  if (result.bound && !tolerance_decides) {
-    clauses.push_back(bound_clause(result, *result.bound));
-  } else if (result.exhaustive && result.census && result.census->misrounded == 0) {
+  if (result.exhaustive && result.census &&
+      result.census->misrounded + result.census->special_value_faults == 0) {
     clauses.emplace_back("every result is correctly rounded");
+  } else if (result.bound && !tolerance_decides) {
+    clauses.push_back(bound_clause(result, *result.bound));
   }
   const bool is_undocumented = std::ranges::any_of(result.deviations, [&](const Deviation& one) {
     return !one.documented && !breaks_bound(result, one);
@@ -112,12 +113,12 @@ std::string standing_of_all(const std::vector<SweepSeries>& all) {
       undecided == 0 ? "" : fmt::format(" For {}, the bound could not be decided.", undecided);
   if (faulty.empty()) {
     return fmt::format(
-        "Of the {} sweeps, none showed anything beyond what is documented or tolerated.{}",
+        "Of the {} sweeps, none found an error beyond its limit, or anything undocumented.{}",
         all.size(), doubt);
   }
-  return fmt::format("Of the {} sweeps, {} {} beyond what is documented or tolerated: {}.{}",
-                     all.size(), faulty.size(), faulty.size() == 1 ? "goes" : "go",
-                     listed(faulty, 3), doubt);
+  return fmt::format(
+      "Of the {} sweeps, {} found an error beyond its limit, or another fault: {}.{}", all.size(),
+      faulty.size(), listed(faulty, 3), doubt);
 }
 
 }  // namespace

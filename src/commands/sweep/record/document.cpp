@@ -71,9 +71,10 @@ void add_scope(Document& document, const Run<Record>& run) {
       document.findings.push_back({Tone::plain, describe_vector_math(label, compiler)});
     }
   }
-  if (record.request.range) {
-    document.scope.push_back(fmt::format("Only inputs in {} were tried{}.", *record.request.range,
-                                         run.name.empty() ? "" : " in " + run.name));
+  // The answer gives the range of a run that stands alone.
+  if (record.request.range && !run.name.empty()) {
+    document.scope.push_back(
+        fmt::format("In {}, only inputs in {} were tried.", run.name, *record.request.range));
   }
   if (std::ranges::any_of(record.results, [](const SweepResult& result) {
         return result.may_be_uncertain.has_value();
@@ -339,7 +340,7 @@ Section agreement_section(const SweepRuns& runs) {
     return std::vector<Block>{
         share_plot("Inputs with the same result", {"same", "different"}, bars)};
   });
-  return {"Where targets agree", {plot, sheet}};
+  return {"Where targets agree", {plot, sheet}, runs.size() > 1 ? Shown::detail : Shown::open};
 }
 
 }  // namespace

@@ -59,9 +59,12 @@ void add_faults(std::vector<Fact>& facts, const SweepSeries& series, const Censu
   if (!order) {
     return;
   }
-  facts.emplace_back("Monotonicity",
-                     fmt::format("the result moves the wrong way between {} of neighbouring inputs",
-                                 counted(order->faults, "pair")));
+  facts.emplace_back(
+      "Monotonicity",
+      order->faults == 0
+          ? "the result never moves the wrong way"
+          : fmt::format("the result moves the wrong way between {} of neighbouring inputs",
+                        counted(order->faults, "pair")));
   if (order->inputs.size() == 2 && order->results.size() == 2) {
     const auto step = [&](std::size_t index) {
       return decimal(result.format, order->inputs[index]) + " gives " +
