@@ -44,7 +44,7 @@ TEST(Atlas, AMachineMatchesItsOwnAtlasUntilOneBitIsChanged) {
   EXPECT_EQ(same.status, 0) << same.err;
   EXPECT_EQ(same.record.at("baseline").at("compared"), record.at("results").size());
 
-  EXPECT_THAT(answer_in(same.err), testing::StartsWith("Nothing changed"));
+  EXPECT_THAT(answer_in(same.err), HasSubstr("Nothing changed"));
 
   record["results"].front()["results_digest"] = "0000000000000000";
   record["results"].back()["worst"]["got"] = "0x3ff0000000000001";

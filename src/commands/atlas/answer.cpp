@@ -88,12 +88,13 @@ void add_findings(Document& document, const Record& record,
     if (const auto command = command_for(record, group); !command.empty()) {
       example.card = Card{"Run this case", {}, {}, command};
       if (document.next_steps.empty()) {
-        document.next_steps = {next_step("To look at the first of these, bit by bit:", command)};
+        document.next_steps = {next_step(
+            "To look at the case of " + describe_subject(*result) + ", bit by bit:", command)};
       }
     }
     examples.blocks.emplace_back(std::move(example));
   }
-  document.sections.push_back({"Results that the documentation does not allow", {sheet, examples}});
+  document.sections.push_back({"Results that are not allowed", {sheet, examples}});
 }
 
 Statement outcome_of_tests(const Record& record) {
@@ -108,12 +109,13 @@ Statement outcome_of_tests(const Record& record) {
   const auto tests = counted(record.results.size(), "test");
   if (faulty > 0) {
     return {Tone::bad,
-            fmt::format("In {} of {}, {} gives results that its documentation does not allow. That "
-                        "concerns {}.",
+            fmt::format("In {} of {}, {} gives results that its documentation or error bounds do "
+                        "not allow. That concerns {}.",
                         with_commas(faulty), tests, platform_label(record), listed(subjects))};
   }
-  const auto text = fmt::format("In {}, {} gave no result that its documentation does not allow.",
-                                tests, platform_label(record));
+  const auto text =
+      fmt::format("In {}, {} gave no result that its documentation or error bounds do not allow.",
+                  tests, platform_label(record));
   return is_complete(record)
              ? Statement{Tone::good, text}
              : Statement{Tone::notable, text + " This covers only the part that ran."};

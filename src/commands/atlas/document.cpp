@@ -116,8 +116,9 @@ void add_records(Document& document, const Record& record) {
 std::vector<Block> error_plot(const Record& record) {
   constexpr std::array limits{0.5, 1.0, 2.0, 4.0, 16.0};
   std::vector<Bar> bins;
+  double last = 0;
   for (const double limit : limits) {
-    bins.push_back({fmt::format("up to {}", limit), {0, 0}});
+    bins.push_back({fmt::format("{} to {}", std::exchange(last, limit), limit), {0, 0}});
   }
   bins.push_back({"more", {0, 0}});
   bool has_any = false;
@@ -135,7 +136,8 @@ std::vector<Block> error_plot(const Record& record) {
   auto plot = histogram_plot("How many functions have a largest error of each size",
                              "largest error, ULP", {"f32 (float)", "f64 (double)"}, bins);
   plot.caption =
-      "In the default mode. A ULP is the step between neighbouring numbers, and a correctly "
+      "In the default mode, and including any fast approximations such as __sinf. A ULP is the "
+      "step between neighbouring numbers, and a correctly "
       "rounded "
       "function stays within 0.5. Functions in f64, and those of two operands, were searched, so "
       "their errors may be larger.";

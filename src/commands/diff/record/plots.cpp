@@ -61,7 +61,7 @@ std::optional<Plot> map_plot(const DiffResult& result) {
       ulp_bits.size() != differing.size()) {
     return std::nullopt;
   }
-  Plot plot{fmt::format("Where {} differs", label_of(result)),
+  Plot plot{fmt::format("Where the values of '{}' differ", label_of(result)),
             "Each cell shows its largest difference in ULPs, the steps between neighbouring "
             "numbers. A blank cell has no difference.",
             axis_of(column_axes, columns, false), axis_of(row_axes, rows, true),

@@ -109,7 +109,7 @@ std::vector<Block> plots_of(const DiffResult& result, bool has_map) {
     for (const auto& [range, count] : histogram_rows(result)) {
       bins.push_back({range, {static_cast<double>(count)}});
     }
-    plots.emplace_back(histogram_plot("How far apart the values of " + label_of(result) + " are",
+    plots.emplace_back(histogram_plot("How far apart the values of '" + label_of(result) + "' are",
                                       "ULPs apart", {"values"}, bins));
   }
   return plots;

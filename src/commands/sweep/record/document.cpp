@@ -152,7 +152,6 @@ std::vector<Cell> overview_row(const std::string& subject, const SweepSeries& se
           series.label,
           error,
           result.worst ? join(result.worst->inputs, " ") : "",
-          result.census ? with_commas(result.census->misrounded) : "",
           result.census ? describe_share(result.census->misrounded, result.cases) : "",
           bound.bound,
           verdict};
@@ -161,10 +160,10 @@ std::vector<Cell> overview_row(const std::string& subject, const SweepSeries& se
 void add_overview(Document& document, const Subjects& subjects, bool has_several_runs,
                   Shown shown) {
   Sheet sheet{"",
-              "<<><>><<",
-              {"Function", "Target", "Largest error", "At", "Count", "Not correctly rounded",
-               "Bound", "Verdict on the bound"}};
-  sheet.page_columns = {3, 4, 6};
+              "<<><><<",
+              {"Function", "Target", "Largest error", "At", "Not correctly rounded", "Bound",
+               "Verdict on the bound"}};
+  sheet.page_columns = {3, 5};
   sheet.note = "Errors are in ULPs, and each row covers every input.";
   std::vector<std::pair<std::pair<bool, double>, std::size_t>> ranks;
   for (const auto& [subject, all] : subjects) {
@@ -180,7 +179,7 @@ void add_overview(Document& document, const Subjects& subjects, bool has_several
   }
   const auto on_bounds = on_page_only(
       Tone::quiet,
-      "NVIDIA's bounds count whole ULPs from the correctly rounded result, so an error of 2.4 "
+      "Most bounds count whole ULPs from the correctly rounded result, so an error of 2.4 "
       "keeps a bound of 2.");
   constexpr std::size_t most_rows = 10;
   if (ranks.size() > most_rows) {
