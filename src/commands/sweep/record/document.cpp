@@ -116,7 +116,7 @@ Statement finding_list(const SweepRuns& runs, const Subjects& subjects) {
       const SweepResult& result = *series.result;
       for (const Finding& finding : witnessed_findings(result)) {
         const auto evidence = finding.witness
-                                  ? witness_in_decimal(as_called(result), *finding.witness)
+                                  ? witness_in_words(as_called(result), *finding.witness)
                                   : finding.evidence;
         findings.push_back(
             {Tone::bad,

@@ -87,7 +87,7 @@ std::string plain_claim(const std::string& claim) {
     return fmt::format("results are wrong through {} ({}), which the target does not document",
                        plain_name_of(kind), kind);
   }
-  return fmt::format("{} ({}){}", plain_name_of(kind), kind, rest);
+  return fmt::format("wrong{} ({})", rest, kind);
 }
 
 std::vector<std::string> findings_in(const SweepResult& result) {

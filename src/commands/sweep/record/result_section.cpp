@@ -218,7 +218,7 @@ Section result_in_brief(const SweepSeries& series) {
   }
   std::vector<Fact> facts{largest_error_fact(result)};
   if (result.worst) {
-    facts.emplace_back("Worst input", witness_in_decimal(as_called(result), *result.worst));
+    facts.emplace_back("Worst input", witness_in_words(as_called(result), *result.worst));
   }
   if (const auto& census = result.census) {
     facts.push_back(misrounded_fact(result, *census));
