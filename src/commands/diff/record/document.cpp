@@ -102,8 +102,8 @@ void add_variables(Document& document, const Record& record,
     on_page += shown == Shown::unabridged ? 0 : 1;
     const VariableLayout layout{shown, differing <= 1 && !record.folders,
                                 result != leading || record.folders};
-    blocks.emplace_back(deferred("", shown, [result = result, layout] {
-      return std::vector<Block>{variable_section(*result, layout)};
+    blocks.emplace_back(deferred("", shown, [variable = result, layout] {
+      return std::vector<Block>{variable_section(*variable, layout)};
     }));
   }
   if (on_page < prominence.size()) {
