@@ -20,7 +20,7 @@ ExitStatus run(const audit::Options& options, const Outputs& outputs) {
   if (!record.reproducer.empty() && save_output(options.reproducer, record.reproducer)) {
     say("The reproducer is in " + options.reproducer + ".");
   } else if (record.reproducer.empty() && !options.reproducer.empty()) {
-    say("There is no witness to write a reproducer for.");
+    say("No reproducer was written, since there is no differing input for it to show.");
   }
   // Two changes to one file need not fit each other.
   if (!options.patch.empty() && !record.patches.empty() &&
@@ -55,7 +55,7 @@ Command audit_command() {
                  ":name. Repeatable");
   options.text("--expr", "EXPR", request.expr,
                "An expression in the place of a file, such as 'a*b-c*d'");
-  options.text("--format", "NAME", request.format, "Of the expression: f32 (default) or f64")
+  options.text("--format", "NAME", request.format, "The format of --expr: f32 (default) or f64")
       .offer(among("f32 f64"));
   options.values("-I", repeated, "FOLDER", request.includes, "Look for headers there too");
   options.values("-D", repeated, "NAME[=VALUE]", request.defines, "Define a macro on every target");
@@ -63,56 +63,61 @@ Command audit_command() {
                "Take the folders and macros from a compile_commands.json; the\ntarget 'project' "
                "has its compiler and flags");
   options.text("--setup", "FUNCTION", request.setup,
-               "Run this first, and take the globals as it leaves them");
+               "Call this function first, to set the global variables");
   options.targets(request.targets, "gcc and clang with and without FMA, and cuda or else sm_90");
-  options.values("--at", repeated, "x=1,y=[2,3]", request.at, "Run this point, and do not search");
+  options.values("--at", repeated, "x=1,y=[2,3]", request.at, "Run this input, and do not search");
   options.text("--inputs", "FILE", request.inputs,
-               "Run these points: a header of parameter names, and a row for each.\nFor a kernel, "
+               "Run these inputs: a header of parameter names, and a row for each.\nFor a kernel, "
                "the arrays of one launch, as in a .npz file");
   options.values("--range", repeated, "[NAME=]LO:HI", request.ranges,
                  "Search only these values of a parameter, or of all that are not\nintegers; "
                  "NAME=X fixes one");
   options.values("--length", repeated, "NAME=N", request.lengths,
                  "An array's length, such as x=3, x=n or a=n*n");
-  options.text("--grid", "X[,Y[,Z]]", request.grid, "The blocks of a kernel's launch");
-  options.text("--block", "X[,Y[,Z]]", request.block, "The threads of each block");
+  options.text("--grid", "X[,Y[,Z]]", request.grid, "The number of blocks in a kernel's launch");
+  options.text("--block", "X[,Y[,Z]]", request.block, "The number of threads in each block");
   options.whole_number("--shared", request.shared, 0, any_count,
                        "Bytes of dynamic shared memory (default: as many as the kernel uses)");
   options.text("--against", "[FILE:]NAME", request.against,
-               "Another version, such as the CPU's: say whether the two differ by\nrounding or by "
-               "a mistake");
+               "Compare with another version, such as the CPU's, and say whether\nthe two differ "
+               "by rounding or by a bug");
   options.values("--pair", repeated, "MINE=THEIRS", request.pairs,
-                 "Parameters of the two that have different names; one may be 'return'");
+                 "Match parameters that the two versions name differently;\none may be 'return'");
   options.text("--ignore-lines", "12,20-25", request.ignore_lines,
                "Lines that your program never runs, and that a pass need not cover");
   options.text("--spec", "EXPR", request.spec,
-               "The value intended, in the place of the source's in real arithmetic");
+               "Measure errors against this formula, and not against the source");
   options.amount("--max-ulp", request.max_ulp,
-                 "Accept results up to X ULPs from the first target's");
+                 "Accept results up to X ULPs from the first target's. A ULP is\nthe step from one "
+                 "floating-point number to the next");
   options.text("--reproducer", "FILE", audit.reproducer,
                "Write a stand-alone program that shows the differences");
   options.text(
       "--patch", "FILE", audit.patch,
       "Also try fma() or parentheses in the source, and write the\nchanges that work as a diff");
-  options.flag("--study", request.study, "Tabulate compilers x optimisation levels x single flags");
+  options.flag("--study", request.study,
+               "Try each compiler, optimisation level and single flag, and find\nthe fastest build "
+               "that keeps the results");
   options
       .values("--opt-level", repeated, "O2,", request.opt_levels,
               "The study's levels (default O0,O1,O2,O3)")
       .offer(among("O0 O1 O2 O3"));
   options.values("--flag", repeated, "FLAG", request.flags,
                  "One of the study's flags, as in --flag=-ffast-math");
-  options.text("--config", "FILE", request.config,
-               "Your own targets and functions (default ulpscope.toml, where one is needed)");
+  options.text(
+      "--config", "FILE", request.config,
+      "A file of your own targets and functions (default ulpscope.toml,\nwhere one is needed)");
   options.whole_number("--cases", request.cases, 1, any_count >> 8,
                        "Inputs to search (default 1,048,576; in a study 131,072)");
-  options.amount(
-      "--seconds", request.seconds,
-      "Stop the search of a slow function after this long (default 5, unless --cases is given)");
+  options.amount("--seconds", request.seconds,
+                 "Stop the search of a slow function after this many seconds\n(default 5, unless "
+                 "--cases is given)");
   options.seed(audit.seed);
   options.threads(audit.threads);
   add_report_options(options, outputs);
   command.footer =
-      R"(Every target is compared with the first. Without a GPU, -t sm_90 models an H100.
+      R"(A target is one way to build and run the code. Every target is compared with the first.
+Without a GPU, -t sm_90 models an H100.
 Give each parameter its --range, or the search also tries inputs that your program never meets.
 
 Examples:

@@ -43,14 +43,15 @@ Command bisect_command() {
   auto& request = bisect.request;
   options
       .values("--build", Takes::repeated, "COMMAND", request.build,
-              "Builds the program, such as make; repeat it for several steps")
+              "The command that builds the program, such as make;\nrepeat it for several steps")
       .required = true;
-  options.text("--run", "COMMAND", request.run, "Runs the program").required = true;
+  options.text("--run", "COMMAND", request.run, "The command that runs the program").required =
+      true;
   options.targets(request.targets, "none; give the baseline, and then the other build");
   options.config(bisect.config);
-  options.values(
-      "--output", Takes::repeated, "GLOB", request.outputs,
-      "Compare these files that the run writes, or stderr; - is standard output, the default");
+  options.values("--output", Takes::repeated, "GLOB", request.outputs,
+                 "Compare these files that the run writes, or stderr;\n- is standard output, which "
+                 "is the default");
   add_limit_options(options, bisect.comparing);
   add_variable_options(options, bisect.comparing);
   add_reading_options(options, bisect.comparing);
@@ -58,12 +59,13 @@ Command bisect_command() {
                  "Leave out the Nth numbers of the lines that match");
   options.add(
       {"--depth", Takes::one, "files|causes|lines",
-       "Stop after the files, or after their causes and the fix (default: lines)",
+       "Stop after finding the files, or their causes and the fix,\nor the lines (default)",
        [given = given.get()](const std::string& name) { given->first.depth = depth_named(name); }});
   options.values("--copy", Takes::repeated, "FOLDER", bisect.also_copied,
                  "A further folder in which the build or the program writes");
   options.amount("--timeout", bisect.timeout,
-                 "Seconds after which a run hangs (default: 30 times the baseline's, plus 5)");
+                 "Count a run as hung after this many seconds\n(default: 30 times the first "
+                 "build's time, plus 5)");
   options.threads(bisect.comparing.threads);
   add_report_options(options, outputs);
   command.footer =

@@ -172,9 +172,19 @@ Document with_shortfalls(Document document, const std::vector<std::string>& shor
         statement.tone = statement.tone == Tone::good ? Tone::plain : statement.tone;
       }
     }
+  }
+  auto unsaid = shortfalls;
+  std::erase_if(unsaid, [&](const std::string& shortfall) {
+    const auto colon = shortfall.rfind(": ");
+    const auto reason = colon == std::string::npos ? shortfall : shortfall.substr(colon + 2);
+    return !reason.empty() && std::ranges::any_of(document.verdict, [&](const Statement& one) {
+      return one.text.find(reason) != std::string::npos;
+    });
+  });
+  if (!unsaid.empty()) {
     document.verdict.insert(document.verdict.begin(),
                             {Tone::bad, as_sentence("Not everything that was asked for was done: " +
-                                                    join(shortfalls, "; "))});
+                                                    join(unsaid, "; "))});
   }
   return document;
 }

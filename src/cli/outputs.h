@@ -51,7 +51,7 @@ ExitStatus conclude(const std::vector<std::string>& shortfalls, bool has_finding
 /// otherwise be taken for this one's.
 void write_failure_as_junit(const std::string& reason);
 
-/// Puts what was asked for and not done before the verdict.
+/// Puts what was asked for and not done before the verdict, unless that gives the reason itself.
 Document with_shortfalls(Document document, const std::vector<std::string>& shortfalls);
 
 void write_document(const Document& document, const Outputs& outputs);

@@ -57,8 +57,8 @@ TEST_F(AuditPitfalls, OneValueFixesAParameterAndAToleranceHasItsOwnColumn) {
   const std::string options = "-t gcc -t gcc:fma --range 1:2 --range c=";
   EXPECT_EQ(audit(file, options + "0").status, 0);
   const auto finished = audit(file, options + "1 --max-ulp 1");
-  EXPECT_THAT(finished.err, HasSubstr("c = 1\n"));
-  EXPECT_THAT(finished.err, HasSubstr("Differ  Beyond 1 ULP"));
+  EXPECT_THAT(finished.err, HasSubstr("c = 1.\n"));
+  EXPECT_THAT(finished.err, HasSubstr("That differ  Beyond 1 ULP"));
 }
 
 TEST_F(AuditPitfalls, ALoneSurvivorIsNoComparison) {
@@ -66,7 +66,8 @@ TEST_F(AuditPitfalls, ALoneSurvivorIsNoComparison) {
       scratch_.write("f.c", "#ifdef BROKEN\n#error\n#endif\nfloat f(float x) { return x; }");
   const auto finished = audit(file, "-t gcc -t gcc:-DBROKEN --at x=1");
   EXPECT_EQ(finished.status, 1);
-  EXPECT_THAT(finished.err, HasSubstr("f: nothing was compared: gcc:-DBROKEN failed."));
+  EXPECT_THAT(finished.err,
+              HasSubstr("Building or running f failed on gcc:-DBROKEN. Nothing was compared"));
 }
 
 TEST_F(AuditPitfalls, ADifferenceFromCudasOwnFunctionIsLaidAtThatCall) {

@@ -198,6 +198,10 @@ TEST_F(Bisect, EveryFormIsWrittenAndReportReadsTheRecord) {
     EXPECT_THAT(text, HasSubstr("kern.o: CFLAGS += -ffp-contract=off"));
     EXPECT_THAT(text, HasSubstr("return a * b + c;"));
   }
+  EXPECT_THAT(join(split(shown.out), " "),
+              testing::StartsWith("The output with gcc:-mfma differs from that with gcc, because "
+                                  "of kern.c. It comes from fused multiply-add"));
+  EXPECT_LE(std::ranges::count(shown.out, '\n'), 40);
   EXPECT_EQ(csv_rows("a.csv").at(0).back(), "2");
   EXPECT_THAT(read_file("a.xml"), HasSubstr("failures=\"2\""));
 }

@@ -86,10 +86,10 @@ TEST(Forms, AnAuditWithoutAVerdictDoesNotLookLikeAPass) {
   };
   const auto whole = page_for("return x + 1;");
   EXPECT_EQ(whole.status, 0);
-  EXPECT_THAT(whole.out, HasSubstr("statement good\"><p>f: "));
+  EXPECT_THAT(whole.out, HasSubstr("statement good\"><p>The results of f "));
   const auto partial = page_for("if (x * x == -5)\n return x * 3;\n return x + 1;");
   EXPECT_EQ(partial.status, 2);
-  EXPECT_THAT(partial.out, Not(HasSubstr("statement good\"><p>f: ")));
+  EXPECT_THAT(partial.out, Not(HasSubstr("statement good\"><p>")));
 }
 
 TEST(Forms, PagesGiveTheDeviationsAndWitnessesOfStudies) {

@@ -137,7 +137,7 @@ TEST_F(KernelLaunch, IsSavedAndShownAgainByReport) {
   const auto again = run({"report", record});
   EXPECT_EQ(first.status, 1);
   EXPECT_EQ(again.status, 1);
-  EXPECT_THAT(again.out, HasSubstr("it has a data race"));
+  EXPECT_THAT(again.out, testing::StartsWith("There is a data race in k."));
   EXPECT_THAT(read_file(scratch_.path("junit.xml")), HasSubstr("<failure"));
 }
 

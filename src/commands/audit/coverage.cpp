@@ -17,7 +17,7 @@ Coverage::Coverage(const FunctionBuilds& builds, FunctionReport& report, Record&
       report_(report),
       record_(record) {
   for (const auto& reason : reasons_against_a_pass(report_)) {
-    left_out_.push_back("not all of it was compared. " + reason.substr(0, reason.rfind(". ")));
+    left_out_.push_back("not all of it was compared: " + reason.substr(0, reason.rfind(". ")));
   }
 }
 
@@ -26,7 +26,8 @@ std::pair<std::string, std::optional<SourcePlace>> Coverage::where(WordSpan poin
   witness.inputs = inputs_at(function_.domain, point);
   const auto stop = function_.program ? function_.replay(point).run.stop : std::nullopt;
   const auto place = stop ? place_of(function_, stop->site) : std::nullopt;
-  return {inputs_text(report_, witness) + (place ? fmt::format(", near line {}", place->line) : ""),
+  return {inputs_text(report_, witness, ",") +
+              (place ? fmt::format(", near line {}", place->line) : ""),
           place};
 }
 

@@ -14,9 +14,9 @@ void add_notes(const AuditedFunction& function, FunctionReport& report) {
   if (!function.program) {
     report.notes.push_back(
         {"no-reference",
-         fmt::format("The builds are compared, but there are no {}source lines, no replay and no "
-                     "search for edges, and only switches can show a cause. Those need clang to "
-                     "read the source: {}",
+         fmt::format("The builds are compared, but there are no {}source lines and no inputs aimed "
+                     "at the code's branches, and causes are found only by changing flags. The "
+                     "rest needs clang to read the source: {}",
                      function.spec ? "" : "exact values, no ", function.why_no_program),
          {}});
     return;
@@ -44,9 +44,8 @@ void add_notes(const AuditedFunction& function, FunctionReport& report) {
     }
     if (const auto site = function.spec ? std::nullopt : relies_on_rounding(trace)) {
       add({"relies-on-rounding",
-           "This code seems to rely on rounding, as a two-sum does: a step takes back what an "
-           "earlier one added. Its value in real arithmetic may not be the one intended, which "
-           "--spec can state.",
+           "This code seems to rely on rounding, as a compensated sum does. Its value in exact "
+           "arithmetic may not be the one intended, which --spec can state.",
            place_of(function, *site)});
     }
     if (trace.run.from_bits && !function.spec) {

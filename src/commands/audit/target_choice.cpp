@@ -70,7 +70,7 @@ TargetChoice choose_targets(const TargetWishes& wishes, NamedRecipes named,
     recipes.push_back(recipe_for(name, named));
     if (recipes.back().spec.platform == "reference") {
       throw Error(
-          "audit shows the reference's values beside every witness; to compare with strict IEEE "
+          "audit shows the exact value beside every example; to compare with strict IEEE "
           "arithmetic, use -t host:strict");
     }
   }

@@ -32,6 +32,10 @@ Words flags_for_audit(const Project& project, const Unit& unit, Side side) {
       }
     } else if (telling.find(flag) || (std::ranges::count(unit.on[side].added, flag) != 0 &&
                                       flag.starts_with("-f") && !flag.starts_with("-flto"))) {
+      // Only the last level of optimisation counts.
+      std::erase_if(kept, [&](const std::string& earlier) {
+        return flag.starts_with("-O") && earlier.starts_with("-O");
+      });
       kept.push_back(flag);
     }
   }

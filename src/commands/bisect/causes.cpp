@@ -155,7 +155,8 @@ class CauseSearch {
     if (!agree() && std::ranges::count(culprit_.causes, "different-source") == 0) {
       add_cause(culprit_, Cause::unexplained, "");
       culprit_.notes.emplace_back(
-          "the builds of this file differ even with every freedom of arithmetic switched off, so "
+          "the builds of this file differ even with every flag that changes arithmetic switched "
+          "off, so "
           "look for undefined behaviour, such as a variable that is never set");
     }
     remedy_.change = smallest_fix(given);

@@ -143,8 +143,7 @@ class FirstRuns {
     }
     if (!record_.varying.empty()) {
       doubts.emplace_back(
-          "nothing else differs, but numbers that look like timings were not compared; if that is "
-          "what they are, run again with the options shown");
+          "they differ only in numbers that look like timings, which were not compared");
     }
     const auto repeated =
         changed(first_.written, {{}, changed(first_.written, {{}, second_.written})});

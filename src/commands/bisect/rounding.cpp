@@ -88,16 +88,16 @@ std::string add_directed_runs(Trials& trials, const OutputComparer& comparer, Si
 
 RoundingEstimate estimate_from(const diff::Record& apart,
                                const std::vector<diff::Record>& directed) {
-  const std::string start = "As an estimate from runs under other rounding directions, ";
+  const std::string method = "This is estimated from runs that round up, down and toward zero.";
   for (const auto& result : apart.results) {
     const auto output = as_output_name(result.file.value_or(""));
     if (changes_class(result) && std::ranges::none_of(directed, [&](const diff::Record& record) {
           return partner_in(record, result) != nullptr &&
                  changes_class(*partner_in(record, result));
         })) {
-      return {"beyond", fmt::format("{}this is more than rounding, which makes no NaN or infinity "
-                                    "come or go in {}.",
-                                    start, output)};
+      return {"beyond", fmt::format("The difference seems to be more than rounding, which makes no "
+                                    "NaN or infinity come or go in {}. {}",
+                                    output, method)};
     }
     auto elements = result.worst_elements;
     if (result.worst_absolute) {
@@ -109,9 +109,10 @@ RoundingEstimate estimate_from(const diff::Record& apart,
       if (gap > (moved > 0 ? margin * moved : 1.5 * last_printed_place(result, element))) {
         const auto where = element.a_place ? fmt::format("line {}", element.a_place->line)
                                            : result.name + diff::position_text(element);
-        return {"beyond", fmt::format("{}this is more than rounding: at {} of {} the builds differ "
-                                      "by {:.2g}, and rounding moves that value by {:.2g}.",
-                                      start, diff::printable(where), output, gap, moved)};
+        return {"beyond", fmt::format("The difference seems to be more than rounding: at {} of {} "
+                                      "the builds differ by {:.2g}, and rounding moves that value "
+                                      "by {:.2g}. {}",
+                                      diff::printable(where), output, gap, moved, method)};
       }
     }
   }
@@ -127,9 +128,9 @@ RoundingEstimate estimate_from(const diff::Record& apart,
   return {
       "within",
       fmt::format(
-          "{}the builds differ by no more than rounding alone moves this program, which is up "
-          "to {:.2g} of a value's size.{}",
-          start, most,
+          "The difference seems to be only rounding, which by itself moves this program's values "
+          "by as much as {}. {}{}",
+          relative_text(most), method,
           most > 1e-3
               ? " Values that move so far cannot be trusted in either build without a closer look."
               : "")};

@@ -178,10 +178,8 @@ AuditNote note_of(const AuditedFunction& function, const ir::Remark& remark) {
       return {"no-exact-value", "There is no exact value: it takes " + remark.text + ".",
               std::nullopt};
     default:
-      return {
-          "no-exact-value",
-          "There is no exact value and no replay: the reference cannot follow " + remark.text + ".",
-          place};
+      return {"no-exact-value",
+              "There is no exact value, since ulpscope cannot follow " + remark.text + ".", place};
   }
 }
 

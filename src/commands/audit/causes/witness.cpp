@@ -119,9 +119,8 @@ class WitnessMaker {
       for (const CauseExplanation& cause : causes) {
         witness_.notes.push_back(
             {"other-output",
-             fmt::format("{} differs too, on {}. The cause there is {}.",
-                         function_.outputs[gap.output].name, build_set_.builds[build]->name(),
-                         cause_sentence(cause)),
+             fmt::format("{} differs too, on {}. {}", function_.outputs[gap.output].name,
+                         build_set_.builds[build]->name(), cause_sentence(cause)),
              cause.place});
       }
     }

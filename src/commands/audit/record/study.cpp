@@ -4,15 +4,17 @@
 #include <array>
 #include <cmath>
 #include <map>
+#include <utility>
 
 #include "src/commands/audit/record/sections.h"
-#include "src/commands/audit/record/verdict.h"
 #include "src/commands/audit/record/words.h"
 #include "src/output/phrases.h"
 #include "support/text.h"
 
 namespace ulpscope::audit {
 namespace {
+
+constexpr std::size_t most_results_in_terminal = 12;
 
 /// 0 for the first build's bits, 1 for others within the tolerance, 2 for the rest.
 int style_of(const StudiedBuild& build) {
@@ -110,7 +112,7 @@ std::vector<Cell> with_figures(std::vector<Cell> row, const StudiedBuild& build)
   };
   row.insert(row.end(),
              {describe_share(one.differing, one.cases),
-              one.class_changes != 0 ? "NaN/inf" : error_text(one.max_ulp_distance),
+              one.class_changes != 0 ? "NaN or inf" : error_text(one.max_ulp_distance),
               ulps(quality.mean_ulp_error), ulps(quality.max_ulp_error),
               quality.nanoseconds ? time_text(*quality.nanoseconds) : "-", build_label(build)});
   return row;
@@ -126,7 +128,7 @@ StudiedBuilds fastest_first(StudiedBuilds builds) {
 Sheet build_sheet(const std::map<std::uint64_t, StudiedBuilds>& groups, const FlagStudy& study) {
   Sheet sheet{"Every build",
               ">>>>>><<",
-              {"Result", "Differ", "By up to", "Mean error", "Max error", "Time", "Build", ""}};
+              {"Result", "Differ", "By up to", "Mean error", "Largest error", "Time", "Build", ""}};
   sheet.page_columns = {7};
   for (const auto& [group, builds] : groups) {
     for (const StudiedBuild* build : fastest_first(builds)) {
@@ -151,7 +153,7 @@ std::vector<Block> study_blocks(const FunctionReport& function) {
     return {};
   }
   std::map<std::uint64_t, StudiedBuilds> groups;
-  Section failures;
+  Section failures{"", {}, Shown::open, 3};
   for (const StudiedBuild& build : study.builds) {
     if (build.group) {
       groups[*build.group].push_back(&build);
@@ -163,50 +165,54 @@ std::vector<Block> study_blocks(const FunctionReport& function) {
   }
   Sheet results{"",
                 ">>>>>>><",
-                {"Result", "Builds", "Differ", "By up to", "Mean error", "Max error", "Time",
+                {"Result", "Builds", "Differ", "By up to", "Mean error", "Largest error", "Time",
                  "Fastest build"}};
+  results.most_rows = most_results_in_terminal;
   results.note = fmt::format(
       "Builds with one result gave the same bits throughout. Differences are from {}, and errors "
-      "from the exact value on ordinary inputs, both in ULPs.",
-      study.builds.front().comparison.target);
-  FactList members{""};
+      "from the exact value on ordinary inputs, both in ULPs. {}",
+      study.builds.front().comparison.target, ulp_legend);
+  FactList members{"The builds that give each result"};
   for (const auto& [group, builds] : groups) {
     results.rows.push_back(with_figures({std::to_string(group), std::to_string(builds.size())},
                                         *fastest_first(builds).front()));
     members.facts.emplace_back(fmt::format("Result {}", group), members_text(builds));
   }
-  const auto plot = deferred("", Shown::page_only, [&function] {
-    auto drawn = error_against_time(function);
-    return drawn ? std::vector<Block>{std::move(*drawn)} : std::vector<Block>{};
-  });
-  return {plot, results, members, failures,
-          Section{"", {build_sheet(groups, study)}, Shown::detail}};
+  return {results, failures, Section{"", {members, build_sheet(groups, study)}, Shown::detail}};
 }
 
-Statement study_verdict(const FunctionReport& function) {
+std::vector<Block> study_plot(const FunctionReport& function) {
+  auto drawn = error_against_time(function);
+  return drawn ? std::vector<Block>{std::move(*drawn)} : std::vector<Block>{};
+}
+
+std::string study_answer(const FunctionReport& function) {
   const FlagStudy& study = *function.study;
-  Statement verdict{
-      Tone::plain,
-      fmt::format(
-          "{}: {} give {} on {}. {}", function.name, counted(study.builds.size(), "build"),
-          counted(study.groups, "distinct result"),
-          counted(study.builds.empty() ? 0 : study.builds.front().comparison.cases, "input"),
-          left_out_text(function))};
+  if (study.builds.empty()) {
+    return fmt::format("No build of {} was compared.", function.name);
+  }
+  const StudiedBuild& baseline = study.builds.front();
+  const auto same = std::ranges::count_if(study.builds, [&](const StudiedBuild& one) {
+    return one.group && one.group == baseline.group;
+  });
+  auto answer =
+      fmt::format("Of {} of {}, {} gave the bits of {} for the {} tried.",
+                  counted(study.builds.size(), "build"), function.name,
+                  std::cmp_equal(same, study.builds.size()) ? "all" : std::to_string(same),
+                  build_label(baseline), counted(baseline.comparison.cases, "input"));
   const auto add_fastest = [&](const std::string& which, const std::optional<std::string>& name) {
     const auto found = std::ranges::find_if(study.builds, [&](const StudiedBuild& one) {
       return one.comparison.target == name && one.quality.nanoseconds;
     });
     if (found != study.builds.end()) {
-      verdict.evidence.emplace_back(
-          Statement{Tone::plain, fmt::format("Fastest {}: {}, at {} a call{}.", which, *name,
-                                             time_text(*found->quality.nanoseconds),
-                                             gain_text(*found, study.builds.front()))});
+      answer += fmt::format(" The fastest {} is {}, at {} a call{}.", which, *name,
+                            time_text(*found->quality.nanoseconds), gain_text(*found, baseline));
     }
   };
-  add_fastest("with the same bits", study.fastest_with_same_bits);
-  add_fastest(fmt::format("within {} ULP of those", function.max_ulp.value_or(0)),
+  add_fastest("of those", study.fastest_with_same_bits);
+  add_fastest(fmt::format("within {} ULP", function.max_ulp.value_or(0)),
               study.fastest_within_tolerance);
-  return verdict;
+  return answer;
 }
 
 }  // namespace ulpscope::audit

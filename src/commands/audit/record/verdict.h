@@ -4,10 +4,13 @@
 
 namespace ulpscope::audit {
 
-/// Such as "the targets differ: contraction", followed by what the comparison does not cover.
-std::string verdict_text(const Record& record, const FunctionReport& function);
+/// The answer about one function, in a sentence or two that name it.
+Statement verdict_on(const Record& record, const FunctionReport& function);
 
-/// The sentences about what the comparison does not cover; empty if it covers all.
-std::string left_out_text(const FunctionReport& function);
+/// The answer about a record of several functions, each of which has one of the `verdicts`.
+Statement verdict_on_all(const Record& record, const std::vector<Statement>& verdicts);
+
+/// The sentences about what keeps the function from a pass, if it has no finding.
+std::vector<std::string> obstacles_to_a_pass(const Record& record, const FunctionReport& function);
 
 }  // namespace ulpscope::audit

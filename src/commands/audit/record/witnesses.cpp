@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
 
 #include "src/commands/audit/record/sections.h"
 #include "src/commands/audit/record/words.h"
@@ -12,68 +11,26 @@
 namespace ulpscope::audit {
 namespace {
 
-constexpr std::size_t most_points_in_terminal = 5;
+constexpr std::size_t most_own_points_in_terminal = 2;
 constexpr std::size_t most_points_on_page = 20;
+constexpr std::size_t longest_inputs = 160;
 
-Listing listing_at(const SourcePlace& place) {
-  return {place.file, {{place.line, place.text, {}, place.column}}};
+std::string error_remark(const AuditWitness& witness, const TargetResult& result) {
+  if (!result.ulp_error) {
+    return "";
+  }
+  if (!std::isinf(*result.ulp_error)) {
+    return "error " + ulps_text(*result.ulp_error);
+  }
+  const auto value = value_text(witness, *result.got);
+  if (value.ends_with("NaN")) {
+    return "should not be NaN";
+  }
+  return value.ends_with("inf") ? "should not be this infinity" : "should not be a finite number";
 }
 
-/// The flag, how the cause was shown, and how often it matters.
-std::string evidence_text(const FunctionReport& function, const CauseExplanation& cause) {
-  std::vector<std::string> evidence;
-  if (cause.flag) {
-    evidence.push_back("Flag: " + *cause.flag +
-                       (cause.given_flag && !cause.flag->starts_with(*cause.given_flag)
-                            ? ", through " + *cause.given_flag
-                            : "") +
-                       ".");
-  }
-  std::vector<std::string> ways;
-  for (const auto& way : cause.shown_by) {
-    if (way == "switch") {
-      ways.push_back("a switch: " + cause.switched_off_by.value_or(""));
-    } else {
-      const std::map<std::string, std::string> phrases{
-          {"preprocessor", "the preprocessor"},
-          {"calculation", "comparing the two calculations"},
-          {"order", "running the threads in other orders"}};
-      ways.push_back(phrases.contains(way) ? phrases.at(way) : way);
-    }
-  }
-  if (!ways.empty()) {
-    evidence.push_back("Shown by " + join(ways, ", and by ") + ".");
-  } else if (cause.switched_off_by) {
-    evidence.push_back("The result changes if you " + *cause.switched_off_by +
-                       ", but nothing shows which effect of that flag acted.");
-  }
-  if (cause.ordinary_share) {
-    const char* const extent = function.max_ulp ? " beyond the tolerance" : "";
-    evidence.push_back(*cause.ordinary_share == 0
-                           ? fmt::format("Seen in no ordinary input{}.", extent)
-                           : fmt::format("Affects about {:.2g}% of ordinary inputs{}.",
-                                         std::min(100 * *cause.ordinary_share, 99.0), extent));
-  }
-  return join(evidence, " ");
-}
-
-Statement cause_statement(const FunctionReport& function, const CauseExplanation& cause,
-                          Tone tone) {
-  Statement statement{tone, cause_sentence(cause) + "."};
-  if (cause.place) {
-    statement.evidence.emplace_back(listing_at(*cause.place));
-  }
-  statement.evidence.emplace_back(Statement{Tone::plain, evidence_text(function, cause)});
-  return statement;
-}
-
-std::string remark_on(const TargetResult& result) {
-  std::string remark;
-  if (result.ulp_error) {
-    remark = std::isinf(*result.ulp_error) ? "wrong class"
-                                           : "error " + error_text(*result.ulp_error) + " ULP";
-  }
-  return remark + (result.beyond_spec ? ", too far from --spec" : "") +
+std::string remark_on(const AuditWitness& witness, const TargetResult& result) {
+  return error_remark(witness, result) + (result.beyond_spec ? ", too far from --spec" : "") +
          (result.nearest == true ? "  <- nearer" : "");
 }
 
@@ -121,45 +78,66 @@ Card result_card(const FunctionReport& function, const AuditWitness& witness) {
     if (same != card.rows.end()) {
       same->label += ", " + name;
     } else {
-      card.rows.push_back({name, format, *result.got, standard, remark_on(result)});
+      card.rows.push_back({name, format, *result.got, standard, remark_on(witness, result)});
     }
   }
   return card;
 }
 
 std::string witness_title(const FunctionReport& function, const AuditWitness& witness) {
-  auto title = "At " + (witness.inputs.all.empty() ? "every call" : inputs_text(function, witness));
-  if (witness.output != "return") {
-    title += ", in " + witness.output;
+  auto inputs = witness.inputs.all.empty() ? "every call" : inputs_text(function, witness);
+  if (const auto cut = inputs.rfind(", ", longest_inputs);
+      inputs.size() > longest_inputs && cut != std::string::npos) {
+    inputs.replace(cut, std::string::npos, " ...");
+  }
+  auto title = fmt::format("{}{} at {}", function.searched ? "For example, " : "",
+                           witness.output == "return" ? "the result" : witness.output, inputs);
+  if (!function.searched && witness.output == "return") {
+    title.front() = 'T';
   }
   const bool all_gave_results = std::ranges::all_of(
       witness.results, [](const TargetResult& one) { return one.got.has_value(); });
   if (!witness.is_finding && all_gave_results) {
-    title += witness.differs ? ", within the tolerance" : ", the targets agree";
+    title += witness.differs ? ", which is within the tolerance" : ", where the targets agree";
   }
-  return title + ":";
+  return title;
 }
 
 Section witness_section(const FunctionReport& function, const AuditWitness& witness) {
   Section section{witness_title(function, witness), {result_card(function, witness)}};
+  const auto add_detail = [&](const std::string& text) {
+    section.blocks.emplace_back(Statement{Tone::quiet, text, {}, {}, Shown::detail});
+  };
   if (witness.as_written && !needs_as_written_row(witness)) {
     section.blocks.emplace_back(on_page_only(
         Tone::quiet, "The result as written is " + value_text(witness, *witness.as_written) + "."));
   }
-  for (const CauseExplanation& cause : witness.explanations) {
-    section.blocks.emplace_back(
-        cause_statement(function, cause, witness.is_finding ? Tone::bad : Tone::notable));
+  if (section.title.find(" ...") != std::string::npos) {
+    add_detail("All the inputs: " + inputs_text(function, witness) + ".");
+  }
+  if (!witness.explanations.empty()) {
+    add_detail("Here " + origin_text(witness.explanations) + ".");
   }
   for (const AuditNote& note : witness.notes) {
-    section.blocks.emplace_back(note_statement(note));
+    Statement statement = note_statement(note);
+    statement.shown = note.kind == "writer" ? Shown::detail : Shown::open;
+    section.blocks.emplace_back(std::move(statement));
   }
-  // If there was no search, the user has just typed this point.
-  section.blocks.emplace_back(Section{
-      "", {Card{"", {}, {}, witness.replay}}, function.searched ? Shown::open : Shown::page_only});
+  // Without a search the user has just typed this point, and without --at this very command.
+  auto shown = function.searched ? Shown::open : Shown::page_only;
+  if (function.searched && (witness.replay.size() > longest_command ||
+                            witness.replay.find(" --at") == std::string::npos)) {
+    shown = Shown::detail;
+  }
+  section.blocks.emplace_back(Section{"", {Card{"", {}, {}, witness.replay}}, shown});
   return section;
 }
 
 }  // namespace
+
+Listing listing_at(const SourcePlace& place) {
+  return {place.file, {{place.line, place.text, {}, place.column}}};
+}
 
 Statement note_statement(const AuditNote& note) {
   Statement statement{Tone::notable, note.text};
@@ -178,7 +156,7 @@ std::vector<Block> witness_blocks(const Record& record, const FunctionReport& fu
       all_findings += witness.is_finding ? 1 : 0;
     }
   }
-  const bool are_all_open = function.searched || witnesses.size() <= most_points_in_terminal;
+  const std::size_t most_open = function.searched ? 1 : most_own_points_in_terminal;
   std::vector<Block> blocks;
   std::size_t findings = 0;
   std::size_t others = 0;
@@ -186,20 +164,20 @@ std::vector<Block> witness_blocks(const Record& record, const FunctionReport& fu
     // Where there is no room for all, findings are preferred.
     const auto rank = witness->is_finding ? findings++ : all_findings + others++;
     auto shown = rank < most_points_on_page ? Shown::detail : Shown::unabridged;
-    if (are_all_open || (witness->is_finding && rank < most_points_in_terminal)) {
+    if (rank < most_open) {
       shown = Shown::open;
     }
     blocks.emplace_back(deferred("", shown, [&function, witness] {
       return std::vector<Block>{witness_section(function, *witness)};
     }));
   }
-  const auto all = counted(witnesses.size(), "point");
-  if (!are_all_open) {
+  const auto all = counted(witnesses.size(), function.searched ? "example" : "point");
+  if (witnesses.size() > most_open) {
     blocks.emplace_back(Section{
         "", {Statement{Tone::quiet, fmt::format("--detail shows all {}.", all)}}, Shown::brief});
-    if (witnesses.size() > most_points_on_page) {
-      blocks.emplace_back(on_page_only(Tone::quiet, fmt::format("The record has all {}.", all)));
-    }
+  }
+  if (witnesses.size() > most_points_on_page) {
+    blocks.emplace_back(on_page_only(Tone::quiet, fmt::format("The record has all {}.", all)));
   }
   return blocks;
 }

@@ -8,6 +8,9 @@
 #include "reference/decimal.h"
 #include "reference/rounding.h"
 #include "src/commands/common/replay.h"
+#include "src/judge/causes.h"
+#include "src/output/phrases.h"
+#include "support/add_once.h"
 #include "support/text.h"
 
 namespace ulpscope::audit {
@@ -48,6 +51,10 @@ std::string label_of(const std::optional<std::string>& function, const std::stri
   return function ? *function + " on " + target : target;
 }
 
+std::string label_of(const AuditedTarget& target) {
+  return labelled(label_of(target.function, target.target), target.origin);
+}
+
 std::string inputs_text(const FunctionReport& function, const AuditWitness& witness,
                         std::string_view separator) {
   std::vector<std::string> inputs;
@@ -61,7 +68,7 @@ std::string inputs_text(const FunctionReport& function, const AuditWitness& witn
                                encode(*find_format(format), *parse_number(text)) != from_hex(one);
       values.push_back(has_payload ? one : text);
     }
-    const bool is_for_reader = function.routine && separator != ",";
+    const bool is_for_reader = separator != ",";
     inputs.push_back(
         name + "=" +
         (!is_array
@@ -89,17 +96,60 @@ std::string time_text(double nanoseconds) {
                              : fmt::format("{:.3g} ms", nanoseconds / 1e6);
 }
 
+std::string ulps_text(double ulps) {
+  for (const auto& [limit, name] :
+       {std::pair{1e12, "trillion"}, {1e9, "billion"}, {many_ulps, "million"}}) {
+    if (ulps > limit) {
+      return fmt::format("over a {} ULP", name);
+    }
+  }
+  return error_text(ulps) + " ULP";
+}
+
 std::string cause_sentence(const CauseExplanation& cause) {
-  auto text = fmt::format("{}{} on {}: {}", cause.kind, cause.call ? " in " + *cause.call : "",
-                          join(cause.targets, ", "), cause.description);
-  if (cause.kind == "unexplained" || cause.clause.empty()) {
-    return text;
+  auto what = cause.description;
+  if (constexpr std::string_view any = "the library function";
+      cause.call && what.starts_with(any)) {
+    what.replace(0, any.size(), "the math library's " + *cause.call);
+  } else if (cause.call) {
+    what = fmt::format("in {}, {}", *cause.call, what);
   }
-  if (cause.standard == "undefined") {
-    return text + ", which the language leaves undefined";
+  const auto targets = listed(cause.targets, cause.targets.size());
+  const bool is_undefined = cause.standard == "undefined" && !cause.clause.empty();
+  return fmt::format("{} {}, {}{} ({}).", targets.find(" on ") == std::string::npos ? "On" : "In",
+                     targets, what, is_undefined ? ", which the language leaves undefined" : "",
+                     cause.kind);
+}
+
+std::string cause_name(const CauseExplanation& cause) {
+  if (cause.routines) {
+    return "vector versions of math functions";
   }
-  return text + fmt::format(" (IEEE 754 {} {} it)", cause.clause,
-                            cause.standard == "permitted" ? "permits" : "forbids");
+  if (cause.kind == name_of(Kind::math_library) && cause.call) {
+    const bool is_gpu = std::ranges::all_of(cause.targets, [](const std::string& target) {
+      return target.starts_with("sm_") || target.starts_with("cuda");
+    });
+    return (is_gpu ? "the GPU's " : "the math library's ") + *cause.call;
+  }
+  if (cause.description.ends_with("adds the same terms in another order")) {
+    return "another order of adding";
+  }
+  return std::string(plain_name_of(cause.kind));
+}
+
+std::string origin_text(const std::vector<CauseExplanation>& causes) {
+  std::vector<std::string> names;
+  for (const CauseExplanation& cause : causes) {
+    add_once(names, cause_name(cause));
+  }
+  if (names == std::vector{std::string(plain_name_of(name_of(Kind::unexplained)))}) {
+    return "no known cause explains it";
+  }
+  constexpr std::size_t most_named = 5;
+  if (names.size() > 2 && names.size() <= most_named) {
+    names.end()[-2] += ",";  // A name may have an "and" of its own.
+  }
+  return "it comes from " + listed(names, most_named);
 }
 
 std::string replay_command(const FunctionRequest& request, const std::optional<std::string>& config,

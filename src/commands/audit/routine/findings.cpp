@@ -165,12 +165,15 @@ RoutineFinding race_finding(const Setting& setting, const Trial& trial, std::siz
                            : std::nullopt;
   finding.elements = {element ? interface.quantities[element->quantity].name_of(element->index)
                               : fmt::format("byte {} of {}", race.offset, race.shared_variable)};
+  const auto spot = element ? finding.elements[0]
+                            : fmt::format("element {} of {} (byte {})", race.offset / race.bytes,
+                                          race.shared_variable, race.offset);
   std::vector<std::string> deeds;
   for (const routine::Access& one : {race.first, race.second}) {
     finding.threads.push_back(thread_text(setting, trial, version, one.thread));
-    deeds.push_back(fmt::format(
-        "{} {} {}{}", finding.threads.back(), one.is_write ? "writes" : "reads",
-        deeds.empty() ? finding.elements[0] : "it", at_line(setting, version, one.line, finding)));
+    deeds.push_back(fmt::format("{} {} {}{}", finding.threads.back(),
+                                one.is_write ? "writes" : "reads", deeds.empty() ? spot : "it",
+                                at_line(setting, version, one.line, finding)));
   }
   const std::uint64_t threads = trial.shape.block.count();
   finding.text = fmt::format("{}, and {}, {}", deeds[0], deeds[1],

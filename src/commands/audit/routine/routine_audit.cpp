@@ -64,7 +64,7 @@ class RoutineAudit {
         summarise();
       }
       if (!report_.verdict) {
-        give("undecided", "there is no verdict, since the audit was interrupted");
+        give_none("the audit was interrupted");
       }
       record_.functions.push_back(report_);
       throw;
@@ -90,6 +90,10 @@ class RoutineAudit {
   void give(const char* verdict, std::string summary) {
     report_.verdict = verdict;
     routine().summary = std::move(summary);
+  }
+
+  void give_none(const std::string& reason) {
+    give("undecided", fmt::format("there is no verdict on {}: {}", report_.name, reason));
   }
 
   void summarise() {
@@ -157,43 +161,41 @@ class RoutineAudit {
           "the exact values agree as far as they were compared, but some inputs may take a branch "
           "that none of these did";
     }
-    const auto causes = explain_differences(obstacle.empty());
-    obstacle.empty()
-        ? give("rounding", rounding_text(causes, report_, routine()))
-        : give("undecided", "the results differ, and there is no verdict: " + obstacle);
+    explain_differences(obstacle.empty());
+    obstacle.empty() ? give("rounding", rounding_text(setting_, causes_, report_, routine()))
+                     : give("undecided", fmt::format("there is a difference {}, and no verdict on "
+                                                     "whether it is rounding or a bug: {}",
+                                                     parties_text(setting_), obstacle));
   }
 
   void conclude_fault(const RoutineFinding& fault) {
     if (!examination_.doubt.empty() || fault.kind == "beyond-model") {
-      return give("undecided",
-                  fmt::format("there is no verdict: {}{}{}", with_sizes(), fault.text,
-                              fault.kind == "beyond-model" ? "" : ". But " + examination_.doubt));
+      return give_none(with_sizes() + fault.text +
+                       (fault.kind == "beyond-model" ? "" : ". But " + examination_.doubt));
     }
     add_finding(fault, with_sizes());
-    if (fault.kind == "data-race") {
-      return give("data-race",
-                  "it has a data race, so its results depend on timing: " + fault.text);
-    }
-    give("undecided", "it has a bug that leaves its results undefined: " + fault.text);
+    give(fault.kind == "data-race" ? "data-race" : "undecided",
+         fault_text(setting_, *examination_.last, fault));
   }
 
   void conclude_difference() {
     const FormulaDifference& difference = *examination_.difference;
     RoutineFinding finding = formula_finding(setting_, *examination_.last, difference);
     if (!examination_.doubt.empty()) {
-      give("undecided", fmt::format("there is no verdict: {}the exact values of {} differ. But {}",
-                                    with_sizes(), listed(finding.elements, 3), examination_.doubt));
+      give_none(fmt::format("{}the exact values of {} differ. But {}", with_sizes(),
+                            listed(finding.elements, 3), examination_.doubt));
       report_.notes.push_back({"formula", finding.text, {}});
     } else {
       const auto side = std::ranges::find(setting_.sides.all, difference.version, &Side::version);
       give("different-formula",
-           fmt::format(
-               "it is not rounding: {}{} would differ even in real arithmetic, in {}", with_sizes(),
-               setting_.sides.has_rival
-                   ? "it and " + *setting_.sides.all[0].function
-                   : "what " + setting_.sides.all[0].label() + " and " + side->label() + " compile",
-               finding.elements.size() <= 3 ? listed(finding.elements)
-                                            : finding.elements[0] + " and others"));
+           fmt::format("the difference {} is not rounding: {}{} compute different things, which "
+                       "shows in {} even in exact arithmetic",
+                       parties_text(setting_), with_sizes(),
+                       setting_.sides.has_rival
+                           ? "they"
+                           : setting_.sides.all[0].label() + " and " + side->label(),
+                       finding.elements.size() <= 3 ? listed(finding.elements)
+                                                    : finding.elements[0] + " and others"));
       routine().summary += examination_.overrun ? ". It also goes beyond the end of an array" : "";
       routine().findings.push_back(std::move(finding));
     }
@@ -247,11 +249,13 @@ class RoutineAudit {
       }
     }
     if (!obstacle.empty()) {
-      return give("undecided", "no result differed, but there is no verdict: " + obstacle);
+      return give("undecided", fmt::format("no result differed, but there is no verdict on {}: {}",
+                                           report_.name, obstacle));
     }
-    give("same-bits", fmt::format("every bit is the same, in {} of {}",
-                                  counted(routine().comparisons.back().values, "output"),
-                                  counted(report_.targets.back().cases, "run")));
+    give("same-bits",
+         fmt::format("no difference was found {}: every bit is the same, in {} of {}",
+                     parties_text(setting_), counted(routine().comparisons.back().values, "output"),
+                     counted(report_.targets.back().cases, "run")));
     if (!report_.searched) {
       const Trial& first = examination_.first;
       const Judgement judgement(setting_, first, {outputs_of(setting_, first).front()}, true);
@@ -320,8 +324,7 @@ class RoutineAudit {
     return explain_launch(trial, results, Judgement(setting_, trial, candidates, true), candidates);
   }
 
-  /// Returns the kinds of all causes.
-  std::vector<std::string> explain_differences(bool is_rounding) {
+  void explain_differences(bool is_rounding) {
     const auto& differing = examination_.differing;
     const std::size_t count =
         report_.searched && examination_.affordable_cases < 100 ? 1 : differing.size();
@@ -341,9 +344,6 @@ class RoutineAudit {
     if (is_rounding && (examination_.do_inputs_vary || !report_.searched)) {
       test_remedies(changes.front(), causes_);
     }
-    std::vector<std::string> kinds;
-    std::ranges::for_each(causes_, [&](const CauseExplanation& one) { add_once(kinds, one.kind); });
-    return kinds;
   }
 
   void test_remedies(const std::vector<FlagChange>& changes, std::vector<CauseExplanation> causes) {

@@ -1,6 +1,7 @@
 #include "src/commands/audit/routine/routine_words.h"
 
 #include <algorithm>
+#include <map>
 
 #include "src/commands/audit/routine/bounds.h"
 #include "src/output/phrases.h"
@@ -71,7 +72,7 @@ std::string covered_text(const Setting& setting, const Examination& examination)
     return text + "No results were compared.";
   }
   text += fmt::format(
-      "{} gave {}, and {} of those {} judged in real arithmetic{}.",
+      "{} gave {}, and {} of those {} checked in exact arithmetic{}.",
       counted(tally.target.cases, "run"), counted(tally.outputs.values, "output"),
       with_commas(std::min(examination.judged_values, tally.outputs.values)),
       examination.judged_values == 1 ? "was" : "were",
@@ -165,14 +166,22 @@ std::string doubt_about_zeros(const Setting& setting, const Trial& trial) {
   return "";
 }
 
-std::string rounding_text(const std::vector<std::string>& causes, const FunctionReport& function,
-                          RoutineReport& routine) {
-  const bool is_accepted = std::ranges::all_of(
-      function.targets, [](const AuditedTarget& one) { return one.beyond_tolerance == 0; });
-  auto text = fmt::format(
-      "the difference is only rounding{}{}",
-      is_accepted ? fmt::format(", and within {} ULP", function.max_ulp.value_or(0)) : "",
-      causes.empty() ? "" : " (" + join(causes, ", ") + ")");
+std::string parties_text(const Setting& setting) {
+  const auto& sides = setting.sides.all;
+  if (setting.sides.has_rival) {
+    return fmt::format("between {} and {}", *sides.back().function, *sides.front().function);
+  }
+  std::vector<std::string> targets;
+  for (const Side& side : sides) {
+    targets.push_back(
+        labelled(side.label(), std::string(name_of(side.build->description().origin))));
+  }
+  return fmt::format("in {} between {}", setting.job.source.name,
+                     targets.size() == 2 ? listed(targets) : "the targets");
+}
+
+std::string rounding_text(const Setting& setting, const std::vector<CauseExplanation>& causes,
+                          const FunctionReport& function, RoutineReport& routine) {
   const OutputComparison& widest =
       *std::ranges::max_element(routine.comparisons, {}, &OutputComparison::differing);
   const auto [fewer, more] = std::minmax(widest.nearer, widest.first_nearer);
@@ -181,16 +190,48 @@ std::string rounding_text(const std::vector<std::string>& causes, const Function
       lead * lead > 9 * static_cast<double>(more + fewer) ||
       (fewer == 0 && more != 0 && !function.searched)) {
     routine.more_accurate = widest.nearer == more ? widest.label : routine.comparisons[0].label;
-    text += fmt::format(". Where they differ, {} is nearer the exact value in {} of cases",
-                        *routine.more_accurate, describe_share(more, more + fewer));
-  } else if (more != 0) {
-    text += ". Neither side is clearly the more accurate";
   }
-  if (std::ranges::any_of(function.targets,
-                          [](const AuditedTarget& one) { return one.class_changes != 0; })) {
-    text += ". On some inputs, rounding or overflow leaves only one side with an infinity or a NaN";
+  const bool is_accepted = std::ranges::all_of(
+      function.targets, [](const AuditedTarget& one) { return one.beyond_tolerance == 0; });
+  const bool loses_numbers = std::ranges::any_of(
+      function.targets, [](const AuditedTarget& one) { return one.class_changes != 0; });
+  std::string remark = loses_numbers ? "" : ", not a bug";
+  if (is_accepted) {
+    remark = fmt::format(", and within {} ULP", function.max_ulp.value_or(0));
+  }
+  auto text = fmt::format(
+      "the difference {} is only rounding{}: in exact arithmetic, every output that was checked is "
+      "the same",
+      parties_text(setting), remark);
+  text += causes.empty() ? "" : ". " + as_sentence(origin_text(causes));
+  if (loses_numbers) {
+    text = as_sentence(text) +
+           " On some inputs, rounding or overflow leaves only one side with an infinity or a NaN";
   }
   return text;
+}
+
+std::string fault_text(const Setting& setting, const Trial& trial, const RoutineFinding& fault) {
+  if (fault.kind == "data-race") {
+    const auto racing = std::ranges::find_if(
+        trial.accesses, [](const routine::AccessReport& one) { return one.race.has_value(); });
+    return fmt::format(
+        "there is a data race in {}. That is a bug, not rounding: the results depend on the timing "
+        "of the threads",
+        racing == trial.accesses.end() ? setting.job.source.name
+                                       : setting.reading(racing - trial.accesses.begin()).name);
+  }
+  std::string name = setting.job.source.name;
+  if (trial.fault) {
+    name = setting.reading(trial.fault->version).name;
+  } else if (setting.sides.has_rival) {
+    name += " or " + *setting.sides.all.front().function;
+  }
+  const std::map<std::string, std::string> deeds{
+      {"out-of-bounds", ": it reads or writes outside an array"},
+      {"unset", ": it uses a value that is not defined"}};
+  return fmt::format("there is a bug in {} that leaves its results undefined{}", name,
+                     deeds.contains(fault.kind) ? deeds.at(fault.kind) : "");
 }
 
 }  // namespace ulpscope::audit

@@ -18,8 +18,14 @@ std::vector<AuditNote> unpaired_notes(const Setting& setting, const Trial& trial
 /// leaves the verdict open. Otherwise empty.
 std::string doubt_about_zeros(const Setting& setting, const Trial& trial);
 
+/// Such as "between f and f_cpu", or for one source "in f between gcc and cuda".
+std::string parties_text(const Setting& setting);
+
 /// For the verdict `rounding`. It also sets `more_accurate`.
-std::string rounding_text(const std::vector<std::string>& causes, const FunctionReport& function,
-                          RoutineReport& routine);
+std::string rounding_text(const Setting& setting, const std::vector<CauseExplanation>& causes,
+                          const FunctionReport& function, RoutineReport& routine);
+
+/// For the verdict on a fault, a race or the use of something unset in `trial`.
+std::string fault_text(const Setting& setting, const Trial& trial, const RoutineFinding& fault);
 
 }  // namespace ulpscope::audit

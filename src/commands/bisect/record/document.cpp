@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "src/commands/bisect/record/record.h"
 #include "src/commands/common/circumstances.h"
@@ -13,6 +14,9 @@
 namespace ulpscope::bisect {
 namespace {
 
+constexpr std::size_t most_culprits_in_full = 2;  // In the terminal without --detail.
+constexpr std::size_t most_lines_to_paste = 8;
+
 std::string file_text(const std::string& file) { return file == link_step ? "the link" : file; }
 
 Words files_text(Words files) {
@@ -24,75 +28,141 @@ std::string target_of(const Record& record, std::size_t index) {
   return index < record.request.targets.size() ? record.request.targets[index] : "?";
 }
 
+Statement as_detail(Statement statement) {
+  statement.shown = Shown::detail;
+  return statement;
+}
+
+Words plain_causes(const Words& kinds) {
+  Words names;
+  for (const auto& kind : kinds) {
+    const CauseFacts* cause = find_cause(kind);
+    add_once(names, std::string(plain_name_of(cause != nullptr ? name_of(cause->kind) : kind)));
+  }
+  return names;
+}
+
 Section variation_section(const Record& record) {
   const bool stops = record.verdict == "not-repeatable";
-  Section section{stops ? "What changes from run to run"
-                        : "Timings and the like that were set aside"};
   Sheet sheet{"", "<cc", {"Where", "One run", "Another run"}, {}, "", stops ? 8U : 3U};
-  Words options;
   for (const auto& [output, line, first, second, is_timing, option] : record.varying) {
     if (!stops || !is_timing) {
       sheet.rows.push_back(
           {line == 0 ? output : fmt::format("{}, line {}", output, line), first, second});
     }
-    if (!option.empty()) {
-      add_once(options, shell_words(option));
-    }
   }
-  sheet.note = sheet.rows.empty() ? "" : "The clock was made to run fast in the second run.";
-  section.blocks.emplace_back(sheet);
-  if (!options.empty()) {
+  sheet.note = "The clock was made to run fast in the second run.";
+  return {stops ? "What changes from run to run" : "Timings and the like that were set aside",
+          {sheet},
+          record.verdict == "differs" ? Shown::detail : Shown::open};
+}
+
+std::string flag_sentence(const Culprit& culprit) {
+  if (culprit.given_flag.empty()) {
+    return culprit.flag.empty() ? "" : fmt::format("It is allowed by {}.", culprit.flag);
+  }
+  return culprit.flag.empty() || culprit.flag == culprit.given_flag
+             ? fmt::format("{} causes this.", culprit.given_flag)
+             : fmt::format("{} causes this, by way of {}.", culprit.given_flag, culprit.flag);
+}
+
+Statement function_statement(const CulpritFunction& function) {
+  constexpr std::size_t most_lines = 3;
+  Statement statement{Tone::plain, "In " + function.name};
+  if (function.line != 0) {
+    statement.text += fmt::format(", which begins at {}:{}", function.file, function.line);
+  }
+  if (!function.together_with.empty()) {
+    statement.text += ", only together with " + listed(function.together_with);
+  }
+  statement.text += function.lines.empty() ? "." : ":";
+  Section lines{"", {}, Shown::open, most_lines};
+  for (std::size_t index = 0; index < function.lines.size(); ++index) {
+    lines.blocks.emplace_back(Listing{
+        function.file,
+        {{function.lines[index], index < function.source.size() ? function.source[index] : ""}}});
+  }
+  statement.evidence.emplace_back(std::move(lines));
+  if (function.audit) {
+    statement.evidence.emplace_back(
+        Section{"", {Card{"", {}, {}, *function.audit}}, Shown::detail});
+  }
+  return statement;
+}
+
+Section culprit_section(const Record& record, const Culprit& culprit) {
+  Section section{culprit.file == link_step ? "The link" : culprit.file};
+  const auto add = [&](Tone tone, const std::string& text) {
+    section.blocks.emplace_back(Statement{tone, text});
+  };
+  if (!culprit.causes.empty()) {
+    add(Tone::bad,
+        fmt::format("{} {}. {}", culprit.causes.size() == 1 ? "The cause is" : "The causes are",
+                    causes_text(culprit), flag_sentence(culprit)));
+  } else {
+    add(Tone::plain, flag_sentence(culprit));
+  }
+  if (!culprit.together_with.empty()) {
+    add(Tone::plain, fmt::format("It changes the output only together with {}.",
+                                 listed(files_text(culprit.together_with), 12)));
+  }
+  Section functions{"", {}, Shown::open, record.culprits.size() == 1 ? 3U : 1U};
+  for (const CulpritFunction& function : culprit.functions) {
+    functions.blocks.emplace_back(function_statement(function));
+  }
+  section.blocks.emplace_back(std::move(functions));
+  if (!record.difference || culprit.effect.text != record.difference->text) {
     section.blocks.emplace_back(
-        Card{"", {"If these are not results, set them aside with:"}, {}, "", {join(options, " ")}});
+        as_detail({Tone::plain, as_sentence("Its own effect: " + culprit.effect.text)}));
+  }
+  for (const auto& note : culprit.notes) {
+    add(Tone::quiet, as_sentence(note));
   }
   return section;
 }
 
-Section culprit_section(const Culprit& culprit) {
-  Section section{culprit.file == link_step ? "The link" : culprit.file};
-  FactList facts{"", {{"Effect", culprit.effect.text}}};
-  const auto add = [&](const char* label, const std::string& text) {
-    if (!text.empty()) {
-      facts.facts.emplace_back(label, text);
+/// Stands in for the sections on each file, where there are too many for a screen.
+Section culprit_table(const Record& record) {
+  Sheet sheet{"The files to blame", "<<<<", {"File", "Cause", "Your flag", "Functions"}};
+  sheet.most_rows = 6;
+  for (const Culprit& culprit : record.culprits) {
+    Words names;
+    for (const CulpritFunction& function : culprit.functions) {
+      names.push_back(function.name);
     }
-  };
-  add("Only with", listed(files_text(culprit.together_with), 12));
-  add("Cause", causes_text(culprit));
-  add("Allowed by", culprit.flag == culprit.given_flag ? "" : culprit.flag);
-  add("Your flag", culprit.given_flag);
-  section.blocks.emplace_back(facts);
-  Sheet sheet{"", "<<<<", {"Function", "Begins at", "Lines to blame", "Only with"}, {}, "", 6};
-  Section sources{"", {}, culprit.functions.size() > 3 ? Shown::detail : Shown::open};
-  for (const auto& function : culprit.functions) {
-    sheet.rows.push_back(
-        {function.name,
-         function.line == 0 ? "" : fmt::format("{}:{}", function.file, function.line),
-         fmt::to_string(fmt::join(function.lines, ", ")), listed(function.together_with)});
-    Listing listing{function.file};
-    for (std::size_t index = 0; index < std::min(function.lines.size(), function.source.size());
-         ++index) {
-      listing.lines.push_back({function.lines[index], function.source[index]});
-    }
-    if (!listing.lines.empty()) {
-      sources.blocks.emplace_back(
-          Section{"", {listing}, listing.lines.size() > 4 ? Shown::detail : Shown::open});
-    }
-    if (function.audit) {
-      sources.blocks.emplace_back(Card{"", {}, {}, *function.audit});
-    }
+    sheet.rows.push_back({file_text(culprit.file), join(plain_causes(culprit.causes), ", "),
+                          culprit.given_flag, listed(names, 2)});
   }
   sheet.drop_empty_columns();
-  section.blocks.emplace_back(sheet);
-  section.blocks.emplace_back(sources);
-  for (const auto& note : culprit.notes) {
-    section.blocks.emplace_back(Statement{Tone::quiet, as_sentence(note)});
-  }
-  return section;
+  sheet.note = "--detail gives each file's lines and notes.";
+  return {"", {sheet}, Shown::brief};
 }
 
-Section fix_section(const Record& record, const Fix& fix) {
-  Section section{"The fix"};
-  Sheet sheet{"", "<<", {"Build with " + target_of(record, 1) + ", but for", "Change"}};
+std::vector<Block> effect_plot(const Record& record) {
+  std::vector<Bar> bars;
+  const auto add = [&](const std::string& name, const Effect& effect) {
+    if (effect.kind == "values" && effect.differing <= record.compared) {
+      bars.push_back({name,
+                      {static_cast<double>(effect.differing),
+                       static_cast<double>(record.compared - effect.differing)}});
+    }
+  };
+  if (record.verdict == "differs" && record.difference) {
+    add("the whole program", *record.difference);
+  }
+  for (const Culprit& culprit : record.culprits | std::views::take(12)) {
+    add(file_text(culprit.file) + (culprit.together_with.empty() ? " alone" : " with others"),
+        culprit.effect);
+  }
+  if (bars.empty() || record.compared < 2) {
+    return {};
+  }
+  return {share_plot("How many values of the output change", {"differ", "do not"}, bars)};
+}
+
+/// Files that need the same change share a clause.
+Words change_clauses(const Fix& fix, std::size_t most_files) {
+  std::vector<std::pair<std::string, Words>> files_by_change;
   for (const auto& [file, add, remove, compiler] : fix.files) {
     Words parts;
     for (const auto& [verb, words] : {std::pair{"use ", compiler ? Words{*compiler} : Words{}},
@@ -102,28 +172,119 @@ Section fix_section(const Record& record, const Fix& fix) {
         parts.push_back(verb + join(words, " "));
       }
     }
-    sheet.rows.push_back({file_text(file), parts.empty() ? "as the baseline" : join(parts, ", ")});
-  }
-  section.blocks.emplace_back(sheet);
-  for (const auto& [title, lines] :
-       {std::pair{"With Make:", &fix.make}, {"With CMake:", &fix.cmake}}) {
-    if (!lines->empty()) {
-      section.blocks.emplace_back(Card{"", {title}, {}, "", *lines});
+    const auto change = parts.empty() ? "do as the first build does" : listed(parts);
+    auto same = std::ranges::find(files_by_change, change, [](auto& one) { return one.first; });
+    if (same == files_by_change.end()) {
+      same = files_by_change.insert(same, {change, {}});
     }
+    same->second.push_back(file_text(file));
   }
-  return section;
+  Words clauses;
+  for (const auto& [change, files] : files_by_change) {
+    clauses.push_back(fmt::format("for {} {}", listed(files, most_files), change));
+  }
+  return clauses;
 }
 
-Statement fix_statement(const Fix& fix) {
-  return {Tone::good,
-          fmt::format("The fix was built, and gives the baseline's output. It runs in {:.3g} s, "
-                      "against {:.3g} s for the first build and {:.3g} s for the second ({}).",
-                      fix.fixed_seconds, fix.baseline_seconds, fix.variant_seconds,
-                      fix.timed_runs == 1 ? "one run each"
-                                          : fmt::format("best of {} runs", fix.timed_runs))};
+void add_fix_steps(Blocks& steps, const Record& record, const Fix& fix) {
+  for (const auto& [shown, most_files] :
+       {std::pair{Shown::brief, std::size_t{4}}, {Shown::detail, no_limit}}) {
+    const auto advice = fmt::format(
+        "Build with {}, but {}. That was tested, and gives the output of {}. It ran in {:.3g} s, "
+        "against {:.3g} s for the first build and {:.3g} s for the second ({}).",
+        target_of(record, 1), join(change_clauses(fix, most_files), "; "), target_of(record, 0),
+        fix.fixed_seconds, fix.baseline_seconds, fix.variant_seconds,
+        fix.timed_runs == 1 ? "one run each" : fmt::format("best of {} runs", fix.timed_runs));
+    steps.emplace_back(Section{"", {next_step(advice)}, shown});
+  }
+  const bool uses_cmake = join(record.request.build, " ").find("cmake") != std::string::npos;
+  for (const auto& [tool, lines, is_used] :
+       {std::tuple{"Make", &fix.make, !uses_cmake}, {"CMake", &fix.cmake, uses_cmake}}) {
+    if (lines->empty()) {
+      continue;
+    }
+    const bool is_open = is_used && lines->size() <= most_lines_to_paste;
+    steps.emplace_back(
+        Section{"",
+                {Card{"", {fmt::format("With {}, that is usually:", tool)}, {}, "", *lines}},
+                is_open ? Shown::open : Shown::detail});
+    if (is_used && !is_open) {
+      steps.emplace_back(Section{
+          "", {next_step(fmt::format("--detail shows the lines for {}.", tool))}, Shown::brief});
+    }
+  }
+}
+
+Blocks next_steps_of(const Record& record) {
+  Blocks steps;
+  for (const Fix& fix : record.fixes) {
+    add_fix_steps(steps, record, fix);
+  }
+  for (const Culprit& culprit : record.culprits) {
+    const auto function = std::ranges::find_if(
+        culprit.functions, [](const CulpritFunction& one) { return one.audit.has_value(); });
+    if (function != culprit.functions.end()) {
+      steps.emplace_back(next_step(
+          fmt::format("To see which build of {} is nearer the exact value:", function->name),
+          *function->audit));
+      break;
+    }
+  }
+  Words options;
+  for (const Variation& variation : record.varying) {
+    if (!variation.option.empty()) {
+      add_once(options, shell_words(variation.option));
+    }
+  }
+  if (record.verdict == "not-repeatable") {
+    steps.emplace_back(
+        next_step("Look for a race between threads, or a random seed taken from the clock. If the "
+                  "changes are small, a tolerance such as --rel 1e-9 lets bisect go on."));
+  }
+  if (!options.empty()) {
+    steps.emplace_back(Section{
+        "",
+        {Card{"",
+              {"If the numbers that vary are not results, run again with these options added:"},
+              {},
+              "",
+              {join(options, " ")}}},
+        record.verdict == "differs" ? Shown::detail : Shown::open});
+  }
+  return steps;
+}
+
+std::string difference_answer(const Record& record) {
+  Words files;
+  Words kinds;
+  for (const Culprit& culprit : record.culprits) {
+    add_once(files, file_text(culprit.file));
+    kinds.insert(kinds.end(), culprit.causes.begin(), culprit.causes.end());
+  }
+  auto answer = fmt::format("The output with {} differs from that with {}", target_of(record, 1),
+                            target_of(record, 0));
+  if (!files.empty()) {
+    answer += fmt::format(", because of {}{}", listed(files, 5),
+                          record.found_all ? "" : " and perhaps other files");
+  }
+  const auto causes = plain_causes(kinds);
+  const char* const mended = "a change of flags that mends it was found and tested";
+  if (!causes.empty()) {
+    return fmt::format("{}. It comes from {}{}.", answer, listed(causes),
+                       record.fixes.empty() ? "" : fmt::format(", and {}", mended));
+  }
+  return answer + (record.fixes.empty() ? "." : ". " + as_sentence(mended));
 }
 
 }  // namespace
+
+std::string relative_text(double difference) {
+  if (difference >= 0.995) {
+    return "about 100% or more";
+  }
+  return difference >= 1e-4 ? fmt::format("{:.2g}%", 100 * difference)
+                            : fmt::format("a relative {:.2g}", difference);
+}
 
 std::string causes_text(const Culprit& culprit) {
   Words parts;
@@ -142,64 +303,67 @@ std::string causes_text(const Culprit& culprit) {
 }
 
 std::string answer_of(const Record& record) {
-  const auto [first, second] = std::pair(target_of(record, 0), target_of(record, 1));
-  const auto how = record.difference ? ": " + record.difference->text : "";
-  if (record.verdict == "not-repeatable") {
-    return fmt::format(
-        "The output changes from one run of the same program to the next{}. Until "
-        "that is mended, no file can be blamed.",
-        how);
+  if (record.verdict == "differs") {
+    return difference_answer(record);
   }
+  if (record.verdict == "not-repeatable") {
+    return "The output changes from one run of the same program to the next. Until that is "
+           "mended, no file can be blamed.";
+  }
+  const auto builds =
+      fmt::format("builds with {} and {}", target_of(record, 0), target_of(record, 1));
   if (record.verdict == "same") {
     return fmt::format(
-        "The builds for {} and {} give the same output in this run{}: {} compared.", first, second,
-        record.request.limits.empty() ? "" : ", within " + join(record.request.limits, " "),
-        record.compared == 0 ? "it has no numbers, and only its text or bytes were"
-                             : counted(record.compared, "value"));
+        "The {} give the same output in this run{}: {} compared. Another input may reach other "
+        "code.",
+        builds, record.request.limits.empty() ? "" : ", within " + join(record.request.limits, " "),
+        record.compared == 0
+            ? "it has no numbers, so only its text or bytes were"
+            : counted(record.compared, "value") + (record.compared == 1 ? " was" : " were"));
   }
-  if (record.verdict != "differs") {
-    return "It could not be decided whether the two builds give the same output.";
-  }
-  Words files;
-  for (const Culprit& culprit : record.culprits) {
-    add_once(files, file_text(culprit.file));
-  }
-  const auto why = files.empty() ? ""
-                                 : fmt::format(", because of {}{}", listed(files, 8),
-                                               record.found_all ? "" : " and perhaps more");
-  return fmt::format("The output of {} differs from that of {}{}{}.", second, first, why, how);
+  return as_sentence(
+      fmt::format("It could not be decided whether the {} give the same output{}", builds,
+                  record.not_done.empty() ? "" : ": " + join(record.not_done, "; ")));
 }
 
 Document document_of(const Record& record) {
   Document document{"ulpscope bisect", machine_of(record.environment)};
-  document.scope = {fmt::format("{}: {} built from {}, {} ({} to find the files)",
-                                record.request.run, join(record.request.targets, " and "),
-                                counted(record.files, "file"), counted(record.runs, "run"),
-                                record.runs_for_files)};
-  document.verdict.push_back(
-      {record.verdict == "same" ? Tone::good : Tone::bad, answer_of(record)});
+  auto tone = record.verdict == "same" ? Tone::good : Tone::notable;
+  tone = has_finding(record) ? Tone::bad : tone;
+  document.verdict.push_back({tone, answer_of(record)});
+  document.scope = {fmt::format(
+      "Built {} in two ways, and ran {} {}{}.", counted(record.files, "file"), record.request.run,
+      counted(record.runs, "time"),
+      record.culprits.empty() ? ""
+                              : fmt::format(" ({} to find the files)", record.runs_for_files))};
 
-  Section culprits{"", {}, Shown::open, 8};
-  for (const Culprit& culprit : record.culprits) {
-    culprits.blocks.emplace_back(culprit_section(culprit));
-  }
-  document.sections.push_back(culprits);
-  for (const Fix& fix : record.fixes) {
-    document.sections.push_back(fix_section(record, fix));
-    document.verdict.push_back(fix_statement(fix));
-  }
-  if (!record.varying.empty()) {
-    document.sections.push_back(variation_section(record));
+  if (record.difference && has_finding(record)) {
+    document.findings.push_back({Tone::bad, as_sentence(record.difference->text)});
   }
   if (record.rounding) {
-    document.verdict.push_back({Tone::plain, record.rounding->text});
+    document.findings.push_back({Tone::plain, record.rounding->text});
   }
   for (const auto& note : record.notes) {
     document.findings.push_back({Tone::quiet, as_sentence(note)});
   }
+
+  Section picture = deferred("", Shown::page_only, [&record] { return effect_plot(record); });
+  picture.is_picture = true;
+  document.sections.push_back(std::move(picture));
+  const bool are_few = record.culprits.size() <= most_culprits_in_full;
+  if (!are_few) {
+    document.sections.push_back(culprit_table(record));
+  }
+  Section culprits{"", {}, are_few ? Shown::open : Shown::detail, 8};
+  for (const Culprit& culprit : record.culprits) {
+    culprits.blocks.emplace_back(culprit_section(record, culprit));
+  }
+  document.sections.push_back(std::move(culprits));
+  document.sections.push_back(variation_section(record));
   Section machine{"Machine", {}, Shown::page_only};
   add_environment(machine, "", record.environment);
   document.sections.push_back(machine);
+  document.next_steps = next_steps_of(record);
   return document;
 }
 

@@ -119,6 +119,9 @@ std::string answer_of(const Record& record);
 /// Such as "contraction (a product and a sum are fused and rounded once)".
 std::string causes_text(const Culprit& culprit);
 
+/// A relative difference, such as "33%" or "a relative 1.2e-15".
+std::string relative_text(double difference);
+
 std::string record_as_junit(const Record& record);
 std::string record_as_csv(const Record& record);
 

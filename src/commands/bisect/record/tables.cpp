@@ -3,6 +3,7 @@
 #include "src/commands/bisect/record/record.h"
 #include "src/output/csv_row.h"
 #include "src/output/junit_suite.h"
+#include "src/output/phrases.h"
 #include "support/text.h"
 
 namespace ulpscope::bisect {
@@ -11,8 +12,9 @@ std::string record_as_junit(const Record& record) {
   JunitSuite suite;
   const auto target = record.request.targets.empty() ? "" : record.request.targets.back();
   if (record.verdict != "undecided") {
+    const auto how = record.difference ? " " + as_sentence(record.difference->text) : "";
     suite.add(target, record.request.run, "failure",
-              has_finding(record) ? Words{answer_of(record)} : Words{});
+              has_finding(record) ? Words{answer_of(record) + how} : Words{});
   }
   for (const Culprit& culprit : record.culprits) {
     suite.add(target, culprit.file, "failure", {culprit.effect.text, causes_text(culprit)});

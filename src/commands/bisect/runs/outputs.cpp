@@ -104,16 +104,19 @@ std::optional<Effect> values_effect(const diff::Record& record) {
     return std::nullopt;
   }
   effect.max_relative_error = has_class_change ? 2 : std::min(effect.max_relative_error, 2.0);
-  effect.text = diff::differing_text(effect.differing, values);
+  effect.text =
+      values == 1 ? "the only value differs" : diff::differing_text(effect.differing, values);
   if (has_class_change) {
-    effect.text += ", with a change to or from NaN or infinity";
+    effect.text += ", and a NaN or an infinity comes or goes";
   } else if (effect.max_relative_error > 0) {
-    effect.text += fmt::format(", by up to {:.2g} of their size", effect.max_relative_error);
+    effect.text += fmt::format(", by {}{}", effect.differing == 1 ? "" : "as much as ",
+                               relative_text(effect.max_relative_error));
   }
   if (const auto& element = first->first_failure; element && first->format != "string") {
     const auto where = element->a_place ? fmt::format("line {}", element->a_place->line)
                                         : first->name + diff::position_text(*element);
-    effect.text += fmt::format("; the first, at {} of {}, is {} in place of {}",
+    effect.text += fmt::format("{} {} of {} has {} in place of {}",
+                               effect.differing == 1 ? ":" : "; the first is where",
                                diff::printable(where), as_output_name(first->file.value_or("")),
                                decimal_text(*first, element->b), decimal_text(*first, element->a));
   }

@@ -137,7 +137,8 @@ class AccessChecker : public ptx::Observer {
                        {thread, operands.step->line, is_write},
                        view.argument ? "" : view.object->name,
                        view.argument.value_or(0),
-                       offset};
+                       offset,
+                       bytes};
       }
     }
   }

@@ -18,6 +18,7 @@ struct Race {
   std::string shared_variable;  // If it is empty, the address is in the argument.
   std::size_t argument;
   std::size_t offset;
+  std::size_t bytes;  // Of the second access.
 };
 
 /// What a launch did with one argument.
