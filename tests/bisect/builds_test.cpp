@@ -200,7 +200,7 @@ TEST_F(Bisect, EveryFormIsWrittenAndReportReadsTheRecord) {
   }
   EXPECT_THAT(join(split(shown.out), " "),
               testing::StartsWith("The output with gcc:-mfma differs from that with gcc, because "
-                                  "of kern.c. It comes from fused multiply-add"));
+                                  "of kern.c. The difference comes from fused multiply-add"));
   EXPECT_LE(std::ranges::count(shown.out, '\n'), 40);
   EXPECT_EQ(csv_rows("a.csv").at(0).back(), "2");
   EXPECT_THAT(read_file("a.xml"), HasSubstr("failures=\"2\""));

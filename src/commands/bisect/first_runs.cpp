@@ -123,9 +123,9 @@ class FirstRuns {
     auto& doubts = record_.not_done;
     if (!first_.failure.empty()) {
       doubts.push_back(
-          "the program fails with both builds; if that is meant, run it from a script that ends "
-          "with status 0: " +
-          first_.complaint);
+          fmt::format("the program fails with both builds ({}); if that is meant, run it from a "
+                      "script that ends with status 0",
+                      first_.complaint));
     }
     if (const auto unseen = project.unseen(); !unseen.empty()) {
       doubts.push_back(fmt::format(

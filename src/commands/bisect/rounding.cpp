@@ -129,8 +129,8 @@ RoundingEstimate estimate_from(const diff::Record& apart,
       "within",
       fmt::format(
           "The difference seems to be only rounding, which by itself moves this program's values "
-          "by as much as {}. {}{}",
-          relative_text(most), method,
+          "{}. {}{}",
+          relative_text(most, true), method,
           most > 1e-3
               ? " Values that move so far cannot be trusted in either build without a closer look."
               : "")};

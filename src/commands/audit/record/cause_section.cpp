@@ -83,10 +83,14 @@ std::string blame_text(const ShownCause& shown) {
   if (!cause.flag) {
     return is_shown_by(cause, "switch") ? as_sentence(experiment_text(shown)) : "";
   }
-  const bool is_part = cause.given_flag && !cause.flag->starts_with(*cause.given_flag);
+  std::string source;
+  if (cause.given_flag && !cause.flag->starts_with(*cause.given_flag)) {
+    source = fmt::format(" (part of {})", *cause.given_flag);
+  } else if (cause.flag == "--fmad=true") {
+    source = " (CUDA's default)";
+  }
   const auto experiment = experiment_text(shown);
-  return fmt::format("{}{} causes this{}.", *cause.flag,
-                     is_part ? ", which comes with " + *cause.given_flag + "," : "",
+  return fmt::format("{}{} causes this{}.", *cause.flag, source,
                      experiment.empty() ? "" : ": " + experiment);
 }
 

@@ -57,7 +57,8 @@ Sheet target_sheet(const FunctionReport& function) {
               "<>>>><",
               {"Target", function.routine ? "Runs" : "Inputs", "That differ",
                fmt::format("Beyond {} ULP", function.max_ulp.value_or(0)),
-               function.routine ? "Ordinary runs" : "Ordinary inputs", "Largest difference"}};
+               function.max_ulp ? "Ordinary ones beyond" : "Ordinary ones that differ",
+               "Largest difference"}};
   sheet.most_rows = most_targets_in_terminal;
   for (const AuditedTarget& one : function.targets) {
     const bool is_first = &one == function.targets.data();
@@ -105,7 +106,7 @@ std::string accuracy_text(const RoutineReport& routine) {
 
 Bar bar_of(std::string name, std::uint64_t differing, std::uint64_t all) {
   return {std::move(name),
-          {static_cast<double>(differing), static_cast<double>(all - std::min(differing, all))}};
+          {static_cast<double>(all - std::min(differing, all)), static_cast<double>(differing)}};
 }
 
 /// The outputs of a routine, or else the ordinary inputs and then all.
@@ -174,9 +175,9 @@ std::vector<Block> comparison_plot(const Record& record) {
   if (bars.empty() || bars.size() > most_bars) {
     return {};
   }
-  return {share_plot("How many results differ from the first target's",
-                     has_tolerance ? std::vector<std::string>{"differ too much", "accepted"}
-                                   : std::vector<std::string>{"differ", "the same"},
+  return {share_plot("How many results agree with the first target's",
+                     has_tolerance ? std::vector<std::string>{"within the tolerance", "beyond it"}
+                                   : std::vector<std::string>{"the same", "different"},
                      bars)};
 }
 

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "src/commands/audit/record/sections.h"
 #include "src/commands/audit/record/verdict.h"
@@ -12,6 +13,7 @@
 namespace ulpscope::audit {
 namespace {
 
+constexpr std::size_t screen_lines = 40;
 constexpr std::size_t most_functions_in_terminal = 8;
 constexpr std::size_t most_parameters_in_scope = 8;
 
@@ -38,7 +40,7 @@ std::string subject_text(const FunctionReport& function) {
 std::string scope_of(const FunctionReport& function) {
   const auto inputs = parameter_texts(function);
   const auto over = inputs.empty() ? "no inputs" : listed(inputs, most_parameters_in_scope);
-  if (function.routine && function.targets.size() == 2) {
+  if (function.targets.size() == 2 && function.targets[0].function) {
     return fmt::format("Compared {} with {}, over {}.", label_of(function.targets[1]),
                        label_of(function.targets[0]), over);
   }
@@ -87,6 +89,10 @@ Section note_section(const Record& record, const FunctionReport& function) {
   return section;
 }
 
+// The places of two sections among those of `evidence_about`.
+constexpr std::size_t examples_place = 1;
+constexpr std::size_t comparison_place = 2;
+
 std::vector<Section> evidence_about(const Record& record, const FunctionReport& function) {
   return {
       cause_section(record, function),
@@ -107,6 +113,25 @@ void describe_one(Document& document, const Record& record) {
   document.findings = faults_of(function);
   document.sections = evidence_about(record, function);
   document.next_steps = next_steps_for(record, function);
+}
+
+/// Leaves to --detail what the verdict needs least, if the report would not fit a screen.
+void fit_to_screen(Document& document, const FunctionReport& function) {
+  const auto is_too_long = [&] {
+    return std::cmp_greater(std::ranges::count(as_text(document, {}), '\n'), screen_lines);
+  };
+  if (function.refused || function.study || !is_too_long()) {
+    return;
+  }
+  document.sections.push_back(
+      {"", {Statement{Tone::quiet, "--detail shows more figures and examples."}}, Shown::brief});
+  // A routine's comparison says what the verdict covers.
+  if (!function.routine) {
+    document.sections[comparison_place].shown = Shown::detail;
+  }
+  if (function.searched && is_too_long()) {
+    document.sections[examples_place].shown = Shown::detail;
+  }
 }
 
 std::vector<Block> function_blocks(const Record& record, const FunctionReport& function) {
@@ -177,6 +202,9 @@ Document document_of(const Record& record) {
   picture.is_picture = true;
   document.sections.push_back(std::move(picture));
   add_circumstances(document, std::vector{Run<Record>{"", &record}});
+  if (is_one) {
+    fit_to_screen(document, record.functions.front());
+  }
   return document;
 }
 

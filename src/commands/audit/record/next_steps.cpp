@@ -165,8 +165,7 @@ Blocks next_steps_for(const Record& record, const FunctionReport& function) {
         "atomic operation if several threads add to one place. Then run this audit again."));
   } else if (function.verdict == "different-formula") {
     steps.emplace_back(
-        next_step("Follow the example through both versions to see which is wrong. No tolerance or "
-                  "floating-point flag is the right cure for this."));
+        next_step("Follow the example through both versions, to see which does what you meant."));
   }
   if (function.routine) {
     steps.emplace_back(tolerance_steps(*function.routine));

@@ -163,7 +163,7 @@ std::vector<Block> study_blocks(const FunctionReport& function) {
                     build_label(build) + ": " + build.comparison.failure.value_or("no result")});
     }
   }
-  Sheet results{"",
+  Sheet results{"The different results",
                 ">>>>>>><",
                 {"Result", "Builds", "Differ", "By up to", "Mean error", "Largest error", "Time",
                  "Fastest build"}};

@@ -94,7 +94,7 @@ Strings difference_sentences(const Record& record, const FunctionReport& functio
                                     function.name, listed(stopping)));
   }
   if (!sentences.empty() && !causes.empty()) {
-    sentences.push_back(as_sentence(origin_text(causes)));
+    sentences.push_back(as_sentence("The difference " + origin_text(causes)));
   }
   return sentences;
 }

@@ -116,7 +116,7 @@ Section witness_section(const FunctionReport& function, const AuditWitness& witn
     add_detail("All the inputs: " + inputs_text(function, witness) + ".");
   }
   if (!witness.explanations.empty()) {
-    add_detail("Here " + origin_text(witness.explanations) + ".");
+    add_detail("Here the difference " + origin_text(witness.explanations) + ".");
   }
   for (const AuditNote& note : witness.notes) {
     Statement statement = note_statement(note);
@@ -171,8 +171,8 @@ std::vector<Block> witness_blocks(const Record& record, const FunctionReport& fu
       return std::vector<Block>{witness_section(function, *witness)};
     }));
   }
-  const auto all = counted(witnesses.size(), function.searched ? "example" : "point");
-  if (witnesses.size() > most_open) {
+  const auto all = counted(witnesses.size(), "input");
+  if (!function.searched && witnesses.size() > most_open) {
     blocks.emplace_back(Section{
         "", {Statement{Tone::quiet, fmt::format("--detail shows all {}.", all)}}, Shown::brief});
   }

@@ -143,13 +143,13 @@ std::string origin_text(const std::vector<CauseExplanation>& causes) {
     add_once(names, cause_name(cause));
   }
   if (names == std::vector{std::string(plain_name_of(name_of(Kind::unexplained)))}) {
-    return "no known cause explains it";
+    return "has no known cause";
   }
   constexpr std::size_t most_named = 5;
   if (names.size() > 2 && names.size() <= most_named) {
     names.end()[-2] += ",";  // A name may have an "and" of its own.
   }
-  return "it comes from " + listed(names, most_named);
+  return "comes from " + listed(names, most_named);
 }
 
 std::string replay_command(const FunctionRequest& request, const std::optional<std::string>& config,

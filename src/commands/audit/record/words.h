@@ -36,7 +36,7 @@ std::string cause_sentence(const CauseExplanation& cause);
 /// For a sentence, such as "fused multiply-add" or "the GPU's exp".
 std::string cause_name(const CauseExplanation& cause);
 
-/// Such as "it comes from fused multiply-add". There must be a cause.
+/// Such as "comes from fused multiply-add". There must be a cause.
 std::string origin_text(const std::vector<CauseExplanation>& causes);
 
 /// Such as "gcc", or with --against "f on gcc".

@@ -188,8 +188,8 @@ class RoutineAudit {
     } else {
       const auto side = std::ranges::find(setting_.sides.all, difference.version, &Side::version);
       give("different-formula",
-           fmt::format("the difference {} is not rounding: {}{} compute different things, which "
-                       "shows in {} even in exact arithmetic",
+           fmt::format("the difference {} is not rounding: {}{} compute different values for {}, "
+                       "even in exact arithmetic",
                        parties_text(setting_), with_sizes(),
                        setting_.sides.has_rival
                            ? "they"

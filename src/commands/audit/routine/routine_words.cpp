@@ -203,7 +203,7 @@ std::string rounding_text(const Setting& setting, const std::vector<CauseExplana
       "the difference {} is only rounding{}: in exact arithmetic, every output that was checked is "
       "the same",
       parties_text(setting), remark);
-  text += causes.empty() ? "" : ". " + as_sentence(origin_text(causes));
+  text += causes.empty() ? "" : ". It " + origin_text(causes);
   if (loses_numbers) {
     text = as_sentence(text) +
            " On some inputs, rounding or overflow leaves only one side with an infinity or a NaN";

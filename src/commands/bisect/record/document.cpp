@@ -96,9 +96,7 @@ Section culprit_section(const Record& record, const Culprit& culprit) {
     section.blocks.emplace_back(Statement{tone, text});
   };
   if (!culprit.causes.empty()) {
-    add(Tone::bad,
-        fmt::format("{} {}. {}", culprit.causes.size() == 1 ? "The cause is" : "The causes are",
-                    causes_text(culprit), flag_sentence(culprit)));
+    add(Tone::bad, as_sentence(causes_text(culprit)) + " " + flag_sentence(culprit));
   } else {
     add(Tone::plain, flag_sentence(culprit));
   }
@@ -143,21 +141,23 @@ std::vector<Block> effect_plot(const Record& record) {
   const auto add = [&](const std::string& name, const Effect& effect) {
     if (effect.kind == "values" && effect.differing <= record.compared) {
       bars.push_back({name,
-                      {static_cast<double>(effect.differing),
-                       static_cast<double>(record.compared - effect.differing)}});
+                      {static_cast<double>(record.compared - effect.differing),
+                       static_cast<double>(effect.differing)}});
     }
   };
   if (record.verdict == "differs" && record.difference) {
-    add("the whole program", *record.difference);
+    add("changing every file", *record.difference);
   }
   for (const Culprit& culprit : record.culprits | std::views::take(12)) {
-    add(file_text(culprit.file) + (culprit.together_with.empty() ? " alone" : " with others"),
+    add("changing " + file_text(culprit.file) +
+            (culprit.together_with.empty() ? " alone" : " with others"),
         culprit.effect);
   }
   if (bars.empty() || record.compared < 2) {
     return {};
   }
-  return {share_plot("How many values of the output change", {"differ", "do not"}, bars)};
+  return {
+      share_plot("How many values of the output stay the same", {"the same", "different"}, bars)};
 }
 
 /// Files that need the same change share a clause.
@@ -268,22 +268,21 @@ std::string difference_answer(const Record& record) {
                           record.found_all ? "" : " and perhaps other files");
   }
   const auto causes = plain_causes(kinds);
-  const char* const mended = "a change of flags that mends it was found and tested";
-  if (!causes.empty()) {
-    return fmt::format("{}. It comes from {}{}.", answer, listed(causes),
-                       record.fixes.empty() ? "" : fmt::format(", and {}", mended));
-  }
-  return answer + (record.fixes.empty() ? "." : ". " + as_sentence(mended));
+  answer += causes.empty() ? "." : fmt::format(". The difference comes from {}.", listed(causes));
+  return answer + (record.fixes.empty() ? "" : " A fix was found and tested.");
 }
 
 }  // namespace
 
-std::string relative_text(double difference) {
-  if (difference >= 0.995) {
-    return "about 100% or more";
+std::string relative_text(double difference, bool is_of_several) {
+  if (difference >= 1) {
+    return is_of_several ? "by 100% or more in places" : "by 100% or more";
   }
-  return difference >= 1e-4 ? fmt::format("{:.2g}%", 100 * difference)
-                            : fmt::format("a relative {:.2g}", difference);
+  const char* const by = is_of_several ? "by up to" : "by";
+  if (difference < 1e-4) {
+    return fmt::format("{} a relative {:.2g}", by, difference);
+  }
+  return fmt::format("{} {:.{}g}%", by, 100 * difference, difference < 0.9 ? 2 : 3);
 }
 
 std::string causes_text(const Culprit& culprit) {
@@ -292,12 +291,14 @@ std::string causes_text(const Culprit& culprit) {
     const auto causes = all_causes();
     const auto of_kind = std::ranges::find(causes, name, &CauseFacts::name);
     const bool is_vector_math = name == name_of(Kind::math_library);
-    parts.push_back(of_kind == causes.end()
-                        ? name
-                        : fmt::format("{} ({})", name,
-                                      is_vector_math
-                                          ? "other routines of the math library are called"
-                                          : of_kind->description));
+    if (of_kind == causes.end()) {
+      parts.push_back(name);
+      continue;
+    }
+    parts.push_back(fmt::format(
+        "{} ({})",
+        is_vector_math ? "other routines of the math library are called" : of_kind->description,
+        name));
   }
   return join(parts, "; ");
 }
@@ -332,8 +333,8 @@ Document document_of(const Record& record) {
   tone = has_finding(record) ? Tone::bad : tone;
   document.verdict.push_back({tone, answer_of(record)});
   document.scope = {fmt::format(
-      "Built {} in two ways, and ran {} {}{}.", counted(record.files, "file"), record.request.run,
-      counted(record.runs, "time"),
+      "Built {} in two ways, and made {} of '{}'{}.", counted(record.files, "file"),
+      counted(record.runs, "run"), record.request.run,
       record.culprits.empty() ? ""
                               : fmt::format(" ({} to find the files)", record.runs_for_files))};
 

@@ -116,11 +116,11 @@ inline bool has_finding(const Record& record) {
 /// The answer in a sentence or two.
 std::string answer_of(const Record& record);
 
-/// Such as "contraction (a product and a sum are fused and rounded once)".
+/// Such as "a product and a sum are fused and rounded once (contraction)".
 std::string causes_text(const Culprit& culprit);
 
-/// A relative difference, such as "33%" or "a relative 1.2e-15".
-std::string relative_text(double difference);
+/// Such as "by 33%", or for the largest of several "by up to a relative 1.2e-15".
+std::string relative_text(double difference, bool is_of_several);
 
 std::string record_as_junit(const Record& record);
 std::string record_as_csv(const Record& record);

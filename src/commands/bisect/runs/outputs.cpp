@@ -109,8 +109,7 @@ std::optional<Effect> values_effect(const diff::Record& record) {
   if (has_class_change) {
     effect.text += ", and a NaN or an infinity comes or goes";
   } else if (effect.max_relative_error > 0) {
-    effect.text += fmt::format(", by {}{}", effect.differing == 1 ? "" : "as much as ",
-                               relative_text(effect.max_relative_error));
+    effect.text += ", " + relative_text(effect.max_relative_error, effect.differing > 1);
   }
   if (const auto& element = first->first_failure; element && first->format != "string") {
     const auto where = element->a_place ? fmt::format("line {}", element->a_place->line)
