@@ -44,6 +44,12 @@ std::string extent_text(const AuditedTarget& one) {
   return join(extent, "; ");
 }
 
+/// Inputs that crash are in no share, so a share of 0 would then mislead.
+bool has_ordinary_share(const AuditedTarget& one) {
+  return one.ordinary_cases != 0 &&
+         (one.ordinary_beyond_tolerance != 0 || one.crashes + one.timeouts == 0);
+}
+
 std::string inputs_legend(const FunctionReport& function) {
   const bool has_ranges = std::ranges::all_of(function.parameters, [](const AuditedParameter& one) {
     return one.direction == "out" || one.range;
@@ -66,10 +72,11 @@ Sheet target_sheet(const FunctionReport& function) {
     if (one.cases == 0 || (is_first && extent_text(one).empty())) {
       continue;
     }
+    const bool has_share = has_ordinary_share(one);
     sheet.rows.push_back(
         {label_of(one), with_commas(one.cases), against_first(with_commas(one.differing)),
          function.max_ulp ? against_first(with_commas(one.beyond_tolerance)) : "",
-         one.ordinary_cases != 0
+         has_share
              ? against_first(describe_share(one.ordinary_beyond_tolerance, one.ordinary_cases))
              : "",
          extent_text(one)});
@@ -98,7 +105,7 @@ std::string accuracy_text(const RoutineReport& routine) {
   if (!routine.more_accurate) {
     return "Neither side is clearly the more accurate.";
   }
-  return fmt::format("Where they differ, {} is nearer the exact value in {} of cases.",
+  return fmt::format("Where the results differ, {} is nearer the exact value in {} of cases.",
                      *routine.more_accurate,
                      describe_share(std::max(widest->nearer, widest->first_nearer),
                                     widest->nearer + widest->first_nearer));
@@ -122,11 +129,11 @@ std::vector<Bar> bars_of(const FunctionReport& function, bool is_alone) {
       }
       continue;
     }
-    if (one.ordinary_cases != 0) {
+    if (has_ordinary_share(one)) {
       bars.push_back(
           bar_of(name + ", ordinary inputs", one.ordinary_beyond_tolerance, one.ordinary_cases));
     }
-    if (one.cases > 1 && (is_alone || one.ordinary_cases == 0)) {
+    if (one.cases > 1 && one.crashes + one.timeouts == 0 && (is_alone || one.ordinary_cases == 0)) {
       bars.push_back(bar_of(name + (function.searched ? ", with hard inputs" : ", your inputs"),
                             one.beyond_tolerance, one.cases));
     }
@@ -160,7 +167,7 @@ Section comparison_section(const FunctionReport& function) {
   if (function.routine) {
     const auto accuracy = function.verdict == "rounding" ? accuracy_text(*function.routine) : "";
     section.blocks.emplace_back(Statement{
-        Tone::plain, accuracy + (accuracy.empty() ? "" : " ") + function.routine->covered});
+        Tone::plain, function.routine->covered + (accuracy.empty() ? "" : " ") + accuracy});
   }
   return section;
 }

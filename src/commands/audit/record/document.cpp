@@ -94,13 +94,14 @@ constexpr std::size_t examples_place = 1;
 constexpr std::size_t comparison_place = 2;
 
 std::vector<Section> evidence_about(const Record& record, const FunctionReport& function) {
-  return {
-      cause_section(record, function),
-      Section{"", witness_blocks(record, function)},
-      function.study ? Section{"", study_blocks(function)} : comparison_section(function),
-      note_section(record, function),
-      fix_section(record, function),
-      deferred("The source", Shown::page_only, [&] { return annotated_source(record, function); })};
+  return {cause_section(record, function),
+          Section{"", witness_blocks(record, function)},
+          function.study ? Section{"", study_blocks(function)} : comparison_section(function),
+          note_section(record, function),
+          fix_section(record, function),
+          Section{"The source", {deferred("", Shown::page_only, [&] {
+                    return annotated_source(record, function);
+                  })}}};
 }
 
 void describe_one(Document& document, const Record& record) {
@@ -123,8 +124,8 @@ void fit_to_screen(Document& document, const FunctionReport& function) {
   if (function.refused || function.study || !is_too_long()) {
     return;
   }
-  document.sections.push_back(
-      {"", {Statement{Tone::quiet, "--detail shows more figures and examples."}}, Shown::brief});
+  const auto pointer = fmt::format("--detail shows more. {}", function.routine ? "" : ulp_legend);
+  document.sections.push_back({"", {Statement{Tone::quiet, pointer}}, Shown::brief});
   // A routine's comparison says what the verdict covers.
   if (!function.routine) {
     document.sections[comparison_place].shown = Shown::detail;
