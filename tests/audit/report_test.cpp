@@ -39,7 +39,7 @@ TEST_F(AuditReport, RoundingIsSaidFirstAndAToleranceLast) {
   SKIP_IF(missing_nvrtc());
   EXPECT_THAT(report_on_chain("--grid 2"),
               AllOf(StartsWith("The difference between forces and forces_cpu is only rounding"),
-                    HasSubstr("another order of adding"), HasSubstr("sm_90 (modelled)"),
+                    HasSubstr("another order of adding"), HasSubstr("sm_90 (modelled H100)"),
                     HasSubstr("chain.cu:33 sum += part;"),
                     HasSubstr("What to do next In a test, compare force with rtol=")));
 }

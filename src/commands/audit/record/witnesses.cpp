@@ -59,8 +59,8 @@ Card result_card(const FunctionReport& function, const AuditWitness& witness) {
   }
   const auto first_target_row = std::ssize(card.rows);
   for (const TargetResult& result : witness.results) {
-    const auto name = labelled(label_of(result.function, result.target), result.origin,
-                               result.uncertain.value_or(false));
+    const auto name = label_of(
+        result.function, labelled(result.target, result.origin, result.uncertain.value_or(false)));
     if (!result.got) {
       // A failure of the whole target is given below the table of targets.
       if (!result.failure ||

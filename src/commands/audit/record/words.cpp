@@ -52,7 +52,7 @@ std::string label_of(const std::optional<std::string>& function, const std::stri
 }
 
 std::string label_of(const AuditedTarget& target) {
-  return labelled(label_of(target.function, target.target), target.origin);
+  return label_of(target.function, labelled(target.target, target.origin));
 }
 
 std::string inputs_text(const FunctionReport& function, const AuditWitness& witness,
