@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "src/targets/format_names.h"
 #include "src/targets/names.h"
 #include "support/error.h"
 #include "support/text.h"
@@ -22,7 +23,7 @@ std::size_t choice_in(const char* option, const std::string& text,
 }
 
 const Format& stated_format(const std::string& name) {
-  const auto word = lower_case(trim(name));
+  const auto word = own_format_name(name);
   if (word == i16.name) {
     return i16;
   }

@@ -31,23 +31,28 @@ Command explain_command() {
   command.run = [given] { return run(given->first, given->second); };
   auto& options = command.options;
   options.text("subject", "TEXT", request.subject,
-               "A value, a format, an expression in quotes, dot or mma");
-  options.values("variables", Option::Takes::several, "NAME=VALUE", request.assignments,
-                 "A decimal, hex float, 2^N or bit pattern; for dot and mma, a=[1,2] b=[3,4]");
+               "A number, bits, a format, an expression in quotes, dot or mma (a tensor core)");
+  options.values(
+      "variables", Option::Takes::several, "NAME=VALUE", request.assignments,
+      "The value of a variable, such as x=0.1 or x=FLT_MAX; for dot and mma, a=[1,2] b=[3,4]");
   options.targets(request.targets, "none; for mma, every model");
   options.config(request.config);
   options
       .add({"--format", Option::Takes::repeated, "NAME,",
-            "Such as f16, i8 or the toy e3m4 (default f32; a value is shown in several)",
+            "Such as double, f16, i8 or the toy e3m4 (default: f32, with f64 beside it)",
             [given](const std::string& names) {
               std::ranges::move(split(names, ","), std::back_inserter(given->first.formats));
             }})
       .offer(format_choices);
   options.text("--rounding", "NAME", request.rounding, "nearest (default), zero, up, down or away")
       .offer(reference_rounding_choices);
-  options.text("--accumulator", "NAME", request.accumulator, "Of mma (default f32, f64 or i32)")
+  options
+      .text("--accumulator", "NAME", request.accumulator,
+            "The format of the sum in mma (default f32, f64 or i32)")
       .offer(among("f32 f16 f64 i32"));
-  options.text("--instruction", "NAME", request.instruction, "Of mma (default mma.sync)")
+  options
+      .text("--instruction", "NAME", request.instruction,
+            "The instruction that mma runs (default mma.sync)")
       .offer(among("mma.sync wgmma tcgen05"));
   options.text("--source", "FILE", request.source,
                "With --function: your own C, C++ or CUDA source");
@@ -59,7 +64,11 @@ Command explain_command() {
   command.takes_signed_words = true;
   command.footer = R"(Examples:
   ulpscope explain 0.1
+  ulpscope explain '0.1 + 0.2 == 0.3'
+  ulpscope explain '1 + 2^-53' --format double
+  ulpscope explain FLT_MAX --html bits.html
   ulpscope explain 0x7fc00000
+  ulpscope explain 0 01111011 10011001100110011001101
   ulpscope explain 0.3 --format e3m4
   ulpscope explain 3e9 --format i32 -t host
   ulpscope explain 'a*a + b' a=0x3f800001 b=0xbf800002 -t host -t host:fma

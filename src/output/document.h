@@ -52,6 +52,7 @@ struct BitRow {
   std::string bits;
   std::string against{};  // A page marks the bits that differ from these.
   std::string remark{};
+  bool can_flip = false;  // If so, the reader of a page can flip each bit and see what it means.
 };
 
 /// An example with its bits and the command that reproduces it. Any of the members may be empty.

@@ -5,7 +5,7 @@
 #include <span>
 
 #include "src/output/assets.h"
-#include "src/output/bit_fields.h"
+#include "src/output/bits_html.h"
 #include "src/output/markup.h"
 #include "src/output/svg.h"
 #include "support/text.h"
@@ -23,17 +23,6 @@ std::string paragraph(std::string_view kind, const std::string& text) {
 
 const char* name_of(Tone tone) {
   return std::array{"plain", "quiet", "good", "notable", "bad"}.at(static_cast<std::size_t>(tone));
-}
-
-std::string marked_bits(const SpeltRow& row) {
-  std::string text;
-  for (std::size_t index = 0; index < row.fields.size(); ++index) {
-    const bool differs = row.marks[index] == '^';
-    text += differs && (index == 0 || row.marks[index - 1] != '^') ? "<mark>" : "";
-    text += row.fields[index];
-    text += differs && row.marks[index + 1] != '^' ? "</mark>" : "";
-  }
-  return text;
 }
 
 std::string command_box(const std::string& command) {
@@ -56,11 +45,7 @@ std::string card_body(const Card& card) {
     text += element("p", sentence);
   }
   for (const BitRow& row : card.rows) {
-    const auto shown = spelt(row);
-    text += fmt::format(
-        R"(<div class="bits"><span>{}</span><code>{}</code><span><b>{}</b> {}</span></div>)",
-        markup_text(row.label), marked_bits(shown), markup_text(shown.value),
-        markup_text(row.remark.empty() ? row.bits : row.bits + "  " + row.remark));
+    text += bits_html(row);
   }
   return text + command_box(card.command) + command_box(join(card.code, "\n"));
 }
@@ -297,12 +282,12 @@ std::string as_html(const Document& document) {
   for (const auto& line : document.scope) {
     subtitle += element("p", line);
   }
-  return fmt::format(fmt::runtime(asset("page.html")),
-                     fmt::arg("title", markup_text(document.title)), fmt::arg("subtitle", subtitle),
-                     fmt::arg("plot_style", asset("plot.css")),
-                     fmt::arg("style", asset("page.css")), fmt::arg("hatchings", hatchings()),
-                     fmt::arg("body", body), fmt::arg("popups", writer.popups()),
-                     fmt::arg("script", asset("page.js")));
+  return fmt::format(
+      fmt::runtime(asset("page.html")), fmt::arg("title", markup_text(document.title)),
+      fmt::arg("subtitle", subtitle), fmt::arg("plot_style", asset("plot.css")),
+      fmt::arg("style", asset("page.css") + asset("bits.css")), fmt::arg("hatchings", hatchings()),
+      fmt::arg("body", body), fmt::arg("popups", writer.popups()),
+      fmt::arg("script", asset("page.js")), fmt::arg("flipping", flipping_script(body)));
 }
 
 }  // namespace ulpscope

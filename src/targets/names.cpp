@@ -8,10 +8,10 @@
 #include "device/reduction_method.h"
 #include "src/output/layout.h"
 #include "src/targets/device_families.h"
+#include "src/targets/format_names.h"
 #include "support/error.h"
 #include "support/text.h"
 #include "vectors/file_name.h"
-#include "vectors/mma_file.h"
 
 namespace ulpscope {
 namespace {
@@ -58,7 +58,7 @@ std::vector<const Operation*> operations_named(const std::string& name) {
 }
 
 const Format& format_named(const std::string& name) {
-  const Format* format = format_from_word(lower_case(trim(name)));
+  const Format* format = find_format(own_format_name(name));
   if (format == nullptr || *format == boolean) {
     throw Error("no format '{}'; the formats are {}", excerpt(name), format_names());
   }
@@ -99,7 +99,8 @@ std::string catalogue_text() {
       line("platforms", platform_names()) + line("models", join(models_named("sm_"), " ")) +
       line("cuBLAS", "cublas cublas:pedantic cublas:tf32 cublas:fp16 cublas:bf16 (matmul only)") +
       line("methods", join({method_names.begin(), method_names.end()}, " ")) +
-      line("modes", join(modes, " ")) + line("formats", format_names()) +
+      line("modes", join(modes, " ")) +
+      line("formats", format_names() + " (or by their usual names, such as double and bfloat16)") +
       "Operations by family (--op also takes a family, or 'basic' for the first six):\n";
   for (const auto& [family, names] : families) {
     text += line(name_of(family), join(names, " "));

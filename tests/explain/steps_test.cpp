@@ -9,6 +9,7 @@
 #include "src/commands/explain/explain.h"
 #include "src/commands/explain/real_arithmetic.h"
 #include "src/program/replay/exact.h"
+#include "support/text.h"
 #include "tests/harness.h"
 #include "vectors/sampler.h"
 
@@ -17,9 +18,9 @@ namespace {
 
 using testing::ElementsAre;
 
-explain::Record explained(const std::string& text, const std::string& values,
-                          const char* format = "f32", const char* rounding = "nearest") {
-  return explain::run({text, {values}, {}, {format}, rounding}, current_context());
+explain::Workings explained(const std::string& text, const std::string& values,
+                            const char* format = "f32", const char* rounding = "nearest") {
+  return explain::run({text, {values}, {}, {format}, rounding}, current_context()).workings;
 }
 
 Json on_target(const std::string& text, const std::string& rest) {
@@ -112,9 +113,10 @@ TEST(ExplainExact, ClaimsNothingThatNoPrecisionDecides) {
 }
 
 TEST(ExplainExact, AnIntegerSumThatWrapsIsNotCalledExact) {
-  const auto record = explained("mma", "a=[127] b=[127] c=2147483647", "i8");
-  EXPECT_EQ(record.exact, std::nullopt);
-  EXPECT_EQ(record.exact_value->decimal, "2147499776");
+  const auto record =
+      explain::run({"mma", {"a=[127] b=[127] c=2147483647"}, {}, {"i8"}}, current_context());
+  EXPECT_EQ(record.workings.exact, std::nullopt);
+  EXPECT_EQ(record.workings.exact_value->decimal, "2147499776");
   EXPECT_EQ(record.results.at(0).got, "0x80003f00");
 }
 
@@ -147,12 +149,15 @@ TEST(ExplainTargets, AWrongResultThatNothingDocumentsIsAFinding) {
       "explain exp(x)*2 x=1", {"-t", "host:-D_GLIBCXX_INCLUDE_NEXT_C_HEADERS= -include " + header});
   EXPECT_EQ(finished.status, 1) << finished.err;
   EXPECT_EQ(finished.record["results"][0]["parts_at"], 1);
+  EXPECT_THAT(join(split(finished.err.substr(0, finished.err.find("\n\n"))), " "),
+              testing::EndsWith("is not documented."));
 }
 
 TEST(ExplainTargets, AModelSaysThatItIsOne) {
   const auto early = run({"explain", "x*x*y", "x=1e-20", "y=1e20", "-t", "sm_13"}).out;
-  EXPECT_THAT(early, testing::HasSubstr("sm_13 (modelled), at #1: subnormal results become zero"));
-  EXPECT_THAT(early, testing::HasSubstr("operation at a time"));
+  EXPECT_THAT(early,
+              testing::HasSubstr("On sm_13 (modelled) at step #1, subnormal results become zero"));
+  EXPECT_THAT(early, testing::ContainsRegex("one\\s+operation\\s+at\\s+a\\s+time"));
   SKIP_IF(missing_nvrtc());
   const auto result = on_target("(x*x + y)*2", "x=0x3f800001,y=0xbf800002 -t sm_90");
   EXPECT_EQ(result["origin"], "modelled");

@@ -47,8 +47,8 @@ TEST(ExplainValue, DigitsAndNeighboursOfBinary64MatchTheCLibrary) {
   for (const double value : {5e-324, 2.2250738585072014e-308, 1.0 / 3, -0x1p70, 1.0, -0.0}) {
     std::array<char, 1200> text{};
     std::snprintf(text.data(), text.size(), "%a", value);
-    const auto got =
-        explain::run({.subject = text.data(), .formats = {"f64"}}, current_context()).values.at(0);
+    const auto got = explain::run({.subject = text.data(), .formats = {"f64"}}, current_context())
+                         .workings.values.at(0);
     std::snprintf(text.data(), text.size(), "%.1100g", value);
     EXPECT_EQ(got.decimal, text.data());
     const auto bits = [](double one) {
@@ -95,6 +95,15 @@ TEST(ExplainValue, RefusesWhatItCannotRead) {
            {{"0x3f800000", "--format", "f16"}, "more than the 16 bits of f16"},
            {{"1", "--format", "e1m2"}, "no format 'e1m2'"},
            {{"0,1"}, "column 2"},
+           {{"10111101110011001100110011001101"}, "could be bits or a decimal"},
+           {{"x+1", "x=10111101110011001100110011001101"}, "could be bits or a decimal"},
+           {{"1+00111101110011001100110011001101"}, "if these are bits"},
+           {{"0011110111001100110011001100110"}, "no usual format has 31 bits"},
+           {{"1_000_000"}, "could be bits or a decimal"},
+           {{"0 01111 0000000000", "--format", "bf16"}, "those of f16, and not of bf16"},
+           {{"3f800000"}, "bits in hex start with 0x"},
+           {{"flt_max"}, "the constant is written FLT_MAX"},
+           {{"1", "--format", "float128"}, "no format 'float128'"},
            {{"0.1", "-t", "host"}, "nothing to run"},
            {{"a", "+", "b"}, "put an expression in quotes"},
            {{"a+b", "a=1"}, "column 3: b has no value"},

@@ -134,7 +134,7 @@ TEST_F(Page, AuditAnnotatesTheLineWhereResultsPart) {
 
 TEST_F(Page, ExplainMarksTheBitsThatDiffer) {
   open({"explain", "a*a + b", "a=0x3f800001", "b=0xbf800002"});
-  EXPECT_THAT(text_of("#findings"), HasSubstr("Correctly rounded: fused"));
+  EXPECT_THAT(text_of("#findings"), HasSubstr("fuses a multiply and an add can give 2^-46"));
   EXPECT_EQ(browser_->value_of("document.querySelectorAll('mark').length"),
             3);  // 0 against 0 01010001 0...
 }

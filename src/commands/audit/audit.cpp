@@ -7,6 +7,7 @@
 #include "src/commands/audit/project.h"
 #include "src/commands/audit/way_of_audit.h"
 #include "src/targets/environment.h"
+#include "src/targets/format_names.h"
 #include "support/context.h"
 #include "support/text.h"
 
@@ -105,6 +106,9 @@ Record run(const Options& options, Context& context) {
   Progress& progress = context.progress;
   Record record;
   record.request = options.request;
+  if (auto& format = record.request.format) {
+    format = own_format_name(*format);
+  }
   record.request.config = config_path(options.request);
   record.environment = describe_machine(options.seed);
   if (!options.request.study &&

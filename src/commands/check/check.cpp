@@ -10,6 +10,7 @@
 #include "src/commands/common/unlike_twins.h"
 #include "src/output/read_record.h"
 #include "src/targets/environment.h"
+#include "src/targets/format_names.h"
 #include "src/targets/named_targets.h"
 #include "src/targets/names.h"
 #include "support/error.h"
@@ -116,6 +117,7 @@ Record run(const Options& options, Context& context) {
       options.baseline.empty() ? std::nullopt : std::optional(read_baseline(options.baseline));
   Record record;
   record.request = options.request;
+  std::ranges::transform(record.request.formats, record.request.formats.begin(), own_format_name);
   if (baseline) {
     inherit(record.request, *baseline);
   }

@@ -1,9 +1,11 @@
 #include "src/commands/explain/calculation.h"
 
 #include <algorithm>
+#include <cctype>
 #include <map>
 
 #include "src/commands/explain/storage.h"
+#include "src/program/expression/named_numbers.h"
 #include "support/text.h"
 
 namespace ulpscope::explain {
@@ -12,6 +14,15 @@ namespace {
 TypedValue variable_value(const Expression& expression, const Node& node,
                           const std::vector<Assignment>& assignments) {
   const auto given = std::ranges::find(assignments, node.text, &Assignment::name);
+  auto capitals = node.text;
+  std::ranges::transform(capitals, capitals.begin(),
+                         [](unsigned char c) { return std::toupper(c); });
+  for (const auto& name : {capitals, lower_case(node.text)}) {
+    if (given == assignments.end() && find_constant(name) != nullptr) {
+      throw error_at(expression.text, node.column,
+                     fmt::format("{} has no value; the constant is written {}", node.text, name));
+    }
+  }
   if (given == assignments.end() || given->is_list) {
     throw error_at(expression.text, node.column,
                    given == assignments.end()
@@ -22,7 +33,7 @@ TypedValue variable_value(const Expression& expression, const Node& node,
 }
 
 TypedValue number_value(const Node& node) {
-  return node.is_single ? TypedValue{node.text + "f", decode(f32, encode(f32, node.value))}
+  return node.is_single ? single_value(node.text + "f", node.value)
                         : TypedValue{node.text, node.value};
 }
 

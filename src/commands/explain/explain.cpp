@@ -4,6 +4,7 @@
 
 #include "reference/measures.h"
 #include "src/commands/common/skipped.h"
+#include "src/commands/explain/format_choice.h"
 #include "src/commands/explain/format_facts.h"
 #include "src/commands/explain/real_arithmetic.h"
 #include "src/commands/explain/steps.h"
@@ -12,22 +13,13 @@
 #include "src/commands/explain/tensor_walk.h"
 #include "src/targets/choice.h"
 #include "src/targets/environment.h"
+#include "src/targets/format_names.h"
 #include "src/targets/names.h"
 #include "src/targets/user_function.h"
 #include "support/text.h"
 
 namespace ulpscope::explain {
 namespace {
-
-using Formats = std::vector<const Format*>;
-
-Formats named_formats(const Request& request) {
-  Formats formats;
-  for (const auto& name : request.formats) {
-    formats.push_back(&any_format_named(name));
-  }
-  return formats;
-}
 
 template <class Work>
 void on_each_target(Record& record, const Work& work) {
@@ -44,24 +36,20 @@ void on_each_target(Record& record, const Work& work) {
 /// Without `value`, only the formats themselves.
 void explain_value(Record& record, const std::optional<TypedValue>& value, Formats formats) {
   if (formats.empty()) {
-    formats = value->pattern ? value->likely_formats()
-                             : Formats{&f32, &f64, &tf32, &f16, &bf16, &e5m2, &e4m3};
+    formats = formats_for(*value);
   }
-  if (formats.empty()) {
-    throw Error("no usual format has {} bits, as {} does; name one with --format",
-                value->pattern_width, excerpt(value->text));
-  }
+  Workings& workings = record.workings;
   for (const Format* format : formats) {
     if (value) {
-      record.values.push_back(
+      workings.values.push_back(
           describe_storage(value->text, *value, *format, rounding_named(record.request.rounding)));
     }
     record.formats.push_back(describe_format(
         *format, value && !value->pattern ? std::optional(value->number) : std::nullopt));
   }
-  record.format = record.result_format = formats.front()->name;
+  workings.format = workings.result_format = formats.front()->name;
   if (value) {
-    record.exact = record.values.front().delivery.bits;
+    workings.exact = workings.values.front().delivery.bits;
   }
   if (!record.request.targets.empty() && std::ranges::none_of(formats, &Format::is_integer)) {
     throw Error(
@@ -73,28 +61,6 @@ void explain_value(Record& record, const std::optional<TypedValue>& value, Forma
     add_target(record.environment, build);
     record.formats = converted;
   });
-}
-
-/// The one that was named, or else the one that the bit patterns fit, or else `usual`.
-const Format& working_format(const Request& request, const std::vector<Assignment>& assignments,
-                             const Format& usual) {
-  const auto named = named_formats(request);
-  if (named.size() > 1) {
-    throw Error("an expression takes one --format");
-  }
-  for (const auto& assignment : named.empty() ? assignments : std::vector<Assignment>{}) {
-    for (const auto& value : assignment.values) {
-      const auto likely = value.likely_formats();
-      if (value.pattern && usual == f32 && likely.size() != 1) {
-        throw Error("the {} bits of {} do not tell its format; name it with --format",
-                    value.pattern_width, excerpt(value.text));
-      }
-      if (value.pattern && usual == f32) {
-        return *likely.front();
-      }
-    }
-  }
-  return named.empty() ? usual : *named.front();
 }
 
 /// The sum in the order of check's dot product, and its variables.
@@ -127,54 +93,107 @@ std::shared_ptr<const UserFunction> users_function(const Request& request,
   return read_user_function(*request.source, *request.function);
 }
 
-void explain_calculation(Record& record, const Calculation& calculation, StandIn stand_in) {
+/// Also measures the error of each of the targets' `results`.
+Workings workings_of(const Calculation& calculation, std::vector<Evaluation>& results) {
   const auto root = calculation.expression().root();
   const Format& format = calculation.format_of(root);
-  stand_in.user = users_function(record.request, calculation);
   const auto exact = in_real_arithmetic(calculation);
   const auto error_of = [&](const std::string& bits) {
     return exact ? ResultError(format, *from_hex(bits), *exact, calculation.rounding())
                        .ulps_if_measured()
                  : std::nullopt;
   };
-  record.expression = spell(calculation.expression()).back();
-  record.result_format = format.name;
-  record.values = calculation.stored_values();
-  record.steps = steps_of(calculation);
-  record.as_written = record.steps.back().delivery.bits;
-  record.as_written_ulp_error = error_of(*record.as_written);
-  record.flags = describe_flags(flags_of(calculation));
+  Workings workings;
+  workings.format = calculation.format().name;
+  workings.result_format = format.name;
+  workings.values = calculation.stored_values();
+  workings.steps = steps_of(calculation);
+  workings.as_written = workings.steps.back().delivery.bits;
+  workings.as_written_ulp_error = error_of(*workings.as_written);
+  workings.flags = describe_flags(flags_of(calculation));
+  workings.sides = sides_of(calculation);
   if (exact) {
-    record.exact = to_hex(format, encode(format, *exact, calculation.rounding()));
-    record.exact_value = digits_of(*exact, format);
+    workings.exact = to_hex(format, encode(format, *exact, calculation.rounding()));
+    workings.exact_value = digits_of(*exact, format);
   }
-  record.fused = fused_outcomes(calculation);
-  on_each_target(record, [&](OperationBuild& build) {
-    record.results.push_back(walk_on_target(calculation, stand_in, build, record.environment));
-  });
-  for (auto* outcomes : {&record.fused, &record.results}) {
+  workings.fused = fused_outcomes(calculation);
+  for (auto* outcomes : {&workings.fused, &results}) {
     for (Evaluation& outcome : *outcomes) {
       outcome.ulp_error = error_of(outcome.got);
     }
   }
+  return workings;
 }
 
-Record explanation_of(const Request& request) {
+void explain_calculation(Record& record, const Calculation& calculation, StandIn stand_in) {
+  if (calculation.steps().empty()) {
+    throw Error("the expression has no operation; to see a value, give it alone");
+  }
+  stand_in.user = users_function(record.request, calculation);
+  record.expression = spell(calculation.expression()).back();
+  on_each_target(record, [&](OperationBuild& build) {
+    record.results.push_back(walk_on_target(calculation, stand_in, build, record.environment));
+  });
+  record.workings = workings_of(calculation, record.results);
+}
+
+/// Empty if the expression itself calls for f32, as sqrtf(x) and to_f64(x) do.
+std::optional<Workings> in_binary64(const Expression& expression,
+                                    const std::vector<Assignment>& assignments, Rounding rounding) {
+  std::optional<Calculation> calculation;
+  try {
+    calculation.emplace(expression, assignments, f64, rounding);
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+  std::vector<Evaluation> no_targets;
+  return workings_of(*calculation, no_targets);
+}
+
+/// A variable e that was given no value is Euler's number.
+Expression with_eulers_number(Expression expression, const std::vector<Assignment>& assignments) {
+  if (std::ranges::count(assignments, "e", &Assignment::name) == 0) {
+    std::erase(expression.variables, "e");
+    for (Node& node : expression.nodes) {
+      if (node.text == "e") {
+        node = {Node::Kind::number, node.column, "e", read_typed_value("e")->number};
+      }
+    }
+  }
+  return expression;
+}
+
+/// With the formats by our own names, and bits that the shell split at their spaces joined again.
+Request tidied(Request request) {
+  request.subject = trim(request.subject);
+  const auto all_words = request.subject + " " + join(request.assignments, " ");
+  if (!request.assignments.empty() && all_words.find_first_not_of("01 ") == all_words.npos) {
+    request.subject = all_words;
+    request.assignments.clear();
+  }
+  settle_targets(request.targets, request.config);
+  request.rounding = name_of(rounding_named(request.rounding));
+  std::ranges::transform(request.formats, request.formats.begin(), own_format_name);
+  if (request.accumulator) {
+    request.accumulator = own_format_name(*request.accumulator);
+  }
+  return request;
+}
+
+Record explanation_of(const Request& as_typed) {
   Record record;
   record.environment = describe_machine(0);
-  record.request = request;
-  settle_targets(record.request.targets, record.request.config);
+  const Request& request = record.request = tidied(as_typed);
   const Rounding rounding = rounding_named(request.rounding);
-  record.request.rounding = name_of(rounding);
   auto assignments = read_assignments(request.assignments);
-  auto text = record.request.subject = trim(request.subject);
-  const auto word = lower_case(trim(text));
+  auto text = request.subject;
+  const auto word = lower_case(text);
   if (word != "mma" && (request.accumulator || request.instruction)) {
     throw Error("--accumulator and --instruction go only with mma");
   }
   if (assignments.empty()) {
     auto formats = named_formats(request);
-    const auto value = read_value(text);
+    const auto value = read_typed_value(text);
     if (const Format* format = find_any_format(word); format != nullptr && *format != boolean) {
       formats.insert(formats.begin(), format);
     }
@@ -183,28 +202,28 @@ Record explanation_of(const Request& request) {
       return record;
     }
   }
-  const Format& format = working_format(request, assignments, word == "mma" ? f16 : f32);
-  record.format = format.name;
   if (word == "mma") {
+    const Format& format = named_format(request, f16);
+    record.workings.format = format.name;
     walk_tensor_cores(record, assignments, format, rounding);
     return record;
   }
-  StandIn stand_in;
-  if (word == "dot" || word == "matmul") {
+  const bool is_product = word == "dot" || word == "matmul";
+  if (is_product) {
     std::tie(text, assignments) = written_out(word, assignments);
-    stand_in.product = format == f32 ? find_operation(word) : nullptr;
   }
-  auto expression = parse_expression(text);
-  if (const Node& whole = expression.nodes.back();
-      whole.kind == Node::Kind::number && assignments.empty()) {
-    explain_value(record, TypedValue{whole.text, whole.value}, named_formats(request));
+  const auto expression = with_eulers_number(parse_expression(text), assignments);
+  if (expression.nodes.back().kind == Node::Kind::number && assignments.empty()) {
+    explain_value(record, read_typed_value(spell(expression).back()), named_formats(request));
     return record;
   }
-  const Calculation calculation(std::move(expression), assignments, format, rounding);
-  if (calculation.steps().empty()) {
-    throw Error("the expression has no operation; to see a value, give it alone");
+  const auto [format, is_guess] = format_for(request, expression, assignments);
+  StandIn stand_in;
+  stand_in.product = is_product && *format == f32 ? find_operation(word) : nullptr;
+  explain_calculation(record, Calculation(expression, assignments, *format, rounding), stand_in);
+  if (is_guess && !is_product && request.targets.empty()) {
+    record.binary64 = in_binary64(expression, assignments, rounding);
   }
-  explain_calculation(record, calculation, stand_in);
   return record;
 }
 

@@ -75,6 +75,19 @@ Flags flags_of(const Calculation& calculation) {
   return flags;
 }
 
+std::optional<Sides> sides_of(const Calculation& calculation) {
+  const Node& whole = calculation.expression().nodes.back();
+  if (whole.operation->family != Family::comparison) {
+    return std::nullopt;
+  }
+  const auto values = calculation.evaluate();
+  const Format& format = calculation.format_of(whole.operands[0]);
+  const auto side = [&](std::size_t position) {
+    return to_hex(format, values[whole.operands[position]].rounded.bits);
+  };
+  return Sides{std::string(format.name), side(0), side(1)};
+}
+
 std::vector<Evaluation> fused_outcomes(const Calculation& calculation) {
   const auto fusions = calculation.fusions();
   const auto as_written = calculation.evaluate();

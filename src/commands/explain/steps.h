@@ -10,6 +10,9 @@ std::vector<Step> steps_of(const Calculation& calculation);
 /// The exception flags of all the steps together.
 Flags flags_of(const Calculation& calculation);
 
+/// Empty unless the whole expression is a comparison.
+std::optional<Sides> sides_of(const Calculation& calculation);
+
 /// The reference's results with every product fused that can be.
 std::vector<Evaluation> fused_outcomes(const Calculation& calculation);
 

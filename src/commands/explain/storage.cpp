@@ -5,6 +5,7 @@
 #include "reference/arithmetic.h"
 #include "reference/decimal.h"
 #include "reference/measures.h"
+#include "src/output/bit_fields.h"
 #include "support/error.h"
 #include "support/text.h"
 
@@ -49,17 +50,10 @@ std::string decision_on(const Real& result, const Real& unrounded, const Rounded
   return order < 0 ? "truncate" : "increment";
 }
 
-std::string class_of(const Format& format, const Real& value) {
-  if (value.is_nan()) {
-    return value.is_signalling() ? "signalling NaN" : "quiet NaN";
-  }
-  if (format.is_integer()) {
-    return "integer";
-  }
-  if (!value.is_finite_nonzero()) {
-    return value.is_zero() ? "zero" : "infinity";
-  }
-  return value.is_below_normal(format) ? "subnormal" : "normal";
+/// Where storing 0.1f is the very rounding that its suffix asks for, that rounding is shown.
+Real number_meant(const TypedValue& value, const Format& format, Rounding rounding) {
+  return format == f32 && rounding == Rounding::nearest ? value.as_typed.value_or(value.number)
+                                                        : value.number;
 }
 
 /// IEEE 754's nextUp or nextDown. Empty at the end of the number line.
@@ -117,16 +111,23 @@ Rounded store(const TypedValue& value, const Format& format, Rounding rounding) 
     throw Error("{} has more than the {} bits of {}; name another with --format",
                 excerpt(value.text), format.width, format.name);
   }
-  return value.pattern ? Rounded{*value.pattern} : round_to(format, value.number, rounding);
+  if (const Format* own = value.own_format;
+      value.pattern && own != nullptr && !format.is_integer() &&
+      (own->exponent_bits != format.exponent_bits || own->width != format.width)) {
+    throw Error("the fields of {} are those of {}, and not of {}", excerpt(value.text), own->name,
+                format.name);
+  }
+  return value.pattern ? Rounded{*value.pattern}
+                       : round_to(format, number_meant(value, format, rounding), rounding);
 }
 
 StoredValue describe_storage(const std::string& name, const TypedValue& value, const Format& format,
                              Rounding rounding) {
   const Rounded rounded = store(value, format, rounding);
   const Real result = decode(format, rounded.bits);
-  const Real meant = value.pattern ? result : value.number;
-  StoredValue stored{name, describe_delivery(format, meant, rounded), class_of(format, result),
-                     exact_decimal(result)};
+  const Real meant = value.pattern ? result : number_meant(value, format, rounding);
+  StoredValue stored{name, describe_delivery(format, meant, rounded),
+                     class_of(format, rounded.bits), exact_decimal(result)};
   if (stored.delivery.ulp_error && stored.delivery.decision != "exact") {
     stored.error = with_digits(Arithmetic(f128, Rounding::nearest).sub(result, meant), 3);
     stored.relative_error = relative_error(result, meant);

@@ -12,7 +12,7 @@ Digits digits_of(const Real& value, const Format& format);
 
 Delivery describe_delivery(const Format& format, const Real& unrounded, const Rounded& rounded);
 
-/// Throws for a pattern that is wider than the format.
+/// Throws for a pattern that is wider than the format, or was typed with other fields.
 Rounded store(const TypedValue& value, const Format& format, Rounding rounding);
 
 StoredValue describe_storage(const std::string& name, const TypedValue& value, const Format& format,

@@ -41,12 +41,13 @@ MmaForm form_for(const Request& request, const Format& input, Rounding rounding)
 std::string describe(const MmaForm& form, const Datapath& path) {
   switch (path.scheme) {
     case Datapath::Scheme::fma_chain:
-      return "a chain of fused multiply-adds";
+      return "the tensor core does a chain of fused multiply-adds";
     case Datapath::Scheme::integer:
-      return form.saturates ? "exact, then clamped" : "exact, modulo 2^32";
+      return form.saturates ? "the sum is exact and then clamped" : "the sum is exact modulo 2^32";
     default:
       return fmt::format(
-          "adds {} products at once, cuts each term {} bits below the largest exponent, and rounds "
+          "the tensor core adds {} products at once, cuts each term {} bits below the largest "
+          "exponent, and rounds "
           "the sum {}{}",
           path.block, path.aligned_bits,
           path.rounding == Rounding::zero ? "toward zero" : "to nearest",
@@ -146,7 +147,7 @@ void walk_tensor_cores(Record& record, const std::vector<Assignment>& assignment
   const Format& format = *form.accumulator;
   const auto [a, b] = factors_in(assignments, "mma", most_terms);
   const auto stored = [&](const std::string& name, const TypedValue& value, const Format& in) {
-    record.values.push_back(describe_storage(name, value, in, Rounding::nearest));
+    record.workings.values.push_back(describe_storage(name, value, in, Rounding::nearest));
     return static_cast<Word>(store(value, in, Rounding::nearest).bits);
   };
   const auto c = std::ranges::find(assignments, "c", &Assignment::name);
@@ -167,14 +168,14 @@ void walk_tensor_cores(Record& record, const std::vector<Assignment>& assignment
         format, sum,
         rounded.representable ? rounded
                               : Rounded{exact_dot(form, operands).rounded, 0, flag::overflow});
-    record.exact = rounded.representable ? std::optional(delivery.bits) : std::nullopt;
-    record.steps.push_back(
+    record.workings.exact = rounded.representable ? std::optional(delivery.bits) : std::nullopt;
+    record.workings.steps.push_back(
         {"mma", fmt::format("{0} + a{1}*b{1}", term == 0 ? "c" : "...", term), delivery});
-    record.exact_value = delivery.unrounded;
+    record.workings.exact_value = delivery.unrounded;
   }
   record.expression =
       fmt::format("c + a0*b0{} by {}", a.size() > 1 ? " + ..." : "", form.instruction_name());
-  record.result_format = format.name;
+  record.workings.result_format = format.name;
   const Real exact = true_sum(form, operands);
   for (const auto& recipe :
        chosen_recipes(record.request.targets, record.request.config, models_with(form))) {

@@ -4,6 +4,7 @@
 
 #include "device/host/machine.h"
 #include "src/targets/environment.h"
+#include "src/targets/format_names.h"
 #include "support/context.h"
 #include "support/error.h"
 #include "support/hash.h"
@@ -137,6 +138,7 @@ SweepSetup set_up_sweep(const Options& options, const Part& part, Progress& prog
   SweepSetup setup{plan_sweep(options),
                    {.environment = describe_machine(options.seed), .request = options.request}};
   Record& record = setup.record;
+  record.request.format = own_format_name(record.request.format);
   setup.targets = open_sweep_targets(record.request, options.spread, part, record.skipped);
   setup.by_subject = build_functions(setup.plan, setup.targets, options, record.skipped, progress);
   describe_targets(record.environment, setup.by_subject);

@@ -8,8 +8,8 @@
 #include "reference/operation.h"
 #include "support/error.h"
 
-// Arithmetic as C writes it: numbers, variables, + - * /, comparisons, and calls of the catalogue's
-// functions. docs/explain.md has the grammar.
+// Arithmetic as C writes it: numbers, constants, variables, + - * /, comparisons, and calls of the
+// catalogue's functions. ^ and ** are powers, as in mathematics. docs/explain.md has the grammar.
 namespace ulpscope {
 
 struct Node {

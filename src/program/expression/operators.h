@@ -25,6 +25,4 @@ inline constexpr std::array<Operator, 10> binary_operators{{{"==", "equal", 1},
                                                             {"*", "mul", 4},
                                                             {"/", "div", 4}}};
 
-inline constexpr std::string_view digits_of_pi = "3.141592653589793238462643383279502884197169399";
-
 }  // namespace ulpscope

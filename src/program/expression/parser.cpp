@@ -5,6 +5,7 @@
 
 #include "reference/decimal.h"
 #include "src/program/expression/expression.h"
+#include "src/program/expression/named_numbers.h"
 #include "src/program/expression/operators.h"
 #include "support/text.h"
 
@@ -15,7 +16,11 @@ bool is_digit(char c) { return c >= '0' && c <= '9'; }
 bool is_word(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_'; }
 
 const Operation* function_named(const std::string& name) {
-  return find_operation(name == "fabs" ? "abs" : name);
+  static const std::map<std::string, std::string> other_names{
+      {"fabs", "abs"},    {"ln", "log"},      {"max", "fmax"},   {"min", "fmin"},
+      {"arcsin", "asin"}, {"arccos", "acos"}, {"arctan", "atan"}};
+  const auto other = other_names.find(name);
+  return find_operation(other == other_names.end() ? name : other->second);
 }
 
 class Parser {
@@ -45,8 +50,14 @@ class Parser {
   /// What to say where an operator should have come.
   std::string unexpected() {
     switch (next()) {
-      case '^':
-        return "there is no power operator; write pow(a, b) or a*a";
+      case '.':
+      case ':':
+        return "expected an operator; a function or a constant is written without its module";
+      case ',':
+        return "expected an operator; write a number with a point and no commas, as in 1000.5";
+      case '&':
+      case '|':
+        return "there are no logical or bitwise operators";
       case '%':
         return "there is no remainder operator; write fmod(a, b)";
       case '=':
@@ -54,7 +65,7 @@ class Parser {
       case '?':
         return "an expression cannot branch; 'ulpscope audit' takes a function that does";
       default:
-        return "expected an operator";
+        return "expected an operator, such as * for a product";
     }
   }
 
@@ -85,8 +96,8 @@ class Parser {
         break;
       }
       const auto start = position_;
-      if (rest.starts_with("**")) {
-        fail(start, "there is no power operator; write pow(a, b) or a*a");
+      if (rest.starts_with("//")) {
+        fail(start, "there is no floor division; write floor(a/b)");
       }
       position_ += found->symbol.size();
       const auto right = binary(found->precedence + 1);
@@ -95,31 +106,47 @@ class Parser {
     return left;
   }
 
+  /// A power binds more tightly than the sign before it, and groups from the right.
   std::size_t unary() {
-    const char first = next();
+    next();
     const auto start = position_;
     if (++depth_ > deepest_expression) {
       fail(start, fmt::format("nested deeper than the limit of {}", deepest_expression));
     }
     std::size_t node = 0;
     if (take('-')) {
-      node =
-          starts_number() ? number(start, "-") : add_call(start, find_operation("neg"), {unary()});
+      const bool is_of_number =
+          starts_number() && power_sign_length(text_.substr(end_of_number())) == 0;
+      node = is_of_number ? number(start, "-") : add_call(start, find_operation("neg"), {unary()});
     } else if (take('+')) {
       node = unary();
-    } else if (take('(')) {
-      node = binary(0);
-      close(start);
-    } else if (starts_number()) {
-      node = number(start, "");
-    } else if (is_word(first)) {
-      node = named();
     } else {
-      fail(start, at_end() ? "the expression ends where a number, a name or '(' should come"
-                           : "expected a number, a name or '('");
+      node = primary();
+      next();
+      if (const auto sign = position_, length = power_sign_length(text_.substr(sign)); length > 0) {
+        position_ += length;
+        node = add_call(sign, find_operation("pow"), {node, unary()});
+      }
     }
     --depth_;
     return node;
+  }
+
+  std::size_t primary() {
+    const auto start = position_;
+    if (take('(')) {
+      const auto node = binary(0);
+      close(start);
+      return node;
+    }
+    if (starts_number()) {
+      return number(start, "");
+    }
+    if (!is_word(next())) {
+      fail(start, at_end() ? "the expression ends where a number, a name or '(' should come"
+                           : "expected a number, a name or '('");
+    }
+    return named();
   }
 
   void close(std::size_t opening) {
@@ -130,49 +157,71 @@ class Parser {
 
   bool starts_number() { return is_digit(next()) || next() == '.'; }
 
-  std::size_t number(std::size_t start, const std::string& sign) {
-    const auto begin = position_;
-    const bool is_hex = lower_case(text_.substr(begin, 2)) == "0x";
-    const std::string_view exponents = is_hex ? "pP" : "eE";
+  bool starts_hex() const { return lower_case(text_.substr(position_, 2)) == "0x"; }
+
+  std::size_t end_of_number() const {
+    if (const auto power = leading_power(text_.substr(position_))) {
+      return position_ + power->length;
+    }
+    const std::string_view exponents = starts_hex() ? "pP" : "eE";
+    auto end = position_;
     const auto continues = [&](char c) {
       return is_word(c) || c == '.' ||
-             ((c == '+' || c == '-') && exponents.find(text_[position_ - 1]) != std::string::npos);
+             ((c == '+' || c == '-') && exponents.find(text_[end - 1]) != std::string::npos);
     };
-    while (position_ < text_.size() && continues(text_[position_])) {
-      ++position_;
+    while (end < text_.size() && continues(text_[end])) {
+      ++end;
     }
-    auto digits = lower_case(text_.substr(begin, position_ - begin));
+    return end;
+  }
+
+  std::size_t number(std::size_t start, const std::string& sign) {
+    const auto begin = position_;
+    const bool is_hex = starts_hex();
+    const auto power = leading_power(text_.substr(begin));
+    position_ = end_of_number();
+    auto digits = power ? power->text : lower_case(text_.substr(begin, position_ - begin));
     if (digits.starts_with("0b") || (is_hex && digits.find('p') == std::string::npos)) {
       fail(begin, "a bit pattern goes in as name=0x..., and a hex float ends in p and an exponent");
     }
+    if (reading_of_digits(digits) != BareDigits::decimal) {
+      fail(begin, "if these are bits, give them as name=0b...; if it is a decimal, add .0");
+    }
+    const bool may_be_hex = digits.find_first_not_of("0123456789abcdef") == std::string::npos;
     const bool is_single = digits.ends_with('f');
     digits.resize(digits.size() - (is_single ? 1 : 0));
-    const auto value = parse_number(sign + digits);
+    const auto value = parse_number(as_literal(sign + digits));
     if (!value) {
-      fail(begin, "not a number");
+      fail(begin, may_be_hex ? "not a number; bits in hex start with 0x, and a product needs a *"
+                             : "not a number; write it as in 1.5e-3, and a product with a *");
     }
     return add({Node::Kind::number, start + 1, sign + digits, *value, nullptr, {}, is_single});
   }
 
   std::size_t named() {
+    constexpr std::string_view python = "math.";
     const auto start = position_;
+    const bool is_pythons = text_.substr(start).starts_with(python);
+    const auto begin = position_ += is_pythons ? python.size() : 0;
     while (position_ < text_.size() && is_word(text_[position_])) {
       ++position_;
     }
-    const std::string name(text_.substr(start, position_ - start));
+    std::string name(text_.substr(begin, position_ - begin));
+    if (name == "float" || name == "double" || (name == "int" && next() == '(')) {
+      fail(start, "there are no casts; write to_f32(x), to_f64(x) or to_i32(x)");
+    }
     if (next() == '(') {
       return call(start, name);
     }
-    if (name == "float" || name == "double") {
-      fail(start, "there are no casts; write to_f32(x) or to_f64(x)");
-    }
-    const bool is_pi = name == "pi" || name == "M_PI";
-    if (const auto value = parse_number(is_pi ? digits_of_pi : name)) {
-      auto text = lower_case(name);
-      if (is_pi || value->is_infinite()) {
-        text = is_pi ? "pi" : "inf";
+    name = is_pythons && name == "e" ? "M_E" : name;
+    if (const auto value = parse_number(as_literal(name)); value && !is_digit(name.front())) {
+      if (!value->is_finite()) {
+        name = value->is_infinite() ? "inf" : lower_case(name);
       }
-      return add({Node::Kind::number, start + 1, text, *value});
+      return add({Node::Kind::number, start + 1, name == "M_PI" ? "pi" : name, *value});
+    }
+    if (is_pythons) {
+      fail(start, "no such constant");
     }
     return add({Node::Kind::variable, start + 1, name});
   }

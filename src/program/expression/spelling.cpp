@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "src/program/expression/expression.h"
+#include "src/program/expression/named_numbers.h"
 #include "src/program/expression/operators.h"
 #include "support/text.h"
 
@@ -18,12 +19,16 @@ int precedence_of(const Node& node) {
 }
 
 std::string c_number(const Node& node, std::string_view suffix) {
-  if (node.value.is_nan() || node.value.is_infinite()) {
-    return node.value.is_nan() ? "NAN" : "INFINITY";
+  if (node.value.is_nan()) {
+    return "NAN";
   }
-  const bool is_whole = node.text.find_first_not_of("-0123456789") == std::string::npos;
-  return fmt::format("{}{}{}", node.text == "pi" ? digits_of_pi : node.text, is_whole ? ".0" : "",
-                     node.is_single ? "f" : suffix);
+  const std::string sign = node.value.negative ? "-" : "";
+  if (node.value.is_infinite()) {
+    return sign + "INFINITY";
+  }
+  const auto literal = as_literal(node.text);
+  const bool is_whole = literal.find_first_not_of("-0123456789") == std::string::npos;
+  return fmt::format("{}{}{}", literal, is_whole ? ".0" : "", node.is_single ? "f" : suffix);
 }
 
 }  // namespace

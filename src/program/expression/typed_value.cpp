@@ -5,9 +5,10 @@
 #include <map>
 
 #include "reference/decimal.h"
+#include "src/program/expression/named_numbers.h"
+#include "src/targets/format_names.h"
 #include "support/error.h"
 #include "support/text.h"
-#include "vectors/mma_file.h"
 
 namespace ulpscope {
 namespace {
@@ -41,21 +42,51 @@ std::optional<TypedValue> read_pattern(std::string_view text, std::string digits
 }
 
 TypedValue typed_value_of(const std::string& name, std::string_view text) {
-  if (auto value = read_value(text)) {
+  if (auto value = read_typed_value(text)) {
     return std::move(*value);
   }
-  throw Error("{}: '{}' is not a decimal, a hex float, a power of two or a bit pattern",
+  throw Error("{}: '{}' is not a number, a constant, a power of 2 or 10, or a bit pattern",
               excerpt(name), excerpt(text));
+}
+
+/// The format that has a sign, an exponent and a fraction of those widths. Null for other groups.
+const Format* format_of_fields(const std::vector<std::string>& groups) {
+  if (groups.size() != 3 || groups[0].size() != 1) {
+    return nullptr;
+  }
+  for (const Format* format : all_formats()) {
+    if (std::ssize(groups[1]) == format->exponent_bits &&
+        std::ssize(groups[2]) == format->width - 1 - format->exponent_bits && *format != tf32) {
+      return format;
+    }
+  }
+  return find_any_format(fmt::format("e{}m{}", groups[1].size(), groups[2].size()));
+}
+
+/// Bits without 0b, in groups: "0 01111 0000000000" or "0011 1100 0000 0000".
+std::optional<TypedValue> read_groups(std::string_view text) {
+  const auto groups = split(text, " _|");
+  auto value = groups.size() > 1 ? read_pattern(text, join(groups, ""), true) : std::nullopt;
+  if (!value) {
+    return std::nullopt;
+  }
+  value->own_format = format_of_fields(groups);
+  // 1_000_000 and 1 000 000 are a million, and no sign, exponent and fraction.
+  const bool may_be_thousands =
+      groups[0][0] == '1' && groups[0].size() <= 3 &&
+      std::all_of(groups.begin() + 1, groups.end(), [](auto& group) { return group.size() == 3; });
+  if (may_be_thousands) {
+    throw Error("'{}' could be bits or a decimal; put 0b before bits, and no gaps in a decimal",
+                excerpt(text));
+  }
+  return value;
 }
 
 }  // namespace
 
 const Format* find_any_format(const std::string& name) {
-  auto word = lower_case(trim(name));
-  for (const std::string_view prefix : {"int", "uint"}) {
-    word = word.starts_with(prefix) ? prefix[0] + word.substr(prefix.size()) : word;
-  }
-  if (const Format* known = format_from_word(word); known != nullptr || word.empty()) {
+  const auto word = own_format_name(name);
+  if (const Format* known = find_format(word); known != nullptr || word.empty()) {
     return known;
   }
   const auto size = std::string_view(word).substr(1);
@@ -77,14 +108,17 @@ const Format& any_format_named(const std::string& name) {
   const Format* format = find_any_format(name);
   if (format == nullptr || *format == boolean) {
     throw Error(
-        "no format '{}'; give f16, bf16, tf32, f32, f64, f80, f128, eXmY with 2 to 15 exponent and "
-        "1 to 112 fraction bits, or iN or uN with 2 to 64 bits",
+        "no format '{}'; give f16 (half), bf16, tf32, f32 (float), f64 (double), f80, f128, eXmY "
+        "with 2 to 15 exponent and 1 to 112 fraction bits, or iN or uN with 2 to 64 bits",
         excerpt(name));
   }
   return *format;
 }
 
 std::vector<const Format*> TypedValue::likely_formats() const {
+  if (own_format != nullptr) {
+    return {own_format};
+  }
   std::vector<const Format*> formats;
   std::ranges::copy_if(all_formats(), std::back_inserter(formats), [&](const Format* format) {
     return format->width == pattern_width && !format->is_integer() && *format != tf32;
@@ -92,25 +126,49 @@ std::vector<const Format*> TypedValue::likely_formats() const {
   return formats;
 }
 
+TypedValue single_value(std::string text, const Real& number) {
+  return {.text = std::move(text),
+          .number = decode(f32, encode(f32, number)),
+          .own_format = &f32,
+          .as_typed = number};
+}
+
 std::optional<TypedValue> read_value(std::string_view text) {
   text = trim(text);
-  auto word = lower_case(text);
-  const auto sign = word.substr(0, word.starts_with('-') || word.starts_with('+') ? 1 : 0);
-  const auto magnitude = word.substr(sign.size());
+  const auto word = lower_case(text);
+  const std::size_t sign_length = word.starts_with('-') || word.starts_with('+') ? 1 : 0;
+  const auto magnitude = word.substr(sign_length);
   const bool is_binary = magnitude.starts_with("0b");
-  if (is_binary || (magnitude.starts_with("0x") && word.find_first_of(".p") == word.npos)) {
-    return sign.empty() ? read_pattern(text, word.substr(2), is_binary) : std::nullopt;
+  if ((is_binary || magnitude.starts_with("0x")) && word.find_first_of(".p") == word.npos) {
+    return sign_length == 0 ? read_pattern(text, word.substr(2), is_binary) : std::nullopt;
   }
-  if (magnitude.starts_with("2^")) {
-    word = sign + "0x1p" + magnitude.substr(2);
-  }
-  if (const auto number = parse_number(word)) {
-    return TypedValue{std::string(text), *number};
+  if (const auto number = parse_number(as_literal(text))) {
+    const Constant* constant = find_constant(text.substr(sign_length));
+    return TypedValue{.text = std::string(text),
+                      .number = *number,
+                      .own_format = constant != nullptr ? constant->format : nullptr};
   }
   const auto single =
       word.ends_with('f') ? parse_number(word.substr(0, word.size() - 1)) : std::nullopt;
-  return single ? std::optional(TypedValue{std::string(text), decode(f32, encode(f32, *single))})
-                : std::nullopt;
+  return single ? std::optional(single_value(std::string(text), *single)) : std::nullopt;
+}
+
+std::optional<TypedValue> read_typed_value(std::string_view text) {
+  text = trim(text);
+  if (text == "e" || text == "-e") {
+    return TypedValue{std::string(text), read_value(text == "e" ? "M_E" : "-M_E")->number};
+  }
+  const auto reading = reading_of_digits(text);
+  if (reading == BareDigits::ambiguous) {
+    throw Error(
+        "these {} digits could be bits or a decimal; put 0b before bits, or .0 after a decimal",
+        text.size());
+  }
+  if (reading == BareDigits::bits) {
+    return read_pattern(text, std::string(text), true);
+  }
+  const auto grouped = read_groups(text);
+  return grouped ? grouped : read_value(text);
 }
 
 std::vector<Assignment> read_assignments(const std::vector<std::string>& words) {

@@ -1,13 +1,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 
 #include "reference/decimal.h"
 #include "reference/measures.h"
-#include "src/commands/common/result_words.h"
+#include "src/commands/explain/record/answer.h"
 #include "src/commands/explain/record/sections.h"
 #include "src/commands/explain/record/words.h"
-#include "src/output/label.h"
 #include "src/output/phrases.h"
 #include "src/program/expression/typed_value.h"
 #include "support/text.h"
@@ -15,98 +15,38 @@
 namespace ulpscope::explain {
 namespace {
 
+/// The workings in one format, with the other ways in which the expression was run in it.
+struct Compared {
+  const Workings& workings;
+  std::vector<const Evaluation*> outcomes;
+
+  Compared(const Workings& in_format, std::span<const Evaluation> targets) : workings(in_format) {
+    for (const auto list : {std::span(workings.fused), targets}) {
+      for (const Evaluation& outcome : list) {
+        outcomes.push_back(&outcome);
+      }
+    }
+  }
+};
+
 std::string digits_text(const Digits& digits) {
   return digits.decimal + (digits.complete || digits.decimal.ends_with("size") ? "" : " (rounded)");
 }
 
-std::string label_of(const Evaluation& outcome) {
-  return labelled(outcome.target, outcome.origin, outcome.uncertain);
-}
-
-std::vector<const Evaluation*> outcomes_of(const Record& record) {
-  std::vector<const Evaluation*> all;
-  for (const auto* outcomes : {&record.fused, &record.results}) {
-    for (const Evaluation& outcome : *outcomes) {
-      all.push_back(&outcome);
-    }
-  }
-  return all;
-}
-
-using Groups = std::vector<std::pair<std::string, std::vector<std::string>>>;
-
-/// Adds `name` to those of which `text` is true, so that it is said only once.
-void group(Groups& groups, const std::string& text, const std::string& name) {
-  const auto found = std::ranges::find(groups, text, &Groups::value_type::first);
-  (found == groups.end() ? groups.emplace_back(text, std::vector<std::string>{}) : *found)
-      .second.push_back(name);
-}
-
-std::string loss_in(const Step& step) {
-  if (step.absorbed) {
-    return fmt::format("the {} term is too small to change the other", *step.absorbed);
-  }
-  // Most subtractions lose one bit, so that is not worth mentioning.
-  if (step.cancelled_bits.value_or(0) < 2) {
-    return "";
-  }
-  return step.delivery.cut ? fmt::format("{} leading bits cancel", *step.cancelled_bits)
-                           : fmt::format("all {} bits cancel", *step.cancelled_bits);
-}
-
-std::string ulps_text(const std::optional<double>& error) {
-  return error ? describe_ulps(*error) : "-";
-}
-
-/// The names of the results that equal `bits`.
-std::string which_give(const Record& record, const std::string& bits) {
-  const Format& format = *find_any_format(record.result_format);
-  const auto gives = [&](const std::string& got) {
-    return same_but_for_payload(format, *from_hex(got), *from_hex(bits));
-  };
-  std::vector<std::string> names;
-  if (record.as_written && gives(*record.as_written)) {
-    names.emplace_back("as written");
-  }
-  for (const Evaluation* outcome : outcomes_of(record)) {
-    if (gives(outcome->got)) {
-      names.push_back(label_of(*outcome));
-    }
-  }
-  return join(names, ", ");
-}
-
-std::string title_of(const Record& record) {
-  auto rounding = record.request.rounding;
-  if (rounding == "nearest" || rounding == "zero") {
-    rounding = rounding == "zero" ? "toward zero" : "to nearest";
-  }
-  return fmt::format("{} in {}{}, rounding {}", *record.expression, record.format,
-                     record.as_written ? "" : " into " + record.result_format, rounding);
-}
-
-Sheet input_sheet(const Record& record) {
-  Sheet sheet{"", "<<<<", {"input", "bits", "stored as", "error in storing"}};
-  for (const StoredValue& value : record.values) {
-    const Delivery& delivery = value.delivery;
-    auto error = delivery.decision == "exact" ? "none" : delivery.decision;
-    if (value.error) {
-      error = signed_ulps(*delivery.ulp_error);
-    }
-    sheet.rows.push_back({value.name, delivery.bits, shortened(value.decimal, 40), error});
-  }
-  return sheet;
-}
+bool is_truth(const std::string& format) { return format == boolean.name; }
 
 std::string bits_and_value(const std::string& format, const std::string& bits) {
-  return bits + "  " + to_decimal(*find_any_format(format), *from_hex(bits));
+  return (is_truth(format) ? "" : bits + "  ") + number_text(format, bits);
 }
 
-std::vector<Fact> step_facts(const Record& record, std::size_t index) {
-  const Step& step = record.steps[index];
+std::vector<Fact> step_facts(const Compared& compared, const std::string& rounding,
+                             std::size_t index) {
+  const Step& step = compared.workings.steps[index];
   const Delivery& delivery = step.delivery;
-  std::vector<Fact> facts{{"exact", digits_text(delivery.unrounded)}};
-  std::ranges::move(rounding_facts(delivery, record.request.rounding), std::back_inserter(facts));
+  auto facts = rounding_facts(delivery, rounding);
+  if (!is_truth(delivery.format)) {
+    facts.insert(facts.begin(), {"exact", digits_text(delivery.unrounded)});
+  }
   facts.emplace_back("result", bits_and_value(delivery.format, delivery.bits) +
                                    (delivery.ulp_error && delivery.decision != "exact"
                                         ? "  (" + signed_ulps(*delivery.ulp_error) + ")"
@@ -118,141 +58,291 @@ std::vector<Fact> step_facts(const Record& record, std::size_t index) {
     facts.emplace_back("lost", loss);
   }
   Groups others;
-  for (const Evaluation* outcome : outcomes_of(record)) {
+  for (const Evaluation* outcome : compared.outcomes) {
     if (const auto& bits = outcome->steps[index]; !bits.empty() && bits != delivery.bits) {
-      group(others,
-            bits_and_value(delivery.format, bits) +
-                (outcome->parts_at == index + 1 ? "  <- parts here:" : "  on"),
-            label_of(*outcome));
+      group(others, bits_and_value(delivery.format, bits), label_of(*outcome));
     }
   }
   for (const auto& [text, names] : others) {
-    facts.emplace_back("but", text + " " + join(names, ", "));
+    facts.emplace_back("but", fmt::format("{}  ({})", text, join(names, ", ")));
   }
   return facts;
 }
 
-Sheet step_sheet(const Record& record) {
-  Sheet sheet{"", "><<<<<<", {"step", "operation", "bits", "value", "GRS", "decision", ""}};
-  sheet.note = "GRS: the guard, round and sticky bits. --detail shows each step in full.";
-  for (const Step& step : record.steps) {
-    const auto number = sheet.rows.size() + 1;
-    const Delivery& delivery = step.delivery;
-    std::vector<std::string> parting;
-    for (const Evaluation* outcome : outcomes_of(record)) {
-      if (outcome->parts_at == number) {
-        parting.push_back(outcome->target);
-      }
-    }
-    std::vector notes{delivery.flags == "none" || delivery.flags == "inexact" ? "" : delivery.flags,
-                      loss_in(step), parting.empty() ? "" : "<- parts: " + join(parting, ", ")};
+std::vector<Cell> row_for(const std::string& name, const Delivery& delivery,
+                          std::vector<std::string> notes) {
+  if (is_truth(delivery.format)) {
+    return {name, "", number_text(delivery.format, delivery.bits), join(notes, "; ")};
+  }
+  const Format& format = *find_any_format(delivery.format);
+  const auto most_digits = static_cast<std::size_t>(std::min(format.precision * 3 / 10 + 8, 23));
+  notes.insert(notes.begin(), rounding_words(delivery));
+  return {name, delivery.bits,
+          shortened(exact_decimal(decode(format, *from_hex(delivery.bits))), most_digits),
+          join(notes, "; ")};
+}
+
+/// A row for each input, and for each step if `with_steps` is set.
+Sheet working_sheet(const Workings& workings, bool with_inputs, bool with_steps) {
+  Sheet sheet{"", "cc<<", {with_steps ? "step" : "input", "bits", "stored value", "rounding"}};
+  for (std::size_t index = 0; with_inputs && index < workings.values.size(); ++index) {
+    const StoredValue& value = workings.values[index];
+    sheet.rows.push_back(row_for(brief(value.name, 24), value.delivery, {}));
+    sheet.header.front() = with_steps ? "input or step" : "input";
+  }
+  for (std::size_t index = 0; with_steps && index < workings.steps.size(); ++index) {
+    const Step& step = workings.steps[index];
+    const auto& flags = step.delivery.flags;
+    std::vector<std::string> notes{loss_in(step),
+                                   flags.starts_with("underflow") ? "underflows" : "",
+                                   flags == "divide-by-zero" ? "raises divide-by-zero" : ""};
     std::erase(notes, "");
-    const auto& cut = delivery.cut;
-    sheet.rows.push_back({fmt::format("#{}", number), step.text, delivery.bits,
-                          to_decimal(*find_any_format(delivery.format), *from_hex(delivery.bits)),
-                          cut ? fmt::format("{}{}{}", cut->guard, cut->round, cut->sticky) : "",
-                          delivery.decision, join(notes, "; ")});
+    sheet.rows.push_back(
+        row_for(fmt::format("#{} = {}", index + 1, brief(step.text, 24)), step.delivery, notes));
   }
   return sheet;
 }
 
-Sheet result_sheet(const Record& record) {
-  const Format& format = *find_any_format(record.result_format);
-  Sheet sheet{"", "<<<><<", {"result", "bits", "value", "ULP error", "flags", ""}};
-  const auto add = [&](const std::string& name, const std::string& bits, std::vector<Cell> rest) {
-    rest.insert(rest.begin(), {name, bits, to_decimal(format, *from_hex(bits))});
-    sheet.rows.push_back(std::move(rest));
+Sheet result_sheet(const Compared& compared) {
+  const Workings& workings = compared.workings;
+  const bool has_digits = !is_truth(workings.result_format);
+  Sheet sheet{"", "<c<><<", {"result", "bits", "value", "error in ULPs", "flags", "first differs"}};
+  const auto add = [&](const std::string& name, const std::string& bits, const std::string& error,
+                       const std::string& flags, const std::string& step) {
+    sheet.rows.push_back({name, has_digits ? bits : "", number_text(workings.result_format, bits),
+                          has_digits ? error : "", flags, step});
   };
-  if (record.exact) {
-    add("exact, rounded once", *record.exact, {"", "", ""});
+  const auto ulps = [](const std::optional<double>& error) {
+    return error ? describe_ulps(*error) : "-";
+  };
+  if (workings.exact) {
+    add("exact, rounded once", *workings.exact, "", "", "");
   }
-  if (record.as_written) {
-    add("as written", *record.as_written,
-        {ulps_text(record.as_written_ulp_error), *record.flags, ""});
+  if (workings.as_written) {
+    add("as written", *workings.as_written, ulps(workings.as_written_ulp_error), *workings.flags,
+        "");
   }
-  for (const Evaluation* outcome : outcomes_of(record)) {
-    add(label_of(*outcome), outcome->got,
-        {ulps_text(outcome->ulp_error), outcome->flags.value_or(""),
-         outcome->parts_at
-             ? fmt::format("parts at #{}{}", *outcome->parts_at,
-                           outcome->got == record.steps.back().delivery.bits ? ", rejoins" : "")
-             : ""});
+  for (const Evaluation* outcome : compared.outcomes) {
+    add(label_of(*outcome), outcome->got, ulps(outcome->ulp_error), outcome->flags.value_or(""),
+        outcome->parts_at ? fmt::format("at #{}", *outcome->parts_at) : "");
+    sheet.rows.back().front().tone = outcome->documented ? Tone::plain : Tone::bad;
   }
+  sheet.drop_empty_columns();
   return sheet;
 }
 
-/// Says which results are correctly rounded, and why each of the others differs.
-std::vector<std::string> conclusions(const Record& record) {
-  std::vector<std::string> sentences;
-  if (!record.exact && record.exact_value) {
-    sentences.push_back(fmt::format("The exact value is {}, which {} cannot hold.",
-                                    digits_text(*record.exact_value), record.result_format));
-  } else if (!record.exact) {
-    sentences.emplace_back(
-        "The exact value is not known: no precision that was tried decides how it rounds.");
-  } else {
-    const auto right = which_give(record, *record.exact);
-    sentences.push_back(fmt::format("The exact value is {}. Correctly rounded: {}.",
-                                    digits_text(*record.exact_value),
-                                    right.empty() ? "none of these" : right));
-  }
-  Groups reasons;
-  for (const Evaluation& outcome : record.results) {
-    if (outcome.notes.empty() && outcome.causes.empty()) {
-      continue;
+/// Why each target differs, or how it works.
+std::vector<Statement> target_findings(const Record& record) {
+  std::vector<Statement> findings;
+  for (const bool documented : {false, true}) {
+    Groups reasons;
+    for (const Evaluation& outcome : record.results) {
+      if (outcome.documented != documented || (outcome.notes.empty() && outcome.causes.empty())) {
+        continue;
+      }
+      const auto causes = outcome.causes.empty()
+                              ? ""
+                              : fmt::format(" ({}{})", join(outcome.causes, ", "),
+                                            documented ? "" : "; NOT documented");
+      group(reasons,
+            fmt::format(
+                "{}, {}{}.", outcome.parts_at ? fmt::format(" at step #{}", *outcome.parts_at) : "",
+                outcome.notes.empty() ? "no model gives these bits" : join(outcome.notes, "; "),
+                causes),
+            label_of(outcome));
     }
-    const auto causes = outcome.causes.empty()
-                            ? ""
-                            : fmt::format(" ({}{})", join(outcome.causes, ", "),
-                                          outcome.documented ? "" : "; NOT documented");
-    group(
-        reasons,
-        fmt::format("{}: {}{}.", outcome.parts_at ? fmt::format(", at #{}", *outcome.parts_at) : "",
-                    outcome.notes.empty() ? "no model gives these bits" : join(outcome.notes, "; "),
-                    causes),
-        label_of(outcome));
+    for (const auto& [reason, names] : reasons) {
+      findings.push_back({documented ? Tone::plain : Tone::bad, "On " + listed(names, 8) + reason});
+    }
   }
-  for (const auto& [reason, names] : reasons) {
-    sentences.push_back(join(names, ", ") + reason);
-  }
-  return sentences;
+  return findings;
 }
 
-Card result_card(const Record& record, const Sheet& results) {
-  const auto standard = record.exact.value_or(record.as_written.value_or(""));
-  Card card{fmt::format("Bits that differ from the {} result are marked",
-                        record.exact ? "correctly rounded" : "as-written")};
-  for (const auto& row : results.rows) {
-    card.rows.push_back(
-        {row.at(0).text, find_any_format(record.result_format), row.at(1).text, standard});
+/// Empty unless fusing changes the result.
+std::string fusing_sentence(const Workings& workings) {
+  const Format& format = *find_any_format(workings.result_format);
+  std::vector<std::string> results;
+  for (const Evaluation& outcome : workings.fused) {
+    const auto result = number_text(workings.result_format, outcome.got);
+    if (!same_but_for_payload(format, *from_hex(outcome.got), *from_hex(*workings.as_written)) &&
+        std::ranges::count(results, result) == 0) {
+      results.push_back(result);
+    }
+  }
+  return results.empty() ? ""
+                         : fmt::format("A compiler that fuses a multiply and an add can give {}.",
+                                       join(results, " or "));
+}
+
+/// The results against each other if there are several, and else the bits of each input and step.
+Card picture_of(const Compared& compared) {
+  const Workings& workings = compared.workings;
+  const auto format = format_words(workings.format);
+  Card card{fmt::format("Sign, exponent and fraction in {}", format)};
+  const auto add = [&](const std::string& label, const std::string& in, const std::string& bits,
+                       const std::string& against = "") {
+    constexpr std::size_t most_rows = 12;
+    if (!is_truth(in) && (!against.empty() || card.rows.size() < most_rows)) {
+      card.rows.push_back({brief(label, 40), find_any_format(in), bits, against});
+    }
+  };
+  if (compared.outcomes.empty() || is_truth(workings.result_format)) {
+    for (const StoredValue& value : workings.values) {
+      add(value.name, value.delivery.format, value.delivery.bits);
+    }
+    for (std::size_t number = 0; const Step& step : workings.steps) {
+      add(fmt::format("#{} = {}", ++number, step.text), step.delivery.format, step.delivery.bits);
+    }
+    return card;
+  }
+  const auto standard = workings.exact.value_or(workings.steps.back().delivery.bits);
+  card.title = fmt::format("The results in {}, marked where they differ from the first",
+                           format_words(workings.result_format));
+  if (workings.exact) {
+    add("exact, rounded once", workings.result_format, standard, standard);
+  }
+  if (workings.as_written) {
+    add("as written", workings.result_format, *workings.as_written, standard);
+  }
+  for (const Evaluation* outcome : compared.outcomes) {
+    add(label_of(*outcome), workings.result_format, outcome->got,
+        card.rows.empty() ? outcome->got : card.rows.front().bits);
   }
   return card;
 }
 
-}  // namespace
-
-void add_expression(Document& document, const Record& record) {
-  constexpr std::size_t most_steps_in_full = 4;
-  const bool is_short = record.as_written && record.steps.size() <= most_steps_in_full;
-  document.scope = {title_of(record)};
-  Section steps{"Step by step", {input_sheet(record)}};
-  steps.blocks.emplace_back(deferred("", is_short ? Shown::open : Shown::detail, [&record] {
-    std::vector<Block> in_full;
-    for (std::size_t step = 0; step < record.steps.size(); ++step) {
-      in_full.emplace_back(FactList{fmt::format("#{} = {}", step + 1, record.steps[step].text),
-                                    step_facts(record, step), true});
+/// At brevity 0 each step is shown in full, at 1 in a row, and after that ever fewer rows are left.
+Blocks step_blocks(const Compared& compared, const std::string& rounding, int brevity) {
+  const Workings& workings = compared.workings;
+  Blocks blocks{deferred("", brevity == 0 ? Shown::open : Shown::detail, [compared, rounding] {
+    const auto& steps = compared.workings.steps;
+    std::vector<Block> in_full{working_sheet(compared.workings, true, false)};
+    for (std::size_t step = 0; step < steps.size(); ++step) {
+      in_full.emplace_back(FactList{fmt::format("#{} = {}", step + 1, steps[step].text),
+                                    step_facts(compared, rounding, step), true});
     }
     return in_full;
-  }));
-  if (!is_short) {
-    steps.blocks.emplace_back(Section{"", {step_sheet(record)}, Shown::brief});
+  })};
+  if (brevity > 0) {
+    constexpr std::array<std::size_t, most_brevity + 1> most_rows{0, no_limit, no_limit, 12, 7, 3};
+    auto sheet = working_sheet(workings, brevity == 1, true);
+    sheet.most_rows = most_rows.at(static_cast<std::size_t>(brevity));
+    blocks.emplace_back(Section{"", {std::move(sheet)}, Shown::brief});
   }
-  const auto sheet = result_sheet(record);
-  Section results{"Results", {sheet, Section{"", {result_card(record, sheet)}, Shown::page_only}}};
+  return blocks;
+}
+
+std::string scope_of(const Record& record) {
+  const auto& rounding = record.request.rounding;
+  std::string direction = rounding;
+  if (rounding == "nearest" || rounding == "zero") {
+    direction = rounding == "zero" ? "toward zero" : "to nearest";
+  } else if (rounding == "away") {
+    direction = "to nearest with ties away from zero";
+  }
+  const Workings& workings = record.workings;
+  return fmt::format("Computed: {} in {}{}{}, rounding {}.", brief(*record.expression, 150),
+                     record.binary64 ? "f64 and " : "", workings.format,
+                     workings.as_written ? "" : " into " + workings.result_format, direction);
+}
+
+/// With targets there is only one format, which a user who named none may not have meant.
+bool may_mean_double(const Record& record) {
+  const Request& request = record.request;
+  const auto assignments = read_assignments(request.assignments);
+  const auto is_typed_as_bits = [](const Assignment& one) {
+    return std::ranges::any_of(one.values,
+                               [](const TypedValue& value) { return value.pattern.has_value(); });
+  };
+  return record.workings.sides && record.workings.format == f32.name && request.formats.empty() &&
+         !request.targets.empty() && std::ranges::none_of(assignments, is_typed_as_bits) &&
+         record.expression->find("f(") == std::string::npos &&
+         record.expression->find("to_") == std::string::npos;
+}
+
+bool has_eulers_number(const Record& record) {
+  return std::ranges::count(record.workings.values, "e", &StoredValue::name) != 0 &&
+         std::ranges::count(read_assignments(record.request.assignments), "e", &Assignment::name) ==
+             0;
+}
+
+void add_both_formats(Document& document, const Record& record, int brevity) {
+  for (const Workings* workings : {&*record.binary64, &record.workings}) {
+    const Compared compared(*workings, {});
+    Section section{"In " + format_words(workings->format)};
+    for (const auto& sentence : {accuracy_of(*workings), fusing_sentence(*workings)}) {
+      section.blocks.emplace_back(Statement{Tone::plain, sentence});
+    }
+    std::ranges::move(step_blocks(compared, record.request.rounding, std::max(brevity, 1)),
+                      std::back_inserter(section.blocks));
+    section.blocks.emplace_back(Section{"", {result_sheet(compared)}, Shown::detail});
+    document.sections.push_back({.title = "",
+                                 .blocks = {picture_of(compared)},
+                                 .shown = Shown::page_only,
+                                 .is_picture = true});
+    document.sections.push_back(std::move(section));
+  }
+  const auto advice = next_step("To see how each step is rounded, name one format or add --detail:",
+                                command_with(record.request, {"--format", "f64"}));
+  document.next_steps = {Section{"", {advice}, Shown::brief}};
+}
+
+void add_one_format(Document& document, const Record& record, int brevity) {
+  const Workings& workings = record.workings;
+  const Compared compared(workings, record.results);
+  const auto fusing = workings.as_written ? fusing_sentence(workings) : "";
+  std::ranges::move(target_findings(record), std::back_inserter(document.findings));
+  if (record.results.empty() && !fusing.empty()) {
+    document.findings.push_back({Tone::notable, fusing});
+  }
+  Section results{"Results",
+                  {result_sheet(compared)},
+                  record.results.empty() && fusing.empty() ? Shown::detail : Shown::open};
+  if (workings.exact_value && !is_truth(workings.result_format)) {
+    const auto exact = fmt::format("The exact result is {}.", digits_text(*workings.exact_value));
+    results.blocks.emplace_back(
+        Statement{.tone = Tone::plain, .text = exact, .shown = Shown::detail});
+  } else if (!workings.exact && !record.results.empty()) {
+    results.blocks.emplace_back(Statement{Tone::plain, accuracy_of(workings)});
+  }
+  Section steps{"Step by step", step_blocks(compared, record.request.rounding, brevity)};
+  if (brevity > 0) {
+    steps.blocks.emplace_back(Statement{.tone = Tone::quiet,
+                                        .text = "--detail shows every input and step in full.",
+                                        .shown = Shown::brief});
+  }
   steps.is_titled_in_terminal = results.is_titled_in_terminal = false;
-  document.sections = {std::move(steps), std::move(results)};
-  for (auto& sentence : conclusions(record)) {
-    document.verdict.push_back({Tone::plain, std::move(sentence)});
+  document.sections = {{.title = "",
+                        .blocks = {picture_of(compared)},
+                        .shown = Shown::page_only,
+                        .is_picture = true},
+                       std::move(results),
+                       std::move(steps)};
+  if (may_mean_double(record)) {
+    document.next_steps = {
+        next_step("Python's float and C's double are f64, in which the answer may be another:",
+                  command_with(record.request, {"--format", "f64"}))};
+  }
+}
+
+}  // namespace
+
+void add_expression(Document& document, const Record& record, int brevity) {
+  document.verdict = answer_on_expression(record);
+  document.scope = {scope_of(record),
+                    "A ULP (unit in the last place) is the gap between neighbouring values."};
+  if (has_eulers_number(record)) {
+    document.findings.push_back({Tone::plain, "Since e was given no value, it is Euler's number."});
+  }
+  if (record.binary64) {
+    add_both_formats(document, record, brevity);
+  } else {
+    add_one_format(document, record, brevity);
+  }
+  const Workings& first = record.binary64 ? *record.binary64 : record.workings;
+  if (first.as_written && !is_truth(first.result_format)) {
+    document.sections.push_back(
+        for_flipping("the result", *find_any_format(first.result_format), *first.as_written));
   }
 }
 

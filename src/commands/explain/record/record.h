@@ -108,11 +108,15 @@ struct Request {
   std::optional<std::string> config{};
 };
 
-struct Record {
-  static constexpr std::string_view command = "explain";
-  Environment environment;
-  Request request;
-  std::optional<std::string> expression;
+/// The operands of a comparison.
+struct Sides {
+  std::string format;
+  std::string left;
+  std::string right;
+};
+
+/// All that the reference works out in one format. For a value alone, only `exact` and `values`.
+struct Workings {
   std::string format;
   std::string result_format;
   std::optional<std::string> exact;
@@ -120,15 +124,26 @@ struct Record {
   std::optional<std::string> as_written;
   std::optional<double> as_written_ulp_error;
   std::optional<std::string> flags;
+  std::optional<Sides> sides;  // If the whole expression is a comparison.
   std::vector<StoredValue> values;
-  std::vector<FormatFacts> formats;
   std::vector<Step> steps;
   std::vector<Evaluation> fused;
+};
+
+struct Record {
+  static constexpr std::string_view command = "explain";
+  Environment environment;
+  Request request;
+  std::optional<std::string> expression;
+  Workings workings;
+  /// The same expression in double precision, if nothing but the default chose f32.
+  std::optional<Workings> binary64;
+  std::vector<FormatFacts> formats;
   std::vector<Evaluation> results;
   std::vector<Skipped> skipped;
   std::vector<std::string> not_done{};  // What was asked for and not done.
 
-  static constexpr std::array key_rules{may_be_missing("not_done")};
+  static constexpr std::array key_rules{flattened("workings"), may_be_missing("not_done")};
 };
 
 inline bool has_finding(const Record& record) {

@@ -4,6 +4,7 @@
 
 #include "reference/decimal.h"
 #include "reference/rounding.h"
+#include "src/commands/explain/record/answer.h"
 #include "src/commands/explain/record/sections.h"
 #include "src/commands/explain/record/words.h"
 #include "src/output/bit_fields.h"
@@ -19,33 +20,6 @@ Real value_of(const Format& format, const std::string& bits) {
   return decode(format, *from_hex(bits));
 }
 
-std::string meaning_of(const Format& format, Bits bits) {
-  const Real value = decode(format, bits);
-  if (format.is_integer()) {
-    return format.encoding == Encoding::signed_integer
-               ? fmt::format("two's complement: the first bit is worth -2^{}", format.width - 1)
-               : "unsigned";
-  }
-  const auto steps = steps_from_zero(format, bits);
-  const auto field = static_cast<int>(steps >> format.fraction_bits);
-  const auto sign = fmt::format("sign {}, ", value.negative ? '-' : '+');
-  if (!value.is_finite() && format.encoding == Encoding::nan_only) {
-    return sign + "every other bit 1";
-  }
-  if (value.is_infinite()) {
-    return sign + "exponent all ones, fraction 0";
-  }
-  if (value.is_nan()) {
-    return sign + (value.is_signalling()
-                       ? "exponent all ones, fraction not 0 with its first bit clear"
-                       : "exponent all ones, first fraction bit set");
-  }
-  return sign + (field == 0 ? fmt::format("exponent field 0: no leading 1, and the scale 2^{}",
-                                          format.min_exponent)
-                            : fmt::format("exponent {} - {} = {}, a leading 1 before the fraction",
-                                          field, 1 - format.min_exponent, value.exponent));
-}
-
 std::string power_of_two(int exponent) {
   return fmt::format("2^{} = {}", exponent, with_digits(Real::scaled(false, 1, exponent), 6));
 }
@@ -54,7 +28,7 @@ std::string error_text(const StoredValue& value) {
   if (value.error) {
     return (value.error->starts_with('-') ? "" : "+") + *value.error;
   }
-  return value.delivery.decision == "exact" ? "0" : value.delivery.decision;
+  return value.delivery.decision == "exact" ? "0" : rounding_words(value.delivery);
 }
 
 std::string describe_layout(const std::string& name) {
@@ -87,10 +61,12 @@ std::vector<Fact> value_facts(const StoredValue& stored, const std::string& roun
   };
   std::vector<Fact> facts{{"bits", delivery.bits},
                           {"fields", bit_fields(format, bits)},
-                          {"", meaning_of(format, bits)},
+                          {"", meaning_of_fields(format, bits)},
                           {"class", stored.category},
                           {"value", digits(stored.decimal)}};
   if (value.is_finite_nonzero() && !format.is_integer()) {
+    facts.emplace_back("shortest",
+                       shortest_decimal(format, bits) + ", which reads back as these bits");
     facts.emplace_back("hex float", hex_float(value));
   }
   if (delivery.decision != "exact") {
@@ -105,7 +81,7 @@ std::vector<Fact> value_facts(const StoredValue& stored, const std::string& roun
     facts.emplace_back("error", "none");
   }
   if (stored.ulp_exponent && !format.is_integer()) {
-    facts.emplace_back("ULP", power_of_two(*stored.ulp_exponent));
+    facts.emplace_back("ULP", power_of_two(*stored.ulp_exponent) + ", the worth of the last bit");
   }
   for (const auto& [label, next] :
        {std::pair{"next below", stored.below}, {"next above", stored.above}}) {
@@ -126,16 +102,16 @@ std::vector<Fact> format_facts(const FormatFacts& facts) {
   if (!format.is_integer()) {
     all.front().text += fmt::format("; normal from 2^{}, subnormal from 2^{}", format.min_exponent,
                                     format.min_exponent - format.fraction_bits);
-    all.emplace_back("precision",
-                     fmt::format("{} bits, or {:.1f} digits; the ULP at 1 is {}", format.precision,
-                                 format.precision * 0.30103, power_of_two(-format.fraction_bits)));
+    all.emplace_back("precision", fmt::format("{} bits, or {:.1f} digits; the gap above 1 is {}",
+                                              format.precision, format.precision * 0.30103,
+                                              power_of_two(-format.fraction_bits)));
   }
   return all;
 }
 
 Sheet values_by_format(const Record& record) {
-  Sheet sheet{"", "<><<>>", {"format", "bits", "value", "class", "error", "in ULPs"}};
-  for (const auto& value : record.values) {
+  Sheet sheet{"", "<><<>>", {"format", "bits", "value", "class", "error", "error in ULPs"}};
+  for (const auto& value : record.workings.values) {
     const auto& ulps = value.delivery.ulp_error;
     sheet.rows.push_back({value.delivery.format, value.delivery.bits, shortened(value.decimal, 30),
                           value.category, error_text(value),
@@ -198,15 +174,28 @@ Card neighbour_card(const Format& format, const StoredValue& value) {
   return card;
 }
 
+/// The stored value, or for a format alone its 1.
+Section flipping_section(const Record& record, std::size_t index) {
+  const Format& format = any_format_named(record.formats[index].format);
+  const auto& values = record.workings.values;
+  if (values.empty()) {
+    return for_flipping("1", format, to_hex(format, encode(format, Real::scaled(false, 1))));
+  }
+  return for_flipping(values[index].name, format, values[index].delivery.bits);
+}
+
 std::vector<Block> format_blocks(const Record& record, std::size_t index) {
   const FormatFacts& facts = record.formats[index];
   const Format& format = any_format_named(facts.format);
+  const auto& values = record.workings.values;
   std::vector<Block> blocks;
-  if (record.values.empty()) {
+  if (index > 0) {
+    blocks.emplace_back(flipping_section(record, index));
+  }
+  if (values.empty()) {
     blocks.emplace_back(FactList{"", format_facts(facts), true});
   } else {
-    const StoredValue& value = record.values[index];
-    blocks.emplace_back(Section{"", {neighbour_card(format, value)}, Shown::page_only});
+    const StoredValue& value = values[index];
     for (const Shown shown : {Shown::brief, Shown::detail}) {
       blocks.emplace_back(deferred("", shown, [&, shown] {
         auto list = value_facts(value, record.request.rounding, shown == Shown::detail);
@@ -214,50 +203,65 @@ std::vector<Block> format_blocks(const Record& record, std::size_t index) {
         return std::vector<Block>{FactList{"", std::move(list), true}};
       }));
     }
+    blocks.emplace_back(Section{"", {neighbour_card(format, value)}, Shown::page_only});
   }
   if (!facts.edges.empty()) {
     blocks.emplace_back(edge_sheet(record, facts));
   } else if (format.width <= 8) {
-    blocks.emplace_back(deferred("", record.values.empty() ? Shown::open : Shown::page_only,
+    constexpr int most_exponent_bits = 4;  // With more, the list would not fit a screen.
+    const Shown shown = format.exponent_bits <= most_exponent_bits ? Shown::open : Shown::detail;
+    blocks.emplace_back(deferred("", values.empty() ? shown : Shown::page_only,
                                  [&format] { return std::vector<Block>{all_values(format)}; }));
   }
   return blocks;
 }
 
-std::string format_summary(const Record& record, std::size_t index) {
-  const FormatFacts& facts = record.formats[index];
-  if (record.values.empty()) {
-    return fmt::format("The range of {} is {}.", facts.format, format_facts(facts).front().text);
+Sheet limits_by_format(const Record& record) {
+  Sheet sheet{"", "<<>>", {"format", "layout", "lowest", "largest"}};
+  for (const FormatFacts& facts : record.formats) {
+    const Format& format = any_format_named(facts.format);
+    sheet.rows.push_back({facts.format, describe_layout(facts.format),
+                          to_decimal(format, *from_hex(facts.lowest)),
+                          to_decimal(format, *from_hex(facts.largest))});
   }
-  const StoredValue& value = record.values[index];
-  return fmt::format("In {}, {} is stored {}as {}.", facts.format, value.name,
-                     value.delivery.decision == "exact" ? "exactly, " : "",
-                     value.decimal.size() <= 60 ? value.decimal : value.delivery.bits);
+  return sheet;
 }
 
 }  // namespace
 
-void add_formats(Document& document, const Record& record) {
-  const bool are_all_open = !record.request.formats.empty() || record.formats.size() <= 2;
-  const auto subject = record.values.empty() ? "" : record.values.front().name + " in ";
-  for (std::size_t index = 0; index < record.formats.size(); ++index) {
+void add_formats(Document& document, const Record& record, int brevity) {
+  const auto& values = record.workings.values;
+  const auto count = record.formats.size();
+  const bool are_all_open = brevity == 0 && (!record.request.formats.empty() || count <= 2);
+  document.verdict = answer_on_formats(record);
+  if (const auto doubt = doubt_about_digits(record); !doubt.empty()) {
+    document.findings.push_back({Tone::notable, doubt});
+  }
+  document.sections.push_back(flipping_section(record, 0));
+  document.sections.back().is_picture = true;
+  const auto subject = values.empty() ? "" : brief(values.front().name) + " in ";
+  for (std::size_t index = 0; index < count; ++index) {
     const auto& name = record.formats[index].format;
-    const bool is_open = are_all_open || index == 0;
+    const bool is_open = are_all_open || (index == 0 && (brevity < 2 || count == 1));
     document.sections.push_back(
         deferred(fmt::format("{}{} ({})", subject, name, describe_layout(name)),
                  is_open ? Shown::open : Shown::folded,
                  [&record, index] { return format_blocks(record, index); }));
-    if (is_open) {
-      document.findings.push_back(on_page_only(Tone::plain, format_summary(record, index)));
+    // The table follows the last section that is open.
+    if (count > 1 && index == (are_all_open ? count - 1 : 0)) {
+      auto table = values.empty() ? limits_by_format(record) : values_by_format(record);
+      if (!are_all_open && !record.request.formats.empty()) {
+        table.note = "--detail shows each format in full.";
+      }
+      document.sections.push_back(
+          {"In each format", {std::move(table)}, are_all_open ? Shown::detail : Shown::open});
+      document.sections.back().is_titled_in_terminal = false;
     }
   }
-  if (record.values.size() > 2) {
-    Section table{
-        "In each format", {values_by_format(record)}, are_all_open ? Shown::detail : Shown::open};
-    table.is_titled_in_terminal = false;
-    // The table follows the last section that is open.
-    document.sections.insert(are_all_open ? document.sections.end() : document.sections.begin() + 1,
-                             std::move(table));
+  if (!values.empty() && brevity == 0 && record.request.targets.empty()) {
+    const auto advice = next_step("To flip these bits one by one, write a page and open it:",
+                                  command_with(record.request, {"--html", "bits.html"}));
+    document.next_steps = {Section{"", {advice}, Shown::brief}};
   }
 }
 

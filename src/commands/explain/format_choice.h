@@ -1,0 +1,30 @@
+#pragma once
+
+#include "src/commands/explain/record/record.h"
+#include "src/program/expression/expression.h"
+#include "src/program/expression/typed_value.h"
+
+// Which formats to work in, where the user may have named none.
+namespace ulpscope::explain {
+
+using Formats = std::vector<const Format*>;
+
+Formats named_formats(const Request& request);
+
+/// Those that the value's spelling suggests, or else the usual ones. Throws if none fits its bits.
+Formats formats_for(const TypedValue& value);
+
+/// The one format that was named, or else `usual`.
+const Format& named_format(const Request& request, const Format& usual);
+
+struct FormatChoice {
+  const Format* format;
+  bool is_guess;  // Nothing that was typed says so, and the user may well be thinking of double.
+};
+
+/// The format that was named, or that the bit patterns fit, or that constants such as DBL_MAX and
+/// suffixes imply. Else f32.
+FormatChoice format_for(const Request& request, const Expression& expression,
+                        const std::vector<Assignment>& assignments);
+
+}  // namespace ulpscope::explain

@@ -1,0 +1,119 @@
+#include <fmt/core.h>
+
+#include "support/text.h"
+#include "tests/command_words.h"
+
+namespace ulpscope::test {
+namespace {
+
+using testing::HasSubstr;
+
+std::string report_of(const std::string& words) {
+  const auto finished = run(arguments_in("ulpscope explain " + words));
+  EXPECT_EQ(finished.status, 0) << words << "\n" << finished.err;
+  return finished.out;
+}
+
+/// The first paragraph, on one line.
+std::string answer_to(const std::string& words) {
+  const auto report = report_of(words);
+  return join(split(report.substr(0, report.find("\n\n"))), " ");
+}
+
+void expect_answers(const std::vector<std::pair<std::string, std::string>>& cases) {
+  for (const auto& [words, answer] : cases) {
+    EXPECT_THAT(answer_to(words), HasSubstr(answer)) << words;
+  }
+}
+
+TEST(ExplainAnswer, ATenthPlusAFifthIsFalseInDoubleAndThatComesFirst) {
+  EXPECT_THAT(
+      answer_to("0.1+0.2==0.3"),
+      testing::StartsWith("In double precision (f64, Python's float and C's double), 0.1 + "
+                          "0.2 == 0.3 is false, but in single precision (f32) it is true."));
+  const auto record = run_json("explain 0.1+0.2==0.3").record;
+  EXPECT_EQ(record["format"], "f32");
+  EXPECT_EQ(record["as_written"], "0x1");
+  EXPECT_EQ(record["binary64"]["as_written"], "0x0");
+  EXPECT_EQ(record["binary64"]["sides"]["left"], "0x3fd3333333333334");
+  EXPECT_THAT(report_of("0.1+0.2==0.3 -t reference"), HasSubstr("-t reference --format f64\n"));
+}
+
+TEST(ExplainAnswer, SaysWhatBecomesOfAValue) {
+  expect_answers(
+      {{"0.1", "0.1 cannot be stored exactly, and becomes 0.100000001490116119384765625."},
+       {"0.1f", "0.1f cannot be stored exactly"},
+       {"0.5", "0.5 is stored exactly."},
+       {"1e39", "1e39 is too large, and becomes inf."},
+       {"1e-50", "1e-50 is too small, and becomes 0."},
+       {"0x7f81", "mean a quiet NaN. In bfloat16 (bf16), they mean a signalling NaN."},
+       {"FLT_MAX", "FLT_MAX is the largest finite value in single precision (f32)"},
+       {"3e9 --format int", "does not fit; C leaves the conversion undefined."},
+       {"2.7 --format i8", "becomes 3; from f64, a cast in C gives 2."},
+       {"half", "11 bits of precision"},
+       {"int8", "from -128 to 127."}});
+}
+
+TEST(ExplainAnswer, SaysWhatAnExpressionGivesAndWhy) {
+  expect_answers(
+      {{"0.1+0.2",
+        "gives 0.30000000000000004, but in single precision (f32) it gives 0.300000012."},
+       {"1+2", "gives 3, and in single precision (f32) too."},
+       {"1+2 --format f32", "That is the exact result."},
+       {"1/3 --format f32", "That is the correct rounding of the exact result"},
+       {"1+2^-24 --format f32", "at step #1, the second term is too small"},
+       {"'exp(x)-1' x=1e-5 --format f32", "ULPs; at step #2, 17 leading bits cancel."},
+       {"'FLT_MAX*2'", "step #1 overflows."},
+       {"'floor(x/3*3)' x=1 --format f32", "The exact result is not known"},
+       {"'x*x*y' x=1e-20 y=1e20 -t reference -t sm_13",
+        "On reference the result is the same, but on sm_13 (modelled) it is 0, first differing at "
+        "step #1 because of subnormal results flushed to zero."},
+       {"mma a=1 b=2 c=3", "The exact sum is 5. On the models of sm_70,"},
+       {"mma a=127 b=127 c=INT_MAX --format i8 -t sm_80",
+        "which i32 cannot hold. On sm_80 (modelled) the result is -2147467520."}});
+}
+
+TEST(ExplainAnswer, EveryKindOfReportFitsAScreenAndItsAdviceRuns) {
+  const Scratch scratch;
+  const auto list = [](char name, std::size_t count) {
+    return fmt::format(" '{}=[{}]'", name, join(Words(count, "0.1"), ","));
+  };
+  for (const auto& words :
+       Words{"0.1", "-2^-1074", "0x7fc1", "0x38", "0.1 --format f16,bf16,f32,f64,f80,f128", "e4m3",
+             "e5m2", "e3m4", "--format e4m3,e5m2,i8", "3e9 --format i32,i64,u32", "0.1+0.2==0.3",
+             "'sqrt(h*h - l*l)' h=1.1 l=1.1", "'sqrt(h*h - l*l)' h=1.1 l=1.1 -t reference -t sm_13",
+             "1/3 --format f128", "'" + join(Words(200, "x*0.1"), "+") + "' x=3",
+             "dot" + list('a', 16) + list('b', 16), "mma" + list('a', 256) + list('b', 256)}) {
+    const auto report = report_of(words);
+    EXPECT_LE(std::ranges::count(report, '\n'), 40) << words;
+    for (const auto& line : split(report, "\n")) {
+      if (!trim(line).starts_with("$ ")) {
+        EXPECT_LE(line.size(), 100) << line;
+        continue;
+      }
+      auto arguments = arguments_in(std::string(trim(line).substr(2)));
+      std::ranges::replace(arguments, "bits.html", scratch.path("bits.html"));
+      EXPECT_EQ(run(arguments).status, 0) << line;
+    }
+  }
+}
+
+TEST(ExplainAnswer, DetailShowsEveryStepInBothFormats) {
+  const auto report = report_of("0.1+0.2 --detail");
+  EXPECT_THAT(report, HasSubstr("a tie, and the last bit is odd"));
+  EXPECT_THAT(report, HasSubstr("more than half a ULP is left over"));
+}
+
+TEST(ExplainAnswer, TheShortestDecimalIsTheOneThatOthersPrint) {
+  for (const auto& [words, shortest] : {std::pair{"0.1 --format f16", "0.1"},
+                                        {"65504 --format f16", "65500"},
+                                        {"FLT_MAX", "3.4028235e+38"},
+                                        {"DBL_TRUE_MIN", "5e-324"},
+                                        {"1e23 --format f64", "1e+23"},
+                                        {"2^53 --format f64", "9007199254740992"}}) {
+    EXPECT_THAT(report_of(words), HasSubstr(fmt::format(" {}, which reads back", shortest)));
+  }
+}
+
+}  // namespace
+}  // namespace ulpscope::test
