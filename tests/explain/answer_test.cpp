@@ -36,7 +36,9 @@ TEST(ExplainAnswer, ATenthPlusAFifthIsFalseInDoubleAndThatComesFirst) {
   EXPECT_EQ(record["as_written"], "0x1");
   EXPECT_EQ(record["binary64"]["as_written"], "0x0");
   EXPECT_EQ(record["binary64"]["sides"]["left"], "0x3fd3333333333334");
-  EXPECT_THAT(report_of("0.1+0.2==0.3 -t reference"), HasSubstr("-t reference --format f64\n"));
+  EXPECT_THAT(
+      answer_to("0.1+0.2==0.3 -t reference"),
+      HasSubstr("is false, but in single precision (f32) it is true. The targets ran it in f32"));
 }
 
 TEST(ExplainAnswer, SaysWhatBecomesOfAValue) {
@@ -58,11 +60,13 @@ TEST(ExplainAnswer, SaysWhatAnExpressionGivesAndWhy) {
   expect_answers(
       {{"0.1+0.2",
         "gives 0.30000000000000004, but in single precision (f32) it gives 0.300000012."},
-       {"1+2", "gives 3, and in single precision (f32) too."},
-       {"1+2 --format f32", "That is the exact result."},
-       {"1/3 --format f32", "That is the correct rounding of the exact result"},
+       {"1+2", "and single precision (f32), 1 + 2 gives 3."},
+       {"1+2 --format f32", "The result is exact."},
+       {"1/3 --format f32", "which is rounded correctly."},
        {"1+2^-24 --format f32", "at step #1, the second term is too small"},
        {"'exp(x)-1' x=1e-5 --format f32", "ULPs; at step #2, 17 leading bits cancel."},
+       {"1/3 --rounding down", "In double precision (f64), rounding down, 1/3 gives"},
+       {"'to_i32(3e9)'", "does not fit i32, so C leaves it undefined."},
        {"'FLT_MAX*2'", "step #1 overflows."},
        {"'floor(x/3*3)' x=1 --format f32", "The exact result is not known"},
        {"'x*x*y' x=1e-20 y=1e20 -t reference -t sm_13",
@@ -96,6 +100,17 @@ TEST(ExplainAnswer, EveryKindOfReportFitsAScreenAndItsAdviceRuns) {
       EXPECT_EQ(run(arguments).status, 0) << line;
     }
   }
+}
+
+TEST(ExplainAnswer, WarnsWhereAProgramWouldMeanSomethingElse) {
+  EXPECT_THAT(report_of("'2**53+1'"), HasSubstr("take them as integers"));
+  EXPECT_THAT(report_of("1+2^-24"), testing::Not(HasSubstr("take them as integers")));
+  EXPECT_THAT(report_of("'round(2.5)'"), HasSubstr("Python's is rint"));
+  EXPECT_THAT(report_of("a+e a=1"), HasSubstr("Euler's number"));
+}
+
+TEST(ExplainAnswer, AShortenedNumberKeepsItsSize) {
+  EXPECT_THAT(report_of("x+1 x=-3e38"), HasSubstr(" -3.000000005497...e+38 "));
 }
 
 TEST(ExplainAnswer, DetailShowsEveryStepInBothFormats) {

@@ -46,7 +46,9 @@ Calculation::Calculation(Expression expression, const std::vector<Assignment>& a
       rounding_(rounding) {
   for (const auto& assignment : assignments) {
     if (std::ranges::count(expression.variables, assignment.name) == 0) {
-      throw Error("the expression has no variable {}", excerpt(assignment.name));
+      throw Error(
+          "the expression has no variable {}{}", excerpt(assignment.name),
+          find_constant(assignment.name) != nullptr ? "; that is the name of a constant" : "");
     }
   }
   // A number takes the format of the operands beside it, so it is placed when they are known.

@@ -185,6 +185,10 @@ Record explanation_of(const Request& as_typed) {
   record.environment = describe_machine(0);
   const Request& request = record.request = tidied(as_typed);
   const Rounding rounding = rounding_named(request.rounding);
+  if (request.assignments.size() == 1 && find_any_format(request.assignments.front()) != nullptr) {
+    throw Error("to choose a format, write --format {}",
+                own_format_name(request.assignments.front()));
+  }
   auto assignments = read_assignments(request.assignments);
   auto text = request.subject;
   const auto word = lower_case(text);
@@ -221,8 +225,12 @@ Record explanation_of(const Request& as_typed) {
   StandIn stand_in;
   stand_in.product = is_product && *format == f32 ? find_operation(word) : nullptr;
   explain_calculation(record, Calculation(expression, assignments, *format, rounding), stand_in);
-  if (is_guess && !is_product && request.targets.empty()) {
-    record.binary64 = in_binary64(expression, assignments, rounding);
+  auto wide =
+      is_guess && !is_product ? in_binary64(expression, assignments, rounding) : std::nullopt;
+  // Targets run in one format, and the other is worth a mention only if it turns true into false.
+  if (wide && (request.targets.empty() ||
+               (wide->sides && wide->as_written != record.workings.as_written))) {
+    record.binary64 = std::move(wide);
   }
   return record;
 }

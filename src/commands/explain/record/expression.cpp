@@ -69,13 +69,15 @@ std::vector<Fact> step_facts(const Compared& compared, const std::string& roundi
   return facts;
 }
 
+/// With digits enough to show the rounding, and then `more_digits`.
 std::vector<Cell> row_for(const std::string& name, const Delivery& delivery,
-                          std::vector<std::string> notes) {
+                          std::vector<std::string> notes, int more_digits = 0) {
   if (is_truth(delivery.format)) {
     return {name, "", number_text(delivery.format, delivery.bits), join(notes, "; ")};
   }
   const Format& format = *find_any_format(delivery.format);
-  const auto most_digits = static_cast<std::size_t>(std::min(format.precision * 3 / 10 + 8, 23));
+  const auto most_digits =
+      static_cast<std::size_t>(std::min(format.precision * 3 / 10 + 8, 23) + more_digits);
   notes.insert(notes.begin(), rounding_words(delivery));
   return {name, delivery.bits,
           shortened(exact_decimal(decode(format, *from_hex(delivery.bits))), most_digits),
@@ -87,13 +89,13 @@ Sheet working_sheet(const Workings& workings, bool with_inputs, bool with_steps)
   Sheet sheet{"", "cc<<", {with_steps ? "step" : "input", "bits", "stored value", "rounding"}};
   for (std::size_t index = 0; with_inputs && index < workings.values.size(); ++index) {
     const StoredValue& value = workings.values[index];
-    sheet.rows.push_back(row_for(brief(value.name, 24), value.delivery, {}));
+    sheet.rows.push_back(row_for(brief(value.name, 24), value.delivery, {}, with_steps ? 0 : 25));
     sheet.header.front() = with_steps ? "input or step" : "input";
   }
   for (std::size_t index = 0; with_steps && index < workings.steps.size(); ++index) {
     const Step& step = workings.steps[index];
     const auto& flags = step.delivery.flags;
-    std::vector<std::string> notes{loss_in(step),
+    std::vector<std::string> notes{step.absorbed ? *step.absorbed + " term lost" : loss_in(step),
                                    flags.starts_with("underflow") ? "underflows" : "",
                                    flags == "divide-by-zero" ? "raises divide-by-zero" : ""};
     std::erase(notes, "");
@@ -233,37 +235,55 @@ Blocks step_blocks(const Compared& compared, const std::string& rounding, int br
 }
 
 std::string scope_of(const Record& record) {
-  const auto& rounding = record.request.rounding;
-  std::string direction = rounding;
-  if (rounding == "nearest" || rounding == "zero") {
-    direction = rounding == "zero" ? "toward zero" : "to nearest";
-  } else if (rounding == "away") {
-    direction = "to nearest with ties away from zero";
-  }
   const Workings& workings = record.workings;
   return fmt::format("Computed: {} in {}{}{}, rounding {}.", brief(*record.expression, 150),
                      record.binary64 ? "f64 and " : "", workings.format,
-                     workings.as_written ? "" : " into " + workings.result_format, direction);
+                     workings.as_written ? "" : " into " + workings.result_format,
+                     direction_of(record.request.rounding));
 }
 
-/// With targets there is only one format, which a user who named none may not have meant.
-bool may_mean_double(const Record& record) {
-  const Request& request = record.request;
-  const auto assignments = read_assignments(request.assignments);
-  const auto is_typed_as_bits = [](const Assignment& one) {
-    return std::ranges::any_of(one.values,
-                               [](const TypedValue& value) { return value.pattern.has_value(); });
+/// Where the same text would mean something else in a program.
+std::vector<std::string> cautions_for(const Record& record) {
+  std::vector<std::string> cautions;
+  if (std::ranges::count(record.workings.values, "e", &StoredValue::name) != 0 &&
+      std::ranges::count(read_assignments(record.request.assignments), "e", &Assignment::name) ==
+          0) {
+    cautions.emplace_back("Since e was given no value, it is Euler's number.");
+  }
+  if (!record.binary64) {
+    return cautions;
+  }
+  const auto is_of_integers = [](const Step& step) {
+    return step.text.find_first_not_of("0123456789^+-*/ ") == std::string::npos &&
+           step.text.find("^-") == std::string::npos;
   };
-  return record.workings.sides && record.workings.format == f32.name && request.formats.empty() &&
-         !request.targets.empty() && std::ranges::none_of(assignments, is_typed_as_bits) &&
-         record.expression->find("f(") == std::string::npos &&
-         record.expression->find("to_") == std::string::npos;
+  const auto& steps = record.binary64->steps;
+  if (std::ranges::any_of(steps, is_of_integers)) {
+    cautions.emplace_back(
+        "Whole numbers are floating-point values here, while Python and C take them as integers.");
+  }
+  if (std::ranges::count(steps, "round", &Step::op) != 0) {
+    cautions.emplace_back("This round is C's, which takes ties away from zero. Python's is rint.");
+  }
+  return cautions;
 }
 
-bool has_eulers_number(const Record& record) {
-  return std::ranges::count(record.workings.values, "e", &StoredValue::name) != 0 &&
-         std::ranges::count(read_assignments(record.request.assignments), "e", &Assignment::name) ==
-             0;
+/// Every result in one format, which only --detail shows unless `is_open` is set.
+Section result_section(const Compared& compared, bool is_open) {
+  const Workings& workings = compared.workings;
+  Section results{"Results", {result_sheet(compared)}, is_open ? Shown::open : Shown::detail};
+  results.is_titled_in_terminal = false;
+  if (workings.exact_value && !is_truth(workings.result_format)) {
+    const auto exact = fmt::format("The exact result is {}.", digits_text(*workings.exact_value));
+    results.blocks.emplace_back(
+        Statement{.tone = Tone::plain, .text = exact, .shown = Shown::detail});
+  }
+  return results;
+}
+
+Section picture_section(const Compared& compared) {
+  return {
+      .title = "", .blocks = {picture_of(compared)}, .shown = Shown::page_only, .is_picture = true};
 }
 
 void add_both_formats(Document& document, const Record& record, int brevity) {
@@ -275,11 +295,8 @@ void add_both_formats(Document& document, const Record& record, int brevity) {
     }
     std::ranges::move(step_blocks(compared, record.request.rounding, std::max(brevity, 1)),
                       std::back_inserter(section.blocks));
-    section.blocks.emplace_back(Section{"", {result_sheet(compared)}, Shown::detail});
-    document.sections.push_back({.title = "",
-                                 .blocks = {picture_of(compared)},
-                                 .shown = Shown::page_only,
-                                 .is_picture = true});
+    section.blocks.emplace_back(result_section(compared, false));
+    document.sections.push_back(picture_section(compared));
     document.sections.push_back(std::move(section));
   }
   const auto advice = next_step("To see how each step is rounded, name one format or add --detail:",
@@ -295,14 +312,8 @@ void add_one_format(Document& document, const Record& record, int brevity) {
   if (record.results.empty() && !fusing.empty()) {
     document.findings.push_back({Tone::notable, fusing});
   }
-  Section results{"Results",
-                  {result_sheet(compared)},
-                  record.results.empty() && fusing.empty() ? Shown::detail : Shown::open};
-  if (workings.exact_value && !is_truth(workings.result_format)) {
-    const auto exact = fmt::format("The exact result is {}.", digits_text(*workings.exact_value));
-    results.blocks.emplace_back(
-        Statement{.tone = Tone::plain, .text = exact, .shown = Shown::detail});
-  } else if (!workings.exact && !record.results.empty()) {
+  auto results = result_section(compared, !record.results.empty() || !fusing.empty());
+  if (!workings.exact_value && !record.results.empty()) {
     results.blocks.emplace_back(Statement{Tone::plain, accuracy_of(workings)});
   }
   Section steps{"Step by step", step_blocks(compared, record.request.rounding, brevity)};
@@ -311,17 +322,11 @@ void add_one_format(Document& document, const Record& record, int brevity) {
                                         .text = "--detail shows every input and step in full.",
                                         .shown = Shown::brief});
   }
-  steps.is_titled_in_terminal = results.is_titled_in_terminal = false;
-  document.sections = {{.title = "",
-                        .blocks = {picture_of(compared)},
-                        .shown = Shown::page_only,
-                        .is_picture = true},
-                       std::move(results),
-                       std::move(steps)};
-  if (may_mean_double(record)) {
-    document.next_steps = {
-        next_step("Python's float and C's double are f64, in which the answer may be another:",
-                  command_with(record.request, {"--format", "f64"}))};
+  steps.is_titled_in_terminal = false;
+  document.sections = {picture_section(compared), std::move(results), std::move(steps)};
+  if (record.binary64) {
+    document.next_steps = {next_step("To run the targets in double precision:",
+                                     command_with(record.request, {"--format", "f64"}))};
   }
 }
 
@@ -329,12 +334,11 @@ void add_one_format(Document& document, const Record& record, int brevity) {
 
 void add_expression(Document& document, const Record& record, int brevity) {
   document.verdict = answer_on_expression(record);
-  document.scope = {scope_of(record),
-                    "A ULP (unit in the last place) is the gap between neighbouring values."};
-  if (has_eulers_number(record)) {
-    document.findings.push_back({Tone::plain, "Since e was given no value, it is Euler's number."});
+  document.scope = {scope_of(record), meaning_of_ulp};
+  for (auto& caution : cautions_for(record)) {
+    document.findings.push_back({Tone::plain, std::move(caution)});
   }
-  if (record.binary64) {
+  if (record.binary64 && record.request.targets.empty()) {
     add_both_formats(document, record, brevity);
   } else {
     add_one_format(document, record, brevity);

@@ -47,13 +47,18 @@ std::vector<std::string> rounded_inputs(const Workings& workings) {
 std::string main_event(const Workings& workings) {
   for (const StoredValue& value : workings.values) {
     if (value.delivery.decision == "overflow" || (value.error && value.category == "zero")) {
-      return fmt::format("{} is too {} to be stored", brief(value.name, 24),
+      return fmt::format("the input {} is too {} to be stored", brief(value.name, 24),
                          value.error ? "small" : "large");
     }
   }
   const auto& steps = workings.steps;
   const auto number_of = [&](auto step) { return step - steps.begin() + 1; };
   for (auto step = steps.begin(); step != steps.end(); ++step) {
+    if (step->delivery.decision == "no-place" &&
+        find_any_format(step->delivery.format)->is_integer()) {
+      return fmt::format("the result of step #{} does not fit {}, so C leaves it undefined",
+                         number_of(step), step->delivery.format);
+    }
     for (const auto& [flag, event] : {std::pair{"invalid", "is an invalid operation"},
                                       {"divide-by-zero", "has an infinite result"},
                                       {"overflow", "overflows"},
@@ -79,6 +84,9 @@ std::string sides_text(const Sides& sides) {
   if (left.ends_with("NaN") || right.ends_with("NaN")) {
     return "a side is NaN, which is neither less than, equal to nor greater than anything";
   }
+  if ((left == "0" && right == "-0") || (left == "-0" && right == "0")) {
+    return "the sides are 0 and -0, which count as equal";
+  }
   return sides.left == sides.right
              ? "both sides come to " + left
              : fmt::format("the left side comes to {} and the right side to {}", left, right);
@@ -98,25 +106,37 @@ std::string subject_in(const Record& record) {
   return record.expression->size() <= 50 ? *record.expression : "the expression";
 }
 
-std::vector<std::string> in_both_formats(const Record& record) {
+std::string in_both_formats(const Record& record) {
   const Workings& wide = *record.binary64;
   const Workings& narrow = record.workings;
-  const bool agree = same_but_for_payload(f128, encode(f128, result_in(wide, *wide.as_written)),
-                                          encode(f128, result_in(narrow, *narrow.as_written)));
-  std::vector sentences{fmt::format(
-      "In double precision (f64, Python's float and C's double), {}, {} in {} {}{}.",
-      outcome_text(subject_in(record), wide), agree ? "and" : "but", format_words(narrow.format),
-      agree ? "too" : "", agree ? "" : outcome_text("it", narrow))};
+  const auto& rounding = record.request.rounding;
+  const auto in_double = rounding == "nearest"
+                             ? "double precision (f64, Python's float and C's double)"
+                             : format_words(wide.format);
+  const auto mode = rounding == "nearest" ? "" : ", rounding " + direction_of(rounding);
+  const auto outcome = outcome_text(subject_in(record), wide);
+  if (same_but_for_payload(f128, encode(f128, result_in(wide, *wide.as_written)),
+                           encode(f128, result_in(narrow, *narrow.as_written)))) {
+    return fmt::format("In both {} and {}{}, {}.", in_double, format_words(narrow.format), mode,
+                       outcome);
+  }
+  return fmt::format("In {}{}, {}, but in {} {}.", in_double, mode, outcome,
+                     format_words(narrow.format), outcome_text("it", narrow));
+}
+
+/// Why, in both formats or at least in the one that the answer starts with.
+std::string reason_in_both(const Workings& wide, const Workings& narrow) {
   if (wide.sides) {
     const auto in_wide = sides_text(*wide.sides);
     const auto in_narrow = sides_text(*narrow.sides);
-    sentences.push_back(in_wide == in_narrow
-                            ? as_sentence(in_wide)
-                            : fmt::format("In f64 {}; in f32 {}.", in_wide, in_narrow));
-  } else if (const auto inputs = rounded_inputs(wide); !inputs.empty()) {
-    sentences.push_back(fmt::format("Neither format can store {} exactly.", listed(inputs)));
+    return in_wide == in_narrow ? as_sentence(in_wide)
+                                : fmt::format("In f64 {}; in f32 {}.", in_wide, in_narrow);
   }
-  return sentences;
+  if (const auto event = main_event(wide); !event.empty()) {
+    return event == main_event(narrow) ? as_sentence(event) : fmt::format("In f64, {}.", event);
+  }
+  const auto inputs = rounded_inputs(wide);
+  return inputs.empty() ? "" : fmt::format("Neither format can store {} exactly.", listed(inputs));
 }
 
 std::string cause_clause(const Evaluation& outcome) {
@@ -179,7 +199,7 @@ Statement on_the_targets(const Record& record, const std::optional<std::string>&
                                     clauses.empty() ? "the result" : "it", result));
     }
   }
-  auto text = clauses.front();
+  auto text = (record.binary64 ? "the targets ran it in f32: " : "") + clauses.front();
   for (std::size_t index = 1; index < clauses.size(); ++index) {
     text += (index == 1 && !agreeing.empty() ? ", but " : "; ") + clauses[index];
   }
@@ -210,17 +230,16 @@ std::string against_exact(const Workings& workings) {
     return "the exact result is not known, since no precision that was tried decides it";
   }
   const Format& format = *find_any_format(workings.result_format);
-  const auto exact = fmt::format("the exact result{}",
-                                 rounded_inputs(workings).empty() ? "" : " for the stored inputs");
+  const std::string inputs = rounded_inputs(workings).empty() ? "" : " for the stored inputs";
+  const auto exact = "the exact result" + inputs;
   const Digits& digits = *workings.exact_value;
   const Real result = result_in(workings, *workings.as_written);
   if (same_but_for_payload(format, *from_hex(*workings.as_written), *from_hex(*workings.exact))) {
     if (digits.complete && digits.decimal == exact_decimal(result)) {
-      return result.is_finite() ? "that is " + exact : "";
+      return result.is_finite() ? "the result is exact" + inputs : "";
     }
-    return result.is_finite()
-               ? fmt::format("that is the correct rounding of {}, {}", exact, exact_text(digits))
-               : fmt::format("{} is {}", exact, exact_text(digits));
+    return fmt::format("{} is {}{}", exact, exact_text(digits),
+                       result.is_finite() ? ", which is rounded correctly" : "");
   }
   constexpr double most_worth_counting = 1e5;
   const double ulps = workings.as_written_ulp_error.value_or(0);
@@ -242,17 +261,18 @@ std::vector<Statement> answer_on_expression(const Record& record) {
   const Workings& workings = record.workings;
   std::vector<std::string> sentences;
   if (record.binary64) {
-    sentences = in_both_formats(record);
+    sentences = {in_both_formats(record),
+                 record.results.empty() ? reason_in_both(*record.binary64, workings) : ""};
   } else if (!workings.as_written) {
     sentences = {exact_sum_sentence(workings)};
-  } else if (!record.results.empty()) {
-    sentences = {fmt::format("In {}, {} if each step is correctly rounded.",
-                             format_words(workings.format),
-                             outcome_text(subject_in(record), workings))};
   } else {
-    sentences = {fmt::format("In {}, {}.", format_words(workings.format),
-                             outcome_text(subject_in(record), workings)),
-                 workings.sides ? as_sentence(sides_text(*workings.sides)) : accuracy_of(workings)};
+    const auto outcome = fmt::format("{}, {}", in_format(workings.format, record.request),
+                                     outcome_text(subject_in(record), workings));
+    const auto reason =
+        workings.sides ? as_sentence(sides_text(*workings.sides)) : accuracy_of(workings);
+    sentences = record.results.empty()
+                    ? std::vector{outcome + ".", reason}
+                    : std::vector{outcome + " if each step is correctly rounded."};
   }
   std::vector<Statement> answer;
   std::erase(sentences, "");

@@ -234,6 +234,10 @@ void add_formats(Document& document, const Record& record, int brevity) {
   const auto count = record.formats.size();
   const bool are_all_open = brevity == 0 && (!record.request.formats.empty() || count <= 2);
   document.verdict = answer_on_formats(record);
+  if (std::ranges::any_of(values,
+                          [](const StoredValue& value) { return value.error.has_value(); })) {
+    document.scope = {meaning_of_ulp};
+  }
   if (const auto doubt = doubt_about_digits(record); !doubt.empty()) {
     document.findings.push_back({Tone::notable, doubt});
   }

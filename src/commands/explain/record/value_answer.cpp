@@ -14,6 +14,8 @@
 namespace ulpscope::explain {
 namespace {
 
+constexpr std::string_view not_exactly = "cannot be stored exactly, and ";
+
 std::string format_sentence(const FormatFacts& facts) {
   const Format& format = any_format_named(facts.format);
   if (format.is_integer()) {
@@ -35,10 +37,16 @@ std::string stored_text(const StoredValue& value) {
   if (value.category.ends_with("NaN")) {
     return "a " + value.category;
   }
+  const auto about = [&](int digits) {
+    return "about " + with_digits(*parse_number(value.decimal), digits);
+  };
   constexpr std::size_t most_digits = 57;  // Enough for all of 0.1 in binary64.
-  return value.decimal.size() <= most_digits
-             ? value.decimal
-             : "about " + with_digits(*parse_number(value.decimal), 20);
+  if (value.decimal.size() > most_digits) {
+    return about(20);
+  }
+  constexpr std::size_t most_to_count = 20;
+  const bool is_huge = std::min(value.decimal.find('.'), value.decimal.size()) > most_to_count;
+  return is_huge ? fmt::format("{} ({})", value.decimal, about(3)) : value.decimal;
 }
 
 /// What C and the targets make of the value, which is the first of the edges.
@@ -70,7 +78,8 @@ std::string fate_of(const StoredValue& value) {
     if (value.decimal == value.name) {
       return "is stored exactly";
     }
-    return (value.ulp_exponent ? "is stored exactly, as " : "is stored as ") + stored_text(value);
+    return (value.ulp_exponent ? "is stored exactly, and is " : "is stored as ") +
+           stored_text(value);
   }
   if (decision == "no-place" && value.category == "integer") {
     return "does not fit";
@@ -79,7 +88,7 @@ std::string fate_of(const StoredValue& value) {
     return fmt::format("is too {}, and becomes {}", decision == "overflow" ? "large" : "small",
                        stored_text(value));
   }
-  return "cannot be stored exactly, and becomes " + stored_text(value);
+  return fmt::format("{}becomes {}", not_exactly, stored_text(value));
 }
 
 std::string value_sentence(const Record& record, const TypedValue& typed, std::size_t index) {
@@ -96,9 +105,20 @@ std::string value_sentence(const Record& record, const TypedValue& typed, std::s
     return fmt::format("{} is {} in {}, which is {}.", value.name, constant->meaning, format,
                        stored_text(value));
   }
-  return fmt::format("In {}{} {}{}.", format, index == 0 ? ", " + brief(value.name) : " it",
-                     fate_of(value),
-                     facts.edges.empty() ? "" : conversion_clause(record, facts, value));
+  auto fate = fate_of(value);
+  const auto conversion = facts.edges.empty() ? "" : conversion_clause(record, facts, value);
+  if (index == 0) {
+    return fmt::format("{}, {} {}{}.", in_format(facts.format, record.request), brief(value.name),
+                       fate, conversion);
+  }
+  const auto first = fate_of(record.workings.values.front());
+  if (fate == first && conversion.empty()) {
+    return fmt::format("The same is true in {}.", format);
+  }
+  if (fate.starts_with(not_exactly) && first.starts_with(not_exactly)) {
+    fate.erase(0, not_exactly.size());
+  }
+  return fmt::format("In {} it {}{}.", format, fate, conversion);
 }
 
 }  // namespace

@@ -18,8 +18,7 @@ namespace {
 
 std::string reason_for(const Cut& cut, const std::string& rounding, bool increments) {
   if (rounding != "nearest" && rounding != "away") {
-    return "something is left over, and the mode is " +
-           (rounding == "zero" ? "toward zero" : rounding);
+    return "something is left over, and the mode is " + direction_of(rounding);
   }
   if (cut.guard == 0 || cut.round + cut.sticky > 0) {
     return cut.guard == 0 ? "less than half a ULP is left over"
@@ -33,7 +32,7 @@ std::string reason_for(const Cut& cut, const std::string& rounding, bool increme
 
 std::string decision_text(const Delivery& delivery, const std::string& rounding) {
   const Format& format = *find_any_format(delivery.format);
-  const auto result = to_decimal(format, *from_hex(delivery.bits));
+  const auto result = number_text(delivery.format, delivery.bits);
   if (delivery.decision == "overflow") {
     return fmt::format("too large for {}: it overflows to {}", format.name, result);
   }
@@ -106,6 +105,18 @@ std::string format_words(const std::string& name) {
   return found == usual.end() ? name : fmt::format("{} ({})", found->second, name);
 }
 
+std::string direction_of(const std::string& rounding) {
+  static const std::map<std::string, std::string> words{
+      {"nearest", "to nearest"}, {"zero", "toward zero"}, {"away", "ties away from zero"}};
+  const auto found = words.find(rounding);
+  return found == words.end() ? rounding : found->second;
+}
+
+std::string in_format(const std::string& format, const Request& request) {
+  return "In " + format_words(format) +
+         (request.rounding == "nearest" ? "" : ", rounding " + direction_of(request.rounding));
+}
+
 std::string number_text(const std::string& format, const std::string& bits) {
   const Format& its_format = *find_any_format(format);
   const Bits word = *from_hex(bits);
@@ -161,7 +172,16 @@ void group(Groups& groups, const std::string& text, const std::string& name) {
 
 std::string shortened(const std::string& decimal, std::size_t most) {
   const auto end = std::min(decimal.find('e'), decimal.size());
-  return end <= most + 3 ? decimal : decimal.substr(0, most) + "..." + decimal.substr(end);
+  if (end <= most + 3) {
+    return decimal;
+  }
+  // Cutting digits before the point would hide the size of the number.
+  if (const auto point = std::min(decimal.find('.'), end); point >= most) {
+    const std::size_t first = decimal.starts_with('-') ? 2 : 1;
+    return fmt::format("{}.{}...e+{}", decimal.substr(0, first),
+                       decimal.substr(first, most - first - 1), point - first);
+  }
+  return decimal.substr(0, most) + "..." + decimal.substr(end);
 }
 
 std::string signed_ulps(double error) { return fmt::format("{:+.3g} ULP", error); }

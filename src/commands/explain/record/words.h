@@ -4,6 +4,9 @@
 
 namespace ulpscope::explain {
 
+inline constexpr const char* meaning_of_ulp =
+    "A ULP (unit in the last place) is the gap between neighbouring values.";
+
 /// The bits at the cut, and what the rounding mode makes of them.
 std::vector<Fact> rounding_facts(const Delivery& delivery, const std::string& rounding);
 
@@ -15,6 +18,12 @@ std::string loss_in(const Step& step);
 
 /// Such as "double precision (f64)", or the bare name of a format that has no other.
 std::string format_words(const std::string& name);
+
+/// What follows "rounding", such as "toward zero".
+std::string direction_of(const std::string& rounding);
+
+/// Opens an answer: "In double precision (f64)", with the rounding mode if it is not the usual one.
+std::string in_format(const std::string& format, const Request& request);
 
 /// A result with enough digits to tell it from its neighbours, and to show that 0.3f is not 0.3.
 std::string number_text(const std::string& format, const std::string& bits);
