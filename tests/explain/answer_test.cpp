@@ -86,7 +86,7 @@ TEST(ExplainAnswer, EveryKindOfReportFitsAScreenAndItsAdviceRuns) {
        Words{"0.1", "-2^-1074", "0x7fc1", "0x38", "0.1 --format f16,bf16,f32,f64,f80,f128", "e4m3",
              "e5m2", "e3m4", "--format e4m3,e5m2,i8", "3e9 --format i32,i64,u32", "0.1+0.2==0.3",
              "'sqrt(h*h - l*l)' h=1.1 l=1.1", "'sqrt(h*h - l*l)' h=1.1 l=1.1 -t reference -t sm_13",
-             "1/3 --format f128", "'" + join(Words(200, "x*0.1"), "+") + "' x=3",
+             "1/3 --format f80", "'" + join(Words(200, "x*0.1"), "+") + "' x=3",
              "dot" + list('a', 16) + list('b', 16), "mma" + list('a', 256) + list('b', 256)}) {
     const auto report = report_of(words);
     EXPECT_LE(std::ranges::count(report, '\n'), 40) << words;

@@ -89,7 +89,7 @@ Sheet working_sheet(const Workings& workings, bool with_inputs, bool with_steps)
   Sheet sheet{"", "cc<<", {with_steps ? "step" : "input", "bits", "stored value", "rounding"}};
   for (std::size_t index = 0; with_inputs && index < workings.values.size(); ++index) {
     const StoredValue& value = workings.values[index];
-    sheet.rows.push_back(row_for(brief(value.name, 24), value.delivery, {}, with_steps ? 0 : 25));
+    sheet.rows.push_back(row_for(brief(value.name, 24), value.delivery, {}, with_steps ? 0 : 17));
     sheet.header.front() = with_steps ? "input or step" : "input";
   }
   for (std::size_t index = 0; with_steps && index < workings.steps.size(); ++index) {
