@@ -31,15 +31,14 @@ Command explain_command() {
   command.run = [given] { return run(given->first, given->second); };
   auto& options = command.options;
   options.text("subject", "TEXT", request.subject,
-               "A number, bits, a format, an expression in quotes, dot or mma (a tensor core)");
-  options.values(
-      "variables", Option::Takes::several, "NAME=VALUE", request.assignments,
-      "The value of a variable, such as x=0.1 or x=FLT_MAX; for dot and mma, a=[1,2] b=[3,4]");
+               "A number, bits, a format, an expression in quotes, dot or mma");
+  options.values("variables", Option::Takes::several, "NAME=VALUE", request.assignments,
+                 "Such as x=0.1 or x=FLT_MAX; for dot and mma, a=[1,2] b=[3,4]");
   options.targets(request.targets, "none; for mma, every model");
   options.config(request.config);
   options
       .add({"--format", Option::Takes::repeated, "NAME,",
-            "Such as double, f16, i8 or the toy e3m4 (default: f32, with f64 beside it)",
+            "Such as double, f16, i8 or the toy e3m4 (default f32 and f64)",
             [given](const std::string& names) {
               std::ranges::move(split(names, ","), std::back_inserter(given->first.formats));
             }})
@@ -52,7 +51,7 @@ Command explain_command() {
       .offer(among("f32 f16 f64 i32"));
   options
       .text("--instruction", "NAME", request.instruction,
-            "The instruction that mma runs (default mma.sync)")
+            "The tensor-core instruction that mma runs (default mma.sync)")
       .offer(among("mma.sync wgmma tcgen05"));
   options.text("--source", "FILE", request.source,
                "With --function: your own C, C++ or CUDA source");
