@@ -70,11 +70,12 @@ TEST(ExplainAnswer, SaysWhatAnExpressionGivesAndWhy) {
        {"'FLT_MAX*2'", "step #1 overflows."},
        {"'floor(x/3*3)' x=1 --format f32", "The exact result is not known"},
        {"'x*x*y' x=1e-20 y=1e20 -t reference -t sm_13",
-        "On reference the result is the same, but on sm_13 (modelled) it is 0, first differing at "
+        "On reference the result is the same, but on sm_13 (modelled GTX 280) it is 0, first "
+        "differing at "
         "step #1 because of subnormal results flushed to zero."},
-       {"mma a=1 b=2 c=3", "The exact sum is 5. On the models of sm_70,"},
+       {"mma a=1 b=2 c=3", "The exact sum is 5. On all 8 modelled GPUs the result is the same."},
        {"mma a=127 b=127 c=INT_MAX --format i8 -t sm_80",
-        "which i32 cannot hold. On sm_80 (modelled) the result is -2147467520."}});
+        "which i32 cannot hold. On sm_80 (modelled A100) the result is -2147467520."}});
 }
 
 TEST(ExplainAnswer, EveryKindOfReportFitsAScreenAndItsAdviceRuns) {

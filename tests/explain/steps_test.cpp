@@ -155,8 +155,8 @@ TEST(ExplainTargets, AWrongResultThatNothingDocumentsIsAFinding) {
 
 TEST(ExplainTargets, AModelSaysThatItIsOne) {
   const auto early = run({"explain", "x*x*y", "x=1e-20", "y=1e20", "-t", "sm_13"}).out;
-  EXPECT_THAT(early,
-              testing::HasSubstr("On sm_13 (modelled) at step #1, subnormal results become zero"));
+  EXPECT_THAT(early, testing::HasSubstr(
+                         "On sm_13 (modelled GTX 280) at step #1, subnormal results become zero"));
   EXPECT_THAT(early, testing::ContainsRegex("one\\s+operation\\s+at\\s+a\\s+time"));
   SKIP_IF(missing_nvrtc());
   const auto result = on_target("(x*x + y)*2", "x=0x3f800001,y=0xbf800002 -t sm_90");

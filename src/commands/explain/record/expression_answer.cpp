@@ -154,18 +154,16 @@ std::string cause_clause(const Evaluation& outcome) {
                            listed(causes));
 }
 
-/// The labels, with "(modelled)" said only once if it is true of all.
-std::string targets_text(std::vector<std::string> labels) {
-  constexpr std::string_view modelled = " (modelled)";
-  constexpr std::size_t most_named = 8;
-  if (labels.size() == 1 ||
-      !std::ranges::all_of(labels, [&](const auto& label) { return label.ends_with(modelled); })) {
-    return listed(labels, most_named);
+/// Many models that all do the same are counted. Any other targets are named.
+std::string targets_text(const Record& record, const std::vector<std::string>& labels) {
+  const bool are_all_models = std::ranges::all_of(record.results, [](const Evaluation& outcome) {
+    return outcome.origin == "modelled" && !outcome.uncertain;
+  });
+  if (are_all_models && labels.size() > 2 && labels.size() == record.results.size()) {
+    return fmt::format("all {} modelled GPUs{}", labels.size(),
+                       record.skipped.empty() ? "" : " that ran");
   }
-  for (auto& label : labels) {
-    label.resize(label.size() - modelled.size());
-  }
-  return "the models of " + listed(labels, most_named);
+  return listed(labels);
 }
 
 /// How the targets stand to `standard`, which the sentence before has given.
@@ -189,13 +187,14 @@ Statement on_the_targets(const Record& record, const std::optional<std::string>&
   }
   std::vector<std::string> clauses;
   if (!agreeing.empty()) {
-    clauses.push_back(fmt::format("on {} the result is the same", targets_text(agreeing)));
+    clauses.push_back(fmt::format("on {} the result is the same", targets_text(record, agreeing)));
   }
   if (others.size() > 2) {
-    clauses.push_back(fmt::format("on {} there are other results", targets_text(differing)));
+    clauses.push_back(
+        fmt::format("on {} there are other results", targets_text(record, differing)));
   } else {
     for (const auto& [result, targets] : others) {
-      clauses.push_back(fmt::format("on {} {} is {}", targets_text(targets),
+      clauses.push_back(fmt::format("on {} {} is {}", targets_text(record, targets),
                                     clauses.empty() ? "the result" : "it", result));
     }
   }
@@ -205,7 +204,7 @@ Statement on_the_targets(const Record& record, const std::optional<std::string>&
   }
   if (!undocumented.empty()) {
     return {Tone::bad, as_sentence(fmt::format("{}; what happens on {} is not documented", text,
-                                               targets_text(undocumented)))};
+                                               targets_text(record, undocumented)))};
   }
   return {others.empty() ? Tone::plain : Tone::notable, as_sentence(text)};
 }
