@@ -177,6 +177,7 @@ struct Document {
   Blocks next_steps{};
 };
 
+inline constexpr const char* findings_title = "Findings and notes";
 inline constexpr const char* next_steps_title = "What to do next";
 
 /// Words that a detail must all mention, in any letter case.

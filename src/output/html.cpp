@@ -266,7 +266,11 @@ std::string as_html(const Document& document) {
   for (const Statement& statement : document.verdict) {
     body += writer(statement);
   }
-  body += "</section>\n";
+  body += "</section>\n<div id=\"scope\">" + element("p", document.subtitle);
+  for (const auto& line : document.scope) {
+    body += element("p", line);
+  }
+  body += "</div>\n";
   const auto write_sections = [&](bool pictures) {
     for (const Section& section : document.sections) {
       body += section.is_picture == pictures ? writer(section) : "";
@@ -274,17 +278,13 @@ std::string as_html(const Document& document) {
   };
   write_sections(true);
   body += "<div id=\"findings\">" +
-          writer(Section{"Findings", {document.findings.begin(), document.findings.end()}}) +
+          writer(Section{findings_title, {document.findings.begin(), document.findings.end()}}) +
           "</div>\n<div id=\"next\">" + writer(Section{next_steps_title, document.next_steps}) +
           "</div>\n";
   write_sections(false);
-  std::string subtitle = element("p", document.subtitle);
-  for (const auto& line : document.scope) {
-    subtitle += element("p", line);
-  }
   return fmt::format(
       fmt::runtime(asset("page.html")), fmt::arg("title", markup_text(document.title)),
-      fmt::arg("subtitle", subtitle), fmt::arg("plot_style", asset("plot.css")),
+      fmt::arg("plot_style", asset("plot.css")),
       fmt::arg("style", asset("page.css") + asset("bits.css")), fmt::arg("hatchings", hatchings()),
       fmt::arg("body", body), fmt::arg("popups", writer.popups()),
       fmt::arg("script", asset("page.js")), fmt::arg("flipping", flipping_script(body)));

@@ -177,7 +177,7 @@ std::string as_markdown(const Document& document, const View& view) {
   for (const auto& line : document.scope) {
     text += escaped_paragraph(line);
   }
-  text += writer(Section{"Findings", {document.findings.begin(), document.findings.end()}});
+  text += writer(Section{findings_title, {document.findings.begin(), document.findings.end()}});
   text += writer(Section{next_steps_title, document.next_steps});
   for (const Section& section : document.sections) {
     text += writer(section);

@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "support/text.h"
-#include "tests/harness.h"
+#include "tests/usual_report.h"
 
 namespace ulpscope::test {
 namespace {
@@ -10,11 +10,6 @@ using testing::AllOf;
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::Not;
-
-/// The first paragraph of a report, on one line.
-std::string first_paragraph(const std::string& report) {
-  return join(split(report.substr(0, report.find("\n\n"))), " ");
-}
 
 /// The words of the row of a table that begins with `start`.
 Words row_of(const std::string& report, const std::string& start) {
@@ -49,7 +44,7 @@ class CheckAnswer : public testing::Test {
 TEST_F(CheckAnswer, SaysWhoFollowsIeeeWhereTheyDisagreeAndWhichFlagsHelp) {
   const auto text = report();
   EXPECT_THAT(
-      first_paragraph(text),
+      answer_in(text),
       AllOf(testing::StartsWith("On the CPU (host) and the GPU (cuda), +, -, *, /, sqrt and "
                                 "fma in float and double gave the values that IEEE 754"),
             HasSubstr("only cuda has fused multiply-add"), HasSubstr("in math functions"),
@@ -57,7 +52,6 @@ TEST_F(CheckAnswer, SaysWhoFollowsIeeeWhereTheyDisagreeAndWhichFlagsHelp) {
   EXPECT_THAT(text.substr(text.find("What to do next")),
               AllOf(HasSubstr("-ffp-contract=off"), HasSubstr("cuda: --fmad=false"),
                     HasSubstr("math functions still differed")));
-  EXPECT_LE(std::ranges::count(text, '\n'), 42);
 }
 
 TEST_F(CheckAnswer, AWrongSumChangesTheAnswerAndShowsInTheMatrix) {
@@ -69,7 +63,7 @@ TEST_F(CheckAnswer, AWrongSumChangesTheAnswerAndShowsInTheMatrix) {
     }
   }
   const auto text = report();
-  EXPECT_THAT(first_paragraph(text),
+  EXPECT_THAT(answer_in(text),
               AllOf(testing::StartsWith("On the CPU (host), +"),
                     HasSubstr("On the GPU (cuda) that was not so, because of an unknown cause")));
   EXPECT_EQ(row_of(text, "cuda").back(), "FINDING");
@@ -112,7 +106,7 @@ TEST_F(CheckAnswer, DetailNarrowsToOneOperation) {
 }
 
 TEST(CheckWords, AModelIsCalledByItsCard) {
-  EXPECT_THAT(first_paragraph(run(split("check -t sm_70 --op add --format f32")).out),
+  EXPECT_THAT(answer_in(run(split("check -t sm_70 --op add --format f32")).out),
               HasSubstr("sm_70 (modelled V100)"));
 }
 

@@ -110,14 +110,14 @@ TEST_F(Page, AFileNamedLikeMarkupStaysText) {
   const auto a = scratch.write(hostile + ".csv", "x,</script><b>y\n1,2\n3,4\n");
   const auto b = scratch.write("b.csv", "x,</script><b>y\n1,2\n3,4.5\n");
   auto& browser = open({"diff", a, b});
-  EXPECT_THAT(text_of("header"), HasSubstr("<script>alert(1)"));
+  EXPECT_THAT(text_of("#scope"), HasSubstr("<script>alert(1)"));
   EXPECT_THAT(text_of("figure h3"), HasSubstr("</script><b>y"));
   const auto* strays = "document.querySelectorAll('script, img, h3 b').length";
   EXPECT_EQ(browser.value_of(strays), 1);
 
   const auto record = scratch.write(hostile + ".json", read_file("examples/h100.json"));
   open({"report", record, "examples/h100.json"});
-  EXPECT_THAT(text_of("header"), HasSubstr(hostile));
+  EXPECT_THAT(text_of("#scope"), HasSubstr(hostile));
   EXPECT_EQ(browser.value_of(strays), 1);
 }
 

@@ -129,7 +129,8 @@ void add_comparisons(Document& document, const std::vector<RunComparison>& compa
       add_once(subjects, one.subject);
     }
   }
-  document.findings.push_back(outcome_of_comparing(compared, differing, subjects));
+  document.verdict.insert(document.verdict.begin(),
+                          outcome_of_comparing(compared, differing, subjects));
   if (!summary.rows.empty()) {
     document.sections.push_back({"From run to run", {summary}});
   }

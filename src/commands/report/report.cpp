@@ -62,7 +62,8 @@ void append(Document& whole, Document part, const std::string& name) {
     statement.text.insert(0, name + ": ");
     whole.verdict.push_back(std::move(statement));
   }
-  whole.sections.push_back({name + ": Findings", {part.findings.begin(), part.findings.end()}});
+  whole.sections.push_back(
+      {name + ": " + findings_title, {part.findings.begin(), part.findings.end()}});
   std::ranges::move(part.next_steps, std::back_inserter(whole.next_steps));
   for (Section& section : part.sections) {
     section.title = section.title.empty() ? name : name + ": " + section.title;

@@ -20,10 +20,6 @@ std::string tensor_sentence(const Run<Record>& run);
 std::string product_sentence(const Run<Record>& run);
 std::string reduction_sentence(const Run<Record>& run);
 
-/// The same for findings that are already worded. The terminal shows the first `most`.
-Statement verdict_on(std::vector<Statement> findings, bool is_complete,
-                     std::size_t most = no_limit);
-
 /// Says which results changed, and what else is different since then.
 std::vector<Statement> changes_since(const BaselineComparison& baseline, bool is_complete);
 

@@ -36,19 +36,6 @@ Statement finding_statement(const Run<Record>& run, const SharedFinding& shared)
 
 }  // namespace
 
-Statement verdict_on(std::vector<Statement> findings, bool is_complete, std::size_t most) {
-  if (findings.empty() && !is_complete) {
-    return no_finding_so_far();
-  }
-  if (findings.empty()) {
-    return {Tone::good,
-            "No findings: nothing seen goes beyond what each platform and mode documents."};
-  }
-  const auto count = counted(findings.size(), "finding") + (findings.size() == 1 ? " goes" : " go");
-  return with_list({Tone::bad, count + " beyond what is documented or tolerated:"},
-                   std::move(findings), most);
-}
-
 Statement verdict_on(const CheckRuns& runs) {
   if (std::ranges::all_of(runs, [](const auto& run) { return run.record->results.empty(); })) {
     return {Tone::bad, "Nothing was tested."};
@@ -70,9 +57,12 @@ Statement verdict_on(const CheckRuns& runs) {
                ? Statement{Tone::good, "No findings: nothing goes beyond what is documented."}
                : no_finding_so_far();
   }
-  return {Tone::bad, fmt::format("{} beyond what is documented or tolerated, in {} on {}.",
-                                 counted(count, "finding") + (count == 1 ? " goes" : " go"),
-                                 listed(ops, 5), listed(targets, 3))};
+  const bool has_limit = std::ranges::any_of(
+      runs, [](const auto& run) { return run.record->request.max_ulp.has_value(); });
+  return {Tone::bad,
+          fmt::format("{} beyond what is documented{}, in {} on {}.",
+                      counted(count, "finding") + (count == 1 ? " goes" : " go"),
+                      has_limit ? " or tolerated" : "", listed(ops, 3), listed(targets, 3))};
 }
 
 Statement finding_list(const CheckRuns& runs) {
