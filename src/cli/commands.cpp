@@ -10,6 +10,7 @@ Command all_commands() {
       R"(Where to start:
   Two result files differ          ulpscope diff cpu.npy gpu.npy
   A function differs on the GPU    ulpscope audit my.cu --function f -t gcc -t cuda
+  Why is 0.1 + 0.2 not 0.3?        ulpscope explain '0.1 + 0.2 == 0.3'
   May we turn on this flag?        ulpscope bisect --build make --run ./model -t gcc -t gcc:-Ofast
   What does this machine do?       ulpscope check
 

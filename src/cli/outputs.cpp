@@ -12,6 +12,7 @@
 #include "src/output/junit_suite.h"
 #include "src/output/phrases.h"
 #include "src/targets/choice.h"
+#include "src/targets/format_names.h"
 #include "support/context.h"
 #include "support/error.h"
 #include "support/hash.h"
@@ -37,6 +38,7 @@ void add_detail_option(Options& options, Outputs& outputs, const std::string& de
                [&outputs](const std::string& words) {
                  outputs.view.detail = true;
                  if (auto topic = split(words, ", "); !topic.empty()) {
+                   std::ranges::transform(topic, topic.begin(), own_format_name);
                    outputs.view.topics.push_back(std::move(topic));
                  }
                }});

@@ -51,6 +51,7 @@ enum class Cause : std::uint8_t {
   approximation,
   fast_function,
   math_library,
+  unfused_fma,
   exact_function_wrong,
   constant_folding,
   finite_math,

@@ -9,6 +9,8 @@ constexpr Real real_one = Real::scaled(false, 1);
 
 Real fused(Arithmetic& m, Operands x) { return m.fma(x[0], x[1], x[2]); }
 
+Real unfused(Arithmetic& m, Operands x) { return m.add(m.stored(m.mul(x[0], x[1])), x[2]); }
+
 /// The multiply-add of compute capability 1.x.
 Real truncated(Arithmetic& m, Operands x) {
   const Real& c = x[2];
@@ -109,6 +111,10 @@ Variations flushed_result(const Subject& /*subject*/, Traits /*seen*/) {
     found.push_back({[when](Hypothesis& changed) { changed.departures.flush_results = when; }});
   }
   return found;
+}
+
+Variations unfused_fma(const Subject& subject, Traits /*seen*/) {
+  return rewritten(subject, {{"fma", unfused}});
 }
 
 Variations truncated_product(const Subject& subject, Traits /*seen*/) {

@@ -36,6 +36,7 @@ namespace replays {
 
 Variations flushed_input(const Subject& subject, Traits seen);
 Variations flushed_result(const Subject& subject, Traits seen);
+Variations unfused_fma(const Subject& subject, Traits seen);
 Variations truncated_product(const Subject& subject, Traits seen);
 Variations contraction(const Subject& subject, Traits seen);
 Variations excess_precision(const Subject& subject, Traits seen);

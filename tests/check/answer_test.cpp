@@ -63,9 +63,11 @@ TEST_F(CheckAnswer, AWrongSumChangesTheAnswerAndShowsInTheMatrix) {
     }
   }
   const auto text = report();
-  EXPECT_THAT(answer_in(text),
-              AllOf(testing::StartsWith("On the CPU (host), +"),
-                    HasSubstr("On the GPU (cuda) that was not so, because of an unknown cause")));
+  EXPECT_THAT(text, testing::StartsWith("On the CPU (host), +"));
+  EXPECT_THAT(
+      join(split(text), " "),
+      HasSubstr("On the GPU (cuda), + in float did not always give the values that IEEE 754 "
+                "prescribes, because of an unknown cause"));
   EXPECT_EQ(row_of(text, "cuda").back(), "FINDING");
 }
 
@@ -108,6 +110,65 @@ TEST_F(CheckAnswer, DetailNarrowsToOneOperation) {
 TEST(CheckWords, AModelIsCalledByItsCard) {
   EXPECT_THAT(answer_in(run(split("check -t sm_70 --op add --format f32")).out),
               HasSubstr("sm_70 (modelled V100)"));
+}
+
+std::string answer_to(const std::string& words, const std::string& target = "") {
+  auto arguments = split("check " + words);
+  if (!target.empty()) {
+    arguments.insert(arguments.end(), {"-t", target});
+  }
+  const auto report = run(arguments).out;
+  return join(split(report.substr(0, report.find("\n\n"))), " ");
+}
+
+TEST(CheckWords, NamesJustTheOperationsAndFormatsThatWentWrong) {
+  EXPECT_THAT(answer_to("--op add,equal --format f32", "gcc:-ffinite-math-only"),
+              HasSubstr(", equal in float did not always give"));
+  EXPECT_THAT(answer_to("-t sm_13 --op add,mul --format f32,f64"),
+              HasSubstr(", + and * in float did not always give"));
+  EXPECT_THAT(answer_to("-t reference --op add --format f32 --rounding up"),
+              HasSubstr("+ in float (rounding up) gave"));
+}
+
+TEST(CheckWords, SaysWhatANamedTargetCouldNotRun) {
+  EXPECT_THAT(answer_to("-t host -t sm_13 --op add,exp --format f32"),
+              HasSubstr("On sm_13 (modelled GTX 280), there is no exp in float to check."));
+}
+
+TEST(CheckWords, TwoBuildsForOneCpuAreComparedAndTheAdvisedFlagHelps) {
+  SKIP_IF(missing_x86_feature("fma"));
+  const auto report = run(split("check -t gcc -t gcc:-mfma --op mul_add --format f32")).out;
+  EXPECT_THAT(answer_in(report), HasSubstr("(only gcc:-mfma has fused multiply-add)"));
+  EXPECT_THAT(report, HasSubstr("add -ffp-contract=off to the flags of gcc:-mfma"));
+  EXPECT_THAT(answer_to("-t gcc --op mul_add --format f32", "gcc:-mfma -ffp-contract=off"),
+              HasSubstr("The two gave the same value in every case"));
+}
+
+TEST(CheckWords, ABrokenLibraryIsNotDescribedByItsErrorInUlps) {
+  const Scratch scratch;
+  const auto source = scratch.write("bad.c", R"(#include <math.h>
+    #include <stdlib.h>
+    float expf(float x) { return x > 3 && x < 4 ? NAN : exp(x); }
+    float tanhf(float x) { if (x > 2 && x < 3) abort(); return tanh(x); }
+    float fmaf(float a, float b, float c) { volatile float product = a * b; return product + c; })");
+  const auto object = scratch.path("bad.o");
+  ASSERT_EQ(Process({"cc", "-c", source, "-o", object}, {}).wait(), "");
+  EXPECT_THAT(answer_to("--op tanh --format f32", "gcc:-O2 " + object),
+              AllOf(HasSubstr("tanh in float failed to run"), Not(HasSubstr("ULP"))));
+  EXPECT_THAT(answer_to("--op exp --format f32", "gcc:-O2 " + object),
+              testing::ContainsRegex("wrongly NaN.* Otherwise, the largest error"));
+  const auto record = run_json("check --op fma --format f32 -t", {"gcc:-O2 " + object}).record;
+  const auto& result = record.at("results").at(0);
+  EXPECT_EQ(kinds_in(result).count("flushed-result") + kinds_in(result).count("excess-precision"),
+            0);
+  EXPECT_EQ(deviation_in(result, "math-library").at("variants").at(0).at("name"), "unfused-fma");
+}
+
+TEST(CheckWords, WrongFlagsInAFileAreNoMatch) {
+  const Scratch scratch;
+  const auto file = scratch.write("f32_add.txt", "3F800000 3F800000 40000000 1F\n");
+  EXPECT_THAT(run({"check", "-t", "reference", "--vectors", file}).out,
+              AllOf(HasSubstr("exception"), Not(HasSubstr("matches"))));
 }
 
 TEST(CheckWords, AReportHasColourOnlyOnATerminal) {

@@ -146,7 +146,9 @@ std::vector<std::optional<std::size_t>> partners(const std::vector<BuiltTarget>&
     for (std::size_t first = 0; first < targets.size(); ++first) {
       const auto& other = targets[first].runner->recipe().spec;
       const bool comes_first = is_gpu(first) == is_gpu(second) ? first < second : is_gpu(second);
-      if (!comes_first || platform_in(other.text) == platform_in(own.text) ||
+      // Two builds for one platform are set side by side only if there is nothing else to compare.
+      const bool is_same_platform = platform_in(other.text) == platform_in(own.text);
+      if (!comes_first || (is_same_platform && targets.size() > 2) ||
           other.platform == "reference" || own.platform == "reference") {
         continue;
       }

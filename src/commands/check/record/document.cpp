@@ -20,7 +20,8 @@ std::string scope_of(const Record& record) {
   }
   auto text = fmt::format(
       "{} on {} were compared with {}",
-      counted(cases, record.request.vectors.empty() ? "deliberately hard case" : "case"),
+      counted(cases, record.request.vectors.empty() && !has_only_studies ? "deliberately hard case"
+                                                                         : "case"),
       counted(record.environment.compilers.size(), "target"),
       has_only_studies ? "exact sums" : record.environment.reference);
   if (record.request.vectors.empty()) {

@@ -34,6 +34,21 @@ std::string what_is_wrong(const Result& result, const Deviation& deviation,
 
 }  // namespace
 
+std::string describe_mismatch(const FileMatch& match) {
+  std::vector<std::string> parts;
+  if (const auto count = match.file_mismatches.value_or(0); count > 0) {
+    parts.push_back(counted(count, "result"));
+    if (match.file_errors) {
+      parts.back() +=
+          fmt::format(" ({} of them wrong in the file)", with_commas(*match.file_errors));
+    }
+  }
+  if (const auto count = match.file_flag_mismatches.value_or(0); count > 0) {
+    parts.push_back("the exception flags of " + counted(count, "case"));
+  }
+  return parts.empty() ? "" : fmt::format("differs from {} in {}", match.file, listed(parts));
+}
+
 std::vector<Finding> witnessed_findings(const Result& result, const Request& request) {
   std::vector<Finding> findings;
   const auto add = [&](const Witness& witness, const std::string& claim) {
@@ -45,15 +60,8 @@ std::vector<Finding> witnessed_findings(const Result& result, const Request& req
   if (result.differs_from_twins) {
     findings.push_back({describe_unlike_twins(*result.differs_from_twins)});
   }
-  if (result.file && result.file->file_witness &&
-      result.file->file_mismatches.value_or(0) + result.file->file_flag_mismatches.value_or(0) >
-          0) {
-    const auto& [file, mismatches, errors, flag_mismatches, witness, not_compared] = *result.file;
-    add(*witness, fmt::format("differs from {} in {} results{}{}", file, mismatches.value_or(0),
-                              errors ? fmt::format(" ({} of them wrong in the file)", *errors) : "",
-                              flag_mismatches.value_or(0) > 0
-                                  ? fmt::format(" and {} sets of flags", *flag_mismatches)
-                                  : ""));
+  if (result.file && result.file->file_witness && !describe_mismatch(*result.file).empty()) {
+    add(*result.file->file_witness, describe_mismatch(*result.file));
   }
   for (const auto& deviation : result.deviations) {
     for (const auto& variant : deviation.variants) {

@@ -12,6 +12,9 @@ std::vector<Finding> witnessed_findings(const Result& result, const Request& req
 /// The same, a sentence each.
 std::vector<std::string> findings_in(const Result& result, const Request& request);
 
+/// Such as "differs from a.txt in 2 results (2 of them wrong in the file)". Empty for a match.
+std::string describe_mismatch(const FileMatch& match);
+
 struct SharedFinding {
   std::vector<std::string> targets;
   const Result* first;

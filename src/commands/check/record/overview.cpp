@@ -7,6 +7,7 @@
 #include "src/judge/causes.h"
 #include "src/output/label.h"
 #include "support/add_once.h"
+#include "support/text.h"
 
 namespace ulpscope::check {
 namespace {
@@ -43,6 +44,11 @@ std::string name_of(Area area) {
       .at(static_cast<std::size_t>(area));
 }
 
+bool was_named(const Request& request, const std::string& name) {
+  return std::ranges::any_of(request.ops,
+                             [&](const std::string& op) { return lower_case(trim(op)) == name; });
+}
+
 bool is_usual(const Request& request, const std::string& format, const std::string& rounding) {
   return !request.vectors.empty() ||
          ((!request.formats.empty() || format == "f32" || format == "f64") &&
@@ -50,8 +56,13 @@ bool is_usual(const Request& request, const std::string& format, const std::stri
 }
 
 bool is_usual(const Request& request, const Result& result) {
+  const Format* result_format = find_format(result.result_format);
+  const bool is_rare =
+      result.family == "intrinsic" ||
+      (result_format != nullptr && !result_format->is_integer() && result_format->width <= 8);
   return !result.study && is_usual(request, result.format, result.rounding) &&
-         (result.family != "intrinsic" || !request.ops.empty() || !request.vectors.empty());
+         (!is_rare || was_named(request, result.op) || was_named(request, result.family) ||
+          !request.vectors.empty());
 }
 
 bool is_museum_piece(const Record& record, const Compiler& compiler) {
@@ -70,6 +81,30 @@ std::string targets_in_words(const Run<Record>& run, const std::vector<std::stri
     names.push_back(compiler == nullptr ? target : target_in_words(*compiler));
   }
   return listed(names, 3);
+}
+
+std::string sentences_by_target(const Run<Record>& run,
+                                const std::vector<std::pair<std::string, std::string>>& outcomes) {
+  constexpr std::size_t most_sentences = 3;
+  std::vector<std::string> distinct;
+  for (const auto& [target, outcome] : outcomes) {
+    add_once(distinct, outcome);
+  }
+  std::vector<std::string> sentences;
+  for (const auto& shared : distinct) {
+    if (sentences.size() == most_sentences) {
+      sentences.emplace_back("The other targets differ from these, as the tables show.");
+      break;
+    }
+    std::vector<std::string> targets;
+    for (const auto& [target, outcome] : outcomes) {
+      if (outcome == shared) {
+        targets.push_back(target);
+      }
+    }
+    sentences.push_back(fmt::format("On {}, {}", targets_in_words(run, targets), shared));
+  }
+  return join(sentences, " ");
 }
 
 std::vector<std::string> kinds_that_change_values(const std::vector<const Result*>& results) {

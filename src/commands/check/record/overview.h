@@ -19,11 +19,14 @@ Area area_of(const std::string& op, const std::string& family);
 /// For a sentence, such as "math functions".
 std::string name_of(Area area);
 
+/// Whether --op has the name of this operation or family.
+bool was_named(const Request& request, const std::string& name);
+
 /// Float and double, rounded to nearest, unless the user asked for other formats or roundings.
 bool is_usual(const Request& request, const std::string& format, const std::string& rounding);
 
 /// Of one operation at a time, in a usual format and rounding. An intrinsic is approximate by
-/// request, so it counts only if it was asked for.
+/// request, and few programs convert to 8 bits, so those count only if they were asked for.
 bool is_usual(const Request& request, const Result& result);
 
 /// A model of an old GPU that the user did not ask for, and that runs only as a contrast.
@@ -34,6 +37,11 @@ bool is_main_target(const Record& record, const Compiler& compiler);
 
 /// Such as "the CPU (host) and the modelled H100 (sm_90)".
 std::string targets_in_words(const Run<Record>& run, const std::vector<std::string>& targets);
+
+/// Each outcome is a target and what follows "On the target, ". Targets with the same one share a
+/// sentence.
+std::string sentences_by_target(const Run<Record>& run,
+                                const std::vector<std::pair<std::string, std::string>>& outcomes);
 
 /// The kinds of deviation in `results` that change a number, as opposed to a flag, a NaN's bits or
 /// what C leaves open.

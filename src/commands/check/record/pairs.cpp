@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include "src/commands/check/record/sections.h"
+#include "src/judge/causes.h"
 #include "src/output/label.h"
 #include "support/add_once.h"
 #include "support/text.h"
@@ -13,12 +14,14 @@
 namespace ulpscope::check {
 namespace {
 
-/// The results of `target` in the operations of `area` in which the pair differs.
-std::vector<const Result*> differing_results(const TargetPair& pair, Area area,
-                                             const std::string& target) {
+/// The results of `target` in the operations of `area` that the pair ran, or in those of them in
+/// which it differs.
+std::vector<const Result*> results_of(const TargetPair& pair, Area area, const std::string& target,
+                                      bool only_differing) {
   std::vector<const Result*> found;
   for (const Agreement* part : pair.parts) {
-    if (area_of(part->op, part->family) == area && different_values(*part) > 0) {
+    if (area_of(part->op, part->family) == area &&
+        (!only_differing || different_values(*part) > 0)) {
       for (const Result& result : pair.run->record->results) {
         if (!result.study && std::tie(result.target, result.op, result.format, result.rounding) ==
                                  std::tie(target, part->op, part->format, part->rounding)) {
@@ -30,25 +33,52 @@ std::vector<const Result*> differing_results(const TargetPair& pair, Area area,
   return found;
 }
 
+/// The kinds of deviation that `target` has in formulas that differ, and its partner in none.
+std::vector<std::string> kinds_only_in(const TargetPair& pair, const std::string& target) {
+  auto own = kinds_that_change_values(results_of(pair, Area::formulas, target, true));
+  const auto others = kinds_that_change_values(
+      results_of(pair, Area::formulas, target == pair.first ? pair.second : pair.first, false));
+  std::erase_if(own,
+                [&](const std::string& kind) { return std::ranges::count(others, kind) != 0; });
+  return own;
+}
+
 /// Where two values differ, one of them deviates from the reference. So if neither side has a
 /// deviation that changes a defined value, they differ only where C defines none.
 std::string disagreement_in(const TargetPair& pair, Area area) {
-  const auto first = kinds_that_change_values(differing_results(pair, area, pair.first));
-  const auto second = kinds_that_change_values(differing_results(pair, area, pair.second));
-  if (first.empty() && second.empty()) {
+  if (kinds_that_change_values(results_of(pair, area, pair.first, true)).empty() &&
+      kinds_that_change_values(results_of(pair, area, pair.second, true)).empty()) {
     return "special cases that C leaves open";
   }
   std::vector<std::string> remarks;
-  for (auto [target, own, others] :
-       {std::tuple(pair.first, first, second), std::tuple(pair.second, second, first)}) {
-    std::erase_if(own, [&others = others](const std::string& kind) {
-      return std::ranges::count(others, kind) != 0;
-    });
-    if (!own.empty() && area != Area::functions) {
+  for (const auto& target : {pair.first, pair.second}) {
+    if (const auto own = kinds_only_in(pair, target); area == Area::formulas && !own.empty()) {
       remarks.push_back(fmt::format("only {} has {}", target, kinds_in_words(own)));
     }
   }
   return name_of(area) + (remarks.empty() ? "" : " (" + join(remarks, "; ") + ")");
+}
+
+/// For a pair that did not also run in the mode strict.
+std::vector<Block> flags_to_try(const TargetPair& pair) {
+  if ((pair.first + pair.second).find(':') == std::string::npos) {
+    return {next_step(
+        fmt::format("To see whether flags bring the two together, add -t {}:strict -t {}:strict.",
+                    pair.first, pair.second))};
+  }
+  for (const auto& target : {pair.first, pair.second}) {
+    const Compiler* compiler = pair.run->record->environment.compiler_for(target);
+    const bool is_opencl =
+        compiler != nullptr && compiler->capability.empty() && !compiler->driver.empty();
+    if (compiler != nullptr && !is_opencl &&
+        kinds_only_in(pair, target) == std::vector<std::string>{"contraction"}) {
+      const CauseTests& tests = facts_of(Cause::contraction).tests;
+      return {next_step(
+          fmt::format("To stop the fusing, add {} to the flags of {}, and check again.",
+                      compiler->capability.empty() ? tests.gcc.off : tests.nvrtc.off, target))};
+    }
+  }
+  return {};
 }
 
 /// The flags of `target` that `plain` lacks.
@@ -129,16 +159,15 @@ std::string agreement_sentence(const Run<Record>& run) {
     }
   }
   const auto& compilers = run.record->environment.compilers;
-  const auto main_targets = std::ranges::count_if(
-      compilers, [&](const Compiler& one) { return is_main_target(*run.record, one); });
   const bool are_named_already =
-      main_targets == 2 &&
+      std::ranges::count_if(
+          compilers, [&](const Compiler& one) { return is_main_target(*run.record, one); }) == 2 &&
       pair.total_in(Area::arithmetic).cases + pair.total_in(Area::formulas).cases > 0;
   const auto who = are_named_already ? "The two" : "Side by side, " + pair.label();
   if (places.empty()) {
     const Request& request = run.record->request;
     return fmt::format(
-        "{} gave the same value in every case{}.", who,
+        "{} gave the same value in every case that both ran{}.", who,
         request.formats.empty() && request.vectors.empty() ? " in float and double" : "");
   }
   return fmt::format("{} disagree {}.", who, listed(places));
@@ -154,12 +183,7 @@ std::vector<Block> advice_on_agreement(const Run<Record>& run) {
     return pair.first == plain->first + ":strict" && pair.second == plain->second + ":strict";
   });
   if (strict == pairs.end()) {
-    if ((plain->first + plain->second).find(':') != std::string::npos) {
-      return {};
-    }
-    return {next_step(
-        fmt::format("To see whether flags bring the two together, add -t {}:strict -t {}:strict.",
-                    plain->first, plain->second))};
+    return flags_to_try(*plain);
   }
   if (const auto formulas = strict->total_in(Area::formulas);
       formulas.cases == 0 || different_values(formulas) > 0) {

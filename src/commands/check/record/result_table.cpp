@@ -11,15 +11,19 @@
 namespace ulpscope::check {
 namespace {
 
-std::string notes_on(const Result& result) {
+std::string notes_on(const Result& result, const Request& request) {
   std::vector<std::string> notes;
   if (result.failure) {
     notes.emplace_back("FAILED");
   }
   if (result.file && result.file->file_mismatches) {
-    const auto count = *result.file->file_mismatches;
+    const auto count =
+        *result.file->file_mismatches + result.file->file_flag_mismatches.value_or(0);
     notes.push_back(count == 0 ? "matches the file"
                                : fmt::format("{} unlike the file", with_commas(count)));
+  }
+  if (request.max_ulp && result.max_ulp_error > *request.max_ulp) {
+    notes.emplace_back("over --max-ulp!");
   }
   for (const auto& deviation : result.deviations) {
     notes.push_back(deviation.kind + (deviation.documented ? "" : "!"));
@@ -37,8 +41,9 @@ Sheet result_sheet(const CheckRuns& runs) {
       sheet.rows.push_back(
           {target_label(result.target, result.origin, run), describe_subject(result),
            (result.exhaustive ? "all " : "") + with_commas(result.cases),
-           describe_share(result.misrounded, result.cases), describe_ulps(result.max_ulp_error),
-           Cell(notes_on(result),
+           result.cases == 0 ? "" : describe_share(result.misrounded, result.cases),
+           result.cases == 0 ? "" : describe_ulps(result.max_ulp_error),
+           Cell(notes_on(result, record->request),
                 findings_in(result, record->request).empty() ? Tone::plain : Tone::bad)});
     }
   }

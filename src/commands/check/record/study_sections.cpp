@@ -80,6 +80,30 @@ Section reduction_section(const Run<Record>& run, const std::vector<const Result
           {sheet}};
 }
 
+/// A method stands under the worst that it did with any terms.
+std::string repeatability_on(const Record& record, const std::string& target) {
+  std::vector<std::string> placed;
+  std::vector<std::string> clauses;
+  for (const auto& [reproducibility, outcome] :
+       {std::pair{"run-to-run", "changed from run to run"},
+        {"fixed-launch", "changed with the number of threads"},
+        {"reproducible", "gave the same bits in every run"}}) {
+    std::vector<std::string> methods;
+    for (const Result& result : record.results) {
+      if (result.target == target && result.study && result.study->reduction &&
+          result.study->reduction->reproducibility == reproducibility &&
+          std::ranges::count(placed, result.study->reduction->method) == 0) {
+        methods.push_back(placed.emplace_back(result.study->reduction->method));
+      }
+    }
+    if (!methods.empty()) {
+      clauses.insert(clauses.begin(), fmt::format("the {} sum{} {}", listed(methods, no_limit),
+                                                  methods.size() == 1 ? "" : "s", outcome));
+    }
+  }
+  return join(clauses, "; ");
+}
+
 }  // namespace
 
 std::string product_sentence(const Run<Record>& run) {
@@ -103,29 +127,13 @@ std::string product_sentence(const Run<Record>& run) {
 }
 
 std::string reduction_sentence(const Run<Record>& run) {
-  // A method stands under the worst that it did on any target.
-  std::vector<std::string> placed;
-  std::vector<std::string> sentences;
-  for (const auto& [reproducibility, outcome] :
-       {std::pair{"run-to-run", "changed from run to run"},
-        {"fixed-launch", "repeated only with the same number of threads"},
-        {"reproducible", "gave the same bits in every run"}}) {
-    const auto before = placed.size();
-    for (const Result& result : run.record->results) {
-      if (result.study && result.study->reduction &&
-          result.study->reduction->reproducibility == reproducibility) {
-        add_once(placed, result.study->reduction->method);
-      }
-    }
-    if (const auto count = placed.size() - before; count > 0) {
-      sentences.insert(
-          sentences.begin(),
-          fmt::format("The {} sum{} {}.",
-                      listed({placed.end() - static_cast<long>(count), placed.end()}, no_limit),
-                      count == 1 ? "" : "s", outcome));
+  std::vector<std::pair<std::string, std::string>> outcomes;
+  for (const Compiler& compiler : run.record->environment.compilers) {
+    if (const auto outcome = repeatability_on(*run.record, compiler.target); !outcome.empty()) {
+      outcomes.emplace_back(compiler.target, outcome + ".");
     }
   }
-  return join(sentences, " ");
+  return sentences_by_target(run, outcomes);
 }
 
 Section product_section(const CheckRuns& runs) {

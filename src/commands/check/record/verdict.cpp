@@ -111,15 +111,17 @@ std::vector<Statement> changes_since(const BaselineComparison& baseline, bool is
 
 std::string file_sentence(const Record& record) {
   std::map<std::string, std::uint64_t> not_compared;
+  bool has_failure = false;
   for (const auto& result : record.results) {
     if (result.file && result.file->file_mismatches) {
-      if (*result.file->file_mismatches > 0 || result.failure) {
-        return "";
+      if (const auto mismatch = describe_mismatch(*result.file); !mismatch.empty()) {
+        return fmt::format("On {}, {} {}.", label_of(result), describe_subject(result), mismatch);
       }
+      has_failure = has_failure || result.failure;
       not_compared[result.file->file] = result.file->file_not_compared.value_or(0);
     }
   }
-  if (not_compared.empty()) {
+  if (not_compared.empty() || has_failure) {
     return "";
   }
   std::uint64_t left_out = 0;
