@@ -62,7 +62,10 @@ TEST(ExplainAnswer, SaysWhatAnExpressionGivesAndWhy) {
         "gives 0.30000000000000004, but in single precision (f32) it gives 0.300000012."},
        {"1+2", "and single precision (f32), 1 + 2 gives 3."},
        {"1+2 --format f32", "The result is exact."},
-       {"1/3 --format f32", "which is rounded correctly."},
+       {"1/3 --format f32", "which correctly rounds to 0.333333343."},
+       {"0.1+0.2 --format half", "is 0.2999267578125, which correctly rounds to 0.2998046875."},
+       {"9007199254740993-9007199254740992",
+        "The only rounding is of 9007199254740993, which cannot be stored exactly."},
        {"1+2^-24 --format f32", "at step #1, the second term is too small"},
        {"'exp(x)-1' x=1e-5 --format f32", "ULPs; at step #2, 17 leading bits cancel."},
        {"1/3 --rounding down", "In double precision (f64), rounding down, 1/3 gives"},
@@ -104,10 +107,34 @@ TEST(ExplainAnswer, EveryKindOfReportFitsAScreenAndItsAdviceRuns) {
 }
 
 TEST(ExplainAnswer, WarnsWhereAProgramWouldMeanSomethingElse) {
-  EXPECT_THAT(report_of("'2**53+1'"), HasSubstr("take them as integers"));
-  EXPECT_THAT(report_of("1+2^-24"), testing::Not(HasSubstr("take them as integers")));
-  EXPECT_THAT(report_of("'round(2.5)'"), HasSubstr("Python's is rint"));
+  for (const auto& [words, caution] : {std::pair{"'2**53+1 == 2**53'", "take them as integers"},
+                                       {"'1e23 == 10**23'", "take them as integers"},
+                                       {"x/y x=1 y=2", "take them as integers"},
+                                       {"'round(2.5)'", "Python's is rint"},
+                                       {"'1e23 == 10.0**23'", "Python's and C's may differ"},
+                                       {"'sin(0.5)'", "Python's and C's may differ"},
+                                       {"0.1f+0.2f --format f64", "C may give another answer"},
+                                       {"'sqrtf(2) == 1.4142135'", "C may give another answer"}}) {
+    EXPECT_THAT(answer_to(words),
+                testing::AllOf(HasSubstr(caution), testing::Not(HasSubstr("Python's float"))));
+  }
+  expect_answers({{"1+2^-24", "Python's float"},
+                  {"'2.0**53+1'", "Python's float"},
+                  {"'sqrt(2)*3'", "Python's float"}});
   EXPECT_THAT(report_of("a+e a=1"), HasSubstr("Euler's number"));
+}
+
+TEST(ExplainAnswer, FloatBesideDoubleIsComputedAsCDoesOrRefused) {
+  for (const char* words : {"0.1f+0.2f==0.30000001192092896", "x+y==0.3 x=0.1f y=0.2f",
+                            "0.1f*3+0.5", "FLT_MAX*2*0.5"}) {
+    const auto refused = run(split(std::string("explain ") + words));
+    EXPECT_EQ(refused.status, 2) << words;
+    EXPECT_THAT(refused.err, HasSubstr("C does this step in float")) << words;
+  }
+  expect_answers({{"'to_f64(0.1f+0.2f)==0.30000001192092896'", "is true."},
+                  {"'to_f64(0.1f+0.2f)==0.3'", "is false."},
+                  {"0.1f==0.1", "C's double), 0.1f == 0.1 is false"},
+                  {"0.1f+0.2", "gives 0.30000000149011613"}});
 }
 
 TEST(ExplainAnswer, AShortenedNumberKeepsItsSize) {

@@ -227,6 +227,9 @@ Record explanation_of(const Request& as_typed) {
   explain_calculation(record, Calculation(expression, assignments, *format, rounding), stand_in);
   auto wide =
       is_guess && !is_product ? in_binary64(expression, assignments, rounding) : std::nullopt;
+  if (wide) {
+    require_same_as_c(expression, assignments, record.workings, *wide);
+  }
   // Targets run in one format, and the other is worth a mention only if it turns true into false.
   if (wide && (request.targets.empty() ||
                (wide->sides && wide->as_written != record.workings.as_written))) {

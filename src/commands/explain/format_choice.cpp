@@ -2,18 +2,32 @@
 
 #include <algorithm>
 
+#include "reference/measures.h"
 #include "src/program/expression/named_numbers.h"
 #include "support/text.h"
 
 namespace ulpscope::explain {
 namespace {
 
-/// Such as 0.1 or pi, but not 2, which in C takes the type of the operand beside it.
-bool is_double_in_c(const Node& node) {
+/// The type that C gives a variable or a number. Null for an integer.
+const Format* type_of_leaf(const Node& node, const std::vector<Assignment>& assignments) {
+  if (node.kind == Node::Kind::variable) {
+    const TypedValue& value =
+        std::ranges::find(assignments, node.text, &Assignment::name)->values.front();
+    if (value.own_format != nullptr || is_integer_in_c(value.text)) {
+      return value.own_format;
+    }
+    return &f64;
+  }
+  if (node.is_single || is_double_in_c(node)) {
+    return node.is_single ? &f32 : &f64;
+  }
   const Constant* constant = find_constant(node.text);
-  return node.kind == Node::Kind::number && !node.is_single && node.value.is_finite() &&
-         (constant == nullptr || constant->format == nullptr) &&
-         as_literal(node.text).find_first_not_of("-0123456789") != std::string::npos;
+  return constant != nullptr ? constant->format : nullptr;
+}
+
+Real result_of(const Step& step) {
+  return decode(*find_any_format(step.delivery.format), *from_hex(step.delivery.bits));
 }
 
 const Format& format_of_pattern(const TypedValue& value) {
@@ -80,6 +94,33 @@ FormatChoice format_for(const Request& request, const Expression& expression,
   }
   const Format* widest = std::ranges::max(implied, {}, &Format::precision);
   return {widest, *widest == f32 && std::ranges::any_of(expression.nodes, is_double_in_c)};
+}
+
+void require_same_as_c(const Expression& expression, const std::vector<Assignment>& assignments,
+                       const Workings& narrow, const Workings& wide) {
+  std::vector<const Format*> types;
+  std::size_t step = 0;
+  for (const Node& node : expression.nodes) {
+    if (node.kind != Node::Kind::call) {
+      types.push_back(type_of_leaf(node, assignments));
+      continue;
+    }
+    const auto takes = [&](const Format& format) {
+      return std::ranges::any_of(node.operands,
+                                 [&](std::size_t one) { return types[one] == &format; });
+    };
+    const Format* type = takes(f32) ? &f32 : nullptr;
+    types.push_back(takes(f64) || !is_operator(node) ? &f64 : type);
+    if (types.back() == &f32 && node.operation->family != Family::comparison &&
+        !same_but_for_payload(f64, encode(f64, result_of(narrow.steps[step])),
+                              encode(f64, result_of(wide.steps[step])))) {
+      throw error_at(expression.text, node.column,
+                     "C does this step in float but takes numbers without f as double, and an "
+                     "expression has one format; put to_f64() around the part in float, or give "
+                     "every number an f");
+    }
+    ++step;
+  }
 }
 
 }  // namespace ulpscope::explain

@@ -27,4 +27,9 @@ struct FormatChoice {
 FormatChoice format_for(const Request& request, const Expression& expression,
                         const std::vector<Assignment>& assignments);
 
+/// Throws if C would do a step in float, with another result than it has in `wide`. The workings
+/// are those of the expression in f32 and f64.
+void require_same_as_c(const Expression& expression, const std::vector<Assignment>& assignments,
+                       const Workings& narrow, const Workings& wide);
+
 }  // namespace ulpscope::explain

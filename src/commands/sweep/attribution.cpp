@@ -53,6 +53,20 @@ Accuracy accuracy_for(SweptFunction& swept) {
   return is_exact ? ieee_754 : accuracy;
 }
 
+void ReachTally::add(std::span<const Bits> operands) {
+  (accuracy_.bound_at(format_, operands) != nullptr ? reach_.some_covered : reach_.some_uncovered) =
+      true;
+}
+
+std::optional<BoundReach> ReachTally::conclude(const std::optional<Judged>& worst) const {
+  if (std::ranges::all_of(accuracy_.bounds, &Domain::is_everything, &Bound::domain)) {
+    return std::nullopt;
+  }
+  auto reach = reach_;
+  reach.worst_covered = worst && accuracy_.bound_at(format_, worst->operands) != nullptr;
+  return reach;
+}
+
 void add_deviation(SweepResult& result, SweptFunction& swept, const Judged& witness,
                    std::uint64_t count) {
   const Subject& subject = swept.subject();

@@ -16,6 +16,23 @@ SweepResult blank_result(SweptFunction& swept);
 /// The bound that applies: the intrinsic's, where fast math is seen to have put one in.
 Accuracy accuracy_for(SweptFunction& swept);
 
+/// Notes which of the judged inputs a bound is stated for.
+class ReachTally {
+ public:
+  ReachTally(const Accuracy& accuracy, const Format& format)
+      : accuracy_(accuracy), format_(format) {}
+
+  void add(std::span<const Bits> operands);
+
+  /// Empty if one bound is stated for every input.
+  std::optional<BoundReach> conclude(const std::optional<Judged>& worst) const;
+
+ private:
+  const Accuracy& accuracy_;
+  const Format& format_;
+  BoundReach reach_;
+};
+
 /// Adds `count` cases to the deviation that the judge finds in `witness`, one of them.
 void add_deviation(SweepResult& result, SweptFunction& swept, const Judged& witness,
                    std::uint64_t count);

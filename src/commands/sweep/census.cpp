@@ -221,10 +221,17 @@ SweepResult take_census(const Scanner& scanner, Summaries summaries, std::option
   census.profile = profile_of(scanner, summaries, census.binades, accuracy);
   if (!accuracy.bounds.empty()) {
     check = check_bound(scanner, summaries, accuracy);
+    // Domains are far wider than a block, so its ends show which of them it meets.
+    ReachTally reach(accuracy, *subject.format);
+    for (const InputRun run : std::span(scanner.space().blocks()).first(summaries.size())) {
+      reach.add(scanner.space().operands(run.first));
+      reach.add(scanner.space().operands(run.last));
+    }
     result.bound = {
         accuracy.describe(), std::string(accuracy.source),
         verdict_on_bound(check, result.exhaustive),
-        check.violation ? std::optional(witness_of(subject, *check.violation)) : std::nullopt};
+        check.violation ? std::optional(witness_of(subject, *check.violation)) : std::nullopt,
+        reach.conclude(overall.worst)};
   }
   add_deviations(result, scanner, summaries, census, overall.worst, check.violation);
   if (max_ulp) {

@@ -56,6 +56,7 @@ class WorstCaseSearch {
         plan_(plan),
         on_gpu_(swept.module().has_judges()),
         accuracy_(accuracy_for(swept)),
+        reach_(accuracy_, *swept.subject().format),
         pool_(swept.subject(), plan.range, plan.seed) {}
 
   std::uint64_t planned_cases() const { return planned_cases_; }
@@ -98,7 +99,8 @@ class WorstCaseSearch {
     if (!accuracy_.bounds.empty()) {
       result.bound = {accuracy_.describe(), std::string(accuracy_.source),
                       violation_ ? "exceeded" : "not exceeded",
-                      violation_ ? std::optional(witness_of(subject, *violation_)) : std::nullopt};
+                      violation_ ? std::optional(witness_of(subject, *violation_)) : std::nullopt,
+                      reach_.conclude(worst_)};
     }
     for (const auto& [finding, seen] : by_finding_) {
       const bool violates = violation_ && violation_->verdict.finding == finding;
@@ -176,6 +178,7 @@ class WorstCaseSearch {
 
   void keep(const Judged& one) {
     const auto& verdict = one.verdict;
+    reach_.add(one.operands);
     const auto keep_worse = [&](std::optional<Judged>& kept) {
       kept = !kept || verdict.ulp_error > kept->verdict.ulp_error ? one : kept;
     };
@@ -205,6 +208,7 @@ class WorstCaseSearch {
   const SearchPlan& plan_;
   bool on_gpu_;
   Accuracy accuracy_;
+  ReachTally reach_;
   SitePool pool_;
   std::uint64_t planned_cases_ = 0;
   std::uint64_t cases_ = 0;

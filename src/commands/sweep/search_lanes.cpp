@@ -35,8 +35,15 @@ void add_lane(SweepResult& total, const SweepResult& lane) {
   }
   total.cases += lane.cases;
   total.max_ulp_distance = std::max(total.max_ulp_distance, lane.max_ulp_distance);
+  const auto reach = total.bound ? total.bound->reach : std::nullopt;
   if (lane.bound && lane.bound->witness && (is_worse || !total.bound || !total.bound->witness)) {
     total.bound = lane.bound;
+  }
+  if (reach && lane.bound && lane.bound->reach) {
+    const BoundReach& more = *lane.bound->reach;
+    total.bound->reach = {reach->some_covered || more.some_covered,
+                          reach->some_uncovered || more.some_uncovered,
+                          (is_worse ? more : *reach).worst_covered};
   }
   if (total.tolerance && lane.tolerance) {
     total.tolerance->holds = total.tolerance->holds && lane.tolerance->holds;

@@ -42,6 +42,15 @@ Expression parse_expression(std::string_view text);
 /// `message`, then `text` with a caret under `column`.
 Error error_at(std::string_view text, std::size_t column, std::string_view message);
 
+/// Whether it is a number such as 2 or 2^53, which C and Python take as an integer.
+bool is_integer_in_c(std::string_view number);
+
+/// Such as 0.1 or pi, but not 2, which in C takes the type of the operand beside it.
+bool is_double_in_c(const Node& node);
+
+/// Whether it is written as a sign, and not as a call.
+bool is_operator(const Node& node);
+
 /// How to write each part of an expression. Operators and their parentheses are always C's.
 struct Spelling {
   std::function<std::string(const Node&)> leaf;

@@ -33,6 +33,23 @@ std::string c_number(const Node& node, std::string_view suffix) {
 
 }  // namespace
 
+bool is_integer_in_c(std::string_view number) {
+  return number.find_first_not_of("-0123456789^*") == number.npos &&
+         number.find('-', 1) == number.npos;
+}
+
+bool is_double_in_c(const Node& node) {
+  const Constant* constant = find_constant(node.text);
+  return node.kind == Node::Kind::number && !node.is_single && node.value.is_finite() &&
+         (constant == nullptr || constant->format == nullptr) &&
+         as_literal(node.text).find_first_not_of("-0123456789") != std::string::npos;
+}
+
+bool is_operator(const Node& node) {
+  return node.operation != nullptr &&
+         (binary_operator(*node.operation) != nullptr || node.operation->name == "neg");
+}
+
 std::vector<std::string> spell(const Expression& expression, const Spelling& spelling) {
   std::vector<std::string> texts;
   for (const Node& node : expression.nodes) {

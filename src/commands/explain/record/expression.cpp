@@ -242,30 +242,10 @@ std::string scope_of(const Record& record) {
                      direction_of(record.request.rounding));
 }
 
-/// Where the same text would mean something else in a program.
-std::vector<std::string> cautions_for(const Record& record) {
-  std::vector<std::string> cautions;
-  if (std::ranges::count(record.workings.values, "e", &StoredValue::name) != 0 &&
-      std::ranges::count(read_assignments(record.request.assignments), "e", &Assignment::name) ==
-          0) {
-    cautions.emplace_back("Since e was given no value, it is Euler's number.");
-  }
-  if (!record.binary64) {
-    return cautions;
-  }
-  const auto is_of_integers = [](const Step& step) {
-    return step.text.find_first_not_of("0123456789^+-*/ ") == std::string::npos &&
-           step.text.find("^-") == std::string::npos;
-  };
-  const auto& steps = record.binary64->steps;
-  if (std::ranges::any_of(steps, is_of_integers)) {
-    cautions.emplace_back(
-        "Whole numbers are floating-point values here, while Python and C take them as integers.");
-  }
-  if (std::ranges::count(steps, "round", &Step::op) != 0) {
-    cautions.emplace_back("This round is C's, which takes ties away from zero. Python's is rint.");
-  }
-  return cautions;
+bool has_eulers_number(const Record& record) {
+  return std::ranges::count(record.workings.values, "e", &StoredValue::name) != 0 &&
+         std::ranges::count(read_assignments(record.request.assignments), "e", &Assignment::name) ==
+             0;
 }
 
 /// Every result in one format, which only --detail shows unless `is_open` is set.
@@ -335,8 +315,8 @@ void add_one_format(Document& document, const Record& record, int brevity) {
 void add_expression(Document& document, const Record& record, int brevity) {
   document.verdict = answer_on_expression(record);
   document.scope = {scope_of(record), meaning_of_ulp};
-  for (auto& caution : cautions_for(record)) {
-    document.findings.push_back({Tone::plain, std::move(caution)});
+  if (has_eulers_number(record)) {
+    document.findings.push_back({Tone::plain, "Since e was given no value, it is Euler's number."});
   }
   if (record.binary64 && record.request.targets.empty()) {
     add_both_formats(document, record, brevity);

@@ -8,6 +8,7 @@
 #include "src/commands/explain/record/words.h"
 #include "src/judge/causes.h"
 #include "src/output/phrases.h"
+#include "src/program/expression/expression.h"
 #include "src/program/expression/typed_value.h"
 #include "support/text.h"
 
@@ -74,6 +75,14 @@ std::string main_event(const Workings& workings) {
     worst = std::ranges::max_element(steps, {}, &Step::cancelled_bits);
   }
   const auto loss = loss_in(*worst);
+  const auto inputs = rounded_inputs(workings);
+  // Bits that cancel only lay bare an error that was made before.
+  if (!loss.empty() && !inputs.empty() && std::ranges::all_of(steps, [](const Step& step) {
+        return step.delivery.decision == "exact";
+      })) {
+    return fmt::format("the only rounding is of {}, which cannot be stored exactly",
+                       listed(inputs));
+  }
   return loss.empty() ? "" : fmt::format("at step #{}, {}", number_of(worst), loss);
 }
 
@@ -106,11 +115,97 @@ std::string subject_in(const Record& record) {
   return record.expression->size() <= 50 ? *record.expression : "the expression";
 }
 
-std::string in_both_formats(const Record& record) {
+/// Whether a program would compute with integers, or keep one that f64 cannot.
+bool has_integers(const Expression& expression, const std::vector<Assignment>& assignments,
+                  const Workings& wide) {
+  const auto is_integer = [&](std::size_t index) {
+    const Node& node = expression.nodes[index];
+    const auto given = std::ranges::find(assignments, node.text, &Assignment::name);
+    // The node's text drops the point of 10.0**23.
+    const auto end = expression.text.find_first_not_of("- 0123456789", node.column - 1);
+    const bool has_point = end != std::string::npos && expression.text[end] == '.';
+    return node.kind != Node::Kind::call && !node.is_single && !has_point &&
+           is_integer_in_c(given == assignments.end() ? node.text : given->values.front().text);
+  };
+  for (std::size_t index = 0; index < expression.nodes.size(); ++index) {
+    const Node& node = expression.nodes[index];
+    const auto stored = std::ranges::find(wide.values, node.text, &StoredValue::name);
+    const bool is_rounded = stored != wide.values.end() && stored->delivery.decision != "exact";
+    const bool is_arithmetic =
+        node.operands.size() == 2 && (is_operator(node) || node.operation->name == "pow");
+    if (is_arithmetic ? std::ranges::all_of(node.operands, is_integer)
+                      : is_rounded && is_integer(index)) {
+      return true;
+    }
+  }
+  return false;
+}
+
+/// Whether a program would leave some rounding to its library.
+bool has_library_rounding(const Workings& wide) {
+  return std::ranges::any_of(wide.steps,
+                             [](const Step& step) {
+                               const Operation* operation = find_operation(step.op);
+                               return operation != nullptr && is_approximated(operation->family) &&
+                                      step.delivery.decision != "exact";
+                             }) ||
+         std::ranges::any_of(wide.values, [](const StoredValue& value) {
+           return value.name.find("10^") != std::string::npos;
+         });
+}
+
+/// Whether C would use float for one part and double for another, with no to_f64 to say where.
+bool mixes_types(const Expression& expression, const std::vector<Assignment>& assignments,
+                 const Workings& workings) {
+  const bool has_suffix = std::ranges::any_of(expression.nodes, &Node::is_single) ||
+                          std::ranges::any_of(assignments, [](const Assignment& one) {
+                            return one.values.front().as_typed.has_value();
+                          });
+  const bool has_double = std::ranges::any_of(expression.nodes, is_double_in_c) &&
+                          std::ranges::count(workings.steps, "to_f64", &Step::op) == 0;
+  return has_suffix && (has_double || workings.format != f32.name);
+}
+
+/// Where the same text would give something else in a program, a sentence each.
+std::vector<std::string> cautions_for(const Record& record) {
+  if (!record.workings.as_written) {
+    return {};
+  }
+  const auto expression = parse_expression(record.request.subject);
+  const auto assignments = read_assignments(record.request.assignments);
+  std::vector<std::string> cautions;
+  if (!record.binary64) {
+    if (mixes_types(expression, assignments, record.workings)) {
+      cautions.emplace_back(
+          "C may give another answer, as it keeps what has an f in float and other numbers in "
+          "double.");
+    }
+    return cautions;
+  }
+  const Workings& wide = *record.binary64;
+  if (has_integers(expression, assignments, wide)) {
+    cautions.emplace_back(
+        "Whole numbers are floating-point values here, while Python and C take them as integers.");
+  }
+  if (std::ranges::count(wide.steps, "round", &Step::op) != 0) {
+    cautions.emplace_back(
+        "This round is C's, which takes ties away from zero. Python's is rint, which takes them to "
+        "the even number.");
+  }
+  if (has_library_rounding(wide)) {
+    cautions.emplace_back(
+        "Functions and powers are correctly rounded here; Python's and C's may differ in the last "
+        "digit.");
+  }
+  return cautions;
+}
+
+/// Python and C are named only if `is_as_in_programs`.
+std::string in_both_formats(const Record& record, bool is_as_in_programs) {
   const Workings& wide = *record.binary64;
   const Workings& narrow = record.workings;
   const auto& rounding = record.request.rounding;
-  const auto in_double = rounding == "nearest"
+  const auto in_double = rounding == "nearest" && is_as_in_programs
                              ? "double precision (f64, Python's float and C's double)"
                              : format_words(wide.format);
   const auto mode = rounding == "nearest" ? "" : ", rounding " + direction_of(rounding);
@@ -238,7 +333,10 @@ std::string against_exact(const Workings& workings) {
       return result.is_finite() ? "the result is exact" + inputs : "";
     }
     return fmt::format("{} is {}{}", exact, exact_text(digits),
-                       result.is_finite() ? ", which is rounded correctly" : "");
+                       result.is_finite()
+                           ? ", which correctly rounds to " +
+                                 number_text(workings.result_format, *workings.as_written)
+                           : "");
   }
   constexpr double most_worth_counting = 1e5;
   const double ulps = workings.as_written_ulp_error.value_or(0);
@@ -258,9 +356,10 @@ std::string accuracy_of(const Workings& workings) {
 
 std::vector<Statement> answer_on_expression(const Record& record) {
   const Workings& workings = record.workings;
+  const auto cautions = cautions_for(record);
   std::vector<std::string> sentences;
   if (record.binary64) {
-    sentences = {in_both_formats(record),
+    sentences = {in_both_formats(record, cautions.empty()),
                  record.results.empty() ? reason_in_both(*record.binary64, workings) : ""};
   } else if (!workings.as_written) {
     sentences = {exact_sum_sentence(workings)};
@@ -281,6 +380,9 @@ std::vector<Statement> answer_on_expression(const Record& record) {
   if (!record.results.empty()) {
     answer.push_back(
         on_the_targets(record, workings.as_written ? workings.as_written : workings.exact));
+  }
+  for (const auto& caution : cautions) {
+    answer.push_back({Tone::plain, caution});
   }
   return answer;
 }

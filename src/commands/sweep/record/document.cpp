@@ -137,6 +137,8 @@ std::vector<Cell> overview_row(const std::string& subject, const SweepSeries& se
   Cell error((result.lower_bound ? ">= " : "") + error_text(result.max_ulp_error));
   if (result.failure) {
     error = {"FAILED", Tone::bad};
+  } else if (is_all_unmeasured(result)) {
+    error.text = "not measured";
   } else if (result.worst) {
     error.cards = [series,
                    title = fmt::format("The largest error of {}: {} ULP", subject, error.text)] {
@@ -144,9 +146,10 @@ std::vector<Cell> overview_row(const std::string& subject, const SweepSeries& se
     };
   }
   const auto bound = result.bound.value_or(BoundVerdict{});
-  Cell verdict(with_owner(bound.verdict, bound.source));
-  if (bound.verdict == "exceeded" || bound.verdict == "holds") {
-    verdict.tone = bound.verdict == "holds" ? Tone::good : Tone::bad;
+  const auto words = verdict_on_bound_of(result);
+  Cell verdict(with_owner(words, bound.source));
+  if (words == "exceeded" || words == "holds") {
+    verdict.tone = words == "holds" ? Tone::good : Tone::bad;
   }
   return {subject,
           series.label,

@@ -74,6 +74,49 @@ bool counts_whole_steps(const BoundVerdict& bound) {
   return bound.bound.ends_with("ULP") && !bound.source.starts_with("OpenCL");
 }
 
+Unmeasured unmeasured_in(const SweepResult& result) {
+  if (const auto& census = result.census) {
+    const auto others = census->normal.misrounded + census->subnormal.misrounded + census->flushed;
+    return {census->flushed, census->misrounded - std::min(others, census->misrounded)};
+  }
+  Unmeasured found;
+  for (const Deviation& deviation : result.deviations) {
+    if (deviation.kind.starts_with("flushed-")) {
+      found.flushed += deviation.count;
+    } else if (deviation.kind == "class-change" || deviation.kind == "finite-math") {
+      found.wrong_class += deviation.count;
+    }
+  }
+  return found;
+}
+
+bool is_all_unmeasured(const SweepResult& result) {
+  const auto count = unmeasured_in(result).total();
+  return count > 0 && (result.census ? count == result.cases : !result.worst);
+}
+
+bool has_bound(const SweepResult& result) {
+  return result.bound && (!result.bound->reach || result.bound->reach->some_covered);
+}
+
+bool has_partial_bound(const SweepResult& result) {
+  return has_bound(result) && result.bound->reach && result.bound->reach->some_uncovered;
+}
+
+std::string verdict_on_bound_of(const SweepResult& result) {
+  if (!result.bound) {
+    return "";
+  }
+  const std::string& verdict = result.bound->verdict;
+  if (verdict == "exceeded" || verdict == "undecided") {
+    return verdict;
+  }
+  if (!has_bound(result) || is_all_unmeasured(result)) {
+    return "does not apply";
+  }
+  return verdict + (has_partial_bound(result) ? " where it applies" : "");
+}
+
 std::string plain_claim(const std::string& claim) {
   const auto kind = claim.substr(0, claim.find(' '));
   const auto rest = claim.substr(kind.size());

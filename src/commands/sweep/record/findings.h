@@ -23,6 +23,28 @@ bool breaks_bound(const SweepResult& result, const Deviation& deviation);
 /// bound of 2.
 bool counts_whole_steps(const BoundVerdict& bound);
 
+/// Wrong results that have no size, and so are not in the largest error. A search finds only some.
+struct Unmeasured {
+  std::uint64_t flushed = 0;
+  std::uint64_t wrong_class = 0;  // Wrongly NaN, infinite or finite.
+
+  std::uint64_t total() const { return flushed + wrong_class; }
+};
+
+Unmeasured unmeasured_in(const SweepResult& result);
+
+/// Whether no result has an error in ULPs, so that `max_ulp_error` means nothing.
+bool is_all_unmeasured(const SweepResult& result);
+
+/// Whether a bound is stated for any of the inputs.
+bool has_bound(const SweepResult& result);
+
+/// Whether a bound is stated for some of the inputs, but not for all.
+bool has_partial_bound(const SweepResult& result);
+
+/// The verdict on the result's bound, with what it leaves out. Empty if there is no bound.
+std::string verdict_on_bound_of(const SweepResult& result);
+
 /// A finding's claim for people. As records hold it, it may begin with the name of a kind.
 std::string plain_claim(const std::string& claim);
 

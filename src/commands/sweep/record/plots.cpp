@@ -5,11 +5,13 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <limits>
 #include <map>
 
 #include "reference/format.h"
 #include "src/commands/sweep/record/findings.h"
 #include "src/judge/bounds.h"
+#include "src/output/phrases.h"
 #include "support/text.h"
 
 namespace ulpscope::sweep {
@@ -32,6 +34,19 @@ const Profile* profile_in(const SweepSeries& series) {
                                                                        : nullptr;
 }
 
+/// Places are numbered along the number line.
+std::int64_t place_of(std::uint32_t bits) {
+  return bits < zero_place ? zero_place + bits : 2 * zero_place - 1 - bits;
+}
+
+/// The finite input that is nearest to a place.
+double input_at(std::int64_t place) {
+  constexpr std::int64_t largest = std::bit_cast<std::uint32_t>(std::numeric_limits<float>::max());
+  const double size = std::bit_cast<float>(
+      static_cast<std::uint32_t>(std::min(std::abs(place - zero_place), largest)));
+  return place < zero_place ? -size : size;
+}
+
 /// The largest error in each bin. Bins are numbered along the number line.
 Peaks peaks_of(const Profile& profile, std::int64_t bin_size) {
   Peaks peaks;
@@ -39,16 +54,37 @@ Peaks peaks_of(const Profile& profile, std::int64_t bin_size) {
        index < std::min({profile.inputs.size(), profile.errors.size(), profile.allowed.size()});
        ++index) {
     const auto bits = static_cast<std::uint32_t>(from_hex(profile.inputs[index]).value_or(0));
-    const std::int64_t place = bits < zero_place ? zero_place + bits : 2 * zero_place - 1 - bits;
     const Peak peak{profile.errors[index], profile.allowed[index], to_hex(f32, bits)};
-    auto& known = peaks.try_emplace(place / bin_size, peak).first->second;
+    auto& known = peaks.try_emplace(place_of(bits) / bin_size, peak).first->second;
     known = peak.error > known.error ? peak : known;
   }
   return peaks;
 }
 
+/// Round decimals, evenly spaced.
+std::vector<Tick> decimal_ticks(std::int64_t first_place, std::int64_t places) {
+  const double low = input_at(first_place);
+  const double high = input_at(first_place + places);
+  std::vector<Tick> ticks;
+  if (high <= low) {
+    return ticks;
+  }
+  const double decade = std::pow(10, std::floor(std::log10((high - low) / 2)));
+  const double step = high - low > 10 * decade ? 5 * decade : decade;
+  for (auto count = std::lround(std::ceil(low / step)); static_cast<double>(count) * step <= high;
+       ++count) {
+    const double input = static_cast<double>(count) * step;
+    const auto place = place_of(std::bit_cast<std::uint32_t>(static_cast<float>(input)));
+    ticks.push_back(
+        {std::clamp(static_cast<double>(place - first_place) / static_cast<double>(places), 0.0,
+                    1.0),
+         fmt::format("{}{:g}", count < 0 ? "−" : "", std::abs(input))});
+  }
+  return ticks;
+}
+
 /// Zero, then the powers of two with the roundest exponents first, then eighths of the binades
-/// near 1.
+/// near 1. A range that holds too few of these gets decimals.
 std::vector<Tick> input_ticks(std::int64_t first_place, std::int64_t places) {
   std::multimap<int, Tick> by_rank;
   constexpr int parts = 8;
@@ -76,6 +112,9 @@ std::vector<Tick> input_ticks(std::int64_t first_place, std::int64_t places) {
                     Tick{static_cast<double>(place - first_place) / static_cast<double>(places),
                          (place < zero_place ? "−" : "") + size});
   }
+  if (by_rank.size() < 3) {
+    return decimal_ticks(first_place, places);
+  }
   std::vector<Tick> ticks;
   for (auto& [rank, tick] : by_rank) {
     ticks.push_back(std::move(tick));
@@ -99,6 +138,72 @@ Scale scale_for(const std::vector<Peaks>& all) {
   }
   highest = std::max(highest, bound_there) * 1.05;
   return highest <= 20 ? Scale::linear(highest) : Scale::logarithmic(0.1, highest);
+}
+
+/// A bound, and the targets that are held to it.
+struct Limit {
+  const BoundVerdict* bound;
+  std::vector<std::string> labels{};
+  std::map<int, double> allowed{};  // By slot.
+};
+
+std::vector<Limit> limits_of(const std::vector<SweepSeries>& series,
+                             const std::vector<Peaks>& peaks, std::int64_t first_bin) {
+  std::vector<Limit> limits;
+  for (std::size_t index = 0; index < series.size(); ++index) {
+    if (const auto& bound = series[index].result->bound) {
+      const auto same = std::ranges::find(limits, bound->bound,
+                                          [](const Limit& one) { return one.bound->bound; });
+      Limit& limit = same == limits.end() ? limits.emplace_back(Limit{&*bound}) : *same;
+      limit.labels.push_back(series[index].label);
+      for (const auto& [bin, peak] : peaks[index]) {
+        if (std::isfinite(peak.allowed)) {
+          limit.allowed.try_emplace(static_cast<int>(bin - first_bin), peak.allowed);
+        }
+      }
+    }
+  }
+  std::erase_if(limits, [](const Limit& limit) { return limit.allowed.empty(); });
+  return limits;
+}
+
+void draw_limit(Plot& plot, const Limit& limit, const Scale& scale, int style, bool is_of_all) {
+  Trace trace{"", style};
+  std::optional<double> least_above;
+  for (const auto& [slot, allowed] : limit.allowed) {
+    trace.bins.push_back({slot, scale(allowed)});
+    if (scale(allowed) >= 1) {
+      least_above = std::min(allowed, least_above.value_or(allowed));
+    }
+  }
+  std::string name = is_own_limit(limit.bound->source) ? "bound" : "documented bound";
+  if (!is_of_all) {
+    name += " of " + listed(limit.labels);
+  }
+  if (least_above) {
+    name += fmt::format("; along the top it is off the scale, at {:.3g} or more", *least_above);
+  }
+  plot.keys.push_back({name, style, Key::Shape::line});
+  plot.traces.insert(plot.traces.begin(), std::move(trace));
+}
+
+/// Each bound after the first takes a style that no target has, and is not drawn if none is left.
+void add_limits(Plot& plot, const std::vector<Limit>& limits, const Scale& scale,
+                std::size_t targets) {
+  for (int style = limit_style; const Limit& limit : limits) {
+    const bool is_drawn = style == limit_style || style >= static_cast<int>(targets);
+    if (is_drawn) {
+      draw_limit(plot, limit, scale, style--, limit.labels.size() == targets);
+    }
+    plot.caption +=
+        fmt::format(" The bound of {} is {} ({}){}.", listed(limit.labels), limit.bound->bound,
+                    limit.bound->source, is_drawn ? "" : ", and is not drawn");
+  }
+  if (!limits.empty()) {
+    plot.caption +=
+        " A bound is drawn as the error that it allows, which is half a ULP more if it counts from "
+        "the correctly rounded result.";
+  }
 }
 
 }  // namespace
@@ -135,49 +240,20 @@ std::optional<Plot> profile_plot(const std::string& subject, const std::vector<S
             {"input", input_ticks(first * bin_size, (last - first + 1) * bin_size)},
             scale.axis("error, ULP")};
   plot.slots = static_cast<int>(last - first + 1);
-  std::vector<std::string> bounds;
-  std::optional<double> least_above;
-  bool are_documented = true;
   for (std::size_t index = 0; index < series.size(); ++index) {
     const auto& [label, request, result] = series[index];
     Trace errors{label,
                  static_cast<int>(index) % series_styles,
                  {},
                  replay_command(*request, *result, {{input_placeholder}, "", ""})};
-    Trace limit{"", limit_style};
     for (const auto& [bin, peak] : peaks[index]) {
-      const auto slot = static_cast<int>(bin - first);
-      errors.bins.push_back(
-          {slot, scale(peak.error), fmt::format("{:.4g}", peak.error), peak.input});
-      if (std::isfinite(peak.allowed)) {
-        least_above = scale(peak.allowed) < 1
-                          ? least_above
-                          : std::min(peak.allowed, least_above.value_or(peak.allowed));
-        limit.bins.push_back({slot, scale(peak.allowed)});
-      }
+      errors.bins.push_back({static_cast<int>(bin - first), scale(peak.error),
+                             fmt::format("{:.4g}", peak.error), peak.input});
     }
     plot.keys.push_back({label, errors.style, Key::Shape::line});
     plot.traces.push_back(std::move(errors));
-    if (result->bound && !limit.bins.empty() &&
-        std::ranges::count(bounds, result->bound->bound) == 0) {
-      bounds.push_back(result->bound->bound);
-      are_documented = are_documented && !is_own_limit(result->bound->source);
-      plot.traces.insert(plot.traces.begin(), std::move(limit));
-      plot.caption += fmt::format(" The bound of {} is {} ({}).", label, result->bound->bound,
-                                  result->bound->source);
-    }
   }
-  if (!bounds.empty()) {
-    const std::string name = are_documented ? "documented bound" : "bound";
-    plot.keys.push_back(
-        {least_above ? fmt::format("{}; along the top it is off the scale, at {:.3g} or more", name,
-                                   *least_above)
-                     : name,
-         limit_style, Key::Shape::line});
-    plot.caption +=
-        " A bound is drawn as the error that it allows, which is half a ULP more if it counts from "
-        "the correctly rounded result.";
-  }
+  add_limits(plot, limits_of(series, peaks, first), scale, series.size());
   return plot;
 }
 

@@ -54,15 +54,23 @@ struct Monotonicity {
   std::vector<std::string> results;
 };
 
+/// Where the judged inputs lie, for a bound that is stated by ranges of input.
+struct BoundReach {
+  bool some_covered = false;
+  bool some_uncovered = false;
+  bool worst_covered = false;
+};
+
 struct BoundVerdict {
   std::string bound;
   std::string source;
   std::string verdict;  // "holds", "exceeded", "not exceeded" (by a search) or "undecided".
   std::optional<Witness> witness;
+  std::optional<BoundReach> reach{};
 
-  static constexpr std::array key_rules{stored_as("source", "bound_source"),
-                                        stored_as("verdict", "bound_verdict"),
-                                        stored_as("witness", "bound_witness")};
+  static constexpr std::array key_rules{
+      stored_as("source", "bound_source"), stored_as("verdict", "bound_verdict"),
+      stored_as("witness", "bound_witness"), stored_as("reach", "bound_reach")};
 };
 
 struct ToleranceVerdict {

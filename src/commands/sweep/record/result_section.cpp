@@ -108,7 +108,7 @@ void add_limits(std::vector<Fact>& facts, const SweepResult& result) {
   if (const auto& bound = result.bound) {
     facts.emplace_back(
         "Bound",
-        fmt::format("{}: {}{} ({}){}", bound->verdict, bound->bound,
+        fmt::format("{}: {}{} ({}){}", verdict_on_bound_of(result), bound->bound,
                     counts_whole_steps(*bound) ? " from the correctly rounded result" : "",
                     bound->source,
                     result.function && result.tolerance ? "; --max-ulp decides instead" : ""));
@@ -167,6 +167,9 @@ std::string title_of(const SweepSeries& series) {
 }
 
 Fact largest_error_fact(const SweepResult& result) {
+  if (is_all_unmeasured(result)) {
+    return {"Largest error", "not measured"};
+  }
   return {"Largest error",
           (result.lower_bound ? "at least " : "") + error_text(result.max_ulp_error) + " ULP"};
 }
