@@ -72,6 +72,54 @@ TEST_F(DiffAnswer, NeitherExcusesNorOffersToAcceptANanOrAGrossDifference) {
   EXPECT_THAT(next_commands_in(gross), IsEmpty());
 }
 
+TEST_F(DiffAnswer, ManySmallValuesThatAreFarApartAreNotPlayedDown) {
+  std::vector<float> decay;
+  std::vector<float> doubled;
+  for (int index = 0; index < 1000; ++index) {
+    decay.push_back(std::pow(10.0F, static_cast<float>(index) / -50));
+    doubled.push_back(decay.back() * (index > 400 ? 2.0F : 1.0F));
+  }
+  for (const Words& options : {Words{}, Words{"--abs", "1e-8"}}) {
+    const auto report = report_on(npy(decay), npy(doubled), options);
+    EXPECT_THAT(answer_in(report), AllOf(HasSubstr("at least 599 values are far apart"),
+                                         HasSubstr("up to 50%"), Not(HasSubstr("near zero"))));
+    EXPECT_THAT(next_commands_in(report), IsEmpty());
+  }
+}
+
+TEST_F(DiffAnswer, DifferencesThatStandOutAreNamedAndGetNoTolerance) {
+  std::vector a(100, 1.0F);
+  std::vector b(100, std::nextafter(1.0F, 2.0F));
+  a[3] = 1e-3F;
+  b[3] = 1.0001e-3F;
+  const auto even = report_on(npy(a), npy(b));
+  EXPECT_THAT(answer_in(even), AllOf(HasSubstr("near zero"), Not(HasSubstr("far out"))));
+  EXPECT_EQ(next_commands_in(even).size(), 1);
+  b[70] = 1.00005F;
+  const auto one = report_on(npy(a), npy(b));
+  EXPECT_THAT(answer_in(one), HasSubstr("at [70] stands far out: it is at least 400 times"));
+  EXPECT_THAT(next_commands_in(one), IsEmpty());
+  b[9] = 1.00003F;
+  EXPECT_THAT(answer_in(report_on(npy(a), npy(b))), HasSubstr("those at [70] and [9], which"));
+}
+
+TEST_F(DiffAnswer, AReasonThatBothFilesShareIsGivenOnce) {
+  const auto report = answer_in(report_on("e 1.5\nn=***\n", "e 1.5\nn=***\n"));
+  EXPECT_THAT(report, AllOf(HasSubstr("Fortran"), HasSubstr("b:2:3: the same as for")));
+  EXPECT_EQ(report.find("Fortran"), report.rfind("Fortran"));
+}
+
+TEST_F(DiffAnswer, LogsAndOtherShapesGetANextStep) {
+  EXPECT_THAT(report_on("it took 1.5 s\ne = 2\n", "it took 1.7 s\ne = 2\n"), HasSubstr("timings"));
+  EXPECT_THAT(report_on("x,y\n1,2.5\n", "x,y\n1,2.6\n"), Not(HasSubstr("timings")));
+  EXPECT_THAT(report_on("x,y\n1,2\n3,4\n", "x,y\n1,2\n"), HasSubstr("missing or extra rows"));
+}
+
+TEST_F(DiffAnswer, ALargeLimitOfABinIsAPowerOfTwo) {
+  EXPECT_THAT(report_on(npy(std::vector{1.0, 1.0}), npy(std::vector{1 + 0x1p-22, 1.5})),
+              HasSubstr("within 2^31"));
+}
+
 TEST_F(DiffAnswer, TheToleranceThatItOffersPasses) {
   const Words as_floats{"--format", "f32"};
   for (const auto& [a, b, options] : std::vector<std::tuple<std::string, std::string, Words>>{

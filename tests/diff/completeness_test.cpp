@@ -169,12 +169,13 @@ TEST(DiffLogs, AsterisksAreWordsOnlyWhereTheyCannotBeANumber) {
   for (const char* text :
        {"*********\n* O R C *\n*********", " ******\n forces\n ******", "#  -***-  #",
         "@ *** DIIS converged in 7 steps", "| 37>  ****END OF INPUT****", "***** step 5 ******",
-        "0.6000D+00 0.1000D+01\n ****"}) {
+        "0.6000D+00 0.1000D+01\n ****", "#********** Summary (times in sec) ***********: "}) {
     EXPECT_EQ(alike(text).status, 0) << text;
   }
   for (const char* text :
        {"energy\n******", "step *** of 5", "*** energy = ****** ***", "****** eV",
         "***** Fe 0.5 0.5 *****", "*****SOL OW 0.5 ********", "n=***",
+        "#***** Summary ******: ******", "***** energy: ******:",
         "  1.50000000  2.50000000  3.50000000\n************************************"}) {
     EXPECT_TRUE(is_refused(alike(text), "--ignore")) << text;
   }

@@ -41,6 +41,26 @@ DiffFiles with_files_for_folders(DiffFiles files) {
   return files;
 }
 
+/// One for each problem that kept the job from being done. A reason that follows several places,
+/// as in "a.log:2:5: reason", is given once.
+std::vector<std::string> shortfalls_among(const std::vector<DiffProblem>& problems) {
+  std::vector<std::string> shortfalls;
+  std::map<std::string, std::string> first_places;
+  for (const auto& problem : problems) {
+    if (!problem.is_shortfall()) {
+      continue;
+    }
+    auto& text = shortfalls.emplace_back(printable(problem.message));
+    if (const auto colon = text.find(": "); colon != std::string::npos) {
+      const auto place = text.substr(0, colon);
+      if (const auto [first, is_new] = first_places.emplace(text.substr(colon), place); !is_new) {
+        text = fmt::format("{}: the same as for {}", place, first->second);
+      }
+    }
+  }
+  return shortfalls;
+}
+
 /// Compares files or folders, and adds the results and problems to a record.
 class Run {
  public:
@@ -308,11 +328,7 @@ Record run(const Options& options, Context& context) {
          fmt::format("nothing was compared: {} and {} have no numbers to set side by side",
                      options.files.a, options.files.b)});
   }
-  for (const auto& problem : record.problems) {
-    if (problem.is_shortfall()) {
-      record.not_done.push_back(printable(problem.message));
-    }
-  }
+  std::ranges::move(shortfalls_among(record.problems), std::back_inserter(record.not_done));
   record.passed = !record.interrupted && record.problems.empty() &&
                   std::ranges::all_of(record.results, &DiffResult::passed);
   return record;

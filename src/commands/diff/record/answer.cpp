@@ -1,9 +1,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 
 #include "src/commands/diff/record/sections.h"
+#include "src/commands/diff/record/spread.h"
 #include "src/commands/diff/record/words.h"
 #include "src/output/phrases.h"
 #include "support/add_once.h"
@@ -164,7 +166,7 @@ std::string size_sentence(const Record& record, const Totals& totals, const Diff
 std::string ulp_sentence(const DiffResult& result) {
   constexpr double few = 16;
   if (!holds_floats(result) || !result.worst || widening_hint_of(result) != nullptr ||
-      (result.max_ulp_distance > 1000 && result.max_scaled_error > 1e-4)) {
+      (result.max_ulp_distance > 1000 && result.max_scaled_error > largest_small_share)) {
     return "";
   }
   const auto text = fmt::format(
@@ -174,8 +176,58 @@ std::string ulp_sentence(const DiffResult& result) {
   const double size =
       std::max(magnitude_of(result, result.worst->a), magnitude_of(result, result.worst->b));
   const bool is_near_zero =
-      result.max_ulp_distance > few && has_scale(result) && size <= result.scale / 100;
+      result.max_ulp_distance > few && has_scale(result) && size <= result.scale / 100 &&
+      are_few(result, std::max(far_apart_count(result), count_beyond(result, 10)));
   return text + (is_near_zero ? ", but that is at a value near zero, where steps are tiny." : ".");
+}
+
+/// Such as " in 'force'". Empty if the answer is about one variable.
+std::string variable_clause(const Record& record, const Totals& totals, const DiffResult& result) {
+  return totals.changed.size() > 1 || record.folders ? " in '" + label_of(result) + "'" : "";
+}
+
+/// Tells of small values whose large differences a share of the largest value would conceal.
+std::string far_apart_sentence(const Record& record, const Totals& totals) {
+  const auto concealed = [](const DiffResult* result) {
+    const auto count = far_apart_count(*result);
+    const bool is_concealed =
+        has_scale(*result) && result->max_relative_error > 10 * result->max_scaled_error &&
+        (result->max_scaled_error <= largest_small_share || !are_few(*result, count));
+    return is_concealed ? count : 0;
+  };
+  const DiffResult& result = *std::ranges::max(totals.changed, {}, concealed);
+  const auto count = concealed(&result);
+  if (count == 0) {
+    return "";
+  }
+  return fmt::format(
+      " Against {} own size, at least {}{} {} far apart: by more than {:g}%, and up "
+      "to {}.",
+      count == 1 ? "its" : "their", counted(count, "value"),
+      variable_clause(record, totals, result), count == 1 ? "is" : "are", 100 * largest_small_share,
+      share_text(result.max_relative_error));
+}
+
+std::string outlier_sentence(const Record& record, const Totals& totals) {
+  const DiffResult& result = *std::ranges::max(
+      totals.changed, {}, [](const DiffResult* one) { return outliers_of(*one).factor; });
+  const auto [elements, factor] = outliers_of(result);
+  if (elements.empty()) {
+    return "";
+  }
+  std::vector<std::string> places;
+  for (const DiffElement* element : elements) {
+    places.push_back(position_text(*element));
+  }
+  const auto where = listed(places) + variable_clause(record, totals, result);
+  const auto subject =
+      places.size() == 1
+          ? fmt::format("The difference at {} stands far out: it is", where)
+          : fmt::format("A few differences stand far out, such as those at {}, which are", where);
+  const double leading_place = std::pow(10, std::floor(std::log10(factor)));
+  return fmt::format(" {} at least {} times the typical one{}.", subject,
+                     ulps_text(std::floor(factor / leading_place) * leading_place),
+                     has_scale(result) ? "" : ", against the size of the values");
 }
 
 std::string reference_sentence(const Record& record, const Totals& totals) {
@@ -221,7 +273,8 @@ std::vector<Statement> answer_to(const Record& record) {
   if (totals.differing > 0 && totals.differing == totals.signed_zeros) {
     sizes = "The only difference between those values is the sign of zero.";
   } else if (const DiffResult* worst = worst_of(totals)) {
-    sizes = size_sentence(record, totals, *worst) + ulp_sentence(*worst);
+    sizes = size_sentence(record, totals, *worst) + outlier_sentence(record, totals) +
+            far_apart_sentence(record, totals) + ulp_sentence(*worst);
   }
   sizes += reference_sentence(record, totals);
   std::vector answer{outcome_statement(record, totals)};

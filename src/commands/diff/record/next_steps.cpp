@@ -6,6 +6,7 @@
 
 #include "src/commands/common/replay.h"
 #include "src/commands/diff/record/sections.h"
+#include "src/commands/diff/record/spread.h"
 #include "src/commands/diff/record/words.h"
 #include "support/text.h"
 
@@ -14,9 +15,6 @@ namespace {
 
 using Words = std::vector<std::string>;
 using Results = std::vector<const DiffResult*>;
-
-/// No tolerance is offered for differences above this share of the data's size.
-constexpr double largest_offered = 1e-4;
 
 /// The run's command without the options in `dropped`, and with `added`. Empty if it cannot be
 /// repeated: the record lacks the options, a file was a pipe, or a name cannot be shown.
@@ -56,10 +54,12 @@ std::string rounded_up(double value) {
 
 /// Whether a tolerance is a sensible answer to this difference, and is applied as it is written.
 bool can_be_tolerated(const DiffResult* result) {
-  const bool is_small = result->max_scaled_error <= largest_offered ||
+  const bool is_small = result->max_scaled_error <= largest_small_share ||
                         (result->max_ulp_distance <= 2 && result->max_scaled_error < 0.02);
   const auto is_ordinary = [](double error) { return error == 0 || std::isnormal(error / 100); };
-  return is_small && holds_floats(*result) && !result->packed &&
+  const bool hides_something =
+      !are_few(*result, far_apart_count(*result)) || !outliers_of(*result).elements.empty();
+  return is_small && !hides_something && holds_floats(*result) && !result->packed &&
          count_of(*result, "class-change") == 0 && result->name.find('@') == std::string::npos &&
          is_ordinary(result->max_absolute_error) && is_ordinary(result->max_relative_error);
 }
@@ -86,7 +86,7 @@ Words absolute_limits(const Record& record, const Results& changed) {
   }
   // In folders, one name stands for several arrays, and its limit must suit them all.
   const bool suits_all = std::ranges::all_of(changed, [&](const DiffResult* result) {
-    return has_scale(*result) && limits.at(result->name) <= largest_offered * result->scale;
+    return has_scale(*result) && limits.at(result->name) <= largest_small_share * result->scale;
   });
   return suits_all ? words : Words{};
 }
@@ -109,7 +109,12 @@ Words accepting_options(const Record& record, const Results& changed) {
     return limits;
   }
   const double relative = largest_among(changed, &DiffResult::max_relative_error);
-  return relative <= largest_offered ? Words{"--rel", rounded_up(relative)} : Words{};
+  return relative <= largest_small_share ? Words{"--rel", rounded_up(relative)} : Words{};
+}
+
+bool fails_in_a_log(const DiffResult* result) {
+  return result->scale == 0 && result->worst_absolute && result->first_failure &&
+         result->first_failure->a_place && result->name.find('@') == std::string::npos;
 }
 
 }  // namespace
@@ -133,8 +138,19 @@ Blocks next_steps_after(const Record& record) {
     steps.emplace_back(next_step(printable(widening->text),
                                  repeated_command(record, {"--format"}, {"--format", "f32"})));
   }
+  if (std::ranges::any_of(record.problems, [](const DiffProblem& problem) {
+        return problem.kind == "shape" && problem.hints.empty();
+      })) {
+    steps.emplace_back(
+        next_step("Arrays of different shapes were not compared. Look for missing or extra rows; "
+                  "in text, --ignore PATTERN leaves out the lines that match."));
+  }
   if (!has_failing_floats) {
     return steps;
+  }
+  if (std::ranges::any_of(changed, fails_in_a_log)) {
+    steps.emplace_back(next_step(
+        "If some of these numbers are timings, leave their lines out with --ignore PATTERN."));
   }
   if (const auto limits = accepting_options(record, changed); !limits.empty()) {
     const auto command = repeated_command(record, {"--max-ulp", "--abs", "--rel"}, limits);

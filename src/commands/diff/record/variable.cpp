@@ -6,6 +6,7 @@
 
 #include "src/commands/diff/record/plots.h"
 #include "src/commands/diff/record/sections.h"
+#include "src/commands/diff/record/spread.h"
 #include "src/commands/diff/record/words.h"
 #include "src/output/phrases.h"
 #include "src/program/expression/typed_value.h"
@@ -115,20 +116,9 @@ std::vector<Block> plots_of(const DiffResult& result, bool has_map) {
   return plots;
 }
 
-/// The distance that at least half of the finite differences do not exceed.
-double typical_distance(const DiffResult& result) {
-  std::uint64_t all = 0;
-  for (const UlpBin& bin : result.histogram) {
-    all += bin.count;
-  }
-  std::uint64_t so_far = 0;
-  for (const UlpBin& bin : result.histogram) {
-    so_far += bin.count;
-    if (so_far >= all - all / 2) {
-      return std::min(std::ldexp(1.0, bin.ulp_bits) - 1, result.max_ulp_distance);
-    }
-  }
-  return 0;
+/// The upper limit of a bin of the histogram, which is one less than a power of two.
+std::string bin_limit_text(double limit) {
+  return limit < 0x1p20 ? ulps_text(limit) : fmt::format("2^{}", std::ilogb(limit + 1));
 }
 
 FactList difference_facts(const DiffResult& result) {
@@ -156,7 +146,7 @@ FactList difference_facts(const DiffResult& result) {
       holds_floats(result) ? "ULPs apart" : "Steps apart",
       "up to " + ulps_text(result.max_ulp_distance) +
           (typical < result.max_ulp_distance
-               ? "; at least half of the differences are within " + ulps_text(typical)
+               ? "; at least half of the differences are within " + bin_limit_text(typical)
                : ""));
   return list;
 }
