@@ -403,7 +403,8 @@ TEST_F(Fortran, WhatCannotBeTakenIsRefusedByItsName) {
       "function f(x)\nf = g(x)\ncontains\nfunction g(y)\ng = y / 3\nend function\nend";
   EXPECT_TRUE(is_refused(audit_code(plain, fusing + "--function g"), "internal procedure"));
   EXPECT_TRUE(is_refused(audit_code(plain, fusing + "--function h"), "This file has f"));
-  EXPECT_TRUE(is_refused(audit_code(plain, "--function f -t gcc -t sm_90"), "only on a CPU"));
+  EXPECT_TRUE(is_refused(audit_code(plain, "--function f -t gcc -t sm_90"),
+                         missing_nvrtc().empty() ? "only on a CPU" : "sm_90 could not run"));
   EXPECT_TRUE(is_refused(audit_code(plain, "--function f -t gcc -t clang"), "clang"));
   EXPECT_TRUE(is_refused(audit_code("function f(x)\nf = x +\nend"), "f.f90:2:"));
   EXPECT_TRUE(is_refused(audit_code("function f(x)\nreal(16) w\nw = x\nf = w / 3\nend"),

@@ -53,12 +53,12 @@ TEST(MatrixProduct, NarrowingThatNoModeAskedForIsAFinding) {
   const auto result = examined(~0U << 13, 0);
   EXPECT_EQ(result.study->product->operands, "tf32 zero");
   EXPECT_THAT(findings_in(result, {}),
-              testing::ElementsAre(testing::StartsWith("narrowed-operands")));
+              testing::ElementsAre(testing::HasSubstr("(narrowed-operands)")));
 }
 
 TEST(MatrixProduct, ALostTermIsAFinding) {
   EXPECT_THAT(findings_in(examined(~0U, 1), {}),
-              testing::ElementsAre(testing::StartsWith("unexplained")));
+              testing::ElementsAre(testing::HasSubstr("(unexplained)")));
 }
 
 TEST(MatrixProduct, InTf32MostOfTheErrorIsInTheOperands) {

@@ -68,7 +68,7 @@ std::vector<Finding> witnessed_findings(const Result& result, const Request& req
       if (variant.undocumented > 0) {
         add(variant.witness,
             fmt::format("wrong in {} of {}, {} ({})", with_commas(variant.undocumented),
-                        counted(result.cases, result.file ? "case" : "hard case"),
+                        counted(result.cases, result.file || result.study ? "case" : "hard case"),
                         what_is_wrong(result, deviation, variant), deviation.kind));
       }
     }

@@ -118,7 +118,8 @@ Sheet result_sheet(const Compared& compared) {
     return error ? describe_ulps(*error) : "-";
   };
   if (workings.exact) {
-    add("exact, rounded once", *workings.exact, "", "", "");
+    add(has_digits ? "exact, rounded once" : "exact, for the stored inputs", *workings.exact, "",
+        "", "");
   }
   if (workings.as_written) {
     add("as written", *workings.as_written, ulps(workings.as_written_ulp_error), *workings.flags,
@@ -128,6 +129,11 @@ Sheet result_sheet(const Compared& compared) {
     add(label_of(*outcome), outcome->got, ulps(outcome->ulp_error), outcome->flags.value_or(""),
         outcome->parts_at ? fmt::format("at #{}", *outcome->parts_at) : "");
     sheet.rows.back().front().tone = outcome->documented ? Tone::plain : Tone::bad;
+  }
+  if (workings.exact && std::ranges::any_of(workings.values, [](const StoredValue& value) {
+        return value.delivery.decision != "exact";
+      })) {
+    sheet.note = "Exact results start from the stored inputs, which differ from those typed.";
   }
   sheet.drop_empty_columns();
   return sheet;

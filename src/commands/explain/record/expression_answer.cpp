@@ -87,9 +87,22 @@ std::string main_event(const Workings& workings) {
 }
 
 /// Of the two sides of a comparison, as a clause.
+/// The shortest digits of a double, such as 0.3, would suggest that it is exactly that number.
+std::string side_text(const std::string& format, const std::string& bits) {
+  constexpr int digits_of_binary64 = 17;
+  auto text = number_text(format, bits);
+  if (format != f64.name || text.find('^') != text.npos) {
+    return text;
+  }
+  const Real value = decode(f64, *from_hex(bits));
+  return !value.is_finite_nonzero() || text == exact_decimal(value)
+             ? text
+             : with_digits(value, digits_of_binary64);
+}
+
 std::string sides_text(const Sides& sides) {
-  const auto left = number_text(sides.format, sides.left);
-  const auto right = number_text(sides.format, sides.right);
+  const auto left = side_text(sides.format, sides.left);
+  const auto right = side_text(sides.format, sides.right);
   if (left.ends_with("NaN") || right.ends_with("NaN")) {
     return "a side is NaN, which is neither less than, equal to nor greater than anything";
   }
@@ -221,17 +234,20 @@ std::string in_both_formats(const Record& record, bool is_as_in_programs) {
 
 /// Why, in both formats or at least in the one that the answer starts with.
 std::string reason_in_both(const Workings& wide, const Workings& narrow) {
+  const auto inputs = rounded_inputs(wide);
+  auto unstorable =
+      inputs.empty() ? "" : fmt::format("Neither format can store {} exactly.", listed(inputs));
   if (wide.sides) {
     const auto in_wide = sides_text(*wide.sides);
     const auto in_narrow = sides_text(*narrow.sides);
-    return in_wide == in_narrow ? as_sentence(in_wide)
-                                : fmt::format("In f64 {}; in f32 {}.", in_wide, in_narrow);
+    return unstorable + (inputs.empty() ? "" : " ") +
+           (in_wide == in_narrow ? as_sentence(in_wide)
+                                 : fmt::format("In f64 {}; in f32 {}.", in_wide, in_narrow));
   }
   if (const auto event = main_event(wide); !event.empty()) {
     return event == main_event(narrow) ? as_sentence(event) : fmt::format("In f64, {}.", event);
   }
-  const auto inputs = rounded_inputs(wide);
-  return inputs.empty() ? "" : fmt::format("Neither format can store {} exactly.", listed(inputs));
+  return unstorable;
 }
 
 std::string cause_clause(const Evaluation& outcome) {
