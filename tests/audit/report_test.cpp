@@ -58,7 +58,8 @@ TEST_F(AuditReport, ADifferenceComesWithItsCausesAndTheFlagThatEndsIt) {
   EXPECT_THAT(report_of("examples/guide/mean.c", "-t gcc -t gcc:-ffast-math --cases 20000"),
               AllOf(StartsWith("The results of mean on gcc:-ffast-math differ from those on gcc"),
                     HasSubstr("comes from regrouped operations"), HasSubstr("(finite-math)"),
-                    HasSubstr("What to do next On gcc:-ffast-math, remove -ffast-math.")));
+                    HasSubstr("What to do next On gcc:-ffast-math, remove -ffast-math."),
+                    HasSubstr("fresh inputs."), Not(HasSubstr("up from"))));
 }
 
 TEST_F(AuditReport, APassIsCalledASearchAndALineThatNeverRanPreventsIt) {

@@ -101,6 +101,28 @@ TEST_F(Bisect, RoundingIsToldFromMoreWhicheverBuildIsExact) {
   EXPECT_EQ(finished.record["rounding"]["verdict"], "beyond");
 }
 
+TEST_F(Bisect, OnlyTheBuildThatRoundingMovesIsDoubted) {
+  write("kern.c",
+        "double kern(double a, double b, double c) {\n  float sum = 0, lost = 0;\n"
+        "  for (int i = 0; i < 2000000; ++i) {\n    float term = (float)a - lost, next = sum + "
+        "term;\n"
+        "    lost = (next - sum) - term;\n    sum = next;\n  }\n  return sum;\n}\n");
+  const std::string text =
+      bisect({"-t", "gcc", "-t", "gcc:-ffast-math"}).record["rounding"]["text"];
+  EXPECT_THAT(text,
+              testing::StartsWith("Building with gcc:-ffast-math made a stable result unstable"));
+  EXPECT_THAT(text, testing::HasSubstr("Do not trust the values from gcc:-ffast-math without"));
+}
+
+TEST_F(Bisect, AnAuditIsOfferedForEachCulprit) {
+  write("main.c", main_with(R"(printf("%.17g %.17g\n", r, other(0.1 * count, 10, -1));)"));
+  const auto report =
+      run({"bisect", "--build", "make", "--run", "./app", "-t", "gcc", "-t", "gcc:-mfma"}).out;
+  for (const char* const words : {"If audit can", "--function kern", "--function other"}) {
+    EXPECT_THAT(report, testing::HasSubstr(words));
+  }
+}
+
 TEST_F(Bisect, ADirectionThatAddsAStepCannotShowMoreThanRounding) {
   const std::string steps =
       R"(for (volatile double t = 0; t < 2; t += 0.1) printf("step %.1f\n", t + 0.01);)";

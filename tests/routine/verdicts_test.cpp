@@ -278,6 +278,50 @@ TEST_F(Against, BitsThatDoNotFitTheSourceAsReadLeaveTheVerdictOpen) {
   EXPECT_THAT(summary_of(finished), HasSubstr("Rounding cannot explain that"));
 }
 
+TEST_F(Against, ANanOnOneSideAloneLeadsTheAnswerAndIsTheExample) {
+  const auto with = [&](const std::string& range) {
+    const auto finished =
+        audit_port("if (i < n) y[i] = expf(x[i]) / (expf(x[i]) + expf(x[0]));",
+                   "--range n=100" + range, "y[i] = 1 / (1 + expf(x[0] - x[i]));");
+    EXPECT_EQ(finding_of(finished).at("kind"), "not-finite") << range;
+    EXPECT_THAT(summary_of(finished),
+                testing::AllOf(HasSubstr("gpu on sm_90 (modelled H100) gives NaN where cpu on gcc"),
+                               testing::Not(HasSubstr("only rounding"))));
+    EXPECT_EQ(finished.record.at("witnesses").at(0).at("results").at(1).at("got"), "0x7fffffff");
+    return finished;
+  };
+  for (const std::string range : {",x=0:100", ",x=-200:-110", ",x=-106:0"}) {
+    const auto finished = with(range);
+    EXPECT_EQ(verdict_of(finished), "undecided");
+    EXPECT_THAT(summary_of(finished), testing::StartsWith("on inputs within your --range"));
+    EXPECT_EQ(routine_of(finished).at("comparisons").at(1).at("tolerances").size(), 0);
+    EXPECT_THAT(finding_of(finished).at("text").get<std::string>(),
+                testing::Not(HasSubstr("--range")));
+  }
+  const auto extreme = with("");
+  EXPECT_THAT(summary_of(extreme), testing::StartsWith("on some extreme inputs"));
+  EXPECT_THAT(finding_of(extreme).at("text").get<std::string>(), HasSubstr("--range x=LO:HI"));
+}
+
+TEST_F(Against, ARootOfWhatCancellationMadeNegativeIsNotSaidToBeBeyondRounding) {
+  const auto finished = audit_port(
+      "if (i < n) y[i] = sqrtf(x[i] * x[i] - 2 * x[i] * x[0] + x[0] * x[0] + 0.001f);",
+      "--range n=100,x=1000:1002", "y[i] = sqrtf((x[i] - x[0]) * (x[i] - x[0]) + 0.001f);");
+  EXPECT_EQ(verdict_of(finished), "undecided");
+  EXPECT_THAT(summary_of(finished),
+              testing::AllOf(testing::StartsWith("on inputs within your --range"),
+                             HasSubstr("square root of a negative number")));
+}
+
+TEST_F(Against, ErrorsInStepsOfTwoFormatsNameBoth) {
+  const auto finished = audit_source(
+      "void cpu(const double* x, double* y) { y[0] = x[0] / 3; }\n"
+      "__global__ void gpu(const float* x, float* y) { y[0] = x[0] / 3; }",
+      "--function gpu --against cpu --grid 1 --block 1");
+  EXPECT_THAT(finished.record.at("witnesses").at(0).at("notes").dump(),
+              HasSubstr("a step of f64 for cpu on gcc, and of f32 for gpu"));
+}
+
 TEST_F(Against, TakesOldAndNewCodeInCFromTwoFilesOnOneTarget) {
   const auto old = scratch_.write("old.c",
                                   "static double weight[2] = {0.25, 0.75};\ndouble mix(double a, "

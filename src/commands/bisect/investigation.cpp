@@ -95,7 +95,7 @@ class Investigation {
             ? RoundingEstimate{"unknown",
                                "Whether this is more than rounding could not be estimated, since a "
                                "kernel's rounding direction cannot be set; audit can tell."}
-            : estimate_rounding(trials_, comparer_);
+            : estimate_rounding(trials_, comparer_, record_.request.targets);
   }
 
   void find_places() {

@@ -4,17 +4,20 @@
 
 #include <algorithm>
 #include <cmath>
+#include <span>
 
 #include "src/arrays/text/number.h"
 #include "src/commands/diff/record/words.h"
 #include "support/context.h"
 #include "support/parallel.h"
+#include "support/text.h"
 
 namespace ulpscope::bisect {
 namespace {
 
 /// Three runs show the size of rounding errors only roughly.
 constexpr double margin = 10;
+constexpr const char* method = "This is estimated from runs that round up, down and toward zero.";
 
 const diff::DiffResult* partner_in(const diff::Record& record, const diff::DiffResult& result) {
   const auto found = std::ranges::find_if(record.results, [&](const diff::DiffResult& other) {
@@ -86,9 +89,9 @@ std::string add_directed_runs(Trials& trials, const OutputComparer& comparer, Si
   return obstacle;
 }
 
+/// The verdict "within" has no text yet.
 RoundingEstimate estimate_from(const diff::Record& apart,
                                const std::vector<diff::Record>& directed) {
-  const std::string method = "This is estimated from runs that round up, down and toward zero.";
   for (const auto& result : apart.results) {
     const auto output = as_output_name(result.file.value_or(""));
     if (changes_class(result) && std::ranges::none_of(directed, [&](const diff::Record& record) {
@@ -119,26 +122,51 @@ RoundingEstimate estimate_from(const diff::Record& apart,
   if (!apart.problems.empty()) {
     return unknown("the builds differ in something else than numbers");
   }
+  return {"within", ""};
+}
+
+double largest_move(std::span<const diff::Record> directed) {
   double most = 0;
   for (const auto& record : directed) {
-    std::ranges::for_each(record.results, [&](const auto& result) {
+    for (const auto& result : record.results) {
       most = std::max(most, result.max_relative_error);
-    });
+    }
   }
-  return {
-      "within",
-      fmt::format(
-          "The difference seems to be only rounding, which by itself moves this program's values "
-          "{}. {}{}",
-          relative_text(most, true), method,
-          most > 1e-3
-              ? " Values that move so far cannot be trusted in either build without a closer look."
-              : "")};
+  return most;
+}
+
+/// `moves` has the largest relative one of the first build, and of the second if that was tried.
+std::string within_text(const Words& targets, const std::vector<double>& moves) {
+  constexpr double far = 1e-3;
+  Words clauses;
+  Words doubted;
+  for (std::size_t side = 0; side < moves.size(); ++side) {
+    clauses.push_back(fmt::format(
+        "{} with {}", moves[side] == 0 ? "not at all" : relative_text(moves[side], true),
+        targets.at(side)));
+    if (moves[side] > far) {
+      doubted.push_back(targets[side]);
+    }
+  }
+  const bool is_made_unstable =
+      moves.front() <= far && moves.back() > std::max(100 * moves.front(), 1e-5);
+  auto text = fmt::format(
+      "{} moves this program's values {}. {}",
+      is_made_unstable
+          ? fmt::format("Building with {} made a stable result unstable: rounding", targets[1])
+          : "The difference seems to be only rounding, which by itself",
+      join(clauses, ", and "), method);
+  if (!doubted.empty()) {
+    text += fmt::format(" Do not trust the values from {} without a closer look.",
+                        join(doubted, " or "));
+  }
+  return text;
 }
 
 }  // namespace
 
-RoundingEstimate estimate_rounding(Trials& trials, const OutputComparer& comparer) {
+RoundingEstimate estimate_rounding(Trials& trials, const OutputComparer& comparer,
+                                   const Words& targets) {
   const Outcome first = trials.run({baseline});
   const Outcome second = trials.run({variant});
   const auto apart = comparer.differences(first, second);
@@ -146,16 +174,22 @@ RoundingEstimate estimate_rounding(Trials& trials, const OutputComparer& compare
     return unknown("the builds differ in something else than numbers");
   }
   std::vector<diff::Record> directed;
+  std::vector<double> moves;
   RoundingEstimate estimate{"beyond", ""};
   for (const Side side : {baseline, variant}) {
     if (estimate.verdict == "beyond") {
+      const std::size_t earlier = directed.size();
       const auto obstacle = add_directed_runs(trials, comparer, side, directed);
+      moves.push_back(largest_move(std::span(directed).subspan(earlier)));
       estimate = estimate_from(apart, directed);
       // Some of the directions can show that rounding is enough, but not that it is too little.
       if (!obstacle.empty() && (directed.empty() || estimate.verdict != "within")) {
         estimate = unknown(obstacle);
       }
     }
+  }
+  if (estimate.verdict == "within") {
+    estimate.text = within_text(targets, moves);
   }
   return estimate;
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "src/commands/audit/record/sections.h"
+#include "src/commands/audit/record/verdict.h"
 #include "src/commands/audit/record/words.h"
 #include "src/output/phrases.h"
 #include "support/add_once.h"
@@ -171,6 +172,11 @@ Statement cause_statement(const FunctionReport& function, const CauseAtLine& gro
 
 Section cause_section(const Record& record, const FunctionReport& function) {
   Section section{"Why the results differ", {}, Shown::open, most_causes_in_terminal};
+  // Two sources differ in many harmless ways, and nothing shows which of them loses the number.
+  if (loses_numbers(function) && function.targets.front().function) {
+    section.title = "Where the two calculate differently, which may be harmless";
+    section.shown = Shown::detail;
+  }
   const auto groups = causes_by_line(record, function);
   for (const CauseAtLine& group : groups) {
     section.blocks.emplace_back(cause_statement(function, group, groups.size() > 1));

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "src/commands/audit/record/sections.h"
+#include "src/commands/audit/record/verdict.h"
 #include "src/commands/audit/record/words.h"
 #include "src/output/phrases.h"
 #include "support/add_once.h"
@@ -33,9 +34,11 @@ std::string gain_in_agreement(const AuditFix& fix, const std::string& sides) {
         "without it.",
         after, inputs, sides);
   }
-  return fmt::format("That gave the same bits {} for {} {}, {} from {}.", sides,
-                     fix.identical_after == fix.cases ? "all" : after + " of", inputs,
-                     fix.identical_after > fix.identical_before ? "up" : "down", before);
+  if (fix.identical_after == fix.cases) {
+    return fmt::format("That gave the same bits {} for all {}.", sides, inputs);
+  }
+  return fmt::format("That gave the same bits {} for {} of {}, against {} of those without it.",
+                     sides, after, inputs, before);
 }
 
 /// What the changes of flags achieve, and what they cost in accuracy.
@@ -96,13 +99,17 @@ Section flag_steps(const Record& record, const FunctionReport& function) {
   return steps;
 }
 
-Section tolerance_steps(const RoutineReport& routine) {
+Section tolerance_steps(const FunctionReport& function) {
+  const RoutineReport& routine = *function.routine;
   Section steps{"", {}, Shown::open, most_steps_of_a_sort};
   for (const OutputComparison& one : routine.comparisons) {
     const auto whose = routine.comparisons.size() > 2 ? " of " + one.label : "";
     for (const auto& [output, rtol, atol, fresh_cases] : one.tolerances) {
       steps.blocks.emplace_back(next_step(fmt::format(
-          "In a test, compare {}{} with rtol={:g}, atol={:g}. That held on {}.",
+          "{} compare {}{} with rtol={:g}, atol={:g}. That held on {}.",
+          loses_numbers(function) ? "No tolerance covers a NaN or an infinity. Only if your inputs "
+                                    "are never so extreme,"
+                                  : "In a test,",
           output == "return" ? "the result" : output, whose, rtol, atol,
           fresh_cases == 0 ? "your inputs; no others were tried"
                            : counted(fresh_cases, "further run") + " with ordinary inputs")));
@@ -166,9 +173,13 @@ Blocks next_steps_for(const Record& record, const FunctionReport& function) {
   } else if (function.verdict == "different-formula") {
     steps.emplace_back(
         next_step("Follow the example through both versions, to see which does what you meant."));
+  } else if (loses_numbers(function)) {
+    steps.emplace_back(
+        next_step("Follow the example through the side that gives the NaN or the infinity, to the "
+                  "first value that is too large, too small or wrongly negative."));
   }
   if (function.routine) {
-    steps.emplace_back(tolerance_steps(*function.routine));
+    steps.emplace_back(tolerance_steps(function));
   }
   steps.emplace_back(flag_steps(record, function));
   for (const AuditPatch& patch : record.patches) {

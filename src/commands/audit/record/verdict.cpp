@@ -157,6 +157,11 @@ std::string with_lower_initial(std::string text) {
 
 }  // namespace
 
+bool loses_numbers(const FunctionReport& function) {
+  return function.routine &&
+         std::ranges::count(function.routine->findings, "not-finite", &RoutineFinding::kind) != 0;
+}
+
 std::vector<std::string> obstacles_to_a_pass(const Record& record, const FunctionReport& function) {
   return findings_in(record, function).empty() && function.verdict != "undecided"
              ? reasons_against_a_pass(function)
@@ -174,7 +179,8 @@ Statement verdict_on(const Record& record, const FunctionReport& function) {
   const auto answer =
       function.routine ? as_sentence(function.routine->summary) : search_answer(record, function);
   if (!findings_in(record, function).empty()) {
-    return {function.verdict == "rounding" ? Tone::notable : Tone::bad, answer};
+    const bool is_harmless = function.verdict == "rounding" && !loses_numbers(function);
+    return {is_harmless ? Tone::notable : Tone::bad, answer};
   }
   if (function.verdict == "undecided") {
     return {Tone::notable, answer};

@@ -4,6 +4,8 @@
 
 #include "reference/measures.h"
 #include "src/commands/audit/routine/findings.h"
+#include "src/commands/audit/routine/lost_numbers.h"
+#include "src/commands/audit/routine/routine_words.h"
 #include "src/commands/audit/search/deadline.h"
 #include "src/output/phrases.h"
 #include "support/add_once.h"
@@ -98,6 +100,16 @@ std::string stop_text(const Setting& setting, std::size_t version, const ir::Rem
   return fmt::format("{} has no exact value, since {}{}{}", setting.reading(version).name,
                      verbs.contains(stop.kind) ? verbs.at(stop.kind) : "", stop.text,
                      place ? fmt::format(" at line {}", place->line) : "");
+}
+
+void keep_ordinary_first(std::vector<LaunchChoice>& kept, const LaunchChoice& launch,
+                         std::size_t most) {
+  const auto place = is_ordinary(launch.draw)
+                         ? std::ranges::find_if(
+                               kept, [](const LaunchChoice& one) { return !is_ordinary(one.draw); })
+                         : kept.end();
+  kept.insert(place, launch);
+  kept.resize(std::min(kept.size(), most));
 }
 
 }  // namespace
@@ -228,18 +240,16 @@ bool Examination::admit(const Trial& trial) {
   return false;
 }
 
-void Examination::note_gaps(const LaunchShape& shape, const Draw& draw, const LaunchGaps& gaps) {
-  const std::size_t kept = draw.given != nullptr ? 20 : 2;
+void Examination::note_gaps(const LaunchShape& shape, const Draw& draw, const Results& results,
+                            const LaunchGaps& gaps) {
   if (gaps.size < 0) {
     return;
   }
-  const auto place =
-      is_ordinary(draw)
-          ? std::ranges::find_if(differing,
-                                 [](const LaunchChoice& one) { return !is_ordinary(one.draw); })
-          : differing.end();
-  differing.insert(place, {shape, draw});
-  differing.resize(std::min(differing.size(), kept));
+  keep_ordinary_first(differing, {shape, draw}, draw.given != nullptr ? 20 : 2);
+  if (gaps.size >= 1 && lost_number_in(setting_, shape, results)) {
+    ++losing_cases;
+    keep_ordinary_first(losing, {shape, draw}, 2 * draw_kinds);
+  }
 }
 
 void Examination::examine(std::size_t shape, const Trial& trial, bool is_counted) {
@@ -254,7 +264,7 @@ void Examination::examine(std::size_t shape, const Trial& trial, bool is_counted
   auto uncounted = tallies;
   const auto gaps = compare_results(setting_, trial.shape, trial.draw, results, outputs.size(),
                                     is_counted ? tallies : uncounted);
-  note_gaps(trial.shape, trial.draw, is_counted ? gaps : LaunchGaps{});
+  note_gaps(trial.shape, trial.draw, results, is_counted ? gaps : LaunchGaps{});
   if (!overrun && doubt_about(trial, true).empty()) {
     overrun = overrun_finding(setting_, trial);
   } else if (const auto found =
@@ -340,20 +350,20 @@ void Examination::weigh_bits(const Trial& trial, const Results& results, const J
   for (std::size_t side = 0; side < results.size(); ++side) {
     const Side& own = setting_.sides.all[side];
     const Real result = result_at(setting_, own.version, results[side], entry);
-    if (astray_.empty() && judgement.is_astray(own.version, place, result)) {
-      astray_ = fmt::format(
-          "{} gives {:g} for {}, and the exact value of its source is {:g}. Rounding cannot "
-          "explain that, so {}",
-          own.label(), to_double(result), setting_.name_of(entry),
-          to_double(judgement.runs[own.version]->outputs[place].value),
-          result.is_finite()
-              ? likely_reason_for_straying(setting_.reading(own.version), setting_.runs_openmp(own))
-              : "the inputs may lie where the code overflows or is not meant to work; give your "
-                "program's with --range");
-      astray_ += trial.shape.choice == Choice::varied
-                     ? fmt::format(". That was with {}, and {}", integers_text(setting_, trial),
-                                   doubt_about(trial, false))
-                     : "";
+    std::string& remark = result.is_finite() ? astray_ : overflow;
+    if (remark.empty() && judgement.is_astray(own.version, place, result)) {
+      remark = fmt::format("{} gives {:g} for {}, and the exact value of its source is {:g}. ",
+                           own.label(), to_double(result), setting_.name_of(entry),
+                           to_double(judgement.runs[own.version]->outputs[place].value));
+      remark += result.is_finite() ? "Rounding cannot explain that, so " +
+                                         likely_reason_for_straying(setting_.reading(own.version),
+                                                                    setting_.runs_openmp(own))
+                                   : fmt::format("Most likely it {}{}", ways_to_lose_a_number,
+                                                 range_advice(setting_, trial));
+      remark += trial.shape.choice == Choice::varied
+                    ? fmt::format(". That was with {}, and {}", integers_text(setting_, trial),
+                                  doubt_about(trial, false))
+                    : "";
     }
     if (is_ordinary(trial.draw) && exact.is_finite() && of_first.is_finite() &&
         result.is_finite()) {
@@ -408,8 +418,8 @@ std::string Examination::doubt_about_difference(const Trial& trial,
       }
     }
   }
-  if (!astray_.empty()) {
-    return astray_;
+  if (!astray_.empty() || !overflow.empty()) {
+    return astray_.empty() ? overflow : astray_;
   }
   const bool fits = trial.shape.choice == Choice::fitted &&
                     do_all_write(setting_, trial, outputs_of(setting_, trial)) &&
@@ -435,7 +445,7 @@ void Examination::measure_only(std::size_t shape, const Draw& draw) {
   }
   const auto gaps =
       compare_results(setting_, trial.shape, draw, results, output_counts_[shape], tallies);
-  note_gaps(trial.shape, draw, gaps);
+  note_gaps(trial.shape, draw, results, gaps);
   if (gaps.size > worst_size_) {
     worst_size_ = gaps.size;
     worst_ = {shape, draw};
@@ -482,6 +492,7 @@ void Examination::run(Progress& progress) {
        ++number) {
     examine(0, try_launch(setting_, shapes_[0], {first_wide_draw + number}), true);
   }
+  obstacle = overflow.empty() || !losing.empty() ? obstacle : overflow;
   obstacle = astray_.empty() ? obstacle : astray_;
   obstacle = obstacle.empty() && given.empty() ? setting_.constants.near_limits : obstacle;
   if (obstacle.empty() && (judged_values == 0 || unjudged_cases_ > judged_cases)) {

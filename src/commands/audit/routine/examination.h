@@ -35,7 +35,10 @@ class Examination {
   std::vector<SideTally> tallies;
   RoutineCoverage coverage;
   std::vector<LaunchChoice> differing;  // A few, the ordinary ones first.
-  std::vector<std::string> sizes;       // As `integers_text` gives them.
+  std::vector<LaunchChoice> losing;     // Likewise, where one side alone has a NaN or an infinity.
+  std::uint64_t losing_cases = 0;
+  std::string overflow;  // Tells of a NaN or an infinity where the exact value is a number.
+  std::vector<std::string> sizes;  // As `integers_text` gives them.
   std::uint64_t judged_cases = 0;
   std::uint64_t judged_values = 0;
   bool is_sampled = false;
@@ -53,7 +56,8 @@ class Examination {
   bool admit(const Trial& trial);
   void examine(std::size_t shape, const Trial& trial, bool is_counted);
   void measure_only(std::size_t shape, const Draw& draw);
-  void note_gaps(const LaunchShape& shape, const Draw& draw, const LaunchGaps& gaps);
+  void note_gaps(const LaunchShape& shape, const Draw& draw, const Results& results,
+                 const LaunchGaps& gaps);
   void weigh(const Trial& trial, const Results& results, const Judgement& judgement);
   void weigh_bits(const Trial& trial, const Results& results, const Judgement& judgement,
                   std::size_t place);
@@ -64,7 +68,7 @@ class Examination {
   std::vector<std::size_t> output_counts_;  // By shape.
   std::uint64_t spent_ = 0;                 // Floating-point steps that were judged.
   std::string last_stop_;                   // Why a launch could not be judged.
-  std::string astray_;  // Tells of a result that is too far from its own exact value.
+  std::string astray_;  // Tells of a number that is too far from its own exact value.
   std::uint64_t unjudged_cases_ = 0;
   /// Of the launches that were only measured, the one with the largest difference.
   std::optional<std::pair<std::size_t, Draw>> worst_;

@@ -39,6 +39,7 @@ class SlotDrawer {
   SlotDrawer(const Setting& setting, const LaunchShape& shape, const Draw& draw, std::size_t slot)
       : constants_(setting.constants),
         kind_(kind_of(draw)),
+        prefers_ends_(draw.number / draw_kinds / draw_kinds % 2 == 1),
         random_(Random(setting.job.options.seed, draw.number).next(), slot) {
     scale_ = std::pow(10.0, random_.between(-15, 15));
     for (const auto& [number, value] : shape.integers) {
@@ -61,7 +62,8 @@ class SlotDrawer {
     const double low = std::max(range->low, to_double(extreme_value(format, true)));
     const double high = std::min(range->high, to_double(extreme_value(format)));
     const bool is_for_all = kind_ == DrawKind::negative || kind_ == DrawKind::beyond_literals;
-    if (is_for_all && !(free >= low && free <= high)) {  // Then all lie at that end of the range.
+    if (is_for_all && (prefers_ends_ || !(free >= low && free <= high))) {
+      // Then all lie at that end of the range.
       return std::lerp(low, high, kind_ == DrawKind::negative ? fraction / 16 : 1 - fraction / 16);
     }
     if (kind_ > DrawKind::positive && free >= low && free <= high &&
@@ -111,6 +113,7 @@ class SlotDrawer {
 
   const Constants& constants_;
   DrawKind kind_;
+  bool prefers_ends_;  // Of a range to the code's constants, in every other round of the kinds.
   Random random_;
   double scale_ = 1;
   double indices_ = 32;  // Integers without a range lie below this and below every size.

@@ -108,6 +108,23 @@ const Format& widest_format(const Slot& slot, std::size_t index) {
   return *widest;
 }
 
+/// If the sides store the entry in different formats, whose steps each error is counted in.
+std::optional<AuditNote> steps_note(const Setting& setting, const Entry& entry) {
+  const Slot& slot = setting.slots[entry.slot];
+  const Format& first = slot.quantities.front()->format_of(entry.index);
+  const Format& last = slot.quantities.back()->format_of(entry.index);
+  if (first == last || first.is_integer() || last.is_integer()) {
+    return std::nullopt;
+  }
+  return AuditNote{
+      "steps",
+      fmt::format("The two errors are in different units: a ULP is a step of {} for {}, and of {} "
+                  "for {}. Differences between the two are in steps of {}.",
+                  first.name, setting.sides.all.front().label(), last.name,
+                  setting.sides.all.back().label(), slot.narrowest(entry.index).name),
+      {}};
+}
+
 void mark_nearest(std::vector<TargetResult>& results, const std::vector<double>& gaps) {
   const auto [least, most] = std::ranges::minmax(gaps);
   for (std::size_t side = 0; side < results.size() && least != most; ++side) {
@@ -189,6 +206,9 @@ AuditWitness launch_witness(const Setting& setting, const FunctionReport& report
       result.ulp_error = error.ulps;
       gaps.push_back(error.is_measured ? error.absolute() : error.ulps);
     }
+  }
+  if (const auto note = steps_note(setting, entry); note && !gaps.empty()) {
+    witness.notes.push_back(*note);
   }
   // Where constants are rounded differently, each source has an exact value of its own.
   std::vector<double> own_gaps;

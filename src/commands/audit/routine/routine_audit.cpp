@@ -7,6 +7,7 @@
 #include "src/commands/audit/routine/fresh_launches.h"
 #include "src/commands/audit/routine/launch_causes.h"
 #include "src/commands/audit/routine/launch_witness.h"
+#include "src/commands/audit/routine/lost_numbers.h"
 #include "src/commands/audit/routine/routine_words.h"
 #include "src/output/phrases.h"
 #include "src/targets/environment.h"
@@ -161,11 +162,50 @@ class RoutineAudit {
           "the exact values agree as far as they were compared, but some inputs may take a branch "
           "that none of these did";
     }
-    explain_differences(obstacle.empty());
+    if (const auto loss = most_telling_loss()) {
+      return conclude_loss(*loss, obstacle);
+    }
+    if (obstacle.empty() && !examination_.losing.empty()) {
+      obstacle = "one side alone gave a NaN or an infinity, and did not when it was run again";
+    }
+    explain_differences(obstacle.empty(), true);
     obstacle.empty() ? give("rounding", rounding_text(setting_, causes_, report_, routine()))
                      : give("undecided", fmt::format("there is a difference {}, and no verdict on "
                                                      "whether it is rounding or a bug: {}",
                                                      parties_text(setting_), obstacle));
+  }
+
+  std::optional<Loss> most_telling_loss() const {
+    std::optional<Loss> extreme;
+    for (const auto& [shape, draw] : examination_.losing) {
+      auto loss = loss_in(setting_, shape, draw);
+      if (loss && loss->inputs != Loss::Inputs::extreme) {
+        return loss;
+      }
+      if (!extreme) {
+        extreme = std::move(loss);
+      }
+    }
+    return extreme;
+  }
+
+  void conclude_loss(const Loss& loss, const std::string& obstacle) {
+    const bool is_extreme = loss.inputs == Loss::Inputs::extreme;
+    const Judgement judgement(setting_, loss.trial, {loss.number.entry}, true);
+    auto text = fmt::format("one side alone gave a NaN or an infinity in {} of {}",
+                            with_commas(examination_.losing_cases),
+                            counted(report_.targets.back().cases, "run"));
+    text +=
+        loss.trial.shape.choice == LaunchShape::Choice::user
+            ? ""
+            : ". The example has sizes that ulpscope chose, and the code may not be meant for them";
+    text += is_extreme || loss.inputs == Loss::Inputs::ordinary ? range_advice(setting_, loss.trial)
+                                                                : "";
+    add_finding({"not-finite", text, {}, {}, {setting_.name_of(loss.number.entry)}}, "");
+    explain_launch(loss.trial, loss.results, judgement, judgement.entries, true);
+    explain_differences(obstacle.empty(), is_extreme);
+    give(is_extreme && obstacle.empty() && examination_.overflow.empty() ? "rounding" : "undecided",
+         loss_text(setting_, loss, judgement, obstacle));
   }
 
   void conclude_fault(const RoutineFinding& fault) {
@@ -287,11 +327,11 @@ class RoutineAudit {
     return chosen;
   }
 
-  /// Adds the fewest witnesses that show all the new causes, and one for each of the user's own
-  /// launches. Returns the changes of flags that matter to it.
+  /// Adds the fewest witnesses that show all the new causes, and at least one if it `is_owed`.
+  /// Returns the changes of flags that matter to it.
   std::vector<FlagChange> explain_launch(const Trial& trial, const Results& results,
                                          const Judgement& judgement,
-                                         const std::vector<Entry>& candidates) {
+                                         const std::vector<Entry>& candidates, bool is_owed) {
     LaunchCauses causes(setting_, trial, results, judgement);
     std::vector<AuditWitness> found(judgement.entries.size());
     for (std::size_t place = 0; place < found.size(); ++place) {
@@ -299,7 +339,7 @@ class RoutineAudit {
         causes.explain(place, found[place]);
       }
     }
-    for (bool is_owed = !report_.searched; !found.empty(); is_owed = false) {
+    for (; !found.empty(); is_owed = false) {
       const auto best = std::ranges::max_element(found, {}, [&](const AuditWitness& one) {
         return std::pair(new_causes(one, causes_).size(), !one.causes.empty());
       });
@@ -321,10 +361,11 @@ class RoutineAudit {
   std::vector<FlagChange> explain_launch(const Trial& trial) {
     const Results results = measure(setting_, trial.data);
     const auto candidates = candidates_in(trial, results);
-    return explain_launch(trial, results, Judgement(setting_, trial, candidates, true), candidates);
+    return explain_launch(trial, results, Judgement(setting_, trial, candidates, true), candidates,
+                          !report_.searched);
   }
 
-  void explain_differences(bool is_rounding) {
+  void explain_differences(bool do_formulas_agree, bool may_tolerate) {
     const auto& differing = examination_.differing;
     const std::size_t count =
         report_.searched && examination_.affordable_cases < 100 ? 1 : differing.size();
@@ -333,20 +374,34 @@ class RoutineAudit {
     for (const auto& [shape, draw] : std::span(differing).first(count)) {
       const Trial& first = examination_.first;
       if (const auto& kept = examination_.slow_first; kept && draw.number == 0) {
-        changes.push_back(
-            explain_launch(first, kept->first, kept->second, candidates_in(first, kept->first)));
+        changes.push_back(explain_launch(first, kept->first, kept->second,
+                                         candidates_in(first, kept->first), !report_.searched));
       } else {
         changes.push_back(draw.number == 0 ? explain_launch(first)
                                            : explain_launch(try_launch(setting_, shape, draw)));
       }
       progress_.advance();
     }
-    if (is_rounding && (examination_.do_inputs_vary || !report_.searched)) {
-      test_remedies(changes.front(), causes_);
+    if (do_formulas_agree && (examination_.do_inputs_vary || !report_.searched)) {
+      test_remedies(changes.front(), causes_, may_tolerate);
     }
   }
 
-  void test_remedies(const std::vector<FlagChange>& changes, std::vector<CauseExplanation> causes) {
+  void find_tolerances(FreshLaunches& fresh, std::size_t side) {
+    const auto& deviations = examination_.tallies[side].deviations;
+    routine().comparisons[side].tolerances = fresh.tolerances(side, deviations);
+    if (routine().comparisons[side].tolerances.size() < deviations.size()) {
+      report_.notes.push_back(
+          {"no-tolerance",
+           fmt::format("For some outputs no useful tolerance held, since the calculation magnifies "
+                       "rounding on inputs like these{}.",
+                       range_advice(setting_, examination_.first)),
+           {}});
+    }
+  }
+
+  void test_remedies(const std::vector<FlagChange>& changes, std::vector<CauseExplanation> causes,
+                     bool may_tolerate) {
     FreshLaunches fresh(
         setting_, examination_.first, examination_.do_lengths_vary,
         std::clamp<std::uint64_t>(examination_.affordable_cases / 2, 2, most_fresh_cases));
@@ -356,15 +411,8 @@ class RoutineAudit {
       if (report_.targets[side].differing == 0) {
         continue;
       }
-      routine().comparisons[side].tolerances =
-          fresh.tolerances(side, examination_.tallies[side].deviations);
-      if (routine().comparisons[side].tolerances.size() <
-          examination_.tallies[side].deviations.size()) {
-        report_.notes.push_back(
-            {"no-tolerance",
-             "For some outputs no useful tolerance held, since the calculation magnifies rounding "
-             "on inputs like these. Give your program's with --range or --inputs.",
-             {}});
+      if (may_tolerate) {
+        find_tolerances(fresh, side);
       }
       // Flags cannot mend two sources that are written differently.
       if (report_.searched && (!changes[0].empty() || !changes[side].empty()) &&

@@ -21,9 +21,9 @@ std::string launch_text(const Setting& setting, const LaunchShape& shape) {
   return text;
 }
 
-std::string values_text(const Setting& setting, const Trial& first) {
+std::vector<std::string> inputs_without_range(const Setting& setting, const Trial& first) {
   if (first.draw.given != nullptr) {
-    return "";
+    return {};
   }
   std::vector<std::string> names;
   for (std::size_t slot = 0; slot < setting.slots.size(); ++slot) {
@@ -33,6 +33,11 @@ std::string values_text(const Setting& setting, const Trial& first) {
       names.push_back(setting.slots[slot].name());
     }
   }
+  return names;
+}
+
+std::string values_text(const Setting& setting, const Trial& first) {
+  const auto names = inputs_without_range(setting, first);
   return names.empty()
              ? ""
              : fmt::format(
@@ -81,6 +86,14 @@ std::string covered_text(const Setting& setting, const Examination& examination)
     text += " Races were sought in a sample of the blocks.";
   }
   return text + values_text(setting, first);
+}
+
+std::string range_advice(const Setting& setting, const Trial& trial) {
+  auto names = inputs_without_range(setting, trial);
+  names.resize(std::min<std::size_t>(names.size(), 4));
+  return names.empty() ? ""
+                       : fmt::format(". To try only your program's values, add --range {}=LO:HI",
+                                     join(names, "=LO:HI,"));
 }
 
 std::vector<AuditNote> routine_notes(const Setting& setting, const Examination& examination) {
@@ -205,8 +218,8 @@ std::string rounding_text(const Setting& setting, const std::vector<CauseExplana
       parties_text(setting), remark);
   text += causes.empty() ? "" : ". It " + origin_text(causes);
   if (loses_numbers) {
-    text = as_sentence(text) +
-           " On some inputs, rounding or overflow leaves only one side with an infinity or a NaN";
+    text =
+        as_sentence(text) + " On some inputs, the sides differ in which infinity or NaN they give";
   }
   return text;
 }

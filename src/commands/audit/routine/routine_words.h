@@ -8,6 +8,10 @@ namespace ulpscope::audit {
 /// The launches, the sizes and the values that were compared, and how many of them exactly.
 std::string covered_text(const Setting& setting, const Examination& examination);
 
+/// Such as ". To try only your program's values, add --range x=LO:HI". Empty if every input has a
+/// range.
+std::string range_advice(const Setting& setting, const Trial& trial);
+
 /// What ulpscope has assumed or put in place of something, and the user should know of.
 std::vector<AuditNote> routine_notes(const Setting& setting, const Examination& examination);
 

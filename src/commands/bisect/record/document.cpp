@@ -220,14 +220,18 @@ Blocks next_steps_of(const Record& record) {
   for (const Fix& fix : record.fixes) {
     add_fix_steps(steps, record, fix);
   }
+  constexpr std::size_t most_audits = 3;
+  std::size_t audits = 0;
   for (const Culprit& culprit : record.culprits) {
     const auto function = std::ranges::find_if(
         culprit.functions, [](const CulpritFunction& one) { return one.audit.has_value(); });
-    if (function != culprit.functions.end()) {
-      steps.emplace_back(next_step(
-          fmt::format("To see which build of {} is nearer the exact value:", function->name),
-          *function->audit));
-      break;
+    if (function != culprit.functions.end() && audits < most_audits) {
+      steps.emplace_back(next_step(audits++ == 0
+                                       ? fmt::format("If audit can make up inputs for {}, it shows "
+                                                     "which build is nearer the exact value:",
+                                                     function->name)
+                                       : fmt::format("Likewise for {}:", function->name),
+                                   *function->audit));
     }
   }
   Words options;
@@ -238,7 +242,8 @@ Blocks next_steps_of(const Record& record) {
   }
   if (record.verdict == "not-repeatable") {
     steps.emplace_back(
-        next_step("Look for a race between threads, or a random seed taken from the clock. If the "
+        next_step("What varies may be a time or a speed that the program prints. If not, look for "
+                  "a race between threads, or a random seed taken from the clock. If the "
                   "changes are small, a tolerance such as --rel 1e-9 lets bisect go on."));
   }
   if (!options.empty()) {
