@@ -43,6 +43,7 @@ class Diagnoser {
         return flushing_that_opencl_allows(subject_, one.operands, results_[one.index]);
       });
     }
+    test_for_unfused_fma();
     settle([&](const Case& one) {
       const auto causes =
           hypotheses_.replay_unlikely(one.operands, one.expected, results_[one.index]);
@@ -80,6 +81,20 @@ class Diagnoser {
       }
       return !causes.empty();
     });
+  }
+
+  /// An unfused fma and one that is rounded twice often give the same wrong bits. The cases that
+  /// came out right tell them apart, since the unfused one gets far more of them wrong.
+  void test_for_unfused_fma() {
+    if (open_.empty() || subject_.operation->name != "fma") {
+      return;
+    }
+    for (std::size_t index = 0; index < batch_.cases.size(); ++index) {
+      const Expected& expected = batch_.expected[index];
+      if (results_[index] == expected.rounded.bits) {
+        hypotheses_.rule_out(unfused_fma, batch_.cases.operands(index), expected, results_[index]);
+      }
+    }
   }
 
   bool on_opencl() const { return target_.documentation->toolchain() == Toolchain::opencl; }

@@ -87,6 +87,13 @@ Causes Hypotheses::replay_unlikely(std::span<const Bits> operands, const Expecte
   return first_to_give(unlikely_, operands, expected, got);
 }
 
+void Hypotheses::rule_out(Cause cause, std::span<const Bits> operands, const Expected& expected,
+                          Bits got) {
+  std::erase_if(unlikely_, [&](const Hypothesis& one) {
+    return one.causes.contains(cause) && first_to_give({one}, operands, expected, got).empty();
+  });
+}
+
 Causes Hypotheses::first_to_give(const std::vector<Hypothesis>& hypotheses,
                                  std::span<const Bits> operands, const Expected& expected,
                                  Bits got) const {

@@ -24,6 +24,9 @@ class Hypotheses {
   Causes replay_likely(std::span<const Bits> operands, const Expected& expected, Bits got) const;
   Causes replay_unlikely(std::span<const Bits> operands, const Expected& expected, Bits got) const;
 
+  /// Forgets the unlikely hypotheses with `cause` that would not give `got`.
+  void rule_out(Cause cause, std::span<const Bits> operands, const Expected& expected, Bits got);
+
  private:
   Causes first_to_give(const std::vector<Hypothesis>& hypotheses, std::span<const Bits> operands,
                        const Expected& expected, Bits got) const;
