@@ -1,8 +1,15 @@
 #include "src/output/layout.h"
 
+#include <algorithm>
+
 #include "support/text.h"
 
 namespace ulpscope {
+
+bool fits_screen(std::string_view text) {
+  constexpr int screen_height = 40;
+  return std::ranges::count(text, '\n') <= screen_height;
+}
 
 std::size_t width_of(std::string_view text) {
   // Each character of UTF-8 has one byte that is not of the form 10xxxxxx.

@@ -7,6 +7,9 @@ namespace ulpscope {
 
 inline constexpr std::size_t screen_width = 100;
 
+/// Whether `text` has no more than the 40 lines of one screen.
+bool fits_screen(std::string_view text);
+
 /// How many columns `text` takes on the screen.
 std::size_t width_of(std::string_view text);
 

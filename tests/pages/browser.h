@@ -2,10 +2,12 @@
 
 #include <memory>
 #include <nlohmann/json.hpp>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "support/process.h"
+#include "tests/harness.h"
 
 namespace ulpscope::test {
 
@@ -46,6 +48,23 @@ class Browser {
   int last_id_ = 0;
   bool has_loaded_ = false;
   std::vector<std::string> complaints_;
+};
+
+/// Skips without Chromium, and fails if the browser has any complaint.
+class BrowserTest : public testing::Test {
+ protected:
+  void SetUp() override {
+    SKIP_IF(missing_program("chromium"));
+    browser_.emplace();
+  }
+
+  void TearDown() override {
+    if (browser_) {
+      EXPECT_THAT(browser_->complaints(), testing::IsEmpty());
+    }
+  }
+
+  std::optional<Browser> browser_;
 };
 
 }  // namespace ulpscope::test

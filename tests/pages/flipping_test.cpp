@@ -54,19 +54,8 @@ std::vector<Bits> patterns_of(const Format& format, int samples) {
   return patterns;
 }
 
-class Flipping : public testing::Test {
+class Flipping : public BrowserTest {
  protected:
-  void SetUp() override {
-    SKIP_IF(missing_program("chromium"));
-    browser_.emplace();
-  }
-
-  void TearDown() override {
-    if (browser_) {
-      EXPECT_THAT(browser_->complaints(), testing::IsEmpty());
-    }
-  }
-
   static std::string page_of(const std::string& words) {
     return run(split("explain " + words + " --html -")).out;
   }
@@ -108,8 +97,6 @@ class Flipping : public testing::Test {
                      {{"type", type}, {"key", key}, {"windowsVirtualKeyCode", code}});
     }
   }
-
-  std::optional<Browser> browser_;
 
  private:
   Scratch scratch_;

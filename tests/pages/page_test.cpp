@@ -8,21 +8,9 @@ namespace ulpscope::test {
 namespace {
 
 using testing::HasSubstr;
-using testing::IsEmpty;
 
-class Page : public testing::Test {
+class Page : public BrowserTest {
  protected:
-  void SetUp() override {
-    SKIP_IF(missing_program("chromium"));
-    browser_.emplace();
-  }
-
-  void TearDown() override {
-    if (browser_) {
-      EXPECT_THAT(browser_->complaints(), IsEmpty());
-    }
-  }
-
   Browser& open(Words arguments, int width = 1200) {
     const auto page = scratch.path(fmt::format("{}.html", ++pages_));
     arguments.insert(arguments.end(), {"--html", page});
@@ -37,7 +25,6 @@ class Page : public testing::Test {
   }
 
   Scratch scratch;
-  std::optional<Browser> browser_;
 
  private:
   int pages_ = 0;

@@ -7,13 +7,13 @@
 #include "src/commands/audit/record/verdict.h"
 #include "src/commands/audit/record/words.h"
 #include "src/commands/common/circumstances.h"
+#include "src/output/layout.h"
 #include "src/output/phrases.h"
 #include "support/text.h"
 
 namespace ulpscope::audit {
 namespace {
 
-constexpr std::size_t screen_lines = 40;
 constexpr std::size_t most_functions_in_terminal = 8;
 constexpr std::size_t most_parameters_in_scope = 8;
 
@@ -118,9 +118,7 @@ void describe_one(Document& document, const Record& record) {
 
 /// Leaves to --detail what the verdict needs least, if the report would not fit a screen.
 void fit_to_screen(Document& document, const FunctionReport& function) {
-  const auto is_too_long = [&] {
-    return std::cmp_greater(std::ranges::count(as_text(document, {}), '\n'), screen_lines);
-  };
+  const auto is_too_long = [&] { return !fits_screen(as_text(document, {})); };
   if (function.refused || function.study || !is_too_long()) {
     return;
   }

@@ -88,7 +88,7 @@ Sheet agreement_sheet(const std::vector<TargetPair>& pairs) {
   return sheet;
 }
 
-/// Only the pairs that ran the same operations as the first, so that the bars can be compared.
+/// Only the pairs that ran the fullest set of operations, so that the bars can be compared.
 std::vector<Block> share_plots(const std::vector<TargetPair>& pairs) {
   std::vector<Block> plots;
   for (const Area area : {Area::formulas, Area::functions}) {

@@ -35,7 +35,7 @@ bool is_museum_piece(const Record& record, const Compiler& compiler);
 /// Those that the user named, or else the CPU and the GPU with their default flags.
 bool is_main_target(const Record& record, const Compiler& compiler);
 
-/// Such as "the CPU (host) and the modelled H100 (sm_90)".
+/// Such as "the CPU (host) and sm_90 (modelled H100)".
 std::string targets_in_words(const Run<Record>& run, const std::vector<std::string>& targets);
 
 /// Each outcome is a target and what follows "On the target, ". Targets with the same one share a

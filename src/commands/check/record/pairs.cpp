@@ -50,9 +50,12 @@ std::string disagreement_in(const TargetPair& pair, Area area) {
       kinds_that_change_values(results_of(pair, area, pair.second, true)).empty()) {
     return "special cases that C leaves open";
   }
+  if (area != Area::formulas) {
+    return name_of(area);
+  }
   std::vector<std::string> remarks;
   for (const auto& target : {pair.first, pair.second}) {
-    if (const auto own = kinds_only_in(pair, target); area == Area::formulas && !own.empty()) {
+    if (const auto own = kinds_only_in(pair, target); !own.empty()) {
       remarks.push_back(fmt::format("only {} has {}", target, kinds_in_words(own)));
     }
   }

@@ -5,6 +5,7 @@
 #include "src/commands/common/circumstances.h"
 #include "src/commands/explain/record/sections.h"
 #include "src/commands/explain/record/words.h"
+#include "src/output/layout.h"
 
 namespace ulpscope::explain {
 namespace {
@@ -35,10 +36,9 @@ Section for_flipping(const std::string& what, const Format& format, const std::s
 }
 
 Document document_of(const Record& record) {
-  constexpr int screen_height = 40;
   for (int brevity = 0; brevity < most_brevity; ++brevity) {
     auto document = document_with(record, brevity);
-    if (std::ranges::count(as_text(document, {}), '\n') <= screen_height) {
+    if (fits_screen(as_text(document, {}))) {
       return document;
     }
   }

@@ -86,7 +86,6 @@ std::string main_event(const Workings& workings) {
   return loss.empty() ? "" : fmt::format("at step #{}, {}", number_of(worst), loss);
 }
 
-/// Of the two sides of a comparison, as a clause.
 /// The shortest digits of a double, such as 0.3, would suggest that it is exactly that number.
 std::string side_text(const std::string& format, const std::string& bits) {
   constexpr int digits_of_binary64 = 17;
@@ -100,6 +99,7 @@ std::string side_text(const std::string& format, const std::string& bits) {
              : with_digits(value, digits_of_binary64);
 }
 
+/// Of the two sides of a comparison, as a clause.
 std::string sides_text(const Sides& sides) {
   const auto left = side_text(sides.format, sides.left);
   const auto right = side_text(sides.format, sides.right);
