@@ -7,6 +7,7 @@ list(FILTER unplaced EXCLUDE REGEX "/device/kernels/[^/]*$|/src/api/[^/]*$|/src/
 # A template's code is in many objects, and the linker keeps the first copy. So the archive lists the
 # most optimised objects first, and is linked whole.
 add_library(ulpscope_archive STATIC $<TARGET_OBJECTS:ulpscope_reference>)
+set_target_properties(ulpscope_archive PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_include_directories(ulpscope_archive PRIVATE ${PROJECT_SOURCE_DIR})
 embed_sources(ulpscope_archive device/kernels embedded_sources)
 embed_sources(ulpscope_archive src/output/assets page_assets)
@@ -34,6 +35,9 @@ function(add_tier name)
   target_compile_options(ulpscope_${name} PRIVATE "$<$<CONFIG:Release>:${tier_OPTIONS}>")
   target_compile_definitions(ulpscope_${name} PRIVATE
     ULPSCOPE_VERSION="${PROJECT_VERSION}" ULPSCOPE_RELEASE_DATE="${release_date}")
+  # The Python package links the same objects as the program.
+  set_target_properties(ulpscope_${name} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  target_compile_options(ulpscope_${name} PRIVATE -fno-semantic-interposition)
   ulpscope_compile_by_folder(ulpscope_${name})
   target_sources(ulpscope_archive PRIVATE $<TARGET_OBJECTS:ulpscope_${name}>)
 endfunction()

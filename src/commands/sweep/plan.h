@@ -7,6 +7,7 @@
 #include "src/commands/sweep/input_space.h"
 #include "src/commands/sweep/part.h"
 #include "src/commands/sweep/record/record.h"
+#include "src/commands/sweep/targets.h"
 
 namespace ulpscope::sweep {
 
@@ -22,6 +23,7 @@ struct Options {
   bool resume = false;
   bool spread = false;
   std::optional<Part> shard;
+  std::optional<SweepTarget> target;  // The caller's own, in place of those that `request` names.
 };
 
 struct SweepPlan {

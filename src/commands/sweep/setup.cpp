@@ -139,7 +139,9 @@ SweepSetup set_up_sweep(const Options& options, const Part& part, Progress& prog
                    {.environment = describe_machine(options.seed), .request = options.request}};
   Record& record = setup.record;
   record.request.format = own_format_name(record.request.format);
-  setup.targets = open_sweep_targets(record.request, options.spread, part, record.skipped);
+  setup.targets = options.target
+                      ? std::vector{*options.target}
+                      : open_sweep_targets(record.request, options.spread, part, record.skipped);
   setup.by_subject = build_functions(setup.plan, setup.targets, options, record.skipped, progress);
   describe_targets(record.environment, setup.by_subject);
   setup.conditions = conditions_of(record, options, setup.plan);
