@@ -54,8 +54,8 @@ add_tier(vectorised OPTIONS -O3 PATHS
   src/arrays/conversion.cpp)
 
 # Code that runs for each case, value, block or instruction.
-set(in_sweep census.cpp input_space.cpp maxima.cpp profile.cpp scanner.cpp swept_function.cpp
-  verdicts.cpp)
+set(in_sweep agreement.cpp census.cpp enclosed_formula.cpp enclosure_rules.cpp filter.cpp
+  input_space.cpp maxima.cpp profile.cpp scanner.cpp swept_function.cpp verdicts.cpp)
 list(TRANSFORM in_sweep PREPEND src/commands/sweep/)
 set(in_audit builds/answers.cpp builds/build.cpp builds/gap.cpp search/batch_comparison.cpp
   search/drawing.cpp routine/launch_inputs.cpp routine/measuring.cpp routine/trial.cpp)

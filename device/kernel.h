@@ -23,14 +23,11 @@ struct UserFunction {
   std::vector<UserFunction> others{};  // The program's other source files.
 };
 
-/// A judge from kernels/ that a GPU can run together with a kernel.
+/// A judge that a GPU can run together with a kernel: kernels/cuda_judge_NAME.cuh, and the last
+/// arguments of its macro.
 struct DeviceJudge {
-  enum class Kind : std::uint8_t { none, sweep, search };
-
-  Kind kind = Kind::none;
-  std::string twin{};  // For a sweep: a binary64 expression in x, and two of its FunctionFacts.
-  int circular = 0;
-  bool monotonic = false;
+  std::string name;
+  std::string arguments;
 };
 
 /// One operation over arrays of one format, as a target sees it.
@@ -44,7 +41,7 @@ struct Kernel {
   Rounding rounding = Rounding::nearest;
   Needs needs = Needs::operators;
   std::shared_ptr<const UserFunction> user{};
-  DeviceJudge judge{};
+  std::vector<DeviceJudge> judges{};
   std::size_t results = 1;  // Of each case, laid out like the operands.
   /// If not zero, a CPU abandons a case that crashes or takes this long, and fills in `endings`.
   double patience_seconds = 0;

@@ -95,16 +95,29 @@ std::string user_declarations(const Kernel& kernel, bool on_gpu) {
              : user_signature(kernel) + ";\n";
 }
 
+std::string operand_type(const Kernel& kernel, RoundingControl control) {
+  const std::map<Rounding, const char*> templates{
+      {Rounding::zero, "Zero"}, {Rounding::up, "Up"}, {Rounding::down, "Down"}};
+  return is_directed(kernel, control)
+             ? fmt::format("{}<{}>", templates.at(kernel.rounding), kernel.operand->name)
+             : std::string(kernel.operand->name);
+}
+
 std::string judge_instantiation(const Kernel& kernel, const std::string& symbol) {
-  const auto& [kind, twin, circular, monotonic] = kernel.judge;
-  if (kind == DeviceJudge::Kind::sweep) {
-    return fmt::format("ULPSCOPE_SWEEP({}_judge, ({}), {}, {}, {})\n", symbol, twin, circular,
-                       monotonic, statement_for(kernel));
+  std::string text;
+  for (const auto& [name, arguments] : kernel.judges) {
+    text += fmt::format("#include \"cuda_judge_{}.cuh\"\n", name);
   }
-  return kind == DeviceJudge::Kind::search
-             ? fmt::format("ULPSCOPE_SEARCH({}_judge, {}, {})\n", symbol, kernel.operand->name,
-                           statement_for(kernel))
-             : "";
+  if (!text.empty()) {
+    text +=
+        fmt::format("ULPSCOPE_SUBJECT({}_subject, {}, {}, {}, {})\n", symbol, kernel.operand->name,
+                    operand_type(kernel, RoundingControl::per_instruction), kernel.result->name,
+                    statement_for(kernel));
+  }
+  for (const auto& [name, arguments] : kernel.judges) {
+    text += fmt::format("ULPSCOPE_JUDGE_{1}({0}_{1}, {0}_subject, {2})\n", symbol, name, arguments);
+  }
+  return text;
 }
 
 std::string instantiation(const Kernel& kernel, RoundingControl control) {
@@ -115,14 +128,8 @@ std::string instantiation(const Kernel& kernel, RoundingControl control) {
   if (kernel.is_matrix_product()) {
     return fmt::format("ULPSCOPE_PRODUCT({}, {}_kernel)\n", symbol, kernel.operation);
   }
-  std::string type(kernel.operand->name);
-  if (is_directed(kernel, control)) {
-    const std::map<Rounding, const char*> templates{
-        {Rounding::zero, "Zero"}, {Rounding::up, "Up"}, {Rounding::down, "Down"}};
-    type = fmt::format("{}<{}>", templates.at(kernel.rounding), type);
-  }
-  return fmt::format("ULPSCOPE_KERNEL({}, {}, {}, {}, {})\n", symbol, type, kernel.result->name,
-                     kernel.arity, statement_for(kernel));
+  return fmt::format("ULPSCOPE_KERNEL({}, {}, {}, {}, {})\n", symbol, operand_type(kernel, control),
+                     kernel.result->name, kernel.arity, statement_for(kernel));
 }
 
 }  // namespace

@@ -1,7 +1,5 @@
 #include "device/module.h"
 
-#include "device/kernels/sweep_summary.h"
-
 namespace ulpscope {
 namespace {
 
@@ -37,14 +35,17 @@ KernelOutput run_cases(Executable& executable, std::string entry, const Kernel& 
 }
 
 Module::Module(std::unique_ptr<Executable> executable, EntryName entry_of, std::string digest,
-               bool has_judges)
-    : executable_(std::move(executable)),
+               std::shared_ptr<DeviceContext> device)
+    : device_(std::move(device)),
+      executable_(std::move(executable)),
       entry_of_(entry_of),
       digest_(std::move(digest)),
-      has_judges_(has_judges) {}
+      has_judges_(device_ != nullptr) {}
 
 Module::Module(const Module& like, std::unique_ptr<Executable> executable)
-    : Module(std::move(executable), like.entry_of_, like.code_digest(), like.has_judges_) {}
+    : Module(std::move(executable), like.entry_of_, like.code_digest()) {
+  has_judges_ = like.has_judges_;
+}
 
 void Module::run_consecutive(const Kernel& kernel, std::uint32_t first,
                              std::span<std::uint32_t> results) const {
@@ -53,18 +54,18 @@ void Module::run_consecutive(const Kernel& kernel, std::uint32_t first,
                                     std::as_writable_bytes(results)));
 }
 
-double Module::run_judge(const Kernel& kernel, std::span<const std::byte> request,
-                         std::size_t blocks, std::span<std::byte> answer) const {
+double Module::run_judge(const Kernel& kernel, std::string_view judge, std::size_t blocks,
+                         std::vector<Argument> arguments, std::size_t cases) const {
   if (!has_judges_) {
     throw Error("this platform cannot judge {} itself", kernel.operation);
   }
+  arguments.push_back(argument::first_block());
   return executable_
-      ->run({.entry = entry_of_(kernel) + "_judge",
+      ->run({.entry = fmt::format("{}_{}", entry_of_(kernel), judge),
              .grid = Dimensions::of(blocks),
              .block = {case_block},
-             .arguments = {argument::input(request), argument::zeroed_output(answer),
-                           argument::first_block()},
-             .cases = blocks * filter::block_size})
+             .arguments = std::move(arguments),
+             .cases = cases})
       .seconds;
 }
 

@@ -17,9 +17,10 @@ class Module {
  public:
   using EntryName = std::string (*)(const Kernel&);
 
-  /// `digest` is of the code, where the executable does not give one.
+  /// `digest` is of the code, where the executable does not give one. With a `device`, the
+  /// kernels' judges were compiled too, as they are for CUDA.
   Module(std::unique_ptr<Executable> executable, EntryName entry_of, std::string digest = "",
-         bool has_judges = false);
+         std::shared_ptr<DeviceContext> device = nullptr);
 
   /// The same kernels, run by another executable.
   Module(const Module& like, std::unique_ptr<Executable> executable);
@@ -35,13 +36,14 @@ class Module {
   void run_consecutive(const Kernel& kernel, std::uint32_t first,
                        std::span<std::uint32_t> results) const;
 
-  /// Whether the kernels' judges were compiled too, as they are for CUDA.
   bool has_judges() const { return has_judges_; }
+  /// Where the judges run, and whose memory they can take. Null if that is not one device.
+  DeviceContext* device() const { return device_.get(); }
 
-  /// Runs the kernel's judge on `blocks` blocks, with `answer` zeroed first. Returns the seconds
-  /// that the device took.
-  double run_judge(const Kernel& kernel, std::span<const std::byte> request, std::size_t blocks,
-                   std::span<std::byte> answer) const;
+  /// Runs one of the kernel's judges on `blocks` blocks of threads. `cases` is the work that this
+  /// adds to the device's share. Returns the seconds that the device took.
+  double run_judge(const Kernel& kernel, std::string_view judge, std::size_t blocks,
+                   std::vector<Argument> arguments, std::size_t cases = 0) const;
 
   bool may_be_uncertain(const Kernel& kernel) const {
     return executable_->may_be_uncertain(entry_of_(kernel));
@@ -53,6 +55,7 @@ class Module {
   std::string code_digest() const { return digest_ + executable_->loaded_digest(); }
 
  private:
+  std::shared_ptr<DeviceContext> device_;
   std::unique_ptr<Executable> executable_;
   EntryName entry_of_;
   std::string digest_;

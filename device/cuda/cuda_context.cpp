@@ -133,6 +133,7 @@ class CudaContext : public DeviceContext {
 struct CudaWorkers {
   std::mutex mutex;
   std::map<int, std::shared_ptr<DeviceContext>> by_number;
+  std::map<int, std::shared_ptr<DeviceContext>> here;
 };
 
 }  // namespace
@@ -153,10 +154,15 @@ std::shared_ptr<DeviceContext> cuda_worker(int number) {
 
 std::shared_ptr<DeviceContext> nearest_cuda_context(int number) {
   auto& workers = current_context().resources.get<CudaWorkers>();
-  if (const std::lock_guard lock(workers.mutex); workers.by_number[number]) {
+  const std::lock_guard lock(workers.mutex);
+  if (workers.by_number[number]) {
     return workers.by_number[number];
   }
-  return open_cuda_here(number);
+  auto& here = workers.here[number];
+  if (!here) {
+    here = open_cuda_here(number);
+  }
+  return here;
 }
 
 }  // namespace ulpscope

@@ -4,7 +4,9 @@
 #include <array>
 #include <limits>
 
+#include "device/embedded_file.h"
 #include "support/error.h"
+#include "support/text.h"
 
 namespace ulpscope {
 namespace {
@@ -50,6 +52,19 @@ int first_with_conversion(const Kernel& kernel) {
   return to == f32 || (from == f32 && (to_nearest || kernel.rounding == Rounding::zero)) ? 80 : 90;
 }
 
+/// The name in cuda_fp16.h of the function that the kernel calls, or nothing.
+std::string half_function_of(const Kernel& kernel) {
+  if (!is_16_bit(*kernel.operand) || kernel.needs == Kernel::Needs::operators || kernel.user) {
+    return "";
+  }
+  const auto& name = kernel.operation;
+  if (std::ranges::count(split("exp exp2 exp10 log log2 log10 sin cos tanh rsqrt"), name) != 0) {
+    return "h" + name;
+  }
+  const bool is_cudas_own = kernel.needs == Kernel::Needs::cuda_library;
+  return is_cudas_own && (name.starts_with('h') || name.starts_with("__h")) ? name : "";
+}
+
 int first_with(const Kernel& kernel) {
   if (kernel.user && kernel.user->signature) {
     return 0;
@@ -66,6 +81,9 @@ int first_with(const Kernel& kernel) {
                ? 0
                : never;
   }
+  if (needs_toolkit_header(kernel)) {
+    return *kernel.operand == f16 ? 75 : 80;
+  }
   if (!is_16_bit(*kernel.operand) || !is_operator) {
     return never;
   }
@@ -81,10 +99,17 @@ Kernel as_available(Kernel kernel) {
   if (is_16_bit(*kernel.operand) && !kernel.is_conversion()) {
     kernel.rounding = Rounding::nearest;
   }
+  if (needs_toolkit_header(kernel) && kernel.statement.empty()) {
+    kernel.statement =
+        fmt::format("result = from_toolkit({}(for_toolkit(a){}))", half_function_of(kernel),
+                    kernel.arity == 2 ? ", for_toolkit(b)" : "");
+  }
   return kernel;
 }
 
 }  // namespace
+
+bool needs_toolkit_header(const Kernel& kernel) { return !half_function_of(kernel).empty(); }
 
 bool cuda_supports(int capability, const Kernel& kernel) {
   return capability >= first_with(kernel);
@@ -103,11 +128,25 @@ void require_cuda_modes(int capability, const TargetSpec& spec) {
 
 std::vector<SourceFile> cuda_sources(std::vector<Kernel> kernels) {
   std::ranges::transform(kernels, kernels.begin(), as_available);
-  return module_sources(
-      {"cuda_module.cu", "cuda_judges.cuh", "judge_common.h", "search_filter.h", "sweep_circular.h",
-       "sweep_estimate.h", "sweep_filter.h", "sweep_summary.h", "cuda_products.cuh",
-       "cuda_rounding.cuh", "cuda_types.cuh", "operations.h"},
-      kernels, RoundingControl::per_instruction);
+  auto sources = module_sources({"cuda_module.cu", "cuda_products.cuh", "cuda_rounding.cuh",
+                                 "cuda_types.cuh", "operations.h"},
+                                kernels, RoundingControl::per_instruction);
+  if (std::ranges::any_of(kernels, [](const Kernel& one) { return !one.judges.empty(); })) {
+    for (const auto& name :
+         split("cuda_judges.cuh cuda_judge_agreement.cuh cuda_judge_enclosures.cuh "
+               "cuda_judge_quotients.cuh cuda_judge_search.cuh cuda_judge_segments.cuh enclosure.h "
+               "enclosure_filter.h enclosure_functions.h judge_common.h quotient_filter.h "
+               "search_filter.h sweep_circular.h sweep_estimate.h sweep_filter.h sweep_request.h "
+               "sweep_summary.h sweep_verdict.h")) {
+      sources.push_back(embedded_file(name));
+    }
+  }
+  if (std::ranges::any_of(kernels, needs_toolkit_header)) {
+    sources.push_back(embedded_file("cuda_halves.cuh"));
+    std::ranges::find(sources, "kernel_list.inc", &SourceFile::name)
+        ->text.insert(0, "#include \"cuda_halves.cuh\"\n");
+  }
+  return sources;
 }
 
 std::string cuda_symbol(const Kernel& kernel) {

@@ -34,6 +34,17 @@ bool is_verified_mode(const std::vector<std::string>& given) {
          });
 }
 
+std::vector<std::string> toolkit_header_options() {
+  auto folders = cuda_files::header_folders();
+  if (folders.empty()) {
+    throw Error(
+        "the functions of 16-bit formats are in cuda_fp16.h and cuda_bf16.h, which were not found; "
+        "install the CUDA Toolkit, or set CUDA_HOME to its folder");
+  }
+  std::ranges::for_each(folders, [](std::string& folder) { folder.insert(0, "-I"); });
+  return folders;
+}
+
 /// NVRTC's code on a GPU, or with none on the model of one.
 class CudaTarget : public Target {
  public:
@@ -63,8 +74,11 @@ class CudaTarget : public Target {
   bool supports(const Kernel& kernel) const override {
     // Before 12.1, NVRTC has the 8-bit conversions only for 9.0.
     const bool lacks_fp8 = capability_ == 89 && nvrtc::release() < std::pair(12, 1);
+    const bool is_newer_tanh =
+        kernel.operation == "__tanhf" ||
+        (needs_toolkit_header(kernel) && kernel.operation.find("tanh") != std::string::npos);
     return cuda_supports(lacks_fp8 ? 86 : capability_, kernel) &&
-           (kernel.operation != "__tanhf" || nvrtc::release() >= std::pair(12, 8));
+           (!is_newer_tanh || nvrtc::release() >= std::pair(12, 8));
   }
 
   std::unique_ptr<Module> compile(const std::vector<Kernel>& kernels) const override {
@@ -76,14 +90,17 @@ class CudaTarget : public Target {
       std::ranges::move(options_for_user_code(kernels.front(), capability_, given_flags_),
                         std::back_inserter(options));
     }
+    if (std::ranges::any_of(kernels, needs_toolkit_header)) {
+      std::ranges::move(toolkit_header_options(), std::back_inserter(options));
+    }
     if (gpu_ != nullptr) {
       const auto cubin = nvrtc::compile(cuda_sources(kernels), options);
       const auto context = worker ? worker : nearest_cuda_context(gpu_->number());
       return std::make_unique<Module>(context->load(cubin), cuda_symbol, digest_of_sections(cubin),
-                                      /*has_judges=*/true);
+                                      context);
     }
     auto unjudged = kernels;
-    std::ranges::for_each(unjudged, [](Kernel& kernel) { kernel.judge = {}; });
+    std::ranges::for_each(unjudged, [](Kernel& kernel) { kernel.judges.clear(); });
     return load_ptx(nvrtc::compile(cuda_sources(unjudged), options, product()), kernels,
                     contraction(),
                     description_.evidence == Evidence::hardware && is_verified_mode(given_flags_)

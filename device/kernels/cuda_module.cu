@@ -5,7 +5,6 @@
 namespace ulpscope_module {
 using ::fabs, ::fma, ::rint, ::sqrt;  // Our overloads for the narrow formats would hide them.
 #endif
-#include "cuda_judges.cuh"
 #include "cuda_products.cuh"
 
 ULPSCOPE_FUNCTION Index thread_index() { return Index{blockIdx.x} * blockDim.x + threadIdx.x; }

@@ -1,29 +1,13 @@
 // Judges a binary32 result against an estimate of the exact value, or leaves it to MPFR.
 #pragma once
 
-#include "sweep_estimate.h"
-#include "sweep_summary.h"
+#include "sweep_request.h"
+#include "sweep_verdict.h"
 
 namespace ulpscope::filter {
 
-// Consecutive inputs to judge, and what is known of the target.
-struct SweepRequest {
-  FunctionFacts facts;
-  Wide seed;
-  Word first;
-  Word last;
-  Word range_start;  // The input whose predecessor lies outside the sweep.
-  bool flushes;
-  Word result_at_zero[2];  // For +0 and -0: what a flushed input gives.
-};
-
-// A GPU answers with the number of undecided cases, this many (input, result) pairs, and summaries.
-constexpr Word undecided_capacity = 1 << 16;
-
 constexpr Word sign_bit = 0x80000000;
 constexpr Word infinity_bits = 0x7f800000;
-// A result within a few places above the subnormals may have been computed as one, then flushed.
-constexpr Word flush_reach = 0x800000 + 256;
 
 // The estimate's error in ULPs: 2^-21 from the relative part, and as much again for the slack.
 constexpr double margin = 0x1p-20;
@@ -143,54 +127,83 @@ struct PlainTotals {
   }
 };
 
-ULPSCOPE_SHARED Finding finding_in(const SweepRequest& request, Word input, Word got,
-                                   Word correct) {
-  const auto same = [](Word a, Word b) { return a == b || (is_nan(a) && is_nan(b)); };
-  const Word got_size = got & ~sign_bit;
-  const Word correct_size = correct & ~sign_bit;
-  if (same(got, correct) || (got_size | correct_size) == 0) {
-    return same(got, correct) ? no_finding : wrong_zero_sign;
+// The totals of a whole even segment, by steps that are all taken for every case. They count only
+// if every case was clear, which is known at the end.
+struct EvenRun {
+  static constexpr Word half = 1 << 28;
+  static constexpr Word units_of_margin = 1 << 9;
+
+  const Segment& segment;
+  Word rebias;  // From the leading bits of an estimate to the encoding below it, and three more.
+  Word previous;
+  Word before;
+  int direction;
+  Word farthest = 0;
+  Word least_from_tie = ~Word{0};
+  Word ulp_key = 0;
+  Word distances = 0;
+  Word squares = 0;
+  Word sum = 0;
+  Word falls = 0;
+
+  // `direction` is as in FunctionFacts, and `before` is the result for the input before.
+  ULPSCOPE_SHARED EvenRun(const Segment& even, Word result_before, int function_direction)
+      : segment(even),
+        rebias(PlainCase(0, high_word(even.value), 0, 0).below - (high_word(even.value) << 3) - 3),
+        previous(result_before),
+        before(result_before),
+        direction(has_sign(even.value) ? -function_direction : function_direction) {}
+
+  static ULPSCOPE_SHARED Word high_word(double y) { return static_cast<Word>(bits_of(y) >> 32); }
+
+  ULPSCOPE_SHARED void add(Word input, Word got, double y) {
+    const auto low = static_cast<Word>(bits_of(y));
+    farthest = larger(farthest, got - static_cast<Word>(bits_of(y) >> 29) - rebias);
+    const auto signed_error = static_cast<int>((got << 29) - low);
+    const auto error = static_cast<Word>(signed_error < 0 ? -signed_error : signed_error);
+    least_from_tie = smaller(least_from_tie, (low - (half - units_of_margin)) * 8);
+    ulp_key = larger(ulp_key, (error & ~Word{segment_size - 1}) | (~input & (segment_size - 1)));
+    const Word distance = (error + half) >> 29;
+    distances += distance;
+    squares += distance * distance;
+    sum += got;
+    falls += (got - previous) * static_cast<Word>(direction) >> 31;
+    previous = got;
   }
-  if (request.flushes && (input & ~sign_bit) - 1 < 0x7fffff &&
-      same(got, request.result_at_zero[input >> 31])) {
-    return flushed_input;
+
+  ULPSCOPE_SHARED bool add_to(BlockSummary& summary) const {
+    // Two sums give the counts of three distances. Falls were found by the encodings' differences.
+    if (farthest > 6 || least_from_tie <= 16 * units_of_margin || ulp_key >= 5 * half ||
+        (direction != 0 && (is_nan(before) || before - previous + (1 << 22) > 1 << 23))) {
+      return false;
+    }
+    const Word twos = (squares - distances) / 2;
+    PlainTotals totals{{segment_size, distances - twos, twos, 0, 0}, ulp_key, 0, 0};
+    totals.derive_other_keys(EvenSegment(segment));
+    totals.add_to(summary, segment.start % block_size);
+    summary.bit_sum += Wide{previous} * segment_size +
+                       static_cast<Wide>(static_cast<int>(sum - previous * segment_size));
+    summary.findings[not_monotonic] += falls;
+    return true;
   }
-  if (request.flushes && got_size == 0 && correct_size <= flush_reach) {
-    return flushed_result;
-  }
-  return larger(got_size, correct_size) >= infinity_bits ? class_change : no_finding;
-}
+};
 
 // Any case. False if the estimate `y` is too near a rounding boundary to tell.
 ULPSCOPE_SHARED bool judge_case(const SweepRequest& request, Word input, Word got, double y,
                                 double slack, Verdict& verdict) {
-  const Word sign = static_cast<Word>(bits_of(y) >> 32) & sign_bit;
-  const int exponent = larger(static_cast<int>(bits_of(y) >> 52 & 0x7ff) - 1023, -126);
-  if (exponent > 127) {
-    verdict = {finding_in(request, input, got, y != y ? ~Word{0} : sign | infinity_bits)};
-    return true;
+  const double radius = 2 * relative_tolerance * magnitude(y) + slack;
+  Enclosure exact{y - radius, y + radius};
+  if (!is_finite(y)) {
+    exact = point(y);
+  } else if (magnitude(y) < 0x1p-170 && slack == 0) {
+    exact = between(0, 0x1p-169, has_sign(y));  // One such estimate may stand for a whole segment.
   }
-  const double scale = power_of_two(23 - exponent);
-  const double scaled = magnitude(y) * scale;
-  const double rounded = scaled + 0x1p52;
-  const double doubt = margin + slack * scale;
-  if (magnitude(scaled - (rounded - 0x1p52)) >= 0.5 - doubt) {
-    return false;
-  }
-  const Word size = (static_cast<Word>(exponent + 126) << 23) + static_cast<Word>(bits_of(rounded));
-  verdict = {finding_in(request, input, got, sign | size), size < 0x800000};
-  if (verdict.is_measured() && size < infinity_bits) {
-    const Word got_size = got & ~sign_bit;
-    verdict.distance = (got ^ sign) >> 31 != 0 ? got_size + size
-                                               : larger(got_size, size) - smaller(got_size, size);
-    verdict.absolute_error = magnitude(widened(got) - y) * (1 + 0x1p-50) + doubt / scale;
-    verdict.relative_error =
-        verdict.tiny ? 0 : verdict.absolute_error / (magnitude(y) - doubt / scale);
-    // Just above a power of two, the exact value may lie below it, where a place is half as large.
-    const bool may_be_lower = exponent > -126 && scaled - doubt < 0x1p23;
-    verdict.ulp_error = verdict.absolute_error * (may_be_lower ? 2 * scale : scale);
-  }
-  return true;
+  const Grid grid = binary32_grid();
+  const Correct correct(grid, exact);
+  verdict = verdict_on(grid, request.flushes, got, correct, [&] {
+    return grid.is_subnormal(input) && grid.is_same(got, request.result_at_zero[input >> 31]);
+  });
+  return correct.is_decided;
 }
 
 // The correct result throughout a uniform segment; all ones stands for any NaN.

@@ -58,6 +58,19 @@ ULPSCOPE_SHARED Word place_of_key(Wide key) {
   return block_size - static_cast<Word>(key & 0x1ffff);
 }
 
+struct Plainly {
+  template <class T>
+  static ULPSCOPE_SHARED void add(T& sum, T part) {
+    sum += part;
+  }
+
+  template <class T>
+  static ULPSCOPE_SHARED void raise(T& most, T value) {
+    most = larger(most, value);
+  }
+};
+
+// In a block of more than `block_size` inputs, the places in `worst` mean nothing.
 struct BlockSummary {
   Wide bit_sum;
   Wide worst[2];  // Of results that are not tiny, and that are; 0 if there are none.
@@ -82,13 +95,39 @@ struct BlockSummary {
       return;
     }
     ++histogram[bin_of(verdict.distance)];
-    Wide& own = worst[verdict.tiny ? 1 : 0];
-    own = larger(own, worst_key(verdict.ulp_error, place));
+    tiny_cases += verdict.tiny ? 1 : 0;
+    tiny_misrounded += verdict.tiny && verdict.distance != 0 ? 1 : 0;
+    raise(place, verdict);
+  }
+
+  // Takes in the errors of a case, without counting it.
+  ULPSCOPE_SHARED void raise(Word place, const Verdict& verdict) {
+    // With no index that varies, a GPU can keep a summary in registers.
+    const Wide key = worst_key(verdict.ulp_error, place);
+    worst[0] = larger(worst[0], verdict.tiny ? 0 : key);
+    worst[1] = larger(worst[1], verdict.tiny ? key : 0);
     largest_absolute = larger(largest_absolute, size_key(verdict.absolute_error));
     largest_relative = larger(largest_relative, size_key(verdict.relative_error));
     largest_distance = larger(largest_distance, verdict.distance);
-    tiny_cases += verdict.tiny ? 1 : 0;
-    tiny_misrounded += verdict.tiny && verdict.distance != 0 ? 1 : 0;
+  }
+
+  // Takes in all but the sample.
+  template <class How = Plainly>
+  ULPSCOPE_SHARED void merge(const BlockSummary& other) {
+    How::add(bit_sum, other.bit_sum);
+    How::raise(worst[0], other.worst[0]);
+    How::raise(worst[1], other.worst[1]);
+    How::raise(largest_absolute, other.largest_absolute);
+    How::raise(largest_relative, other.largest_relative);
+    How::raise(largest_distance, other.largest_distance);
+    How::add(tiny_cases, other.tiny_cases);
+    How::add(tiny_misrounded, other.tiny_misrounded);
+    for (int bin = 0; bin < bin_count; ++bin) {
+      How::add(histogram[bin], other.histogram[bin]);
+    }
+    for (int finding = 0; finding < no_finding; ++finding) {
+      How::add(findings[finding], other.findings[finding]);
+    }
   }
 };
 

@@ -46,7 +46,9 @@ void Tokens::advance() {
   if (length == 0) {
     length = rest_.starts_with('"') ? length_through(rest_, "\"", 1) : 1;
   }
-  next_ = rest_.substr(0, length);
+  // cuda_fp16.h leaves out the space in ".reg .b32".
+  constexpr std::string_view registers = ".reg";
+  next_ = rest_.substr(0, rest_.starts_with(".reg.") ? registers.size() : length);
   rest_.remove_prefix(next_.size());
 }
 

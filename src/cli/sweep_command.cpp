@@ -3,9 +3,23 @@
 #include "src/commands/sweep/sweep.h"
 #include "src/targets/named_targets.h"
 #include "support/error.h"
+#include "support/text.h"
 
 namespace ulpscope {
 namespace {
+
+void store_range(const std::string& value, sweep::Request& request) {
+  const auto equals = value.find('=');
+  const auto name = equals == std::string::npos ? "a" : lower_case(trim(value.substr(0, equals)));
+  if (name != "a" && name != "b") {
+    throw Error("--range calls the first operand a and the second b, not '{}'", excerpt(name));
+  }
+  auto& range = name == "a" ? request.range : request.second_range;
+  if (range) {
+    throw Error("--range is given twice for operand {}; the second operand's is b=LO:HI", name);
+  }
+  range = value.substr(equals + 1);
+}
 
 ExitStatus run(const sweep::Options& options, const Outputs& outputs) {
   if (options.shard && (outputs.json.empty() || !outputs.junit.empty() || !outputs.csv.empty() ||
@@ -20,7 +34,7 @@ ExitStatus run(const sweep::Options& options, const Outputs& outputs) {
   auto files = outputs.files();
   files.push_back(options.checkpoint);
   check_destinations(files,
-                     {options.request.source.value_or(""),
+                     {options.request.source.value_or(""), options.baseline,
                       config_for(options.request.targets, options.request.config).value_or("")});
   const auto record = sweep::run(options, current_context());
   if (options.shard && !record.request.targets.empty()) {
@@ -47,18 +61,26 @@ Command sweep_command() {
       .offer(format_choices);
   options.text("--rounding", "NAME", request.rounding, "nearest (default), zero, up or down")
       .offer(rounding_choices);
-  options.text("--range", "LO:HI", request.range,
-               "Only these values of the first operand, ends included");
+  options.add({"--range", Option::Takes::repeated, "LO:HI",
+               "Only these values of the first operand, ends included; b=LO:HI for the second",
+               [given](const std::string& value) { store_range(value, given->first.request); }});
+  options.add({"--exhaustive", Option::Takes::nothing, "",
+               "Try every input in the ranges, up to 2^48 pairs, where sweep would search",
+               [given](const std::string& /*value*/) { given->first.request.exhaustive = true; }});
   options.amount("--max-ulp", request.max_ulp,
                  "Fail if an error is larger than this, and show the range where none is");
   options.text("--source", "FILE", request.source, "Your own C, C++ or CUDA source");
   options.text("--function", "NAME", request.function, "The function in it to test");
-  options.text("--against", "NAME", sweep.against, "The function that it is meant to compute")
+  options
+      .text("--against", "NAME", sweep.against,
+            "What it is meant to compute: a function, or an expression such as '1/(1+exp(-x))'")
       .offer(operation_choices);
   options.amount("--seconds", request.seconds,
                  "How long to search each function on each target (default 10)");
   options.whole_number("--cases", request.cases, 1, any_count,
                        "Search this many inputs instead, which makes a search repeatable");
+  options.text("--baseline", "RECORD", sweep.baseline,
+               "Repeat the sweep that --json saved there, and report only what changed");
   options.flag("--resume", sweep.resume, "Go on from where the same command was stopped");
   options.text("--checkpoint", "FILE", sweep.checkpoint,
                "Keep the progress here (default: in the cache folder)");
@@ -83,6 +105,8 @@ Examples:
   ulpscope sweep exp
   ulpscope sweep sin -t cuda -t cuda:fast-math --range=-3.15:3.15
   ulpscope sweep --source my.cu --function fast_exp --against exp --max-ulp 4
+  ulpscope sweep --source my.cu --function sigmoid --against '1/(1+exp(-x))'
+  ulpscope sweep div -t cuda:approx-div --range 1:2 --range b=1:2 --exhaustive
   ulpscope sweep log --format f64 --seconds 30
   ulpscope sweep --all --spread
   mpirun -n 4 ulpscope sweep div --format f16 -t host)";

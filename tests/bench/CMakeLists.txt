@@ -1,6 +1,10 @@
 file(GLOB benchmarks CONFIGURE_DEPENDS *.cpp)
 foreach(source IN LISTS benchmarks)
   cmake_path(GET source STEM name)
-  add_executable(${name} ${source})
-  target_link_libraries(${name} PRIVATE ulpscope_engines ulpscope_mpfr)
+  add_library(${name}_main OBJECT ${source})
+  target_link_libraries(${name}_main PUBLIC ulpscope_engines ulpscope_mpfr)
+  add_program(${name} ${name}_main)
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bench)
+  set_target_properties(${name}_portable PROPERTIES
+    RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/portable/bench)
 endforeach()

@@ -1,5 +1,8 @@
+#include <gmock/gmock.h>
+
 #include "device/cuda/cuda_kernels.h"
 #include "device/cuda/nvrtc.h"
+#include "device/cuda/user_code.h"
 #include "src/commands/check/plan.h"
 #include "src/commands/sweep/plan.h"
 #include "src/targets/operation_build.h"
@@ -37,11 +40,45 @@ TEST_P(CudaSources, BuildEveryKernelThatTheCapabilityIsSaidToHave) {
 }
 
 TEST_P(CudaSources, BuildTheJudgesOfASweepAndASearch) {
-  for (const Format* format : {&f32, &f64}) {
-    const auto kernel = sweep::SweepPlan{}.kernel_for({find_operation("tan"), format});
-    EXPECT_NE(compiled(GetParam(), "default", {kernel}).find(cuda_symbol(kernel) + "_judge"),
-              std::string::npos);
+  sweep::SweepPlan of_pairs;
+  of_pairs.exhaustive = true;
+  std::set<std::string> judges;
+  for (const auto& kernel : {sweep::SweepPlan{}.kernel_for({find_operation("tan"), &f32}),
+                             sweep::SweepPlan{}.kernel_for({find_operation("tan"), &f64}),
+                             of_pairs.kernel_for({find_operation("div"), &f32}, true)}) {
+    const auto cubin = compiled(GetParam(), "default", {kernel});
+    for (const DeviceJudge& judge : kernel.judges) {
+      EXPECT_NE(cubin.find(cuda_symbol(kernel) + "_" + judge.name), std::string::npos);
+      judges.insert(judge.name);
+    }
   }
+  EXPECT_EQ(judges.size(), 5);
+}
+
+TEST(CudaJudges, BuildForEveryRuleOfEnclosureAndBesideAUsersFunction) {
+  SKIP_IF(missing_nvrtc());
+  sweep::SweepPlan plan;
+  plan.exhaustive = true;
+  std::vector<Kernel> kernels{plan.kernel_for({find_operation("div"), &f16}, true),
+                              plan.kernel_for({find_operation("sqrt"), &f32, Rounding::up})};
+  for (const char* name :
+       {"to_e4m3", "to_i64", "__float_to_tf32", "frexp", "modf", "two_sum", "less"}) {
+    kernels.push_back(plan.kernel_for({find_operation(name), &f32}));
+  }
+  EXPECT_THAT(compiled(90, "default", kernels),
+              testing::HasSubstr("two_sum_f32_nearest_enclosures"));
+
+  sweep::Options options;
+  options.request.source = "tests/bench/activations.cu";
+  options.request.function = "gelu";
+  options.against =
+      "fma(erf(x), x^0.3, round(x)) + fdim(atan2(x, 3), fmod(x, 2))*min(rint(x), sqrt(x))";
+  const auto of_user = plan_sweep(options);
+  const auto kernel = of_user.kernel_for(of_user.subjects[0], true);
+  auto flags = nvrtc::options_for(90, {});
+  std::ranges::move(options_for_user_code(kernel, 90, {}), std::back_inserter(flags));
+  EXPECT_THAT(nvrtc::compile(cuda_sources({kernel}), flags),
+              testing::HasSubstr("user_f32_nearest_enclosures"));
 }
 
 TEST_P(CudaSources, GiveOtherCodeInEachModeOrSayWhichCapabilityItNeeds) {

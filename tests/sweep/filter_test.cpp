@@ -99,12 +99,12 @@ TEST(SweepFilter, HankelsSeriesHoldsItsBoundBesideEachZero) {
 TEST(SweepFilter, AuditRefusesATwinThatIsSlightlyOff) {
   const Subject subject{find_operation("exp"), &f32};
   sweep::SweptFunction swept(subject, recipe_for("host", {}), nullptr, kernel_for(subject));
-  const sweep::InputSpace space(subject, sweep::parse_range("1:1.1"));
+  const sweep::InputSpace space(subject, {sweep::parse_range("1:1.1")});
   const auto audit_with = [&](const sweep::Twin& twin) {
-    const sweep::Scanner scanner(swept, space, &twin, 1);
-    std::vector<filter::BlockSummary> summaries(space.blocks().size());
-    scanner.scan(0, summaries, 1);
-    return check_filter(scanner, summaries);
+    const sweep::Scanner scanner(swept, space, {&twin}, 1, 1);
+    const auto all =
+        scanner.scan_run({space.blocks().front().first, space.blocks().back().last}, {&twin});
+    return check_filter(all->scanner, all->summaries);
   };
   sweep::Twin twin = *sweep::twin_for(subject);
   EXPECT_EQ(audit_with(twin), space.blocks().size());

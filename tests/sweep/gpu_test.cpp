@@ -1,3 +1,4 @@
+#include "tests/sweep/fast_paths.h"
 #include "tests/sweep/sweep_harness.h"
 
 namespace ulpscope::test {
@@ -58,6 +59,42 @@ TEST_F(GpuSweep, OneWrongResultAmongAllInputsIsFound) {
   const auto finished = run_json("sweep -t cuda --function f --against exp", {"--source", source});
   EXPECT_EQ(finished.status, 1);
   EXPECT_EQ(finished.record.at("results")[0].at("worst").at("inputs")[0], "0x3fabcdef");
+}
+
+TEST_F(GpuSweep, PairsOfHalvesGiveMpfrsFigures) { expect_halves_to_agree_with_mpfr("cuda"); }
+
+TEST_F(GpuSweep, PairsOfBfloat16GiveMpfrsFiguresWhereTheyAreFlushed) {
+  for (const char* words :
+       {"div --range 0:1e-39", "add --range 1:1.01", "mul --range 3e38:3.1e38"}) {
+    expect_filter_to_agree_with_mpfr(
+        fmt::format("sweep -t cuda:fast-math --format bf16 {}", words));
+  }
+}
+
+TEST_F(GpuSweep, DirectedRoundingsGiveMpfrsFigures) { expect_roundings_to_agree_with_mpfr("cuda"); }
+
+TEST_F(GpuSweep, ConversionsAndFunctionsOfHalvesGiveMpfrsFigures) {
+  expect_conversions_to_agree_with_mpfr("cuda");
+  expect_filter_to_agree_with_mpfr("sweep -t cuda --format f16 hexp hsin hrsqrt htanh_approx");
+  expect_filter_to_agree_with_mpfr("sweep -t cuda --format bf16 hlog hrcp hfloor");
+}
+
+TEST_F(GpuSweep, ExpressionsGiveMpfrsFigures) { expect_expressions_to_agree_with_mpfr("cuda"); }
+
+TEST_F(GpuSweep, LargeBlocksOfPairsGiveMpfrsFigures) {
+  for (const char* target : {"cuda", "cuda:approx-div", "cuda:fast-math"}) {
+    expect_large_blocks_to_agree_with_mpfr(target);
+  }
+}
+
+TEST_F(GpuSweep, EachFastPathFindsOneWrongResult) { expect_planted_results_to_be_found("cuda"); }
+
+TEST_F(GpuSweep, TwoTargetsAreComparedAsOnTheHost) {
+  for (const char* words :
+       {"exp --range 1:1.1", "log --range=-1e-39:1e-39", "div --format f16 --range 0:1e-6",
+        "to_i32 --range=-1e-41:1e-41", "div --exhaustive --range 1:1.0001 --range b=3:3.0001"}) {
+    expect_filter_to_agree_with_mpfr(fmt::format("sweep -t cuda -t cuda:fast-math {}", words));
+  }
 }
 
 TEST_F(GpuSweep, SearchNearsThePublishedWorstCaseOfLog) {

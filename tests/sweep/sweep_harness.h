@@ -18,8 +18,7 @@ inline std::string range_around(float value, std::uint32_t reach) {
 }
 
 /// Everything but what the filter alone has, or may leave open within its margin.
-inline Json figures_of(const Finished& finished) {
-  Json result = finished.record.at("results").at(0);
+inline Json figures_of(Json result) {
   result.erase("audited");
   result.erase("binades");
   result.erase("profile");
@@ -33,6 +32,29 @@ inline Json figures_of(const Finished& finished) {
     result.erase("worst");
   }
   return result;
+}
+
+/// Where either left near ties untried, each maximum must lie within the other's bounds.
+inline void expect_same_figures(Json filtered, Json by_mpfr, const std::string& words) {
+  for (const char* path : {"/normal/max_ulp_error", "/subnormal/max_ulp_error",
+                           "/max_absolute_error", "/max_relative_error"}) {
+    Json& ours = filtered[Json::json_pointer(path)];
+    Json& theirs = by_mpfr[Json::json_pointer(path)];
+    if (!ours.contains("at_most") && !theirs.contains("at_most")) {
+      continue;
+    }
+    for (const auto& [one, other] : {std::pair(&ours, &theirs), {&theirs, &ours}}) {
+      EXPECT_LE(one->at("value"), other->value("at_most", other->at("value"))) << words << path;
+    }
+    if (std::string_view(path).ends_with("ulp_error")) {
+      EXPECT_NEAR(ours.at("value"), theirs.at("value"), 1e-5) << words << path;
+      for (const char* key : {"max_ulp_error", "worst"}) {
+        filtered[key] = by_mpfr[key];
+      }
+    }
+    ours = theirs;
+  }
+  EXPECT_EQ(Json::diff(figures_of(by_mpfr), figures_of(filtered)), Json::array()) << words;
 }
 
 /// A profile holds the filter's upper bounds to four decimals. Its margin is widest, at a few
@@ -52,9 +74,16 @@ inline void expect_filter_to_agree_with_mpfr(const std::string& words, const Wor
   const auto filtered = run_json(words, more);
   const auto by_mpfr = run_json(words + " --no-filter", more);
   ASSERT_TRUE(filtered.record.is_object() && by_mpfr.record.is_object()) << words << filtered.err;
-  EXPECT_EQ(Json::diff(figures_of(by_mpfr), figures_of(filtered)), Json::array()) << words;
-  const Json::json_pointer errors("/results/0/profile/errors");
-  expect_profiles_to_agree(filtered.record.at(errors), by_mpfr.record.at(errors), words);
+  ASSERT_FALSE(filtered.record.at("results").empty()) << words << filtered.err;
+  for (std::size_t index = 0; index < by_mpfr.record.at("results").size(); ++index) {
+    expect_same_figures(filtered.record["results"].at(index), by_mpfr.record["results"][index],
+                        words);
+  }
+  EXPECT_EQ(filtered.record.at("agreement"), by_mpfr.record.at("agreement")) << words;
+  if (const Json::json_pointer errors("/results/0/profile/errors");
+      by_mpfr.record.contains(errors)) {
+    expect_profiles_to_agree(filtered.record.at(errors), by_mpfr.record.at(errors), words);
+  }
   EXPECT_EQ(filtered.status, by_mpfr.status) << words;
   EXPECT_GT(filtered.record["results"][0]["audited"], 0) << words;
 }

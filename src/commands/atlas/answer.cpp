@@ -121,7 +121,7 @@ Statement outcome_of_tests(const Record& record) {
              : Statement{Tone::notable, text + " This covers only the part that ran."};
 }
 
-Statement outcome_against(const Record& record, const check::BaselineComparison& baseline) {
+Statement outcome_against(const Record& record, const BaselineComparison& baseline) {
   if (baseline.compared == 0) {
     return {Tone::notable, fmt::format("No result could be compared with {}.", baseline.file)};
   }
@@ -133,7 +133,7 @@ Statement outcome_against(const Record& record, const check::BaselineComparison&
                         platform_label(record), baseline.file, rest)};
   }
   std::vector<std::string> operations;
-  for (const check::Change& change : baseline.changes) {
+  for (const Change& change : baseline.changes) {
     add_once(operations, change.op + " " + change.format);
   }
   return {Tone::bad,
@@ -142,16 +142,16 @@ Statement outcome_against(const Record& record, const check::BaselineComparison&
                       baseline.file, listed(operations), rest)};
 }
 
-void add_changes(Document& document, const check::BaselineComparison& baseline) {
+void add_changes(Document& document, const BaselineComparison& baseline) {
   if (baseline.not_in_baseline > 0) {
     document.findings.push_back(
         {Tone::plain, fmt::format("Not in the baseline, so not compared: {}.",
                                   counted(baseline.not_in_baseline, "test"))});
   }
   Section changes{"What changed", {}, Shown::open, 8};
-  for (const check::Change& change : baseline.changes) {
+  for (const Change& change : baseline.changes) {
     changes.blocks.emplace_back(
-        Statement{Tone::plain, fmt::format("{} on {}: {}", check::subject_of(change), change.target,
+        Statement{Tone::plain, fmt::format("{} on {}: {}", subject_of(change), change.target,
                                            join(change.differences, "; "))});
   }
   Section machine{"How the machine differs from the baseline's", {}, Shown::open, 4};

@@ -65,11 +65,23 @@ class Survey {
     for (const auto& mode : plan_.modes) {
       if (!plan_.narrows_operands(mode)) {
         announce("all binary32 inputs on " + plan_.target(mode));
-        try {
-          keep(sweep::run(sweep_of(mode, f32, 1, 1), current_context()), atlas_part::sweeps);
-        } catch (const sweep::FilterFailure& failure) {
-          add_once(record_.skipped, {plan_.target(mode), failure.what()});
-        }
+        keep_sweep(sweep_of(mode, f32, 1, 1), atlas_part::sweeps);
+      }
+    }
+  }
+
+  /// Every pair of significands, for each of the three ways in which CUDA divides.
+  void sweep_all_quotients() {
+    for (const auto& [mode, name] :
+         {std::pair{"default", "div"}, {"approx-div", "div"}, {"default", "__fdividef"}}) {
+      if (plan_.has_mode(mode) &&
+          std::ranges::count(plan_.operations, name, &Operation::name) != 0) {
+        announce(fmt::format("all pairs from 1 to 2 for {} on {}", name, plan_.target(mode)));
+        auto options = sweep_of(mode, f32, 2, 2);
+        options.among = {find_operation(name)};
+        options.request.range = options.request.second_range = "1:2";
+        options.request.exhaustive = true;
+        keep_sweep(options, atlas_part::divisions);
       }
     }
   }
@@ -166,6 +178,14 @@ class Survey {
     return std::move(setup.record);
   }
 
+  void keep_sweep(const sweep::Options& options, const char* part) {
+    try {
+      keep(sweep::run(options, current_context()), part);
+    } catch (const sweep::FilterFailure& failure) {
+      add_once(record_.skipped, {options.request.targets.front(), failure.what()});
+    }
+  }
+
   void keep_checked(check::Record run, const char* part) {
     // A model's whole products have no counterpart on a GPU's ordinary units.
     std::erase_if(run.results,
@@ -254,6 +274,8 @@ Record run(const Options& options, Context& context) {
         survey.check_tensor_cores();
       } else if (part == atlas_part::sweeps) {
         survey.sweep_all_inputs();
+      } else if (part == atlas_part::divisions) {
+        survey.sweep_all_quotients();
       } else if (part == atlas_part::searches) {
         survey.search(baseline);
       } else {

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <map>
 
-#include "src/commands/check/baseline.h"
 #include "src/output/phrases.h"
 #include "support/error.h"
 #include "support/text.h"
@@ -42,7 +41,7 @@ void compare_with_baseline(const Record& before, const std::string& file, const 
       waiting[{mode_of(result), describe_trial(result)}] = &result;
     }
   }
-  check::BaselineComparison comparison{file, 0, 0, {}, {}};
+  BaselineComparison comparison{file, 0, 0, {}, {}};
   for (const AtlasResult& result : now.results) {
     const auto old = waiting.find({mode_of(result), describe_trial(result)});
     if (old == waiting.end()) {
@@ -56,7 +55,7 @@ void compare_with_baseline(const Record& before, const std::string& file, const 
       continue;
     }
     ++comparison.compared;
-    if (auto notes = check::differences(earlier, later); !notes.empty()) {
+    if (auto notes = differences(earlier, later); !notes.empty()) {
       comparison.changes.push_back({result.target, result.op, result.format, result.rounding,
                                     std::move(notes), variant_of(result)});
     }
@@ -75,7 +74,7 @@ void compare_with_baseline(const Record& before, const std::string& file, const 
   const auto& [old_targets, targets] =
       std::tie(before.environment.compilers, now.environment.compilers);
   if (!old_targets.empty() && !targets.empty()) {
-    comparison.environment_changes = check::device_changes(old_targets.front(), targets.front());
+    comparison.environment_changes = device_changes(old_targets.front(), targets.front());
   }
   now.baseline = std::move(comparison);
 }

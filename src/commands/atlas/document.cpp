@@ -36,6 +36,7 @@ std::string scope_of(const Record& record) {
   add(atlas_part::operations, "test", "{} of single operations ({})");
   add(atlas_part::tensor_cores, "tensor-core instruction", "{} ({})");
   add(atlas_part::sweeps, "sweep", "{} of all 2^32 inputs");
+  add(atlas_part::divisions, "division", "{} of all 2^46 pairs of significands");
   add(atlas_part::searches, "function",
       record.baseline ? "the baseline's worst case of {}" : "a search of {0} ({2:.2g} cases)");
   if (record.capabilities) {
@@ -43,7 +44,7 @@ std::string scope_of(const Record& record) {
   }
   return parts.empty() ? "Nothing was tested."
                        : fmt::format("This atlas of {}{} holds {}.", record.request.platform,
-                                     is_modelled(record) ? " (modelled)" : "", listed(parts, 5));
+                                     is_modelled(record) ? " (modelled)" : "", listed(parts, 6));
 }
 
 void add_bounds(Document& document, const Record& record) {
@@ -144,7 +145,7 @@ std::vector<Block> error_plot(const Record& record) {
   return {plot};
 }
 
-std::vector<Block> change_plot(const check::BaselineComparison& baseline) {
+std::vector<Block> change_plot(const BaselineComparison& baseline) {
   const auto changed = std::min<std::uint64_t>(baseline.changes.size(), baseline.compared);
   if (changed == 0) {
     return {};
@@ -184,6 +185,7 @@ void add_tables(Document& document, const Record& record) {
     document.sections.push_back({"", {Statement{Tone::quiet, published_errors_credit}}, shown});
   }
   add("Binary32 functions by mode", mode_sheet);
+  add("Binary32 division of every pair of significands", division_sheet);
   add("Basic operations by format and mode", format_sheet);
   add("Where each cause of wrong results was seen", kind_sheet);
   add("Tensor cores", tensor_sheet);

@@ -48,6 +48,8 @@ AtlasPlan plan_atlas(const Request& request, bool has_baseline) {
     }
   }
   const auto description = recipe.open()->description();
+  const bool is_real_gpu =
+      description.toolchain == Toolchain::nvrtc && description.origin == Origin::measured;
 
   using namespace atlas_part;
   plan.parts = ChosenNames("--only", request.parts, split(atlas_parts)).names();
@@ -55,6 +57,7 @@ AtlasPlan plan_atlas(const Request& request, bool has_baseline) {
     std::erase_if(plan.parts, [&](const std::string& part) {
       return (part == tensor_cores &&
               (description.toolchain != Toolchain::nvrtc || !request.ops.empty())) ||
+             (part == divisions && !is_real_gpu) ||
              (part == capabilities && (has_baseline || !request.ops.empty()));
     });
   }

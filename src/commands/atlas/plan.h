@@ -6,7 +6,8 @@
 namespace ulpscope::atlas {
 
 inline constexpr double default_atlas_seconds = 5;
-inline constexpr const char* atlas_parts = "operations tensor-cores sweeps searches capabilities";
+inline constexpr const char* atlas_parts =
+    "operations tensor-cores sweeps divisions searches capabilities";
 /// On CUDA, fma and no-fma have the flags of default and strict.
 inline constexpr const char* atlas_modes = "default strict ftz approx-div fast-math tf32 fp16 bf16";
 

@@ -19,20 +19,21 @@ std::string mode_of(const AtlasResult& result) {
 }
 
 std::string describe_subject(const AtlasResult& result) {
-  return check::subject_of(
-      check::Change{"", result.op, result.format, result.rounding, {}, result.variant});
+  return subject_of(Change{"", result.op, result.format, result.rounding, {}, result.variant});
 }
 
 std::optional<std::string> variant_of(const AtlasResult& result) {
   if (result.part == atlas_part::sweeps) {
     return "at all inputs";
   }
+  if (result.part == atlas_part::divisions) {
+    return "at all pairs from 1 to 2";
+  }
   return result.part == atlas_part::searches ? "at the worst input" : result.variant;
 }
 
 std::string describe_trial(const AtlasResult& result) {
-  return check::subject_of(
-      check::Change{"", result.op, result.format, result.rounding, {}, variant_of(result)});
+  return subject_of(Change{"", result.op, result.format, result.rounding, {}, variant_of(result)});
 }
 
 bool has_finding(const Record& record) {
@@ -65,8 +66,8 @@ std::string record_as_junit(const Record& record) {
     auto messages = sentences_of(result.findings.value_or(std::vector<Finding>{}));
     if (record.baseline) {
       const auto& changes = record.baseline->changes;
-      const auto change = std::ranges::find_if(changes, [&](const check::Change& one) {
-        return one.target == result.target && check::subject_of(one) == describe_trial(result);
+      const auto change = std::ranges::find_if(changes, [&](const Change& one) {
+        return one.target == result.target && subject_of(one) == describe_trial(result);
       });
       messages = change == changes.end() ? std::vector<std::string>{} : change->differences;
     }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "src/commands/check/record/capability_grid.h"
+#include "src/commands/common/baseline.h"
 #include "src/commands/common/findings.h"
 #include "src/commands/common/result_words.h"
 #include "src/output/document.h"
@@ -13,6 +14,7 @@ namespace atlas_part {
 inline constexpr const char* operations = "operations";
 inline constexpr const char* tensor_cores = "tensor-cores";
 inline constexpr const char* sweeps = "sweeps";
+inline constexpr const char* divisions = "divisions";
 inline constexpr const char* searches = "searches";
 inline constexpr const char* capabilities = "capabilities";
 }  // namespace atlas_part
@@ -53,7 +55,7 @@ struct Record {
   std::vector<AtlasResult> results{};
   std::optional<check::CapabilityGrid> capabilities{};
   std::vector<Skipped> skipped{};
-  std::optional<check::BaselineComparison> baseline{};
+  std::optional<BaselineComparison> baseline{};
   std::vector<std::string> not_done{};  // What was asked for and not done.
 
   static constexpr std::array key_rules{may_be_missing("not_done")};

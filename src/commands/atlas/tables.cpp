@@ -140,6 +140,25 @@ Sheet mode_sheet(const Record& record) {
   return sheet;
 }
 
+Sheet division_sheet(const Record& record) {
+  Sheet sheet{
+      "",
+      "<<>c><<",
+      {"Function", "Mode", "Largest error", "At", "Not correctly rounded", "Bound", "Verdict"}};
+  for (const AtlasResult& result : record.results) {
+    if (result.part == atlas_part::divisions) {
+      const auto verdict = result.verdict.value_or("");
+      sheet.rows.push_back({result.op, mode_of(result),
+                            error_cell(record, result, fmt::format("{:.8f}", result.max_ulp_error)),
+                            join(result.worst.value_or(Witness{}).inputs, " "),
+                            with_commas(result.misrounded), result.bound.value_or("none"),
+                            Cell(verdict, verdict == "exceeded" ? Tone::bad : Tone::plain)});
+    }
+  }
+  sheet.note = "Both operands take every value from 1 to 2. Errors are in ULPs.";
+  return sheet;
+}
+
 Sheet format_sheet(const Record& record) {
   struct Totals {
     std::uint64_t cases = 0;

@@ -14,6 +14,8 @@ std::string in_six_digits(const AtlasResult& result);
 
 Sheet function_sheet(const Record& record, const std::string& format);
 Sheet mode_sheet(const Record& record);
+
+Sheet division_sheet(const Record& record);
 Sheet format_sheet(const Record& record);
 Sheet kind_sheet(const Record& record);
 Sheet tensor_sheet(const Record& record);

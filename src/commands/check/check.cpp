@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "src/commands/check/baseline.h"
+#include "src/commands/check/plan.h"
 #include "src/commands/check/studies/studies.h"
 #include "src/commands/check/summarise.h"
 #include "src/commands/common/result_words.h"
@@ -44,6 +44,20 @@ Record read_baseline(const std::string& path) {
     throw Error("{}: record.request.level is not between 1 and {}", path, max_level);
   }
   return baseline;
+}
+
+std::vector<Result> subjects_asked_for(const std::vector<Job>& jobs, const Record& record) {
+  std::vector<Result> asked;
+  for (const auto& [subject, file_name, source] : jobs) {
+    Result& one = asked.emplace_back();
+    one.op = subject.operation->name;
+    one.format = subject.format->name;
+    one.rounding = name_of(subject.rounding);
+    one.file.emplace().file = file_name;
+  }
+  std::ranges::copy_if(record.results, std::back_inserter(asked),
+                       [](const Result& result) { return result.study.has_value(); });
+  return asked;
 }
 
 void compare_identical_devices(Record& record) {
@@ -137,7 +151,10 @@ Record run(const Options& options, Context& context) {
 
   record.not_done = shortfalls_of(record, baseline);
   if (baseline && !record.interrupted && !record.results.empty()) {
-    record.baseline = compare_with_baseline(*baseline, options.baseline, record, jobs);
+    record.baseline =
+        compare_with_baseline({baseline->environment, baseline->results}, options.baseline,
+                              {record.environment, record.results},
+                              subjects_asked_for(jobs, record), "--seed, --level and vector files");
   }
   return record;
 }

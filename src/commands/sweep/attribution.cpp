@@ -7,6 +7,27 @@
 #include "src/targets/environment.h"
 
 namespace ulpscope::sweep {
+namespace {
+
+/// No platform says how near a user's function is to an expression, so an error of any size is only
+/// measured. A NaN or an infinity in the wrong place is a fault.
+void add_deviation_from_expression(SweepResult& result, const Subject& subject,
+                                   const Judged& witness, std::uint64_t count) {
+  constexpr std::array causes{Cause::class_change, Cause::signed_zero, Cause::flushed_input,
+                              Cause::flushed_result};
+  if (const auto finding = witness.verdict.finding; finding != filter::no_finding) {
+    const auto& facts = facts_of(causes.at(finding));
+    result.deviations.push_back({std::string(name_of(facts.kind)),
+                                 count,
+                                 finding != filter::class_change,
+                                 std::string(name_of(facts.standing)),
+                                 std::string(facts.clause),
+                                 witness_of(subject, witness),
+                                 {}});
+  }
+}
+
+}  // namespace
 
 Witness witness_of(const Subject& subject, const Judged& judged) {
   return witness_of(subject, Example{0, judged.operands, judged.got, judged.expected.rounded.bits});
@@ -34,7 +55,7 @@ Accuracy accuracy_for(SweptFunction& swept) {
   const Subject& subject = swept.subject();
   const Documentation& documentation = swept.build().documentation();
   const Accuracy ieee_754{{{Measure::ulp_distance, 0}}, "IEEE 754"};
-  if (is_compound(subject.operation->family)) {
+  if (is_compound(subject.operation->family) || swept.expression() != nullptr) {
     return {};
   }
   if (is_basic(subject.operation->family) &&
@@ -58,8 +79,12 @@ void ReachTally::add(std::span<const Bits> operands) {
       true;
 }
 
+bool ReachTally::is_needed() const {
+  return !std::ranges::all_of(accuracy_.bounds, &Domain::is_everything, &Bound::domain);
+}
+
 std::optional<BoundReach> ReachTally::conclude(const std::optional<Judged>& worst) const {
-  if (std::ranges::all_of(accuracy_.bounds, &Domain::is_everything, &Bound::domain)) {
+  if (!is_needed()) {
     return std::nullopt;
   }
   auto reach = reach_;
@@ -70,6 +95,10 @@ std::optional<BoundReach> ReachTally::conclude(const std::optional<Judged>& wors
 void add_deviation(SweepResult& result, SweptFunction& swept, const Judged& witness,
                    std::uint64_t count) {
   const Subject& subject = swept.subject();
+  if (swept.expression() != nullptr) {
+    add_deviation_from_expression(result, subject, witness, count);
+    return;
+  }
   // Repeated, the case also runs in the vector body of a loop, as it did in the sweep.
   constexpr std::size_t repeats = 64;
   const Batch batch(subject, 0, cases_of(subject, std::vector(repeats, witness.operands)));

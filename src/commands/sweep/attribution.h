@@ -22,9 +22,11 @@ class ReachTally {
   ReachTally(const Accuracy& accuracy, const Format& format)
       : accuracy_(accuracy), format_(format) {}
 
+  /// False if one bound is stated for every input.
+  bool is_needed() const;
   void add(std::span<const Bits> operands);
 
-  /// Empty if one bound is stated for every input.
+  /// Empty unless it is needed.
   std::optional<BoundReach> conclude(const std::optional<Judged>& worst) const;
 
  private:

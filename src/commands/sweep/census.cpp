@@ -42,6 +42,11 @@ std::optional<Judged> first_case(const Scanner& scanner, Summaries summaries,
   if (block == summaries.end()) {
     return std::nullopt;
   }
+  if (scanner.space().has_large_blocks()) {
+    const auto parts =
+        parts_of(scanner, summaries, static_cast<std::size_t>(block - summaries.begin()));
+    return first_case(parts->scanner, parts->summaries, in_block, is_it);
+  }
   bool seen = false;
   const auto only_first = [&](std::size_t, const filter::Verdict& verdict) {
     return is_it(verdict) && !std::exchange(seen, true);
@@ -82,7 +87,7 @@ std::optional<Monotonicity> monotonicity_of(const Scanner& scanner, Summaries su
   const auto step = std::ranges::adjacent_find(
       results, [&](Bits a, Bits b) { return steps_wrong_way(format, a, b, direction); });
   for (auto side = step; step != results.end() && side <= step + 1; ++side) {
-    const auto input = first + static_cast<std::uint32_t>(side - results.begin());
+    const auto input = first + static_cast<Input>(side - results.begin());
     monotonicity.inputs.push_back(to_hex(*subject.format, scanner.space().operands(input)[0]));
     monotonicity.results.push_back(to_hex(format, *side));
   }
@@ -95,7 +100,7 @@ std::vector<Binade> binades_of(const Scanner& scanner, Summaries summaries) {
   if (scanner.swept().subject().operation->arity != 1 || format.is_integer()) {
     return {};
   }
-  std::map<std::uint32_t, std::pair<double, std::uint32_t>> worst;
+  std::map<Input, std::pair<double, Input>> worst;
   for (std::size_t block = 0; block < summaries.size(); ++block) {
     const InputRun run = scanner.space().blocks()[block];
     const auto key = std::max(summaries[block].worst[0], summaries[block].worst[1]);
@@ -186,8 +191,8 @@ const char* verdict_on_bound(const BoundCheck& check, bool is_exhaustive) {
 
 }  // namespace
 
-SweepResult take_census(const Scanner& scanner, Summaries summaries, std::optional<double> max_ulp,
-                        unsigned threads) {
+SweepResult take_census(const Scanner& scanner, Summaries summaries,
+                        std::optional<double> max_ulp) {
   const Subject& subject = scanner.swept().subject();
   auto census = counts_of(summaries);
   census.audited = check_filter(scanner, summaries);
@@ -202,7 +207,7 @@ SweepResult take_census(const Scanner& scanner, Summaries summaries, std::option
   result.lower_bound = !result.exhaustive;
 
   std::array<SettledMaximum, 4> maxima;
-  run_all(maxima.size(), threads, [&](std::size_t measure) {
+  run_all(maxima.size(), scanner.threads(), [&](std::size_t measure) {
     maxima[measure] = settle_maximum(scanner, summaries, static_cast<ErrorMeasure>(measure));
   });
   const auto& [normal, subnormal, absolute, relative] = maxima;
@@ -223,9 +228,13 @@ SweepResult take_census(const Scanner& scanner, Summaries summaries, std::option
     check = check_bound(scanner, summaries, accuracy);
     // Domains are far wider than a block, so its ends show which of them it meets.
     ReachTally reach(accuracy, *subject.format);
-    for (const InputRun run : std::span(scanner.space().blocks()).first(summaries.size())) {
+    for (const InputRun run :
+         std::span(scanner.space().blocks()).first(reach.is_needed() ? summaries.size() : 0)) {
       reach.add(scanner.space().operands(run.first));
       reach.add(scanner.space().operands(run.last));
+    }
+    for (const Input input : scanner.space().binade_ends_of_second()) {
+      reach.add(scanner.space().operands(input));
     }
     result.bound = {
         accuracy.describe(), std::string(accuracy.source),

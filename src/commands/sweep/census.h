@@ -9,6 +9,6 @@ namespace ulpscope::sweep {
 
 /// The full statistics of the first blocks of the scanner's inputs, with each maximum settled.
 SweepResult take_census(const Scanner& scanner, std::span<const filter::BlockSummary> summaries,
-                        std::optional<double> max_ulp, unsigned threads);
+                        std::optional<double> max_ulp);
 
 }  // namespace ulpscope::sweep

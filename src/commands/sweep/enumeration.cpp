@@ -1,10 +1,13 @@
 #include "src/commands/sweep/enumeration.h"
 
 #include <algorithm>
+#include <chrono>
+#include <cmath>
 
-#include "reference/measures.h"
+#include "src/commands/sweep/agreement.h"
 #include "src/commands/sweep/attribution.h"
 #include "src/commands/sweep/census.h"
+#include "src/output/phrases.h"
 #include "support/context.h"
 #include "support/error.h"
 #include "support/parallel.h"
@@ -14,30 +17,22 @@ namespace {
 
 using filter::BlockSummary;
 
-bool is_all_correct(const BlockSummary& summary, const InputRun& run) {
-  return summary.histogram[0] == run.size() && summary.findings[filter::wrong_zero_sign] == 0;
+template <class Work>
+double seconds_to_do(const Work& work) {
+  const auto began = std::chrono::steady_clock::now();
+  work();
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count();
 }
 
-struct BlockDifference {
-  std::uint64_t count = 0;
-  std::optional<Witness> first;
-};
-
-BlockDifference compare_block(const Scanner& first, const Scanner& second, std::size_t block) {
-  const Subject& subject = first.swept().subject();
-  const Format& format = subject.result_format();
-  const auto ours = first.results(block);
-  const auto theirs = second.results(block);
-  BlockDifference difference;
-  for (std::size_t place = 0; place < ours.size(); ++place) {
-    if (ours[place] != theirs[place] && !same_but_for_payload(format, ours[place], theirs[place]) &&
-        difference.count++ == 0) {
-      const auto input = static_cast<std::uint32_t>(first.space().blocks()[block].first + place);
-      difference.first = witness_of(
-          subject, {first.space().operands(input), ours[place], {{}, {theirs[place]}}, {}});
+std::string rough_time(double seconds) {
+  constexpr std::pair<double, const char*> units[] = {
+      {86400, "day"}, {3600, "hour"}, {60, "minute"}};
+  for (const auto& [length, name] : units) {
+    if (seconds >= 2 * length) {
+      return counted(std::llround(seconds / length), name);
     }
   }
-  return difference;
+  return counted(std::llround(std::ceil(seconds)), "second");
 }
 
 class Enumeration {
@@ -46,14 +41,19 @@ class Enumeration {
               const EnumerationPlan& plan, FunctionProgress progress)
       : subject_(builds.front()->subject()),
         plan_(plan),
-        space_(subject_, plan.range),
+        space_(subject_, plan.ranges, plan.most_in_small_blocks),
         own_(plan.part.blocks_of(space_.blocks().size())),
         progress_(std::move(progress)),
         failures_(builds.size()) {
+    const Filter filter =
+        plan.use_filter ? Filter::of(subject_, builds.front()->expression()) : Filter{};
     for (const auto& swept : builds) {
-      scanners_.emplace_back(*swept, space_, plan.use_filter ? twin_for(subject_) : nullptr,
-                             plan.seed);
+      scanners_.emplace_back(*swept, space_, filter, plan.seed, plan.threads);
     }
+    for (const Scanner& other : std::span(scanners_).subspan(1)) {
+      comparers_.emplace_back(scanners_.front(), other);
+    }
+    round_ = space_.has_large_blocks() ? 1 : most_in_round();
     progress_.summaries.resize(builds.size());
     auto& agreement = progress_.outcome.agreement;
     for (auto other = agreement.size() + 1; other < builds.size(); ++other) {
@@ -81,27 +81,42 @@ class Enumeration {
     return progress;
   }
 
-  void run_round() {
-    const auto most = std::min(blocks_per_round(), own_.size() - done_);
-    std::size_t count = 1;
-    while (count < most && own_[done_ + count] == own_[done_] + count) {
-      ++count;
+  /// Times a sample of the work that is left.
+  void say_how_long() {
+    double seconds = 0;
+    std::uint64_t inputs = 0;
+    for (const std::size_t block : std::span(own_).subspan(done_)) {
+      inputs += space_.blocks()[block].size();
     }
-    for (std::size_t target = 0; target < scanners_.size(); ++target) {
+    for (std::size_t target = 0; target < scanners_.size() && inputs > 0; ++target) {
       attempt(target, [&] {
-        std::vector<BlockSummary> more(count);
-        progress_.outcome.gpu_seconds += scanners_[target].scan(own_[done_], more, plan_.threads);
-        auto& summaries = progress_.summaries[target];
-        summaries.resize(done_);
-        summaries.insert(summaries.end(), more.begin(), more.end());
+        seconds += seconds_for_input(scanners_[target]) * static_cast<double>(inputs);
       });
     }
-    auto agreement = progress_.outcome.agreement;
-    for (std::size_t other = 1; other < scanners_.size() && failures_[0].empty(); ++other) {
-      attempt(other, [&] { compare(other, count, agreement[other - 1]); });
+    // Comparing runs both targets again.
+    warn(fmt::format("{} of {} will take about {}; after Ctrl-C, --resume goes on",
+                     counted(inputs, "input"), subject_.operation->name,
+                     rough_time(seconds * (scanners_.size() > 1 ? 2 : 1))));
+  }
+
+  void run_round() {
+    const auto most = std::min(round_, own_.size() - done_);
+    std::size_t count = 1;
+    while (count < most && own_[done_ + count] == own_[done_] + count &&
+           space_.continues(own_[done_ + count])) {
+      ++count;
     }
-    progress_.outcome.agreement = std::move(agreement);
+    const std::size_t asked = count;
+    const double seconds = seconds_to_do([&] {
+      count = scan_on_all(count);
+      compare_all(count);
+    });
     done_ += count;
+    if (count < asked) {
+      round_ = 2 * count;
+    } else if (seconds < 0.25) {
+      round_ = std::min(2 * round_, most_in_round());
+    }
   }
 
   FunctionProgress stripes() const {
@@ -153,8 +168,7 @@ class Enumeration {
     for (std::size_t target = 0; target < scanners_.size(); ++target) {
       auto& result = outcome.results.emplace_back(blank_result(scanners_[target].swept()));
       attempt(target, [&] {
-        result = take_census(scanners_[target], progress_.summaries[target], plan_.max_ulp,
-                             plan_.threads);
+        result = take_census(scanners_[target], progress_.summaries[target], plan_.max_ulp);
       });
       if (!failures_[target].empty()) {
         result.failure = failures_[target];
@@ -167,12 +181,67 @@ class Enumeration {
 
  private:
   /// About a tenth of a second's work for each thread, or half the inputs where a GPU does it all.
-  std::size_t blocks_per_round() const {
-    if (scanners_.size() == 1 && scanners_[0].filters_on_device()) {
+  std::size_t most_in_round() const {
+    if (std::ranges::all_of(scanners_, &Scanner::filters_on_device)) {
       return 32768;
     }
-    return std::size_t{scanners_[0].uses_filter() ? 512U : 16U} *
+    return std::size_t{scanners_[0].filter().twin != nullptr ? 512U : 32U} *
            (plan_.threads == 0 ? available_cores() : plan_.threads);
+  }
+
+  /// Doubles a sample from the middle until it has taken long enough to time.
+  double seconds_for_input(const Scanner& scanner) const {
+    const std::size_t middle = space_.blocks().size() / 2;
+    const InputRun block = space_.blocks()[middle];
+    const std::size_t most_blocks = std::min(most_in_round(), space_.blocks().size() - middle);
+    for (std::uint64_t wanted = filter::block_size;; wanted *= 2) {
+      std::vector<BlockSummary> summaries(std::min(wanted / space_.block_length(), most_blocks));
+      std::uint64_t inputs = std::min(wanted, block.size());
+      const double seconds = seconds_to_do([&] {
+        if (summaries.empty()) {
+          scanner.scan_run({block.first, block.first + inputs - 1}, scanner.filter());
+        } else {
+          inputs = space_.blocks()[middle + scanner.scan(middle, summaries).blocks - 1].last -
+                   block.first + 1;
+        }
+      });
+      if ((seconds > 0.1 && wanted > filter::block_size) || summaries.size() == most_blocks) {
+        return seconds / static_cast<double>(inputs);
+      }
+    }
+  }
+
+  /// Returns how many of the `count` blocks every target has done.
+  std::size_t scan_on_all(std::size_t count) {
+    for (std::size_t target = 0; target < scanners_.size(); ++target) {
+      attempt(target, [&] {
+        auto& summaries = progress_.summaries[target];
+        summaries.resize(done_ + count);
+        const auto [blocks, gpu_seconds] =
+            scanners_[target].scan(own_[done_], std::span(summaries).subspan(done_));
+        count = blocks;
+        progress_.outcome.gpu_seconds += gpu_seconds;
+      });
+    }
+    // A target that has failed keeps none, so that a resumed run does not pass over its blocks.
+    for (std::size_t target = 0; target < scanners_.size(); ++target) {
+      progress_.summaries[target].resize(failures_[target].empty() ? done_ + count : 0);
+    }
+    return count;
+  }
+
+  void compare_all(std::size_t count) {
+    auto agreement = progress_.outcome.agreement;
+    const auto newest = [&](std::size_t target) {
+      return std::span(progress_.summaries[target]).subspan(done_, count);
+    };
+    for (std::size_t other = 1; other < scanners_.size() && failures_[0].empty(); ++other) {
+      attempt(other, [&] {
+        progress_.outcome.gpu_seconds += comparers_[other - 1].compare(
+            own_[done_], newest(0), newest(other), agreement[other - 1]);
+      });
+    }
+    progress_.outcome.agreement = std::move(agreement);
   }
 
   /// A crash or a hang is that target's result.
@@ -187,25 +256,6 @@ class Enumeration {
     }
   }
 
-  void compare(std::size_t other, std::size_t count, Disagreement& total) const {
-    std::vector<BlockDifference> differences(count);
-    run_all(count, plan_.threads, [&](std::size_t index) {
-      const auto block = own_[done_ + index];
-      const InputRun run = space_.blocks()[block];
-      // Where there is one right answer, two targets that both gave it everywhere agree.
-      if (!scanners_[0].uses_filter() ||
-          !is_all_correct(progress_.summaries[0][done_ + index], run) ||
-          !is_all_correct(progress_.summaries[other][done_ + index], run)) {
-        differences[index] = compare_block(scanners_[0], scanners_[other], block);
-      }
-    });
-    for (std::size_t index = 0; index < count; ++index) {
-      total.cases += space_.blocks()[own_[done_ + index]].size();
-      total.differing += differences[index].count;
-      total.witness = total.witness ? total.witness : differences[index].first;
-    }
-  }
-
   Subject subject_;
   const EnumerationPlan& plan_;
   InputSpace space_;
@@ -213,7 +263,9 @@ class Enumeration {
   FunctionProgress progress_;
   std::vector<std::string> failures_;
   std::vector<Scanner> scanners_;
+  std::vector<ResultComparer> comparers_;  // Of the first target with each other.
   std::size_t done_ = 0;
+  std::size_t round_ = 0;  // The blocks to take next.
 };
 
 }  // namespace
@@ -225,6 +277,9 @@ FunctionProgress enumerate(const std::vector<std::unique_ptr<SweptFunction>>& bu
   Enumeration enumeration(builds, plan, checkpoint.progress_of(function));
   advanced(enumeration.share_done());
   try {
+    if (plan.says_how_long) {
+      enumeration.say_how_long();
+    }
     while (enumeration.share_done() < 1) {
       const double before = enumeration.share_done();
       enumeration.run_round();

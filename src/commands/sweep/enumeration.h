@@ -11,12 +11,14 @@
 namespace ulpscope::sweep {
 
 struct EnumerationPlan {
-  std::optional<ValueRange> range;
+  Ranges ranges;
   std::optional<double> max_ulp;
   bool use_filter = true;
   std::uint64_t seed = 1;
   unsigned threads = 0;
   Part part{};
+  bool says_how_long = false;
+  std::uint64_t most_in_small_blocks = usual_most_in_small_blocks;
 };
 
 /// Takes every input of one function through each of its `builds`, going on from `checkpoint`.

@@ -1,6 +1,7 @@
 #include "src/commands/sweep/host_filter.h"
 
 #include <algorithm>
+#include <array>
 
 #include "support/for_each_cpu.h"
 

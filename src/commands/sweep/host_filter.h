@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <functional>
 #include <span>
 #include <vector>
@@ -10,14 +9,11 @@
 
 namespace ulpscope::sweep {
 
-/// An input, and the result that the filter could not judge.
-using Undecided = std::array<filter::Word, 2>;
-
 /// Runs the filter over the `results` for the inputs from `first` up, all of one block. `previous`
 /// is the result for the input before, or for the first one if there is none.
 filter::BlockSummary filter_block(const filter::SweepRequest& request, const Twin& twin,
                                   filter::Word first, std::span<const filter::Word> results,
-                                  filter::Word previous, std::vector<Undecided>& undecided);
+                                  filter::Word previous, std::vector<filter::Undecided>& undecided);
 
 /// The places in `results` that the filter leaves undecided, or whose verdict `is_wanted`.
 std::vector<std::size_t> select_in_block(

@@ -2,13 +2,161 @@
 
 #include <algorithm>
 
+#include "src/commands/sweep/filter_check.h"
+
 namespace ulpscope::sweep {
 namespace {
 
 // Limits on the work where very many inputs tie, as in a function that is exact or repeats in every
 // binade. cbrt repeats in 170.
 constexpr std::size_t most_blocks_revisited = 256;
+constexpr std::size_t most_large_blocks_revisited = 16;
 constexpr std::size_t most_cases = 16384;
+
+using BlockSummaries = std::span<const filter::BlockSummary>;
+
+std::size_t most_revisits(const Filter& filter) {
+  if (filter.twin != nullptr) {
+    return most_blocks_revisited;
+  }
+  return most_blocks_revisited / (filter ? 8 : 16);
+}
+
+class MaximumSearch {
+ public:
+  MaximumSearch(const Scanner& scanner, ErrorMeasure measure)
+      : measure_(measure), blocks_left_(most_revisits(scanner.filter())) {}
+
+  void visit(const Scanner& scanner, BlockSummaries summaries) {
+    const auto leaders = leaders_of(summaries);
+    if (scanner.space().has_large_blocks()) {
+      for (std::size_t rank = 0; rank < leaders.size() && may_win(scanner, leaders[rank]); ++rank) {
+        if (rank == most_large_blocks_revisited) {
+          leave_untried(leaders[rank].bound);
+          break;
+        }
+        const auto parts = parts_of(scanner, summaries, leaders[rank].block);
+        visit(parts->scanner, parts->summaries);
+      }
+      return;
+    }
+    const auto likeliest = std::min<std::size_t>(leaders.size(), 16);
+    try_worst_of(scanner, summaries, std::span(leaders).first(likeliest));
+    try_worst_of(scanner, summaries, std::span(leaders).subspan(likeliest));
+    if (measure_ <= ErrorMeasure::subnormal_ulp && !scanner.uses_filter()) {
+      return;  // MPFR itself chose each block's worst input.
+    }
+    if (measure_ <= ErrorMeasure::subnormal_ulp && !leaders.empty() &&
+        leaders[0].bound < 4 * filter::margin) {
+      leave_untried(leaders[0].bound);  // All but exact, so that the filter cannot rank the inputs.
+      return;
+    }
+    for (std::size_t rank = 0; rank < leaders.size() && may_win(scanner, leaders[rank]); ++rank) {
+      if (!revisit(scanner, leaders[rank], rank == 0)) {
+        leave_untried(leaders[rank].bound);
+        break;
+      }
+    }
+  }
+
+  SettledMaximum conclude() const {
+    auto settled = best_;
+    settled.at_most = untried_ > best_.value ? std::optional(untried_) : std::nullopt;
+    return settled;
+  }
+
+ private:
+  struct Leader {
+    double bound;
+    std::size_t block;
+  };
+
+  std::vector<Leader> leaders_of(BlockSummaries summaries) const {
+    std::vector<Leader> all;
+    for (std::size_t block = 0; block < summaries.size(); ++block) {
+      if (const double bound = error_bound(summaries[block], measure_); bound > 0) {
+        all.push_back({bound, block});
+      }
+    }
+    const auto end = all.begin() + std::min<std::ptrdiff_t>(std::ssize(all), most_cases / 4);
+    const auto order = [](const Leader& one) { return std::pair(-one.bound, one.block); };
+    std::ranges::nth_element(all, end, {}, order);
+    all.erase(end, all.end());
+    std::ranges::sort(all, {}, order);
+    return all;
+  }
+
+  /// Among equal errors the lowest input wins.
+  bool may_beat(const Scanner& scanner, double bound, Input input) const {
+    return bound > best_.value || (bound == best_.value && best_.worst &&
+                                   scanner.space().operands(input) < best_.worst->operands);
+  }
+
+  bool may_win(const Scanner& scanner, const Leader& leader) const {
+    return may_beat(scanner, leader.bound, scanner.space().blocks()[leader.block].first);
+  }
+
+  void leave_untried(double bound) { untried_ = std::max(untried_, bound); }
+
+  void consider(const std::vector<Judged>& cases) {
+    for (const Judged& one : cases) {
+      const double error = error_in(one.verdict, measure_);
+      if (error > best_.value ||
+          (best_.worst && error == best_.value && one.operands < best_.worst->operands)) {
+        best_ = {one, error, {}};
+      }
+    }
+  }
+
+  /// Each block's own worst input is known, and cheaply raises the error to be beaten.
+  void try_worst_of(const Scanner& scanner, BlockSummaries summaries,
+                    std::span<const Leader> leaders) {
+    std::vector<std::vector<Bits>> inputs;
+    for (const Leader& leader : leaders) {
+      const auto key =
+          summaries[leader.block].worst[measure_ == ErrorMeasure::subnormal_ulp ? 1 : 0];
+      if (key != 0 && may_win(scanner, leader)) {
+        inputs.push_back(
+            scanner.space().operands(worst_input(scanner.space().blocks()[leader.block], key)));
+      }
+    }
+    consider(scanner.swept().run_and_judge(inputs));
+  }
+
+  /// False if that would be more work than is left to spend.
+  bool revisit(const Scanner& scanner, const Leader& leader, bool is_first) {
+    if (blocks_left_ == 0) {
+      return false;
+    }
+    --blocks_left_;
+    const Input first = scanner.space().blocks()[leader.block].first;
+    const auto at_least = [&](double least) {
+      const auto cases = scanner.select(
+          leader.block,
+          [&](std::size_t place, const filter::Verdict& verdict) {
+            const double error = error_in(verdict, measure_);
+            return error >= least && may_beat(scanner, error, first + place);
+          },
+          cases_left_);
+      if (cases) {
+        cases_left_ -= cases->size();
+        consider(*cases);
+      }
+      return cases.has_value();
+    };
+    // Without a case to beat, everything in the block would be a candidate.
+    if (const double bar = leader.bound * (1 - 0x1p-10); is_first && bar > best_.value) {
+      return at_least(bar) && (best_.value >= bar || at_least(0));
+    }
+    return at_least(0);
+  }
+
+  ErrorMeasure measure_;
+  std::size_t blocks_left_;
+  std::size_t cases_left_ = most_cases;
+  SettledMaximum best_;
+  double untried_ = 0;
+};
 
 }  // namespace
 
@@ -38,86 +186,16 @@ double error_bound(const filter::BlockSummary& summary, ErrorMeasure measure) {
   }
 }
 
-std::uint32_t worst_input(const InputRun& block, filter::Wide key) {
+Input worst_input(const InputRun& block, filter::Wide key) {
   return block.first / filter::block_size * filter::block_size + filter::place_of_key(key);
 }
 
 SettledMaximum settle_maximum(const Scanner& scanner,
                               std::span<const filter::BlockSummary> summaries,
                               ErrorMeasure measure) {
-  std::vector<std::pair<double, std::size_t>> order;
-  for (std::size_t block = 0; block < summaries.size(); ++block) {
-    if (const double bound = error_bound(summaries[block], measure); bound > 0) {
-      order.emplace_back(-bound, block);
-    }
-  }
-  const auto leaders = std::min(order.size(), most_cases / 4);
-  std::ranges::partial_sort(order, order.begin() + static_cast<std::ptrdiff_t>(leaders));
-  order.resize(leaders);
-
-  SettledMaximum best;
-  const auto consider = [&](const std::vector<Judged>& cases) {
-    for (const Judged& one : cases) {
-      const double error = error_in(one.verdict, measure);
-      if (error > best.value ||
-          (best.worst && error == best.value && one.operands < best.worst->operands)) {
-        best = {one, error, best.at_most};
-      }
-    }
-  };
-  // Each block's own worst input is known, and cheaply raises the error to be beaten.
-  const auto try_worst_of = [&](std::size_t from, std::size_t to) {
-    std::vector<std::vector<Bits>> inputs;
-    for (auto rank = from; rank < std::min(to, order.size()) && -order[rank].first >= best.value;
-         ++rank) {
-      const auto block = order[rank].second;
-      const auto key = summaries[block].worst[measure == ErrorMeasure::subnormal_ulp ? 1 : 0];
-      if (key != 0) {
-        inputs.push_back(
-            scanner.space().operands(worst_input(scanner.space().blocks()[block], key)));
-      }
-    }
-    consider(scanner.swept().run_and_judge(inputs));
-  };
-  try_worst_of(0, 16);
-  try_worst_of(16, leaders);
-  if (measure <= ErrorMeasure::subnormal_ulp && scanner.uses_filter() && leaders > 0 &&
-      -order[0].first < 4 * filter::margin) {
-    best.at_most = -order[0].first;  // All but exact, so that the filter cannot rank the inputs.
-    return best;
-  }
-  if (!scanner.uses_filter() && measure <= ErrorMeasure::subnormal_ulp) {
-    return best;  // MPFR itself chose each block's worst input.
-  }
-
-  std::size_t cases_left = most_cases;
-  const std::size_t block_limit =
-      scanner.uses_filter() ? most_blocks_revisited : most_blocks_revisited / 16;
-  for (std::size_t rank = 0; rank < order.size() && -order[rank].first >= best.value; ++rank) {
-    // Without a case to beat, everything in the block would be a candidate.
-    const double bar = std::max(best.value, -order[rank].first * (rank == 0 ? 1 - 0x1p-10 : 0));
-    const auto at_least = [&](double least) {
-      return scanner.select(
-          order[rank].second,
-          [&](std::size_t, const filter::Verdict& verdict) {
-            const double error = error_in(verdict, measure);
-            return error >= least && error > 0;
-          },
-          cases_left);
-    };
-    auto cases = rank < block_limit ? at_least(bar) : std::nullopt;
-    if (cases && bar > best.value) {
-      consider(*cases);
-      cases = best.value < bar ? at_least(best.value) : cases;
-    }
-    if (!cases) {
-      best.at_most = -order[rank].first;
-      break;
-    }
-    cases_left -= cases->size();
-    consider(*cases);
-  }
-  return best;
+  MaximumSearch search(scanner, measure);
+  search.visit(scanner, summaries);
+  return search.conclude();
 }
 
 }  // namespace ulpscope::sweep

@@ -27,6 +27,6 @@ SettledMaximum settle_maximum(const Scanner& scanner,
                               ErrorMeasure measure);
 
 /// The input at which a block's bound in ULPs was reached.
-std::uint32_t worst_input(const InputRun& block, filter::Wide key);
+Input worst_input(const InputRun& block, filter::Wide key);
 
 }  // namespace ulpscope::sweep

@@ -8,6 +8,7 @@
 #include "src/commands/sweep/part.h"
 #include "src/commands/sweep/record/record.h"
 #include "src/commands/sweep/targets.h"
+#include "src/commands/sweep/true_expression.h"
 
 namespace ulpscope::sweep {
 
@@ -19,6 +20,7 @@ struct Options {
   bool use_filter = true;
   std::uint64_t seed = 1;
   unsigned threads = 0;
+  std::string baseline;  // A record's path. It supplies whatever is not given here.
   std::string checkpoint;
   bool resume = false;
   bool spread = false;
@@ -28,10 +30,17 @@ struct Options {
 
 struct SweepPlan {
   std::vector<Subject> subjects;
-  std::optional<ValueRange> range;
+  Ranges ranges;
   std::shared_ptr<const UserFunction> user;
+  std::shared_ptr<const TrueExpression> expression;  // It owns its subject's operation.
+  bool exhaustive = false;
 
-  Kernel kernel_for(const Subject& subject) const;
+  bool tries_every_input(const Subject& subject) const {
+    return exhaustive || InputSpace::is_enumerable(subject);
+  }
+
+  /// With the judges that a GPU needs for it.
+  Kernel kernel_for(const Subject& subject, bool is_compared = false) const;
 };
 
 /// Throws for options that make no sense, before anything is built.

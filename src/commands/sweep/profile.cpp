@@ -50,7 +50,7 @@ std::optional<Profile> profile_of(const Scanner& scanner,
   }
   Profile profile{filter::block_size *
                   std::bit_ceil((summaries.size() + most_profile_bins - 1) / most_profile_bins)};
-  std::map<std::uint64_t, std::pair<double, std::uint32_t>> worst;
+  std::map<std::uint64_t, std::pair<double, Input>> worst;
   for (std::size_t block = 0; block < summaries.size(); ++block) {
     const InputRun run = scanner.space().blocks()[block];
     const auto key = std::max(summaries[block].worst[0], summaries[block].worst[1]);

@@ -57,7 +57,7 @@ class WorstCaseSearch {
         on_gpu_(swept.module().has_judges()),
         accuracy_(accuracy_for(swept)),
         reach_(accuracy_, *swept.subject().format),
-        pool_(swept.subject(), plan.range, plan.seed) {}
+        pool_(swept.subject(), plan.ranges, plan.seed) {}
 
   std::uint64_t planned_cases() const { return planned_cases_; }
 
@@ -121,7 +121,8 @@ class WorstCaseSearch {
     const filter::Word samples = on_gpu_ ? samples_on_gpu : max_batch;
     round.windows.resize(round.sites.size());
     run_all(round.sites.size(), plan_.threads, [&](std::size_t index) {
-      Window& window = round.windows[index] = fit_window(swept_.subject(), round.sites[index]);
+      Window& window = round.windows[index] =
+          fit_window(swept_.subject(), round.sites[index], swept_.expression());
       window.samples = std::min(samples, window.mask + 1);
       window.phase = static_cast<filter::Word>(Random(plan_.seed, planned_cases_ + index).next());
     });
@@ -136,9 +137,11 @@ class WorstCaseSearch {
     if (on_gpu_) {
       swept_.on_each_device(windows.size(), [&](std::size_t first, std::size_t count) {
         return swept_.module().run_judge(
-            swept_.kernel(), std::as_bytes(windows.subspan(first, count)),
-            count * filter::blocks_per_window,
-            std::as_writable_bytes(std::span(keys).subspan(first, count)));
+            swept_.kernel(), "search", count * filter::blocks_per_window,
+            {argument::input(std::as_bytes(windows.subspan(first, count))),
+             argument::zeroed_output(
+                 std::as_writable_bytes(std::span(keys).subspan(first, count)))},
+            count * filter::blocks_per_window * filter::block_size);
       });
     } else {
       run_all(windows.size(), plan_.threads, [&](std::size_t index) {
@@ -154,8 +157,11 @@ class WorstCaseSearch {
     for (std::size_t index = 0; index < keys.size(); ++index) {
       auto& winner = round.winners.emplace_back(
           operands_at(subject, round.windows[index], filter::offset_of_key(keys[index])));
-      if (plan_.range && !plan_.range->contains(decode(*subject.format, winner[0]))) {
-        winner[0] = round.sites[index].operands[0];  // The window reaches beyond the range's end.
+      const auto moving = round.windows[index].moving;
+      if (const auto& range = plan_.ranges.at(moving);
+          range && !range->contains(decode(*subject.format, winner[moving]))) {
+        // The window reaches beyond the range's end.
+        winner[moving] = round.sites[index].operands.at(moving);
       }
     }
     round.results = swept_.run(cases_of(subject, round.winners));

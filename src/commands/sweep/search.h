@@ -10,7 +10,7 @@
 namespace ulpscope::sweep {
 
 struct SearchPlan {
-  std::optional<ValueRange> range;
+  Ranges ranges;
   std::optional<double> seconds;
   std::optional<std::uint64_t> cases;  // With this budget alone, every run gives the same result.
   std::optional<double> max_ulp;

@@ -26,10 +26,10 @@ std::vector<SweptFunctions> build_functions(const SweepPlan& plan,
     const Subject& subject = plan.subjects[index / targets.size()];
     const SweepTarget& on = targets[index % targets.size()];
     try {
-      if (auto kernel = plan.kernel_for(subject);
+      if (auto kernel = plan.kernel_for(subject, targets.size() > 1);
           on.target->supports(kernel) && !(plan.user && on.recipe.spec.platform == "reference")) {
-        built[index] = std::make_unique<SweptFunction>(subject, on.recipe, on.target,
-                                                       std::move(kernel), on.platforms.size());
+        built[index] = std::make_unique<SweptFunction>(
+            subject, on.recipe, on.target, std::move(kernel), on.platforms.size(), plan.expression);
       } else if (!options.all) {
         obstacles[index] = fmt::format("it has no {} for {}",
                                        plan.user ? plan.user->name : subject.operation->name,
@@ -88,6 +88,13 @@ std::vector<RunCondition> conditions_of(const Record& record, const Options& opt
       {"source", plan.user ? fingerprint(plan.user->source) : "none"},
       {"targets", ""}};
   const auto targets = conditions.size() - 1;
+  // These are left out unless they are given, so that what version 1.0.0 stored still matches.
+  if (request.second_range) {
+    conditions.push_back({"--range b", *request.second_range});
+  }
+  if (request.exhaustive) {
+    conditions.push_back({"--exhaustive", "on"});
+  }
   for (const auto& compiler : environment.compilers) {
     conditions[targets].value += (conditions[targets].value.empty() ? "" : ", ") + compiler.target;
     conditions.push_back({"device of " + compiler.target, compiler.device});

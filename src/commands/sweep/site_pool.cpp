@@ -9,20 +9,26 @@ namespace {
 constexpr std::size_t most_kept = 2048;
 constexpr int neighbourhoods_per_binade_log2 = 6;
 
+/// The generator asks an operation for its edges, which an expression cannot give.
+const Operation& operation_to_draw_for(const Operation& operation) {
+  return operation.formula != nullptr ? operation
+                                      : *find_operation(operation.arity == 1 ? "exp" : "pow");
+}
+
 }  // namespace
 
-SitePool::SitePool(const Subject& subject, const std::optional<ValueRange>& range,
-                   std::uint64_t seed)
+SitePool::SitePool(const Subject& subject, const Ranges& ranges, std::uint64_t seed)
     : subject_(subject),
-      range_(range),
-      generator_(*subject.operation, *subject.format, max_level, seed),
+      ranges_(ranges),
+      generator_(operation_to_draw_for(*subject.operation), *subject.format, max_level, seed),
       seed_(seed) {}
 
 bool SitePool::is_allowed(const Site& site) const {
   const Format& format = *subject_.format;
-  return std::ranges::all_of(site.operands,
-                             [&](Bits operand) { return decode(format, operand).is_finite(); }) &&
-         (!range_ || range_->contains(decode(format, site.operands[0])));
+  return std::ranges::equal(site.operands, ranges_, [&](Bits operand, const auto& range) {
+    const Real value = decode(format, operand);
+    return value.is_finite() && (!range || range->contains(value));
+  });
 }
 
 Site SitePool::fresh(Random& random) {
@@ -31,13 +37,17 @@ Site SitePool::fresh(Random& random) {
   // The generator begins with the edges of the result's range, and goes on with every sort of case.
   std::ranges::copy(generator_.cases(explored_++ % generator_.size(), 1).operands(0),
                     site.operands.begin());
-  while (range_ && !range_->contains(decode(format, site.operands[0]))) {
-    const bool negative = random.coin();
-    if (const auto steps = steps_within(format, *range_, negative)) {
-      // Half evenly among the encodings, which favours small values, and half among the largest.
-      const Bits count = steps->second - steps->first + 1;
-      const Bits reach = random.coin() ? count : std::min(count, bit(format.fraction_bits + 3));
-      site.operands[0] = from_steps(format, negative, steps->second - random.bits(64) % reach);
+  for (std::size_t position = 0; position < ranges_.size(); ++position) {
+    const auto& range = ranges_[position];
+    Bits& operand = site.operands[position];
+    while (range && !range->contains(decode(format, operand))) {
+      const bool negative = random.coin();
+      if (const auto steps = steps_within(format, *range, negative)) {
+        // Half evenly among the encodings, which favours small values, and half among the largest.
+        const Bits count = steps->second - steps->first + 1;
+        const Bits reach = random.coin() ? count : std::min(count, bit(format.fraction_bits + 3));
+        operand = from_steps(format, negative, steps->second - random.bits(64) % reach);
+      }
     }
   }
   return site;

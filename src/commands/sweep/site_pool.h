@@ -18,8 +18,8 @@ namespace ulpscope::sweep {
 /// variety.
 class SitePool {
  public:
-  /// `range` must hold a finite value.
-  SitePool(const Subject& subject, const std::optional<ValueRange>& range, std::uint64_t seed);
+  /// Each range must hold a finite value.
+  SitePool(const Subject& subject, const Ranges& ranges, std::uint64_t seed);
 
   /// The `count` sites of a round. `progress` runs from 0 to 1, and with it breeding replaces
   /// exploring. The sites depend only on the arguments and on what has been reported.
@@ -39,7 +39,7 @@ class SitePool {
   bool is_allowed(const Site& site) const;
 
   Subject subject_;
-  std::optional<ValueRange> range_;
+  Ranges ranges_;
   Generator generator_;
   std::uint64_t seed_;
   std::uint64_t drawn_ = 0;

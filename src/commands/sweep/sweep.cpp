@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "src/commands/common/skipped.h"
+#include "src/commands/sweep/baseline.h"
 #include "src/commands/sweep/mpi.h"
 #include "src/commands/sweep/shard_merge.h"
 #include "src/commands/sweep/tasks.h"
@@ -114,6 +115,24 @@ Record run_under_mpi(const Options& options, Progress& progress) {
   return done;
 }
 
+Record run_as_given(const Options& options, Progress& progress) {
+  if (mpi::is_launched() && !options.target) {
+    if (options.shard) {
+      throw Error("MPI divides the work by itself; leave out --shard, or start one process");
+    }
+    return run_under_mpi(options, progress);
+  }
+  const Part part = options.shard.value_or(Part{});
+  auto setup = set_up_sweep(options, part, progress);
+  auto checkpoint = checkpoint_for(setup, options, part);
+  auto done =
+      run_part(setup, options, part, options.shard ? fmt::format("shard {}", part.index + 1) : "",
+               checkpoint, &progress);
+  done.interrupted ? checkpoint.save() : checkpoint.close();
+  checkpoint.report_failure(done.interrupted, done.not_done);
+  return done;
+}
+
 }  // namespace
 
 std::vector<std::string> shortfalls_of(const Record& record) {
@@ -136,22 +155,19 @@ std::vector<std::string> shortfalls_of(const Record& record) {
 
 Record run(const Options& options, Context& context) {
   const UsingContext using_context(context);
-  Progress& progress = context.progress;
-  if (mpi::is_launched()) {
-    if (options.shard) {
-      throw Error("MPI divides the work by itself; leave out --shard, or start one process");
-    }
-    return run_under_mpi(options, progress);
+  if (options.baseline.empty()) {
+    return run_as_given(options, context.progress);
   }
-  const Part part = options.shard.value_or(Part{});
-  auto setup = set_up_sweep(options, part, progress);
-  auto checkpoint = checkpoint_for(setup, options, part);
-  auto done =
-      run_part(setup, options, part, options.shard ? fmt::format("shard {}", part.index + 1) : "",
-               checkpoint, &progress);
-  done.interrupted ? checkpoint.save() : checkpoint.close();
-  checkpoint.report_failure(done.interrupted, done.not_done);
-  return done;
+  if (options.shard) {
+    throw Error("a shard has no results to hold against --baseline; use --spread or mpirun");
+  }
+  auto completed = options;
+  const Record baseline = adopt_baseline(completed);
+  Record record = run_as_given(completed, context.progress);
+  if (!record.is_for_another_rank) {
+    compare_with_baseline(baseline, completed, record);
+  }
+  return record;
 }
 
 }  // namespace ulpscope::sweep

@@ -21,8 +21,12 @@ Cases cases_of(const Subject& subject, std::span<const std::vector<Bits>> operan
 
 SweptFunction::SweptFunction(const Subject& subject, const TargetRecipe& recipe,
                              const std::shared_ptr<const Target>& target, Kernel kernel,
-                             std::size_t devices)
-    : subject_(subject), kernel_(std::move(kernel)), build_(recipe, target), devices_(devices) {
+                             std::size_t devices, std::shared_ptr<const TrueExpression> expression)
+    : expression_(std::move(expression)),
+      subject_(subject),
+      kernel_(std::move(kernel)),
+      build_(recipe, target),
+      devices_(devices) {
   build_.add(subject_, kernel_);
   flushes_ = build_.traits_for(subject_).contains(Trait::flushing);
   if (flushes_ && subject.operation->arity == 1) {
@@ -30,6 +34,21 @@ SweptFunction::SweptFunction(const Subject& subject, const TargetRecipe& recipe,
     const auto results = run(cases_of(subject_, zeros));
     result_at_zero_ = {results[0], results[1]};
   }
+}
+
+bool SweptFunction::has_judge(std::string_view name) const {
+  return std::ranges::count(kernel_.judges, name, &DeviceJudge::name) != 0;
+}
+
+std::vector<Expected> SweptFunction::expected(const Cases& cases) const {
+  if (!expression_) {
+    return evaluate(subject_, cases);
+  }
+  std::vector<Expected> all;
+  for (std::size_t index = 0; index < cases.size(); ++index) {
+    all.push_back(expected(cases.operands(index)));
+  }
+  return all;
 }
 
 double SweptFunction::on_each_device(
@@ -44,6 +63,19 @@ double SweptFunction::on_each_device(
   return std::ranges::max(seconds);
 }
 
+Bits SweptFunction::result_if_flushed(std::span<const Bits> operands) const {
+  const Format& format = *subject_.format;
+  if (operands.size() == 1) {
+    return result_at_zero((operands[0] & format.sign_mask()) != 0);
+  }
+  std::vector<Bits> flushed(operands.begin(), operands.end());
+  for (Bits& operand : flushed) {
+    operand =
+        decode(format, operand).is_below_normal(format) ? operand & format.sign_mask() : operand;
+  }
+  return expected(flushed).rounded.bits;
+}
+
 // The same rules as the filter's, for any format.
 filter::Finding SweptFunction::finding_in(std::span<const Bits> operands, Bits got,
                                           Bits correct) const {
@@ -53,11 +85,7 @@ filter::Finding SweptFunction::finding_in(std::span<const Bits> operands, Bits g
                                                       : filter::wrong_zero_sign;
   }
   if (flushes_ && has_subnormal(*subject_.format, operands)) {
-    const Bits flushed =
-        operands.size() == 1
-            ? result_at_zero((operands[0] & subject_.format->sign_mask()) != 0)
-            : replay(subject_, subject_.operation->formula, {.flush_inputs = true}, operands);
-    if (same_but_for_payload(format, got, flushed)) {
+    if (same_but_for_payload(format, got, result_if_flushed(operands))) {
       return filter::flushed_input;
     }
   }
@@ -114,9 +142,9 @@ filter::Verdict SweptFunction::verdict_on(std::span<const Bits> operands, Bits g
 }
 
 Judged SweptFunction::judge(std::vector<Bits> operands, Bits got) const {
-  const auto expected = evaluate(subject_, operands);
-  const auto verdict = verdict_on(operands, got, expected);
-  return {std::move(operands), got, expected, verdict};
+  const auto answer = expected(operands);
+  const auto verdict = verdict_on(operands, got, answer);
+  return {std::move(operands), got, answer, verdict};
 }
 
 std::vector<Judged> SweptFunction::run_and_judge(const std::vector<std::vector<Bits>>& operands) {

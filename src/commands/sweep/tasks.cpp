@@ -30,7 +30,7 @@ unsigned functions_at_once(const std::vector<SweptFunctions>& by_subject, const 
   const bool all_on_gpu =
       options.use_filter && std::ranges::all_of(by_subject, [](const SweptFunctions& builds) {
         return builds.size() == 1 && builds[0]->module().has_judges() &&
-               twin_for(builds[0]->subject()) != nullptr;
+               InputSpace::is_enumerable(builds[0]->subject());
       });
   constexpr unsigned most = 16;  // Each holds 8 MB of summaries a few times over.
   return all_on_gpu
@@ -68,7 +68,7 @@ std::vector<TwinResult> twin_results(Record& record) {
 std::vector<Task> all_tasks(const SweepSetup& setup, const Options& options, const Part& part) {
   const auto& request = options.request;
   const SearchPlan hunt{
-      setup.plan.range,
+      setup.plan.ranges,
       request.cases ? request.seconds : request.seconds.value_or(default_search_seconds),
       request.cases,
       request.max_ulp,
@@ -77,7 +77,7 @@ std::vector<Task> all_tasks(const SweepSetup& setup, const Options& options, con
   std::vector<Task> tasks;
   for (const SweptFunctions& builds : setup.by_subject) {
     const Subject& subject = builds.front()->subject();
-    if (InputSpace::is_enumerable(subject)) {
+    if (setup.plan.tries_every_input(subject)) {
       tasks.push_back({tasks.size(), &builds, subject.operation->name});
       continue;
     }
@@ -110,6 +110,7 @@ TasksDone run_tasks(const SweepSetup& setup, const Options& options, const Part&
   auto every_input = enumeration_plan(setup, options);
   // Each function may use every thread, since a few of them have most of the work for MPFR.
   every_input.threads = threads;
+  every_input.says_how_long = progress != nullptr && options.request.exhaustive.value_or(false);
   every_input.part = in_stripes ? part : Part{};
   const auto advanced = [&](double share) {
     if (progress != nullptr) {
@@ -143,7 +144,7 @@ TasksDone run_tasks(const SweepSetup& setup, const Options& options, const Part&
 }
 
 EnumerationPlan enumeration_plan(const SweepSetup& setup, const Options& options) {
-  return {setup.plan.range, options.request.max_ulp, options.use_filter, options.seed,
+  return {setup.plan.ranges, options.request.max_ulp, options.use_filter, options.seed,
           options.threads};
 }
 

@@ -146,19 +146,13 @@ const std::vector<Twin>& all_twins() {
   return twins;
 }
 
-/// An intrinsic has the twin of the function that it approximates.
+}  // namespace
+
 const Twin* twin_of(const Operation& operation) {
   const auto found = std::ranges::find_if(all_twins(), [&](const Twin& twin) {
     return find_operation(twin.name)->formula == operation.formula;
   });
   return found == all_twins().end() ? nullptr : &*found;
-}
-
-}  // namespace
-
-DeviceJudge Twin::device_judge() const {
-  return {DeviceJudge::Kind::sweep, on_gpu, static_cast<int>(facts.circular),
-          facts.direction[0] != 0};
 }
 
 const Twin* twin_for(const Subject& subject) {

@@ -2,7 +2,6 @@
 
 #include <string_view>
 
-#include "device/kernel.h"
 #include "device/kernels/sweep_estimate.h"
 #include "reference/operation.h"
 
@@ -15,9 +14,10 @@ struct Twin {
   double (*on_host)(double);
   const char* on_gpu;  // An expression in x.
   filter::FunctionFacts facts;
-
-  DeviceJudge device_judge() const;
 };
+
+/// In any format. An intrinsic has the twin of the function that it approximates.
+const Twin* twin_of(const Operation& operation);
 
 /// Null unless `subject` is a unary binary32 function, rounded to nearest, that the filter knows.
 const Twin* twin_for(const Subject& subject);

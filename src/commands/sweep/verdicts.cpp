@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "src/commands/sweep/filter_check.h"
 #include "src/commands/sweep/maxima.h"
 
 namespace ulpscope::sweep {
@@ -12,6 +13,7 @@ using filter::BlockSummary;
 using filter::Verdict;
 
 constexpr std::size_t most_blocks = 512;
+constexpr std::size_t most_large_blocks = 16;
 
 /// The ratio of errors of these sizes to the bound, in its own measure. Above 1, they break it.
 double excess(const Bound& bound, double x, double distance, double ulps, double absolute,
@@ -32,16 +34,23 @@ double excess(const Bound& bound, double x, double distance, double ulps, double
 
 double block_excess(const Accuracy& accuracy, const Format& format, const InputSpace& space,
                     InputRun run, const BlockSummary& summary) {
+  if (summary.largest_distance == 0 && summary.findings[filter::class_change] == 0) {
+    return 0;
+  }
   double most = 0;
-  // Domains are far wider than a block, so only the bounds at its ends can apply within it.
+  // Domains are far wider than a block, so only the bounds at its ends can apply within it. But a
+  // second operand runs through all its values.
   for (const auto input : {run.first, run.last}) {
     const auto operands = space.operands(input);
-    if (const Bound* bound = accuracy.bound_at(format, operands)) {
+    for (const Bound& bound : accuracy.bounds) {
+      if (bound.domain.operand == 0 && accuracy.bound_at(format, operands) != &bound) {
+        continue;
+      }
       // The summaries hold no relative error for subnormal results, so a wrong one needs a look.
       const double relative =
           summary.tiny_misrounded > 0 ? HUGE_VAL : error_bound(summary, ErrorMeasure::relative);
       most = std::max(
-          most, excess(*bound, to_double(decode(format, operands[0])), summary.largest_distance,
+          most, excess(bound, to_double(decode(format, operands[0])), summary.largest_distance,
                        filter::error_of_key(std::max(summary.worst[0], summary.worst[1])),
                        error_bound(summary, ErrorMeasure::absolute), relative));
       most = summary.findings[filter::class_change] > 0 ? std::max(most, 2.0) : most;
@@ -90,7 +99,7 @@ class ToleranceWalk {
   }
 
  private:
-  Real value_of(std::uint32_t input) const {
+  Real value_of(Input input) const {
     return decode(*scanner_.swept().subject().format, scanner_.space().operands(input)[0]);
   }
   bool is_negative(std::size_t block) const {
@@ -106,14 +115,14 @@ class ToleranceWalk {
            filter::error_of_key(std::max(summary.worst[0], summary.worst[1])) <= max_ulp_;
   }
 
-  std::uint32_t end_of(std::size_t block, bool upward) const {
+  Input end_of(std::size_t block, bool upward) const {
     const InputRun run = scanner_.space().blocks()[block];
     const auto end = upward != is_negative(block) ? run.last : run.first;
     return value_of(end).is_nan() ? run.first : end;
   }
 
   /// Goes on from a clear block to the last input before one that breaks the tolerance.
-  std::uint32_t extend(std::size_t position, bool upward) const {
+  Input extend(std::size_t position, bool upward) const {
     for (std::size_t doubtful = 0; upward ? position + 1 < line_.size() : position > 0;) {
       const auto reached = end_of(line_[position], upward);
       position += upward ? 1 : -1;
@@ -134,25 +143,26 @@ class ToleranceWalk {
     return end_of(line_[position], upward);
   }
 
-  std::optional<std::uint32_t> first_breach(std::size_t block, bool by_growing_magnitude) const {
-    std::vector<std::uint32_t> candidates;
+  std::optional<Input> first_breach(std::size_t block, bool by_growing_magnitude) const {
+    std::vector<Input> candidates;
     const InputRun run = scanner_.space().blocks()[block];
     const auto undecided = scanner_.select(
         block,
         [&](std::size_t place, const Verdict& verdict) {
           if (breaks_tolerance(verdict, max_ulp_)) {
-            candidates.push_back(static_cast<std::uint32_t>(run.first + place));
+            candidates.push_back(run.first + place);
           }
           return false;
         },
         filter::block_size);
     for (const Judged& one : undecided.value_or(std::vector<Judged>{})) {
-      candidates.push_back(static_cast<std::uint32_t>(one.operands[0]));
+      candidates.push_back(
+          static_cast<Input>(one.operands[0] >> scanner_.swept().subject().format->padding_bits));
     }
     std::ranges::sort(candidates,
                       [&](auto a, auto b) { return by_growing_magnitude ? a < b : b < a; });
     const auto results = scanner_.results(block);
-    const auto breach = std::ranges::find_if(candidates, [&](std::uint32_t input) {
+    const auto breach = std::ranges::find_if(candidates, [&](Input input) {
       return breaks_tolerance(
           scanner_.swept()
               .judge(scanner_.space().operands(input), results[input - run.first])
@@ -183,6 +193,19 @@ BoundCheck check_bound(const Scanner& scanner, std::span<const BlockSummary> sum
     }
   }
   std::ranges::sort(doubtful);
+  if (space.has_large_blocks()) {
+    bool is_complete = doubtful.size() <= most_large_blocks;
+    doubtful.resize(std::min(doubtful.size(), most_large_blocks));
+    for (const auto& [times, block] : doubtful) {
+      const auto parts = parts_of(scanner, summaries, block);
+      auto check = check_bound(parts->scanner, parts->summaries, accuracy);
+      if (check.violation) {
+        return check;
+      }
+      is_complete = is_complete && check.is_complete;
+    }
+    return {std::nullopt, is_complete};
+  }
   for (const auto& [times, block] :
        std::span(doubtful).first(std::min(doubtful.size(), most_blocks))) {
     const auto first = space.blocks()[block].first;
@@ -191,7 +214,7 @@ BoundCheck check_bound(const Scanner& scanner, std::span<const BlockSummary> sum
           (verdict.distance == 0 || !verdict.is_measured())) {
         return false;
       }
-      const auto operands = space.operands(static_cast<std::uint32_t>(first + place));
+      const auto operands = space.operands(first + place);
       const Bound* bound = accuracy.bound_at(*subject.format, operands);
       return bound != nullptr &&
              (verdict.finding == filter::class_change ||

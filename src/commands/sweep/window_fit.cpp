@@ -35,7 +35,8 @@ class Fit {
 };
 
 /// Fills in `window`, and returns by how many bits it must narrow: 0 if it fits.
-int try_fit(const Subject& subject, const Site& site, filter::Window& window) {
+int try_fit(const Subject& subject, const TrueExpression* expression, const Site& site,
+            filter::Window& window) {
   constexpr int when_irregular = 4;
   const Format& format = *subject.format;
   const Bits first = site.operands[site.moving] & ~low_bits(site.width);
@@ -46,7 +47,8 @@ int try_fit(const Subject& subject, const Site& site, filter::Window& window) {
   for (std::size_t node = 0; node < y.size(); ++node) {
     auto operands = site.operands;
     operands[site.moving] = first + (Bits{thirty_seconds[node]} << (site.width - narrowest));
-    y[node] = evaluate(subject, std::span(operands).first(subject.operation->arity)).exact;
+    y[node] =
+        expected_of(subject, expression, std::span(operands).first(subject.operation->arity)).exact;
     const int own = std::max(y[node].exponent, format.min_exponent);
     const bool in_range = y[node].is_finite_nonzero() && own <= format.max_exponent &&
                           y[node].exponent > format.min_exponent - format.precision - 1;
@@ -93,13 +95,13 @@ int try_fit(const Subject& subject, const Site& site, filter::Window& window) {
 
 int widest_window(const Format& format) { return format == f64 ? 30 : 18; }
 
-filter::Window fit_window(const Subject& subject, Site& site) {
+filter::Window fit_window(const Subject& subject, Site& site, const TrueExpression* expression) {
   filter::Window window{};
   window.operands[0] = static_cast<filter::Wide>(site.operands[0]);
   window.operands[1] = static_cast<filter::Wide>(site.operands[1]);
   window.moving = site.moving;
   while (site.width >= narrowest) {
-    const int narrower_by = try_fit(subject, site, window);
+    const int narrower_by = try_fit(subject, expression, site, window);
     if (narrower_by == 0) {
       return window;
     }

@@ -3,7 +3,7 @@
 #include <array>
 
 #include "device/kernels/search_filter.h"
-#include "reference/operation.h"
+#include "src/commands/sweep/true_expression.h"
 
 namespace ulpscope::sweep {
 
@@ -20,6 +20,7 @@ int widest_window(const Format& format);
 /// Fits a quartic through five of MPFR's values around `site`, and narrows the window until a sixth
 /// agrees within 2^-12 ULP. Where nothing wider fits, the window is the site alone. `site.width` is
 /// the first width to try, and receives the last.
-filter::Window fit_window(const Subject& subject, Site& site);
+filter::Window fit_window(const Subject& subject, Site& site,
+                          const TrueExpression* expression = nullptr);
 
 }  // namespace ulpscope::sweep

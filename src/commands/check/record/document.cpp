@@ -105,19 +105,6 @@ void add_sections(Document& document, const CheckRuns& runs) {
   document.sections.push_back(deviation_section(runs));
 }
 
-/// Against a baseline, findings that were already there do not decide the status.
-void leave_only_changes_in_terminal(Document& document, std::size_t changes) {
-  for (std::size_t index = changes; index < document.verdict.size(); ++index) {
-    document.verdict[index].shown = Shown::page_only;
-  }
-  for (Statement& finding : document.findings) {
-    finding.shown = Shown::page_only;
-  }
-  Section all{"", {document.sections.begin(), document.sections.end()}, Shown::page_only};
-  document.sections = {std::move(all)};
-  document.next_steps.clear();
-}
-
 }  // namespace
 
 Document document_of(const CheckRuns& runs) {

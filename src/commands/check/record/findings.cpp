@@ -100,11 +100,6 @@ std::vector<SharedFinding> grouped_findings(const Record& record) {
   return groups;
 }
 
-std::string subject_of(const Change& change) {
-  return describe_subject(change.op, change.format, change.rounding) +
-         (change.variant ? " " + *change.variant : "");
-}
-
 bool has_finding(const Record& record) {
   if (record.baseline) {
     return !record.baseline->changes.empty();

@@ -25,6 +25,4 @@ struct SharedFinding {
 std::vector<SharedFinding> grouped_findings(const Record& record);
 
 /// As `describe_subject` words the result that changed.
-std::string subject_of(const Change& change);
-
 }  // namespace ulpscope::check

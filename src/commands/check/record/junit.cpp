@@ -1,5 +1,3 @@
-#include <algorithm>
-
 #include "src/commands/check/record/findings.h"
 #include "src/commands/check/record/record.h"
 #include "src/commands/common/result_words.h"
@@ -13,11 +11,7 @@ std::string record_as_junit(const Record& record) {
   for (const auto& result : record.results) {
     auto messages = findings_in(result, record.request);
     if (record.baseline) {
-      const auto change = std::ranges::find_if(changes, [&](const Change& one) {
-        return one.target == result.target && subject_of(one) == describe_subject(result);
-      });
-      messages = change == changes.end() ? std::vector<std::string>{} : change->differences;
-      changes.erase(change, change == changes.end() ? change : change + 1);
+      messages = take_change(changes, result.target, describe_subject(result));
     }
     suite.add(label_of(result),
               describe_subject(result) + (result.file ? " " + result.file->file : ""), "failure",

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "src/commands/common/baseline.h"
 #include "src/commands/common/circumstances.h"
 #include "src/commands/common/result.h"
 #include "src/output/key_rules.h"
@@ -52,23 +53,6 @@ struct Request {
   std::optional<std::string> config{};  // The file that defines some of the targets.
 
   static constexpr std::array key_rules{flattened("study")};
-};
-
-struct Change {
-  std::string target;
-  std::string op;
-  std::string format;
-  std::string rounding;
-  std::vector<std::string> differences;
-  std::optional<std::string> variant{};
-};
-
-struct BaselineComparison {
-  std::string file;
-  std::uint64_t compared = 0;
-  std::uint64_t not_in_baseline = 0;
-  std::vector<std::string> environment_changes;
-  std::vector<Change> changes;
 };
 
 struct Record {

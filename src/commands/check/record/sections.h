@@ -20,9 +20,6 @@ std::string tensor_sentence(const Run<Record>& run);
 std::string product_sentence(const Run<Record>& run);
 std::string reduction_sentence(const Run<Record>& run);
 
-/// Says which results changed, and what else is different since then.
-std::vector<Statement> changes_since(const BaselineComparison& baseline, bool is_complete);
-
 /// That every result matches the user's files; empty unless that is so.
 std::string file_sentence(const Record& record);
 

@@ -80,35 +80,6 @@ Statement finding_list(const CheckRuns& runs) {
   return with_list({Tone::plain, ""}, std::move(findings), most);
 }
 
-std::vector<Statement> changes_since(const BaselineComparison& baseline, bool is_complete) {
-  constexpr std::size_t most_changes = 20;
-  std::vector<Statement> changes;
-  for (const Change& change : baseline.changes) {
-    changes.push_back({Tone::plain, fmt::format("{} {}: {}", change.target, subject_of(change),
-                                                join(change.differences, "; "))});
-  }
-  std::vector<Statement> statements{
-      with_list({baseline.changes.empty() ? Tone::good : Tone::bad,
-                 fmt::format("{} of {} changed since {}.", with_commas(baseline.changes.size()),
-                             counted(baseline.compared, "result"), baseline.file)},
-                std::move(changes), most_changes)};
-  if (baseline.changes.empty() && !is_complete) {
-    statements.front().tone = Tone::notable;
-    statements.front().text.insert(0, "The work is not complete. In the part that ran, ");
-  }
-  if (baseline.not_in_baseline > 0) {
-    statements.push_back({Tone::plain, fmt::format("Not in the baseline, so not compared: {}.",
-                                                   counted(baseline.not_in_baseline, "result"))});
-  }
-  if (!baseline.environment_changes.empty()) {
-    statements.push_back({Tone::plain, "Different since then:"});
-    for (const auto& change : baseline.environment_changes) {
-      statements.back().evidence.emplace_back(Statement{Tone::plain, change});
-    }
-  }
-  return statements;
-}
-
 std::string file_sentence(const Record& record) {
   std::map<std::string, std::uint64_t> not_compared;
   bool has_failure = false;

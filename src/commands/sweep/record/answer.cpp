@@ -8,6 +8,7 @@
 #include "src/commands/sweep/record/findings.h"
 #include "src/commands/sweep/record/sections.h"
 #include "src/judge/bounds.h"
+#include "src/judge/causes.h"
 #include "src/output/phrases.h"
 #include "support/text.h"
 
@@ -31,8 +32,8 @@ std::string error_in_brief(const SweepResult& result) {
 }
 
 std::string inputs_of(const SweepSeries& series) {
-  const auto& range = series.request->range;
-  return counted(series.result->cases, "input") + (range ? " in " + *range : "");
+  const auto ranges = describe_ranges(*series.request);
+  return counted(series.result->cases, "input") + (ranges.empty() ? "" : " in " + ranges);
 }
 
 std::string error_with_unit(const SweepResult& result) {
@@ -121,6 +122,13 @@ std::string name_of_bound(const BoundVerdict& bound) {
 std::string bound_clause(const SweepResult& result, const BoundVerdict& bound) {
   const auto name = name_of_bound(bound);
   if (bound.verdict == "exceeded") {
+    const auto excused = std::ranges::find_if(result.deviations, [&](const Deviation& one) {
+      return one.documented && breaks_bound(result, one);
+    });
+    if (excused != result.deviations.end() && bound.source == "IEEE 754") {
+      return fmt::format("the target departs from IEEE 754 through {}, which it documents",
+                         plain_name_of(excused->kind));
+    }
     if (unmeasured_in(result).wrong_class > 0 && bound.witness &&
         is_not_finite(result, *bound.witness)) {
       return "the results that are wrongly NaN, infinite or finite break " + name;

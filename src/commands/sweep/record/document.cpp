@@ -25,8 +25,8 @@ Subjects subjects_in(const SweepRuns& runs) {
   std::vector<std::pair<Compiler, SweepSeries>> all;
   Subjects subjects;
   const auto name_of = [](const SweepSeries& one) {
-    return describe_subject(*one.result) +
-           (one.request->range ? " over " + *one.request->range : "");
+    const auto ranges = describe_ranges(*one.request);
+    return describe_subject(*one.result) + (ranges.empty() ? "" : " over " + ranges);
   };
   for (const auto& [run, record] : runs) {
     for (const SweepResult& result : record->results) {
@@ -72,9 +72,8 @@ void add_scope(Document& document, const Run<Record>& run) {
     }
   }
   // The answer gives the range of a run that stands alone.
-  if (record.request.range && !run.name.empty()) {
-    document.scope.push_back(
-        fmt::format("In {}, only inputs in {} were tried.", run.name, *record.request.range));
+  if (const auto ranges = describe_ranges(record.request); !ranges.empty() && !run.name.empty()) {
+    document.scope.push_back(fmt::format("In {}, only inputs in {} were tried.", run.name, ranges));
   }
   if (std::ranges::any_of(record.results, [](const SweepResult& result) {
         return result.may_be_uncertain.has_value();
@@ -349,6 +348,13 @@ Section agreement_section(const SweepRuns& runs) {
 
 Document document_of(const SweepRuns& runs) {
   Document document{"ulpscope sweep"};
+  for (const auto& run : runs) {
+    if (run.record->baseline) {
+      std::ranges::move(changes_since(*run.record->baseline, is_complete(*run.record)),
+                        std::back_inserter(document.verdict));
+    }
+  }
+  const auto changes = document.verdict.size();
   const auto subjects = subjects_in(runs);
   if (subjects.empty()) {
     document.verdict.push_back(verdict_without_results(*runs.front().record));
@@ -373,6 +379,9 @@ Document document_of(const SweepRuns& runs) {
     }
   }
   document.sections.push_back(agreement_section(runs));
+  if (runs.size() == 1 && runs.front().record->baseline) {
+    leave_only_changes_in_terminal(document, changes);
+  }
   add_circumstances(document, runs);
   return document;
 }

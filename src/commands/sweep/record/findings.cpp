@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "reference/operation.h"
 #include "src/commands/common/findings.h"
 #include "src/commands/common/replay.h"
 #include "src/commands/common/result_words.h"
@@ -13,10 +14,49 @@
 #include "support/text.h"
 
 namespace ulpscope::sweep {
+namespace {
+
+/// For a function against an expression, which explain does not take. No range holds a NaN.
+std::string sweep_of_one_input(const Request& request, const SweepResult& result,
+                               const Witness& witness, const std::vector<std::string>& targets) {
+  const Format* format = find_format(result.format);
+  if (format == nullptr || !request.source || !result.function) {
+    return "";
+  }
+  std::vector<std::string> words{"sweep",      "--source",       *request.source,
+                                 "--function", *result.function, "--against=" + result.op};
+  for (std::size_t position = 0; position < witness.inputs.size(); ++position) {
+    const Real value = decode(*format, from_hex(witness.inputs[position]).value_or(0));
+    if (value.is_nan()) {
+      return "";
+    }
+    words.push_back(
+        fmt::format("--range={0}{1:a}:{1:a}", position == 0 ? "" : "b=", to_double(value)));
+  }
+  if (*format != f32 || witness.inputs.size() > 1) {
+    words.emplace_back("--exhaustive");
+  }
+  add_unless(words, "--format", result.format, "f32");
+  for (const auto& target : targets) {
+    words.insert(words.end(), {"-t", target});
+  }
+  add_unless(words, "--config", request.config.value_or(""), "");
+  words.emplace_back("--detail");
+  return command_text(words);
+}
+
+}  // namespace
 
 std::string describe_subject(const SweepResult& result) {
   return (result.function ? *result.function + " against " : "") +
          ulpscope::describe_subject(result.op, result.format, result.rounding);
+}
+
+std::string describe_ranges(const Request& request) {
+  if (!request.second_range) {
+    return request.range.value_or("");
+  }
+  return (request.range ? "a=" + *request.range + " and " : "") + "b=" + *request.second_range;
 }
 
 std::string label_of(const SweepResult& result) {
@@ -44,6 +84,9 @@ std::string replay_command(const Request& request, const SweepResult& result,
                            const Witness& witness, const std::string& other) {
   std::vector targets{result.target, other};
   std::erase(targets, "");
+  if (find_operation(result.op) == nullptr) {
+    return sweep_of_one_input(request, result, witness, targets);
+  }
   auto words = explain_words(as_check_result(result), witness, targets, request.config);
   if (request.source && result.function) {
     words.insert(words.end(), {"--source", *request.source, "--function", *result.function});
@@ -168,6 +211,9 @@ std::vector<Finding> witnessed_findings(const SweepResult& result) {
 }
 
 bool has_finding(const Record& record) {
+  if (record.baseline) {
+    return !record.baseline->changes.empty();
+  }
   return std::ranges::any_of(
       record.results, [](const SweepResult& result) { return !findings_in(result).empty(); });
 }
@@ -178,7 +224,7 @@ Digests digests_of(const Record& record, const std::string& target) {
     if (result.target == target && result.exhaustive && result.census) {
       const auto misrounded = result.census->misrounded;
       digests[describe_subject(result)] = {
-          record.request.range.value_or(""),
+          describe_ranges(record.request),
           fmt::format("{} {} {}", result.census->bit_sum, misrounded, result.max_ulp_error),
           misrounded, result.max_ulp_error};
     }

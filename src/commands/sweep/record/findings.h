@@ -7,6 +7,9 @@
 
 namespace ulpscope::sweep {
 
+/// Such as "1:2", or "a=1:2 and b=3:4". Empty if there are none.
+std::string describe_ranges(const Request& request);
+
 /// Such as "exp f32", or "fast_exp against exp f32".
 std::string describe_subject(const SweepResult& result);
 

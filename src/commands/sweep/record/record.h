@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "src/commands/common/baseline.h"
 #include "src/commands/common/circumstances.h"
 #include "src/commands/common/result.h"
 #include "src/output/document.h"
@@ -156,6 +157,8 @@ struct Request {
   std::optional<double> seconds;
   std::optional<std::uint64_t> cases;
   std::optional<std::string> config{};
+  std::optional<std::string> second_range{};
+  std::optional<bool> exhaustive{};  // Present if true.
 };
 
 /// What one device did, where the work was divided.
@@ -205,7 +208,8 @@ struct Record {
   std::vector<Disagreement> agreement{};
   std::vector<Skipped> skipped{};
   std::optional<std::vector<WorkShare>> shares{};
-  std::optional<Shard> shard{};         // Then there are no results until the shards are merged.
+  std::optional<Shard> shard{};  // Then there are no results until the shards are merged.
+  std::optional<BaselineComparison> baseline{};
   std::vector<std::string> not_done{};  // What was asked for and not done.
   double gpu_seconds = 0;               // In the sweep kernels.
   bool is_for_another_rank = false;     // Under MPI, the first rank alone reports.

@@ -49,9 +49,16 @@ std::string record_as_csv(const Record& record) {
 
 std::string record_as_junit(const Record& record) {
   JunitSuite suite;
+  auto changes = record.baseline ? record.baseline->changes : std::vector<Change>{};
   for (const auto& result : record.results) {
     suite.add(result.target, describe_subject(result) + (result.exhaustive ? "" : " (search)"),
-              "failure", findings_in(result));
+              "failure",
+              record.baseline ? take_change(changes, result.target,
+                                            ulpscope::describe_subject(as_check_result(result)))
+                              : findings_in(result));
+  }
+  for (const Change& change : changes) {
+    suite.add(change.target, subject_of(change), "failure", change.differences);
   }
   suite.add_shortfalls(record.skipped, !record.request.targets.empty(), record.interrupted);
   return suite.text("sweep");

@@ -1,14 +1,15 @@
-#include "src/commands/check/baseline.h"
+#include "src/commands/common/baseline.h"
 
 #include <algorithm>
 #include <map>
 
 #include "src/commands/common/result_words.h"
 #include "src/output/phrases.h"
+#include "support/add_once.h"
 #include "support/error.h"
 #include "support/text.h"
 
-namespace ulpscope::check {
+namespace ulpscope {
 namespace {
 
 using Pairs = std::vector<std::pair<const Compiler*, const Compiler*>>;
@@ -75,9 +76,9 @@ ResultKey key_of(const Result& result) {
           result.study ? result.study->variant : ""};
 }
 
-std::map<ResultKey, const Result*> results_of(const Record& record, const std::string& target) {
+std::map<ResultKey, const Result*> results_of(const ResultsOfRun& run, const std::string& target) {
   std::map<ResultKey, const Result*> found;
-  for (const auto& result : record.results) {
+  for (const auto& result : run.results) {
     if (result.target == target) {
       found.emplace(key_of(result), &result);
     }
@@ -85,16 +86,10 @@ std::map<ResultKey, const Result*> results_of(const Record& record, const std::s
   return found;
 }
 
-std::vector<ResultKey> keys_asked_for(const std::vector<Job>& jobs, const Record& now) {
+std::vector<ResultKey> keys_of(std::span<const Result> asked) {
   std::vector<ResultKey> keys;
-  for (const auto& [subject, file_name, source] : jobs) {
-    keys.push_back({subject.operation->name, std::string(subject.format->name),
-                    std::string(name_of(subject.rounding)), file_name, ""});
-  }
-  for (const auto& result : now.results) {
-    if (result.study && std::ranges::count(keys, key_of(result)) == 0) {
-      keys.push_back(key_of(result));
-    }
+  for (const Result& result : asked) {
+    add_once(keys, key_of(result));
   }
   return keys;
 }
@@ -135,8 +130,10 @@ std::vector<std::string> device_changes(const Compiler& before, const Compiler& 
   return notes;
 }
 
-BaselineComparison compare_with_baseline(const Record& before, const std::string& file,
-                                         const Record& now, const std::vector<Job>& jobs) {
+BaselineComparison compare_with_baseline(const ResultsOfRun& before, const std::string& file,
+                                         const ResultsOfRun& now, std::span<const Result> asked,
+                                         std::string_view options) {
+  const auto keys = keys_of(asked);
   const auto pairs = pair_targets(before.environment.compilers, now.environment.compilers);
   BaselineComparison comparison{file,
                                 0,
@@ -146,7 +143,7 @@ BaselineComparison compare_with_baseline(const Record& before, const std::string
   for (const auto& [old_target, target] : pairs) {
     const auto old_results = results_of(before, old_target->target);
     const auto results = results_of(now, target->target);
-    for (const ResultKey& key : keys_asked_for(jobs, now)) {
+    for (const ResultKey& key : keys) {
       const auto old = old_results.find(key);
       const auto current = results.find(key);
       // Under other flags, directed rounding may just not be tested by default.
@@ -158,9 +155,8 @@ BaselineComparison compare_with_baseline(const Record& before, const std::string
       if (current != results.end()) {
         const bool ran = !old->second->failure && !current->second->failure;
         if (ran && old->second->inputs_digest != current->second->inputs_digest) {
-          throw Error(
-              "{}: {} ran on other cases there; use the same --seed, --level and vector files",
-              file, describe_subject(key[0], key[1], key[2]));
+          throw Error("{}: {} ran on other cases there; use the same {}", file,
+                      describe_subject(key[0], key[1], key[2]), options);
         }
         notes = differences(*old->second, *current->second);
         --comparison.not_in_baseline;
@@ -182,4 +178,63 @@ BaselineComparison compare_with_baseline(const Record& before, const std::string
   return comparison;
 }
 
-}  // namespace ulpscope::check
+std::string subject_of(const Change& change) {
+  return describe_subject(change.op, change.format, change.rounding) +
+         (change.variant ? " " + *change.variant : "");
+}
+
+std::vector<Statement> changes_since(const BaselineComparison& baseline, bool is_complete) {
+  constexpr std::size_t most_changes = 20;
+  std::vector<Statement> changes;
+  for (const Change& change : baseline.changes) {
+    changes.push_back({Tone::plain, fmt::format("{} {}: {}", change.target, subject_of(change),
+                                                join(change.differences, "; "))});
+  }
+  std::vector<Statement> statements{
+      with_list({baseline.changes.empty() ? Tone::good : Tone::bad,
+                 fmt::format("{} of {} changed since {}.", with_commas(baseline.changes.size()),
+                             counted(baseline.compared, "result"), baseline.file)},
+                std::move(changes), most_changes)};
+  if (baseline.changes.empty() && !is_complete) {
+    statements.front().tone = Tone::notable;
+    statements.front().text.insert(0, "The work is not complete. In the part that ran, ");
+  }
+  if (baseline.not_in_baseline > 0) {
+    statements.push_back({Tone::plain, fmt::format("Not in the baseline, so not compared: {}.",
+                                                   counted(baseline.not_in_baseline, "result"))});
+  }
+  if (!baseline.environment_changes.empty()) {
+    statements.push_back({Tone::plain, "Different since then:"});
+    for (const auto& change : baseline.environment_changes) {
+      statements.back().evidence.emplace_back(Statement{Tone::plain, change});
+    }
+  }
+  return statements;
+}
+
+void leave_only_changes_in_terminal(Document& document, std::size_t changes) {
+  for (std::size_t index = changes; index < document.verdict.size(); ++index) {
+    document.verdict[index].shown = Shown::page_only;
+  }
+  for (Statement& finding : document.findings) {
+    finding.shown = Shown::page_only;
+  }
+  Section all{"", {document.sections.begin(), document.sections.end()}, Shown::page_only};
+  document.sections = {std::move(all)};
+  document.next_steps.clear();
+}
+
+std::vector<std::string> take_change(std::vector<Change>& changes, const std::string& target,
+                                     const std::string& subject) {
+  const auto change = std::ranges::find_if(changes, [&](const Change& one) {
+    return one.target == target && subject_of(one) == subject;
+  });
+  if (change == changes.end()) {
+    return {};
+  }
+  auto found = std::move(change->differences);
+  changes.erase(change);
+  return found;
+}
+
+}  // namespace ulpscope
