@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "src/commands/diff/record/words.h"
 #include "src/targets/format_names.h"
 #include "src/targets/names.h"
 #include "support/error.h"
@@ -42,8 +43,9 @@ Shape shape_in(const std::string& text) {
   return shape;
 }
 
-void add_tolerance(Options& options, diff::Options& diff, const char* name,
+void add_tolerance(Options& options, diff::Options& diff,
                    std::optional<double> diff::Tolerance::* limit, const char* description) {
+  const char* name = diff::option_for(limit);
   options.add({name, Takes::repeated, "[NAME=]X", description, [=, &diff](const std::string& text) {
                  const auto equals = text.rfind('=');
                  diff.tolerances.push_back({limit,
@@ -55,11 +57,20 @@ void add_tolerance(Options& options, diff::Options& diff, const char* name,
 }  // namespace
 
 void add_limit_options(Options& options, diff::Options& diff) {
-  add_tolerance(options, diff, "--max-ulp", &diff::Tolerance::max_ulp,
+  add_tolerance(options, diff, &diff::Tolerance::max_ulp,
                 "Pass values up to X floating-point steps (ULPs) apart; NAME may be a glob");
-  add_tolerance(options, diff, "--abs", &diff::Tolerance::abs, "Pass values with |a - b| <= X");
-  add_tolerance(options, diff, "--rel", &diff::Tolerance::rel,
+  add_tolerance(options, diff, &diff::Tolerance::abs, "Pass values with |a - b| <= X");
+  add_tolerance(options, diff, &diff::Tolerance::rel,
                 "Pass values with |a - b| <= X max(|a|, |b|)");
+  add_tolerance(options, diff, &diff::Tolerance::rtol,
+                "Pass values with |a - b| <= atol + rtol |b|, as numpy does");
+  add_tolerance(options, diff, &diff::Tolerance::atol,
+                "The other part of that limit; a part that is not given is 0");
+}
+
+void add_reference_limit(Options& options, diff::Options& diff) {
+  add_tolerance(options, diff, &diff::Tolerance::ref_factor,
+                "Pass if B's error against --ref is at most X times A's largest");
 }
 
 void add_variable_options(Options& options, diff::Options& diff) {

@@ -50,6 +50,7 @@ Command diff_command() {
       .required = true;
   Options limits;
   add_limit_options(limits, diff);
+  add_reference_limit(limits, diff);
   add_recorded(options, limits, repeatable);
   options.text("--ref", "PATH", diff.files.ref,
                "A more precise result, to say which side is nearer to it");
@@ -74,6 +75,7 @@ Command diff_command() {
       "--endian and --decimal take one value, or one for each file, as in --endian little,big.\n\n"
       "Examples:\n"
       "  ulpscope diff cpu.npy gpu.npy --max-ulp 4 --abs 1e-12\n"
+      "  ulpscope diff plain.npy fused.npy --ref double.npy --ref-factor 2\n"
       "  ulpscope diff cpu.h5 gpu.h5 --rel 1e-6 --rel 'pressure=1e-4' --ref quad.h5\n"
       "  ulpscope diff cpu.log gpu.log --format f32 --ignore 'seconds|Device'";
   return command;

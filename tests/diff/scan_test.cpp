@@ -52,9 +52,14 @@ TEST(DiffScan, TheVectorisedPassAgreesWithOnePairAtATime) {
   for (const Format* format : {&f32, &f64, &f16, &bf16, &tf32, &e4m3, &e2m1, &f80, &f128}) {
     const std::size_t count = 26'003;
     const auto [a, b] = drawn_pair(*format, count);
-    for (const diff::Tolerance& tolerance :
-         {diff::Tolerance{}, {2, {}, {}}, {{}, 1e-3, {}}, {1, 0.25, 2e-7}}) {
-      const diff::Limits limits(tolerance);
+    for (const diff::Tolerance& tolerance : {diff::Tolerance{},
+                                             {2, {}, {}},
+                                             {{}, 1e-3, {}},
+                                             {1, 0.25, 2e-7},
+                                             {{}, {}, {}, 3e-7, 1e-3},
+                                             {{}, {}, {}, 0.5},
+                                             {1, 1e-9, {}, 2e-3, 0.25}}) {
+      const diff::Limits limits(tolerance, *format);
       diff::Scan expected;
       std::vector<std::pair<Bits, std::uint64_t>> order;
       double max_abs = 0;

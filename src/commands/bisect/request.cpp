@@ -1,6 +1,7 @@
 #include "src/commands/bisect/request.h"
 
 #include "src/arrays/text/pattern.h"
+#include "src/commands/diff/record/words.h"
 #include "support/error.h"
 #include "support/text.h"
 #include "support/words.h"
@@ -30,9 +31,7 @@ Request full_request(const Options& options) {
   request.only = options.comparing.only;
   request.skip = options.comparing.skip;
   for (const auto& [limit, pattern, value] : options.comparing.tolerances) {
-    const std::string_view other = limit == &diff::Tolerance::abs ? "--abs" : "--rel";
-    request.limits.push_back(fmt::format("{} {}{}",
-                                         limit == &diff::Tolerance::max_ulp ? "--max-ulp" : other,
+    request.limits.push_back(fmt::format("{} {}{}", diff::option_for(limit),
                                          pattern.empty() ? "" : pattern + "=", value));
   }
   return request;

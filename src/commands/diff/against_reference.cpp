@@ -6,6 +6,7 @@
 #include "reference/measures.h"
 #include "reference/rounding.h"
 #include "support/context.h"
+#include "support/error.h"
 #include "support/parallel.h"
 
 namespace ulpscope::diff {
@@ -55,39 +56,87 @@ struct SideTally {
   }
 };
 
-}  // namespace
-
-ReferenceComparison against_reference(const Streams& streams, const Side& reference,
-                                      unsigned threads, Progress& progress) {
-  const Format& format = streams.format;
+/// Calls `visit(tally, pair, exact)` for every position, and returns the tallies in order. They do
+/// not depend on the number of threads.
+template <class Tally, class Visit>
+std::vector<Tally> visit_all(const Streams& streams, const Side& reference, unsigned threads,
+                             Progress& progress, const Visit& visit) {
   const Format& exact_format = *reference.array.format;
-  // The parts do not depend on the number of threads, and their sums are added in order.
   const std::uint64_t blocks = (streams.count + block_size - 1) / block_size;
-  std::vector<std::array<SideTally, 2>> parts(std::min<std::uint64_t>(blocks, 1024));
+  std::vector<Tally> parts(std::min<std::uint64_t>(blocks, 1024));
   run_in_parallel(parts.size(), threads, [&](std::size_t part) {
-    std::array<SideTally, 2> sides;
+    Tally tally;
     for (auto block = part * blocks / parts.size(); block < (part + 1) * blocks / parts.size();
          ++block) {
       throw_if_interrupted();
       const auto first = block * block_size;
-      BitArray a(format, std::min<std::uint64_t>(block_size, streams.count - first));
+      BitArray a(streams.format, std::min<std::uint64_t>(block_size, streams.count - first));
       BitArray b = a;
       BitArray exact(exact_format, a.size());
       streams.a(first, a.size(), a.bytes().data());
       streams.b(first, a.size(), b.bytes().data());
       reference.read(first, a.size(), exact.bytes().data());
       for (std::size_t index = 0; index < a.size(); ++index) {
-        const Real value = decode(exact_format, exact[index]);
-        const ErrorSizes of_a({format, a[index], value});
-        const ErrorSizes of_b = a[index] == b[index] ? of_a : ErrorSizes({format, b[index], value});
-        sides[0].add(of_a, of_b);
-        sides[1].add(of_b, of_a);
+        visit(tally, ValuePair{first + index, a[index], b[index]},
+              decode(exact_format, exact[index]));
       }
       progress.advance(a.size());
     }
-    parts[part] = sides;
+    parts[part] = tally;
   });
   throw_if_interrupted();
+  return parts;
+}
+
+}  // namespace
+
+Failures beyond_reference_limit(const Streams& streams, const Side& reference, double limit,
+                                const std::function<bool(const ValuePair&)>& passes,
+                                unsigned threads) {
+  const auto visit = [&](Failures& failures, const ValuePair& pair, const Real& exact) {
+    if (pair.a == pair.b) {
+      return;
+    }
+    const ErrorSizes error({streams.format, pair.b, exact});
+    const bool is_near = std::isfinite(error.ulps) && std::isfinite(limit) &&
+                         error.absolute <= limit && decode(streams.format, pair.a).is_finite() &&
+                         decode(streams.format, pair.b).is_finite();
+    if (!is_near && !passes(pair) && failures.count++ == 0) {
+      failures.first = pair;
+    }
+  };
+  Progress quiet;
+  Failures total;
+  for (const auto& part : visit_all<Failures>(streams, reference, threads, quiet, visit)) {
+    total = {total.count + part.count, total.first ? total.first : part.first};
+  }
+  return total;
+}
+
+void check_reference_limits(const Options& options, bool has_reference) {
+  for (const auto& [limit, pattern, value] : options.tolerances) {
+    if (limit == &Tolerance::ref_factor && !has_reference) {
+      throw Error(
+          "--ref-factor needs a more precise result to measure against; give it with --ref");
+    }
+    if (limit == &Tolerance::ref_factor && !(value >= 1)) {
+      throw Error("--ref-factor takes a factor of 1 or more, such as 2, not {}", value);
+    }
+  }
+}
+
+ReferenceComparison against_reference(const Streams& streams, const Side& reference,
+                                      unsigned threads, Progress& progress) {
+  using Sides = std::array<SideTally, 2>;
+  const auto parts =
+      visit_all<Sides>(streams, reference, threads, progress,
+                       [&](Sides& sides, const ValuePair& pair, const Real& exact) {
+                         const ErrorSizes of_a({streams.format, pair.a, exact});
+                         const ErrorSizes of_b =
+                             pair.a == pair.b ? of_a : ErrorSizes({streams.format, pair.b, exact});
+                         sides[0].add(of_a, of_b);
+                         sides[1].add(of_b, of_a);
+                       });
   std::array<SideTally, 2> total;
   for (const auto& part : parts) {
     total[0].merge(part[0]);

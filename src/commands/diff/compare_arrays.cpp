@@ -11,6 +11,7 @@
 #include "src/commands/diff/difference_map.h"
 #include "src/commands/diff/hints.h"
 #include "src/commands/diff/layout_hints.h"
+#include "src/commands/diff/record/words.h"
 #include "src/commands/diff/shapes.h"
 #include "src/judge/causes.h"
 #include "support/context.h"
@@ -114,7 +115,8 @@ NoiseComparison against_noise(const Streams& streams, const Scan& found, const D
 }
 
 bool allows_a_difference(const Tolerance& tolerance) {
-  return tolerance.max_ulp > 0 || tolerance.abs > 0 || tolerance.rel > 0;
+  return tolerance.max_ulp > 0 || tolerance.abs > 0 || tolerance.rel > 0 || tolerance.rtol > 0 ||
+         tolerance.atol > 0;
 }
 
 /// Adapts the limits to values that are stored as integers or are packed.
@@ -125,17 +127,28 @@ Tolerance as_stored(Tolerance tolerance, const ArrayPair& pair, const Format& fo
     tolerance.max_ulp.reset();
   }
   const double factor = std::max(pair.a.scale_factor, pair.b.scale_factor);
-  if (tolerance.abs && factor != 1 && factor > 0) {
-    *tolerance.abs /= factor;
-    notes.push_back(fmt::format(
-        "the values are packed, so --abs is divided by their scale_factor, {}", factor));
+  for (const auto limit : {&Tolerance::abs, &Tolerance::atol}) {
+    if (auto& value = tolerance.*limit; value && factor != 1 && factor > 0) {
+      *value /= factor;
+      notes.push_back(
+          fmt::format("the values are packed, so {} is divided by their scale_factor, {}",
+                      option_for(limit), factor));
+    }
   }
-  if (tolerance.rel && (pair.a.has_offset || pair.b.has_offset)) {
-    tolerance.rel.reset();
-    notes.emplace_back(
-        "the values are packed with an add_offset, so --rel does not apply; use --abs");
+  for (const auto limit : {&Tolerance::rel, &Tolerance::rtol}) {
+    if (auto& value = tolerance.*limit; value && (pair.a.has_offset || pair.b.has_offset)) {
+      value.reset();
+      notes.push_back(
+          fmt::format("the values are packed with an add_offset, so {} does not apply; use --abs",
+                      option_for(limit)));
+    }
   }
   return tolerance;
+}
+
+Limits limits_for_counts(Tolerance tolerance, const Format& format) {
+  tolerance.max_ulp = 0;
+  return {tolerance, format};
 }
 
 /// Whole numbers in text are counts, so those that passed only by --max-ulp are made to fail.
@@ -147,8 +160,8 @@ void fail_counts(const Array& a, const Array& b, const Streams& streams, Scan& f
       Difference(streams.format, worst->a, worst->b).abs < 1) {
     return;
   }
-  const Limits given(result.tolerance);
-  const Limits without_ulps({0, result.tolerance.abs, result.tolerance.rel});
+  const Limits given(result.tolerance, streams.format);
+  const Limits without_ulps = limits_for_counts(result.tolerance, streams.format);
   const auto before = found.failing;
   for (std::uint64_t first = 0; first < streams.count; first += block) {
     throw_if_interrupted();
@@ -169,6 +182,24 @@ void fail_counts(const Array& a, const Array& b, const Streams& streams, Scan& f
     result.notes.emplace_back(
         "--max-ulp excuses no difference between whole numbers; if they are floats, give --rel");
   }
+}
+
+/// Lets the failing values pass that are near enough to the reference.
+void apply_reference_limit(const Array& a, const Array& b, const Streams& streams,
+                           const Side& reference, const DiffResult& result, unsigned threads,
+                           Scan& found) {
+  const Limits given(result.tolerance, streams.format);
+  const Limits for_counts = limits_for_counts(result.tolerance, streams.format);
+  const auto passes = [&](const ValuePair& pair) {
+    const bool is_count =
+        a.is_count && b.is_count && a.is_count(pair.position) && b.is_count(pair.position);
+    return (is_count ? for_counts : given).passes({streams.format, pair.a, pair.b});
+  };
+  const auto failures = beyond_reference_limit(
+      streams, reference, *result.tolerance.ref_factor * result.ref->a.max_absolute_error, passes,
+      threads);
+  found.failing = failures.count;
+  found.first_failure = failures.first;
 }
 
 std::optional<DiffProblem> type_or_shape_problem(Comparison& comparison) {
@@ -224,6 +255,9 @@ std::variant<DiffResult, DiffProblem> compare_arrays(Comparison comparison, cons
   result.elements = streams.count;
   result.tolerance =
       holds_strings ? Tolerance{} : as_stored(comparison.tolerance, pair, format, result.notes);
+  if (!comparison.ref) {
+    result.tolerance.ref_factor.reset();
+  }
   if (pair.a.scale_factor != 1 || pair.b.scale_factor != 1 || pair.a.has_offset ||
       pair.b.has_offset) {
     result.packed = true;
@@ -240,6 +274,13 @@ std::variant<DiffResult, DiffProblem> compare_arrays(Comparison comparison, cons
                  streams.count * (1 + (comparison.ref ? 1 : 0) + (comparison.noise ? 1 : 0)));
   Scan found = scan(streams, request, progress);
   fail_counts(a.array, b.array, streams, found, result);
+  if (comparison.ref && !holds_strings) {
+    const Side reference = open_like(a.array, *comparison.ref, "--ref");
+    result.ref = against_reference(streams, reference, options.threads, progress);
+    if (result.tolerance.ref_factor && found.failing > 0) {
+      apply_reference_limit(a.array, b.array, streams, reference, result, options.threads, found);
+    }
+  }
   if (!a.array.has_scale && !b.array.has_scale) {
     found.scale = 0;
   }
@@ -280,10 +321,6 @@ std::variant<DiffResult, DiffProblem> compare_arrays(Comparison comparison, cons
           "f128 sets the later digits aside",
           pair.name, comparison.a_name, comparison.b_name);
     }
-  }
-  if (comparison.ref) {
-    result.ref = against_reference(streams, open_like(a.array, *comparison.ref, "--ref"),
-                                   options.threads, progress);
   }
   if (comparison.noise) {
     result.noise =

@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 
+#include "src/commands/diff/against_reference.h"
 #include "src/commands/diff/annotations.h"
 #include "src/commands/diff/common_format.h"
 #include "src/commands/diff/compare_arrays.h"
@@ -216,6 +217,10 @@ class Run {
           tolerance.abs == selection_.tolerance_for("").abs) {
         tolerance.abs.reset();
       }
+      if (pair.name.ends_with("@scale_factor") &&
+          tolerance.atol == selection_.tolerance_for("").atol) {
+        tolerance.atol.reset();
+      }
       auto remedy = how_to_set_aside(pair.name, inputs.a.is_text());
       if (pair.name.ends_with("@_FillValue")) {
         remedy +=
@@ -295,6 +300,7 @@ std::vector<std::string> inputs_of(const Options& options) {
 }
 
 Record run(const Options& options, Context& context) {
+  check_reference_limits(options, options.files.ref.has_value());
   const UsingContext using_context(context);
   Progress& progress = context.progress;
   Record record;

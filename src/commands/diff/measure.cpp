@@ -1,9 +1,11 @@
 #include "src/commands/diff/measure.h"
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 
 #include "reference/measures.h"
+#include "reference/rounding.h"
 
 namespace ulpscope::diff {
 
@@ -33,12 +35,27 @@ Difference::Difference(const Format& format, Bits a, Bits b) {
   abs = std::max(scaled_difference(x, y), std::numeric_limits<double>::denorm_min());
   rel = compare(x.with_sign(false), y.with_sign(false)) < 0 ? relative_error(x, y)
                                                             : relative_error(y, x);
+  size_of_b = std::min(std::abs(to_double(y)), std::numeric_limits<double>::max());
 }
 
-Limits::Limits(const Tolerance& tolerance)
+NumpyLimit::NumpyLimit(const Tolerance& tolerance, const Format& format)
+    : is_given(tolerance.rtol || tolerance.atol),
+      rtol(tolerance.rtol.value_or(0)),
+      atol(tolerance.atol.value_or(0)) {
+  if (format == f32 || format == f16) {
+    constexpr double passes_all = 0x1p300;
+    least_normal_ = std::ldexp(1.0, format.min_exponent);
+    extra_bits_ = std::ldexp(1.0, f64.precision - format.precision);
+    rtol = rounded(std::min(rtol, passes_all));
+    atol = rounded(std::min(atol, passes_all));
+  }
+}
+
+Limits::Limits(const Tolerance& tolerance, const Format& format)
     : is_given(tolerance.is_given()),
       abs(tolerance.abs.value_or(-1)),
-      rel(tolerance.rel.value_or(-1)) {
+      rel(tolerance.rel.value_or(-1)),
+      numpy(tolerance, format) {
   if (tolerance.max_ulp) {
     steps = *tolerance.max_ulp < 0x1p128 ? static_cast<Bits>(*tolerance.max_ulp) : ~Bits{0};
   }

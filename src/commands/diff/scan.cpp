@@ -87,7 +87,7 @@ class Tally {
   Tally(const Streams& streams, const ScanRequest& request, const SegmentComparer& comparer)
       : streams_(streams),
         comparer_(comparer),
-        limits_(request.tolerance),
+        limits_(request.tolerance, streams.format),
         worst_(std::max<std::size_t>(request.worst, 1)) {
     if ((scan_.map = request.map)) {
       const auto cells =
@@ -255,7 +255,7 @@ std::vector<ValuePair> pairs_from(const Streams& streams, std::uint64_t first, s
 Scan scan(const Streams& streams, const ScanRequest& request, Progress& progress) {
   const Format& format = streams.format;
   const Rounded fill = round_to(format, from_double(request.fill_value), Rounding::nearest);
-  const SegmentComparer comparer(format, Limits(request.tolerance),
+  const SegmentComparer comparer(format, Limits(request.tolerance, format),
                                  (fill.flags & flag::overflow) != 0 ? 0 : fill.bits);
   const std::size_t block = block_bytes / format.storage_bytes();
   const std::uint64_t turn = block * blocks_per_turn;

@@ -153,22 +153,33 @@ template <class Word>
 [[gnu::always_inline]] inline std::uint64_t count_failing(const Lanes<Word> in,
                                                           const Limits limits) {
   using Math = Arithmetic<Word>;
+  using Float = typename Math::Float;
   const auto steps = static_cast<Word>(std::min<Bits>(limits.steps, ~Word{0}));
-  Word failing = 0;
-  if (limits.abs < 0 && limits.rel < 0) {
+  const auto count = [&](const auto& is_beyond) __attribute__((always_inline)) {
+    Word failing = 0;
     for (std::size_t i = 0; i < in.count; ++i) {
-      failing += Word{Math::pair(in.a[i], in.b[i], in.max_steps).distance > steps};
+      failing += Word{Math::pair(in.a[i], in.b[i], in.max_steps).distance > steps} &
+                 Word{is_beyond(Math::value(in.a_values[i]), Math::value(in.b_values[i]))};
     }
     return failing;
+  };
+  const auto is_beyond_abs_and_rel = [&](double a, double b) {
+    const double gap = std::abs(a - b);
+    return bool((gap > limits.abs) & (gap / std::max(std::abs(a), std::abs(b)) > limits.rel));
+  };
+  const bool has_abs_or_rel = limits.abs >= 0 || limits.rel >= 0;
+  if (!limits.numpy.is_given) {
+    return has_abs_or_rel ? count(is_beyond_abs_and_rel) : count([](auto, auto) { return true; });
   }
-  for (std::size_t i = 0; i < in.count; ++i) {
-    const double top = Math::value(
-        Math::larger(in.a_values[i] & Math::magnitude, in.b_values[i] & Math::magnitude));
-    const double gap = std::abs(double{Math::value(in.a_values[i])} - Math::value(in.b_values[i]));
-    failing += Word{Math::pair(in.a[i], in.b[i], in.max_steps).distance > steps} &
-               Word{gap > limits.abs} & Word{gap / top > limits.rel};
+  if (!has_abs_or_rel && in.a == in.a_values && limits.numpy.rtol <= 1) {
+    // The lanes' own arithmetic rounds as numpy's does.
+    const auto rtol = static_cast<Float>(limits.numpy.rtol);
+    const auto atol = static_cast<Float>(limits.numpy.atol);
+    return count([&](Float a, Float b) { return std::abs(a - b) > atol + rtol * std::abs(b); });
   }
-  return failing;
+  return count([&](double a, double b) {
+    return bool(is_beyond_abs_and_rel(a, b) & !limits.numpy.passes(std::abs(a - b), std::abs(b)));
+  });
 }
 
 template <class Word>
@@ -179,7 +190,8 @@ template <class Word>
   // The maxima may have been rounded to binary32.
   constexpr double margin = 1 + 0x1p-20;
   if (limits.is_given && totals.distance > limits.steps && totals.abs * margin > limits.abs &&
-      totals.rel * margin > limits.rel) {
+      totals.rel * margin > limits.rel && totals.abs * margin > limits.numpy.atol &&
+      totals.rel * margin >= limits.numpy.rtol * (1 - totals.rel * margin)) {
     totals.failing = count_failing(in, limits);
   }
   return totals;

@@ -153,7 +153,8 @@ Blocks next_steps_after(const Record& record) {
         "If some of these numbers are timings, leave their lines out with --ignore PATTERN."));
   }
   if (const auto limits = accepting_options(record, changed); !limits.empty()) {
-    const auto command = repeated_command(record, {"--max-ulp", "--abs", "--rel"}, limits);
+    const auto command = repeated_command(
+        record, {"--max-ulp", "--abs", "--rel", "--rtol", "--atol", "--ref-factor"}, limits);
     steps.emplace_back(
         next_step("If differences of this size do not matter to you, accept them with " +
                       (command.empty() ? printable(shell_words(limits)) + "." : "a tolerance:"),

@@ -14,8 +14,13 @@ struct Tolerance {
   std::optional<double> max_ulp;
   std::optional<double> abs;
   std::optional<double> rel;
+  /// These two make one limit, numpy's |a - b| <= atol + rtol |b|. One that is absent counts as 0.
+  std::optional<double> rtol{};
+  std::optional<double> atol{};
+  /// b may be this many times as far from the reference as the furthest value of A is. At least 1.
+  std::optional<double> ref_factor{};
 
-  bool is_given() const { return max_ulp || abs || rel; }
+  bool is_given() const { return max_ulp || abs || rel || rtol || atol || ref_factor; }
 };
 
 struct DiffElement {

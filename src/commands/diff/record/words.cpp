@@ -102,6 +102,19 @@ std::string ulps_text(double ulps) {
                                   : fmt::format("{:.3g}", ulps);
 }
 
+const char* option_for(std::optional<double> Tolerance::* limit) {
+  for (const auto& [member, option] : {std::pair{&Tolerance::max_ulp, "--max-ulp"},
+                                       {&Tolerance::abs, "--abs"},
+                                       {&Tolerance::rel, "--rel"},
+                                       {&Tolerance::rtol, "--rtol"},
+                                       {&Tolerance::atol, "--atol"}}) {
+    if (member == limit) {
+      return option;
+    }
+  }
+  return "--ref-factor";
+}
+
 std::string tolerance_text(const Tolerance& tolerance) {
   std::vector<std::string> limits;
   for (const auto& [limit, unit] :
@@ -111,6 +124,14 @@ std::string tolerance_text(const Tolerance& tolerance) {
     if (limit) {
       limits.push_back(fmt::format("{} {}", *limit, unit));
     }
+  }
+  if (tolerance.rtol || tolerance.atol) {
+    limits.push_back(fmt::format("atol {} + rtol {} times |B|", tolerance.atol.value_or(0),
+                                 tolerance.rtol.value_or(0)));
+  }
+  if (tolerance.ref_factor) {
+    limits.push_back(
+        fmt::format("{} times A's largest error against the reference", *tolerance.ref_factor));
   }
   return join(limits, " or ");
 }

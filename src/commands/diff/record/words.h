@@ -34,6 +34,9 @@ const DiffHint* widening_hint_of(const DiffResult& result);
 /// A whole number of ULPs.
 std::string ulps_text(double ulps);
 
+/// The option that sets a limit, such as "--max-ulp".
+const char* option_for(std::optional<double> Tolerance::* limit);
+
 /// Such as "4 ULPs or 1e-06 absolute"; empty if none is given.
 std::string tolerance_text(const Tolerance& tolerance);
 
