@@ -8,8 +8,10 @@
 #include "src/arrays/conversion.h"
 #include "src/arrays/layout.h"
 #include "src/commands/diff/against_reference.h"
+#include "src/commands/diff/assessment/assessment.h"
+#include "src/commands/diff/assessment/precision.h"
 #include "src/commands/diff/difference_map.h"
-#include "src/commands/diff/hints.h"
+#include "src/commands/diff/element.h"
 #include "src/commands/diff/layout_hints.h"
 #include "src/commands/diff/record/words.h"
 #include "src/commands/diff/shapes.h"
@@ -21,29 +23,6 @@ namespace ulpscope::diff {
 namespace {
 
 using Category = Difference::Category;
-
-DiffElement element_at(const ValuePair& pair, const Format& format, const Array& a,
-                       const Array& b) {
-  DiffElement element{a.index_of(pair.position),
-                      {},
-                      to_hex(format, pair.a),
-                      to_hex(format, pair.b),
-                      {},
-                      {},
-                      {},
-                      {}};
-  if (a.is_complex) {
-    element.part = pair.position % 2 == 0 ? "real" : "imag";
-  }
-  if (const Difference difference(format, pair.a, pair.b);
-      difference.counts() && difference.category != Category::class_change && !a.holds_strings) {
-    element.ulp_distance = static_cast<double>(difference.distance);
-    element.absolute_error = difference.abs;
-  }
-  element.a_place = a.place_of ? std::optional(a.place_of(pair.position)) : std::nullopt;
-  element.b_place = b.place_of ? std::optional(b.place_of(pair.position)) : std::nullopt;
-  return element;
-}
 
 void add_deviations(DiffResult& result, const Scan& found,
                     const std::function<DiffElement(const ValuePair&)>& element) {
@@ -298,6 +277,11 @@ std::variant<DiffResult, DiffProblem> compare_arrays(Comparison comparison, cons
   if (found.first_failure) {
     result.first_failure = element(*found.first_failure);
   }
+  result.assessment = no_difference;
+  if (holds_strings && result.differing > 0) {
+    result.assessment = beyond_rounding;
+    result.evidence = {"words", "they are in words, not numbers"};
+  }
   if (holds_strings) {
     return result;
   }
@@ -305,7 +289,14 @@ std::variant<DiffResult, DiffProblem> compare_arrays(Comparison comparison, cons
   if (found.map && result.differing > 0) {
     result.map = as_shown(*found.map, a.array);
   }
-  result.hints = hints_from({a, b, streams, found, stated != nullptr, options.threads});
+  if (result.differing > 0) {
+    assess({a, b, streams, found, Sample(streams), stated != nullptr, options.threads}, result);
+  }
+  if (!a.array.defect.empty() || !b.array.defect.empty()) {
+    result.assessment = unclear;
+    result.evidence = {"unreadable", "some of the values could not be read"};
+    result.suggested_tolerance.reset();
+  }
   if (a.array.printing && b.array.printing && !format.is_integer()) {
     const int digits = std::max(a.array.printing->digits, b.array.printing->digits);
     if (result.differing == 0 && digits > 3 && a.array.printing->last_place < 0 &&

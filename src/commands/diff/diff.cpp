@@ -14,6 +14,7 @@
 #include "src/commands/diff/log_words.h"
 #include "src/commands/diff/record/words.h"
 #include "src/commands/diff/selection.h"
+#include "src/commands/diff/series.h"
 #include "src/targets/environment.h"
 #include "support/context.h"
 #include "support/error.h"
@@ -318,6 +319,7 @@ Record run(const Options& options, Context& context) {
     record.not_done.emplace_back("interrupted; the report holds the variables that were finished");
   }
   progress.finish();
+  trace_series(record);
   if (record.folders) {
     trace_growth(*record.folders, record.problems);
   }

@@ -30,6 +30,23 @@ std::optional<double> steady_slope(const std::vector<std::pair<double, double>>&
 
 }  // namespace
 
+bool rises_by_degrees(const std::vector<double>& errors, double least) {
+  const double start = std::max(errors.front(), least);
+  double highest = start;
+  double steepest = 1;
+  double last_counted = start;
+  int doublings = 0;
+  for (const double error : errors) {
+    steepest = std::max(steepest, error / highest);
+    highest = std::max(highest, error);
+    if (highest >= 2 * last_counted) {
+      last_counted = highest;
+      ++doublings;
+    }
+  }
+  return doublings >= 4 && std::log(steepest) <= 0.4 * std::log(highest / start);
+}
+
 void trace_growth(FolderSummary& summary, const std::vector<DiffProblem>& problems) {
   std::set<std::string> unread;
   for (const auto& problem : problems) {

@@ -8,4 +8,7 @@ namespace ulpscope::diff {
 /// which the error grows from file to file.
 void trace_growth(FolderSummary& summary, const std::vector<DiffProblem>& problems);
 
+/// Whether `errors` rise far, in many steps and with no jump. Each counts as at least `least`.
+bool rises_by_degrees(const std::vector<double>& errors, double least);
+
 }  // namespace ulpscope::diff

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cmath>
 #include <numeric>
 
 #include "reference/rounding.h"
@@ -84,9 +85,11 @@ std::size_t next_unmeasured(const std::byte* a, const std::byte* b, std::size_t 
 /// What one thread has found. It must be given its blocks in order of position.
 class Tally {
  public:
-  Tally(const Streams& streams, const ScanRequest& request, const SegmentComparer& comparer)
+  Tally(const Streams& streams, const ScanRequest& request, const SegmentComparer& comparer,
+        std::span<SegmentBounds> segments)
       : streams_(streams),
         comparer_(comparer),
+        segments_(segments),
         limits_(request.tolerance, streams.format),
         worst_(std::max<std::size_t>(request.worst, 1)) {
     if ((scan_.map = request.map)) {
@@ -164,6 +167,7 @@ class Tally {
     equal_segments_ = differs ? 0 : equal_segments_ + 1;
     count_levels(levels_.data(), count, bit_length(totals.distance), scan_.histogram.data());
     bool fails = limits_.is_given ? totals.failing > 0 : totals.distance > 0;
+    const auto class_changes = scan_.count_of(Category::class_change);
     if (totals.has_unmeasured) {
       totals.scale = std::max(comparer_.scale_of(x, count), comparer_.scale_of(y, count));
       for (auto index = next_unmeasured(x, y, size, 0, count, levels_.data()); index < count;
@@ -177,6 +181,11 @@ class Tally {
     }
     if (scan_.map && differs) {
       add_to_map(levels_.data(), count, position, *scan_.map);
+    }
+    if (differs) {
+      const double least = scan_.count_of(Category::class_change) > class_changes ? HUGE_VAL : 0;
+      segments_[position / segment_values] = {std::max(totals.abs, least),
+                                              std::max(totals.rel, least), totals.scale};
     }
     scan_.failing += totals.failing;
     scan_.scale = std::max(scan_.scale, totals.scale);
@@ -223,6 +232,7 @@ class Tally {
 
   const Streams& streams_;
   const SegmentComparer& comparer_;
+  std::span<SegmentBounds> segments_;  // Shared by all threads.
   Limits limits_;
   Scan scan_;
   LargestKeys<Bits> worst_;
@@ -262,7 +272,8 @@ Scan scan(const Streams& streams, const ScanRequest& request, Progress& progress
   const auto threads = static_cast<unsigned>(
       std::min<std::uint64_t>({request.threads == 0 ? available_cores() : request.threads,
                                most_threads, 1 + streams.count / turn}));
-  std::vector<Tally> tallies(threads, Tally(streams, request, comparer));
+  std::vector<SegmentBounds> segments((streams.count + segment_values - 1) / segment_values);
+  std::vector<Tally> tallies(threads, Tally(streams, request, comparer, segments));
   std::atomic<std::uint64_t> next = 0;
   run_in_parallel(threads, threads, [&](std::size_t thread) {
     for (auto start = next.fetch_add(turn); start < streams.count; start = next.fetch_add(turn)) {
@@ -281,7 +292,9 @@ Scan scan(const Streams& streams, const ScanRequest& request, Progress& progress
   for (std::size_t thread = 1; thread < tallies.size(); ++thread) {
     tallies.front().merge(tallies[thread]);
   }
-  return tallies.front().finish(request.worst);
+  Scan found = tallies.front().finish(request.worst);
+  found.segments = std::move(segments);
+  return found;
 }
 
 }  // namespace ulpscope::diff

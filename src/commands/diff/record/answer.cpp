@@ -142,10 +142,6 @@ Statement outcome_statement(const Record& record, const Totals& totals) {
   return {record.passed ? Tone::good : Tone::bad, (record.passed ? "PASS: " : "FAIL: ") + text};
 }
 
-std::string share_text(double share) {
-  return share >= 1e-3 ? figure(100 * share) + "%" : figure(share);
-}
-
 std::string size_sentence(const Record& record, const Totals& totals, const DiffResult& worst) {
   const auto noun = totals.one_sided > 0 ? "largest finite difference" : "largest difference";
   const bool is_named = totals.changed.size() > 1 || record.folders;
@@ -193,7 +189,8 @@ std::string far_apart_sentence(const Record& record, const Totals& totals) {
     const bool is_concealed =
         has_scale(*result) && result->max_relative_error > 10 * result->max_scaled_error &&
         (result->max_scaled_error <= largest_small_share || !are_few(*result, count));
-    return is_concealed ? count : 0;
+    const bool is_by_chance = result->assessment == rounding_sized && are_few(*result, count);
+    return is_concealed && !is_by_chance ? count : 0;
   };
   const DiffResult& result = *std::ranges::max(totals.changed, {}, concealed);
   const auto count = concealed(&result);
@@ -206,28 +203,6 @@ std::string far_apart_sentence(const Record& record, const Totals& totals) {
       count == 1 ? "its" : "their", counted(count, "value"),
       variable_clause(record, totals, result), count == 1 ? "is" : "are", 100 * largest_small_share,
       share_text(result.max_relative_error));
-}
-
-std::string outlier_sentence(const Record& record, const Totals& totals) {
-  const DiffResult& result = *std::ranges::max(
-      totals.changed, {}, [](const DiffResult* one) { return outliers_of(*one).factor; });
-  const auto [elements, factor] = outliers_of(result);
-  if (elements.empty()) {
-    return "";
-  }
-  std::vector<std::string> places;
-  for (const DiffElement* element : elements) {
-    places.push_back(position_text(*element));
-  }
-  const auto where = listed(places) + variable_clause(record, totals, result);
-  const auto subject =
-      places.size() == 1
-          ? fmt::format("The difference at {} stands far out: it is", where)
-          : fmt::format("A few differences stand far out, such as those at {}, which are", where);
-  const double leading_place = std::pow(10, std::floor(std::log10(factor)));
-  return fmt::format(" {} at least {} times the typical one{}.", subject,
-                     ulps_text(std::floor(factor / leading_place) * leading_place),
-                     has_scale(result) ? "" : ", against the size of the values");
 }
 
 std::string reference_sentence(const Record& record, const Totals& totals) {
@@ -273,11 +248,16 @@ std::vector<Statement> answer_to(const Record& record) {
   if (totals.differing > 0 && totals.differing == totals.signed_zeros) {
     sizes = "The only difference between those values is the sign of zero.";
   } else if (const DiffResult* worst = worst_of(totals)) {
-    sizes = size_sentence(record, totals, *worst) + outlier_sentence(record, totals) +
-            far_apart_sentence(record, totals) + ulp_sentence(*worst);
+    sizes = size_sentence(record, totals, *worst) + far_apart_sentence(record, totals) +
+            ulp_sentence(*worst);
   }
   sizes += reference_sentence(record, totals);
   std::vector answer{outcome_statement(record, totals)};
+  if (const auto assessment = assessment_of(record)) {
+    // It does not speak for what was missing or could not be read, so that comes first.
+    const bool is_whole = record.problems.empty() && !record.interrupted;
+    answer.insert(is_whole ? answer.begin() : answer.end(), *assessment);
+  }
   if (!sizes.empty()) {
     answer.push_back({Tone::plain, std::string(trim(sizes))});
   }

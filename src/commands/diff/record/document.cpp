@@ -37,16 +37,23 @@ std::vector<const DiffResult*> sorted_by_interest(const std::vector<DiffResult>&
     if (has_one_sided(a) != has_one_sided(b)) {
       return has_one_sided(a);
     }
+    if (concern_of(*a) != concern_of(*b)) {
+      return concern_of(*a) > concern_of(*b);
+    }
     return a->max_scaled_error != b->max_scaled_error ? a->max_scaled_error > b->max_scaled_error
                                                       : a < b;
   });
   return order;
 }
 
-/// The variable that the terminal shows and the page draws. In folders, it is of the first file
-/// that fails, or else differs. Null if no variable differs.
+/// The variable that the terminal shows and the page draws. That is the one where the error jumps,
+/// or in folders one of the first file that fails, or else differs. Null if no variable differs.
 const DiffResult* leading_result(const Record& record,
                                  const std::vector<const DiffResult*>& by_interest) {
+  if (const DiffResult* at_jump = result_at_jump(record);
+      at_jump != nullptr && (record.passed || !at_jump->passed)) {
+    return at_jump;
+  }
   const auto& folders = record.folders;
   const auto found = std::ranges::find_if(by_interest, [&](const DiffResult* result) {
     return result->differing > 0 &&
@@ -59,8 +66,8 @@ const DiffResult* leading_result(const Record& record,
 Section picture_of(const Record& record, const DiffResult* leading) {
   auto picture = deferred("", Shown::page_only, [&record, leading] {
     std::optional<Plot> plot;
-    if (record.folders) {
-      plot = growth_plot(*record.folders);
+    if (record.folders || result_at_jump(record) != nullptr) {
+      plot = growth_plot(record);
     } else if (leading != nullptr) {
       plot = map_plot(*leading);
     }
@@ -100,8 +107,9 @@ void add_variables(Document& document, const Record& record,
   std::size_t on_page = 0;
   for (const auto& [result, shown] : prominence) {
     on_page += shown == Shown::unabridged ? 0 : 1;
-    const VariableLayout layout{shown, differing <= 1 && !record.folders,
-                                result != leading || record.folders};
+    const VariableLayout layout{
+        shown, differing <= 1 && !record.folders,
+        result != leading || record.folders || result_at_jump(record) != nullptr, !is_lone};
     blocks.emplace_back(deferred("", shown, [variable = result, layout] {
       return std::vector<Block>{variable_section(*variable, layout)};
     }));
@@ -201,6 +209,12 @@ Document document_of(const Record& record) {
   }
   if (record.results.size() > 1) {
     document.sections.push_back(variable_overview(record, by_interest));
+  }
+  if (record.series && !record.folders && result_at_jump(record) == nullptr) {
+    document.sections.push_back(deferred("", Shown::page_only, [&record] {
+      const auto plot = growth_plot(record);
+      return plot ? std::vector<Block>{*plot} : std::vector<Block>{};
+    }));
   }
   add_first_hints(document, record);
   add_variables(document, record, by_interest, leading);

@@ -1,7 +1,6 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 #include <map>
 
 #include "src/commands/common/replay.h"
@@ -43,73 +42,91 @@ std::string repeated_command(const Record& record, const Words& dropped, const W
   return printable(command) == command ? command : "";
 }
 
-/// Two significant digits, and never below `value`.
-std::string rounded_up(double value) {
-  if (value == 0) {
-    return "0";
-  }
-  const double last_digit = std::pow(10, std::floor(std::log10(value)) - 1);
-  return fmt::format("{:.2g}", std::ceil(1.001 * value / last_digit) * last_digit);
-}
-
-/// Whether a tolerance is a sensible answer to this difference, and is applied as it is written.
+/// Whether the result has a rounding-sized part, and a tolerance is applied to it as it is written.
 bool can_be_tolerated(const DiffResult* result) {
-  const bool is_small = result->max_scaled_error <= largest_small_share ||
-                        (result->max_ulp_distance <= 2 && result->max_scaled_error < 0.02);
-  const auto is_ordinary = [](double error) { return error == 0 || std::isnormal(error / 100); };
-  const bool hides_something =
-      !are_few(*result, far_apart_count(*result)) || !outliers_of(*result).elements.empty();
-  return is_small && !hides_something && holds_floats(*result) && !result->packed &&
-         count_of(*result, "class-change") == 0 && result->name.find('@') == std::string::npos &&
-         is_ordinary(result->max_absolute_error) && is_ordinary(result->max_relative_error);
+  return result->suggested_tolerance && !result->packed && count_of(*result, "class-change") == 0 &&
+         result->name.find('@') == std::string::npos;
 }
 
-double largest_among(const Results& results, double DiffResult::* measure) {
-  return std::ranges::max(results, {}, measure)->*measure;
-}
-
-/// An --abs for each variable, if they are few and their names are no patterns.
-Words absolute_limits(const Record& record, const Results& changed) {
+/// One option for all variables, or one for each if that would be far too wide for some. Empty if
+/// that takes too many, or a name is a pattern.
+Words options_for(const Record& record, const Results& changed,
+                  std::optional<double> Tolerance::* limit) {
+  constexpr std::size_t most_named = 6;
   std::map<std::string, double> limits;
+  double widest = 0;
   for (const DiffResult* result : changed) {
-    limits[result->name] = std::max(limits[result->name], result->max_absolute_error);
+    const double own = (*result->suggested_tolerance.*limit).value_or(0);
+    limits[result->name] = std::max(limits[result->name], own);
+    widest = std::max(widest, own);
   }
-  const bool is_one_name = std::ranges::all_of(
-      record.results, [&](const DiffResult& one) { return one.name == changed.front()->name; });
+  const auto suits = [&](const DiffResult& result, double value) {
+    const double own = (result.suggested_tolerance.value_or(Tolerance{}).*limit).value_or(0);
+    const double size = limit == &Tolerance::atol ? result.scale : 1;
+    return value <= std::max(4 * own, largest_small_share * size);
+  };
+  if (widest == 0 || std::ranges::all_of(record.results, [&](const DiffResult& result) {
+        return !holds_floats(result) || suits(result, widest);
+      })) {
+    return {option_for(limit), fmt::to_string(widest)};
+  }
   Words words;
-  for (const auto& [name, limit] : limits) {
-    if (!is_one_name &&
-        (limits.size() > 3 || name.empty() || name.find_first_of("*?[\\") != name.npos)) {
+  for (const auto& [name, value] : limits) {
+    if (limits.size() > most_named || name.empty() || name.find_first_of("*?[\\") != name.npos) {
       return {};
     }
-    words.insert(words.end(), {"--abs", (is_one_name ? "" : name + "=") + rounded_up(limit)});
+    words.insert(words.end(), {option_for(limit), fmt::format("{}={}", name, value)});
   }
   // In folders, one name stands for several arrays, and its limit must suit them all.
-  const bool suits_all = std::ranges::all_of(changed, [&](const DiffResult* result) {
-    return has_scale(*result) && limits.at(result->name) <= largest_small_share * result->scale;
-  });
+  const bool suits_all = std::ranges::all_of(
+      changed, [&](const DiffResult* result) { return suits(*result, limits.at(result->name)); });
   return suits_all ? words : Words{};
 }
 
-/// Options under which the comparison passes, and little more would. Empty if none are sensible.
+/// Options that the rounding-sized part passes, and little more would. Empty if none are sensible.
 Words accepting_options(const Record& record, const Results& changed) {
-  if (!record.problems.empty() || record.interrupted ||
-      !std::ranges::all_of(changed, can_be_tolerated)) {
+  // --max-ulp does not excuse whole numbers in text.
+  const bool are_few_steps = std::ranges::all_of(changed, [](const DiffResult* result) {
+    const bool may_be_count =
+        result->max_absolute_error >= 1 && result->worst && result->worst->a_place;
+    return result->assessment == rounding_sized && result->max_ulp_distance <= 16 && !may_be_count;
+  });
+  if (are_few_steps) {
+    const auto* furthest = std::ranges::max(changed, {}, &DiffResult::max_ulp_distance);
+    return {"--max-ulp", ulps_text(furthest->max_ulp_distance)};
+  }
+  auto words = options_for(record, changed, &Tolerance::rtol);
+  const auto absolute = options_for(record, changed, &Tolerance::atol);
+  if (words.empty() || absolute.empty()) {
     return {};
   }
-  // --max-ulp does not excuse whole numbers in text.
-  const bool may_be_counts = std::ranges::any_of(changed, [](const DiffResult* result) {
-    return result->max_absolute_error >= 1 && result->worst && result->worst->a_place;
-  });
-  if (const double ulps = largest_among(changed, &DiffResult::max_ulp_distance);
-      ulps <= 16 && !may_be_counts) {
-    return {"--max-ulp", ulps_text(ulps)};
+  words.insert(words.end(), absolute.begin(), absolute.end());
+  return words;
+}
+
+std::optional<Card> tolerance_step(const Record& record, const Results& changed) {
+  Results tolerable;
+  std::ranges::copy_if(changed, std::back_inserter(tolerable), can_be_tolerated);
+  if (!record.problems.empty() || record.interrupted || tolerable.empty()) {
+    return std::nullopt;
   }
-  if (auto limits = absolute_limits(record, changed); !limits.empty()) {
-    return limits;
+  const bool passes_all = tolerable.size() == changed.size() &&
+                          std::ranges::all_of(changed, [](const DiffResult* result) {
+                            return result->assessment == rounding_sized;
+                          });
+  const auto limits = accepting_options(record, tolerable);
+  if (limits.empty()) {
+    return next_step(
+        "No one tolerance suits all the variables. --json gives a "
+        "suggested_tolerance for each.");
   }
-  const double relative = largest_among(changed, &DiffResult::max_relative_error);
-  return relative <= largest_small_share ? Words{"--rel", rounded_up(relative)} : Words{};
+  const auto command = repeated_command(
+      record, {"--max-ulp", "--abs", "--rel", "--rtol", "--atol", "--ref-factor"}, limits);
+  const std::string purpose =
+      passes_all ? "If differences of this size do not matter to you, accept them with "
+                 : "To see what is left, let the rounding-sized part pass with ";
+  return next_step(
+      purpose + (command.empty() ? printable(shell_words(limits)) + "." : "a tolerance:"), command);
 }
 
 bool fails_in_a_log(const DiffResult* result) {
@@ -152,13 +169,8 @@ Blocks next_steps_after(const Record& record) {
     steps.emplace_back(next_step(
         "If some of these numbers are timings, leave their lines out with --ignore PATTERN."));
   }
-  if (const auto limits = accepting_options(record, changed); !limits.empty()) {
-    const auto command = repeated_command(
-        record, {"--max-ulp", "--abs", "--rel", "--rtol", "--atol", "--ref-factor"}, limits);
-    steps.emplace_back(
-        next_step("If differences of this size do not matter to you, accept them with " +
-                      (command.empty() ? printable(shell_words(limits)) + "." : "a tolerance:"),
-                  command));
+  if (auto step = tolerance_step(record, changed)) {
+    steps.emplace_back(std::move(*step));
   }
   if (!record.request.ref) {
     steps.emplace_back(

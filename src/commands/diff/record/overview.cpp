@@ -1,7 +1,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <map>
 
 #include "src/commands/diff/record/sections.h"
 #include "src/commands/diff/record/words.h"
@@ -22,8 +24,23 @@ Cell verdict_cell(bool passed, std::uint64_t differing) {
   return differing > 0 ? Cell("within tolerance") : Cell("same", Tone::good);
 }
 
-Sheet variable_sheet(std::vector<const DiffResult*> results) {
-  std::ranges::sort(results);  // Into the order of the record.
+/// The order of the record, except that the members of its series are in natural order.
+void put_in_order(const Record& record, std::vector<const DiffResult*>& results) {
+  const auto members = record.series ? record.series->results : std::vector<std::uint64_t>{};
+  auto places = members;
+  std::ranges::sort(places);
+  std::map<std::uint64_t, std::uint64_t> moved;
+  for (std::size_t index = 0; index < members.size(); ++index) {
+    moved[members[index]] = places[index];
+  }
+  std::ranges::sort(results, {}, [&](const DiffResult* result) {
+    const auto own = static_cast<std::uint64_t>(result - record.results.data());
+    return moved.contains(own) ? moved.at(own) : own;
+  });
+}
+
+Sheet variable_sheet(const Record& record, std::vector<const DiffResult*> results) {
+  put_in_order(record, results);
   Sheet sheet{"",
               "<<<>>><",
               {"Variable", "Shape", "Type", "Differing", "Most ULPs", size_heading, "Result"}};
@@ -31,6 +48,8 @@ Sheet variable_sheet(std::vector<const DiffResult*> results) {
     Cell verdict = verdict_cell(result->passed, result->differing);
     if (count_of(*result, "class-change") > 0) {
       verdict.text += ", NaN or infinity";
+    } else if (const int concern = concern_of(*result); concern > 0) {
+      verdict.text += std::array{", rounding-sized", ", unclear", ", beyond rounding"}[concern - 1];
     }
     if (result->ref && result->ref->nearer != "neither") {
       verdict.text += result->ref->nearer == "a" ? ", A nearer" : ", B nearer";
@@ -85,8 +104,8 @@ Section variable_overview(const Record& record, std::span<const DiffResult* cons
   const auto count = by_interest.size();
   auto whole =
       deferred(fmt::format("Every variable ({})", with_commas(count)), prominence_of_table(count),
-               [all = std::vector(by_interest.begin(), by_interest.end())] {
-                 return std::vector<Block>{variable_sheet(all)};
+               [&record, all = std::vector(by_interest.begin(), by_interest.end())] {
+                 return std::vector<Block>{variable_sheet(record, all)};
                });
   std::vector<const DiffResult*> changed;
   std::ranges::copy_if(by_interest, std::back_inserter(changed),
@@ -103,7 +122,7 @@ Section variable_overview(const Record& record, std::span<const DiffResult* cons
                          : fmt::format("The {} variables that differ most", most_terminal_rows);
   changed.resize(std::min(changed.size(), most_terminal_rows));
   const Section shortened{fmt::format("{} (--detail shows all {})", title, with_commas(count)),
-                          {variable_sheet(changed)},
+                          {variable_sheet(record, changed)},
                           Shown::brief};
   return {"", {shortened, whole}};
 }

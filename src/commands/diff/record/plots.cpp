@@ -49,6 +49,43 @@ std::string span_text(const std::vector<std::uint64_t>& edges, std::size_t cell)
              : fmt::format("{}-{}", edges[cell], edges[cell + 1] - 1);
 }
 
+struct Stage {
+  std::string name;
+  double error;
+  bool passed;
+  bool is_jump = false;
+};
+
+std::optional<Plot> stage_plot(const std::vector<Stage>& stages, const std::string& noun) {
+  std::vector<double> errors;
+  for (const Stage& stage : stages) {
+    if (stage.error > 0) {
+      errors.push_back(stage.error);
+    }
+  }
+  if (errors.empty()) {
+    return std::nullopt;
+  }
+  const auto x = Scale::linear(std::max(5.0, static_cast<double>(stages.size())));
+  const auto y = Scale::logarithmic(std::ranges::min(errors), std::ranges::max(errors));
+  Plot plot{fmt::format("The difference from {0} to {0}", noun),
+            fmt::format("The first is {}. A {} with no finite difference has no point.",
+                        stages.front().name, noun),
+            x.axis(noun + ", in natural order"), y.axis("difference / largest value")};
+  plot.keys = {{"passes", 0, Key::Shape::point}, {"fails", 1, Key::Shape::point}};
+  double number = 0;
+  for (const auto& [name, error, passed, is_jump] : stages) {
+    ++number;
+    if (error > 0) {
+      plot.points.push_back({x(number), y(error), passed ? 0 : 1, name + ": " + figure(error)});
+      if (is_jump) {
+        plot.labels.push_back({x(number), y(error), "jumps at " + name});
+      }
+    }
+  }
+  return plot;
+}
+
 }  // namespace
 
 std::optional<Plot> map_plot(const DiffResult& result) {
@@ -88,30 +125,23 @@ std::optional<Plot> map_plot(const DiffResult& result) {
   return plot;
 }
 
-std::optional<Plot> growth_plot(const FolderSummary& folders) {
-  std::vector<double> errors;
-  for (const FileSummary& file : folders.files) {
-    if (file.max_scaled_error > 0) {
-      errors.push_back(file.max_scaled_error);
+std::optional<Plot> growth_plot(const Record& record) {
+  const DiffResult* at_jump = result_at_jump(record);
+  std::vector<Stage> stages;
+  if (record.folders && at_jump == nullptr) {
+    for (const FileSummary& file : record.folders->files) {
+      stages.push_back({printable(file.file), file.max_scaled_error, file.passed});
+    }
+  } else if (record.series) {
+    for (const auto index : record.series->results) {
+      if (index < record.results.size()) {
+        const DiffResult& result = record.results[index];
+        stages.push_back(
+            {label_of(result), result.max_scaled_error, result.passed, &result == at_jump});
+      }
     }
   }
-  if (errors.empty()) {
-    return std::nullopt;
-  }
-  const auto x = Scale::linear(std::max(5.0, static_cast<double>(folders.files.size())));
-  const auto y = Scale::logarithmic(std::ranges::min(errors), std::ranges::max(errors));
-  Plot plot{"The difference from file to file", "Files with no finite difference have no point.",
-            x.axis("file, in natural order"), y.axis("difference / largest value")};
-  plot.keys = {{"passes", 0, Key::Shape::point}, {"fails", 1, Key::Shape::point}};
-  double number = 0;
-  for (const FileSummary& file : folders.files) {
-    ++number;
-    if (file.max_scaled_error > 0) {
-      plot.points.push_back({x(number), y(file.max_scaled_error), file.passed ? 0 : 1,
-                             printable(file.file) + ": " + figure(file.max_scaled_error)});
-    }
-  }
-  return plot;
+  return stage_plot(stages, record.folders ? "file" : "variable");
 }
 
 }  // namespace ulpscope::diff

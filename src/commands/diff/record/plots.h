@@ -8,7 +8,7 @@ namespace ulpscope::diff {
 /// Where two arrays differ, and by how much. Empty if the result has no map worth drawing.
 std::optional<Plot> map_plot(const DiffResult& result);
 
-/// The error from file to file. Empty if no file differs.
-std::optional<Plot> growth_plot(const FolderSummary& folders);
+/// The error along the record's series, or else from file to file. Empty if there is none.
+std::optional<Plot> growth_plot(const Record& record);
 
 }  // namespace ulpscope::diff

@@ -11,9 +11,9 @@ namespace ulpscope::diff {
 
 /// A value passes if it is within any one of these.
 struct Tolerance {
-  std::optional<double> max_ulp;
-  std::optional<double> abs;
-  std::optional<double> rel;
+  std::optional<double> max_ulp{};
+  std::optional<double> abs{};
+  std::optional<double> rel{};
   /// These two make one limit, numpy's |a - b| <= atol + rtol |b|. One that is absent counts as 0.
   std::optional<double> rtol{};
   std::optional<double> atol{};
@@ -87,6 +87,22 @@ struct NoiseComparison {
   static constexpr std::array key_rules{whole_number("max_ulp_distance")};
 };
 
+// The values of `DiffResult::assessment`.
+inline constexpr std::string_view no_difference = "identical";
+inline constexpr std::string_view rounding_sized = "rounding-sized";
+inline constexpr std::string_view beyond_rounding = "beyond-rounding";
+inline constexpr std::string_view unclear = "unclear";
+
+/// What an assessment rests on.
+struct Evidence {
+  std::string kind;
+  std::string text;
+  std::optional<std::string> format{};      // The precision that the values show.
+  std::optional<double> typical_steps{};    // Of that format, at the size of the data.
+  std::optional<std::uint64_t> outliers{};  // Absent if the differences are large throughout.
+  std::optional<std::string> where{};       // A shape that holds them all.
+};
+
 struct DiffResult {
   std::optional<std::string> file;  // Within the folders.
   std::string name;
@@ -115,6 +131,9 @@ struct DiffResult {
   std::vector<DiffHint> hints;
   std::vector<std::string> notes;
   std::optional<bool> packed{};  // True where a scale or an offset changes what a tolerance means.
+  std::optional<std::string> assessment{};  // Absent only from the records of an earlier release.
+  std::optional<Evidence> evidence{};
+  std::optional<Tolerance> suggested_tolerance{};  // Passes every value but the outliers.
 
   static constexpr std::array key_rules{whole_number("max_ulp_distance")};
 };
@@ -151,6 +170,19 @@ struct FolderSummary {
   std::optional<double> growth_per_file;  // Of `max_scaled_error`, fitted.
 };
 
+/// `result` is an index into the record's results, and the others are `max_scaled_error`s.
+struct Jump {
+  std::uint64_t result = 0;
+  double before = 0;  // The largest among the earlier members.
+  double after = 0;
+};
+
+/// Results whose names differ only in numbers, such as layers or time steps.
+struct Series {
+  std::vector<std::uint64_t> results;  // Their indices, in natural order of the names.
+  std::optional<Jump> jump;
+};
+
 struct DiffFiles {
   std::string a;
   std::string b;
@@ -171,6 +203,7 @@ struct Record {
   std::vector<std::string> not_done{};  // What was asked for and not done.
   /// The tolerances and the options that chose and read the values, each as "--name=value".
   std::optional<std::vector<std::string>> options{};
+  std::optional<Series> series{};
 
   static constexpr std::array key_rules{may_be_missing("not_done")};
 };

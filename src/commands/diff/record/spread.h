@@ -2,10 +2,10 @@
 
 #include "src/commands/diff/record/record.h"
 
-// What a result's histogram and worst values show of its differences, beyond the largest.
+// What a result's histogram shows of its differences, beyond the largest.
 namespace ulpscope::diff {
 
-/// A difference above this share of a size is too large to play down or to offer a tolerance for.
+/// A difference above this share of a size is too large to play down.
 constexpr double largest_small_share = 1e-4;
 
 /// The distance that at least half of the finite differences do not exceed.
@@ -19,13 +19,5 @@ std::uint64_t far_apart_count(const DiffResult& result);
 
 /// Whether so few of the differences could lie at values that came near zero by chance.
 bool are_few(const DiffResult& result, std::uint64_t count);
-
-struct Outliers {
-  std::vector<const DiffElement*> elements;  // The record may not know of all.
-  double factor = 0;                         // Each is at least so many times the typical one.
-};
-
-/// The differences that stand far out from the rest, other than by being at a value near zero.
-Outliers outliers_of(const DiffResult& result);
 
 }  // namespace ulpscope::diff

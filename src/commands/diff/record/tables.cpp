@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "src/commands/diff/record/sections.h"
 #include "src/commands/diff/record/words.h"
 #include "src/output/csv_row.h"
 #include "src/output/junit_suite.h"
@@ -15,6 +16,9 @@ std::string record_as_junit(const Record& record) {
     std::vector<std::string> messages;
     if (!result.passed) {
       messages.push_back(result.failing > 0 ? failure_text(result) : "some fields are unreadable");
+      if (concern_of(result) > 0) {
+        messages.push_back(assessment_of(result).text);
+      }
       for (const auto& hint : result.hints) {
         messages.push_back("Hint: " + printable(hint.text));
       }
@@ -50,6 +54,7 @@ std::string record_as_csv(const Record& record) {
                                   "worst_index",
                                   "hints"};
   header.insert(header.end(), kinds.begin(), kinds.end());
+  header.emplace_back("assessment");
   std::string text = csv_row(header);
   for (const auto& result : record.results) {
     std::vector<std::string> row{printable(result.file.value_or("")),
@@ -74,6 +79,7 @@ std::string record_as_csv(const Record& record) {
     for (const auto& kind : kinds) {
       row.push_back(std::to_string(count_of(result, kind)));
     }
+    row.push_back(printable(result.assessment.value_or("")));
     text += csv_row(row);
   }
   for (const auto& problem : record.problems) {

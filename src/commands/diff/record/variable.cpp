@@ -212,6 +212,9 @@ std::string noise_text(const DiffResult& result, const NoiseComparison& noise) {
 std::vector<Block> blocks_of(const DiffResult& result, const VariableLayout& layout) {
   const Shown tables = layout.is_alone ? Shown::open : Shown::detail;
   std::vector<Block> blocks{difference_facts(result), special_sheet(result)};
+  if (layout.has_assessment && concern_of(result) > 0) {
+    blocks.insert(blocks.begin(), Section{"", {assessment_of(result)}, Shown::detail});
+  }
   if (!result.histogram.empty()) {
     const Section in_text{"", {histogram_sheet(result)}, Shown::text_only};
     blocks.emplace_back(Section{"", {in_text}, Shown::detail});

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cmath>
 #include <map>
@@ -92,6 +93,23 @@ std::uint64_t count_of(const DiffResult& result, std::string_view kind) {
   return found == result.deviations.end() ? 0 : found->count;
 }
 
+bool has_hint(const DiffResult& result, std::string_view kind) {
+  return std::ranges::count(result.hints, kind, &DiffHint::kind) > 0;
+}
+
+int concern_of(const DiffResult& result) {
+  constexpr std::array rising{rounding_sized, unclear, beyond_rounding};
+  const auto* found = std::ranges::find(rising, result.assessment.value_or(""));
+  return found == rising.end() ? 0 : static_cast<int>(found - rising.begin()) + 1;
+}
+
+const DiffResult* result_at_jump(const Record& record) {
+  const auto& series = record.series;
+  return series && series->jump && series->jump->result < record.results.size()
+             ? &record.results[series->jump->result]
+             : nullptr;
+}
+
 const DiffHint* widening_hint_of(const DiffResult& result) {
   const auto found = std::ranges::find(result.hints, "widened", &DiffHint::kind);
   return found == result.hints.end() ? nullptr : &*found;
@@ -142,6 +160,18 @@ std::string differing_text(std::uint64_t differing, std::uint64_t values) {
 }
 
 std::string figure(double value) { return fmt::format("{:.3g}", value); }
+
+std::string amount_text(double amount) {
+  if (!(amount >= 10 && amount < 1e9)) {
+    return fmt::format("{:.2g}", amount);
+  }
+  const double last_digit = std::pow(10, std::floor(std::log10(amount)) - 1);
+  return ulps_text(std::round(amount / last_digit) * last_digit);
+}
+
+std::string share_text(double share) {
+  return share >= 1e-3 ? figure(100 * share) + "%" : figure(share);
+}
 
 std::string deviation_text(const std::string& kind) {
   static const std::map<std::string, std::string> words{

@@ -28,6 +28,14 @@ bool has_scale(const DiffResult& result);
 /// The values that have a special difference of that kind, such as "class-change".
 std::uint64_t count_of(const DiffResult& result, std::string_view kind);
 
+bool has_hint(const DiffResult& result, std::string_view kind);
+
+/// 3 for beyond rounding, 2 for unclear, 1 for rounding-sized, and otherwise 0.
+int concern_of(const DiffResult& result);
+
+/// The result at which the error jumps, or null.
+const DiffResult* result_at_jump(const Record& record);
+
 /// The hint that --format f32 may be needed, or null.
 const DiffHint* widening_hint_of(const DiffResult& result);
 
@@ -45,6 +53,12 @@ std::string differing_text(std::uint64_t differing, std::uint64_t values);
 
 /// Three significant digits.
 std::string figure(double value);
+
+/// Two significant digits, such as "2.5" or "1,200".
+std::string amount_text(double amount);
+
+/// Such as "1.5%" or "2e-07".
+std::string share_text(double share);
 
 std::string deviation_text(const std::string& kind);
 

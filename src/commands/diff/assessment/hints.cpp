@@ -1,4 +1,4 @@
-#include "src/commands/diff/hints.h"
+#include "src/commands/diff/assessment/hints.h"
 
 #include <fmt/core.h>
 
@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "reference/rounding.h"
+#include "src/commands/diff/assessment/precision.h"
 #include "src/commands/diff/layout_hints.h"
 #include "src/output/phrases.h"
 #include "support/text.h"
@@ -15,42 +16,7 @@ namespace {
 
 using Category = Difference::Category;
 
-struct Sampled {
-  double a;
-  double b;
-
-  double gap() const { return std::abs(a - b); }
-  double size() const { return std::max(std::abs(a), std::abs(b)); }
-};
-
-/// Finite pairs that are not both zero.
-std::vector<Sampled> finite_pairs(const Format& format, const std::vector<ValuePair>& sample) {
-  std::vector<Sampled> pairs;
-  for (const ValuePair& bits : sample) {
-    const Sampled pair{to_double(decode(format, bits.a)), to_double(decode(format, bits.b))};
-    if (std::isfinite(pair.a) && std::isfinite(pair.b) && pair.size() > 0) {
-      pairs.push_back(pair);
-    }
-  }
-  return pairs;
-}
-
-/// All of a small array, or runs spread evenly over a large one.
-std::vector<ValuePair> sample_of(const Streams& streams) {
-  constexpr std::uint64_t run = 64;
-  std::vector<ValuePair> sample;
-  for (std::uint64_t first = 0; first < streams.count;
-       first += std::max(run, streams.count / run)) {
-    std::ranges::copy(pairs_from(streams, first, run), std::back_inserter(sample));
-  }
-  return sample;
-}
-
-double rounded(double value, const Format& format) {
-  return to_double(decode(format, encode(format, from_double(value))));
-}
-
-std::optional<DiffHint> flush_hint(const HintInput& input, Category category) {
+std::optional<DiffHint> flush_hint(const Compared& input, Category category) {
   const Format& format = input.streams.format;
   const bool is_a = category == Category::flushed_in_a;
   const auto& [count, first] = input.scan.specials[static_cast<std::size_t>(category)];
@@ -76,31 +42,22 @@ std::optional<DiffHint> flush_hint(const HintInput& input, Category category) {
           is_a ? "A" : "B", is_a ? "B" : "A", counted(count, "subnormal"))};
 }
 
-/// Half a unit of the last digit that a value of this size was printed with.
-double printing_error(const Side& side, double size) {
-  const auto& printing = side.array.printing;
-  if (!printing || printing->digits == Printing::exact || printing->digits == 0) {
-    return 0;
-  }
-  const int leading = static_cast<int>(std::floor(std::log10(size)));
-  return 0.5 * std::pow(10.0, std::max(leading - printing->digits + 1, printing->last_place));
-}
-
-std::optional<DiffHint> digits_hint(const HintInput& input, const std::vector<Sampled>& pairs) {
+std::optional<DiffHint> digits_hint(const Compared& input, const Values& pairs) {
   const Format& format = input.streams.format;
   double most_ulps = 0;
   const Side* coarser = nullptr;
-  for (const Sampled& pair : pairs) {
+  for (const Value& pair : pairs) {
     const double ulp = std::ldexp(
         1.0, std::max(std::ilogb(pair.size()), format.min_exponent) - format.fraction_bits);
     const double in_a = printing_error(input.a, pair.size());
     const double in_b = printing_error(input.b, pair.size());
     // Reading each text rounds once more, by up to half a ULP.
     const int texts = int{in_a > 0} + int{in_b > 0};
-    if (pair.gap() > (in_a + in_b + ulp * (0.5 * texts)) * (1 + 1e-9)) {
+    if (std::abs(pair.gap) > (in_a + in_b + ulp * (0.5 * texts)) * (1 + 1e-9)) {
       return std::nullopt;
     }
-    if (const double ulps = std::max(in_a, in_b) / ulp; pair.gap() > 0 && ulps > most_ulps) {
+    if (const double ulps = std::max(in_a, in_b) / ulp;
+        std::abs(pair.gap) > 0 && ulps > most_ulps) {
       most_ulps = ulps;
       coarser = in_a >= in_b ? &input.a : &input.b;
     }
@@ -125,14 +82,14 @@ std::optional<DiffHint> digits_hint(const HintInput& input, const std::vector<Sa
                       : "")};
 }
 
-std::optional<DiffHint> widened_hint(const HintInput& input, const std::vector<Sampled>& pairs) {
+std::optional<DiffHint> widened_hint(const Compared& input, const Values& pairs) {
   if (input.streams.format != f64 || input.has_stated_format) {
     return std::nullopt;
   }
   std::vector<std::string> sides;
-  for (const auto& [side, value] : {std::pair{&input.a, &Sampled::a}, {&input.b, &Sampled::b}}) {
+  for (const auto& [side, value] : {std::pair{&input.a, &Value::a}, {&input.b, &Value::b}}) {
     // Small whole numbers and halves also fit binary32, so they are no evidence.
-    const auto fills_binary32 = [member = value](const Sampled& pair) {
+    const auto fills_binary32 = [member = value](const Value& pair) {
       return (std::bit_cast<std::uint64_t>(pair.*member) & low_bits(52 - 17)) != 0;
     };
     if (std::ranges::any_of(pairs, fills_binary32) && side->fits(f32, input.threads)) {
@@ -143,8 +100,8 @@ std::optional<DiffHint> widened_hint(const HintInput& input, const std::vector<S
     return side.array.printing && side.array.printing->digits <= digits_needed(f32);
   };
   if (sides.empty() && is_short_text(input.a) && is_short_text(input.b) &&
-      std::ranges::all_of(pairs, [](const Sampled& pair) {
-        return rounded(pair.a, f32) == rounded(pair.b, f32);
+      std::ranges::all_of(pairs, [](const Value& pair) {
+        return rounded_to(f32, pair.a) == rounded_to(f32, pair.b);
       })) {
     return DiffHint{"widened",
                     "The two texts may spell the same f32 (float) numbers. If that was their type, "
@@ -161,7 +118,7 @@ std::optional<DiffHint> widened_hint(const HintInput& input, const std::vector<S
 }
 
 /// Floats are printed with 6 to 9 digits, and their last place is then billions of f64 steps.
-std::optional<DiffHint> short_text_hint(const HintInput& input) {
+std::optional<DiffHint> short_text_hint(const Compared& input) {
   const auto& a = input.a.array.printing;
   const auto& b = input.b.array.printing;
   const int digits = a && b ? std::max(a->digits, b->digits) : 0;
@@ -176,14 +133,14 @@ std::optional<DiffHint> short_text_hint(const HintInput& input) {
                   digits)};
 }
 
-std::optional<DiffHint> narrowing_hint(const HintInput& input, const std::vector<Sampled>& pairs) {
-  std::vector<double> errors;
-  for (const Sampled& pair : pairs) {
-    errors.push_back(pair.gap() / pair.size());
-  }
-  std::ranges::sort(errors);
-  const auto quartile = [&](std::size_t which) { return errors[errors.size() * which / 4]; };
-  if (errors.size() < 8 || quartile(2) == 0) {
+std::optional<DiffHint> narrowing_hint(const Compared& input, bool may_be_narrowed) {
+  const Values& pairs = input.sample.finite;
+  const auto error_at = [&](double share) {
+    return quantile_of(pairs, share,
+                       [](const Value& pair) { return std::abs(pair.gap) / pair.size(); });
+  };
+  const double median = error_at(0.5);
+  if (pairs.size() < 8 || median == 0) {
     return std::nullopt;
   }
   struct Size {
@@ -210,14 +167,15 @@ std::optional<DiffHint> narrowing_hint(const HintInput& input, const std::vector
              -21}}) {
     // A constant factor gives the same error everywhere, which rounding does not.
     if (formats.front()->precision + 8 > input.streams.format.precision ||
-        quartile(2) < std::ldexp(1.0, lowest) || quartile(2) >= std::ldexp(1.0, highest) ||
-        quartile(3) < 1.25 * quartile(1) || quartile(3) > 16 * quartile(2)) {
+        median < std::ldexp(1.0, lowest) || median >= std::ldexp(1.0, highest) ||
+        error_at(0.75) < 1.25 * error_at(0.25) || error_at(0.75) > 16 * median) {
       continue;
     }
     for (const Format* format : formats) {
       for (const bool is_a : {true, false}) {
-        if (std::ranges::all_of(pairs, [&](const Sampled& pair) {
-              return is_a ? pair.a == rounded(pair.b, *format) : pair.b == rounded(pair.a, *format);
+        if (std::ranges::all_of(pairs, [&](const Value& pair) {
+              return is_a ? pair.a == rounded_to(*format, pair.b)
+                          : pair.b == rounded_to(*format, pair.a);
             })) {
           return DiffHint{kind, fmt::format("In the {} looked at, {} is {} rounded to {}.",
                                             counted(pairs.size(), "value"), is_a ? "A" : "B",
@@ -225,21 +183,22 @@ std::optional<DiffHint> narrowing_hint(const HintInput& input, const std::vector
         }
       }
     }
-    return DiffHint{
-        kind, fmt::format("The median relative difference, {:.2g}, is the size of rounding to {}.",
-                          quartile(2), words)};
+    const bool is_declared =
+        std::min(input.a.array.format->precision, input.b.array.format->precision) <=
+        formats.front()->precision;
+    if (!may_be_narrowed || is_declared) {
+      return std::nullopt;
+    }
+    return DiffHint{kind, fmt::format("The median relative difference, {:.2g}, is the size of "
+                                      "rounding to {}. A small fault can give the same size.",
+                                      median, words)};
   }
   return std::nullopt;
 }
 
 }  // namespace
 
-int digits_needed(const Format& format) {
-  // IEEE 754-2019, 5.12.2.
-  return 1 + static_cast<int>(std::ceil(format.precision * std::log10(2.0)));
-}
-
-std::vector<DiffHint> hints_from(const HintInput& input) {
+std::vector<DiffHint> hints_from(const Compared& input, bool may_be_narrowed) {
   std::vector<DiffHint> hints;
   const auto add = [&](std::optional<DiffHint> hint) {
     if (hint) {
@@ -248,13 +207,9 @@ std::vector<DiffHint> hints_from(const HintInput& input) {
     return hint.has_value();
   };
   const Format& format = input.streams.format;
-  if (input.scan.differing() == 0 || input.a.array.holds_strings) {
-    return hints;
-  }
-  auto sample = sample_of(input.streams);
   const bool has_text = input.a.array.printing || input.b.array.printing;
   if (add(transpose_hint(input.a, input.b)) ||
-      (!has_text && add(byte_order_hint(format, sample))) || format.is_integer()) {
+      (!has_text && add(byte_order_hint(format, input.sample.bits))) || format.is_integer()) {
     return hints;
   }
   add(flush_hint(input, Category::flushed_in_a));
@@ -262,14 +217,14 @@ std::vector<DiffHint> hints_from(const HintInput& input) {
   if (!input.scan.worst_absolute) {
     return hints;
   }
-  const auto typical = finite_pairs(format, sample);
-  sample.push_back(*input.scan.worst_absolute);
-  std::ranges::copy(input.scan.worst, std::back_inserter(sample));
-  const auto with_worst = finite_pairs(format, sample);
+  Values with_worst = input.sample.finite;
+  with_worst.push_back(value_of(format, *input.scan.worst_absolute));
+  with_worst.push_back(value_of(format, input.scan.worst.front()));
+  std::erase_if(with_worst, [](const Value& value) { return value.size() == 0; });
   bool is_widened = add(widened_hint(input, with_worst));
   if (!(has_text && add(digits_hint(input, with_worst)))) {
     is_widened = is_widened || add(short_text_hint(input));
-    if (const auto hint = narrowing_hint(input, typical);
+    if (const auto hint = narrowing_hint(input, may_be_narrowed);
         hint && !(is_widened && hint->kind == "f32-sized")) {
       add(hint);
     }

@@ -1,0 +1,342 @@
+#include "src/commands/diff/assessment/assessment.h"
+
+#include <fmt/format.h>
+
+#include "src/commands/diff/assessment/hints.h"
+#include "src/commands/diff/assessment/patterns.h"
+#include "src/commands/diff/assessment/small_values.h"
+#include "src/commands/diff/element.h"
+#include "src/commands/diff/record/words.h"
+#include "src/output/phrases.h"
+#include "support/text.h"
+
+namespace ulpscope::diff {
+namespace {
+
+struct Reason {
+  std::string_view assessment;
+  const char* kind;
+  std::string text;
+};
+
+constexpr double headroom = 1.5;  // Of a suggested tolerance, since the next run will differ anew.
+
+/// One significant digit, and never below `value`.
+double rounded_up(double value) {
+  if (value <= 0) {
+    return 0;
+  }
+  const int exponent = static_cast<int>(std::floor(std::log10(value)));
+  const auto text = fmt::format("{}e{}", std::ceil(value / std::pow(10.0, exponent)), exponent);
+  return std::strtod(text.c_str(), nullptr);
+}
+
+/// Weighs the evidence on two arrays of floats.
+class Assessor {
+ public:
+  explicit Assessor(const Compared& compared)
+      : compared_(compared),
+        noise_(compared),
+        is_gross_(noise_.typical > noise_.limits.gross),
+        rtol_(find_rtol()),
+        outliers_(has_close_part() ? find_outliers(compared, noise_, rtol_)
+                                   : Outliers(compared.a.array)),
+        region_(outliers_.region.name()),
+        one_way_(one_way_hint(compared)),
+        trend_(trend_in(compared, noise_)),
+        narrow_sum_(trend_ ? std::nullopt : narrow_sum_hint(compared, noise_)),
+        moved_(moved_hint(compared, noise_, wrong_values(), outliers_.region)),
+        small_(is_gross_ ? std::nullopt : doubt_small_values(compared, noise_)) {}
+
+  void report(DiffResult& result) const {
+    auto reason = beyond_rounding_reason();
+    if (reason && class_changes() == 0 && !moved_) {
+      reason = excuse().value_or(*reason);
+    }
+    reason = reason ? reason : doubt();
+    if (!reason) {
+      reason = Reason{rounding_sized, "small", small_text()};
+    }
+    result.assessment = reason->assessment;
+    result.evidence = {reason->kind, reason->text, std::string(noise_.precision.format->name),
+                       noise_.typical};
+    if (has_close_part() && (!is_gross_ || region_)) {
+      result.evidence->outliers = outliers_.region.count();
+      result.evidence->where = region_ ? std::optional(region_->where) : std::nullopt;
+    }
+    const bool has_rounding_part =
+        noise_.typical <= noise_.limits.usual && !small_ &&
+        outliers_.region.count() < result.differing &&
+        (reason->assessment == rounding_sized || outliers_.most_steps > 0);
+    if (has_rounding_part) {
+      result.suggested_tolerance = {.rtol = rounded_up(headroom * rtol_),
+                                    .atol = rounded_up(headroom * outliers_.atol)};
+    }
+    add_hints(result);
+  }
+
+ private:
+  std::uint64_t class_changes() const {
+    return compared_.scan.count_of(Difference::Category::class_change);
+  }
+
+  /// Whether any part of the array is close enough for the rest to stand out from it.
+  bool has_close_part() const {
+    return !is_gross_ || quantile(noise_.sample_steps, 0.1) <= noise_.limits.least_outlier / 4;
+  }
+
+  double find_rtol() const {
+    const double most = compared_.scan.max_rel;
+    return most <= std::min(noise_.threshold * noise_.step, 0.25)
+               ? most / (1 - most) * 1.1  // The segments' bounds are rounded up by as much.
+               : std::max(2.0, 4 * noise_.typical) * noise_.step;
+  }
+
+  Values wrong_values() const {
+    if (!is_gross_) {
+      return outliers_.examples;
+    }
+    Values wrong;
+    const auto& values = compared_.sample.finite;
+    for (std::size_t index = 0; index < values.size();
+         index += 1 + values.size() / Outliers::most_examples) {
+      if (noise_.sample_steps[index] > noise_.limits.gross) {
+        wrong.push_back(values[index]);
+      }
+    }
+    return wrong;
+  }
+
+  std::string place_of(std::uint64_t position) const {
+    return position_text(element_at(position, compared_.a.array, compared_.b.array));
+  }
+
+  std::string format_name() const { return std::string(noise_.precision.format->name); }
+
+  std::string size_text(double steps) const {
+    return fmt::format("{} of the size of the {}", share_text(steps * noise_.step),
+                       compared_.has_scale() ? "data" : "values");
+  }
+
+  std::string typical_text() const {
+    return fmt::format("they are typically {}, or {} steps of {}", size_text(noise_.typical),
+                       amount_text(noise_.typical), format_name());
+  }
+
+  std::string small_text() const {
+    if (!compared_.scan.worst_absolute) {
+      return "only the signs of zeros differ";
+    }
+    const bool is_printed = noise_.typical < 1 && noise_.mean > 0 &&
+                            (noise_.precision.is_assumed || noise_.mean > noise_.limits.usual);
+    if (is_printed) {
+      return "as far as the printed digits show, they are typically within the last digit or a "
+             "step of " +
+             format_name() + ", and none stands out";
+    }
+    return fmt::format(
+        "at the size of the data they are typically {} of {}{}, and none stands out",
+        noise_.typical < 1.5 ? "a step or less" : amount_text(noise_.typical) + " steps",
+        format_name(), noise_.precision.is_assumed ? ", if that was their type" : "");
+  }
+
+  std::string outlier_text() const {
+    const auto count = outliers_.region.count();
+    std::string subject;
+    if (region_) {
+      subject = fmt::format("{}, all {}, stand out", counted(count, "value"), region_->text);
+    } else if (count <= 3) {
+      std::vector<std::string> places;
+      for (const Value& value : outliers_.examples) {
+        places.push_back(place_of(value.position));
+      }
+      subject = fmt::format(
+          fmt::runtime(count == 1 ? "the value at {} stands out" : "the values at {} stand out"),
+          listed(places));
+    } else {
+      subject = fmt::format("{} stand out, most of all the one at {}", counted(count, "value"),
+                            place_of(outliers_.worst_position));
+    }
+    const bool has_rest = count < compared_.scan.differing();
+    const bool is_rest_in_doubt = is_gross_ || noise_.typical > noise_.limits.usual || small_;
+    return fmt::format("{}, by {}{}{}", subject, count == 1 ? "" : "up to ",
+                       size_text(outliers_.most_steps),
+                       has_rest && !is_rest_in_doubt ? ". The rest look like rounding" : "");
+  }
+
+  std::string small_value_text() const {
+    const Value& value = small_->example;
+    const auto share = share_text(std::abs(value.gap) / value.size());
+    if (small_->is_alone) {
+      return fmt::format(
+          "the small value at {} differs by {} of its own size, while others as "
+          "small agree",
+          place_of(value.position), share);
+    }
+    return fmt::format(
+        "they are tiny against the large values, but small values differ {}against "
+        "their own size, such as the one at {} by {}",
+        small_->is_one_way ? "all in one direction and much " : "much ", place_of(value.position),
+        share);
+  }
+
+  bool has_gross_outliers() const {
+    const double gross = std::max(noise_.limits.gross_outlier, 2 * noise_.threshold);
+    const bool stand_apart = outliers_.stand_apart();
+    return (outliers_.most_steps_of_data > gross && (stand_apart || region_)) ||
+           (outliers_.most_steps > gross && stand_apart && region_);
+  }
+
+  std::optional<Reason> beyond_rounding_reason() const {
+    if (const auto count = class_changes(); count > 0) {
+      const bool is_placed = region_ && outliers_.region.count() == count;
+      return Reason{
+          beyond_rounding, "class-change",
+          fmt::format("only one file has a NaN or an infinity in {}{}", counted(count, "place"),
+                      is_placed ? ", all " + region_->text : "")};
+    }
+    if (is_gross_ ? region_.has_value() : has_gross_outliers() || moved_) {
+      return Reason{beyond_rounding, "outliers", outlier_text()};
+    }
+    const bool has_cause = narrow_sum_ || (trend_ && trend_->steps > noise_.limits.gross / 4);
+    if (is_gross_ || (has_cause && noise_.typical > noise_.limits.usual)) {
+      return Reason{beyond_rounding, "large", typical_text()};
+    }
+    if (small_ && small_->is_one_way) {
+      return Reason{beyond_rounding, "small-values", small_value_text()};
+    }
+    return std::nullopt;
+  }
+
+  /// A way in which rounding alone gives differences that look too large for it.
+  std::optional<Reason> excuse() const {
+    if (small_ && small_->is_one_way) {
+      return std::nullopt;
+    }
+    const Values differing =
+        is_gross_ ? those_of(compared_.sample.finite, [](const Value& one) { return one.gap != 0; })
+                  : outliers_.examples;
+    const bool is_all_seen = is_gross_ || differing.size() == outliers_.region.count();
+    if (!trend_ && is_all_seen && (is_gross_ || !compared_.has_scale()) &&
+        may_be_remainders(compared_, noise_, differing)) {
+      return Reason{unclear, "remainders",
+                    "they are large against these values, but the values may be only what is left "
+                    "after larger terms cancelled, as a residual is"};
+    }
+    if (grows_steadily(compared_, noise_)) {
+      return Reason{unclear, "growth",
+                    "they start at the size of rounding and grow by degrees along the first axis, "
+                    "as rounding errors do in a system that amplifies them"};
+    }
+    return std::nullopt;
+  }
+
+  bool has_differing_count() const {
+    const auto& is_count_a = compared_.a.array.is_count;
+    const auto& is_count_b = compared_.b.array.is_count;
+    const auto& worst = compared_.scan.worst_absolute;
+    return worst && is_count_a && is_count_b && is_count_a(worst->position) &&
+           is_count_b(worst->position);
+  }
+
+  std::optional<Reason> doubt() const {
+    if (outliers_.region.count() > 0) {
+      return Reason{unclear, "outliers", outlier_text()};
+    }
+    if (noise_.typical > noise_.limits.usual) {
+      return Reason{
+          unclear, "large",
+          typical_text() + ", which takes a long or sensitive computation, or a small fault"};
+    }
+    if (small_) {
+      return Reason{unclear, "small-values", small_value_text()};
+    }
+    if (has_differing_count()) {
+      return Reason{unclear, "whole-numbers", "they are small, but whole numbers differ"};
+    }
+    // The share of last digits that differ tells how large the unprinted differences are.
+    if (outliers_.coarsely_spelt ||
+        noise_.mean * noise_.step > std::max(1e-5, noise_.threshold * noise_.step)) {
+      return Reason{unclear, "few-digits",
+                    "they are within the last printed digit, but so few digits could hide a fault"};
+    }
+    if (const Side* side = noise_.precision.unexpected) {
+      return Reason{unclear, "narrow-values",
+                    fmt::format("they are the size of rounding to {0}, and the values of {1} that "
+                                "were looked at are {0} numbers, though its type is wider",
+                                format_name(), side->label)};
+    }
+    const bool is_narrow = noise_.precision.format->precision <= f16.precision;
+    if (trend_ || narrow_sum_ || (one_way_ && is_narrow && noise_.mean > 0.1)) {
+      return Reason{unclear, "pattern",
+                    "they are no larger than rounding errors, but follow a pattern (see the hint)"};
+    }
+    return std::nullopt;
+  }
+
+  void add_hints(DiffResult& result) const {
+    const bool may_be_narrowed =
+        !trend_ && !narrow_sum_ && !moved_ && !region_ && has_rough_differences(compared_);
+    result.hints = hints_from(compared_, may_be_narrowed);
+    if (has_hint(result, "transpose") || has_hint(result, "byte-order")) {
+      return;
+    }
+    // Each of these says more than the next.
+    for (const auto& hint :
+         {moved_, narrow_sum_, trend_ ? std::optional(trend_->hint) : std::nullopt, one_way_}) {
+      if (hint) {
+        result.hints.push_back(*hint);
+        return;
+      }
+    }
+  }
+
+  const Compared& compared_;
+  Noise noise_;
+  bool is_gross_;
+  double rtol_;
+  Outliers outliers_;
+  std::optional<RegionName> region_;
+  std::optional<DiffHint> one_way_;
+  std::optional<Trend> trend_;
+  std::optional<DiffHint> narrow_sum_;
+  std::optional<DiffHint> moved_;
+  std::optional<SmallValueDoubt> small_;
+};
+
+/// For the arrays that `Assessor` cannot weigh.
+std::optional<Reason> plain_reason(const Compared& compared, const DiffResult& result) {
+  const Format& format = compared.streams.format;
+  if (format.is_integer() && result.max_absolute_error <= 1) {
+    return Reason{unclear, "whole-numbers",
+                  "whole numbers differ by one, as when a value near a boundary is rounded to "
+                  "either side, or a count is wrong"};
+  }
+  if (format.is_integer()) {
+    return Reason{beyond_rounding, "whole-numbers", "whole numbers differ by more than one"};
+  }
+  const auto is_beyond_binary64 = [&](const ValuePair& pair) {
+    const Value value = value_of(format, pair);
+    return value.size() < 0x1p-900 || std::isinf(value.gap);
+  };
+  if (format.width > f64.width && compared.scan.worst_absolute &&
+      (is_beyond_binary64(*compared.scan.worst_absolute) ||
+       is_beyond_binary64(compared.scan.worst.front()))) {
+    return Reason{unclear, "range", "the values are too large or too small to be assessed"};
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+void assess(const Compared& compared, DiffResult& result) {
+  if (const auto reason = plain_reason(compared, result)) {
+    result.assessment = reason->assessment;
+    result.evidence = {reason->kind, reason->text};
+    result.hints = hints_from(compared, false);
+    return;
+  }
+  Assessor(compared).report(result);
+}
+
+}  // namespace ulpscope::diff

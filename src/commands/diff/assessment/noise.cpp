@@ -1,0 +1,139 @@
+#include "src/commands/diff/assessment/noise.h"
+
+namespace ulpscope::diff {
+namespace {
+
+/// Sums in a narrow format are mostly kept in binary32, so their results differ by fewer steps.
+StepLimits limits_for(const Format& format) {
+  constexpr std::array<std::pair<int, StepLimits>, 4> by_precision{
+      {{4, {0.5, 2, 2, 4}},
+       {bf16.precision, {1, 5, 3, 10}},
+       {f16.precision, {1.5, 12, 4, 24}},
+       {f32.precision, {24, 384, 32, 1024}}}};
+  for (const auto& [precision, limits] : by_precision) {
+    if (format.precision <= precision) {
+      return limits;
+    }
+  }
+  return {2048, 0x1p22, 4096, 0x1p24};
+}
+
+}  // namespace
+
+double Noise::printed_error(const Value& value, bool by_spelling) const {
+  double own = by_spelling ? HUGE_VAL : 0;
+  for (const double number : {value.a, value.b}) {
+    if (by_spelling && number != 0) {
+      own = std::min(own, spelling_error(compared_.streams.format, number));
+    }
+  }
+  double error = 0;
+  for (const Side* side : {&compared_.a, &compared_.b}) {
+    error += side->array.printing ? std::max(own, printing_error(*side, value.size())) : 0;
+  }
+  return error;
+}
+
+double Noise::excess(const Value& value) const {
+  const double gap = std::abs(value.gap);
+  if (gap == 0 || value.size() == 0) {
+    return gap;
+  }
+  if (gap < least_normal_ && value.lesser_size() == 0 && data_size * step > least_normal_) {
+    return 0;
+  }
+  // Each number of a log may have its own count of digits.
+  return has_text_ ? std::max(0.0, gap - printed_error(value, !compared_.has_scale())) : gap;
+}
+
+bool Noise::has_coarse_spelling(const Value& value) const {
+  if (compared_.has_scale() || value.gap == 0 || value.size() == 0) {
+    return false;
+  }
+  const double allowed = std::max(1e-5, threshold * step) * value.size();
+  return std::abs(value.gap) > allowed && excess(value) <= allowed;
+}
+
+double Noise::size_of(std::span<const Value> run) const {
+  double sum = 0;
+  int count = 0;
+  // A huge value that both sides share may be a mark for missing data.
+  const double most = 16 * data_size;
+  for (const Value& value : run) {
+    const double size = value.lesser_size();
+    sum += (value.gap == 0 ? std::min(size, most) : size) * (1.0 / run_values);
+    count += size > 0 ? 1 : 0;
+  }
+  return count == 0 || !compared_.has_scale() ? 0 : sum / count * run_values;
+}
+
+/// The median, or the root mean square of the values that differ, if that is more.
+double Noise::find_data_size() const {
+  const auto is_data = [&](const Value& value) {
+    const bool is_mark = value.gap == 0 && value.size() >= std::max(compared_.scan.scale, 999.0);
+    return value.lesser_size() > 0 && !is_mark;
+  };
+  const Values data = those_of(compared_.sample.finite, is_data);
+  const Values differing = those_of(data, [](const Value& value) { return value.gap != 0; });
+  const auto size = std::mem_fn(&Value::lesser_size);
+  const double largest = quantile_of(differing, 1, size);
+  double squares = 0;
+  for (const Value& value : differing) {
+    squares += (size(value) / largest) * (size(value) / largest);
+  }
+  const double mean_square =
+      squares / static_cast<double>(std::max<std::size_t>(differing.size(), 1));
+  // The sample may have missed a peak.
+  const auto& worst = compared_.scan.worst_absolute;
+  const double peak = worst ? size(value_of(compared_.streams.format, *worst)) : 0;
+  return std::max({quantile_of(data, 0.5, size), largest * std::sqrt(mean_square),
+                   peak / std::sqrt(static_cast<double>(compared_.streams.count))});
+}
+
+Noise::Noise(const Compared& compared)
+    : precision(compared),
+      step(std::ldexp(1.0, -precision.format->fraction_bits)),
+      limits(limits_for(*precision.format)),
+      compared_(compared),
+      least_normal_(std::ldexp(1.0, std::max(precision.format->min_exponent, f64.min_exponent))),
+      has_text_(compared.a.array.printing || compared.b.array.printing) {
+  data_size = compared.has_scale() ? find_data_size() : 0;
+  if (precision.is_assumed) {
+    least_normal_ = std::numeric_limits<double>::min();
+  }
+  const std::span runs(compared.sample.runs);
+  std::vector<double> of_large_values;
+  for (std::size_t first = 0; first < runs.size(); first += run_values) {
+    const auto run = runs.subspan(first, std::min(run_values, runs.size() - first));
+    const double least_size = std::max(size_of(run), data_size);
+    for (const Value& value : run) {
+      if (value.size() > 0) {
+        sample_steps.push_back(steps(value, least_size));
+        mean += std::abs(value.gap) / std::max({value.size(), least_size, least_normal_}) / step;
+        if (value.lesser_size() >= data_size / 2) {
+          of_large_values.push_back(sample_steps.back());
+        }
+      }
+    }
+  }
+  mean /= static_cast<double>(std::max<std::size_t>(sample_steps.size(), 1));
+  // Where most values are tiny, only the large ones show how far apart the sides are.
+  typical = std::max(quantile(sample_steps, 0.5), quantile(of_large_values, 0.5));
+  if ((!compared.has_scale() || compared.streams.count < 16) && step <= 0x1p-23) {
+    // With no neighbours to go by, a sum may have cancelled unseen.
+    limits.gross *= 8;
+    limits.gross_outlier *= 8;
+  }
+  // The largest of 2^28 normal errors is 9 times their median. Errors also vary in size.
+  constexpr double tail = 24;
+  threshold = typical > limits.gross ? limits.gross_outlier
+                                     : std::max(limits.least_outlier, tail * typical);
+  const Values& finite = compared.sample.finite;
+  const double small = quantile_of(finite, 0.1, std::mem_fn(&Value::size));
+  const double gap_of_small =
+      quantile_of(those_of(finite, [&](const Value& value) { return value.size() <= small; }), 0.5,
+                  [&](const Value& value) { return excess(value); });
+  floor = std::min(data_size, gap_of_small / step / std::max(typical, 0.5));
+}
+
+}  // namespace ulpscope::diff

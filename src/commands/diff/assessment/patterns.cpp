@@ -1,0 +1,276 @@
+#include "src/commands/diff/assessment/patterns.h"
+
+#include <fmt/core.h>
+
+#include <set>
+
+#include "src/commands/diff/growth.h"
+#include "src/output/phrases.h"
+
+namespace ulpscope::diff {
+namespace {
+
+constexpr std::size_t least_values = 32;
+
+/// Copies of one value have one error, and so they count once.
+bool has_variety(const Values& values) {
+  std::set<double> seen;
+  return std::ranges::any_of(values, [&](const Value& value) {
+    seen.insert(std::abs(value.a));
+    return seen.size() >= least_values;
+  });
+}
+
+/// Of each value's `member` with that of the value `lag` further on.
+double correlation(const Values& values, double Value::* member, std::size_t lag) {
+  const double largest =
+      quantile_of(values, 1, [&](const Value& value) { return std::abs(value.*member); });
+  double mean = 0;
+  for (const Value& value : values) {
+    mean += value.*member / largest / static_cast<double>(values.size());
+  }
+  double squares = 0;
+  double products = 0;
+  for (std::size_t index = 0; index < values.size(); ++index) {
+    const double own = values[index].*member / largest - mean;
+    squares += own * own;
+    products += index >= lag ? own * (values[index - lag].*member / largest - mean) : 0;
+  }
+  return squares > 0 ? products / squares : 1;
+}
+
+struct Spread {
+  double middle;
+  double width;  // Of the middle 80%, as a share of `middle`.
+};
+
+template <class Measure>
+Spread spread_of(const Values& values, const Measure& measure) {
+  const double middle = quantile_of(values, 0.5, measure);
+  const double width = quantile_of(values, 0.9, measure) - quantile_of(values, 0.1, measure);
+  return {middle, middle == 0 ? HUGE_VAL : width / std::abs(middle)};
+}
+
+std::optional<DiffHint> stall_hint(const Compared& compared, double Value::* side,
+                                   const char* label, const Noise& noise) {
+  const Values& values = compared.sample.finite;
+  const auto is_stalled = [&](const Value& value) {
+    const double own = std::abs(value.*side);
+    return own > 0 && own == lowest_bit_of(own) && value.has_one_sign() &&
+           value.size() > 1.05 * own;
+  };
+  const Values stalled = those_of(values, is_stalled);
+  const auto size = [&](const Value& value) { return std::abs(value.*side); };
+  const double top = quantile_of(stalled, 0.5, size);
+  // A value that was set or clamped to 1 is no sum.
+  if (stalled.empty() || 10 * stalled.size() < 9 * values.size() || top < 32 ||
+      noise.typical <= noise.limits.usual ||
+      (values.size() < 4 && top != 0x1p8 && top != 0x1p11 && top != 0x1p24)) {
+    return std::nullopt;
+  }
+  return DiffHint{"narrow-sum",
+                  fmt::format("{} stops at a power of two, such as {}, where the other side is "
+                              "larger. A sum that is kept in too narrow a type stalls like that, "
+                              "once each term is less than half a step.",
+                              label, top)};
+}
+
+/// The share of the values near zero whose last two bits are zero, which by chance is a quarter.
+double coarse_share(const Values& near_zero, double Value::* side, double step) {
+  return share_of(near_zero, [&](const Value& value) {
+    const double own = value.*side;
+    return own == 0 || lowest_bit_of(own) >= 4 * std::ldexp(step, std::ilogb(own));
+  });
+}
+
+/// Whether nearly all of `wrong` are what A has at the position that `source` gives for them.
+template <class Source>
+bool come_from(const Compared& compared, const Noise& noise, const Values& wrong,
+               const Source& source) {
+  const double steps = std::min(noise.threshold, 4 * noise.limits.least_outlier);
+  std::size_t found = 0;
+  std::size_t missed = 0;
+  for (const Value& value : wrong) {
+    if (const std::optional<std::uint64_t> position = source(value.position)) {
+      const double a = compared.at(*position).a;
+      const Value moved{value.position, a, value.b, value.b - a};
+      const bool is_found = noise.steps(moved, noise.data_size) <= steps &&
+                            std::abs(moved.gap) < std::abs(value.gap) / 8;
+      ++(is_found ? found : missed);
+    }
+    if (missed > wrong.size() / 10) {
+      return false;
+    }
+  }
+  return found >= std::max<std::size_t>(4, wrong.size() / 2);
+}
+
+}  // namespace
+
+std::optional<DiffHint> one_way_hint(const Compared& compared) {
+  const Values values =
+      those_of(compared.sample.finite, [](const Value& value) { return value.gap != 0; });
+  if (!has_variety(values)) {
+    return std::nullopt;
+  }
+  const double up = share_of(values, [](const Value& value) { return value.gap > 0; });
+  const double outward =
+      share_of(values, [](const Value& value) { return value.a * value.gap >= 0; });
+  for (const auto& [share, way] : {std::pair{1 - outward, "toward zero"},
+                                   {outward, "away from zero"},
+                                   {up, "upward"},
+                                   {1 - up, "downward"}}) {
+    if (share >= 0.98) {
+      return DiffHint{
+          "one-way",
+          fmt::format("From A to B, {} the {} looked at point {}. Independent roundings point "
+                      "both ways; cut-off bits, a lost term or one shared factor do not.",
+                      share == 1 ? "all" : "nearly all", counted(values.size(), "difference"),
+                      way)};
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<Trend> trend_in(const Compared& compared, const Noise& noise) {
+  const Values& all = compared.sample.finite;
+  if (noise.typical < std::min(4.0, noise.limits.usual) || !has_variety(all)) {
+    return std::nullopt;
+  }
+  const auto factor = spread_of(those_of(all, [](const Value& value) { return value.a != 0; }),
+                                [](const Value& value) { return value.gap / value.a; });
+  const auto offset = spread_of(all, [](const Value& value) { return value.gap; });
+  if (factor.width <= std::min(0.5, offset.width)) {
+    const auto amount =
+        std::abs(factor.middle) > 0.01
+            ? fmt::format("{:.4g}", 1 + factor.middle)
+            : fmt::format("1 {} {:.2g}", factor.middle < 0 ? '-' : '+', std::abs(factor.middle));
+    return Trend{{"factor", fmt::format("B is A times about {}. Look for a constant, a unit or a "
+                                        "divisor that differs.",
+                                        amount)},
+                 std::abs(factor.middle) / noise.step};
+  }
+  if (offset.width <= 0.5) {
+    return Trend{
+        {"offset", fmt::format("B is A {} about {:.3g}. Look for a term that only one "
+                               "side has.",
+                               offset.middle < 0 ? "minus" : "plus", std::abs(offset.middle))},
+        noise.typical};
+  }
+  // In a smooth field, equal values are neighbours, and share their errors for that reason.
+  if (noise.typical <= noise.limits.usual || all.size() < 256 ||
+      correlation(all, &Value::a, 1) > 0.5) {
+    return std::nullopt;
+  }
+  Values by_value = all;
+  std::ranges::sort(by_value, {}, &Value::a);
+  if (correlation(by_value, &Value::gap, all.size() / 128) < 0.8) {
+    return std::nullopt;
+  }
+  return Trend{{"formula",
+                "Values that are alike have the same difference, wherever they lie. "
+                "Look for another formula or approximation in the last step."},
+               noise.typical};
+}
+
+std::optional<DiffHint> narrow_sum_hint(const Compared& compared, const Noise& noise) {
+  const Precision& precision = noise.precision;
+  const Values& values = compared.sample.finite;
+  const Values near_zero =
+      those_of(values, [&](const Value& value) { return value.size() < noise.data_size / 8; });
+  const bool is_narrow = precision.format->precision <= f16.precision;
+  for (const auto& [side, own, other] :
+       {std::tuple{&compared.a, &Value::a, &Value::b}, {&compared.b, &Value::b, &Value::a}}) {
+    if (auto hint = stall_hint(compared, own, side->label, noise)) {
+      return hint;
+    }
+    // One rounding is typically off by under 0.2 steps, and a sum of n terms by sqrt(n) times that.
+    if (!is_narrow || noise.typical < 0.5 || noise.typical > 64 || !has_variety(values)) {
+      continue;
+    }
+    const auto name = precision.format->name;
+    if (precision.coarser == side) {
+      return DiffHint{
+          "narrow-sum",
+          fmt::format(
+              "The values of {} that were looked at are {} numbers, and are typically off "
+              "by {:.1f} steps, where one rounding gives 0.2. A sum may have been kept in {}.",
+              side->label, name, noise.typical, name)};
+    }
+    if (precision.coarser == nullptr && near_zero.size() >= least_values &&
+        coarse_share(near_zero, own, noise.step) > 0.7 &&
+        coarse_share(near_zero, other, noise.step) < 0.45) {
+      return DiffHint{"narrow-sum",
+                      fmt::format("Near zero, the values of {} end in zero bits and the other "
+                                  "side's do not. It may keep a sum in {}, and not in f32.",
+                                  side->label, name)};
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<DiffHint> moved_hint(const Compared& compared, const Noise& noise,
+                                   const Values& wrong, const Region& region) {
+  const Array& array = compared.a.array;
+  if (wrong.size() < 4 || std::ranges::count(wrong, wrong.front().b, &Value::b) >
+                              static_cast<std::ptrdiff_t>(wrong.size() / 2)) {
+    return std::nullopt;
+  }
+  for (std::size_t axis = 0; axis < array.shape.size(); ++axis) {
+    const auto stride = stride_of(array, axis);
+    const auto extent = array.shape[axis];
+    const auto moved_to = [&](auto index_for) {
+      return [=](std::uint64_t position) {
+        const auto index = position / stride % extent;
+        const std::uint64_t source = index_for(index);  // Below 0 it wraps, and is too large.
+        return source < extent ? std::optional(position + (source - index) * stride) : std::nullopt;
+      };
+    };
+    if (const auto& two = region.axes()[axis].listed;
+        two.size() == 2 && come_from(compared, noise, wrong, moved_to([&](std::uint64_t index) {
+                                       return two[0] + two[1] - index;
+                                     }))) {
+      return DiffHint{"swapped", fmt::format("Indices {} and {} of axis {} look swapped: B has at "
+                                             "each what A has at the other.",
+                                             two[0], two[1], axis)};
+    }
+    for (const int shift : {1, -1, 2, -2}) {
+      if (come_from(compared, noise, wrong, moved_to([&](std::uint64_t index) {
+                      return index + static_cast<std::uint64_t>(shift);
+                    }))) {
+        return DiffHint{"shifted",
+                        fmt::format("The values look shifted along axis {}: B has at index i what "
+                                    "A has at i {} {}. Look for an index that is off.",
+                                    axis, shift < 0 ? '-' : '+', std::abs(shift))};
+      }
+    }
+  }
+  return std::nullopt;
+}
+
+bool grows_steadily(const Compared& compared, const Noise& noise) {
+  constexpr std::uint64_t stages = 16;
+  const Array& array = compared.a.array;
+  if (array.shape.empty() || array.shape.front() < stages || !compared.scan.worst_absolute) {
+    return false;
+  }
+  const auto stride = stride_of(array, 0);
+  const auto stage_of = [&](const Value& value) {
+    return value.position / stride % array.shape.front() * stages / array.shape.front();
+  };
+  std::vector<double> steps(stages);
+  for (std::size_t index = 0; index < noise.sample_steps.size(); ++index) {
+    double& most = steps[stage_of(compared.sample.finite[index])];
+    most = std::max(most, noise.sample_steps[index]);
+  }
+  const Value worst = value_of(compared.streams.format, *compared.scan.worst_absolute);
+  steps[stage_of(worst)] = std::max(steps[stage_of(worst)], noise.steps(worst, noise.data_size));
+  return steps.front() <= noise.limits.gross && rises_by_degrees(steps, 1);
+}
+
+bool has_rough_differences(const Compared& compared) {
+  return compared.sample.finite.size() < least_values ||
+         correlation(compared.sample.finite, &Value::gap, 1) < 0.5;
+}
+
+}  // namespace ulpscope::diff

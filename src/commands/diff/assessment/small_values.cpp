@@ -1,0 +1,132 @@
+#include "src/commands/diff/assessment/small_values.h"
+
+#include <numeric>
+
+namespace ulpscope::diff {
+namespace {
+
+double relative_gap(const Value& value) { return std::abs(value.gap) / value.size(); }
+
+/// Values that are nothing but rounding errors have no digit in common, and often no sign.
+bool are_noise(const Values& values) {
+  return quantile_of(values, 0.5, relative_gap) >= 0.1 &&
+         share_of(values, std::mem_fn(&Value::has_one_sign)) <= 0.9;
+}
+
+/// Where values come near zero by chance, 15 times as many are within a factor of 16 below a
+/// relative difference as are above it. This goes by the scan's histogram, and so by every value.
+bool exceed_chance(const Compared& compared, double far) {
+  const auto& histogram = compared.scan.histogram;
+  const int level = std::max(1, std::ilogb(far) + compared.streams.format.fraction_bits + 1);
+  const auto count_from = [&](int first) {
+    return std::accumulate(histogram.begin() + std::max(first, 1), histogram.end(),
+                           std::uint64_t{0});
+  };
+  const auto above = count_from(level);
+  return above > count_from(level - 4) - above &&
+         (above >= 8 || above * 20 > compared.sample.finite.size());
+}
+
+/// The sample's, or else those of a few segments from all over the array.
+template <class Test>
+Values far_examples(const Compared& compared, double far, const Test& is_far) {
+  constexpr std::size_t enough = 16;
+  Values examples = those_of(compared.sample.finite, is_far);
+  if (examples.size() >= enough || compared.sample.runs.size() == compared.streams.count) {
+    return examples;
+  }
+  std::vector<std::uint64_t> segments;
+  for (std::uint64_t index = 0; index < compared.scan.segments.size(); ++index) {
+    if (compared.scan.segments[index].rel() > far) {
+      segments.push_back(index);
+    }
+  }
+  examples.clear();
+  SegmentReader reader(compared.streams);
+  for (std::size_t index = 0; index < segments.size();
+       index += 1 + segments.size() / (2 * enough)) {
+    const Values more = those_of(reader.read(segments[index]), is_far);
+    examples.insert(examples.end(), more.begin(), more.end());
+  }
+  return examples;
+}
+
+bool point_one_way(const Values& values) {
+  const double growing =
+      share_of(values, [](const Value& value) { return std::abs(value.b) > std::abs(value.a); });
+  const double alike = share_of(values, [](const Value& value) {
+    return value.has_one_sign() && relative_gap(value) < 0.75;
+  });
+  return values.size() >= 16 && alike >= 0.95 && std::max(growing, 1 - growing) >= 0.95;
+}
+
+/// Whether the other values of that size differ far less, in absolute terms.
+bool stands_out_among_peers(const Compared& compared, const Noise& noise, const Value& value) {
+  const double size = value.lesser_size() > 0 ? value.lesser_size() : value.size();
+  const Values peers = those_of(compared.sample.finite, [&](const Value& other) {
+    return other.position != value.position && other.size() < 16 * size && 16 * other.size() > size;
+  });
+  const double usual =
+      quantile_of(peers, 0.9, [](const Value& peer) { return std::abs(peer.gap); });
+  return peers.size() >= 16 && noise.excess(value) > 1000 * usual;
+}
+
+}  // namespace
+
+std::optional<SmallValueDoubt> doubt_small_values(const Compared& compared, const Noise& noise) {
+  const double far =
+      std::min(0.25, std::max(noise.limits.gross, 16 * noise.threshold) * noise.step);
+  if (!compared.has_scale() || compared.scan.max_rel <= far) {
+    return std::nullopt;
+  }
+  const auto is_far = [&](const Value& value) {
+    return value.size() > 0 && noise.steps(value, 0) * noise.step > far;
+  };
+  const Values examples =
+      exceed_chance(compared, far) ? far_examples(compared, far, is_far) : Values{};
+  if (!examples.empty()) {
+    const double small = quantile_of(examples, 0.25, std::mem_fn(&Value::size));
+    const Values smallest =
+        those_of(examples, [&](const Value& value) { return value.size() <= small; });
+    // Noise that came from the large values is about the size of their last digits.
+    const double gap =
+        quantile_of(examples, 0.5, [](const Value& one) { return std::abs(one.gap); });
+    if (!are_noise(smallest) || gap < 1e-3 * noise.step * noise.data_size) {
+      return SmallValueDoubt{examples[examples.size() / 2], false, point_one_way(examples)};
+    }
+  }
+  const Value worst = value_of(compared.streams.format, compared.scan.worst.front());
+  if (is_far(worst) && stands_out_among_peers(compared, noise, worst)) {
+    return SmallValueDoubt{worst, true, false};
+  }
+  return std::nullopt;
+}
+
+bool may_be_remainders(const Compared& compared, const Noise& noise, const Values& differing) {
+  if (differing.empty() || !compared.scan.worst_absolute || noise.step > 0x1p-23) {
+    return false;
+  }
+  const double largest_gap =
+      std::abs(value_of(compared.streams.format, *compared.scan.worst_absolute).gap);
+  const bool share_no_digit = quantile_of(differing, 0.5, relative_gap) >= 0.01;
+  const bool are_random = differing.size() < 16 || are_noise(differing);
+  // The terms may have been as large as a value that both sides share, or else near 1.
+  if (share_no_digit && are_random &&
+      (largest_gap <= 4 * noise.step * compared.scan.scale ||
+       quantile_of(differing, 1, std::mem_fn(&Value::size)) <= 256 * noise.step)) {
+    return true;
+  }
+  // What cancellation leaves is a multiple of the terms' last place, and ends in zero bits.
+  const Values nonzero =
+      those_of(differing, [](const Value& value) { return value.lesser_size() > 0; });
+  const auto grain = [](const Value& value) {
+    return std::min(lowest_bit_of(value.a), lowest_bit_of(value.b));
+  };
+  const double usual_grain = quantile_of(nonzero, 0.5, grain);
+  const double grains = quantile_of(
+      nonzero, 0.5, [&](const Value& value) { return std::abs(value.gap) / grain(value); });
+  return nonzero.size() >= 16 && grains <= 8 && largest_gap <= 256 * usual_grain &&
+         usual_grain >= 16 * noise.step * noise.data_size && usual_grain < 0x1p-6;
+}
+
+}  // namespace ulpscope::diff
