@@ -24,8 +24,8 @@ inline double to_precision(const Format* format, double value) {
   return std::ldexp(std::nearbyint(std::ldexp(value, -place)), place);
 }
 
-/// One way to do a computation's arithmetic. As in the usual libraries, values of a 16-bit type are
-/// worked on in binary32, and rounded when an operation stores its result.
+/// One way to do a computation's arithmetic. As in the usual libraries, sums of a 16-bit type are
+/// kept in binary32. So is the rest in a fused kernel, where `working` is wider than `stored`.
 struct Machine {
   enum class Order : std::uint8_t { forward, backward, lanes, pairwise };
 
@@ -34,6 +34,7 @@ struct Machine {
   bool fuses = false;
   bool has_other_math = false;  // exp2 for exp, a reciprocal for a quotient, and so on.
   const Format* working = stored == &f64 ? &f64 : &f32;
+  const Format* products = working;
   const Format* sums = working;
   const Format* factors = working;
 
@@ -71,7 +72,8 @@ struct Machine {
         const std::ptrdiff_t index = order == Order::backward ? count - 1 - turn : turn;
         const double a = to_precision(factors, x[index * x_step]);
         const double b = to_precision(factors, y[index * y_step]);
-        part = to_precision(sums, mad(a, b, part));
+        part =
+            to_precision(sums, fuses ? std::fma(a, b, part) : to_precision(products, a * b) + part);
       }
       total = to_precision(sums, total + part);
     }

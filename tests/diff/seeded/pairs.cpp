@@ -18,7 +18,12 @@ auto one_of(const Choices& choices, Random& random) {
 }
 
 Machine drawn_machine(const Format* format, Random& random) {
-  return {format, static_cast<Machine::Order>(random.next() % 4), random.coin(), random.coin()};
+  Machine machine{format, static_cast<Machine::Order>(random.next() % 4), random.coin(),
+                  random.coin()};
+  if (random.next() % 3 == 0) {
+    machine.working = format;
+  }
+  return machine;
 }
 
 std::string drawn_bug(const Computation& computation, const Format* format, Random& random) {

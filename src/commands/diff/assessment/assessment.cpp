@@ -46,7 +46,8 @@ class Assessor {
         trend_(trend_in(compared, noise_)),
         narrow_sum_(trend_ ? std::nullopt : narrow_sum_hint(compared, noise_)),
         moved_(moved_hint(compared, noise_, wrong_values(), outliers_.region)),
-        small_(is_gross_ ? std::nullopt : doubt_small_values(compared, noise_)) {}
+        small_(is_gross_ ? std::nullopt
+                         : doubt_small_values(compared, noise_, outliers_.region.count())) {}
 
   void report(DiffResult& result) const {
     auto reason = beyond_rounding_reason();
@@ -64,13 +65,10 @@ class Assessor {
       result.evidence->outliers = outliers_.region.count();
       result.evidence->where = region_ ? std::optional(region_->where) : std::nullopt;
     }
-    const bool has_rounding_part =
-        noise_.typical <= noise_.limits.usual && !small_ &&
-        outliers_.region.count() < result.differing &&
-        (reason->assessment == rounding_sized || outliers_.most_steps > 0);
-    if (has_rounding_part) {
-      result.suggested_tolerance = {.rtol = rounded_up(headroom * rtol_),
-                                    .atol = rounded_up(headroom * outliers_.atol)};
+    const Tolerance tolerance{.rtol = rounded_up(headroom * rtol_),
+                              .atol = rounded_up(headroom * outliers_.atol)};
+    if (reason->assessment == rounding_sized || sets_outliers_apart(tolerance)) {
+      result.suggested_tolerance = tolerance;
     }
     add_hints(result);
   }
@@ -83,6 +81,21 @@ class Assessor {
   /// Whether any part of the array is close enough for the rest to stand out from it.
   bool has_close_part() const {
     return !is_gross_ || quantile(noise_.sample_steps, 0.1) <= noise_.limits.least_outlier / 4;
+  }
+
+  bool is_usually_small() const {
+    return noise_.typical <= noise_.limits.usual || compared_.scan.max_rel <= noise_.step;
+  }
+
+  /// Whether there is a rounding-sized part to pass, and the worst outlier would still fail.
+  bool sets_outliers_apart(const Tolerance& tolerance) const {
+    if (outliers_.most_steps == 0 || !is_usually_small() || small_ ||
+        outliers_.region.count() == compared_.scan.differing()) {
+      return false;
+    }
+    const Value worst = compared_.at(outliers_.worst_position);
+    return !NumpyLimit(tolerance, compared_.streams.format)
+                .passes(std::abs(worst.gap), std::abs(worst.b));
   }
 
   double find_rtol() const {
@@ -158,15 +171,15 @@ class Assessor {
                             place_of(outliers_.worst_position));
     }
     const bool has_rest = count < compared_.scan.differing();
-    const bool is_rest_in_doubt = is_gross_ || noise_.typical > noise_.limits.usual || small_;
-    return fmt::format("{}, by {}{}{}", subject, count == 1 ? "" : "up to ",
-                       size_text(outliers_.most_steps),
-                       has_rest && !is_rest_in_doubt ? ". The rest look like rounding" : "");
+
+    return fmt::format(
+        "{}, by {}{}{}", subject, count == 1 ? "" : "up to ", size_text(outliers_.most_steps),
+        has_rest && is_usually_small() && !small_ ? ". The rest look like rounding" : "");
   }
 
   std::string small_value_text() const {
     const Value& value = small_->example;
-    const auto share = share_text(std::abs(value.gap) / value.size());
+    const auto share = share_text(value.relative_gap());
     if (small_->is_alone) {
       return fmt::format(
           "the small value at {} differs by {} of its own size, while others as "
@@ -199,7 +212,7 @@ class Assessor {
       return Reason{beyond_rounding, "outliers", outlier_text()};
     }
     const bool has_cause = narrow_sum_ || (trend_ && trend_->steps > noise_.limits.gross / 4);
-    if (is_gross_ || (has_cause && noise_.typical > noise_.limits.usual)) {
+    if (is_gross_ || (has_cause && noise_.typical > std::max(2.0, noise_.limits.usual))) {
       return Reason{beyond_rounding, "large", typical_text()};
     }
     if (small_ && small_->is_one_way) {
@@ -216,9 +229,9 @@ class Assessor {
     const Values differing =
         is_gross_ ? those_of(compared_.sample.finite, [](const Value& one) { return one.gap != 0; })
                   : outliers_.examples;
-    const bool is_all_seen = is_gross_ || differing.size() == outliers_.region.count();
-    if (!trend_ && is_all_seen && (is_gross_ || !compared_.has_scale()) &&
-        may_be_remainders(compared_, noise_, differing)) {
+    const bool are_all_seen =
+        !compared_.has_scale() && differing.size() == outliers_.region.count();
+    if (!trend_ && (is_gross_ || are_all_seen) && may_be_remainders(compared_, noise_, differing)) {
       return Reason{unclear, "remainders",
                     "they are large against these values, but the values may be only what is left "
                     "after larger terms cancelled, as a residual is"};
@@ -229,6 +242,13 @@ class Assessor {
                     "as rounding errors do in a system that amplifies them"};
     }
     return std::nullopt;
+  }
+
+  std::string pattern_text() const {
+    if (narrow_sum_) {
+      return "bear the marks of a sum in a narrow type";
+    }
+    return trend_ ? "follow from the values themselves" : "nearly all point one way";
   }
 
   bool has_differing_count() const {
@@ -243,10 +263,12 @@ class Assessor {
     if (outliers_.region.count() > 0) {
       return Reason{unclear, "outliers", outlier_text()};
     }
-    if (noise_.typical > noise_.limits.usual) {
+    if (!is_usually_small()) {
+      const char* cause = noise_.precision.is_narrow() ? "a sum kept in that type"
+                                                       : "a long or sensitive computation";
       return Reason{
           unclear, "large",
-          typical_text() + ", which takes a long or sensitive computation, or a small fault"};
+          fmt::format("{}. That could come from {}, or from a small fault", typical_text(), cause)};
     }
     if (small_) {
       return Reason{unclear, "small-values", small_value_text()};
@@ -266,17 +288,20 @@ class Assessor {
                                 "were looked at are {0} numbers, though its type is wider",
                                 format_name(), side->label)};
     }
-    const bool is_narrow = noise_.precision.format->precision <= f16.precision;
-    if (trend_ || narrow_sum_ || (one_way_ && is_narrow && noise_.mean > 0.1)) {
+    const bool is_narrow = noise_.precision.is_narrow();
+    const bool is_widespread = 10 * compared_.scan.differing() > compared_.streams.count;
+    if (trend_ || narrow_sum_ || (one_way_ && (is_narrow ? is_widespread : noise_.typical > 4))) {
       return Reason{unclear, "pattern",
-                    "they are no larger than rounding errors, but follow a pattern (see the hint)"};
+                    "they are no larger than rounding errors, but " + pattern_text()};
     }
     return std::nullopt;
   }
 
   void add_hints(DiffResult& result) const {
     const bool may_be_narrowed =
-        !trend_ && !narrow_sum_ && !moved_ && !region_ && has_rough_differences(compared_);
+        (noise_.typical > noise_.limits.usual || noise_.precision.unexpected != nullptr) &&
+        !trend_ && !one_way_ && !narrow_sum_ && !moved_ && !region_ &&
+        has_random_differences(compared_);
     result.hints = hints_from(compared_, may_be_narrowed);
     if (has_hint(result, "transpose") || has_hint(result, "byte-order")) {
       return;

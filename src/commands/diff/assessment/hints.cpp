@@ -23,7 +23,12 @@ std::optional<DiffHint> flush_hint(const Compared& input, Category category) {
   // Ordinary underflow also gives zeros, but then other values nearby are usually subnormal.
   constexpr std::uint64_t reach = 1 << 19;
   const auto start = first.position - std::min(first.position, reach);
-  if (count == 0) {
+  // A narrow format's subnormals are so large that cancellation to zero often meets one.
+  const auto is_cancelled = [&](const Value& value) {
+    return (is_a ? value.a : value.b) == 0 && std::ilogb(value.size()) >= format.min_exponent;
+  };
+  if (count == 0 || (format.min_exponent > f32.min_exponent &&
+                     (count < 8 || std::ranges::any_of(input.sample.finite, is_cancelled)))) {
     return std::nullopt;
   }
   BitArray values(format, std::min(2 * reach, input.streams.count - start));
@@ -136,8 +141,7 @@ std::optional<DiffHint> short_text_hint(const Compared& input) {
 std::optional<DiffHint> narrowing_hint(const Compared& input, bool may_be_narrowed) {
   const Values& pairs = input.sample.finite;
   const auto error_at = [&](double share) {
-    return quantile_of(pairs, share,
-                       [](const Value& pair) { return std::abs(pair.gap) / pair.size(); });
+    return quantile_of(pairs, share, std::mem_fn(&Value::relative_gap));
   };
   const double median = error_at(0.5);
   if (pairs.size() < 8 || median == 0) {
@@ -186,7 +190,9 @@ std::optional<DiffHint> narrowing_hint(const Compared& input, bool may_be_narrow
     const bool is_declared =
         std::min(input.a.array.format->precision, input.b.array.format->precision) <=
         formats.front()->precision;
-    if (!may_be_narrowed || is_declared) {
+    // A few values could be of any size by chance, and many small faults are of these sizes.
+    const bool are_too_few = formats.front() != &f32 && pairs.size() < 128;
+    if (!may_be_narrowed || is_declared || are_too_few) {
       return std::nullopt;
     }
     return DiffHint{kind, fmt::format("The median relative difference, {:.2g}, is the size of "

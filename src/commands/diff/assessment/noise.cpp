@@ -7,8 +7,8 @@ namespace {
 StepLimits limits_for(const Format& format) {
   constexpr std::array<std::pair<int, StepLimits>, 4> by_precision{
       {{4, {0.5, 2, 2, 4}},
-       {bf16.precision, {1, 5, 3, 10}},
-       {f16.precision, {1.5, 12, 4, 24}},
+       {bf16.precision, {0.5, 5, 4, 10}},
+       {f16.precision, {0.5, 12, 4, 24}},
        {f32.precision, {24, 384, 32, 1024}}}};
   for (const auto& [precision, limits] : by_precision) {
     if (format.precision <= precision) {
@@ -90,6 +90,22 @@ double Noise::find_data_size() const {
                    peak / std::sqrt(static_cast<double>(compared_.streams.count))});
 }
 
+/// As in the spectrum of a few tones, where the rest is the peaks' rounding errors.
+bool Noise::has_peaks_over_noise() const {
+  const Values& values = compared_.sample.finite;
+  const Scan& scan = compared_.scan;
+  const auto shared_peaks = std::ranges::count_if(values, [&](const Value& value) {
+    return value.gap == 0 && value.size() > scan.scale / 100;
+  });
+  const Values lost =
+      those_of(values, [](const Value& value) { return value.relative_gap() > 0.1; });
+  return !precision.is_narrow() && scan.worst_absolute && values.size() >= 64 &&
+         std::abs(value_of(compared_.streams.format, *scan.worst_absolute).gap) <=
+             4 * step * scan.scale &&
+         shared_peaks <= std::max<std::ptrdiff_t>(8, std::ssize(values) / 20) &&
+         10 * lost.size() > values.size() && are_noise(lost);
+}
+
 Noise::Noise(const Compared& compared)
     : precision(compared),
       step(std::ldexp(1.0, -precision.format->fraction_bits)),
@@ -98,6 +114,11 @@ Noise::Noise(const Compared& compared)
       least_normal_(std::ldexp(1.0, std::max(precision.format->min_exponent, f64.min_exponent))),
       has_text_(compared.a.array.printing || compared.b.array.printing) {
   data_size = compared.has_scale() ? find_data_size() : 0;
+  const bool has_peaks = compared.has_scale() && has_peaks_over_noise();
+  if (has_peaks) {
+    const auto count = static_cast<double>(compared.streams.count);
+    data_size = std::max(data_size, compared.scan.scale / std::sqrt(count));
+  }
   if (precision.is_assumed) {
     least_normal_ = std::numeric_limits<double>::min();
   }
@@ -118,7 +139,8 @@ Noise::Noise(const Compared& compared)
   }
   mean /= static_cast<double>(std::max<std::size_t>(sample_steps.size(), 1));
   // Where most values are tiny, only the large ones show how far apart the sides are.
-  typical = std::max(quantile(sample_steps, 0.5), quantile(of_large_values, 0.5));
+  typical = std::max(quantile(sample_steps, 0.5),
+                     of_large_values.size() < 8 ? 0 : quantile(of_large_values, 0.5));
   if ((!compared.has_scale() || compared.streams.count < 16) && step <= 0x1p-23) {
     // With no neighbours to go by, a sum may have cancelled unseen.
     limits.gross *= 8;
@@ -133,7 +155,9 @@ Noise::Noise(const Compared& compared)
   const double gap_of_small =
       quantile_of(those_of(finite, [&](const Value& value) { return value.size() <= small; }), 0.5,
                   [&](const Value& value) { return excess(value); });
-  floor = std::min(data_size, gap_of_small / step / std::max(typical, 0.5));
+  floor = std::clamp(gap_of_small / step / std::clamp(typical, 0.5, limits.usual), data_size / 32,
+                     data_size);
+  floor = std::max(floor, has_peaks ? compared.scan.scale / 16 : 0);
 }
 
 }  // namespace ulpscope::diff

@@ -36,16 +36,17 @@ class Noise {
   Precision precision;
   double step;  // Between 1 and the next number.
   StepLimits limits;
-  double data_size = 0;  // Of the whole array, or 0 if its numbers are unrelated.
-  double floor = 0;      // In smaller values than this, the differences no longer shrink.
-  double typical = 0;    // In steps, like the next two.
-  double threshold = 0;  // A larger difference is an outlier.
-  double mean = 0;       // This one includes what printing accounts for.
+  double data_size = 0;              // Of the whole array, or 0 if its numbers are unrelated.
+  double floor = 0;                  // No value counts as smaller than this.
+  double typical = 0;                // In steps, like the next two.
+  double threshold = 0;              // A larger difference is an outlier.
+  double mean = 0;                   // This one includes what printing accounts for.
   std::vector<double> sample_steps;  // Of each finite value of the sample.
 
  private:
   double printed_error(const Value& value, bool by_spelling) const;
   double find_data_size() const;
+  bool has_peaks_over_noise() const;
 
   const Compared& compared_;
   double least_normal_;

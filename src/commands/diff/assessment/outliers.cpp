@@ -13,15 +13,12 @@ namespace {
 bool is_within(double rel, double rtol) { return rel <= rtol * (1 - rel); }
 
 void add_run(std::span<const Value> run, const Noise& noise, double rtol, Outliers& found) {
-  // The noise of the large values can be all that is left of a small one.
-  const double noise_level = noise.threshold * noise.step * noise.data_size;
   const double surely_small = noise.threshold * noise.step;
   std::optional<double> least_size;
   for (const Value& value : run) {
     const double gap = std::abs(value.gap);
     double steps = 0;
-    if (gap > surely_small * std::max(value.size(), noise.floor) &&
-        (value.size() > noise_level || std::isinf(gap))) {
+    if (gap > surely_small * std::max(value.size(), noise.floor)) {
       if (!least_size) {
         least_size = std::max(noise.size_of(run), noise.floor);
       }

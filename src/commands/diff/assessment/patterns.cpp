@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <numeric>
 #include <set>
 
 #include "src/commands/diff/growth.h"
@@ -21,22 +22,34 @@ bool has_variety(const Values& values) {
   });
 }
 
-/// Of each value's `member` with that of the value `lag` further on.
-double correlation(const Values& values, double Value::* member, std::size_t lag) {
+/// Less their mean, and scaled so that their squares add up to 1. Empty if they are all equal.
+std::vector<double> standardised(const Values& values, double Value::* member) {
   const double largest =
       quantile_of(values, 1, [&](const Value& value) { return std::abs(value.*member); });
-  double mean = 0;
+  std::vector<double> numbers;
   for (const Value& value : values) {
-    mean += value.*member / largest / static_cast<double>(values.size());
+    numbers.push_back(value.*member / largest);
   }
-  double squares = 0;
-  double products = 0;
-  for (std::size_t index = 0; index < values.size(); ++index) {
-    const double own = values[index].*member / largest - mean;
-    squares += own * own;
-    products += index >= lag ? own * (values[index - lag].*member / largest - mean) : 0;
+  const double mean =
+      std::accumulate(numbers.begin(), numbers.end(), 0.0) / static_cast<double>(numbers.size());
+  std::ranges::for_each(numbers, [&](double& number) { number -= mean; });
+  const double length =
+      std::sqrt(std::inner_product(numbers.begin(), numbers.end(), numbers.begin(), 0.0));
+  std::ranges::for_each(numbers, [&](double& number) { number /= length; });
+  return length > 0 ? numbers : std::vector<double>{};
+}
+
+/// Of each value's `first` member with the `second` of the value `lag` further on, at every
+/// `stride`th value. It is 1 if either member is constant.
+double correlation(const Values& values, double Value::* first, double Value::* second,
+                   std::size_t lag, std::size_t stride = 1) {
+  const auto x = standardised(values, first);
+  const auto y = standardised(values, second);
+  double sum = x.empty() || y.empty() ? 1 : 0;
+  for (std::size_t index = 0; index + lag < std::min(x.size(), y.size()); index += stride) {
+    sum += x[index] * y[index + lag] * static_cast<double>(stride);
   }
-  return squares > 0 ? products / squares : 1;
+  return sum;
 }
 
 struct Spread {
@@ -134,7 +147,7 @@ std::optional<DiffHint> one_way_hint(const Compared& compared) {
 
 std::optional<Trend> trend_in(const Compared& compared, const Noise& noise) {
   const Values& all = compared.sample.finite;
-  if (noise.typical < std::min(4.0, noise.limits.usual) || !has_variety(all)) {
+  if (noise.typical < (noise.precision.is_narrow() ? 1 : 4) || !has_variety(all)) {
     return std::nullopt;
   }
   const auto factor = spread_of(those_of(all, [](const Value& value) { return value.a != 0; }),
@@ -158,13 +171,13 @@ std::optional<Trend> trend_in(const Compared& compared, const Noise& noise) {
         noise.typical};
   }
   // In a smooth field, equal values are neighbours, and share their errors for that reason.
-  if (noise.typical <= noise.limits.usual || all.size() < 256 ||
-      correlation(all, &Value::a, 1) > 0.5) {
+  if (noise.typical <= std::max(2.0, noise.limits.usual) || all.size() < 256 ||
+      correlation(all, &Value::a, &Value::a, 1) > 0.5) {
     return std::nullopt;
   }
   Values by_value = all;
   std::ranges::sort(by_value, {}, &Value::a);
-  if (correlation(by_value, &Value::gap, all.size() / 128) < 0.8) {
+  if (correlation(by_value, &Value::gap, &Value::gap, all.size() / 128) < 0.8) {
     return std::nullopt;
   }
   return Trend{{"formula",
@@ -178,27 +191,29 @@ std::optional<DiffHint> narrow_sum_hint(const Compared& compared, const Noise& n
   const Values& values = compared.sample.finite;
   const Values near_zero =
       those_of(values, [&](const Value& value) { return value.size() < noise.data_size / 8; });
-  const bool is_narrow = precision.format->precision <= f16.precision;
   for (const auto& [side, own, other] :
        {std::tuple{&compared.a, &Value::a, &Value::b}, {&compared.b, &Value::b, &Value::a}}) {
     if (auto hint = stall_hint(compared, own, side->label, noise)) {
       return hint;
     }
-    // One rounding is typically off by under 0.2 steps, and a sum of n terms by sqrt(n) times that.
-    if (!is_narrow || noise.typical < 0.5 || noise.typical > 64 || !has_variety(values)) {
+    // A sum of n terms is typically off by a fraction of sqrt(n) steps.
+    if (noise.typical > 64 || !has_variety(values)) {
       continue;
     }
     const auto name = precision.format->name;
-    if (precision.coarser == side) {
-      return DiffHint{
-          "narrow-sum",
-          fmt::format(
-              "The values of {} that were looked at are {} numbers, and are typically off "
-              "by {:.1f} steps, where one rounding gives 0.2. A sum may have been kept in {}.",
-              side->label, name, noise.typical, name)};
+    const double rounded_again =
+        share_of(values, [&](const Value& value) { return noise.steps(value, 0) > 1; });
+    if ((precision.unexpected == side ||
+         (precision.coarser == side && precision.is_narrow() && noise.typical > 1)) &&
+        rounded_again > 0.25 && has_random_differences(compared)) {
+      return DiffHint{"narrow-sum",
+                      fmt::format("The values of {0} that were looked at are {1} numbers, and "
+                                  "{2:.0f}% are further off than one rounding explains. A sum or "
+                                  "another intermediate result may have been kept in {1}.",
+                                  side->label, name, 100 * rounded_again)};
     }
-    if (precision.coarser == nullptr && near_zero.size() >= least_values &&
-        coarse_share(near_zero, own, noise.step) > 0.7 &&
+    if (precision.is_narrow() && precision.coarser == nullptr && noise.typical >= 0.5 &&
+        near_zero.size() >= least_values && coarse_share(near_zero, own, noise.step) > 0.7 &&
         coarse_share(near_zero, other, noise.step) < 0.45) {
       return DiffHint{"narrow-sum",
                       fmt::format("Near zero, the values of {} end in zero bits and the other "
@@ -251,26 +266,32 @@ std::optional<DiffHint> moved_hint(const Compared& compared, const Noise& noise,
 bool grows_steadily(const Compared& compared, const Noise& noise) {
   constexpr std::uint64_t stages = 16;
   const Array& array = compared.a.array;
-  if (array.shape.empty() || array.shape.front() < stages || !compared.scan.worst_absolute) {
+  if (array.shape.empty() || array.shape.front() < 4 * stages || !compared.scan.worst_absolute) {
     return false;
   }
   const auto stride = stride_of(array, 0);
-  const auto stage_of = [&](const Value& value) {
-    return value.position / stride % array.shape.front() * stages / array.shape.front();
-  };
-  std::vector<double> steps(stages);
-  for (std::size_t index = 0; index < noise.sample_steps.size(); ++index) {
-    double& most = steps[stage_of(compared.sample.finite[index])];
-    most = std::max(most, noise.sample_steps[index]);
+  std::vector<double> gaps(stages);
+  std::vector<double> sizes(stages, std::numeric_limits<double>::min());
+  Values values = compared.sample.finite;
+  values.push_back(value_of(compared.streams.format, *compared.scan.worst_absolute));
+  for (const Value& value : values) {
+    const auto stage = value.position / stride % array.shape.front() * stages / array.shape.front();
+    gaps[stage] = std::max(gaps[stage], noise.excess(value));
+    sizes[stage] = std::max(sizes[stage], value.size());
   }
-  const Value worst = value_of(compared.streams.format, *compared.scan.worst_absolute);
-  steps[stage_of(worst)] = std::max(steps[stage_of(worst)], noise.steps(worst, noise.data_size));
-  return steps.front() <= noise.limits.gross && rises_by_degrees(steps, 1);
+  std::ranges::transform(gaps, sizes, gaps.begin(), std::divides{});
+  return gaps.front() <= noise.limits.gross * noise.step && rises_by_degrees(gaps, noise.step);
 }
 
-bool has_rough_differences(const Compared& compared) {
-  return compared.sample.finite.size() < least_values ||
-         correlation(compared.sample.finite, &Value::gap, 1) < 0.5;
+bool has_random_differences(const Compared& compared) {
+  const Values& values = compared.sample.finite;
+  if (values.size() < 16 || correlation(values, &Value::gap, &Value::gap, 1) > 0.5) {
+    return false;
+  }
+  // A wrong phase or frequency turns pairs of values, such as a position and its speed.
+  const double by_chance = std::max(0.3, 4 / std::sqrt(static_cast<double>(values.size())));
+  return std::abs(correlation(values, &Value::gap, &Value::a, 1, 2)) < by_chance &&
+         std::abs(correlation(values, &Value::a, &Value::gap, 1, 2)) < by_chance;
 }
 
 }  // namespace ulpscope::diff

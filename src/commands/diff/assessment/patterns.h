@@ -27,7 +27,7 @@ std::optional<DiffHint> moved_hint(const Compared& compared, const Noise& noise,
 /// Whether the differences start at the size of rounding and grow along the first axis by degrees.
 bool grows_steadily(const Compared& compared, const Noise& noise);
 
-/// Whether neighbours in storage have unrelated differences.
-bool has_rough_differences(const Compared& compared);
+/// Whether a difference has nothing to do with its neighbours in storage, or their differences.
+bool has_random_differences(const Compared& compared);
 
 }  // namespace ulpscope::diff

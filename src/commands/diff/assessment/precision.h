@@ -17,6 +17,8 @@ double spelling_error(const Format& format, double value);
 struct Precision {
   explicit Precision(const Compared& compared);
 
+  bool is_narrow() const { return format->precision <= f16.precision; }
+
   const Format* format;  // The coarser side's.
   /// Set if that side alone has such coarse values, and the type of its file does not say so.
   const Side* unexpected = nullptr;

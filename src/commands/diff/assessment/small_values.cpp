@@ -5,25 +5,17 @@
 namespace ulpscope::diff {
 namespace {
 
-double relative_gap(const Value& value) { return std::abs(value.gap) / value.size(); }
-
-/// Values that are nothing but rounding errors have no digit in common, and often no sign.
-bool are_noise(const Values& values) {
-  return quantile_of(values, 0.5, relative_gap) >= 0.1 &&
-         share_of(values, std::mem_fn(&Value::has_one_sign)) <= 0.9;
-}
-
 /// Where values come near zero by chance, 15 times as many are within a factor of 16 below a
 /// relative difference as are above it. This goes by the scan's histogram, and so by every value.
-bool exceed_chance(const Compared& compared, double far) {
+bool exceed_chance(const Compared& compared, double far, std::uint64_t outliers) {
   const auto& histogram = compared.scan.histogram;
   const int level = std::max(1, std::ilogb(far) + compared.streams.format.fraction_bits + 1);
   const auto count_from = [&](int first) {
     return std::accumulate(histogram.begin() + std::max(first, 1), histogram.end(),
                            std::uint64_t{0});
   };
-  const auto above = count_from(level);
-  return above > count_from(level - 4) - above &&
+  const auto above = count_from(level) - std::min(count_from(level), outliers);
+  return above > count_from(level - 4) - count_from(level) &&
          (above >= 8 || above * 20 > compared.sample.finite.size());
 }
 
@@ -55,9 +47,27 @@ bool point_one_way(const Values& values) {
   const double growing =
       share_of(values, [](const Value& value) { return std::abs(value.b) > std::abs(value.a); });
   const double alike = share_of(values, [](const Value& value) {
-    return value.has_one_sign() && relative_gap(value) < 0.75;
+    return value.has_one_sign() && value.relative_gap() < 0.75;
   });
   return values.size() >= 16 && alike >= 0.95 && std::max(growing, 1 - growing) >= 0.95;
+}
+
+/// Noise that came from the large values is about the size of their last digits. It swamps the
+/// smallest values, or at least does not shrink with them.
+bool show_a_noise_floor(const Values& values, const Noise& noise) {
+  const auto size = std::mem_fn(&Value::size);
+  const double low = quantile_of(values, 0.25, size);
+  const double high = quantile_of(values, 0.75, size);
+  const Values smallest = those_of(values, [&](const Value& value) { return value.size() <= low; });
+  const Values largest = those_of(values, [&](const Value& value) { return value.size() >= high; });
+  const auto steps_in = [&](const Values& some) {
+    return quantile_of(some, 0.5, [](const Value& value) { return std::abs(value.gap); }) /
+           noise.data_size / noise.step;
+  };
+  if (are_noise(smallest)) {
+    return steps_in(largest) >= 1e-3;
+  }
+  return high >= 8 * low && steps_in(smallest) >= std::max(0.02, steps_in(largest) / 3);
 }
 
 /// Whether the other values of that size differ far less, in absolute terms.
@@ -73,27 +83,21 @@ bool stands_out_among_peers(const Compared& compared, const Noise& noise, const 
 
 }  // namespace
 
-std::optional<SmallValueDoubt> doubt_small_values(const Compared& compared, const Noise& noise) {
+std::optional<SmallValueDoubt> doubt_small_values(const Compared& compared, const Noise& noise,
+                                                  std::uint64_t outliers) {
   const double far =
       std::min(0.25, std::max(noise.limits.gross, 16 * noise.threshold) * noise.step);
   if (!compared.has_scale() || compared.scan.max_rel <= far) {
     return std::nullopt;
   }
   const auto is_far = [&](const Value& value) {
-    return value.size() > 0 && noise.steps(value, 0) * noise.step > far;
+    return value.size() > 0 && noise.steps(value, 0) * noise.step > far &&
+           (outliers == 0 || noise.steps(value, noise.floor) <= noise.threshold);
   };
   const Values examples =
-      exceed_chance(compared, far) ? far_examples(compared, far, is_far) : Values{};
-  if (!examples.empty()) {
-    const double small = quantile_of(examples, 0.25, std::mem_fn(&Value::size));
-    const Values smallest =
-        those_of(examples, [&](const Value& value) { return value.size() <= small; });
-    // Noise that came from the large values is about the size of their last digits.
-    const double gap =
-        quantile_of(examples, 0.5, [](const Value& one) { return std::abs(one.gap); });
-    if (!are_noise(smallest) || gap < 1e-3 * noise.step * noise.data_size) {
-      return SmallValueDoubt{examples[examples.size() / 2], false, point_one_way(examples)};
-    }
+      exceed_chance(compared, far, outliers) ? far_examples(compared, far, is_far) : Values{};
+  if (!examples.empty() && !show_a_noise_floor(examples, noise)) {
+    return SmallValueDoubt{examples[examples.size() / 2], false, point_one_way(examples)};
   }
   const Value worst = value_of(compared.streams.format, compared.scan.worst.front());
   if (is_far(worst) && stands_out_among_peers(compared, noise, worst)) {
@@ -108,7 +112,8 @@ bool may_be_remainders(const Compared& compared, const Noise& noise, const Value
   }
   const double largest_gap =
       std::abs(value_of(compared.streams.format, *compared.scan.worst_absolute).gap);
-  const bool share_no_digit = quantile_of(differing, 0.5, relative_gap) >= 0.01;
+  const bool share_no_digit =
+      quantile_of(differing, 0.5, std::mem_fn(&Value::relative_gap)) >= 0.01;
   const bool are_random = differing.size() < 16 || are_noise(differing);
   // The terms may have been as large as a value that both sides share, or else near 1.
   if (share_no_digit && are_random &&

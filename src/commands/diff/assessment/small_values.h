@@ -12,8 +12,9 @@ struct SmallValueDoubt {
   bool is_one_way;  // Many differ in the same direction, which the noise of cancellation does not.
 };
 
-/// Empty if cancellation accounts for them.
-std::optional<SmallValueDoubt> doubt_small_values(const Compared& compared, const Noise& noise);
+/// Empty if cancellation accounts for them. The `outliers` are not among them.
+std::optional<SmallValueDoubt> doubt_small_values(const Compared& compared, const Noise& noise,
+                                                  std::uint64_t outliers);
 
 /// Whether the whole array may be what is left after larger terms have cancelled, as a residual is.
 /// Its size then says nothing about the size of its rounding errors.

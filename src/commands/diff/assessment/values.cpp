@@ -91,6 +91,11 @@ double quantile(std::vector<double> numbers, double share) {
   return *place;
 }
 
+bool are_noise(const Values& values) {
+  return quantile_of(values, 0.5, std::mem_fn(&Value::relative_gap)) >= 0.1 &&
+         share_of(values, std::mem_fn(&Value::has_one_sign)) <= 0.9;
+}
+
 double rounded_to(const Format& format, double value) {
   return to_double(decode(format, encode(format, from_double(value))));
 }

@@ -22,6 +22,7 @@ struct Value {
   double size() const { return std::max(std::abs(a), std::abs(b)); }
   /// A size that one wrong value cannot inflate.
   double lesser_size() const { return std::min(std::abs(a), std::abs(b)); }
+  double relative_gap() const { return std::abs(gap) / size(); }
   bool has_one_sign() const { return lesser_size() > 0 && (a > 0) == (b > 0); }
 };
 
@@ -92,6 +93,9 @@ double share_of(const Values& values, const Test& test) {
   return static_cast<double>(std::ranges::count_if(values, test)) /
          static_cast<double>(std::max<std::size_t>(values.size(), 1));
 }
+
+/// Values that are nothing but rounding errors have no digit in common, and often no sign.
+bool are_noise(const Values& values);
 
 double rounded_to(const Format& format, double value);
 
