@@ -290,7 +290,8 @@ std::variant<DiffResult, DiffProblem> compare_arrays(Comparison comparison, cons
     result.map = as_shown(*found.map, a.array);
   }
   if (result.differing > 0) {
-    assess({a, b, streams, found, Sample(streams), stated != nullptr, options.threads}, result);
+    assess({a, b, streams, found, Sample(streams, found.scale), stated != nullptr, options.threads},
+           result);
   }
   if (!a.array.defect.empty() || !b.array.defect.empty()) {
     result.assessment = unclear;

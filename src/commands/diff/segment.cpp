@@ -270,8 +270,9 @@ struct Widened {
   }
 };
 
-/// Every value of a narrow format as binary32. The table is made once, since a file may hold
-/// thousands of small arrays.
+}  // namespace
+
+// The table is made once, since a file may hold thousands of small arrays.
 std::span<const Single> all_as_binary32(const Format& format) {
   static std::mutex filling;
   static std::map<std::string, std::vector<Single>> tables;
@@ -282,8 +283,6 @@ std::span<const Single> all_as_binary32(const Format& format) {
   }
   return table;
 }
-
-}  // namespace
 
 SegmentComparer::SegmentComparer(const Format& format, const Limits& limits, Bits fill)
     : format_(format),

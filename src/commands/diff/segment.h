@@ -41,6 +41,9 @@ class SegmentComparer {
   std::span<const std::uint32_t> as_binary32_;  // Of each encoding, in a format of up to 16 bits.
 };
 
+/// The binary32 encoding of every value of a format of up to 16 bits.
+std::span<const std::uint32_t> all_as_binary32(const Format& format);
+
 /// Adds to `histogram` how many of `levels` are 1, 2, ... `highest`.
 void count_levels(const std::uint8_t* levels, std::size_t count, int highest,
                   std::uint64_t* histogram);

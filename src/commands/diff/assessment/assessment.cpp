@@ -44,7 +44,7 @@ class Assessor {
         region_(outliers_.region.name()),
         one_way_(one_way_hint(compared)),
         trend_(trend_in(compared, noise_)),
-        narrow_sum_(trend_ ? std::nullopt : narrow_sum_hint(compared, noise_)),
+        narrow_sum_(narrow_sum_hint(compared, noise_)),
         moved_(moved_hint(compared, noise_, wrong_values(), outliers_.region)),
         small_(is_gross_ ? std::nullopt
                          : doubt_small_values(compared, noise_, outliers_.region.count())) {}
@@ -100,7 +100,9 @@ class Assessor {
 
   double find_rtol() const {
     const double most = compared_.scan.max_rel;
-    return most <= std::min(noise_.threshold * noise_.step, 0.25)
+    // An absolute limit would not suit a log's unrelated numbers.
+    const double printed = compared_.has_scale() ? 0 : 1e-5;
+    return most <= std::clamp(noise_.threshold * noise_.step, printed, 0.25)
                ? most / (1 - most) * 1.1  // The segments' bounds are rounded up by as much.
                : std::max(2.0, 4 * noise_.typical) * noise_.step;
   }
@@ -110,7 +112,7 @@ class Assessor {
       return outliers_.examples;
     }
     Values wrong;
-    const auto& values = compared_.sample.finite;
+    const auto& values = compared_.sample.data;
     for (std::size_t index = 0; index < values.size();
          index += 1 + values.size() / Outliers::most_examples) {
       if (noise_.sample_steps[index] > noise_.limits.gross) {
@@ -187,10 +189,10 @@ class Assessor {
           place_of(value.position), share);
     }
     return fmt::format(
-        "they are tiny against the large values, but small values differ {}against "
-        "their own size, such as the one at {} by {}",
-        small_->is_one_way ? "all in one direction and much " : "much ", place_of(value.position),
-        share);
+        "they are tiny against the large values, but small values {}differ{} by much of their own "
+        "size, as the one at {} does by {}",
+        small_->region ? small_->region->text + " " : "", small_->is_one_way ? " all one way" : "",
+        place_of(value.position), share);
   }
 
   bool has_gross_outliers() const {
@@ -227,11 +229,13 @@ class Assessor {
       return std::nullopt;
     }
     const Values differing =
-        is_gross_ ? those_of(compared_.sample.finite, [](const Value& one) { return one.gap != 0; })
+        is_gross_ ? those_of(compared_.sample.data, [](const Value& one) { return one.gap != 0; })
                   : outliers_.examples;
     const bool are_all_seen =
         !compared_.has_scale() && differing.size() == outliers_.region.count();
-    if (!trend_ && (is_gross_ || are_all_seen) && may_be_remainders(compared_, noise_, differing)) {
+    const bool are_scattered = differing.size() >= 16 && !region_;
+    if (!trend_ && (is_gross_ || are_all_seen || are_scattered) &&
+        may_be_remainders(compared_, noise_, differing)) {
       return Reason{unclear, "remainders",
                     "they are large against these values, but the values may be only what is left "
                     "after larger terms cancelled, as a residual is"};
@@ -301,7 +305,7 @@ class Assessor {
     const bool may_be_narrowed =
         (noise_.typical > noise_.limits.usual || noise_.precision.unexpected != nullptr) &&
         !trend_ && !one_way_ && !narrow_sum_ && !moved_ && !region_ &&
-        has_random_differences(compared_);
+        has_random_differences(compared_, noise_);
     result.hints = hints_from(compared_, may_be_narrowed);
     if (has_hint(result, "transpose") || has_hint(result, "byte-order")) {
       return;

@@ -28,7 +28,7 @@ std::optional<DiffHint> flush_hint(const Compared& input, Category category) {
     return (is_a ? value.a : value.b) == 0 && std::ilogb(value.size()) >= format.min_exponent;
   };
   if (count == 0 || (format.min_exponent > f32.min_exponent &&
-                     (count < 8 || std::ranges::any_of(input.sample.finite, is_cancelled)))) {
+                     (count < 8 || std::ranges::any_of(input.sample.data, is_cancelled)))) {
     return std::nullopt;
   }
   BitArray values(format, std::min(2 * reach, input.streams.count - start));
@@ -139,7 +139,7 @@ std::optional<DiffHint> short_text_hint(const Compared& input) {
 }
 
 std::optional<DiffHint> narrowing_hint(const Compared& input, bool may_be_narrowed) {
-  const Values& pairs = input.sample.finite;
+  const Values& pairs = input.sample.data;
   const auto error_at = [&](double share) {
     return quantile_of(pairs, share, std::mem_fn(&Value::relative_gap));
   };
@@ -223,7 +223,7 @@ std::vector<DiffHint> hints_from(const Compared& input, bool may_be_narrowed) {
   if (!input.scan.worst_absolute) {
     return hints;
   }
-  Values with_worst = input.sample.finite;
+  Values with_worst = input.sample.data;
   with_worst.push_back(value_of(format, *input.scan.worst_absolute));
   with_worst.push_back(value_of(format, input.scan.worst.front()));
   std::erase_if(with_worst, [](const Value& value) { return value.size() == 0; });

@@ -57,10 +57,10 @@ bool Noise::has_coarse_spelling(const Value& value) const {
 double Noise::size_of(std::span<const Value> run) const {
   double sum = 0;
   int count = 0;
-  // A huge value that both sides share may be a mark for missing data.
+  // A huge value that both sides share may have nothing to do with its neighbours.
   const double most = 16 * data_size;
   for (const Value& value : run) {
-    const double size = value.lesser_size();
+    const double size = compared_.sample.is_data(value) ? value.lesser_size() : 0;
     sum += (value.gap == 0 ? std::min(size, most) : size) * (1.0 / run_values);
     count += size > 0 ? 1 : 0;
   }
@@ -69,11 +69,8 @@ double Noise::size_of(std::span<const Value> run) const {
 
 /// The median, or the root mean square of the values that differ, if that is more.
 double Noise::find_data_size() const {
-  const auto is_data = [&](const Value& value) {
-    const bool is_mark = value.gap == 0 && value.size() >= std::max(compared_.scan.scale, 999.0);
-    return value.lesser_size() > 0 && !is_mark;
-  };
-  const Values data = those_of(compared_.sample.finite, is_data);
+  const Values data =
+      those_of(compared_.sample.data, [](const Value& value) { return value.lesser_size() > 0; });
   const Values differing = those_of(data, [](const Value& value) { return value.gap != 0; });
   const auto size = std::mem_fn(&Value::lesser_size);
   const double largest = quantile_of(differing, 1, size);
@@ -92,7 +89,7 @@ double Noise::find_data_size() const {
 
 /// As in the spectrum of a few tones, where the rest is the peaks' rounding errors.
 bool Noise::has_peaks_over_noise() const {
-  const Values& values = compared_.sample.finite;
+  const Values& values = compared_.sample.data;
   const Scan& scan = compared_.scan;
   const auto shared_peaks = std::ranges::count_if(values, [&](const Value& value) {
     return value.gap == 0 && value.size() > scan.scale / 100;
@@ -100,6 +97,7 @@ bool Noise::has_peaks_over_noise() const {
   const Values lost =
       those_of(values, [](const Value& value) { return value.relative_gap() > 0.1; });
   return !precision.is_narrow() && scan.worst_absolute && values.size() >= 64 &&
+         compared_.sample.has_few_marks() &&
          std::abs(value_of(compared_.streams.format, *scan.worst_absolute).gap) <=
              4 * step * scan.scale &&
          shared_peaks <= std::max<std::ptrdiff_t>(8, std::ssize(values) / 20) &&
@@ -128,7 +126,7 @@ Noise::Noise(const Compared& compared)
     const auto run = runs.subspan(first, std::min(run_values, runs.size() - first));
     const double least_size = std::max(size_of(run), data_size);
     for (const Value& value : run) {
-      if (value.size() > 0) {
+      if (compared.sample.is_data(value)) {
         sample_steps.push_back(steps(value, least_size));
         mean += std::abs(value.gap) / std::max({value.size(), least_size, least_normal_}) / step;
         if (value.lesser_size() >= data_size / 2) {
@@ -150,10 +148,10 @@ Noise::Noise(const Compared& compared)
   constexpr double tail = 24;
   threshold = typical > limits.gross ? limits.gross_outlier
                                      : std::max(limits.least_outlier, tail * typical);
-  const Values& finite = compared.sample.finite;
-  const double small = quantile_of(finite, 0.1, std::mem_fn(&Value::size));
+  const Values& data = compared.sample.data;
+  const double small = quantile_of(data, 0.1, std::mem_fn(&Value::size));
   const double gap_of_small =
-      quantile_of(those_of(finite, [&](const Value& value) { return value.size() <= small; }), 0.5,
+      quantile_of(those_of(data, [&](const Value& value) { return value.size() <= small; }), 0.5,
                   [&](const Value& value) { return excess(value); });
   floor = std::clamp(gap_of_small / step / std::clamp(typical, 0.5, limits.usual), data_size / 32,
                      data_size);

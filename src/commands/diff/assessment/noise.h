@@ -41,7 +41,7 @@ class Noise {
   double typical = 0;                // In steps, like the next two.
   double threshold = 0;              // A larger difference is an outlier.
   double mean = 0;                   // This one includes what printing accounts for.
-  std::vector<double> sample_steps;  // Of each finite value of the sample.
+  std::vector<double> sample_steps;  // Of each of the sample's data.
 
  private:
   double printed_error(const Value& value, bool by_spelling) const;

@@ -68,7 +68,7 @@ void append(Outliers& found, const Outliers& later) {
 std::vector<std::uint64_t> suspect_segments(const Compared& compared, const Noise& noise,
                                             double rtol, double& atol) {
   constexpr std::size_t few_segments = 4;
-  constexpr std::size_t many_segments = 256;
+  constexpr std::size_t many_segments = 64;
   const auto& segments = compared.scan.segments;
   const auto& worst = compared.scan.worst;
   const double allowed = noise.threshold * noise.step;

@@ -66,7 +66,7 @@ Spread spread_of(const Values& values, const Measure& measure) {
 
 std::optional<DiffHint> stall_hint(const Compared& compared, double Value::* side,
                                    const char* label, const Noise& noise) {
-  const Values& values = compared.sample.finite;
+  const Values& values = compared.sample.data;
   const auto is_stalled = [&](const Value& value) {
     const double own = std::abs(value.*side);
     return own > 0 && own == lowest_bit_of(own) && value.has_one_sign() &&
@@ -122,14 +122,17 @@ bool come_from(const Compared& compared, const Noise& noise, const Values& wrong
 
 std::optional<DiffHint> one_way_hint(const Compared& compared) {
   const Values values =
-      those_of(compared.sample.finite, [](const Value& value) { return value.gap != 0; });
+      those_of(compared.sample.data, [](const Value& value) { return value.gap != 0; });
   if (!has_variety(values)) {
     return std::nullopt;
   }
   const double up = share_of(values, [](const Value& value) { return value.gap > 0; });
   const double outward =
-      share_of(values, [](const Value& value) { return value.a * value.gap >= 0; });
-  for (const auto& [share, way] : {std::pair{1 - outward, "toward zero"},
+      share_of(values, [](const Value& value) { return (value.a > 0) == (value.gap > 0); });
+  const double inward = share_of(values, [](const Value& value) {
+    return (value.a > 0) != (value.gap > 0) && value.distance() <= std::abs(value.a);
+  });
+  for (const auto& [share, way] : {std::pair{inward, "toward zero"},
                                    {outward, "away from zero"},
                                    {up, "upward"},
                                    {1 - up, "downward"}}) {
@@ -146,14 +149,16 @@ std::optional<DiffHint> one_way_hint(const Compared& compared) {
 }
 
 std::optional<Trend> trend_in(const Compared& compared, const Noise& noise) {
-  const Values& all = compared.sample.finite;
+  const Values& all = compared.sample.data;
   if (noise.typical < (noise.precision.is_narrow() ? 1 : 4) || !has_variety(all)) {
     return std::nullopt;
   }
   const auto factor = spread_of(those_of(all, [](const Value& value) { return value.a != 0; }),
                                 [](const Value& value) { return value.gap / value.a; });
   const auto offset = spread_of(all, [](const Value& value) { return value.gap; });
-  if (factor.width <= std::min(0.5, offset.width)) {
+  // Near a factor of 0, any small numbers would do for B.
+  const double nearness = std::min(1.0, std::abs((1 + factor.middle) / factor.middle));
+  if (factor.width < 0.5 * nearness && factor.width <= offset.width) {
     const auto amount =
         std::abs(factor.middle) > 0.01
             ? fmt::format("{:.4g}", 1 + factor.middle)
@@ -177,7 +182,9 @@ std::optional<Trend> trend_in(const Compared& compared, const Noise& noise) {
   }
   Values by_value = all;
   std::ranges::sort(by_value, {}, &Value::a);
-  if (correlation(by_value, &Value::gap, &Value::gap, all.size() / 128) < 0.8) {
+  // Where B has nothing of A, the difference is just A itself.
+  if (correlation(by_value, &Value::gap, &Value::gap, all.size() / 128) < 0.8 ||
+      !(std::abs(correlation(all, &Value::a, &Value::b, 0)) > 0.5 && factor.middle != -1)) {
     return std::nullopt;
   }
   return Trend{{"formula",
@@ -188,7 +195,7 @@ std::optional<Trend> trend_in(const Compared& compared, const Noise& noise) {
 
 std::optional<DiffHint> narrow_sum_hint(const Compared& compared, const Noise& noise) {
   const Precision& precision = noise.precision;
-  const Values& values = compared.sample.finite;
+  const Values& values = compared.sample.data;
   const Values near_zero =
       those_of(values, [&](const Value& value) { return value.size() < noise.data_size / 8; });
   for (const auto& [side, own, other] :
@@ -205,7 +212,7 @@ std::optional<DiffHint> narrow_sum_hint(const Compared& compared, const Noise& n
         share_of(values, [&](const Value& value) { return noise.steps(value, 0) > 1; });
     if ((precision.unexpected == side ||
          (precision.coarser == side && precision.is_narrow() && noise.typical > 1)) &&
-        rounded_again > 0.25 && has_random_differences(compared)) {
+        rounded_again > 0.25 && has_random_differences(compared, noise)) {
       return DiffHint{"narrow-sum",
                       fmt::format("The values of {0} that were looked at are {1} numbers, and "
                                   "{2:.0f}% are further off than one rounding explains. A sum or "
@@ -250,9 +257,9 @@ std::optional<DiffHint> moved_hint(const Compared& compared, const Noise& noise,
                                              two[0], two[1], axis)};
     }
     for (const int shift : {1, -1, 2, -2}) {
-      if (come_from(compared, noise, wrong, moved_to([&](std::uint64_t index) {
-                      return index + static_cast<std::uint64_t>(shift);
-                    }))) {
+      if (wrong.size() >= 8 && come_from(compared, noise, wrong, moved_to([&](std::uint64_t index) {
+                                           return index + static_cast<std::uint64_t>(shift);
+                                         }))) {
         return DiffHint{"shifted",
                         fmt::format("The values look shifted along axis {}: B has at index i what "
                                     "A has at i {} {}. Look for an index that is off.",
@@ -272,7 +279,7 @@ bool grows_steadily(const Compared& compared, const Noise& noise) {
   const auto stride = stride_of(array, 0);
   std::vector<double> gaps(stages);
   std::vector<double> sizes(stages, std::numeric_limits<double>::min());
-  Values values = compared.sample.finite;
+  Values values = compared.sample.data;
   values.push_back(value_of(compared.streams.format, *compared.scan.worst_absolute));
   for (const Value& value : values) {
     const auto stage = value.position / stride % array.shape.front() * stages / array.shape.front();
@@ -283,10 +290,18 @@ bool grows_steadily(const Compared& compared, const Noise& noise) {
   return gaps.front() <= noise.limits.gross * noise.step && rises_by_degrees(gaps, noise.step);
 }
 
-bool has_random_differences(const Compared& compared) {
-  const Values& values = compared.sample.finite;
-  if (values.size() < 16 || correlation(values, &Value::gap, &Value::gap, 1) > 0.5) {
+bool has_random_differences(const Compared& compared, const Noise& noise) {
+  const Values& values = compared.sample.data;
+  // Of normal errors, one in a hundred is over 4 times the median.
+  if (values.size() < 16 ||
+      quantile(noise.sample_steps, 0.99) > 8 * quantile(noise.sample_steps, 0.5)) {
     return false;
+  }
+  const auto row = compared.a.array.shape.size() < 2 ? 1 : stride_of(compared.a.array, 0);
+  for (const std::size_t lag : {std::uint64_t{1}, row < run_values / 2 ? row : 1}) {
+    if (correlation(values, &Value::gap, &Value::gap, lag) > 0.5) {
+      return false;
+    }
   }
   // A wrong phase or frequency turns pairs of values, such as a position and its speed.
   const double by_chance = std::max(0.3, 4 / std::sqrt(static_cast<double>(values.size())));

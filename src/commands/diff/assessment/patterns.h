@@ -27,7 +27,7 @@ std::optional<DiffHint> moved_hint(const Compared& compared, const Noise& noise,
 /// Whether the differences start at the size of rounding and grow along the first axis by degrees.
 bool grows_steadily(const Compared& compared, const Noise& noise);
 
-/// Whether a difference has nothing to do with its neighbours in storage, or their differences.
-bool has_random_differences(const Compared& compared);
+/// Whether the differences are of much the same size, and have nothing to do with their neighbours.
+bool has_random_differences(const Compared& compared, const Noise& noise);
 
 }  // namespace ulpscope::diff

@@ -48,7 +48,7 @@ SidePrecision precision_of(const Compared& compared, const Side& side, double Va
   const Format& common = compared.streams.format;
   const Format& own = *side.array.format;
   const Format* declared = !own.is_integer() && own.precision < common.precision ? &own : &common;
-  const Values& values = compared.sample.finite;
+  const Values& values = compared.sample.data;
   for (const Format* narrow : {&bf16, &f16, &f32}) {
     if (narrow->precision < declared->precision && declared->precision >= f32.precision &&
         fills(*narrow, values, member)) {

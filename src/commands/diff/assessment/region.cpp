@@ -20,12 +20,15 @@ double fraction(std::uint64_t part, std::uint64_t whole) {
 
 /// The size of the tiles, if the values from `start` on are what whole tiles leave over. Else 0.
 std::uint64_t tile_before(std::uint64_t start, std::uint64_t extent) {
-  const auto tile = std::max<std::uint64_t>(std::bit_ceil(extent - start + 1), 4);
-  return start > 0 && start % tile == 0 && tile <= 4096 ? tile : 0;
+  const auto least = std::max<std::uint64_t>(std::bit_ceil(extent - start + 1), 4);
+  if (start == 0 || start % least != 0 || least > 1024) {
+    return 0;
+  }
+  return std::max(least, std::gcd(start, std::uint64_t{32}));
 }
 
 std::string tile_remark(std::uint64_t tile) {
-  return tile == 0 ? "" : fmt::format(", the partial tile left over by tiles of {}", tile);
+  return tile == 0 ? "" : fmt::format(" (the last partial tile, if a tile has {})", tile);
 }
 
 std::string range_text(const Region::Indices& indices, std::uint64_t extent) {

@@ -5,6 +5,10 @@
 namespace ulpscope::diff {
 namespace {
 
+bool are_many(const Compared& compared, std::uint64_t count) {
+  return count >= 8 || count * 20 > compared.sample.data.size();
+}
+
 /// Where values come near zero by chance, 15 times as many are within a factor of 16 below a
 /// relative difference as are above it. This goes by the scan's histogram, and so by every value.
 bool exceed_chance(const Compared& compared, double far, std::uint64_t outliers) {
@@ -15,16 +19,15 @@ bool exceed_chance(const Compared& compared, double far, std::uint64_t outliers)
                            std::uint64_t{0});
   };
   const auto above = count_from(level) - std::min(count_from(level), outliers);
-  return above > count_from(level - 4) - count_from(level) &&
-         (above >= 8 || above * 20 > compared.sample.finite.size());
+  return above > count_from(level - 4) - count_from(level) && are_many(compared, above);
 }
 
 /// The sample's, or else those of a few segments from all over the array.
 template <class Test>
 Values far_examples(const Compared& compared, double far, const Test& is_far) {
   constexpr std::size_t enough = 16;
-  Values examples = those_of(compared.sample.finite, is_far);
-  if (examples.size() >= enough || compared.sample.runs.size() == compared.streams.count) {
+  Values examples = those_of(compared.sample.data, is_far);
+  if (examples.size() >= enough || compared.is_all_sampled()) {
     return examples;
   }
   std::vector<std::uint64_t> segments;
@@ -70,10 +73,29 @@ bool show_a_noise_floor(const Values& values, const Noise& noise) {
   return high >= 8 * low && steps_in(smallest) >= std::max(0.02, steps_in(largest) / 3);
 }
 
+/// When large terms cancel, the results differ by a few of the terms' last places. So whatever
+/// factor follows, many differences are one amount times a power of two, with either sign.
+bool are_last_places(const Values& values, const Noise& noise) {
+  constexpr int bins = 64;
+  std::array<std::size_t, bins> counts{};
+  for (const Value& value : values) {
+    if (value.distance() > 256 * noise.step * value.size()) {
+      const double binades = std::log2(value.distance());
+      ++counts[static_cast<int>((binades - std::floor(binades)) * bins) % bins];
+    }
+  }
+  std::size_t most = 0;
+  for (int bin = 0; bin < bins; ++bin) {
+    most = std::max(most, counts[bin] + counts[(bin + 1) % bins]);
+  }
+  const double up = share_of(values, [](const Value& value) { return value.gap > 0; });
+  return 3 * most > values.size() && std::min(up, 1 - up) > 0.2;
+}
+
 /// Whether the other values of that size differ far less, in absolute terms.
 bool stands_out_among_peers(const Compared& compared, const Noise& noise, const Value& value) {
   const double size = value.lesser_size() > 0 ? value.lesser_size() : value.size();
-  const Values peers = those_of(compared.sample.finite, [&](const Value& other) {
+  const Values peers = those_of(compared.sample.data, [&](const Value& other) {
     return other.position != value.position && other.size() < 16 * size && 16 * other.size() > size;
   });
   const double usual =
@@ -96,8 +118,13 @@ std::optional<SmallValueDoubt> doubt_small_values(const Compared& compared, cons
   };
   const Values examples =
       exceed_chance(compared, far, outliers) ? far_examples(compared, far, is_far) : Values{};
-  if (!examples.empty() && !show_a_noise_floor(examples, noise)) {
-    return SmallValueDoubt{examples[examples.size() / 2], false, point_one_way(examples)};
+  if (are_many(compared, examples.size()) && !show_a_noise_floor(examples, noise)) {
+    Region region(compared.a.array);
+    for (const Value& value : examples) {
+      region.add(value.position);
+    }
+    return SmallValueDoubt{examples[examples.size() / 2], false, point_one_way(examples),
+                           compared.is_all_sampled() ? region.name() : std::nullopt};
   }
   const Value worst = value_of(compared.streams.format, compared.scan.worst.front());
   if (is_far(worst) && stands_out_among_peers(compared, noise, worst)) {
@@ -117,21 +144,12 @@ bool may_be_remainders(const Compared& compared, const Noise& noise, const Value
   const bool are_random = differing.size() < 16 || are_noise(differing);
   // The terms may have been as large as a value that both sides share, or else near 1.
   if (share_no_digit && are_random &&
-      (largest_gap <= 4 * noise.step * compared.scan.scale ||
+      ((largest_gap <= 4 * noise.step * compared.scan.scale && compared.sample.has_few_marks()) ||
        quantile_of(differing, 1, std::mem_fn(&Value::size)) <= 256 * noise.step)) {
     return true;
   }
-  // What cancellation leaves is a multiple of the terms' last place, and ends in zero bits.
-  const Values nonzero =
-      those_of(differing, [](const Value& value) { return value.lesser_size() > 0; });
-  const auto grain = [](const Value& value) {
-    return std::min(lowest_bit_of(value.a), lowest_bit_of(value.b));
-  };
-  const double usual_grain = quantile_of(nonzero, 0.5, grain);
-  const double grains = quantile_of(
-      nonzero, 0.5, [&](const Value& value) { return std::abs(value.gap) / grain(value); });
-  return nonzero.size() >= 16 && grains <= 8 && largest_gap <= 256 * usual_grain &&
-         usual_grain >= 16 * noise.step * noise.data_size && usual_grain < 0x1p-6;
+  return differing.size() >= 16 && are_last_places(differing, noise) &&
+         largest_gap <= 64 * quantile_of(differing, 0.5, std::mem_fn(&Value::distance));
 }
 
 }  // namespace ulpscope::diff

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "src/commands/diff/assessment/noise.h"
+#include "src/commands/diff/assessment/region.h"
 
 // Differences that are tiny against the array and large against their own values. Cancellation
 // makes those, and so does a fault in a quantity that is small by nature.
@@ -10,6 +11,7 @@ struct SmallValueDoubt {
   Value example;
   bool is_alone;    // Other values of its size agree well.
   bool is_one_way;  // Many differ in the same direction, which the noise of cancellation does not.
+  std::optional<RegionName> region{};
 };
 
 /// Empty if cancellation accounts for them. The `outliers` are not among them.

@@ -1,7 +1,6 @@
 #include "src/commands/diff/assessment/values.h"
 
 #include "reference/rounding.h"
-#include "src/arrays/conversion.h"
 #include "src/commands/diff/segment.h"
 #include "vectors/sampler.h"
 
@@ -23,6 +22,10 @@ Value value_of(const Format& format, const ValuePair& pair) {
     return value_from(pair.position, std::bit_cast<float>(static_cast<std::uint32_t>(pair.a)),
                       std::bit_cast<float>(static_cast<std::uint32_t>(pair.b)));
   }
+  if (format == f64) {
+    return value_from(pair.position, std::bit_cast<double>(static_cast<std::uint64_t>(pair.a)),
+                      std::bit_cast<double>(static_cast<std::uint64_t>(pair.b)));
+  }
   const Real a = decode(format, pair.a);
   const Real b = decode(format, pair.b);
   Value value = value_from(pair.position, to_double(a), to_double(b));
@@ -33,31 +36,36 @@ Value value_of(const Format& format, const ValuePair& pair) {
   return value;
 }
 
-SegmentReader::SegmentReader(const Streams& streams)
-    : streams_(streams),
-      read_a_(converted(streams.a, streams.format, f64)),
-      read_b_(converted(streams.b, streams.format, f64)) {}
-
 std::span<const Value> SegmentReader::read(std::uint64_t segment) {
   const auto first = segment * segment_values;
   const std::size_t count = std::min<std::uint64_t>(segment_values, streams_.count - first);
   values_.resize(count);
-  if (streams_.format.width > f64.width) {
+  const Format& format = streams_.format;
+  const auto read_as = [&]<class Word>(Word, const auto& number) {
+    std::vector<Word> words(2 * count);
+    streams_.a(first, count, reinterpret_cast<std::byte*>(words.data()));
+    streams_.b(first, count, reinterpret_cast<std::byte*>(words.data() + count));
+    for (std::size_t index = 0; index < count; ++index) {
+      values_[index] =
+          value_from(first + index, number(words[index]), number(words[count + index]));
+    }
+  };
+  if (format == f32) {
+    read_as(float{}, std::identity{});
+  } else if (format == f64) {
+    read_as(double{}, std::identity{});
+  } else if (format.width == 16) {
+    read_as(std::uint16_t{}, [table = all_as_binary32(format)](std::uint16_t bits) {
+      return std::bit_cast<float>(table[bits]);
+    });
+  } else {
     std::ranges::transform(pairs_from(streams_, first, count), values_.begin(),
-                           [&](const ValuePair& pair) { return value_of(streams_.format, pair); });
-    return values_;
-  }
-  a_.resize(count);
-  b_.resize(count);
-  read_a_(first, count, reinterpret_cast<std::byte*>(a_.data()));
-  read_b_(first, count, reinterpret_cast<std::byte*>(b_.data()));
-  for (std::size_t index = 0; index < count; ++index) {
-    values_[index] = value_from(first + index, a_[index], b_[index]);
+                           [&](const ValuePair& pair) { return value_of(format, pair); });
   }
   return values_;
 }
 
-Sample::Sample(const Streams& streams) {
+Sample::Sample(const Streams& streams, double scale) : least_mark(std::max(scale, 999.0)) {
   constexpr std::uint64_t most_runs = 64;
   const auto whole_runs = streams.count / run_values;
   if (whole_runs <= 2 * most_runs) {
@@ -74,7 +82,9 @@ Sample::Sample(const Streams& streams) {
   runs.resize(bits.size());
   std::ranges::transform(bits, runs.begin(),
                          [&](const ValuePair& pair) { return value_of(streams.format, pair); });
-  finite = those_of(runs, [](const Value& value) { return value.size() > 0; });
+  data = those_of(runs, [&](const Value& value) { return is_data(value); });
+  marks = std::ranges::count_if(
+      runs, [&](const Value& value) { return value.size() > 0 && !is_data(value); });
 }
 
 Value Compared::at(std::uint64_t position) const {

@@ -22,6 +22,7 @@ struct Value {
   double size() const { return std::max(std::abs(a), std::abs(b)); }
   /// A size that one wrong value cannot inflate.
   double lesser_size() const { return std::min(std::abs(a), std::abs(b)); }
+  double distance() const { return std::abs(gap); }
   double relative_gap() const { return std::abs(gap) / size(); }
   bool has_one_sign() const { return lesser_size() > 0 && (a > 0) == (b > 0); }
 };
@@ -33,27 +34,35 @@ Value value_of(const Format& format, const ValuePair& pair);
 /// Reads one segment after another into the same memory.
 class SegmentReader {
  public:
-  explicit SegmentReader(const Streams& streams);
+  explicit SegmentReader(const Streams& streams) : streams_(streams) {}
 
   /// Valid until the next call.
   std::span<const Value> read(std::uint64_t segment);
 
  private:
   const Streams& streams_;
-  Reader read_a_;
-  Reader read_b_;
-  std::vector<double> a_;
-  std::vector<double> b_;
+
   Values values_;
 };
 
 /// All of a small array, or 64 runs from all over a large one.
 struct Sample {
-  explicit Sample(const Streams& streams);
+  Sample(const Streams& streams, double scale);
 
+  /// Whether it is finite, not zero on both sides, and not a mark for missing or masked data: the
+  /// largest value, huge, and the same on both sides.
+  bool is_data(const Value& value) const {
+    return value.size() > 0 && (value.gap != 0 || value.size() < least_mark);
+  }
+
+  /// So few could also be true peaks.
+  bool has_few_marks() const { return marks <= 4; }
+
+  double least_mark;
+  std::ptrdiff_t marks = 0;
   std::vector<ValuePair> bits;
   Values runs;
-  Values finite;  // Those of `runs` that are finite and not both zero.
+  Values data;  // Those of `runs` that are data.
 };
 
 /// What is known of two arrays once they have been scanned.
@@ -68,6 +77,7 @@ struct Compared {
 
   /// Not so in a log, whose numbers are unrelated.
   bool has_scale() const { return a.array.has_scale || b.array.has_scale; }
+  bool is_all_sampled() const { return sample.runs.size() == streams.count; }
   Value at(std::uint64_t position) const;
 };
 

@@ -163,7 +163,7 @@ std::string figure(double value) { return fmt::format("{:.3g}", value); }
 
 std::string amount_text(double amount) {
   if (!(amount >= 10 && amount < 1e9)) {
-    return fmt::format("{:.2g}", amount);
+    return fmt::format(fmt::runtime(amount >= 0.1 && amount < 10 ? "{:.1f}" : "{:.2g}"), amount);
   }
   const double last_digit = std::pow(10, std::floor(std::log10(amount)) - 1);
   return ulps_text(std::round(amount / last_digit) * last_digit);
