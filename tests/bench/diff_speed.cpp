@@ -117,7 +117,10 @@ void time_binary(diff::Options options, std::uint64_t megabytes, const std::stri
            {"3 in 4 differ, by up to 3 ULPs",
             [](std::uint64_t random) { return static_cast<std::uint32_t>(random & 3); }},
            {"all differ, by up to 8,191 ULPs",
-            [](std::uint64_t random) { return static_cast<std::uint32_t>(random & 8191); }}}) {
+            [](std::uint64_t random) { return static_cast<std::uint32_t>(random & 8191); }},
+           {"up to 3 ULPs, 1 in 100,000 wrong", [](std::uint64_t random) {
+              return random % 100'000 == 0 ? 1U << 20 : static_cast<std::uint32_t>(random & 3);
+            }}}) {
     write_npy(options.files.b, megabytes, change);
     const auto [read, diff] = read_and_diff(options, available_cores(), 7);
     fmt::print("  {:32} read {:.3f}  diff {:.3f}  ratio {:.2f}\n", name, read, diff, diff / read);

@@ -34,7 +34,8 @@ TEST_F(DiffAnswer, GivesTheCountTheSizeAndTheNearerSide) {
   EXPECT_THAT(
       answer_for(guide_files + "--format f32 --ref examples/guide/double.csv"),
       AllOf(
-          StartsWith("FAIL: 127 of 512 values differ, all in 'force', and no tolerance was given."),
+          StartsWith("The differences in 'force' look like rounding"),
+          HasSubstr("FAIL: 127 of 512 values differ, all in 'force', and no tolerance was given."),
           HasSubstr("1.91e-06, which is 2.56e-07 of the largest value"),
           HasSubstr("up to 294 ULPs apart"), HasSubstr("near zero"),
           HasSubstr("Neither side is clearly nearer")));
@@ -44,9 +45,9 @@ TEST_F(DiffAnswer, GivesTheCountTheSizeAndTheNearerSide) {
 
 TEST_F(DiffAnswer, SaysWhetherTheToleranceIsMet) {
   EXPECT_THAT(answer_for(guide_files + "--format f32 --max-ulp 16"),
-              AllOf(StartsWith("FAIL: "), HasSubstr("3 of them do not pass the tolerance of 16")));
+              AllOf(HasSubstr("FAIL: "), HasSubstr("3 of them do not pass the tolerance of 16")));
   EXPECT_THAT(answer_for(guide_files + "--format f32 --max-ulp 16 --abs 1e-8"),
-              AllOf(StartsWith("PASS: 127 of 512"), HasSubstr("all are within the tolerance")));
+              AllOf(HasSubstr("PASS: 127 of 512"), HasSubstr("all are within the tolerance")));
   const auto integer = [](int value) { return npy("<i4", "1,", bytes_of(std::vector{value})); };
   EXPECT_THAT(answer_in(report_on(integer(1), integer(2), {"--max-ulp", "4"})),
               HasSubstr("no tolerance applies"));
@@ -87,20 +88,21 @@ TEST_F(DiffAnswer, ManySmallValuesThatAreFarApartAreNotPlayedDown) {
   }
 }
 
-TEST_F(DiffAnswer, DifferencesThatStandOutAreNamedAndGetNoTolerance) {
+TEST_F(DiffAnswer, DifferencesThatStandOutAreNamedAndFailTheToleranceThatItOffers) {
   std::vector a(100, 1.0F);
   std::vector b(100, std::nextafter(1.0F, 2.0F));
   a[3] = 1e-3F;
   b[3] = 1.0001e-3F;
   const auto even = report_on(npy(a), npy(b));
-  EXPECT_THAT(answer_in(even), AllOf(HasSubstr("near zero"), Not(HasSubstr("far out"))));
+  EXPECT_THAT(answer_in(even), AllOf(HasSubstr("near zero"), Not(HasSubstr("the value at"))));
   EXPECT_EQ(next_commands_in(even).size(), 1);
   b[70] = 1.00005F;
   const auto one = report_on(npy(a), npy(b));
-  EXPECT_THAT(answer_in(one), HasSubstr("at [70] stands far out: it is at least 400 times"));
-  EXPECT_THAT(next_commands_in(one), IsEmpty());
+  EXPECT_THAT(answer_in(one), HasSubstr("the value at [70] stands out, by 4.99e-05"));
+  EXPECT_THAT(answer_in(run(next_commands_in(one).at(0)).out),
+              HasSubstr("1 of them does not pass"));
   b[9] = 1.00003F;
-  EXPECT_THAT(answer_in(report_on(npy(a), npy(b))), HasSubstr("those at [70] and [9], which"));
+  EXPECT_THAT(answer_in(report_on(npy(a), npy(b))), HasSubstr("values at [9] and [70] stand out"));
 }
 
 TEST_F(DiffAnswer, AReasonThatBothFilesShareIsGivenOnce) {
@@ -125,7 +127,7 @@ TEST_F(DiffAnswer, TheToleranceThatItOffersPasses) {
   for (const auto& [a, b, options] : std::vector<std::tuple<std::string, std::string, Words>>{
            {npy(std::vector{1.0F}), npy(std::vector{1.0000002F}), {}},
            {npy(std::vector{0.0F}), npy(std::vector{-0.0F}), {}},
-           {npy(std::vector{1.0, 0.0}), npy(std::vector{1.0, 1e-9}), {"--abs", "1e-12"}},
+           {npy(std::vector{1.0, 0.0}), npy(std::vector{1.0, 1e-14}), {"--abs", "1e-20"}},
            {"n,x y\n10000000,1.5\n", "n,x y\n10000004,1.5001\n", as_floats},
            {"a,b,c,d\n1.0,2.0,3.0,4.0\n", "a,b,c,d\n1.00001,2.00001,3.00001,4.00001\n", as_floats},
            {"-t 1 s\ne = 1.5\n", "-t 2 s\ne = 1.50001\n", {"--format=f32", "--ignore=-t"}}}) {

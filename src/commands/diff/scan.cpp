@@ -5,6 +5,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "reference/measures.h"
 #include "reference/rounding.h"
 #include "src/arrays/window.h"
 #include "src/commands/diff/segment.h"
@@ -129,17 +130,28 @@ class Tally {
 
   Scan finish(std::size_t worst) {
     scan_.failing = limits_.is_given ? scan_.failing : scan_.differing();
-    scan_.worst = find_again(worst_, std::max<std::size_t>(worst, 1), &Difference::distance);
-    for (const ValuePair& pair : find_again(abs_, 1, &Difference::abs)) {
+    const Format& format = streams_.format;
+    const auto measured = [&](const ValuePair& pair) { return Difference(format, pair.a, pair.b); };
+    scan_.worst = find_again(worst_, std::max<std::size_t>(worst, 1), [&](const ValuePair& pair) {
+      // Decoding both values would take several times as long.
+      const bool is_plain = comparer_.is_vectorised() &&
+                            std::max(steps_from_zero(format, pair.a),
+                                     steps_from_zero(format, pair.b)) <= format.max_steps;
+      return is_plain ? ulp_distance(format, pair.a, pair.b) : measured(pair).distance;
+    });
+    for (const ValuePair& pair :
+         find_again(abs_, 1, [&](const ValuePair& one) { return measured(one).abs; })) {
       scan_.worst_absolute = pair;
     }
-    for (const ValuePair& pair : find_again(rel_, 1, &Difference::rel)) {
-      scan_.max_rel = Difference(streams_.format, pair.a, pair.b).rel;
+    for (const ValuePair& pair :
+         find_again(rel_, 1, [&](const ValuePair& one) { return measured(one).rel; })) {
+      scan_.max_rel = measured(pair).rel;
     }
-    for (const ValuePair& pair : find_again(failure_, 1, [&](const Difference& difference) {
-           return limits_.passes(difference) ? 0 : 1;
-         })) {
-      scan_.first_failure = pair;
+    for (const auto& segment : failure_.entries()) {
+      const auto pairs = pairs_from(streams_, segment.position, segment_values);
+      const auto first = std::ranges::find_if(
+          pairs, [&](const ValuePair& pair) { return !limits_.passes(measured(pair)); });
+      scan_.first_failure = first == pairs.end() ? std::nullopt : std::optional(*first);
     }
     return std::move(scan_);
   }
@@ -219,8 +231,7 @@ class Tally {
     LargestKeys<Key> pairs(limit);
     for (const auto& segment : segments.entries()) {
       for (const ValuePair& pair : pairs_from(streams_, segment.position, segment_values)) {
-        pairs.offer(std::invoke(key_of, Difference(streams_.format, pair.a, pair.b)),
-                    pair.position);
+        pairs.offer(key_of(pair), pair.position);
       }
     }
     std::vector<ValuePair> found;

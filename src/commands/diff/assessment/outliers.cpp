@@ -14,11 +14,13 @@ bool is_within(double rel, double rtol) { return rel <= rtol * (1 - rel); }
 
 void add_run(std::span<const Value> run, const Noise& noise, double rtol, Outliers& found) {
   const double surely_small = noise.threshold * noise.step;
+  const double surely_tiny = surely_small * noise.floor;
+  double atol = found.atol;
   std::optional<double> least_size;
   for (const Value& value : run) {
-    const double gap = std::abs(value.gap);
+    const double gap = value.distance();
     double steps = 0;
-    if (gap > surely_small * std::max(value.size(), noise.floor)) {
+    if (gap > surely_tiny && gap > surely_small * value.size()) {
       if (!least_size) {
         least_size = std::max(noise.size_of(run), noise.floor);
       }
@@ -28,7 +30,7 @@ void add_run(std::span<const Value> run, const Noise& noise, double rtol, Outlie
       }
     }
     if (steps <= noise.threshold) {
-      found.atol = std::max(found.atol, gap - rtol * std::abs(value.b));
+      atol = std::max(atol, gap - rtol * std::abs(value.b));
       continue;
     }
     found.region.add(value.position);
@@ -47,6 +49,7 @@ void add_run(std::span<const Value> run, const Noise& noise, double rtol, Outlie
     const auto doublings = static_cast<std::size_t>(std::ilogb(steps / noise.threshold));
     ++found.doublings[std::min(doublings, found.doublings.size() - 1)];
   }
+  found.atol = atol;
 }
 
 /// `later` is of higher positions.

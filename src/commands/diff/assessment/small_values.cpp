@@ -119,9 +119,13 @@ std::optional<SmallValueDoubt> doubt_small_values(const Compared& compared, cons
   const Values examples =
       exceed_chance(compared, far, outliers) ? far_examples(compared, far, is_far) : Values{};
   if (are_many(compared, examples.size()) && !show_a_noise_floor(examples, noise)) {
+    // Much larger ones may have come near zero by chance.
+    const double largest = 30 * quantile_of(examples, 0.5, std::mem_fn(&Value::size));
     Region region(compared.a.array);
     for (const Value& value : examples) {
-      region.add(value.position);
+      if (value.size() <= largest) {
+        region.add(value.position);
+      }
     }
     return SmallValueDoubt{examples[examples.size() / 2], false, point_one_way(examples),
                            compared.is_all_sampled() ? region.name() : std::nullopt};

@@ -7,10 +7,12 @@
 namespace ulpscope::diff {
 namespace {
 
-Value value_from(std::uint64_t position, double a, double b) {
+[[gnu::always_inline]] inline Value value_from(std::uint64_t position, double a, double b) {
+  if (std::isfinite(b - a)) {
+    return {position, a, b, b - a};
+  }
   if (std::isfinite(a) && std::isfinite(b)) {
-    constexpr double largest = std::numeric_limits<double>::max();
-    return {position, a, b, std::clamp(b - a, -largest, largest)};
+    return {position, a, b, std::copysign(std::numeric_limits<double>::max(), b)};
   }
   return {position, 0, 0, a == b || (std::isnan(a) && std::isnan(b)) ? 0 : HUGE_VAL};
 }

@@ -194,7 +194,7 @@ std::string far_apart_sentence(const Record& record, const Totals& totals) {
   };
   const DiffResult& result = *std::ranges::max(totals.changed, {}, concealed);
   const auto count = concealed(&result);
-  if (count == 0) {
+  if (count == 0 || (totals.changed.size() > 1 && result.assessment == beyond_rounding)) {
     return "";
   }
   return fmt::format(

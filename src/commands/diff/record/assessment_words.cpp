@@ -25,9 +25,6 @@ Statement assessment_about(const DiffResult& result, const std::string& which) {
 
 std::string jump_sentence(const Record& record) {
   const DiffResult* result = result_at_jump(record);
-  if (result == nullptr) {
-    return "";
-  }
   const Jump& jump = *record.series->jump;
   if (jump.before <= 0) {
     return fmt::format(" The error jumps at '{}', from none to {} of the largest value.",
@@ -39,7 +36,7 @@ std::string jump_sentence(const Record& record) {
       share_text(jump.after));
 }
 
-/// Such as " Of the other variables that differ, 5 look like rounding and 2 are unclear."
+/// Such as " Of the others that differ, 5 look like rounding and 2 are unclear."
 std::string others_sentence(const Record& record, const DiffResult& leading) {
   std::vector<std::string> parts;
   for (const auto& [assessment, one, many] :
@@ -82,7 +79,8 @@ std::optional<Statement> assessment_of(const Record& record) {
   }
   const bool is_named = record.results.size() > 1 || record.folders;
   auto statement = assessment_about(leading, is_named ? " in '" + label_of(leading) + "'" : "");
-  statement.text += jump_sentence(record) + others_sentence(record, leading);
+  statement.text +=
+      result_at_jump(record) != nullptr ? jump_sentence(record) : others_sentence(record, leading);
   return statement;
 }
 

@@ -211,7 +211,9 @@ std::string noise_text(const DiffResult& result, const NoiseComparison& noise) {
 
 std::vector<Block> blocks_of(const DiffResult& result, const VariableLayout& layout) {
   const Shown tables = layout.is_alone ? Shown::open : Shown::detail;
-  std::vector<Block> blocks{difference_facts(result), special_sheet(result)};
+  const Shown specials = count_of(result, "class-change") > 0 ? Shown::open : tables;
+  std::vector<Block> blocks{difference_facts(result),
+                            Section{"", {special_sheet(result)}, specials}};
   if (layout.has_assessment && concern_of(result) > 0) {
     blocks.insert(blocks.begin(), Section{"", {assessment_of(result)}, Shown::detail});
   }
