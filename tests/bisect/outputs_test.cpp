@@ -18,6 +18,7 @@ TEST_F(Bisect, EqualOutputsAndThoseWithinALimitPass) {
   EXPECT_EQ(same.record["compared"], 2);
   EXPECT_EQ(bisect({"--abs", "1e-16"}).status, 0);
   EXPECT_EQ(culprits(bisect({"--abs", "1e-17"})), only_kern);
+  EXPECT_EQ(bisect({"--rtol", "0", "--atol", "1e-16"}).status, 0);
 }
 
 TEST_F(Bisect, ATimingColumnIsSetAsideButPassesOnlyOnceItIsConfirmed) {

@@ -52,7 +52,8 @@ bool is_true_of(const Pair& pair, const diff::DiffHint& hint) {
 }
 
 void expect_tolerance_to_hold(const Pair& pair, const diff::DiffResult& result) {
-  if (result.assessment == diff::rounding_sized) {
+  if (result.assessment == diff::rounding_sized ||
+      (result.suggested_tolerance && result.evidence->outliers == 0)) {
     ASSERT_TRUE(result.suggested_tolerance);
     EXPECT_TRUE(compare(pair.a, pair.b, *pair.format, *result.suggested_tolerance).passed);
   } else if (result.suggested_tolerance) {

@@ -6,6 +6,7 @@
 #include "src/commands/diff/assessment/patterns.h"
 #include "src/commands/diff/assessment/small_values.h"
 #include "src/commands/diff/element.h"
+#include "src/commands/diff/record/spread.h"
 #include "src/commands/diff/record/words.h"
 #include "src/output/phrases.h"
 #include "support/text.h"
@@ -23,9 +24,10 @@ constexpr double headroom = 1.5;  // Of a suggested tolerance, since the next ru
 
 /// One significant digit, and never below `value`.
 double rounded_up(double value) {
-  if (value <= 0) {
-    return 0;
+  if (value == 0 || std::isinf(value)) {
+    return value;
   }
+  value = std::max(value, std::numeric_limits<double>::min());
   const int exponent = static_cast<int>(std::floor(std::log10(value)));
   const auto text = fmt::format("{}e{}", std::ceil(value / std::pow(10.0, exponent)), exponent);
   return std::strtod(text.c_str(), nullptr);
@@ -67,7 +69,11 @@ class Assessor {
     }
     const Tolerance tolerance{.rtol = rounded_up(headroom * rtol_),
                               .atol = rounded_up(headroom * outliers_.atol)};
-    if (reason->assessment == rounding_sized || sets_outliers_apart(tolerance)) {
+    const bool is_small_throughout = reason->assessment == unclear && !is_gross_ && !small_ &&
+                                     outliers_.region.count() == 0 &&
+                                     result.max_scaled_error <= largest_small_share;
+    if (std::isfinite(*tolerance.atol) && (reason->assessment == rounding_sized ||
+                                           is_small_throughout || sets_outliers_apart(tolerance))) {
       result.suggested_tolerance = tolerance;
     }
     add_hints(result);

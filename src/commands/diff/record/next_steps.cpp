@@ -112,7 +112,7 @@ std::optional<Card> tolerance_step(const Record& record, const Results& changed)
   }
   const bool passes_all = tolerable.size() == changed.size() &&
                           std::ranges::all_of(changed, [](const DiffResult* result) {
-                            return result->assessment == rounding_sized;
+                            return result->evidence && result->evidence->outliers == 0;
                           });
   const auto limits = accepting_options(record, tolerable);
   if (limits.empty()) {

@@ -5,7 +5,7 @@
 // What a result's histogram shows of its differences, beyond the largest.
 namespace ulpscope::diff {
 
-/// A difference above this share of a size is too large to play down.
+/// A difference above this share of a size is too large to play down or to offer a tolerance for.
 constexpr double largest_small_share = 1e-4;
 
 /// The distance that at least half of the finite differences do not exceed.
