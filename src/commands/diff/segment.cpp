@@ -165,7 +165,7 @@ template <class Word>
   };
   const auto is_beyond_abs_and_rel = [&](double a, double b) {
     const double gap = std::abs(a - b);
-    return bool((gap > limits.abs) & (gap / std::max(std::abs(a), std::abs(b)) > limits.rel));
+    return Word{gap > limits.abs} & Word{gap / std::max(std::abs(a), std::abs(b)) > limits.rel};
   };
   const bool has_abs_or_rel = limits.abs >= 0 || limits.rel >= 0;
   if (!limits.numpy.is_given) {
@@ -178,7 +178,7 @@ template <class Word>
     return count([&](Float a, Float b) { return std::abs(a - b) > atol + rtol * std::abs(b); });
   }
   return count([&](double a, double b) {
-    return bool(is_beyond_abs_and_rel(a, b) & !limits.numpy.passes(std::abs(a - b), std::abs(b)));
+    return is_beyond_abs_and_rel(a, b) & Word{!limits.numpy.passes(std::abs(a - b), std::abs(b))};
   });
 }
 
