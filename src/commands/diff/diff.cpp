@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 
+#include "src/commands/diff/against_reference.h"
 #include "src/commands/diff/annotations.h"
 #include "src/commands/diff/common_format.h"
 #include "src/commands/diff/compare_arrays.h"
@@ -13,6 +14,7 @@
 #include "src/commands/diff/log_words.h"
 #include "src/commands/diff/record/words.h"
 #include "src/commands/diff/selection.h"
+#include "src/commands/diff/series.h"
 #include "src/targets/environment.h"
 #include "support/context.h"
 #include "support/error.h"
@@ -216,6 +218,10 @@ class Run {
           tolerance.abs == selection_.tolerance_for("").abs) {
         tolerance.abs.reset();
       }
+      if (pair.name.ends_with("@scale_factor") &&
+          tolerance.atol == selection_.tolerance_for("").atol) {
+        tolerance.atol.reset();
+      }
       auto remedy = how_to_set_aside(pair.name, inputs.a.is_text());
       if (pair.name.ends_with("@_FillValue")) {
         remedy +=
@@ -295,6 +301,7 @@ std::vector<std::string> inputs_of(const Options& options) {
 }
 
 Record run(const Options& options, Context& context) {
+  check_reference_limits(options, options.files.ref.has_value());
   const UsingContext using_context(context);
   Progress& progress = context.progress;
   Record record;
@@ -312,6 +319,7 @@ Record run(const Options& options, Context& context) {
     record.not_done.emplace_back("interrupted; the report holds the variables that were finished");
   }
   progress.finish();
+  trace_series(record);
   if (record.folders) {
     trace_growth(*record.folders, record.problems);
   }

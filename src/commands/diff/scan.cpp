@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cmath>
 #include <numeric>
 
+#include "reference/measures.h"
 #include "reference/rounding.h"
 #include "src/arrays/window.h"
 #include "src/commands/diff/segment.h"
@@ -84,10 +86,12 @@ std::size_t next_unmeasured(const std::byte* a, const std::byte* b, std::size_t 
 /// What one thread has found. It must be given its blocks in order of position.
 class Tally {
  public:
-  Tally(const Streams& streams, const ScanRequest& request, const SegmentComparer& comparer)
+  Tally(const Streams& streams, const ScanRequest& request, const SegmentComparer& comparer,
+        std::span<SegmentBounds> segments)
       : streams_(streams),
         comparer_(comparer),
-        limits_(request.tolerance),
+        segments_(segments),
+        limits_(request.tolerance, streams.format),
         worst_(std::max<std::size_t>(request.worst, 1)) {
     if ((scan_.map = request.map)) {
       const auto cells =
@@ -126,17 +130,28 @@ class Tally {
 
   Scan finish(std::size_t worst) {
     scan_.failing = limits_.is_given ? scan_.failing : scan_.differing();
-    scan_.worst = find_again(worst_, std::max<std::size_t>(worst, 1), &Difference::distance);
-    for (const ValuePair& pair : find_again(abs_, 1, &Difference::abs)) {
+    const Format& format = streams_.format;
+    const auto measured = [&](const ValuePair& pair) { return Difference(format, pair.a, pair.b); };
+    scan_.worst = find_again(worst_, std::max<std::size_t>(worst, 1), [&](const ValuePair& pair) {
+      // Decoding both values would take several times as long.
+      const bool is_plain = comparer_.is_vectorised() &&
+                            std::max(steps_from_zero(format, pair.a),
+                                     steps_from_zero(format, pair.b)) <= format.max_steps;
+      return is_plain ? ulp_distance(format, pair.a, pair.b) : measured(pair).distance;
+    });
+    for (const ValuePair& pair :
+         find_again(abs_, 1, [&](const ValuePair& one) { return measured(one).abs; })) {
       scan_.worst_absolute = pair;
     }
-    for (const ValuePair& pair : find_again(rel_, 1, &Difference::rel)) {
-      scan_.max_rel = Difference(streams_.format, pair.a, pair.b).rel;
+    for (const ValuePair& pair :
+         find_again(rel_, 1, [&](const ValuePair& one) { return measured(one).rel; })) {
+      scan_.max_rel = measured(pair).rel;
     }
-    for (const ValuePair& pair : find_again(failure_, 1, [&](const Difference& difference) {
-           return limits_.passes(difference) ? 0 : 1;
-         })) {
-      scan_.first_failure = pair;
+    for (const auto& segment : failure_.entries()) {
+      const auto pairs = pairs_from(streams_, segment.position, segment_values);
+      const auto first = std::ranges::find_if(
+          pairs, [&](const ValuePair& pair) { return !limits_.passes(measured(pair)); });
+      scan_.first_failure = first == pairs.end() ? std::nullopt : std::optional(*first);
     }
     return std::move(scan_);
   }
@@ -164,6 +179,7 @@ class Tally {
     equal_segments_ = differs ? 0 : equal_segments_ + 1;
     count_levels(levels_.data(), count, bit_length(totals.distance), scan_.histogram.data());
     bool fails = limits_.is_given ? totals.failing > 0 : totals.distance > 0;
+    const auto class_changes = scan_.count_of(Category::class_change);
     if (totals.has_unmeasured) {
       totals.scale = std::max(comparer_.scale_of(x, count), comparer_.scale_of(y, count));
       for (auto index = next_unmeasured(x, y, size, 0, count, levels_.data()); index < count;
@@ -177,6 +193,11 @@ class Tally {
     }
     if (scan_.map && differs) {
       add_to_map(levels_.data(), count, position, *scan_.map);
+    }
+    if (differs) {
+      const double least = scan_.count_of(Category::class_change) > class_changes ? HUGE_VAL : 0;
+      segments_[position / segment_values] = {std::max(totals.abs, least),
+                                              std::max(totals.rel, least), totals.scale};
     }
     scan_.failing += totals.failing;
     scan_.scale = std::max(scan_.scale, totals.scale);
@@ -210,8 +231,7 @@ class Tally {
     LargestKeys<Key> pairs(limit);
     for (const auto& segment : segments.entries()) {
       for (const ValuePair& pair : pairs_from(streams_, segment.position, segment_values)) {
-        pairs.offer(std::invoke(key_of, Difference(streams_.format, pair.a, pair.b)),
-                    pair.position);
+        pairs.offer(key_of(pair), pair.position);
       }
     }
     std::vector<ValuePair> found;
@@ -223,6 +243,7 @@ class Tally {
 
   const Streams& streams_;
   const SegmentComparer& comparer_;
+  std::span<SegmentBounds> segments_;  // Shared by all threads.
   Limits limits_;
   Scan scan_;
   LargestKeys<Bits> worst_;
@@ -255,14 +276,15 @@ std::vector<ValuePair> pairs_from(const Streams& streams, std::uint64_t first, s
 Scan scan(const Streams& streams, const ScanRequest& request, Progress& progress) {
   const Format& format = streams.format;
   const Rounded fill = round_to(format, from_double(request.fill_value), Rounding::nearest);
-  const SegmentComparer comparer(format, Limits(request.tolerance),
+  const SegmentComparer comparer(format, Limits(request.tolerance, format),
                                  (fill.flags & flag::overflow) != 0 ? 0 : fill.bits);
   const std::size_t block = block_bytes / format.storage_bytes();
   const std::uint64_t turn = block * blocks_per_turn;
   const auto threads = static_cast<unsigned>(
       std::min<std::uint64_t>({request.threads == 0 ? available_cores() : request.threads,
                                most_threads, 1 + streams.count / turn}));
-  std::vector<Tally> tallies(threads, Tally(streams, request, comparer));
+  std::vector<SegmentBounds> segments((streams.count + segment_values - 1) / segment_values);
+  std::vector<Tally> tallies(threads, Tally(streams, request, comparer, segments));
   std::atomic<std::uint64_t> next = 0;
   run_in_parallel(threads, threads, [&](std::size_t thread) {
     for (auto start = next.fetch_add(turn); start < streams.count; start = next.fetch_add(turn)) {
@@ -281,7 +303,9 @@ Scan scan(const Streams& streams, const ScanRequest& request, Progress& progress
   for (std::size_t thread = 1; thread < tallies.size(); ++thread) {
     tallies.front().merge(tallies[thread]);
   }
-  return tallies.front().finish(request.worst);
+  Scan found = tallies.front().finish(request.worst);
+  found.segments = std::move(segments);
+  return found;
 }
 
 }  // namespace ulpscope::diff

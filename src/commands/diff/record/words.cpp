@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cmath>
 #include <map>
@@ -92,6 +93,23 @@ std::uint64_t count_of(const DiffResult& result, std::string_view kind) {
   return found == result.deviations.end() ? 0 : found->count;
 }
 
+bool has_hint(const DiffResult& result, std::string_view kind) {
+  return std::ranges::count(result.hints, kind, &DiffHint::kind) > 0;
+}
+
+int concern_of(const DiffResult& result) {
+  constexpr std::array rising{rounding_sized, unclear, beyond_rounding};
+  const auto* found = std::ranges::find(rising, result.assessment.value_or(""));
+  return found == rising.end() ? 0 : static_cast<int>(found - rising.begin()) + 1;
+}
+
+const DiffResult* result_at_jump(const Record& record) {
+  const auto& series = record.series;
+  return series && series->jump && series->jump->result < record.results.size()
+             ? &record.results[series->jump->result]
+             : nullptr;
+}
+
 const DiffHint* widening_hint_of(const DiffResult& result) {
   const auto found = std::ranges::find(result.hints, "widened", &DiffHint::kind);
   return found == result.hints.end() ? nullptr : &*found;
@@ -100,6 +118,19 @@ const DiffHint* widening_hint_of(const DiffResult& result) {
 std::string ulps_text(double ulps) {
   return ulps >= 0 && ulps < 1e15 ? with_commas(static_cast<unsigned long long>(ulps))
                                   : fmt::format("{:.3g}", ulps);
+}
+
+const char* option_for(std::optional<double> Tolerance::* limit) {
+  for (const auto& [member, option] : {std::pair{&Tolerance::max_ulp, "--max-ulp"},
+                                       {&Tolerance::abs, "--abs"},
+                                       {&Tolerance::rel, "--rel"},
+                                       {&Tolerance::rtol, "--rtol"},
+                                       {&Tolerance::atol, "--atol"}}) {
+    if (member == limit) {
+      return option;
+    }
+  }
+  return "--ref-factor";
 }
 
 std::string tolerance_text(const Tolerance& tolerance) {
@@ -112,6 +143,14 @@ std::string tolerance_text(const Tolerance& tolerance) {
       limits.push_back(fmt::format("{} {}", *limit, unit));
     }
   }
+  if (tolerance.rtol || tolerance.atol) {
+    limits.push_back(fmt::format("atol {} + rtol {} times |B|", tolerance.atol.value_or(0),
+                                 tolerance.rtol.value_or(0)));
+  }
+  if (tolerance.ref_factor) {
+    limits.push_back(
+        fmt::format("{} times A's largest error against the reference", *tolerance.ref_factor));
+  }
   return join(limits, " or ");
 }
 
@@ -121,6 +160,18 @@ std::string differing_text(std::uint64_t differing, std::uint64_t values) {
 }
 
 std::string figure(double value) { return fmt::format("{:.3g}", value); }
+
+std::string amount_text(double amount) {
+  if (!(amount >= 10 && amount < 1e9)) {
+    return fmt::format(fmt::runtime(amount >= 0.1 && amount < 10 ? "{:.1f}" : "{:.2g}"), amount);
+  }
+  const double last_digit = std::pow(10, std::floor(std::log10(amount)) - 1);
+  return ulps_text(std::round(amount / last_digit) * last_digit);
+}
+
+std::string share_text(double share) {
+  return share >= 1e-3 ? figure(100 * share) + "%" : figure(share);
+}
 
 std::string deviation_text(const std::string& kind) {
   static const std::map<std::string, std::string> words{
