@@ -27,6 +27,11 @@ add_c_library(minizip minizip/unzip.h ulpscope_z)
 add_c_library(aec libaec.h)
 add_c_library(sz szlib.h ulpscope_aec)
 add_c_library(hdf5 hdf5.h ulpscope_sz ulpscope_z ${CMAKE_DL_LIBS})
+add_c_library(matio matio.h ulpscope_hdf5)
+# Only its header: the library has no static build, and is loaded when a file needs it.
+find_path(netcdf_include netcdf.h REQUIRED)
+add_library(ulpscope_netcdf INTERFACE)
+target_include_directories(ulpscope_netcdf SYSTEM INTERFACE ${netcdf_include})
 add_c_library(pcre2-8 pcre2.h)
 
 # elfutils reads DWARF. Its static libraries call whichever decompressors it was built with.

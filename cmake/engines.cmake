@@ -14,7 +14,7 @@ embed_sources(ulpscope_archive src/output/assets page_assets)
 
 set(hidden_libraries Boost::headers CLI11::CLI11 nlohmann_json::nlohmann_json ulpscope_mpfr
   ulpscope_toml ulpscope_dw ulpscope_hdf5 ulpscope_minizip ulpscope_pcre2-8 ulpscope_xxhash
-  ${CMAKE_DL_LIBS})
+  ulpscope_matio ulpscope_netcdf ${CMAKE_DL_LIBS})
 target_link_libraries(ulpscope_archive PUBLIC fmt::fmt Threads::Threads PRIVATE ${hidden_libraries})
 
 add_library(ulpscope_engines INTERFACE)

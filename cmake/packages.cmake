@@ -21,9 +21,10 @@ set(CPACK_SOURCE_IGNORE_FILES "^${source_pattern}/(\\.git|build|build-[^/]*)(/|$
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-# Host targets are compiled at run time, and audit reads clang's IR.
+# Host targets are compiled at run time, and audit reads clang's IR. The libraries are loaded for
+# classic NetCDF and for HDF5's LZF.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS g++)
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS clang)
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "clang, libnetcdf19 | libnetcdf-dev, liblzf1")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS
   "libmpfr-dev (>= 4.2), libgmock-dev, ocl-icd-libopencl1, openmpi-bin")
 

@@ -18,6 +18,7 @@ boost_package() {
 packages_for() {
   echo g++ make cmake ninja-build libmpfr-dev libgmp-dev libfmt-dev libcli11-dev nlohmann-json3-dev \
     libxxhash-dev zlib1g-dev libminizip-dev libhdf5-dev libaec-dev libpcre2-dev \
+    libmatio-dev libnetcdf-dev liblzf1 \
     libtomlplusplus-dev libdw-dev libbz2-dev "$(boost_package)"
   if [[ $1 == package || $1 == lint ]]; then
     echo dpkg-dev file

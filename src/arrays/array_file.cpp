@@ -45,6 +45,15 @@ std::optional<Container> signed_container(const Storage& file, std::string_view 
       "\"} \t\r\n"sv.find(head[9]) != head.npos) {
     return Container::safetensors;
   }
+  if (head.size() > 3 && head.starts_with("CDF") && "\1\2\5"sv.find(head[3]) != head.npos) {
+    return Container::netcdf;
+  }
+  // 116 bytes of text and an offset come before the version and the mark of the byte order.
+  if (head.size() >= 128 && head.substr(0, 4).find('\0') == head.npos &&
+      std::ranges::count(std::array{"\0\1IM"sv, "\0\2IM"sv, "\1\0MI"sv, "\2\0MI"sv},
+                         head.substr(124, 4)) > 0) {
+    return Container::matlab;
+  }
   return is_hdf5(file) ? std::optional(Container::hdf5) : std::nullopt;
 }
 
@@ -54,19 +63,22 @@ Container identify(const Storage& file, const std::string& extension, const Read
     return std::ranges::count(extensions, extension) > 0;
   };
   const bool is_named_text = is_among({".csv", ".tsv", ".txt", ".log"});
-  if (const auto container = signed_container(file, head); container && options.offset == 0) {
+  const bool is_named_typed =
+      is_among({".npy", ".npz", ".h5", ".hdf5", ".nc", ".nc4", ".safetensors", ".pt", ".pth"});
+  // With such a name, the offset is meant for the other file.
+  if (const auto container = signed_container(file, head);
+      container && (options.offset == 0 || is_named_typed || extension == ".mat")) {
     return *container;
-  } else if (container && is_among({".npy", ".npz", ".h5", ".hdf5", ".nc", ".safetensors"})) {
-    return *container;  // The offset is meant for the other file.
   }
-  if (head.starts_with("CDF") && head.size() > 3 && head[3] <= 5) {
-    throw Error("is classic NetCDF; convert it with 'nccopy -k nc4'");
+  if (is_named_typed ||
+      (!options.container && options.offset == 0 && format_of_extension(extension) == nullptr)) {
+    refuse_other_formats(file, extension);
   }
-  if (is_among({".pkl", ".pickle", ".pt", ".pth"})) {
-    throw Error("pickles are refused, since loading one runs code; save .npy or safetensors");
-  }
-  if (is_among({".npy", ".npz", ".h5", ".hdf5", ".nc", ".nc4", ".safetensors"})) {
+  if (is_named_typed) {
     throw Error("does not begin as a {} file does; it is truncated, or something else", extension);
+  }
+  if (extension == ".mat" && !looks_like_text(head) && options.format == nullptr) {
+    throw Error("is truncated, or in MATLAB's format 4, which is not read; save it with -v7");
   }
   if (options.container &&
       (*options.container >= Container::table ? looks_like_text(head) : !is_named_text)) {
@@ -95,6 +107,17 @@ void give_shape(Array& array, const ReadOptions& options, bool is_fortran) {
   array.has_shape = true;
 }
 
+void read_archive(const SharedStorage& storage, const ReadOptions& options, ArrayFile& file) {
+  const auto members = zip_members(storage);
+  if (is_pytorch(members)) {
+    file.container = Container::pytorch;
+    file.arrays = read_pytorch(members, *storage);
+  } else {
+    refuse_other_archives(members);
+    file.arrays = read_npz(members, options);
+  }
+}
+
 void read_into(ArrayFile& file, const SharedStorage& storage, const std::string& extension,
                ReadOptions options) {
   if (const Format* format = format_of_extension(extension)) {
@@ -108,7 +131,14 @@ void read_into(ArrayFile& file, const SharedStorage& storage, const std::string&
       break;
     }
     case Container::npz:
-      file.arrays = read_npz(storage, options);
+    case Container::pytorch:
+      read_archive(storage, options, file);
+      break;
+    case Container::netcdf:
+      read_netcdf(storage, file);
+      break;
+    case Container::matlab:
+      file.arrays = read_matlab(storage);
       break;
     case Container::hdf5:
       read_hdf5(storage, file);
@@ -124,16 +154,17 @@ void read_into(ArrayFile& file, const SharedStorage& storage, const std::string&
       break;
     case Container::table:
     case Container::log:
-      read_text(storage, options,
-                options.container == Container::table || extension == ".csv" || extension == ".tsv",
-                file);
+    case Container::nested:
+      read_text(storage, extension, options, file);
   }
-  if (file.arrays.size() > most_arrays) {
-    throw Error("holds more arrays than the limit of {}", with_commas(most_arrays));
-  }
+  refuse_too_many(file.arrays.size());
   if (file.container < Container::raw) {
     file.has_names = file.arrays.size() != 1 || !file.arrays.front().name.empty();
-  } else if (!file.is_text() || file.container == Container::log) {
+  } else if (file.container == Container::nested) {
+    if (options.shape && !file.arrays.front().has_shape) {
+      give_shape(file.arrays.front(), options, false);
+    }
+  } else if (file.container != Container::table) {
     if (options.shape && file.arrays.size() > 1) {
       file.arrays = {end_to_end(file.arrays)};
     }
@@ -161,13 +192,28 @@ std::string with_name(const std::string& name, std::string_view message) {
 }
 
 std::string_view name_of(Container container) {
-  constexpr std::array names{"npy", "npz", "hdf5", "safetensors", "raw", "fortran", "table", "log"};
+  constexpr std::array names{"npy",    "npz", "hdf5",    "netcdf", "safetensors", "pytorch",
+                             "matlab", "raw", "fortran", "table",  "log",         "nested"};
   return names.at(static_cast<std::size_t>(container));
 }
 
 Array unreadable_array(const std::string& name, std::string_view type) {
   return {.name = name,
           .defect = fmt::format("'{}' is {}, which ulpscope does not read", excerpt(name), type)};
+}
+
+void refuse_implausible_size(const Shape& shape, std::size_t element_bytes, const Storage& file) {
+  // Deflate shrinks data 1,032 times at most.
+  if (Bits{element_count(shape)} * element_bytes >
+      std::max(Bits{1024 * mebibyte}, Bits{2048} * file.size())) {
+    throw Error("the shape {} claims more data than the file holds", shape_text(shape));
+  }
+}
+
+void refuse_too_many(std::size_t arrays) {
+  if (arrays > most_arrays) {
+    throw Error("holds more arrays than the limit of {}", with_commas(most_arrays));
+  }
 }
 
 const Format* integer_format(std::size_t bytes, bool is_signed) {

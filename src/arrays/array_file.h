@@ -8,7 +8,21 @@
 
 namespace ulpscope {
 
-enum class Container : std::uint8_t { npy, npz, hdf5, safetensors, raw, fortran, table, log };
+/// Those before `raw` name their types, and those from `table` on are text.
+enum class Container : std::uint8_t {
+  npy,
+  npz,
+  hdf5,
+  netcdf,  // The classic formats. NetCDF-4 is HDF5.
+  safetensors,
+  pytorch,
+  matlab,
+  raw,
+  fortran,
+  table,
+  log,
+  nested,  // JSON, and arrays as Python prints them.
+};
 
 std::string_view name_of(Container container);
 
@@ -17,7 +31,7 @@ struct ReadOptions {
   /// The type of untyped binary data, and the one that text was printed from. Text is held as
   /// binary64 unless this is wider, but so that rounding it to this type rounds only once.
   const Format* format = nullptr;
-  std::optional<Container> container{};  // One of the last four, which have no signature.
+  std::optional<Container> container{};  // From raw to log, which have no signature.
   std::optional<Shape> shape{};          // Of an array that has none.
   std::optional<bool> column_major{};
   std::optional<bool> big_endian{};
@@ -26,6 +40,7 @@ struct ReadOptions {
   std::vector<std::string> ignore{};  // Lines of text that match one of these are left out.
   bool keeps_empty_rows = false;      // A table's row of empty fields is one of missing values.
   bool tabs_are_blanks = false;       // In a log, two of them are surely no empty cell.
+  bool keeps_log_whole = false;       // Its numbers stay one list, unless an option names some.
   unsigned threads = 0;
   Progress* progress = nullptr;
 };
@@ -38,11 +53,16 @@ struct LogToken {
   std::string doubt{};  // Text here that can be read in two ways, so that it must match as it is.
 };
 
+/// Sorts the numbers of a log, or as many of another log, into an array for each name.
+using LogNames = std::function<std::vector<Array>(const Array& numbers)>;
+
 /// What a log holds besides the values of its numbers.
 struct LogWords {
   std::uint64_t digest = 0;  // Of the words, and of where numbers stand among them.
   /// Makes a function that gives one token after another, and then nothing.
   std::function<std::function<std::optional<LogToken>()>()> read;
+  /// Reads the log again to name its numbers. The result is null if there are too many names.
+  std::function<LogNames()> names{};
 };
 
 /// What a file says about one of its arrays or groups, or about itself.
@@ -85,8 +105,10 @@ struct ArrayFile {
   std::uint64_t dates = 0;  // A digest of the dates and clock times that are not compared.
   std::optional<LogWords> words{};
   std::vector<std::string> notes{};  // Choices made in reading it that the user should know of.
+  const Format* printed_format =
+      nullptr;  // As in "dtype=float32", if all its arrays have that one.
 
-  bool is_text() const { return container == Container::table || container == Container::log; }
+  bool is_text() const { return container >= Container::table; }
 };
 
 inline constexpr std::size_t most_arrays = 20'000;
@@ -98,7 +120,8 @@ class ArraySource {
  public:
   explicit ArraySource(const std::filesystem::path& path);
 
-  /// Tells the kind of file from its contents, then from its name.
+  /// Tells the kind of file from its contents, then from its name. Until it is read, all text
+  /// counts as a table and every zip archive as npz.
   Container container(const ReadOptions& options) const;
 
   /// Whether its contents or its name give the type of its values.

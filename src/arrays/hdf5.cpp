@@ -1,6 +1,8 @@
 #include <algorithm>
 
+#include "src/arrays/attributes.h"
 #include "src/arrays/hdf5_attributes.h"
+#include "src/arrays/hdf5_filters.h"
 #include "src/arrays/layout.h"
 #include "src/arrays/readers.h"
 #include "support/error.h"
@@ -55,7 +57,11 @@ Region with_packing_undone(hid_t dataset, hid_t type, const Shape& shape, bool h
       checked(H5Sselect_hyperslab(space, H5S_SELECT_SET, start.data(), nullptr, extent.data(),
                                   nullptr));
     }
-    checked(H5Dread(dataset, type, memory, space, H5P_DEFAULT, elements.data()));
+    if (H5Dread(dataset, type, memory, space, H5P_DEFAULT, elements.data()) < 0) {
+      const auto message = hdf5_message();
+      refuse_missing_filters(dataset);
+      throw Error("HDF5 cannot read it: {}", message);
+    }
     for (std::uint64_t index = 0; has_pointers && index < element_count(box.extent); ++index) {
       char* text = nullptr;
       std::memcpy(&text, &elements[index * size], size);
@@ -96,10 +102,7 @@ void add_dataset(const SharedStorage& storage, const Handle& dataset, const std:
     arrays.push_back(unreadable_array(name, "a view of other files"));
     return;
   }
-  // Chunks that were never written are legal, and deflate shrinks the others 1,032 times at most.
-  if (claimed > std::max(Bits{1024 * mebibyte}, Bits{2048} * storage->size())) {
-    throw Error("the shape {} claims more data than the file holds", shape_text(shape));
-  }
+  refuse_implausible_size(shape, H5Tget_size(type), *storage);
   for_each_part(type, [&](const std::string& suffix, const Handle& part, const Handle& to_read) {
     const auto full_name = variable_name(name) + suffix;
     const bool has_pointers = H5Tis_variable_str(part) > 0;
@@ -164,6 +167,7 @@ void add_object(const SharedStorage& storage, const Handle& object, const std::s
 
 void read_hdf5(const SharedStorage& storage, ArrayFile& into) {
   H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
+  register_hdf5_filters();
   const Handle file(H5Fopen(storage->path().c_str(), H5F_ACC_RDONLY, H5P_DEFAULT));
   using Links = std::vector<std::pair<std::string, H5L_type_t>>;
   Links links;

@@ -4,6 +4,7 @@
 
 #include "src/arrays/array_file.h"
 #include "src/arrays/hdf5_library.h"
+#include "src/arrays/kept_values.h"
 
 namespace ulpscope {
 
@@ -21,18 +22,12 @@ class AttributeReader {
  private:
   void note_dimensions(const std::vector<Attribute>& attributes, const std::string& owner);
   void add(hid_t attribute, const Attribute& named, std::vector<Attribute>& all);
-  Region kept(const std::string& bytes);
 
   std::uint64_t file_bytes_;
-  std::shared_ptr<Storage> values_;
+  KeptValues values_;
   // NetCDF numbers its dimensions.
   std::map<double, std::string> dimension_names_;
   std::map<std::string, std::vector<double>> dimensions_of_variables_;
 };
-
-/// Gives an array what its attributes say of its values: which one marks a gap, and how NetCDF
-/// packed them. Integers of up to 32 bits are unpacked, and the attributes that this uses up are
-/// removed. Other types would lose digits.
-void apply_attributes(Array& array, std::vector<Attribute>& attributes, bool is_netcdf);
 
 }  // namespace ulpscope

@@ -1,6 +1,7 @@
 #include "src/arrays/layout.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include "support/context.h"
 
@@ -174,6 +175,49 @@ Array in_order(const Array& array, bool column_major) {
     result.is_count = [=](std::uint64_t position) { return array.is_count(stored_at(position)); };
   }
   return result;
+}
+
+Region gathered(const Region& region, const Shape& shape, const Shape& strides,
+                std::size_t element_bytes) {
+  const auto copy = Storage::temporary();
+  if (element_count(shape) == 0) {
+    return {copy};
+  }
+  const auto offset_of = [&](const Shape& index) {
+    return std::inner_product(index.begin(), index.end(), strides.begin(), std::uint64_t{0});
+  };
+  const auto span_of = [&](Shape extent) {
+    std::ranges::for_each(extent, [](std::uint64_t& length) { --length; });
+    return offset_of(extent) + 1;
+  };
+  // A box is read in one piece, with all that lies between its elements.
+  const std::uint64_t most = 8 * mebibyte / element_bytes;
+  Shape tile = shape;
+  while (span_of(tile) > most || element_count(tile) > most) {
+    Shape reach(tile.size());
+    std::ranges::transform(tile, strides, reach.begin(), [](auto length, auto stride) {
+      return (length - 1) * std::max<std::uint64_t>(stride, 1);
+    });
+    auto& longest = tile[std::ranges::max_element(reach) - reach.begin()];
+    longest = (longest + 1) / 2;
+  }
+  std::vector<std::byte> span(span_of(tile) * element_bytes);
+  std::vector<std::byte> elements(element_count(tile) * element_bytes);
+  for_each_box(shape, tile, [&](const Box& box) {
+    region.storage->read(region.offset + offset_of(box.start) * element_bytes,
+                         span_of(box.extent) * element_bytes, span.data());
+    const auto step = strides.back() * element_bytes;
+    std::byte* into = elements.data();
+    Shape index(shape.size());
+    do {
+      auto from = offset_of(index) * element_bytes;
+      for (auto left = box.extent.back(); left > 0; --left, from += step, into += element_bytes) {
+        std::memcpy(into, &span[from], element_bytes);
+      }
+    } while (advance(index, box.extent, shape.size() - 1));
+    write_box(*copy, shape, box, element_bytes, elements.data());
+  });
+  return {copy};
 }
 
 Array side_by_side(const std::vector<Array>& columns) {

@@ -11,6 +11,11 @@ namespace ulpscope {
 /// writes a temporary file.
 Array in_order(const Array& array, bool column_major);
 
+/// The elements of `shape`, which lie `strides` elements apart along each axis from the start of
+/// `region`, copied row by row into a temporary file. There must be an axis.
+Region gathered(const Region& region, const Shape& shape, const Shape& strides,
+                std::size_t element_bytes);
+
 /// A matrix of columns that have one length and format.
 Array side_by_side(const std::vector<Array>& columns);
 

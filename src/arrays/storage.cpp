@@ -54,13 +54,7 @@ std::uint64_t hash_of_element(std::string_view bytes, const Packing& packing) {
   for (; bytes.size() >= 4; bytes.remove_prefix(4)) {
     std::uint32_t code = 0;
     std::memcpy(&code, bytes.data(), sizeof code);
-    code = packing.big_endian ? __builtin_bswap32(code) : code;
-    int following = int{code >= 0x80} + int{code >= 0x800} + int{code >= 0x10000};
-    text +=
-        static_cast<char>(std::array{0U, 0xc0U, 0xe0U, 0xf0U}[following] | code >> 6 * following);
-    while (following-- > 0) {
-      text += static_cast<char>(0x80 | (code >> 6 * following & 0x3f));
-    }
+    append_utf8(text, packing.big_endian ? __builtin_bswap32(code) : code);
   }
   return string_hash(text);
 }
@@ -201,6 +195,14 @@ Array packed_array(std::string name, Shape shape, const Packing& packing,
           .is_complex = packing.is_complex,
           .holds_strings = packing.is_string,
           .open = [packing, open = std::move(open)] { return packed_reader(open(), packing); }};
+}
+
+void append_utf8(std::string& text, std::uint32_t code) {
+  int following = int{code >= 0x80} + int{code >= 0x800} + int{code >= 0x10000};
+  text += static_cast<char>(std::array{0U, 0xc0U, 0xe0U, 0xf0U}[following] | code >> 6 * following);
+  while (following-- > 0) {
+    text += static_cast<char>(0x80 | (code >> 6 * following & 0x3f));
+  }
 }
 
 std::uint64_t string_hash(std::string_view bytes) {

@@ -74,6 +74,8 @@ Reader packed_reader(const Region& region, const Packing& packing);
 Array packed_array(std::string name, Shape shape, const Packing& packing,
                    std::function<Region()> open);
 
+void append_utf8(std::string& text, std::uint32_t code);
+
 /// The same for a string however many zeros pad it.
 std::uint64_t string_hash(std::string_view bytes);
 

@@ -44,7 +44,8 @@ Command diff_command() {
   auto& options = command.options;
   options
       .text("A", "PATH", diff.files.a,
-            "npy, npz, HDF5, NetCDF-4, safetensors, raw, Fortran records, CSV, a log, or a folder")
+            "npy, npz, HDF5, NetCDF, safetensors, pt, mat, raw, Fortran records, CSV, JSON, a log, "
+            "or a folder")
       .required = true;
   options.text("B", "PATH", diff.files.b, "What to compare it with, of any of those kinds")
       .required = true;

@@ -1,5 +1,6 @@
 #include <array>
 
+#include "src/arrays/text/log_names.h"
 #include "src/arrays/text/omissions.h"
 #include "src/arrays/text/remarks.h"
 #include "src/arrays/text/text_readers.h"
@@ -13,12 +14,17 @@ namespace {
 
 using TokenKind = LineTokens::Kind;
 
-/// As in a table, the dates and clock times in comments are left out.
+/// As in a table, the dates and clock times in comments are left out. So is what PyTorch prints
+/// about a tensor's device and gradient.
 template <class Visit>
 std::uint64_t for_each_log_line(const TextSource& source, std::size_t chunk, const Visit& visit,
                                 std::uint64_t* dates = nullptr) {
   return source.for_each_line(chunk, [&](std::string_view line, std::uint64_t preceding) {
-    return is_comment(line) ? visit(without_dates(line, dates), preceding) : visit(line, preceding);
+    if (is_comment(line)) {
+      return visit(without_dates(line, dates), preceding);
+    }
+    return may_describe_tensor(line) ? visit(without_tensor_facts(line), preceding)
+                                     : visit(line, preceding);
   });
 }
 
@@ -304,6 +310,24 @@ Flaws lost_lines(const ParsedText& text, const std::vector<LogFindings>& chunks,
   return flaws;
 }
 
+LogNames names_of_numbers(const TextSource& source, char decimal_mark, Progress* progress) {
+  LogNamer namer(decimal_mark);
+  bool has_room = true;
+  if (progress != nullptr) {
+    progress->begin("naming the numbers", source.chunks());
+  }
+  for (std::size_t chunk = 0; chunk < source.chunks() && has_room; ++chunk) {
+    throw_if_interrupted();
+    for_each_log_line(source, chunk, [&](std::string_view line, std::uint64_t) {
+      return has_room = namer.add_line(line);
+    });
+    if (progress != nullptr) {
+      progress->advance();
+    }
+  }
+  return has_room ? std::move(namer).finish() : nullptr;
+}
+
 }  // namespace
 
 void read_log(const TextSource& source, const ReadOptions& options, ArrayFile& into) {
@@ -338,6 +362,9 @@ void read_log(const TextSource& source, const ReadOptions& options, ArrayFile& i
                   return std::bind_front(&TokenStream::next,
                                          std::make_shared<TokenStream>(text, mark, doubts));
                 }};
+  if (all.has_words) {
+    into.words->names = std::bind_front(names_of_numbers, source, mark, options.progress);
+  }
   into.omission = text->describe(all.omissions);
   into.arrays = {
       {.name = "",

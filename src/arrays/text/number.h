@@ -52,6 +52,7 @@ class Cells {
   std::size_t cell_bytes() const { return words_each_ * sizeof(std::uint64_t); }
   const std::byte* data() const { return reinterpret_cast<const std::byte*>(words_.data()); }
 
+  void clear() { words_.clear(); }
   void reserve(std::size_t cells) { words_.reserve(cells * words_each_); }
 
   /// Adds a NaN and returns false if the format has no place for the number.

@@ -57,13 +57,25 @@ bool OmissionWatch::sees_omission_at_word(const LineTokens& token) {
     word = token.line().substr(token.position());
     word = word.substr(0, word.find_first_not_of('.'));
   }
+  if (word == "True" || word == "False") {
+    return sees_omission_at_value();
+  }
+  if (word == "[" || word == "]") {
+    has_number_in_brackets_ &= brackets_ > 0;
+    brackets_ += word == "[" ? 1 : -std::min<std::uint64_t>(brackets_, 1);
+  }
   if (is_ellipsis(word)) {
+    const auto before = token.line().substr(0, token.position());
+    if ((brackets_ > 0 && has_number_in_brackets_) || before.ends_with("tensor(") ||
+        before.ends_with("([")) {
+      return true;
+    }
     follows_ellipsis_ = numbers_ >= least_numbers || (follows_ellipsis_ && numbers_ == 0);
     has_seen_ellipsis_ = true;
     numbers_ = 0;
   } else if (!is_part_of_array(word)) {
     follows_ellipsis_ = false;
-    numbers_ = 0;
+    numbers_ = brackets_ = 0;
   }
   // R ends with: [ reached getOption("max.print") -- omitted 5 entries ]
   constexpr std::size_t reach = 32;

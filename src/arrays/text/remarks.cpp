@@ -50,7 +50,8 @@ constexpr std::string_view unit = R"((?x)
   ^ (?: -? | \[ [^]]* \] | \( [^)]* \) | (?: 1/ )? (?&symbol) (?: [ */.] (?&symbol) ){0,5} ) $)";
 
 // Whatever begins or ends a match is no lost number. So "step *** of 5" must not match, nor a row
-// whose first field overflowed, nor "****** eV".
+// whose first field overflowed, nor "****** eV". A comment of asterisks alone is a rule if it is
+// in the style of C, or wider than any field.
 constexpr std::string_view banner = R"((?x)
   (?(DEFINE) (?<prose> (?! \s* \w+ (?: \s+ -?\d+\.\d+ ){2} )
     [^*]*? (?<! [\w.] ) (?! (?i: nan | inf (?:inity)? ) \b ) [A-Za-z] [ ]? [A-Za-z] ) )
@@ -59,13 +60,18 @@ constexpr std::string_view banner = R"((?x)
     | (?<part> \*{3,} ) \*++ (?= (?&prose) ) [^*=:]*+ \k<part> \*{0,2} (?= :? \s* $ )
     | \*{3} (?! \* ) (?= (?&prose) | ,[A-Za-z] )
     | \*{4,}+ (?= (?&prose) ) (?! \s* \S*[a-z]\S* \s* $ | .* \d\.\d ) )
+  | ^ \s*+ (?: // | /(?=\*) | \\(?=\*) | (?= [^\w]* \*/ \s* $ ) | [\#!%;Cc] (?= \W* \*{27} ) ) [^\w*]*+ \K
+    \* \W* \* (?= [^\w*]* $ )
   | (?<! \S ) (?<tight> \*{3,}+ ) [A-Za-z][A-Za-z ]*+ (?<! [ ] ) \k<tight> (?! \S )
   | (?<= [ ]- ) \*{3,}+ (?= -[ ] ))";
 
-}  // namespace
+constexpr std::string_view tensor_fact = R"((?x)
+    (?: ,[ ] | (?<= [ ] ) ) (?: device='\w+(?::\d+)?' | grad_fn=<[\w:]+> | requires_grad=True )
+      (?: , | (?= \) ) )
+  | (?<= \] ) ,
+  | , (?= [ ] dtype=torch\. ) | dtype=torch\.\w+ \K , )";
 
-std::string without_dates(std::string_view line, std::uint64_t* digest) {
-  static const Pattern pattern(date_or_time);
+std::string blanked(const Pattern& pattern, std::string_view line, std::uint64_t* digest) {
   std::string rest(line);
   for (std::size_t start = 0; const auto found = pattern.find(line, start);) {
     start = static_cast<std::size_t>(found->data() - line.data());
@@ -76,6 +82,13 @@ std::string without_dates(std::string_view line, std::uint64_t* digest) {
     }
   }
   return rest;
+}
+
+}  // namespace
+
+std::string without_dates(std::string_view line, std::uint64_t* digest) {
+  static const Pattern pattern(date_or_time);
+  return blanked(pattern, line, digest);
 }
 
 std::string as_plain_remark(std::string_view line, char decimal_mark) {
@@ -95,6 +108,22 @@ std::string as_plain_remark(std::string_view line, char decimal_mark) {
     }
   }
   return plain;
+}
+
+bool may_describe_tensor(std::string_view line) {
+  for (auto at = line.find('=', 2); at != line.npos; at = line.find('=', at + 1)) {
+    const auto before = line.substr(0, at);
+    if (before.ends_with("device") || before.ends_with("grad_fn") ||
+        before.ends_with("requires_grad") || before.ends_with("dtype")) {
+      return true;
+    }
+  }
+  return line.find("],") != line.npos;
+}
+
+std::string without_tensor_facts(std::string_view line) {
+  static const Pattern pattern(tensor_fact);
+  return blanked(pattern, line, nullptr);
 }
 
 bool says_something(std::string_view line) {

@@ -15,6 +15,13 @@ std::string without_dates(std::string_view line, std::uint64_t* digest = nullptr
 /// A comma between digits stays if the mark is 0, which stands for unknown.
 std::string as_plain_remark(std::string_view line, char decimal_mark);
 
+/// Quick, and false only where `without_tensor_facts` would change nothing.
+bool may_describe_tensor(std::string_view line);
+
+/// With blanks in place of PyTorch's device=, grad_fn= and requires_grad=, and of the commas that
+/// may part them from the values, since a line may break there.
+std::string without_tensor_facts(std::string_view line);
+
 /// Not so a rule, or the line in which a spreadsheet names its separator.
 bool says_something(std::string_view line);
 

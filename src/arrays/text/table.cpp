@@ -3,7 +3,6 @@
 #include <mutex>
 #include <set>
 
-#include "src/arrays/readers.h"
 #include "src/arrays/text/omissions.h"
 #include "src/arrays/text/remarks.h"
 #include "src/arrays/text/text_readers.h"
@@ -369,26 +368,6 @@ std::string read_table(const TextSource& source, const TablePlan& plan, const Re
   into.dates = all.dates;
   into.omission = text->describe(all.omissions);
   return {};
-}
-
-void read_text(const SharedStorage& file, const ReadOptions& options, bool must_be_table,
-               ArrayFile& into) {
-  const TextSource source(file, options.ignore);
-  if (options.container != Container::log) {
-    if (const auto plan = plan_table(source, options.decimal_mark, must_be_table)) {
-      const auto fault = read_table(source, *plan, options, must_be_table, into);
-      if (fault.empty()) {
-        return;
-      }
-      if (must_be_table) {
-        throw Error("{}", fault);
-      }
-    } else if (must_be_table) {
-      throw Error("has no row of numbers{}",
-                  options.decimal_mark != 0 ? " with that decimal mark" : "");
-    }
-  }
-  read_log(source, options, into);
 }
 
 }  // namespace ulpscope

@@ -12,6 +12,11 @@ inline constexpr std::string_view values_left_out =
 std::string read_table(const TextSource& source, const TablePlan& plan, const ReadOptions& options,
                        bool must_be_table, ArrayFile& into);
 
+/// Reads JSON or printed arrays. False if the text is something else, which throws if it `is_json`
+/// by its name.
+bool read_nested(const SharedStorage& file, const TextSource& source, const ReadOptions& options,
+                 bool is_json, ArrayFile& into);
+
 void read_log(const TextSource& source, const ReadOptions& options, ArrayFile& into);
 
 }  // namespace ulpscope

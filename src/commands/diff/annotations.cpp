@@ -129,6 +129,11 @@ std::string quote_near_difference(const Attribute& attribute, const Attribute& o
                      excerpt(text.substr(static_cast<std::size_t>(start))));
 }
 
+/// NetCDF-4 is HDF5, and has the attributes of classic NetCDF.
+Container family_of(const ArrayFile& file) {
+  return file.container == Container::netcdf ? Container::hdf5 : file.container;
+}
+
 std::string name_of(const Attribute& attribute) { return attribute.owner + "@" + attribute.key; }
 
 void add_attributes(const Attribute& x, const ArrayFile& a, const Attribute& y, const ArrayFile& b,
@@ -195,7 +200,7 @@ Annotations pair_remarks(const ArrayFile& a, const ArrayFile& b, const Format* s
 Annotations pair_attributes(const ArrayFile& a, const ArrayFile& b, const Pairing& variables,
                             const IsWanted& is_wanted) {
   Annotations found;
-  if (a.container != b.container) {
+  if (family_of(a) != family_of(b)) {
     if (!a.attributes.empty() || !b.attributes.empty()) {
       found.notes.emplace_back("attributes and units are compared only between files of one kind");
     }

@@ -84,7 +84,7 @@ bool hides_counts(const Side& a, const Side& b, const Format& stated) {
 
 /// Two texts are compared in binary64, unless that hides a difference.
 const Format& format_of_texts(const Side& a, const Side& b, std::vector<std::string>& notes) {
-  if (*a.array.format == *b.array.format && a.array.format->is_integer()) {
+  if (*a.array.format == *b.array.format && !holds(*a.array.format, f64)) {
     return *a.array.format;
   }
   if ((a.array.printing->exceeds_binary64 || b.array.printing->exceeds_binary64) &&

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <set>
 
+#include "src/commands/diff/texts.h"
+
 namespace ulpscope::diff {
 namespace {
 
@@ -59,7 +61,7 @@ class Input {
   }
 
   void read_as_log() {
-    if (file.container == Container::table) {
+    if (file.is_text() && !file.words) {
       options_.container = Container::log;
       read();
     }
@@ -102,7 +104,7 @@ bool are_logs(const ArrayFile& a, const ArrayFile& b) {
   if (!a.is_text() || !b.is_text()) {
     return false;
   }
-  if (a.container != b.container) {
+  if (a.words.has_value() != b.words.has_value()) {
     return !(a.words ? is_only_numbers(a, b) : is_only_numbers(b, a));
   }
   return a.words.has_value();
@@ -164,6 +166,7 @@ Inputs read_inputs(const DiffFiles& files, const Options& options, Progress& pro
   }
   inputs.a = std::move(a.file);
   inputs.b = std::move(b.file);
+  align_texts(inputs, options);
   return inputs;
 }
 

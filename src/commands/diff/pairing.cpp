@@ -41,6 +41,10 @@ std::vector<std::optional<std::size_t>> partners_by_name(const ArrayFile& a, con
 
 /// A lone array may stand for all of another file's columns or records, unless it is one of them.
 bool pair_as_wholes(const ArrayFile& a, const ArrayFile& b, std::size_t shared_names) {
+  // The keys of JSON and the words of a log are part of what is compared.
+  if (a.container == b.container && a.container > Container::table && a.has_names && b.has_names) {
+    return false;
+  }
   const auto is_a_whole = [&](const ArrayFile& file, const ArrayFile& other) {
     return file.arrays.size() == 1 &&
            (other.arrays.size() == 1 || (shared_names == 0 && !(file.is_text() && file.has_names)));
@@ -48,9 +52,15 @@ bool pair_as_wholes(const ArrayFile& a, const ArrayFile& b, std::size_t shared_n
   return is_a_whole(a, b) || is_a_whole(b, a);
 }
 
-}  // namespace
+/// MATLAB has no lists and no single numbers, only matrices of one row or column.
+void drop_axes_of_matlab(Array& matrix, const Array& other) {
+  if (matrix.shape.size() == 2 && std::ranges::count(matrix.shape, 1) > 0 &&
+      other.shape.size() < 2 && element_count(matrix.shape) == element_count(other.shape)) {
+    matrix.shape = other.shape;
+  }
+}
 
-Pairing pair_arrays(const ArrayFile& a, const ArrayFile& b) {
+Pairing pair_as_stored(const ArrayFile& a, const ArrayFile& b) {
   Pairing pairing;
   auto partners = partners_by_name(a, b);
   const auto shared = partners.size() - static_cast<std::size_t>(std::ranges::count(
@@ -123,6 +133,21 @@ Pairing pair_arrays(const ArrayFile& a, const ArrayFile& b) {
   return pairing;
 }
 
+}  // namespace
+
+Pairing pair_arrays(const ArrayFile& a, const ArrayFile& b) {
+  Pairing pairing = pair_as_stored(a, b);
+  for (ArrayPair& pair : pairing.pairs) {
+    if (a.container == Container::matlab) {
+      drop_axes_of_matlab(pair.a, pair.b);
+    }
+    if (b.container == Container::matlab) {
+      drop_axes_of_matlab(pair.b, pair.a);
+    }
+  }
+  return pairing;
+}
+
 Counterparts::Counterparts(const ArrayFile& file) : file_(file) {
   for (const Array& array : file.arrays) {
     by_name_.emplace(array.name, &array);
@@ -130,6 +155,14 @@ Counterparts::Counterparts(const ArrayFile& file) : file_(file) {
 }
 
 std::optional<Array> Counterparts::of(const ArrayPair& pair) const {
+  auto array = stored_for(pair);
+  if (array && file_.container == Container::matlab) {
+    drop_axes_of_matlab(*array, pair.a);
+  }
+  return array;
+}
+
+std::optional<Array> Counterparts::stored_for(const ArrayPair& pair) const {
   for (const auto& name : {pair.a.name, pair.b.name}) {
     if (const auto found = by_name_.find(name); found != by_name_.end()) {
       return *found->second;

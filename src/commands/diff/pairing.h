@@ -33,6 +33,8 @@ class Counterparts {
   std::optional<Array> of(const ArrayPair& pair) const;
 
  private:
+  std::optional<Array> stored_for(const ArrayPair& pair) const;
+
   const ArrayFile& file_;
   std::map<std::string, const Array*> by_name_;
 };

@@ -262,6 +262,7 @@ diff::Record OutputComparer::run_diff(const Outcome& a, const Outcome& b, bool u
   auto options = options_;
   options.files = {cleaned(a), cleaned(b), {}, {}};
   options.worst = worst;
+  options.reading[0].keeps_log_whole = true;  // So that the first difference is the earliest.
   if (!uses_limits) {
     options.tolerances.clear();
   }
