@@ -169,8 +169,10 @@ Strings heavy_headers(const Tree& tree) {
       {"nlohmann/json.hpp", "boost/", "CLI/", "toml++/", "hdf5.h", "mpfr.h", "regex", "iostream"},
       [](const std::string& file) {
         const std::set<std::string> exempt{
-            "src/arrays/hdf5_attributes.h", "src/arrays/hdf5_library.h", "src/api/default_state.h",
-            "reference/arithmetic_apply.h", "reference/mpfr_bridge.h",   "reference/precise.h",
+            "src/arrays/hdf5_attributes.h", "src/arrays/hdf5_datasets.h",
+            "src/arrays/hdf5_filters.h",    "src/arrays/hdf5_library.h",
+            "src/api/default_state.h",      "reference/arithmetic_apply.h",
+            "reference/mpfr_bridge.h",      "reference/precise.h",
             "reference/special_functions.h"};
         return file.ends_with(".h") && !exempt.contains(file);
       });

@@ -5,7 +5,6 @@
 
 #include <algorithm>
 
-#include "src/arrays/hdf5_library.h"
 #include "src/arrays/header_fields.h"
 #include "src/arrays/readers.h"
 #include "support/context.h"
@@ -68,9 +67,17 @@ struct MatlabElements {
       offset = part.next;
     }
     if (array.bytes > 0) {
-      require(parts.size() >= 3 && parts[0].start == array.start + 8 && parts[0].bytes == 8);
+      require(parts.size() >= 3 && parts[0].start == array.start + 8 && parts[0].bytes == 8 &&
+              parts[0].type == MAT_T_UINT32);
       check_counts(parts, members);
     }
+  }
+
+  static std::uint64_t numbers_in(const MatlabElement& values) {
+    const auto size =
+        values.type <= MAT_T_UINT64 ? Mat_SizeOf(static_cast<matio_types>(values.type)) : 0;
+    require(size > 0 && values.bytes % size == 0);
+    return values.bytes / size;
   }
 
   void check_counts(const std::vector<MatlabElement>& parts, std::uint64_t members) const {
@@ -79,7 +86,9 @@ struct MatlabElements {
     if (kind == MAT_C_OPAQUE) {
       return;  // It has no shape.
     }
-    require(parts[1].bytes >= 8 && parts[1].bytes <= 4 * 64);
+    // With other types than these, matio goes on at the wrong place.
+    require(parts[1].type == MAT_T_INT32 && parts[2].type == MAT_T_INT8);
+    require(parts[1].bytes >= 8 && parts[1].bytes <= 4 * 64 && parts[1].bytes % 4 == 0);
     Shape shape(parts[1].bytes / 4);
     for (std::size_t axis = 0; axis < shape.size(); ++axis) {
       shape[axis] = word_at(parts[1].start + 4 * axis);
@@ -88,18 +97,27 @@ struct MatlabElements {
     if (kind == MAT_C_CELL || kind == MAT_C_FUNCTION) {
       require(members == count && parts.size() == 3);
     } else if (kind == MAT_C_STRUCT) {
-      require(parts.size() == 5 && parts[3].bytes == 4);
+      require(parts.size() == 5 && parts[3].bytes == 4 && parts[3].type == MAT_T_INT32 &&
+              parts[3].next == parts[3].start + 4 && parts[4].type == MAT_T_INT8);
       const auto name_bytes = word_at(parts[3].start);
       require(name_bytes > 0 && parts[4].bytes % name_bytes == 0 &&
               members == Bits{count} * (parts[4].bytes / name_bytes));
     } else if (kind == MAT_C_CHAR) {
-      require(parts.size() == 4 && members == 0);
+      require(parts.size() == 4 && members == 0 &&
+              count <= std::max<std::uint64_t>(parts[3].bytes, 1));
+    } else if (kind == MAT_C_SPARSE) {
+      require(parts.size() == ((flags & MAT_F_COMPLEX) != 0 ? 7 : 6) && members == 0);
+      require(parts[3].type == MAT_T_INT32 && parts[4].type == MAT_T_INT32);
+      // MATLAB calls the bytes of a logical one doubles.
+      require((flags & MAT_F_LOGICAL) != 0 ? parts.size() == 6
+                                           : numbers_in(parts[5]) == numbers_in(parts.back()));
     } else if (kind >= MAT_C_DOUBLE && kind <= MAT_C_UINT64) {
       require(parts.size() == ((flags & MAT_F_COMPLEX) != 0 ? 5 : 4) && members == 0);
       for (const MatlabElement& values : std::span(parts).subspan(3)) {
-        require(values.type <= MAT_T_UINT64 &&
-                values.bytes == count * Mat_SizeOf(static_cast<matio_types>(values.type)));
+        require(numbers_in(values) == count);
       }
+    } else {
+      require(kind == MAT_C_OBJECT);
     }
   }
 };
@@ -134,23 +152,9 @@ void append_bytes(const Storage& file, std::uint64_t start, std::uint64_t end, S
   }
 }
 
-/// Version 7.3 is HDF5. Its groups #refs# and #subsystem# hold the insides of cells and objects.
-std::size_t variables_in_hdf5(const Storage& storage) {
-  H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
-  const Handle file(H5Fopen(storage.path().c_str(), H5F_ACC_RDONLY, H5P_DEFAULT));
-  H5G_info_t root{};
-  checked(H5Gget_info(file, &root));
-  return root.nlinks - checked(H5Lexists(file, "#refs#", H5P_DEFAULT)) -
-         checked(H5Lexists(file, "#subsystem#", H5P_DEFAULT));
-}
-
 }  // namespace
 
-CheckedMatlab checked_matlab(const SharedStorage& file) {
-  const bool big_endian = file->bytes(matlab_header_bytes - 2, 2) == "MI";
-  if (field_at(*file, matlab_header_bytes - 4, 2, big_endian) == MAT_FT_MAT73) {
-    return {file, variables_in_hdf5(*file)};
-  }
+CheckedMatlab checked_matlab(const SharedStorage& file, bool big_endian) {
   const auto copy = Storage::temporary();
   CheckedMatlab sound{copy};
   append_bytes(*file, 0, matlab_header_bytes, *copy);

@@ -5,12 +5,12 @@
 namespace ulpscope {
 
 struct CheckedMatlab {
-  SharedStorage file;  // Up to version 7, a copy without compression.
+  SharedStorage file;  // A copy without compression.
   std::size_t variables = 0;
 };
 
-/// Does what matio does not: it trusts lengths, skips checksums, and ends at a variable that it
-/// cannot read as it does after the last.
-CheckedMatlab checked_matlab(const SharedStorage& file);
+/// Checks a file of version 5 to 7 for matio, which trusts lengths, skips checksums, and cannot
+/// tell a variable that it fails to read from the end of the file.
+CheckedMatlab checked_matlab(const SharedStorage& file, bool big_endian);
 
 }  // namespace ulpscope

@@ -3,7 +3,7 @@
 
 #include "src/arrays/layout.h"
 #include "support/error.h"
-#include "tests/arrays/samples.h"
+#include "tests/arrays/sample_files.h"
 #include "tests/harness.h"
 
 namespace ulpscope::test {
@@ -12,39 +12,6 @@ namespace {
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::ThrowsMessage;
-
-ArrayFile sample(const std::string& name, const ReadOptions& options = {}) {
-  return read_array_file("tests/arrays/files/" + name, options);
-}
-
-Array named(const ArrayFile& file, const std::string& name) {
-  return file.arrays.at(std::ranges::find(file.arrays, name, &Array::name) - file.arrays.begin());
-}
-
-/// The array u of tests/arrays/files, scaled.
-std::vector<double> u(double scale = 1) {
-  std::vector<double> values;
-  for (int index = 0; index < 24; ++index) {
-    values.push_back((index - 5) / 8.0 * scale);
-  }
-  return values;
-}
-
-/// Why reading all of a file fails.
-std::string binary_refusal(const std::string& name, const std::string& bytes,
-                           const ReadOptions& options = {}) {
-  try {
-    for (const auto& array : read_array_file(Scratch().write(name, bytes), options).arrays) {
-      if (!array.defect.empty()) {
-        return array.defect;
-      }
-      array.open();
-    }
-  } catch (const Error& error) {
-    return error.what();
-  }
-  return "";
-}
 
 TEST(BinaryFiles, Hdf5TypesAreReadAsTheLibraryMeansThem) {
   const auto file = sample("h5py_particular.h5");
@@ -217,7 +184,6 @@ TEST(BinaryFiles, WhatCannotBeReadIsNamed) {
   EXPECT_THAT([] { sample("numpy_pickle.npy"); }, ThrowsMessage<Error>(HasSubstr("pickled")));
   const auto file = sample("h5py_unreadable.h5");
   EXPECT_THAT(named(file, "elsewhere").defect, HasSubstr("link to another file"));
-  EXPECT_THAT(named(file, "lzf").open, ThrowsMessage<Error>(HasSubstr("lzf")));
   auto damaged = read_file("tests/arrays/files/numpy_deflated.npz");
   damaged[160] ^= 4;
   EXPECT_THAT(binary_refusal("a.npz", damaged), HasSubstr("damaged"));

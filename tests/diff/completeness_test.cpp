@@ -286,7 +286,7 @@ TEST(DiffScale, TheNumbersOfALogAreNoScaleForEachOther) {
   const auto error = [](const std::string& a, const std::string& b) {
     return compared({a, b, {}, ".log"}).record.at("results").at(0).at("max_scaled_error");
   };
-  EXPECT_EQ(error("Cells = 1024\nResidual is 1\n", "Cells = 1024\nResidual is 2\n"), 0.5);
+  EXPECT_EQ(error("Residual is 1024\nResidual is 1\n", "Residual is 1024\nResidual is 2\n"), 0.5);
   EXPECT_EQ(error("1024 1\n3\n", "1024 2\n3\n"), 1.0 / 1024);
 }
 

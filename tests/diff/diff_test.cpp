@@ -180,8 +180,9 @@ TEST(DiffLogs, WordsMustMatchAndIgnoredLinesNeedNot) {
   const std::string a = "took 1.5 s\nstep 1  energy = -0.5\nconverged\n";
   const auto near =
       diff(a, "took 9 s\nstep 1 energy=-0.50000006\nconverged\n", "--ignore ^took --format f32");
-  EXPECT_EQ(only_result(near).at("max_ulp_distance"), 1);
-  EXPECT_EQ(only_result(near).at("worst").at("a_place"), (Json{{"line", 2}, {"column", 18}}));
+  const auto& energy = near.record.at("results").at(1);
+  EXPECT_EQ(energy.at("max_ulp_distance"), 1);
+  EXPECT_EQ(energy.at("worst").at("a_place"), (Json{{"line", 2}, {"column", 18}}));
   EXPECT_THAT(near.record.at("problems"), testing::IsEmpty());
   EXPECT_THAT(problem_in(diff(a, "took 1.5 s\nstep 1 energy = -0.5\ndiverged\n")),
               HasSubstr("b:3:1 has 'diverged'"));

@@ -16,7 +16,8 @@ function(add_fuzzer name)
   target_compile_definitions(fuzz_${name} PRIVATE _GLIBCXX_ASSERTIONS)
   # The instrumented definitions come first, and so they are the ones that are used.
   target_link_options(fuzz_${name} PRIVATE ${sanitizers} LINKER:--allow-multiple-definition)
-  target_link_libraries(fuzz_${name} PRIVATE ulpscope_engines ulpscope_hdf5 ulpscope_toml)
+  target_link_libraries(fuzz_${name} PRIVATE ulpscope_engines ulpscope_hdf5 ulpscope_netcdf
+    ulpscope_toml)
   set_target_properties(fuzz_${name} PROPERTIES EXPORT_COMPILE_COMMANDS OFF
     CXX_COMPILER_LAUNCHER ${CMAKE_CURRENT_SOURCE_DIR}/with-clang
     CXX_LINKER_LAUNCHER ${CMAKE_CURRENT_SOURCE_DIR}/with-clang)

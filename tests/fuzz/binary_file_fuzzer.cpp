@@ -3,11 +3,11 @@
 namespace ulpscope::fuzz {
 namespace {
 
-/// npy, npz, safetensors, Fortran records and raw bytes. HDF5's parser is the library's.
+/// Every binary kind of file but HDF5, whose parser is the library's.
 void read_binary(std::string_view bytes) {
   const ArraySource source(as_file("data.bin", bytes));
   const ReadOptions options{.format = &f32, .threads = 1};
-  if (source.container(options) != Container::hdf5) {
+  if (source.container(options) != Container::hdf5 && bytes.find("\x89HDF") == bytes.npos) {
     read_through(source.read(options));
   }
 }

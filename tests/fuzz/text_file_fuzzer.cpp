@@ -25,6 +25,15 @@ void read_text(std::string_view bytes) {
       numbers += token->is_number ? 1 : 0;
     }
     require(numbers <= file.arrays.at(0).values(), "a second reading finds no more numbers");
+    if (const auto names = file.words->names ? file.words->names() : nullptr) {
+      ArrayFile named{.name = "", .arrays = names(file.arrays.at(0))};
+      std::uint64_t values = 0;
+      for (const Array& array : named.arrays) {
+        values += array.values();
+      }
+      require(values == file.arrays.at(0).values(), "every number has one name");
+      read_through(named);
+    }
   }
 }
 
