@@ -102,6 +102,10 @@ TEST(PrintedArrays, UlpsAreCountedInTheTypeThatBothName) {
   const auto run = diff_of_texts("array([1.], dtype=float32)", "array([1.0000002], dtype=float32)");
   EXPECT_EQ(run.record.at("results").at(0).at("max_ulp_distance"), 2);
   EXPECT_EQ(diff_of_texts("array([0.1], dtype=float32)", "[0.1]").status, 0);
+  EXPECT_EQ(diff_of_texts("{'n': 16777216, 'x': array([1.], dtype=float32)}",
+                          "{'n': 16777217, 'x': array([1.], dtype=float32)}")
+                .status,
+            1);
 }
 
 TEST(PrintedArrays, WithinALogTheDeviceAndTheGradientMayDiffer) {

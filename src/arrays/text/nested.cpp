@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <charconv>
 #include <set>
 
@@ -31,6 +32,13 @@ std::string_view leading_name(std::string_view text) {
           })};
 }
 
+constexpr std::string_view parameter_title = "Parameter containing:";
+
+bool may_open_array(std::string_view text) {
+  return text.starts_with('[') || text.starts_with('{') || text.starts_with(parameter_title) ||
+         is_wrapper(leading_name(text));
+}
+
 bool ends_a_value(std::string_view rest) {
   return rest.empty() || is_blank(rest[0]) || rest[0] == ',' || rest[0] == ']' || rest[0] == '}' ||
          rest[0] == ')';
@@ -43,11 +51,10 @@ class NestedParser {
 
   void read(ArrayFile& into) {
     for (cursor_.skip_blanks(); !cursor_.ahead().empty(); cursor_.skip_blanks(), ++index_[0]) {
-      if (cursor_.take("Parameter containing:")) {
+      if (cursor_.take(parameter_title)) {
         cursor_.skip_blanks();
       }
-      const char first = cursor_.peek();
-      if (!is_json_ && first != '[' && first != '{' && !is_wrapper(leading_name(cursor_.ahead()))) {
+      if (!is_json_ && !may_open_array(cursor_.ahead())) {
         fail("a list");
       }
       value(0, 0);
@@ -208,6 +215,7 @@ class NestedParser {
   void add_string(Path path, Place place, std::string_view text) {
     if (Number number; scan_number(text, '.', number) && number.text.size() == text.size() &&
                        !number.is_integer && number.is_in_range) {
+      has_bare_floats_ = true;
       values_.add_number(path, index_, place, &number);
     } else {
       values_.add_string(path, index_, place, text);
@@ -314,6 +322,17 @@ class NestedParser {
   std::set<const Format*> types_;
 };
 
+bool first_line_may_open_array(const TextSource& source) {
+  std::string first;
+  for (std::size_t chunk = 0; chunk < source.chunks() && first.empty(); ++chunk) {
+    source.for_each_line(chunk, [&](std::string_view line, std::uint64_t) {
+      first = trim(line).substr(0, 32);
+      return first.empty();
+    });
+  }
+  return may_open_array(first);
+}
+
 /// A copy in which the ignored lines are blank.
 SharedStorage without_ignored_lines(const TextSource& source) {
   const auto copy = Storage::temporary();
@@ -338,8 +357,7 @@ bool read_nested(const SharedStorage& file, const TextSource& source, const Read
                  bool is_json, ArrayFile& into) {
   // Ignored lines may take a bracket with them.
   const bool may_be_log = !is_json || !options.ignore.empty();
-  if (!is_json && !options.ignore.empty() &&
-      file->bytes(0, 65536).find_first_of("[{") == std::string::npos) {
+  if (!is_json && !options.ignore.empty() && !first_line_may_open_array(source)) {
     return false;
   }
   NestedParser parser(options.ignore.empty() ? file : without_ignored_lines(source), options,

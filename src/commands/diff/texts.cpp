@@ -11,7 +11,7 @@ namespace {
 
 void take_printed_format(ArrayFile& file) {
   for (Array& array : file.arrays) {
-    if (array.printing) {
+    if (array.printing && !array.is_count) {
       array.open = [open = array.open, from = array.format, to = file.printed_format] {
         return converted(open(), *from, *to);
       };
