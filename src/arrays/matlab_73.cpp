@@ -120,15 +120,22 @@ class MatlabWorkspace {
   }
 
   void add_sparse(const Handle& group, const std::string& name, std::uint64_t rows) {
-    const bool has_values = std::ranges::count(members_of(group), "data") > 0;
     const BitArray starts = integers_in(member_of(group, "jc"), u32);
-    const BitArray places =
-        has_values ? integers_in(member_of(group, "ir"), u32) : BitArray(u32, 0);
-    if (has_values) {
-      add_numbers(member_of(group, "data"), name);
+    // The datasets may have room for more values than there are.
+    const auto count =
+        starts.size() == 0 ? 0 : static_cast<std::uint64_t>(starts[starts.size() - 1]);
+    BitArray places(u32, 0);
+    if (count > 0) {
+      places = integers_in(member_of(group, "ir"), u32);
+      const auto values = stored_in(member_of(group, "data"), name);
+      if (values.size() > 1 || count > places.size() || count > element_count(values[0].shape)) {
+        throw Error("'{}' is damaged", excerpt(name));
+      }
+      arrays.push_back(values[0]);
+      arrays.back().shape = {count};
     }
-    arrays.push_back(
-        sparse_pattern(name, {rows, starts.size() - 1}, places.bytes(), starts.bytes(), kept_));
+    arrays.push_back(sparse_pattern(name, {rows, starts.size() - 1},
+                                    places.bytes().first(4 * count), starts.bytes(), kept_));
   }
 
   void add_structure(const Handle& group, const std::string& name, int depth) {
