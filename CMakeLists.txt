@@ -49,6 +49,7 @@ include(cmake/engines.cmake)
 add_library(ulpscope_main OBJECT src/cli/main.cpp)
 target_link_libraries(ulpscope_main PUBLIC ulpscope_engines)
 add_program(ulpscope ulpscope_main)
+include(cmake/python.cmake)
 
 if(ULPSCOPE_INSTALL)
   include(cmake/install_program.cmake)

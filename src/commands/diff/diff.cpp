@@ -8,6 +8,7 @@
 #include "src/commands/diff/annotations.h"
 #include "src/commands/diff/common_format.h"
 #include "src/commands/diff/compare_arrays.h"
+#include "src/commands/diff/exact_pairing.h"
 #include "src/commands/diff/folders.h"
 #include "src/commands/diff/growth.h"
 #include "src/commands/diff/inputs.h"
@@ -76,7 +77,8 @@ class Run {
                                         selection_.names_an_annotation());
       selection_.apply_to(inputs.a);
       selection_.apply_to(inputs.b);
-      const auto pairing = pair_arrays(inputs.a, inputs.b);
+      const auto pairing = options_.held.a && options_.held.b ? pair_exactly(inputs.a, inputs.b)
+                                                              : pair_arrays(inputs.a, inputs.b);
       report_reading(inputs);
       compare_variables(inputs, pairing);
       compare_annotations(inputs, remarks);
@@ -308,7 +310,9 @@ Record run(const Options& options, Context& context) {
   record.request = options.files;
   Run run(options, progress, record);
   try {
-    if (is_folder(options.files.a) && is_folder(options.files.b)) {
+    if (options.held.any()) {
+      run.compare_files(options.files);
+    } else if (is_folder(options.files.a) && is_folder(options.files.b)) {
       run.compare_folders(options.files);
     } else {
       run.compare_files(with_files_for_folders(options.files));

@@ -13,6 +13,17 @@ struct ToleranceRule {
   double value;
 };
 
+/// Arrays that the caller has in memory. Each takes the place of the file that would be read, whose
+/// path is then only a name for the report.
+struct HeldArrays {
+  std::optional<ArrayFile> a{};
+  std::optional<ArrayFile> b{};
+  std::optional<ArrayFile> ref{};
+  std::optional<ArrayFile> noise{};
+
+  bool any() const { return a || b || ref || noise; }
+};
+
 struct Options {
   DiffFiles files;
   std::array<ReadOptions, 2> reading;  // Of A and B. The reference and the rerun are read as A is.
@@ -22,6 +33,7 @@ struct Options {
   std::vector<std::string> file_patterns;
   std::size_t worst = 5;
   unsigned threads = 0;
+  HeldArrays held{};
 };
 
 /// Every file that a run would read.

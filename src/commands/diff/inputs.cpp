@@ -27,13 +27,19 @@ bool any_printing(const ArrayFile& file, bool (*test)(const Printing&)) {
 
 class Input {
  public:
-  Input(const std::string& path, ReadOptions options, unsigned threads, Progress& progress)
-      : source_(path), options_(std::move(options)) {
+  Input(const std::string& path, const std::optional<ArrayFile>& held, ReadOptions options,
+        unsigned threads, Progress& progress)
+      : options_(std::move(options)) {
+    if (held) {
+      file = *held;
+      return;
+    }
+    source_.emplace(path);
     options_.threads = threads;
     options_.progress = &progress;
     options_.keeps_empty_rows = true;
     options_.tabs_are_blanks = options_.container == Container::log;
-    is_typed_ = source_.is_typed(options_);
+    is_typed_ = source_->is_typed(options_);
     if (is_typed_) {
       read();
     }
@@ -41,7 +47,7 @@ class Input {
 
   ArrayFile file;
 
-  bool is_text() const { return source_.container(options_) >= Container::table; }
+  bool is_text() const { return source_ && source_->container(options_) >= Container::table; }
   const Format* own_format() const { return is_typed_ ? only_format(file) : nullptr; }
 
   void read_if_untyped(const Format* implied) {
@@ -75,11 +81,11 @@ class Input {
   }
 
  private:
-  void read() { file = source_.read(options_); }
+  void read() { file = source_->read(options_); }
 
-  ArraySource source_;
+  std::optional<ArraySource> source_;  // Absent for arrays in memory.
   ReadOptions options_;
-  bool is_typed_;
+  bool is_typed_ = true;
 };
 
 /// Whether the log is the table's count of numbers and nothing else. Fortran's list-directed output
@@ -115,8 +121,8 @@ bool exceeds_binary64(const ArrayFile& file) {
 }
 
 Inputs read_inputs(const DiffFiles& files, const Options& options, Progress& progress) {
-  Input a(files.a, options.reading[0], options.threads, progress);
-  Input b(files.b, options.reading[1], options.threads, progress);
+  Input a(files.a, options.held.a, options.reading[0], options.threads, progress);
+  Input b(files.b, options.held.b, options.reading[1], options.threads, progress);
   const Format* implied = a.own_format() != nullptr ? a.own_format() : b.own_format();
   a.read_if_untyped(implied);
   b.read_if_untyped(implied);
@@ -144,13 +150,13 @@ Inputs read_inputs(const DiffFiles& files, const Options& options, Progress& pro
   finish_reading(b, a);
   Inputs inputs;
   if (files.noise) {
-    Input noise(*files.noise, options.reading[0], options.threads, progress);
+    Input noise(*files.noise, options.held.noise, options.reading[0], options.threads, progress);
     noise.read_if_untyped(implied);
     finish_reading(noise, a);
     inputs.noise = std::move(noise.file);
   }
   if (files.ref) {
-    Input ref(*files.ref, options.reading[0], options.threads, progress);
+    Input ref(*files.ref, options.held.ref, options.reading[0], options.threads, progress);
     if (ref.is_text()) {
       ref.read_in(nullptr);
     } else {
