@@ -73,4 +73,4 @@ add_custom_target(ulpscope_python_portable
   COMMAND ${CMAKE_COMMAND} -E rm -rf portable/python/ulpscope/__pycache__
     portable/python/ulpscope/torch/__pycache__
   WORKING_DIRECTORY ${PROJECT_BINARY_DIR} COMMENT "Copying the Python package")
-add_dependencies(ulpscope_python_portable ulpscope_python)
+add_dependencies(ulpscope_python_portable ulpscope_python ulpscope_portable)

@@ -32,6 +32,7 @@ packages_for() {
   if grep -qsx ID=debian /etc/os-release; then
     echo chromium
   fi
+  echo python3-numpy python3-venv
   if [[ $1 == fuzz ]]; then
     echo clang-19 libclang-rt-19-dev llvm-19
   fi

@@ -19,6 +19,9 @@ const Phrases python_phrases{
     // Nothing is known of a callable's documentation.
     {"are wrong in a way that the target does not document",
      "have a wrong NaN, infinity or sign of zero"},
+    {"results are wrong through the handling of overflow and NaNs",
+     "results are wrongly NaN, infinite or finite"},
+    {"the handling of overflow and NaNs", "a wrong NaN, infinity or finite number"},
     {", which the target does not document", ""},
     {", which is NOT documented", ""},
     {"use 'ulpscope bisect' on the program, or 'ulpscope audit' on a function",

@@ -76,7 +76,8 @@ struct Placement {
   std::string capability;  // Of an NVIDIA GPU.
 };
 
-/// Checks the request, and answers with the number of operands and the two formats.
+/// Checks the request, and answers with the number of operands, their format and bytes, and the
+/// format of the result.
 std::string signature_for(const SweepRequest& request);
 
 /// Answers with the record.

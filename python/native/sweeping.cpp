@@ -124,8 +124,8 @@ std::string signature_for(const SweepRequest& request) {
   }
   Calls unused;
   const Subject subject = sweep::plan_sweep(options_for(request, {}, unused)).subjects.at(0);
-  return fmt::format("{} {} {}", subject.operation->arity, subject.format->name,
-                     subject.result_format().name);
+  return fmt::format("{} {} {} {}", subject.operation->arity, subject.format->name,
+                     subject.format->storage_bytes(), subject.result_format().name);
 }
 
 std::string answer(const SweepRequest& request, const Placement& placement, Calls& calls) {

@@ -32,7 +32,7 @@ _COMPLEX_PARTS = {f"complex{2 * bits}": f"float{bits}" for bits in (16, 32, 64, 
 
 @dataclasses.dataclass(frozen=True)
 class HostArray:
-    """Values in the CPU's memory. Where numpy lacks their type, `values` has another of its size."""
+    """Values in the CPU's memory. If numpy lacks their type, `values` has one of its size."""
 
     values: np.ndarray[Any, Any]
     format: str

@@ -1,6 +1,5 @@
 """assert_close, diff and ulp_distance."""
 
-import json
 import os
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -20,7 +19,7 @@ def format_name(format: Any) -> str:
     """Of a name, or of a type of numpy, PyTorch or JAX. The engines know the usual spellings."""
     if isinstance(format, str) or type(format).__module__ == "torch":
         return str(format)
-    return np.dtype(format).name
+    return str(np.dtype(format).name)
 
 
 def _settings(
@@ -94,7 +93,7 @@ def _compare(
     if format is None:
         format = _implied_format(held.get("a", {}), held.get("b", {}))
     request["settings"] = _settings(limits, format, threads, **globs)
-    return DiffResult(json.loads(ask({"diff": request})))
+    return DiffResult(ask({"diff": request}))
 
 
 def diff(

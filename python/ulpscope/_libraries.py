@@ -23,7 +23,9 @@ def bytes_at(address: int, count: int) -> Words:
 
 def numpy_type(format: str) -> np.dtype[Any]:
     name = TYPE_NAMES[format]
-    return np.dtype(getattr(np, name, None) or getattr(importlib.import_module("ml_dtypes"), name))
+    if not hasattr(np, name):
+        importlib.import_module("ml_dtypes")  # This tells numpy of the narrow types.
+    return np.dtype(name)
 
 
 class Library:
@@ -72,7 +74,7 @@ class Library:
         return self.array_of(self.offsets(count) + np.uint32(first), "f32")
 
     def deliver(self, results: Any, call: Call) -> int | None:
-        """Returns the address where the results will be after `finish`, or None if the call has them."""
+        """Returns where the results will be after `finish`, or None if the call has them."""
         values = np.ascontiguousarray(on_host(results).values)
         ctypes.memmove(call.results, values.ctypes.data, call.count * values.itemsize)
         return None
@@ -211,7 +213,7 @@ def candidates(name: str | None, device: str | None) -> list[tuple[type[Library]
     if name is not None and name not in LIBRARIES:
         raise Error(f"library is one of {', '.join(LIBRARIES)}, not '{name}'")
     kind, colon, number = (device or "cpu").partition(":")
-    if device != "cpu" and device is not None and (kind != "cuda" or (colon and not number.isdigit())):
+    if device not in (None, "cpu") and (kind != "cuda" or (colon and not number.isdigit())):
         raise Error(f"device is 'cpu', 'cuda' or such as 'cuda:1', not '{device}'")
     found = [
         (library, device or own)
@@ -221,5 +223,6 @@ def candidates(name: str | None, device: str | None) -> list[tuple[type[Library]
         if device is None or own == kind
     ]
     if not found:
-        raise Error(f"{name or 'no library that is imported'} {'cannot run' if name else 'runs'} on {device}")
+        subject = f"{name} does not run" if name else "no library that is imported runs"
+        raise Error(f"{subject} on {device}")
     return found

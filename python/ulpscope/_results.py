@@ -57,6 +57,10 @@ class Record(Mapping[str, Any]):
 class Result(Record):
     """A whole record. If it has one entry in `results`, that entry's keys are attributes too."""
 
+    def __init__(self, text: str, **more: Any) -> None:
+        super().__init__(json.loads(text) | more)
+        self._text = text
+
     def _holders(self) -> list[Record]:
         results = self._members.get("results", [])
         return [self, Record(results[0])] if len(results) == 1 else [self]
@@ -79,7 +83,7 @@ class Result(Record):
         return self._written("html", False)
 
     def to_json(self) -> str:
-        return json.dumps(self._members)
+        return self._text
 
     def __repr__(self) -> str:
         return self.report().rstrip("\n")

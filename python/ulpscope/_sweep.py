@@ -3,10 +3,10 @@
 import concurrent.futures
 import fractions
 import functools
-import json
 import math
 import operator
 import os
+import sys
 import threading
 from collections.abc import Callable
 from typing import Any
@@ -26,15 +26,10 @@ class _Caller:
     def __init__(self, function: Callable[..., Any], library: Library, signature: str) -> None:
         self.function = function
         self.library = library
-        arity, self.format, result = signature.split()
+        arity, self.format, size, result = signature.split()
         self.arity = int(arity)
-        self.result_type = "bool" if result == "boolean" else TYPE_NAMES.get(result)
-        if self.format not in TYPE_NAMES or self.result_type is None:
-            raise Error(f"Python's arrays have no type for {result if self.result_type is None else self.format}")
-        digits = "".join(filter(str.isdigit, TYPE_NAMES[self.format].partition("_")[0]))
-        if int(digits) > 64:
-            raise Error(f"a callable cannot be swept in {self.format}")
-        self.word = np.dtype(f"u{max(1, int(digits) // 8)}")
+        self.result_type = "bool" if result == "boolean" else TYPE_NAMES[result]
+        self.word = np.dtype(f"u{size}")
 
     def operands(self, words: Words) -> list[Any]:
         """`words` has a row for each operand."""
@@ -133,6 +128,9 @@ def _caller_for(
 
 
 def _serve(caller: _Caller, threads: int, job: Job) -> None:
+    # Once glibc has seen a block this large freed, it keeps smaller ones for use again. Otherwise
+    # each call's arrays would be new pages, which cost more than most functions do.
+    np.empty(16 << 20, np.uint8)
     stop = threading.Event()
     if threads == 1:
         caller.serve(job, stop)
@@ -149,8 +147,11 @@ def _serve(caller: _Caller, threads: int, job: Job) -> None:
 def _name_of(function: Any) -> str:
     while isinstance(function, functools.partial):
         function = function.func
-    name = str(getattr(function, "__name__", type(function).__name__))
-    return "lambda" if name == "<lambda>" else name
+    name = str(getattr(function, "__name__", type(function).__name__)).strip("<>")
+    for module in ("numpy", "torch", "cupy", "jax.numpy"):
+        if vars(sys.modules.get(module, sys)).get(name) is function:
+            return f"{module}.{name}"
+    return name
 
 
 def _end_text(end: Any) -> str:
@@ -205,14 +206,14 @@ def sweep(
 ) -> SweepResult:
     """Finds the largest error of a function of arrays, by trying it on every input.
 
-    `against` is what it is meant to compute, such as "exp"; by default, its own name. `range` limits
-    the first operand, ends included. With `max_ulp`, the result's `passed` says whether every error
-    is within that. Where there are more than 2^32 inputs, a search runs for `seconds` or `cases`,
-    and a larger error than it finds may exist.
+    `against` is what it is meant to compute, such as "exp"; by default, its own name. `range`
+    limits the first operand, ends included. With `max_ulp`, the result's `passed` says whether
+    every error is within that. Where there are more than 2^32 inputs, a search runs for `seconds`
+    or `cases`, and a larger error than it finds may exist.
 
-    The function is given flat arrays of the first library that it accepts: numpy, torch, cupy or jax,
-    on the GPU if there is one. `library` and `device` choose instead. It is called in this thread,
-    unless it is one of numpy's ufuncs.
+    The function is given flat arrays of the first library that it accepts: numpy, torch, cupy or
+    jax, on the GPU if there is one. `library` and `device` choose instead. It is called in this
+    thread, unless it is one of numpy's ufuncs.
     """
     if not callable(function):
         raise TypeError(f"sweep takes a function, not {type(function).__name__}")
@@ -221,7 +222,7 @@ def sweep(
         range = f"{_end_text(low)}:{_end_text(high)}"
     request = given(
         function=_name_of(function),
-        against=against or _name_of(function),
+        against=against or _name_of(function).rpartition(".")[2],
         format=format_name(format),
         range=range,
         max_ulp=_amount("max_ulp", max_ulp),
@@ -231,15 +232,17 @@ def sweep(
         threads=_count("threads", threads, 1, 1024) or 0,
     )
     signature = ask({"sweep": request})
+    for name in signature.split()[1::2]:
+        if name not in TYPE_NAMES and name != "boolean":
+            raise Error(f"Python's arrays have no type for {name}")
     places = candidates(library, None if device is None else str(device))
     caller = _caller_for(function, signature, _bounds_of(range), places)
     # Of no other callable is it known that several threads may call it at once.
     is_ufunc = isinstance(function, np.ufunc) and caller.library.name == "numpy"
     callers = (threads or len(os.sched_getaffinity(0))) if is_ufunc else 1
     serve = functools.partial(_serve, caller, callers)
-    record = json.loads(ask({"sweep": request, "placement": caller.library.placement()}, serve))
-    if max_ulp is not None:
-        record["passed"] = all(
-            "failure" not in one and one["tolerance"]["holds"] for one in record["results"]
-        )
-    return SweepResult(record)
+    record = ask({"sweep": request, "placement": caller.library.placement()}, serve)
+    result = SweepResult(record)
+    if max_ulp is None:
+        return result
+    return SweepResult(record, passed="failure" not in result.results[0] and result.tolerance.holds)

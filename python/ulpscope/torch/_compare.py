@@ -83,7 +83,9 @@ def compare_sides(
     collector = _Collector()
     watcher = Watcher(Side(torch.device("cpu")), gpu, collector.add, collector.skip)
     with contextlib.suppress(Exception):  # What cannot be copied is reported as not compared.
-        function, args, kwargs = deep_copy((function, args, kwargs), lambda one: one.detach().clone())
+        function, args, kwargs = deep_copy(
+            (function, args, kwargs), lambda one: one.detach().clone()
+        )
     with _one_at_a_time:
         watcher.run(function, args, kwargs)
     if collector.not_compared:
@@ -93,23 +95,22 @@ def compare_sides(
         raise Error("nothing was compared: the function ran no operation of PyTorch")
     named = {which: entry for which, (entry, _) in collector.named.items()}
     is_real = gpu.device.type == "cuda"
-    return Comparison(
-        {
-            "command": "torch.compare",
-            "environment": {
-                "torch": str(torch.__version__),
-                "gpu": torch.cuda.get_device_name(gpu.device) if is_real else device,
-            },
-            "request": {"device": device},
-            "passed": not not_done and "first" not in named,
-            "first": named.get("first"),
-            "worst": named.get("worst"),
-            "operations": collector.operations,
-            "not_compared": collector.not_compared,
-            "not_done": not_done,
-            "diffs": collector.diffs(),
-        }
-    )
+    record = {
+        "command": "torch.compare",
+        "environment": {
+            "torch": str(torch.__version__),
+            "gpu": torch.cuda.get_device_name(gpu.device) if is_real else device,
+        },
+        "request": {"device": device},
+        "passed": not not_done and "first" not in named,
+        "first": named.get("first"),
+        "worst": named.get("worst"),
+        "operations": collector.operations,
+        "not_compared": collector.not_compared,
+        "not_done": not_done,
+        "diffs": collector.diffs(),
+    }
+    return Comparison(json.dumps(record))
 
 
 def _is_compiled(function: Any) -> bool:

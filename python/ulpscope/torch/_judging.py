@@ -2,6 +2,7 @@
 
 import dataclasses
 import math
+import warnings
 from collections.abc import Callable, Collection
 from typing import Any
 
@@ -11,7 +12,9 @@ from . import _tf32
 from ._sides import Change, Side, unchanged
 
 Outputs = list[torch.Tensor]
-Replay = Callable[[Side, Change], Outputs]  # Runs the step again, from changed copies of its inputs.
+Replay = Callable[
+    [Side, Change], Outputs
+]  # Runs the step again, from changed copies of its inputs.
 
 BINARY64 = Side(torch.device("cpu"), in_binary64=True)
 
@@ -47,7 +50,7 @@ class Judgement:
 
 
 def is_inexact(tensor: torch.Tensor) -> bool:
-    return tensor.is_floating_point() or tensor.is_complex()
+    return bool(tensor.is_floating_point() or tensor.is_complex())
 
 
 def _plain(tensor: torch.Tensor) -> torch.Tensor:
@@ -124,13 +127,13 @@ def _have_same_shapes(first: Outputs, second: Outputs) -> bool:
 
 def _are_identical(x: torch.Tensor, y: torch.Tensor) -> bool:
     if x.dtype != y.dtype or not is_inexact(x):
-        return x.dtype == y.dtype and torch.equal(x, y)
+        return bool(x.dtype == y.dtype and torch.equal(x, y))
     x, y = _widened(x), _widened(y)
     return bool((((x == y) & (x.signbit() == y.signbit())) | (x.isnan() & y.isnan())).all())
 
 
 def _outputs_on(replay: Replay, side: Side, change: Change = unchanged) -> Outputs:
-    with side.surroundings():
+    with side.surroundings(), warnings.catch_warnings(action="ignore"):
         return [_plain(one) for one in replay(side, change)]
 
 
@@ -153,14 +156,15 @@ def _in_binary64(replay: Replay, like: Outputs, change: Change = unchanged) -> O
 class _Judge:
     """Holds any results of the GPU against the CPU's and those in binary64."""
 
-    def __init__(self, replay: Replay, cpu: Outputs, epsilon: float) -> None:
+    def __init__(self, replay: Replay, cpu: Outputs, epsilon: float, is_pointwise: bool) -> None:
+        self._is_pointwise = is_pointwise
         self._replay, self._cpu, self._epsilon = replay, cpu, epsilon
         self._exact = _in_binary64(replay, cpu)
         self._measure = _Measure(self._exact or cpu, cpu)
         self._sensitivity: float | None = None
 
     def _effect_of_rounding_the_inputs(self, exact: Outputs, epsilon: float) -> float:
-        """Where terms cancel, a sound computation may be off by many ULPs. This says by how many."""
+        """Where terms cancel, a sound computation may be far off. This says how far."""
         if self._sensitivity is None:
             trials = [_in_binary64(self._replay, exact, _nudge(epsilon, seed)) for seed in range(3)]
             effects = [self._measure(trial, exact) for trial in trials if trial is not None]
@@ -180,10 +184,12 @@ class _Judge:
             result.gpu_error = self._measure(gpu, exact)
         # Narrow types are summed in binary32, so their results have only a rounding or two.
         factor = 16 if epsilon < 1e-6 else 4
+        # Long sums and fast convolutions, such as Winograd's, lose a few more bits.
+        allowed = epsilon * (factor if self._is_pointwise or factor == 4 else 128)
         unequal = [x for x, y in zip(cpu, gpu, strict=True) if not _are_identical(x, y)]
         if not unequal:
             result.assessment = "identical"
-        elif result.difference > factor * epsilon:
+        elif result.difference > allowed:
             self._weigh(result, factor)
         if not result.is_suspect and not all(map(is_inexact, unequal)):
             result.assessment = "unclear"
@@ -201,10 +207,12 @@ class _Judge:
             result.assessment = "beyond-rounding" if larger > factor * smaller else "unclear"
 
 
-def judge_operation(replay: Replay, cpu_side: Side, gpu_side: Side) -> Judgement:
+def judge_operation(
+    replay: Replay, cpu_side: Side, gpu_side: Side, is_pointwise: bool
+) -> Judgement:
     """TF32 is named as the cause only if the difference goes when it is switched off."""
     cpu = _required(replay, cpu_side, "CPU")
-    judge = _Judge(replay, cpu, 0)
+    judge = _Judge(replay, cpu, 0, is_pointwise)
     result = judge(_required(replay, gpu_side, "GPU"))
     allowed = _tf32.kinds_allowed() if result.is_suspect else []
     for kinds in [[kind] for kind in allowed] + [allowed] * (len(allowed) > 1):
@@ -218,13 +226,13 @@ def judge_operation(replay: Replay, cpu_side: Side, gpu_side: Side) -> Judgement
 
 
 def judge_module(replay: Replay, cpu_side: Side, gpu_side: Side, epsilon: float) -> Judgement:
-    """Runs without TF32, which its operations have shown already and which would hide other faults."""
+    """Runs without TF32, which its operations have shown and which would hide other faults."""
     cpu = _required(replay, cpu_side, "CPU")
     if not cpu:
         raise NotComparedError("it returns no tensor")
     with _tf32.switched_off(_tf32.kinds_allowed()):
         gpu = _required(replay, gpu_side, "GPU")
-    return _Judge(replay, cpu, epsilon)(gpu)
+    return _Judge(replay, cpu, epsilon, is_pointwise=False)(gpu)
 
 
 def as_arrays(outputs: Outputs) -> Any:

@@ -1,5 +1,6 @@
 """The record of compare, and its report."""
 
+import json
 import math
 from collections import Counter
 from pathlib import Path
@@ -74,7 +75,7 @@ class Comparison(Result):
 
     def diff(self, which: str = "worst") -> DiffResult:
         """Compares the values of the "first" or the "worst" step, one by one."""
-        return DiffResult(self._members["diffs"][which])
+        return DiffResult(json.dumps(self._members["diffs"][which]))
 
     def _findings_verdict(self, suspects: list[Record]) -> str:
         steps = _counted(len(self.operations), "step")

@@ -56,7 +56,7 @@ def remedy(kind: str) -> str:
 
 
 def _own_values() -> list[tuple[Any, str]]:
-    """A new switch that is "none" reads as its parent does, so the parents are cleared meanwhile."""
+    """A new switch that is "none" reads as its parent, so the parents are cleared meanwhile."""
     if not _HAS_NEW_SWITCHES:
         return []
     parents = []

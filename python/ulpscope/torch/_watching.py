@@ -6,6 +6,7 @@ import linecache
 import sys
 import threading
 import types
+import warnings
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
@@ -26,6 +27,7 @@ _NO_ARITHMETIC = {
     *("resize_", "resize_as_", "set_", "record_stream", "type_as", "_to_copy", "_pin_memory"),
     *("rand", "rand_like", "randn", "randn_like", "randint", "randint_like", "randperm"),
     *("uniform_", "normal_", "bernoulli_", "exponential_", "random_"),
+    "_cudnn_rnn_flatten_weight",
 }
 
 
@@ -112,7 +114,8 @@ class Watcher(TorchDispatchMode):
         self._is_replaying = False
 
     def run(self, function: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> None:
-        with torch.inference_mode(), self._seeing_modules(), self:
+        with torch.inference_mode(), warnings.catch_warnings(), self._seeing_modules(), self:
+            warnings.filterwarnings("ignore", "RNN module weights")  # Those of a copy lie apart.
             if isinstance(function, torch.nn.Module):
                 function(*args, **kwargs)
             else:
@@ -227,7 +230,7 @@ class Watcher(TorchDispatchMode):
         def judge() -> Judgement:
             if is_random:
                 raise NotComparedError("it draws random numbers")
-            return judge_operation(replay, self._cpu, self._gpu)
+            return judge_operation(replay, self._cpu, self._gpu, torch.Tag.pointwise in func.tags)
 
         call = self._open[-1]
         label = name if func.namespace == "aten" else f"{func.namespace}::{name}"
