@@ -26,7 +26,8 @@ const Phrases python_phrases{
     {", which is NOT documented", ""},
     {"use 'ulpscope bisect' on the program, or 'ulpscope audit' on a function",
      "use ulpscope.torch.compare on a PyTorch model, or 'ulpscope audit' on compiled code"},
-    {"--max-ulp and a number", "--max-ulp"}};
+    {"result with --ref", "result as the argument --ref"},
+    {"add --max-ulp and a number", "give --max-ulp"}};
 
 // The limits that are suggested for --abs and --rel also hold as numpy's.
 const std::map<std::string, std::string> keywords{

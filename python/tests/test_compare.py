@@ -2,6 +2,7 @@ import contextlib
 import itertools
 import json
 import math
+from types import SimpleNamespace
 
 import pytest
 
@@ -195,6 +196,16 @@ def test_faults_among_masked_values(rig, spoil):
     result = rig.compare(masked, torch.randn(100))
     assert result.first.assessment == "beyond-rounding"
     assert "masked" in str(result)
+
+
+@pytest.mark.parametrize("wrap", [float, lambda y: y.cpu().numpy(), lambda y: SimpleNamespace(y=y)])
+def test_results_that_are_no_tensors_are_compared_too(rig, wrap):
+    def mean(x, fault):
+        return wrap(x.sum() / (len(x) - (fault and on_gpu(x))))
+
+    x = torch.rand(100)
+    assert rig.compare(lambda x: mean(x, False), x).passed
+    assert rig.compare(lambda x: mean(x, True), x).first.assessment == "beyond-rounding"
 
 
 def test_a_function_may_use_a_model_and_tensors_from_outside(rig):

@@ -169,7 +169,8 @@ def ulp_distance(a: Any, b: Any, *, format: Any = None, threads: int | None = No
     complex element gets the larger distance of its two parts. `format` is as for `diff`.
     """
     first, second = arrays_in(a, "a"), arrays_in(b, "b")
-    for name in sorted(first.keys() ^ second.keys()):
+    if unpaired := first.keys() ^ second.keys():
+        name = min(unpaired)
         raise Error(f"'{name or 'array'}' is only in {'a' if name in first else 'b'}")
     _line_up([first, second], may_go_by_columns=False)
 

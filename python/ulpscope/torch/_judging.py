@@ -229,7 +229,7 @@ def judge_module(replay: Replay, cpu_side: Side, gpu_side: Side, epsilon: float)
     """Runs without TF32, which its operations have shown and which would hide other faults."""
     cpu = _required(replay, cpu_side, "CPU")
     if not cpu:
-        raise NotComparedError("it returns no tensor")
+        raise NotComparedError("it returns no floating-point result")
     with _tf32.switched_off(_tf32.kinds_allowed()):
         gpu = _required(replay, gpu_side, "GPU")
     return _Judge(replay, cpu, epsilon, is_pointwise=False)(gpu)

@@ -26,7 +26,7 @@ def _place(step: Record) -> str:
 
 
 def _title(step: Record) -> str:
-    owner = f"{step.module} ({step.module_type})" if step.module else step.module_type
+    owner = f"module {step.module} ({step.module_type})" if step.module else step.module_type
     return f"the code of {owner}" if step.kind == "module" else f"{step.name} in {owner}"
 
 
@@ -165,12 +165,14 @@ class Comparison(Result):
             ]
             for step in differing
         ]
+        is_alone = self.request.device == "cpu"
+        second = "both sides are the CPU" if is_alone else f"the GPU is {self.environment.gpu}"
         return {
             "outline": {
                 "title": "ulpscope.torch.compare",
                 "verdict": self._verdict(),
                 "scope": [
-                    f"PyTorch {self.environment.torch}, with {self.environment.gpu} as the GPU. "
+                    f"PyTorch {self.environment.torch}; {second}. "
                     "Each step, an operation or a whole module, ran from the same inputs on both "
                     "sides. Differences are shares of the size of the values."
                 ],

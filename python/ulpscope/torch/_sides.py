@@ -8,9 +8,10 @@ import types
 from collections.abc import Callable, Mapping
 from typing import Any
 
+import numpy as np
 import torch
 from torch.utils._python_dispatch import TorchDispatchMode
-from torch.utils._pytree import tree_map
+from torch.utils._pytree import tree_leaves, tree_map
 
 Arguments = tuple[tuple[Any, ...], dict[str, Any]]
 Change = Callable[[torch.Tensor], torch.Tensor]
@@ -56,6 +57,15 @@ def _reachable_tensors(value: Any) -> list[torch.Tensor]:
         else:
             waiting += gc.get_referents(one)
     return tensors
+
+
+def outputs_in(results: Any) -> list[torch.Tensor]:
+    """What a function returns, be it tensors, an object that holds some, or other numbers."""
+    numbers = [
+        one for one in tree_leaves(results) if isinstance(one, float | np.ndarray | np.floating)
+    ]
+    tensors = tensors_in(results) or _reachable_tensors(results)
+    return tensors + [torch.from_numpy(np.array(one)) for one in numbers]
 
 
 def deep_copy(value: Any, copy_of: Change) -> Any:

@@ -15,7 +15,7 @@ import torch
 from torch.utils._python_dispatch import TorchDispatchMode, _disable_current_modes
 
 from ._judging import Judgement, NotComparedError, Outputs, judge_module, judge_operation
-from ._sides import Arguments, Change, Side, StayingOn, tensors_in, written_by
+from ._sides import Arguments, Change, Side, StayingOn, outputs_in, tensors_in, written_by
 
 _HOST = Side(torch.device("cpu"))
 _OUR_FOLDER = f"{Path(__file__).parent.parent}/"
@@ -119,8 +119,14 @@ class Watcher(TorchDispatchMode):
             if isinstance(function, torch.nn.Module):
                 function(*args, **kwargs)
             else:
+                if isinstance(owner := getattr(function, "__self__", None), torch.nn.Module):
+                    self._name_modules(owner, "")
                 name = getattr(function, "__name__", type(function).__name__)
                 self._call(function, lambda: function(*args, **kwargs), (args, kwargs), "", name)
+
+    def _name_modules(self, outermost: Any, prefix: str) -> None:
+        for path, module in outermost.named_modules(prefix=prefix):
+            self._paths.setdefault(id(module), path)
 
     @contextlib.contextmanager
     def _seeing_modules(self) -> Iterator[None]:
@@ -135,9 +141,7 @@ class Watcher(TorchDispatchMode):
                 return run()
             name = type(module).__name__
             if id(module) not in self._paths:
-                prefix = name if self._open else ""
-                for path, inner in module.named_modules(prefix=prefix):
-                    self._paths.setdefault(id(inner), path)
+                self._name_modules(module, name if self._open else "")
             return self._call(module, run, (args, kwargs), self._paths[id(module)], name)
 
         try:
@@ -193,11 +197,13 @@ class Watcher(TorchDispatchMode):
         def replay(side: Side, change: Change) -> Outputs:
             copy, args, kwargs = side.copy_of_all(before, change)
             with StayingOn(side):
-                return tensors_in(copy(*args, **kwargs)) or tensors_in((args, kwargs))
+                returned = copy(*args, **kwargs)
+            # What returns nothing must be meant to change its arguments.
+            return tensors_in((args, kwargs)) if returned is None else outputs_in(returned)
 
         def judge() -> Judgement:
             if isinstance(before, Exception):
-                raise NotComparedError(f"it cannot be copied: {before}")
+                raise NotComparedError(f"it cannot be copied: {before!s:.120}")
             return judge_module(replay, self._cpu, self._gpu, call.epsilon)
 
         if is_judged and not call.is_settled:
