@@ -5,7 +5,7 @@
 set(package ${PROJECT_BINARY_DIR}/python/ulpscope)
 
 ulpscope_sources(binding_sources python/native)
-add_library(ulpscope_binding MODULE ${binding_sources})
+add_library(ulpscope_binding MODULE EXCLUDE_FROM_ALL ${binding_sources})
 ulpscope_compile_by_folder(ulpscope_binding)
 target_include_directories(ulpscope_binding PRIVATE ${PROJECT_SOURCE_DIR})
 target_include_directories(ulpscope_binding SYSTEM PRIVATE ${mpfr_include} ${gmp_include})
@@ -66,7 +66,7 @@ foreach(module IN LISTS modules)
   add_to_package(${PROJECT_SOURCE_DIR}/python/ulpscope/${module} ${module})
 endforeach()
 
-add_custom_target(ulpscope_python ALL DEPENDS ulpscope_binding ${package_files})
+add_custom_target(ulpscope_python DEPENDS ulpscope_binding ${package_files})
 add_custom_target(ulpscope_python_portable
   COMMAND ${CMAKE_COMMAND} -E rm -rf portable/python
   COMMAND ${CMAKE_COMMAND} -E copy_directory python portable/python

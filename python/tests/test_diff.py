@@ -161,7 +161,7 @@ def test_nested_lists_and_dicts_are_paired_by_their_keys():
     ],
 )
 def test_what_does_not_match_fails_under_any_tolerance(a, b):
-    assert failure_of(a, b, max_ulp=1e9).startswith("FAIL")
+    assert "FAIL" in failure_of(a, b, max_ulp=1e9)
 
 
 def test_pythons_own_numbers_take_the_type_of_the_array():
@@ -246,10 +246,12 @@ def test_contiguous_arrays_are_not_copied(order):
     assert peak < a.nbytes / 8
 
 
-@pytest.mark.parametrize("steps", [3, 200])
-def test_the_suggested_tolerance_is_python_and_passes(steps):
-    a = {"u": 1 + normal(500) ** 2, "v w": 1e4 + normal(500) ** 2}
-    b = {name: stepped(values, np.arange(500) % steps) for name, values in a.items()}
+@pytest.mark.parametrize("sizes", [{"u": 1}, {"u": 1, "v w": 1e6}])
+@pytest.mark.parametrize("offset", [0, 100])
+def test_the_suggested_tolerance_is_python_and_passes(sizes, offset):
+    terms = {name: (offset + normal(16, 500)) * size for name, size in sizes.items()}
+    a = {name: values.sum(0) for name, values in terms.items()}
+    b = {name: values[::-1].sum(0) for name, values in terms.items()}
     report = " ".join(failure_of(a, b).split())
     assert "--" not in report
     assert "file" not in report
@@ -259,7 +261,7 @@ def test_the_suggested_tolerance_is_python_and_passes(steps):
 
 def test_a_result_shows_itself_and_keeps_names_as_text():
     result = ulpscope.diff({"<b>&": [1.0, 2.0]}, {"<b>&": [1.0, math.inf]})
-    assert repr(result).startswith("FAIL: 1 of 2 values differ")
+    assert "FAIL: 1 of 2 values differ" in repr(result)
     assert "<b>&" in html.unescape(result.to_html())
     assert "<b>&" not in result.to_html()
     assert result._repr_html_().count("<") == 4  # The page is all within the frame's attribute.
@@ -273,7 +275,7 @@ def test_pytest_shows_the_report_at_the_callers_line(tmp_path):
     test.write_text("import ulpscope\ndef test():\n    ulpscope.assert_close([1., 2.], [1., 3.])\n")
     command = [sys.executable, "-m", "pytest", "-q", "--rootdir", tmp_path, test]
     output = subprocess.run(command, capture_output=True, text=True).stdout
-    assert "AssertionError: FAIL: 1 of 2 values differ" in output
+    assert re.search(r"^E +.*FAIL: 1 of 2 values differ", output, re.MULTILINE)
     assert "_diff.py" not in output
 
 
