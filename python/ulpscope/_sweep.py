@@ -51,7 +51,23 @@ class _Caller:
             )
         return results
 
+    @property
+    def is_ufunc(self) -> bool:
+        """Of no other callable is it known that several threads may call it, and with `out`."""
+        return isinstance(self.function, np.ufunc) and self.library.name == "numpy"
+
+    def _answer_in_place(self, call: Call) -> None:
+        """Saves a copy, which would cost a third of what np.exp does."""
+        inputs = self.library.counting(call.first, call.count)
+        results = bytes_at(call.results, 4 * call.count).view(np.float32)
+        whole = call.count // 1024 * 1024
+        self.function(inputs[:whole], out=results[:whole])
+        results[whole:] = self.function(inputs[whole:])[: call.count - whole]
+
     def answer(self, call: Call) -> int | None:
+        if self.is_ufunc and not call.operands:
+            self._answer_in_place(call)
+            return None
         if call.operands:
             words = bytes_at(call.operands, self.arity * call.count * self.word.itemsize)
             operands = self.operands(words.view(self.word).reshape(self.arity, -1))
@@ -237,9 +253,7 @@ def sweep(
             raise Error(f"Python's arrays have no type for {name}")
     places = candidates(library, None if device is None else str(device))
     caller = _caller_for(function, signature, _bounds_of(range), places)
-    # Of no other callable is it known that several threads may call it at once.
-    is_ufunc = isinstance(function, np.ufunc) and caller.library.name == "numpy"
-    callers = (threads or len(os.sched_getaffinity(0))) if is_ufunc else 1
+    callers = (threads or len(os.sched_getaffinity(0))) if caller.is_ufunc else 1
     serve = functools.partial(_serve, caller, callers)
     record = ask({"sweep": request, "placement": caller.library.placement()}, serve)
     result = SweepResult(record)
