@@ -55,7 +55,8 @@ target_link_libraries(ulpscope_binding PRIVATE ulpscope_static_fmt
   -Wl,--whole-archive $<TARGET_FILE:ulpscope_archive> -Wl,--no-whole-archive ${linked_in}
   -Wl,--no-as-needed ${shared_libraries} -Wl,--as-needed fmt::fmt Threads::Threads ${CMAKE_DL_LIBS}
   ${left_out_script})
-target_link_options(ulpscope_binding PRIVATE -static-libstdc++ -static-libgcc -s
+# libgcc_s comes with glibc. With a static copy, an exception in std::call_once would abort Python.
+target_link_options(ulpscope_binding PRIVATE -static-libstdc++ -s
   LINKER:--gc-sections LINKER:--no-undefined LINKER:--version-script=${exports})
 set_target_properties(ulpscope_binding PROPERTIES LINK_DEPENDS "${exports};${left_out_script}")
 add_dependencies(ulpscope_binding ulpscope_archive)

@@ -235,6 +235,12 @@ def test_hdf5_goes_through_h5py(tmp_path):
         ulpscope.diff(tmp_path / "a.h5", normal(3))
 
 
+def test_a_file_for_a_library_that_is_left_out_raises(tmp_path):
+    (tmp_path / "a.mat").write_bytes(b"MATLAB 5.0 MAT-file".ljust(124) + b"\0\1IM" + bytes(65))
+    with pytest.raises(ulpscope.Error):
+        ulpscope.diff(tmp_path / "a.mat", normal(3))
+
+
 @pytest.mark.parametrize("order", "CF")
 def test_contiguous_arrays_are_not_copied(order):
     a = np.ones((1024, 1024), np.float32, order=order)
