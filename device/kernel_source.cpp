@@ -52,6 +52,16 @@ std::string plain_caller(const Kernel& kernel) {
              type, kernel.operand->name);
 }
 
+/// Under another name, the compiler cannot put its own code in the function's place.
+std::string caller_of_compiled(const Kernel& kernel) {
+  const std::string type = *kernel.operand == f32 ? "float " : "double ";
+  return fmt::format(
+      "{}\nextern \"C\" {}ulpscope_compiled({}) __asm__(\"{}\");\n{} {{ return "
+      "ulpscope_compiled({}); }}\n",
+      kernel.user->source, type, operand_list(kernel, type), kernel.user->name,
+      user_signature(kernel), operand_list(kernel, ""));
+}
+
 bool names_cuda(const UserFunction& user) {
   return is_cuda_file(user.file) ||
          (!is_c_file(user.file) && user.source.find("__device__") != std::string::npos);
@@ -60,6 +70,12 @@ bool names_cuda(const UserFunction& user) {
 /// The user's source and a call of the function. On a GPU it joins our module.
 std::string user_source(const Kernel& kernel, bool on_gpu) {
   const auto& user = *kernel.user;
+  if (is_compiled_file(user.file)) {
+    if (on_gpu) {
+      throw Error("{} holds code for a CPU, so use a target such as host", user.file);
+    }
+    return caller_of_compiled(kernel);
+  }
   auto shown = user.file;
   std::ranges::replace_if(shown, [](char c) { return c == '"' || c == '\\' || c == '\n'; }, '_');
   const auto caller =
@@ -136,6 +152,11 @@ std::string instantiation(const Kernel& kernel, RoundingControl control) {
 
 bool is_cuda_file(const std::string& file) {
   return file.ends_with(".cu") || file.ends_with(".cuh");
+}
+
+bool is_compiled_file(const std::string& file) {
+  const auto name = std::filesystem::path(file).filename().string();
+  return name.ends_with(".o") || name.ends_with(".a") || (name + ".").find(".so.") != name.npos;
 }
 
 bool is_written_for_cuda(const UserFunction& user) { return !user.signature || names_cuda(user); }

@@ -22,6 +22,9 @@ enum class RoundingControl : std::uint8_t { dynamic, per_instruction };
 
 bool is_cuda_file(const std::string& file);
 
+/// Whether it is named as an object file or a library is.
+bool is_compiled_file(const std::string& file);
+
 /// Whether a CPU's compiler needs user_function.h. Plain C and C++ are left as they are.
 bool is_written_for_cuda(const UserFunction& user);
 

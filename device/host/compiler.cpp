@@ -188,6 +188,10 @@ std::string HostCompiler::build(const std::vector<SourceFile>& sources,
     linked.push_back(in_scratch + name);
   };
   add_object(*kernel);
+  if (is_compiled_file(kernel->user->file)) {
+    const auto path = std::filesystem::canonical(kernel->user->file);
+    linked.insert(linked.end(), {path, "-Xlinker", "-rpath", "-Xlinker", path.parent_path()});
+  }
   const auto& others = kernel->user->others;
   if (std::ranges::any_of(others, is_fortran_file, &UserFunction::file)) {
     // Clang's driver would quietly hand the files to GCC.

@@ -14,8 +14,6 @@ __device__ __noinline__ void add_rare_verdict(BlockSummary& summary, Word place,
 template <class Subject, class Formula, bool monotonic>
 ULPSCOPE_SHARED void judge_by_enclosures(const SweepRequest& request, Answer answer,
                                          Word number) {
-  __shared__ BlockSummary shared;
-  const BlockTotal total(shared);
   const auto pieces = static_cast<Word>((request.block_length + block_size - 1) / block_size);
   const BlockOfRequest block(request, number / pieces);
   const Wide start = block.first + Wide{number % pieces} * block_size;
@@ -48,8 +46,8 @@ ULPSCOPE_SHARED void judge_by_enclosures(const SweepRequest& request, Answer ans
       add_rare_verdict(rest, place, verdict);
     }
   }
-  right.merge(rest);
-  total.finish(right, answer.summaries[number / pieces]);
+  rest.merge(right);
+  add_to_answer(rest, answer.summaries[number / pieces]);
 }
 
 }  // namespace ulpscope::filter

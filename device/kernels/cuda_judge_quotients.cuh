@@ -25,8 +25,6 @@ __device__ __noinline__ void judge_quotients_singly(const SweepRequest& request,
 template <class Subject, class Formula>
 ULPSCOPE_SHARED void judge_quotients(const SweepRequest& request, Answer answer,
                                      Word number) {
-  __shared__ BlockSummary shared;
-  const BlockTotal total(shared);
   const Axis columns = request.inputs.columns;
   const auto row_length = static_cast<Word>(columns.size());
   const QuotientTiles tiles(request.block_length, row_length);
@@ -49,9 +47,8 @@ ULPSCOPE_SHARED void judge_quotients(const SweepRequest& request, Answer answer,
                                                rest, answer);
     }
   }
-  BlockSummary own = rest;
-  totals.add_to(own);
-  total.finish(own, answer.summaries[number / tiles.count()]);
+  totals.add_to(rest);
+  add_to_answer(rest, answer.summaries[number / tiles.count()]);
 }
 
 }  // namespace ulpscope::filter

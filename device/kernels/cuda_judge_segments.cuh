@@ -5,14 +5,6 @@
 #include "cuda_judges.cuh"
 #include "sweep_filter.h"
 
-#ifndef TUNE_BLOCKS
-#define TUNE_BLOCKS 6
-#endif
-#ifndef TUNE_UNROLL
-#define TUNE_UNROLL 4
-#endif
-constexpr int tune_unroll = TUNE_UNROLL;
-
 namespace ulpscope::filter {
 
 // Kept out of line, with its summary in local memory, so that the common loops stay in registers.
@@ -49,7 +41,7 @@ struct SegmentScan {
     // All NaNs are taken to be the one that the first input gives.
     const Word wanted = is_nan(correct) && is_nan(before) ? before : correct;
     Word unlike = 0;
-#pragma unroll tune_unroll
+#pragma unroll 2
     for (Word place = 0; place < segment_size; ++place) {
       unlike |= result(segment.start + place) ^ wanted;
     }
@@ -58,22 +50,26 @@ struct SegmentScan {
     }
     summary.findings[not_monotonic] += monotonic ? count_if_less(wanted ^ mask(), before ^ mask()) : 0;
     summary.bit_sum += is_nan(wanted) ? 0 : Wide{wanted} * segment_size;
-    add_uniform(request, summary, segment, segment.start, segment_size);
+    judge_rare_case(request, segment.start, correct, segment.value, 0, summary, answer);
+    repeat_last_case(summary, correct, segment_size - 1);
     return true;
   }
 
   ULPSCOPE_SHARED bool quick_even() const {
-    EvenRun run(segment, before, monotonic ? request.facts.direction[segment.start >> 31] : 0);
+    EvenRun run(segment, monotonic ? request.facts.direction[segment.start >> 31] : 0);
     double offset = -middle_place;
-#pragma unroll tune_unroll
+    Word previous = before;
+#pragma unroll 4
     for (Word input = segment.start; input != segment.start + segment_size; ++input) {
-      run.add(input, result(input), segment.polynomial_at(offset));
+      const Word got = result(input);
+      run.add(input, got, previous, segment.polynomial_at(offset));
+      previous = got;
       offset += 1;
     }
-    return run.add_to(summary);
+    return run.add_to(summary, segment, before, previous);
   }
 
-  template <int unrolled, class Estimate>
+  template <class Estimate>
   ULPSCOPE_SHARED void carefully(Estimate estimate_at) const {
     const Word least_high = least_plain_high(segment);
     PlainTotals totals{};
@@ -81,7 +77,7 @@ struct SegmentScan {
     Wide by_distance = 0;  // Five counts of twelve bits.
     Word previous = before ^ mask();
     Word falls = 0;
-#pragma unroll unrolled
+#pragma unroll 1
     for (int place = begin; place < end; ++place) {
       const Word got = result(segment.start + place);
       const double y = estimate_at(place);
@@ -114,8 +110,6 @@ struct SegmentScan {
 template <class Subject, class Twin, Circular circular, bool monotonic>
 ULPSCOPE_SHARED void judge_by_segments(const SweepRequest& request, Answer answer,
                                        Word block) {
-  __shared__ BlockSummary shared;
-  const BlockTotal total(shared);
   const auto request_first = static_cast<Word>(request.first);
   const auto request_last = static_cast<Word>(request.last);
   const Word block_start = (request_first / block_size + block) * block_size;
@@ -143,26 +137,20 @@ ULPSCOPE_SHARED void judge_by_segments(const SweepRequest& request, Answer answe
     if (circular != Circular::no && segment.method == Method::circular) {
       const double* row = turns_for(request.facts, start);
       const double turns[3] = {row[0], row[1], row[2]};
-      scan.template carefully<2>([&](int place) {
+      scan.carefully([&](int place) {
         return circular_at(circular, turns, request.facts.hankel, start + place);
       });
     } else if (!is_done) {
-      scan.template carefully<1>([&](int place) {
-        if (segment.method == Method::direct) {
-          return Twin()(widened(start + place));
-        }
-        return segment.method == Method::uniform ? segment.value
-                                                 : segment.polynomial_at(place - middle_place);
-      });
+      scan.carefully([&](int place) { return estimate(request.facts, Circular::no, segment, place, Twin()); });
     }
     const Word place = sample_place(request.seed, larger(block_start, request_first),
                                     smaller(block_start + (block_size - 1), request_last));
     if (place / segment_size == threadIdx.x) {
       note_sample(of_block, place, segment,
-                  estimate(request.facts, segment, place % segment_size, Twin()));
+                  estimate(request.facts, circular, segment, place % segment_size, Twin()));
     }
   }
-  total.finish(summary, of_block);
+  add_to_answer(summary, of_block);
 }
 
 }  // namespace ulpscope::filter
@@ -171,5 +159,5 @@ ULPSCOPE_SHARED void judge_by_segments(const SweepRequest& request, Answer answe
   ULPSCOPE_STRUCT(                                                                                 \
       symbol##_twin, __device__ __noinline__ double operator()(double x) const { return twin; })   \
   ULPSCOPE_SWEEP_KERNEL(                                                                           \
-      symbol, TUNE_BLOCKS,                                                                         \
+      symbol, 6,                                                                         \
       judge_by_segments<Subject, symbol##_twin, static_cast<Circular>(circular), monotonic>)

@@ -32,51 +32,62 @@ struct BlockOfRequest {
   }
 };
 
-struct Atomically {
-  template <class T>
-  static ULPSCOPE_SHARED void add(T& sum, T part) {
-    if (part != 0) {
-      atomicAdd(&sum, part);
-    }
-  }
+// From `largest_absolute` on, a summary is three maxima and then counts, a word each. A loop over
+// them compiles far faster than a line for each.
+constexpr Word summary_maxima = 3;
+constexpr Word summary_words = summary_maxima + 2 + bin_count + no_finding;
 
-  template <class T>
-  static ULPSCOPE_SHARED void raise(T& most, T value) {
-    if (value > most) {
-      atomicMax(&most, value);
-    }
-  }
-};
+ULPSCOPE_SHARED Word* word_of(BlockSummary& summary, Word index) {
+  constexpr Word before = sizeof summary / sizeof(Word) - summary_words - 1;
+  return reinterpret_cast<Word*>(&summary) + before + index;
+}
 
-// Joins the threads' summaries in shared memory, and then adds them to the answer. Every thread of
-// the block makes one of these and calls `finish`.
-struct BlockTotal {
-  BlockSummary& total;
-
-  ULPSCOPE_SHARED explicit BlockTotal(BlockSummary& shared) : total(shared) {
-    if (threadIdx.x < sizeof total / sizeof(Word)) {
-      reinterpret_cast<Word*>(&total)[threadIdx.x] = 0;
-    }
-    __syncthreads();
+ULPSCOPE_SHARED void merge_word(BlockSummary& total, BlockSummary& part, Word index) {
+  if (const Word value = *word_of(part, index); value != 0 && index < summary_maxima) {
+    atomicMax(word_of(total, index), value);
+  } else if (value != 0) {
+    atomicAdd(word_of(total, index), value);
   }
+}
 
-  ULPSCOPE_SHARED void finish(BlockSummary own, BlockSummary& answer) const {
-    // These are never zero, and a 64-bit addition in shared memory is a loop.
-    for (int lanes = 16; lanes > 0; lanes /= 2) {
-      own.bit_sum += __shfl_xor_sync(~0U, own.bit_sum, lanes);
-      own.worst[0] = larger(own.worst[0], __shfl_xor_sync(~0U, own.worst[0], lanes));
-    }
-    if (threadIdx.x % 32 != 0) {
-      own.bit_sum = 0;
-      own.worst[0] = 0;
-    }
-    total.merge<Atomically>(own);
-    __syncthreads();
-    if (threadIdx.x == 0) {
-      answer.merge<Atomically>(total);
-    }
+ULPSCOPE_SHARED void merge_wide_fields(BlockSummary& total, Wide bit_sum, Wide normal, Wide tiny) {
+  atomicAdd(&total.bit_sum, bit_sum);
+  atomicMax(&total.worst[0], normal);
+  atomicMax(&total.worst[1], tiny);
+}
+
+// Every thread of the block calls this. It joins their summaries in shared memory, and adds those
+// to `answer`.
+ULPSCOPE_SHARED void add_to_answer(BlockSummary& own, BlockSummary& answer) {
+  __shared__ BlockSummary total;
+  if (threadIdx.x < sizeof total / sizeof(Word)) {
+    reinterpret_cast<Word*>(&total)[threadIdx.x] = 0;
   }
-};
+  __syncthreads();
+  // A 64-bit atomic operation in shared memory is a loop, so each warp does only one of each.
+  Wide bit_sum = own.bit_sum;
+  Wide normal = own.worst[0];
+  Wide tiny = own.worst[1];
+#pragma unroll 1
+  for (int lanes = 16; lanes > 0; lanes /= 2) {
+    bit_sum += __shfl_xor_sync(~0U, bit_sum, lanes);
+    normal = larger(normal, __shfl_xor_sync(~0U, normal, lanes));
+    tiny = larger(tiny, __shfl_xor_sync(~0U, tiny, lanes));
+  }
+  if (threadIdx.x % 32 == 0) {
+    merge_wide_fields(total, bit_sum, normal, tiny);
+  }
+#pragma unroll 1
+  for (Word index = 0; index < summary_words; ++index) {
+    merge_word(total, own, index);
+  }
+  __syncthreads();
+  if (threadIdx.x < summary_words) {
+    merge_word(answer, total, threadIdx.x);
+  } else if (threadIdx.x == summary_words) {
+    merge_wide_fields(answer, total.bit_sum, total.worst[0], total.worst[1]);
+  }
+}
 
 template <class T>
 ULPSCOPE_SHARED T with_bits(Wide bits) {
@@ -90,6 +101,13 @@ ULPSCOPE_SHARED Wide bits_in(const T& value) {
   Wide bits = 0;
   memcpy(&bits, &value, sizeof value);
   return bits;
+}
+
+// ptxas 13.0 takes the sign of tanh.approx.f16 to be clear, and drops a mask that follows it. It
+// cannot know that every grid here is one block high.
+template <class T>
+ULPSCOPE_SHARED Wide opaque_bits(const T& result) {
+  return sizeof result == 2 ? (bits_in(result) - blockIdx.y) & 0xffff : bits_in(result);
 }
 
 }  // namespace ulpscope::filter
@@ -109,7 +127,7 @@ ULPSCOPE_SHARED Wide bits_in(const T& value) {
           d(ulpscope::filter::with_bits<Stored>(fourth));                                        \
       Result result;                                                                             \
       __VA_ARGS__;                                                                               \
-      return ulpscope::filter::bits_in(result);                                                  \
+      return ulpscope::filter::opaque_bits(result); \
     }                                                                                            \
   };
 

@@ -17,6 +17,8 @@ using Word = unsigned;
 using Wide = unsigned long long;
 
 #ifdef __CUDACC__
+constexpr bool is_on_gpu = true;
+
 ULPSCOPE_SHARED Wide bits_of(double value) { return __double_as_longlong(value); }
 ULPSCOPE_SHARED double double_of(Wide bits) { return __longlong_as_double(bits); }
 ULPSCOPE_SHARED Word bits_of(float value) { return __float_as_uint(value); }
@@ -53,6 +55,8 @@ ULPSCOPE_SHARED Word count_if_less(Word a, Word b) {
   return -all_ones;
 }
 #else
+constexpr bool is_on_gpu = false;
+
 ULPSCOPE_SHARED Wide bits_of(double value) { return __builtin_bit_cast(Wide, value); }
 ULPSCOPE_SHARED double double_of(Wide bits) { return __builtin_bit_cast(double, bits); }
 ULPSCOPE_SHARED Word bits_of(float value) { return __builtin_bit_cast(Word, value); }

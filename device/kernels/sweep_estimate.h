@@ -99,12 +99,13 @@ ULPSCOPE_SHARED bool is_flat(const Segment& segment) {
          size < 0x1p127 && from_midpoint > 2 * 4096;
 }
 
-// CUDA bounds the twins by 7 ULP below 8, and by 5e-12 from there.
+// CUDA bounds its twins by 7 ULP below 8, and by 5e-12 from there. A CPU's are as good throughout.
 ULPSCOPE_SHARED double bessel_slack(Word exponent_field, bool by_twin) {
   const int exponent = static_cast<int>(exponent_field) - 127;
-  return !by_twin       ? HankelSeries::absolute_error * power_of_two(-(exponent / 2))
-         : exponent < 3 ? 0x1p-46
-                        : 0x1p-36;
+  if (!by_twin) {
+    return HankelSeries::absolute_error * power_of_two(-(exponent / 2));
+  }
+  return is_on_gpu && exponent >= 3 ? 0x1p-36 : 0x1p-46;
 }
 
 template <class Twin>
@@ -148,20 +149,20 @@ ULPSCOPE_SHARED Segment plan_segment(const FunctionFacts& facts, Word start, con
   return segment;
 }
 
+// `circular` is as in `facts`. Where it is a constant, only the code for that kind is compiled.
 template <class Twin>
-ULPSCOPE_SHARED double estimate(const FunctionFacts& facts, const Segment& segment, int place,
-                                const Twin& twin) {
+ULPSCOPE_SHARED double estimate(const FunctionFacts& facts, Circular circular,
+                                const Segment& segment, int place, const Twin& twin) {
   const Word input = segment.start + static_cast<Word>(place);
-  switch (segment.method) {
-    case Method::uniform:
-      return segment.value;
-    case Method::polynomial:
-      return segment.polynomial_at(place - middle_place);
-    case Method::circular:
-      return circular_at(facts.circular, turns_for(facts, input), facts.hankel, input);
-    default:
-      return twin(widened(input));
+  if (segment.method == Method::uniform) {
+    return segment.value;
   }
+  if (segment.method == Method::polynomial) {
+    return segment.polynomial_at(place - middle_place);
+  }
+  return circular != Circular::no && segment.method == Method::circular
+             ? circular_at(circular, turns_for(facts, input), facts.hankel, input)
+             : twin(widened(input));
 }
 
 }  // namespace ulpscope::filter

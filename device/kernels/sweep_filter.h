@@ -26,7 +26,6 @@ ULPSCOPE_SHARED Word direction_mask(int direction) { return direction < 0 ? sign
 // The common case, in a few 32-bit operations that vectorise. The leading bits of the estimate are
 // the encoding just below it, and the next 29 are the way from there to the next.
 struct PlainCase {
-  Word is_clear;  // Within three places, and decided: all that matters inside one binade.
   Word is_plain;  // 1 if the result is normal, within three places, and clear of every boundary.
   Word error;     // In units of 2^-29 ULP.
   Word below;
@@ -48,8 +47,7 @@ struct PlainCase {
     const Word is_decided = fraction - (half - units_of_margin) > 2 * units_of_margin;
     const Word is_regular =
         static_cast<Word>(((below + 4) & 0x7fffff) >= 8) | static_cast<Word>(error < half);
-    is_clear = is_close & is_decided;
-    is_plain = in_range & is_clear & is_regular;
+    is_plain = in_range & is_close & is_decided & is_regular;
   }
 
   ULPSCOPE_SHARED Word distance() const { return (error + (1 << 28)) >> 29; }
@@ -133,10 +131,7 @@ struct EvenRun {
   static constexpr Word half = 1 << 28;
   static constexpr Word units_of_margin = 1 << 9;
 
-  const Segment& segment;
   Word rebias;  // From the leading bits of an estimate to the encoding below it, and three more.
-  Word previous;
-  Word before;
   int direction;
   Word farthest = 0;
   Word least_from_tie = ~Word{0};
@@ -146,17 +141,14 @@ struct EvenRun {
   Word sum = 0;
   Word falls = 0;
 
-  // `direction` is as in FunctionFacts, and `before` is the result for the input before.
-  ULPSCOPE_SHARED EvenRun(const Segment& even, Word result_before, int function_direction)
-      : segment(even),
-        rebias(PlainCase(0, high_word(even.value), 0, 0).below - (high_word(even.value) << 3) - 3),
-        previous(result_before),
-        before(result_before),
+  // `function_direction` is as in FunctionFacts.
+  ULPSCOPE_SHARED EvenRun(const Segment& even, int function_direction)
+      : rebias(PlainCase(0, high_word(even.value), 0, 0).below - (high_word(even.value) << 3) - 3),
         direction(has_sign(even.value) ? -function_direction : function_direction) {}
 
   static ULPSCOPE_SHARED Word high_word(double y) { return static_cast<Word>(bits_of(y) >> 32); }
 
-  ULPSCOPE_SHARED void add(Word input, Word got, double y) {
+  ULPSCOPE_SHARED void add(Word input, Word got, Word previous, double y) {
     const auto low = static_cast<Word>(bits_of(y));
     farthest = larger(farthest, got - static_cast<Word>(bits_of(y) >> 29) - rebias);
     const auto signed_error = static_cast<int>((got << 29) - low);
@@ -168,21 +160,22 @@ struct EvenRun {
     squares += distance * distance;
     sum += got;
     falls += (got - previous) * static_cast<Word>(direction) >> 31;
-    previous = got;
   }
 
-  ULPSCOPE_SHARED bool add_to(BlockSummary& summary) const {
+  // `before` is the result for the input before the segment, and `last` for its last.
+  ULPSCOPE_SHARED bool add_to(BlockSummary& summary, const Segment& segment, Word before,
+                              Word last) const {
     // Two sums give the counts of three distances. Falls were found by the encodings' differences.
     if (farthest > 6 || least_from_tie <= 16 * units_of_margin || ulp_key >= 5 * half ||
-        (direction != 0 && (is_nan(before) || before - previous + (1 << 22) > 1 << 23))) {
+        (direction != 0 && (is_nan(before) || before - last + (1 << 22) > 1 << 23))) {
       return false;
     }
     const Word twos = (squares - distances) / 2;
     PlainTotals totals{{segment_size, distances - twos, twos, 0, 0}, ulp_key, 0, 0};
     totals.derive_other_keys(EvenSegment(segment));
     totals.add_to(summary, segment.start % block_size);
-    summary.bit_sum += Wide{previous} * segment_size +
-                       static_cast<Wide>(static_cast<int>(sum - previous * segment_size));
+    summary.bit_sum +=
+        Wide{last} * segment_size + static_cast<Wide>(static_cast<int>(sum - last * segment_size));
     summary.findings[not_monotonic] += falls;
     return true;
   }
@@ -216,15 +209,10 @@ ULPSCOPE_SHARED Word uniform_result(const Segment& segment) {
   return kind == 1 ? ~Word{0} : (kind % 2 != 0 ? sign_bit : 0) | (kind < 4 ? infinity_bits : 0);
 }
 
-// For `count` cases of a uniform segment that gave its result.
-ULPSCOPE_SHARED void add_uniform(const SweepRequest& request, BlockSummary& summary,
-                                 const Segment& segment, Word first, Word count) {
-  if (Verdict verdict; count != 0 && judge_case(request, first, uniform_result(segment),
-                                                segment.value, 0, verdict)) {
-    summary.add(first % block_size, verdict);
-    summary.histogram[0] += count - 1;
-    summary.tiny_cases += verdict.tiny ? count - 1 : 0;
-  }
+// Counts more cases of a uniform segment, after one that gave its `result` has been judged.
+ULPSCOPE_SHARED void repeat_last_case(BlockSummary& summary, Word result, Word count) {
+  summary.histogram[0] += count;
+  summary.tiny_cases += (result & infinity_bits) == 0 ? count : 0;
 }
 
 ULPSCOPE_SHARED void note_sample(BlockSummary& summary, Word place, const Segment& segment,

@@ -58,18 +58,6 @@ ULPSCOPE_SHARED Word place_of_key(Wide key) {
   return block_size - static_cast<Word>(key & 0x1ffff);
 }
 
-struct Plainly {
-  template <class T>
-  static ULPSCOPE_SHARED void add(T& sum, T part) {
-    sum += part;
-  }
-
-  template <class T>
-  static ULPSCOPE_SHARED void raise(T& most, T value) {
-    most = larger(most, value);
-  }
-};
-
 // In a block of more than `block_size` inputs, the places in `worst` mean nothing.
 struct BlockSummary {
   Wide bit_sum;
@@ -112,21 +100,20 @@ struct BlockSummary {
   }
 
   // Takes in all but the sample.
-  template <class How = Plainly>
   ULPSCOPE_SHARED void merge(const BlockSummary& other) {
-    How::add(bit_sum, other.bit_sum);
-    How::raise(worst[0], other.worst[0]);
-    How::raise(worst[1], other.worst[1]);
-    How::raise(largest_absolute, other.largest_absolute);
-    How::raise(largest_relative, other.largest_relative);
-    How::raise(largest_distance, other.largest_distance);
-    How::add(tiny_cases, other.tiny_cases);
-    How::add(tiny_misrounded, other.tiny_misrounded);
+    bit_sum += other.bit_sum;
+    worst[0] = larger(worst[0], other.worst[0]);
+    worst[1] = larger(worst[1], other.worst[1]);
+    largest_absolute = larger(largest_absolute, other.largest_absolute);
+    largest_relative = larger(largest_relative, other.largest_relative);
+    largest_distance = larger(largest_distance, other.largest_distance);
+    tiny_cases += other.tiny_cases;
+    tiny_misrounded += other.tiny_misrounded;
     for (int bin = 0; bin < bin_count; ++bin) {
-      How::add(histogram[bin], other.histogram[bin]);
+      histogram[bin] += other.histogram[bin];
     }
     for (int finding = 0; finding < no_finding; ++finding) {
-      How::add(findings[finding], other.findings[finding]);
+      findings[finding] += other.findings[finding];
     }
   }
 };

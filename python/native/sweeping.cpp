@@ -4,7 +4,6 @@
 #include "python/native/calls.h"
 #include "python/native/requests.h"
 #include "reference/measures.h"
-#include "src/commands/sweep/mpi.h"
 #include "src/commands/sweep/sweep.h"
 #include "src/targets/reference_target.h"
 #include "support/error.h"
@@ -119,9 +118,6 @@ void keep_what_was_measured(sweep::SweepResult& result) {
 }  // namespace
 
 std::string signature_for(const SweepRequest& request) {
-  if (sweep::mpi::is_launched()) {
-    throw Error("a callable cannot be swept in a process that MPI has launched");
-  }
   Calls unused;
   const Subject subject = sweep::plan_sweep(options_for(request, {}, unused)).subjects.at(0);
   return fmt::format("{} {} {} {}", subject.operation->arity, subject.format->name,

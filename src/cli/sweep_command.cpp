@@ -69,7 +69,8 @@ Command sweep_command() {
                [given](const std::string& /*value*/) { given->first.request.exhaustive = true; }});
   options.amount("--max-ulp", request.max_ulp,
                  "Fail if an error is larger than this, and show the range where none is");
-  options.text("--source", "FILE", request.source, "Your own C, C++ or CUDA source");
+  options.text("--source", "FILE", request.source,
+               "Your own C, C++ or CUDA source, or an object file or a library");
   options.text("--function", "NAME", request.function, "The function in it to test");
   options
       .text("--against", "NAME", sweep.against,

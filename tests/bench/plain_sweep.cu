@@ -13,7 +13,7 @@ extern "C" __global__ void only_evaluating(unsigned long long* totals) {
   atomicAdd(&totals[0], bit_sum);
 }
 
-// Divides each of the first 65,536 numbers from 1 by every number from 1 to 2, a thread for each
+// Divides each of the first 2^18 numbers from 1 by every number from 1 to 2, a thread for each
 // divisor. It sums the results' bits, and counts those that are not IEEE 754's.
 extern "C" __global__ void plain_quotients(unsigned long long* totals) {
   const unsigned place = blockIdx.x * blockDim.x + threadIdx.x;
@@ -23,11 +23,11 @@ extern "C" __global__ void plain_quotients(unsigned long long* totals) {
   const float b = __uint_as_float(0x3f800000 + place);
   unsigned long long bit_sum = 0;
   unsigned misrounded = 0;
-  for (unsigned i = 0; i < 1 << 16; ++i) {
+  for (unsigned i = 0; i < 1 << 18; ++i) {
     const float a = __uint_as_float(0x3f800000 + i);
     const float got = RESULT;
     bit_sum += __float_as_uint(got);
-    misrounded += fabsf(__fmaf_rn(got, -b, a)) > b * (a < b ? 0x1p-25F : 0x1p-24F);
+    misrounded += fabsf(__fmaf_rn(got, -b, a)) > b * (a <= b ? 0x1p-25F : 0x1p-24F);
   }
   atomicAdd(&totals[0], bit_sum);
   atomicAdd(&totals[1], static_cast<unsigned long long>(misrounded));

@@ -1,5 +1,4 @@
 // The time of each kind of sweep on a GPU, beside a plain kernel's. Run from the source root.
-// sweep_gpu [TARGET] uses that target for the 29 functions, and then stops.
 #include <fmt/core.h>
 
 #include <array>
@@ -37,7 +36,7 @@ Plain run_plain_kernel(const std::string& entry, const std::string& result,
                {argument::zeroed_output(std::as_writable_bytes(std::span(plain.totals)))}})
         .seconds;
   };
-  plain.seconds = std::min(once(), once());
+  plain.seconds = entry == "plain_quotients" ? once() : std::min(once(), once());
   return plain;
 }
 
@@ -48,7 +47,7 @@ struct Swept {
 
 Swept run_sweep(const sweep::Options& options) {
   Swept swept{};
-  for (int repeat = 0; repeat < 2; ++repeat) {
+  for (int repeat = 0; repeat < (options.request.exhaustive ? 1 : 2); ++repeat) {
     Context context;
     context.worker = std::filesystem::canonical("/proc/self/exe").parent_path() / "../ulpscope";
     swept.seconds = seconds_for([&] { swept.record = sweep::run(options, context); });
@@ -60,7 +59,7 @@ Swept run_sweep(const sweep::Options& options) {
   return swept;
 }
 
-void time_functions(const std::string& target) {
+void time_functions() {
   fmt::print("function  GPU ms  only evaluating  ratio  in all\n");
   double ours = 0;
   double plain = 0;
@@ -68,7 +67,7 @@ void time_functions(const std::string& target) {
        split("sqrt rsqrt cbrt exp exp2 exp10 expm1 log log2 log10 log1p sin cos tan asin acos atan "
              "sinh cosh tanh asinh acosh atanh sinpi cospi erf erfc tgamma lgamma")) {
     const double baseline = run_plain_kernel("only_evaluating", name + "f(a)").seconds;
-    const auto [record, in_all] = run_sweep(sweep_of(name, target));
+    const auto [record, in_all] = run_sweep(sweep_of(name, "cuda"));
     fmt::print("{:<8} {:>7.1f} {:>16.1f} {:>6.2f} {:>7.0f}\n", name, 1000 * record.gpu_seconds,
                1000 * baseline, record.gpu_seconds / baseline, 1000 * in_all);
     ours += record.gpu_seconds;
@@ -118,13 +117,13 @@ void time_other_sweeps() {
 
 /// `ulpscope atlas --only divisions` takes all the pairs.
 void time_quotients() {
-  fmt::print("\n1/128 of the pairs, in GPU ms     sweep   plain\n");
+  fmt::print("\n1/32 of the pairs, in GPU ms      sweep   plain\n");
   for (const auto& [function, mode, result, flags] :
        {std::array{"div", "default", "a / b", ""},
         {"div", "approx-div", "a / b", "--prec-div=false"},
         {"__fdividef", "default", "__fdividef(a, b)", ""}}) {
     auto options = sweep_of(function, fmt::format("cuda:{}", mode));
-    options.request.range = "1:0x1.01fffep0";
+    options.request.range = "1:0x1.07fffep0";
     options.request.second_range = "1:2";
     options.request.exhaustive = true;
     const auto [seconds, totals] = run_plain_kernel("plain_quotients", result, split(flags));
@@ -141,14 +140,12 @@ void time_quotients() {
 }  // namespace
 }  // namespace ulpscope
 
-int main(int argc, char** argv) {
+int main() {
   try {
     fmt::print("{}\n", ulpscope::Gpu::open(0).name());
-    ulpscope::time_functions(argc > 1 ? argv[1] : "cuda");
-    if (argc == 1) {
-      ulpscope::time_other_sweeps();
-      ulpscope::time_quotients();
-    }
+    ulpscope::time_functions();
+    ulpscope::time_other_sweeps();
+    ulpscope::time_quotients();
   } catch (const std::exception& error) {
     std::fprintf(stderr, "%s\n", error.what());
     return 2;

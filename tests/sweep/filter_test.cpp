@@ -50,8 +50,8 @@ TEST(SweepFilter, EveryEstimateIsWithinItsStatedBoundOfMpfr) {
       const auto input = static_cast<filter::Word>(cases.operand(index, 0));
       const auto place = input % filter::segment_size;
       const auto segment = filter::plan_segment(twin->facts, input - place, twin->on_host);
-      const double estimate =
-          filter::estimate(twin->facts, segment, static_cast<int>(place), twin->on_host);
+      const double estimate = filter::estimate(twin->facts, twin->facts.circular, segment,
+                                               static_cast<int>(place), twin->on_host);
       const double exact = to_double(evaluate(subject, cases.operands(index)).exact);
       if (filter::extreme_class(exact) == 0) {
         // Half the bound, so that the test also fails when the reserve is used up.
@@ -73,7 +73,8 @@ TEST(SweepFilter, HankelsSeriesHoldsItsBoundBesideEachZero) {
     const auto estimate_at = [&](filter::Word input) {
       const auto place = input % filter::segment_size;
       const auto segment = filter::plan_segment(twin.facts, input - place, twin.on_host);
-      return std::pair(filter::estimate(twin.facts, segment, static_cast<int>(place), twin.on_host),
+      return std::pair(filter::estimate(twin.facts, twin.facts.circular, segment,
+                                        static_cast<int>(place), twin.on_host),
                        segment.slack);
     };
     int zeros = 0;

@@ -2,6 +2,7 @@
 
 #include "reference/measures.h"
 #include "src/commands/sweep/true_expression.h"
+#include "support/process.h"
 #include "tests/sweep/sweep_harness.h"
 #include "tests/usual_report.h"
 
@@ -179,6 +180,28 @@ TEST(SweepHalves, TheToolkitsFunctionsRunUnderTheirOwnNameAndThePlainOne) {
     EXPECT_LT(results[1]["max_ulp_error"], 0.51);
     EXPECT_EQ(results[2]["misrounded"], 0);
   }
+}
+
+TEST(SweepLibrary, AFunctionIsTakenFromAnObjectFileOrALibraryAndNeverFromTheCLibrary) {
+  const Scratch scratch;
+  // The compiler would otherwise put an instruction in the place of this name.
+  const auto source = scratch.write("mine.c", "float sqrtf(float x) { return x; }");
+  for (const Words& command :
+       {Words{"gcc", "-c", "-fno-builtin", source, "-o", scratch.path("mine.o")},
+        {"gcc", "-shared", "-fno-builtin", source, "-o", scratch.path("libmine.so.1")},
+        {"ar", "rc", scratch.path("libmine.a"), scratch.path("mine.o")}}) {
+    ASSERT_EQ(run_to_completion(command, std::chrono::minutes(1)).failure, "");
+  }
+  for (const char* file : {"mine.o", "libmine.so.1", "libmine.a"}) {
+    const Words with{"--source", scratch.path(file)};
+    const auto swept = run_json("sweep --function sqrtf --against sqrt --range 4:4", with);
+    EXPECT_EQ(swept.record["results"][0]["worst"]["got"], "0x40800000") << file << swept.err;
+    EXPECT_TRUE(
+        is_refused(run_json("sweep --function expf --against exp", with), "does not define expf"));
+  }
+  EXPECT_TRUE(is_refused(
+      run_json("sweep --function f --against exp", {"--source", scratch.write("text.o", "text")}),
+      "cannot read it"));
 }
 
 TEST(SweepBaseline, RepeatsTheSweepAndFailsOnlyForAChange) {

@@ -100,10 +100,9 @@ class Enumeration {
   }
 
   void run_round() {
-    const auto most = std::min(round_, own_.size() - done_);
+    const auto most = std::min({round_, own_.size() - done_, space_.consecutive_from(own_[done_])});
     std::size_t count = 1;
-    while (count < most && own_[done_ + count] == own_[done_] + count &&
-           space_.continues(own_[done_ + count])) {
+    while (count < most && own_[done_ + count] == own_[done_] + count) {
       ++count;
     }
     const std::size_t asked = count;

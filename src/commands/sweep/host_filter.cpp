@@ -43,7 +43,7 @@ ULPSCOPE_FOR_EACH_CPU void estimate_all(const Twin& twin, const Part& part,
     }
   } else if (segment.method != Method::circular || twin.facts.is_bessel) {
     for (int i = 0; i < count; ++i) {
-      estimates[i] = estimate(twin.facts, segment, begin + i, twin.on_host);
+      estimates[i] = estimate(twin.facts, twin.facts.circular, segment, begin + i, twin.on_host);
     }
   } else if (twin.facts.circular == Circular::sine) {
     estimate_circular<Circular::sine>(twin.facts, first, count, estimates);
@@ -59,8 +59,7 @@ ULPSCOPE_SHARED PlainCase plain_case(Word got, double estimate, Word least_high)
           least_high};
 }
 
-template <bool is_even>
-ULPSCOPE_SHARED PlainTotals total_cases(const Part& part, const double* estimates) {
+ULPSCOPE_FOR_EACH_CPU PlainTotals total_plain_cases(const Part& part, const double* estimates) {
   const Word least_high = least_plain_high(part.segment);
   const Word* results = part.results;
   const int begin = part.begin;
@@ -73,17 +72,14 @@ ULPSCOPE_SHARED PlainTotals total_cases(const Part& part, const double* estimate
   Word relative_key = 0;
   for (int i = 0; i < count; ++i) {
     const auto plain = plain_case(results[i], estimates[i], least_high);
-    const Word counts = is_even ? plain.is_clear : plain.is_plain;
-    const Word mask = 0 - counts;
+    const Word mask = 0 - plain.is_plain;
     const Word distance = plain.distance() & mask;
-    plain_count += counts;
+    plain_count += plain.is_plain;
     low_counts += ((distance + 7) >> 3) + ((distance + 6) >> 3 << 16);
     high_counts += ((distance + 5) >> 3) + ((distance + 4) >> 3 << 16);
     ulp_key = larger(ulp_key, plain.ulp_key(begin + i) & mask);
-    if constexpr (!is_even) {
-      absolute_key = larger(absolute_key, plain.absolute_key() & mask);
-      relative_key = larger(relative_key, plain.relative_key() & mask);
-    }
+    absolute_key = larger(absolute_key, plain.absolute_key() & mask);
+    relative_key = larger(relative_key, plain.relative_key() & mask);
   }
   return {
       {plain_count, low_counts & 0xffff, low_counts >> 16, high_counts & 0xffff, high_counts >> 16},
@@ -92,26 +88,32 @@ ULPSCOPE_SHARED PlainTotals total_cases(const Part& part, const double* estimate
       relative_key};
 }
 
-ULPSCOPE_FOR_EACH_CPU PlainTotals total_plain_cases(const Part& part, const double* estimates) {
-  const EvenSegment even(part.segment);
-  if (!even.is_even) {
-    return total_cases<false>(part, estimates);
+/// `before` has the result for the input before each.
+ULPSCOPE_FOR_EACH_CPU bool add_even_segment(BlockSummary& summary, const Segment& even,
+                                            int direction, const Word* results,
+                                            const Word* before) {
+  const Segment segment = even;
+  EvenRun run(segment, direction);
+  for (int i = 0; i < segment_size; ++i) {
+    run.add(static_cast<Word>(i), results[i], before[i], segment.polynomial_at(i - middle_place));
   }
-  auto totals = total_cases<true>(part, estimates);
-  totals.derive_other_keys(even);
-  return totals;
+  return run.add_to(summary, segment, before[0], results[segment_size - 1]);
 }
 
-ULPSCOPE_SHARED bool gives(Word got, Word uniform) {
-  return is_nan(uniform) ? is_nan(got) : got == uniform;
-}
-
-ULPSCOPE_FOR_EACH_CPU Word count_giving(std::span<const Word> results, Word uniform) {
-  Word count = 0;
+ULPSCOPE_FOR_EACH_CPU bool are_all(std::span<const Word> results, Word wanted) {
+  Word unlike = 0;
   for (const Word got : results) {
-    count += gives(got, uniform) ? 1 : 0;
+    unlike |= got ^ wanted;
   }
-  return count;
+  return unlike == 0;
+}
+
+ULPSCOPE_FOR_EACH_CPU bool are_all_nan(std::span<const Word> results) {
+  Word least = ~Word{0};
+  for (const Word got : results) {
+    least = smaller(least, got & ~sign_bit);
+  }
+  return is_nan(least);
 }
 
 ULPSCOPE_FOR_EACH_CPU Wide sum_of_numbers(std::span<const Word> results) {
@@ -147,56 +149,89 @@ void for_each_part(const Twin& twin, Word first, std::span<const Word> results,
   }
 }
 
+class BlockFilter {
+ public:
+  BlockFilter(const SweepRequest& request, const Twin& twin, std::vector<Undecided>& undecided)
+      : request_(request), twin_(twin), undecided_(undecided) {}
+
+  BlockSummary summary{};
+
+  /// The part is not its block's first if `follows`, so that `previous` stands before its results.
+  void add(const Part& part, Word previous, bool follows) {
+    const Segment& segment = part.segment;
+    const signed char direction = twin_.facts.direction[segment.start >> 31];
+    if (follows && part.count == segment_size && EvenSegment(segment).is_even &&
+        add_even_segment(summary, segment, direction, part.results, part.results - 1)) {
+      return;
+    }
+    std::span results(part.results, static_cast<std::size_t>(part.count));
+    if (segment.method == Method::uniform && add_uniform(part, results)) {
+      results = results.first(1);
+    } else {
+      summary.bit_sum += sum_of_numbers(results);
+      add_estimated(part);
+    }
+    if (direction != 0) {
+      summary.findings[not_monotonic] += count_falls(results, previous, direction_mask(direction));
+    }
+  }
+
+ private:
+  bool add_uniform(const Part& part, std::span<const Word> results) {
+    const Word correct = uniform_result(part.segment);
+    if (is_nan(correct) ? !are_all_nan(results) : !are_all(results, correct)) {
+      return false;
+    }
+    add_rare_case(part, 0, part.segment.value, 0);
+    repeat_last_case(summary, correct, static_cast<Word>(part.count - 1));
+    summary.bit_sum += is_nan(correct) ? 0 : Wide{correct} * results.size();
+    return true;
+  }
+
+  void add_estimated(const Part& part) {
+    estimate_all(twin_, part, estimates_.data());
+    const auto totals = total_plain_cases(part, estimates_.data());
+    totals.add_to(summary, part.segment.start % block_size);
+    const Word least_high = least_plain_high(part.segment);
+    for (int i = 0; totals.at_least[0] < static_cast<Word>(part.count) && i < part.count; ++i) {
+      if (plain_case(part.results[i], estimates_[i], least_high).is_plain == 0) {
+        add_rare_case(part, i, estimates_[i], part.segment.slack);
+      }
+    }
+  }
+
+  void add_rare_case(const Part& part, int i, double y, double slack) {
+    const Word input = part.segment.start + static_cast<Word>(part.begin + i);
+    if (Verdict verdict; judge_case(request_, input, part.results[i], y, slack, verdict)) {
+      summary.add(input % block_size, verdict);
+    } else {
+      undecided_.push_back({input, part.results[i]});
+    }
+  }
+
+  const SweepRequest& request_;
+  const Twin& twin_;
+  std::vector<Undecided>& undecided_;
+  std::array<double, segment_size> estimates_{};
+};
+
 }  // namespace
 
 BlockSummary filter_block(const SweepRequest& request, const Twin& twin, Word first,
                           std::span<const Word> results, Word previous,
                           std::vector<Undecided>& undecided) {
-  BlockSummary summary{};
-  summary.bit_sum = sum_of_numbers(results);
-  if (const int direction = twin.facts.direction[first >> 31]; direction != 0) {
-    summary.findings[not_monotonic] = count_falls(results, previous, direction_mask(direction));
-  }
+  BlockFilter block(request, twin, undecided);
   const Word sample =
       sample_place(request.seed, first, first + static_cast<Word>(results.size() - 1));
-  std::array<double, segment_size> estimates{};
   for_each_part(twin, first, results, [&](const Part& part, Word input) {
-    const Segment& segment = part.segment;
-    const auto count = static_cast<Word>(part.count);
-    const auto judge_rare_case = [&](Word i, double y) {
-      if (Verdict verdict;
-          judge_case(request, input + i, part.results[i], y, segment.slack, verdict)) {
-        summary.add((input + i) % block_size, verdict);
-      } else {
-        undecided.push_back({input + i, part.results[i]});
-      }
-    };
-    if (segment.method == Method::uniform) {
-      const Word result = uniform_result(segment);
-      const Word right = count_giving({part.results, count}, result);
-      add_uniform(request, summary, segment, input, right);
-      for (Word i = 0; right < count && i < count; ++i) {
-        if (!gives(part.results[i], result)) {
-          judge_rare_case(i, segment.value);
-        }
-      }
-    } else {
-      estimate_all(twin, part, estimates.data());
-      const auto totals = total_plain_cases(part, estimates.data());
-      totals.add_to(summary, segment.start % block_size);
-      const Word least_high = least_plain_high(segment);
-      for (Word i = 0; totals.at_least[0] < count && i < count; ++i) {
-        if (plain_case(part.results[i], estimates[i], least_high).is_plain == 0) {
-          judge_rare_case(i, estimates[i]);
-        }
-      }
-    }
-    if (const Word i = sample - input % block_size; i < count) {
-      note_sample(summary, sample, segment,
-                  segment.method == Method::uniform ? segment.value : estimates[i]);
+    block.add(part, input == first ? previous : part.results[-1], input != first);
+    if (sample - input % block_size < static_cast<Word>(part.count)) {
+      note_sample(block.summary, sample, part.segment,
+                  estimate(twin.facts, twin.facts.circular, part.segment,
+                           static_cast<int>(sample % segment_size), twin.on_host));
     }
   });
-  return summary;
+  return block.summary;
 }
 
 std::vector<std::size_t> select_in_block(

@@ -39,9 +39,10 @@ double size_of(const filter::Axis& axis) {
   return static_cast<double>(axis.count[0]) + static_cast<double>(axis.count[1]);
 }
 
-/// About 65,536 blocks, in whole rows if one fits, and short enough for 32-bit counts.
+/// At least 4,096 blocks, in whole rows if one fits, and short enough for 32-bit counts. Shards and
+/// checkpoints depend on this rule.
 std::uint64_t large_block_length(std::uint64_t inputs, std::uint64_t row) {
-  const auto wanted = std::clamp<std::uint64_t>(inputs >> 16, 1 << 18, 1 << 30);
+  const auto wanted = std::clamp<std::uint64_t>(inputs >> 12, 1 << 18, 1 << 30);
   return row > wanted ? wanted : (wanted + row / 2) / row * row;
 }
 
@@ -174,6 +175,14 @@ bool InputSpace::is_negative(Input input) const {
 
 bool InputSpace::continues(std::size_t index) const {
   return index > 0 && is_negative(blocks_[index].first) == is_negative(blocks_[index - 1].first);
+}
+
+std::size_t InputSpace::consecutive_from(std::size_t index) const {
+  const auto rest = std::span(blocks_).subspan(index);
+  const auto has_same_sign = [&](const InputRun& block) {
+    return is_negative(block.first) == is_negative(rest.front().first);
+  };
+  return static_cast<std::size_t>(std::ranges::partition_point(rest, has_same_sign) - rest.begin());
 }
 
 std::vector<Bits> InputSpace::operands(Input input) const {

@@ -67,6 +67,8 @@ class InputSpace {
   bool is_negative(Input input) const;
   /// Whether block `index` goes on where the one before ends.
   bool continues(std::size_t index) const;
+  /// How many blocks do so from that one on, itself included.
+  std::size_t consecutive_from(std::size_t index) const;
 
   std::vector<Bits> operands(Input input) const;
   Cases cases(InputRun run) const;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cstddef>
 #include <mutex>
 #include <utility>
 
@@ -14,6 +15,10 @@ namespace ulpscope::sweep {
 using filter::block_size;
 using filter::BlockSummary;
 using filter::Undecided;
+
+// cuda_judges.cuh goes through the words from here on in a loop.
+static_assert(offsetof(BlockSummary, largest_absolute) == 44 &&
+              offsetof(BlockSummary, unused) == 124);
 
 void run_all(std::size_t count, unsigned threads, const std::function<void(std::size_t)>& task) {
   if (!run_in_parallel(count, threads, task)) {
@@ -72,13 +77,24 @@ filter::Verdict Scanner::settled(const Undecided& undecided) const {
   return swept_->judge(space_->operands(undecided.input), undecided.got).verdict;
 }
 
-Scanner::Scanned Scanner::scan(std::size_t first, std::span<BlockSummary> summaries) const {
-  // What is scanned at once is one run of consecutive inputs.
-  for (std::size_t count = 1; count < summaries.size(); ++count) {
-    if (!space_->continues(first + count)) {
-      summaries = summaries.first(count);
+filter::Verdict Scanner::settled_after_gpu(const Undecided& undecided) const {
+  if (const Twin* twin = filter_.twin; twin != nullptr && twin->facts.is_bessel) {
+    const auto input = static_cast<filter::Word>(undecided.input);
+    const auto place = input % filter::segment_size;
+    const auto segment = plan_segment(twin->facts, input - place, twin->on_host);
+    const double y = estimate(twin->facts, twin->facts.circular, segment, static_cast<int>(place),
+                              twin->on_host);
+    if (filter::Verdict verdict; judge_case(
+            request_, input, static_cast<filter::Word>(undecided.got), y, segment.slack, verdict)) {
+      return verdict;
     }
   }
+  return settled(undecided);
+}
+
+Scanner::Scanned Scanner::scan(std::size_t first, std::span<BlockSummary> summaries) const {
+  // What is scanned at once is one run of consecutive inputs.
+  summaries = summaries.first(std::min(summaries.size(), space_->consecutive_from(first)));
   if (!filters_on_device() && !space_->has_large_blocks()) {
     return {scan_small_blocks(first, summaries)};
   }
@@ -219,7 +235,14 @@ Scanner::Scanned Scanner::scan_on_device(std::size_t first,
     return {fewer.blocks, seconds + fewer.gpu_seconds};
   }
   std::vector<filter::Verdict> verdicts(count);
-  run_all(count, threads_, [&](std::size_t index) { verdicts[index] = settled(undecided[index]); });
+  constexpr std::size_t per_task = 256;  // A thread is worth starting for that many.
+  run_all((count + per_task - 1) / per_task, threads_, [&](std::size_t task) {
+    for (auto index = task * per_task; index < std::min<std::size_t>(count, (task + 1) * per_task);
+         ++index) {
+      throw_if_interrupted();
+      verdicts[index] = settled_after_gpu(undecided[index]);
+    }
+  });
   for (std::size_t index = 0; index < count; ++index) {
     const Input input = undecided[index].input;
     summaries[input / length - request.first / length].add(input % block_size, verdicts[index]);

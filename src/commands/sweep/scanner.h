@@ -60,6 +60,8 @@ class Scanner {
                                 Bits previous) const;
   filter::BlockSummary by_mpfr(InputRun run, const BitArray& got, Bits previous) const;
   filter::Verdict settled(const filter::Undecided& undecided) const;
+  /// The CPU's Bessel functions are better than a GPU's, and a thousand times as fast as MPFR's.
+  filter::Verdict settled_after_gpu(const filter::Undecided& undecided) const;
   bool takes_consecutive_words() const;
 
   SweptFunction* swept_;

@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include "device/kernel_source.h"
 #include "src/targets/choice.h"
 #include "support/error.h"
+#include "support/text.h"
 
 namespace ulpscope::sweep {
 namespace {
@@ -63,7 +65,8 @@ std::vector<SweepTarget> open_sweep_targets(Request& request, bool spread, const
   settle_targets(request.targets, request.config);
   const bool by_default = request.targets.empty();
   std::vector<SweepTarget> targets;
-  for (const auto& recipe : chosen_recipes(request.targets, request.config, {"cuda", "host"})) {
+  const auto defaults = split(is_compiled_file(request.source.value_or("")) ? "host" : "cuda host");
+  for (const auto& recipe : chosen_recipes(request.targets, request.config, defaults)) {
     const TargetSpec& spec = recipe.spec;
     try {
       if (by_default && !targets.empty()) {

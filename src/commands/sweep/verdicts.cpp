@@ -37,6 +37,11 @@ double block_excess(const Accuracy& accuracy, const Format& format, const InputS
   if (summary.largest_distance == 0 && summary.findings[filter::class_change] == 0) {
     return 0;
   }
+  const Bound& first = accuracy.bounds.front();
+  if (first.domain.is_everything() && first.measure == Measure::ulp_distance &&
+      summary.largest_distance <= first.limit && summary.findings[filter::class_change] == 0) {
+    return 0;  // The usual case, with no look at the operands.
+  }
   double most = 0;
   // Domains are far wider than a block, so only the bounds at its ends can apply within it. But a
   // second operand runs through all its values.
