@@ -164,6 +164,7 @@ def _name_of(function: Any) -> str:
     while isinstance(function, functools.partial):
         function = function.func
     name = str(getattr(function, "__name__", type(function).__name__)).strip("<>")
+    name = name.removeprefix("cupy_")  # CuPy's ufuncs name themselves so.
     for module in ("numpy", "torch", "cupy", "jax.numpy"):
         if vars(sys.modules.get(module, sys)).get(name) is function:
             return f"{module}.{name}"

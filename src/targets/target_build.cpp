@@ -47,7 +47,10 @@ TargetBuild::TargetBuild(const TargetBuild& original, const FlagChange& change)
                       : Opener()) {
   original_ = &original;
   for (const auto& [name, group] : original.groups_) {
-    groups_[name].kernels = group.kernels;
+    // A control only runs single cases, and judges are most of what there is to compile.
+    for (Kernel& kernel : groups_[name].kernels = group.kernels) {
+      kernel.judges.clear();
+    }
   }
 }
 

@@ -1,6 +1,7 @@
 #include "src/commands/atlas/atlas.h"
 
 #include <algorithm>
+#include <future>
 
 #include "src/commands/atlas/baseline.h"
 #include "src/commands/atlas/condensing.h"
@@ -61,12 +62,27 @@ class Survey {
     }
   }
 
+  /// Each mode is compiled while the GPU sweeps the one before.
   void sweep_all_inputs() {
-    for (const auto& mode : plan_.modes) {
-      if (!plan_.narrows_operands(mode)) {
-        announce("all binary32 inputs on " + plan_.target(mode));
-        keep_sweep(sweep_of(mode, f32, 1, 1), atlas_part::sweeps);
+    auto modes = plan_.modes;
+    std::erase_if(modes, [&](const std::string& mode) { return plan_.narrows_operands(mode); });
+    const auto compiling = [&](const std::string& mode) {
+      return std::async(std::launch::async,
+                        [options = sweep_of(mode, f32, 1, 1), &context = current_context()] {
+                          const UsingContext using_context(context);
+                          Progress unseen;
+                          return set_up_sweep(options, {}, unseen);
+                        });
+    };
+    std::future<sweep::SweepSetup> next;
+    for (std::size_t index = 0; index < modes.size(); ++index) {
+      announce("all binary32 inputs on " + plan_.target(modes[index]));
+      const auto options = sweep_of(modes[index], f32, 1, 1);
+      auto setup = next.valid() ? next.get() : set_up_sweep(options, {}, progress_);
+      if (index + 1 < modes.size()) {
+        next = compiling(modes[index + 1]);
       }
+      keep_sweep(options, setup, atlas_part::sweeps);
     }
   }
 
@@ -81,7 +97,8 @@ class Survey {
         options.among = {find_operation(name)};
         options.request.range = options.request.second_range = "1:2";
         options.request.exhaustive = true;
-        keep_sweep(options, atlas_part::divisions);
+        auto setup = set_up_sweep(options, {}, progress_);
+        keep_sweep(options, setup, atlas_part::divisions);
       }
     }
   }
@@ -178,9 +195,9 @@ class Survey {
     return std::move(setup.record);
   }
 
-  void keep_sweep(const sweep::Options& options, const char* part) {
+  void keep_sweep(const sweep::Options& options, sweep::SweepSetup& setup, const char* part) {
     try {
-      keep(sweep::run(options, current_context()), part);
+      keep(run_set_up(options, setup, progress_), part);
     } catch (const sweep::FilterFailure& failure) {
       add_once(record_.skipped, {options.request.targets.front(), failure.what()});
     }

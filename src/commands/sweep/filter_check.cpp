@@ -69,8 +69,10 @@ std::uint64_t check_estimates(const Scanner& scanner,
   const Subject& subject = scanner.swept().subject();
   // An odd stride meets every place within the binades.
   const std::size_t stride = summaries.size() / most_samples | 1;
-  std::uint64_t audited = 0;
-  for (std::size_t block = 0; block < summaries.size(); block += stride, ++audited) {
+  const std::size_t audited = (summaries.size() + stride - 1) / stride;
+  // MPFR needs a tenth of a millisecond for some functions.
+  run_all(audited, scanner.threads() == 1 ? 1 : 4, [&](std::size_t sample) {
+    const std::size_t block = sample * stride;
     const auto& summary = summaries[block];
     const Bits input = worst_input(scanner.space().blocks()[block], summary.sample_place);
     const double exact = to_double(evaluate(subject, std::array{input}).exact);
@@ -85,7 +87,7 @@ std::uint64_t check_estimates(const Scanner& scanner,
                       scanner.swept().build().name(), subject.operation->name, to_hex(f32, input),
                       summary.sample_value, summary.sample_tolerance, exact));
     }
-  }
+  });
   return audited;
 }
 

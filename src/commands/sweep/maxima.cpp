@@ -11,6 +11,8 @@ namespace {
 // binade. cbrt repeats in 170.
 constexpr std::size_t most_blocks_revisited = 256;
 constexpr std::size_t most_large_blocks_revisited = 16;
+constexpr std::size_t blocks_at_once =
+    16;  // Whatever the number of threads, which no result may show.
 constexpr std::size_t most_cases = 16384;
 
 using BlockSummaries = std::span<const filter::BlockSummary>;
@@ -51,10 +53,24 @@ class MaximumSearch {
       leave_untried(leaders[0].bound);  // All but exact, so that the filter cannot rank the inputs.
       return;
     }
-    for (std::size_t rank = 0; rank < leaders.size() && may_win(scanner, leaders[rank]); ++rank) {
-      if (!revisit(scanner, leaders[rank], rank == 0)) {
-        leave_untried(leaders[rank].bound);
+    // Without a case to beat, everything in the first block would be a candidate.
+    if (const double bar = leaders.empty() ? 0 : leaders[0].bound * (1 - 0x1p-10);
+        bar > best_.value) {
+      revisit(scanner, std::span(leaders).first(1), bar);
+    }
+    auto rest = std::span(leaders);
+    while (!rest.empty() && may_win(scanner, rest[0])) {
+      const auto batch = rest.first(std::min({rest.size(), blocks_at_once, blocks_left_}));
+      if (batch.empty() || !revisit(scanner, batch, 0)) {
+        leave_untried(rest[0].bound);
         break;
+      }
+      blocks_left_ -= batch.size();
+      rest = rest.subspan(batch.size());
+      // Bounds in ULPs are tight, so that ties which outnumber the revisits will stay ties.
+      if (measure_ <= ErrorMeasure::subnormal_ulp && rest.size() > blocks_left_ &&
+          may_win(scanner, rest[blocks_left_])) {
+        blocks_left_ = 0;
       }
     }
   }
@@ -123,32 +139,27 @@ class MaximumSearch {
     consider(scanner.swept().run_and_judge(inputs));
   }
 
-  /// False if that would be more work than is left to spend.
-  bool revisit(const Scanner& scanner, const Leader& leader, bool is_first) {
-    if (blocks_left_ == 0) {
-      return false;
-    }
-    --blocks_left_;
-    const Input first = scanner.space().blocks()[leader.block].first;
-    const auto at_least = [&](double least) {
-      const auto cases = scanner.select(
-          leader.block,
-          [&](std::size_t place, const filter::Verdict& verdict) {
-            const double error = error_in(verdict, measure_);
-            return error >= least && may_beat(scanner, error, first + place);
-          },
-          cases_left_);
+  /// Has MPFR judge each case that may win, and has an error of at least `least`. False if that
+  /// would be more than is left to spend.
+  bool revisit(const Scanner& scanner, std::span<const Leader> leaders, double least) {
+    std::vector<std::optional<std::vector<Judged>>> found(leaders.size(), std::vector<Judged>{});
+    run_all(leaders.size(), scanner.threads(), [&](std::size_t index) {
+      const Input first = scanner.space().blocks()[leaders[index].block].first;
+      const auto is_candidate = [&](std::size_t place, const filter::Verdict& verdict) {
+        const double error = error_in(verdict, measure_);
+        return error >= least && may_beat(scanner, error, first + place);
+      };
+      if (may_win(scanner, leaders[index])) {
+        found[index] = scanner.select(leaders[index].block, is_candidate, cases_left_);
+      }
+    });
+    for (const auto& cases : found) {
       if (cases) {
-        cases_left_ -= cases->size();
+        cases_left_ -= std::min(cases_left_, cases->size());
         consider(*cases);
       }
-      return cases.has_value();
-    };
-    // Without a case to beat, everything in the block would be a candidate.
-    if (const double bar = leader.bound * (1 - 0x1p-10); is_first && bar > best_.value) {
-      return at_least(bar) && (best_.value >= bar || at_least(0));
     }
-    return at_least(0);
+    return std::ranges::count(found, false, &std::optional<std::vector<Judged>>::has_value) == 0;
   }
 
   ErrorMeasure measure_;

@@ -122,15 +122,8 @@ Record run_as_given(const Options& options, Progress& progress) {
     }
     return run_under_mpi(options, progress);
   }
-  const Part part = options.shard.value_or(Part{});
-  auto setup = set_up_sweep(options, part, progress);
-  auto checkpoint = checkpoint_for(setup, options, part);
-  auto done =
-      run_part(setup, options, part, options.shard ? fmt::format("shard {}", part.index + 1) : "",
-               checkpoint, &progress);
-  done.interrupted ? checkpoint.save() : checkpoint.close();
-  checkpoint.report_failure(done.interrupted, done.not_done);
-  return done;
+  auto setup = set_up_sweep(options, options.shard.value_or(Part{}), progress);
+  return run_set_up(options, setup, progress);
 }
 
 }  // namespace
@@ -151,6 +144,17 @@ std::vector<std::string> shortfalls_of(const Record& record) {
     shortfalls.emplace_back("nothing was compared");
   }
   return shortfalls;
+}
+
+Record run_set_up(const Options& options, SweepSetup& setup, Progress& progress) {
+  const Part part = options.shard.value_or(Part{});
+  auto checkpoint = checkpoint_for(setup, options, part);
+  auto done =
+      run_part(setup, options, part, options.shard ? fmt::format("shard {}", part.index + 1) : "",
+               checkpoint, &progress);
+  done.interrupted ? checkpoint.save() : checkpoint.close();
+  checkpoint.report_failure(done.interrupted, done.not_done);
+  return done;
 }
 
 Record run(const Options& options, Context& context) {
