@@ -81,7 +81,7 @@ int first_with(const Kernel& kernel) {
                ? 0
                : never;
   }
-  if (needs_toolkit_header(kernel)) {
+  if (needs_toolkit_header(kernel) && kernel.rounding == Rounding::nearest) {
     return *kernel.operand == f16 ? 75 : 80;
   }
   if (!is_16_bit(*kernel.operand) || !is_operator) {

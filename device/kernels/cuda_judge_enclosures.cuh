@@ -41,7 +41,7 @@ ULPSCOPE_SHARED void judge_by_enclosures(const SweepRequest& request, Answer ans
       answer.leave_undecided(start + index, got);
     } else if (verdict.finding == no_finding && verdict.distance == 0) {
       right.add(place, {no_finding, verdict.tiny, 0, verdict.ulp_error, verdict.absolute_error,
-                        verdict.relative_error});
+                        verdict.relative_error, verdict.has_no_answer});
     } else {
       add_rare_verdict(rest, place, verdict);
     }

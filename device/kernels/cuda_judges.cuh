@@ -35,10 +35,10 @@ struct BlockOfRequest {
 // From `largest_absolute` on, a summary is three maxima and then counts, a word each. A loop over
 // them compiles far faster than a line for each.
 constexpr Word summary_maxima = 3;
-constexpr Word summary_words = summary_maxima + 2 + bin_count + no_finding;
+constexpr Word summary_words = summary_maxima + 2 + bin_count + no_finding + 1;
 
 ULPSCOPE_SHARED Word* word_of(BlockSummary& summary, Word index) {
-  constexpr Word before = sizeof summary / sizeof(Word) - summary_words - 1;
+  constexpr Word before = sizeof summary / sizeof(Word) - summary_words;
   return reinterpret_cast<Word*>(&summary) + before + index;
 }
 

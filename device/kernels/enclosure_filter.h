@@ -105,10 +105,18 @@ ULPSCOPE_SHARED bool judge_enclosed(const SweepRequest& request, const Formula& 
     is_decided = is_decided && flushed.is_decided;
     return grid.is_same(got, flushed.bits);
   });
-  // A signalling NaN may give a NaN where a quiet one may not.
-  return is_decided &&
-         !(verdict.finding != no_finding && grid.is_nan(got) &&
-           any_operand(operands, formula.arity(), [&](Word bits) { return format.is_nan(bits); }));
+  if (verdict.finding == no_finding) {
+    return is_decided;
+  }
+  if (any_operand(operands, formula.arity(), [&](Word bits) { return format.is_nan(bits); })) {
+    return is_decided &&
+           !grid.is_nan(got);  // A signalling NaN may give a NaN where a quiet one may not.
+  }
+  if (request.is_expression && exact.low != exact.low) {
+    verdict = {};
+    verdict.has_no_answer = true;
+  }
+  return is_decided;
 }
 
 // `direction` is as in FunctionFacts.

@@ -34,6 +34,7 @@ struct SweepRequest {
   Wide range_start;   // The input whose predecessor lies outside the sweep.
   Wide block_length;  // Each multiple of this begins a block, which gets a summary.
   bool flushes;
+  bool is_expression;      // It has no answer where numbers give a NaN, as in 0/0.
   Wide result_at_zero[2];  // For +0 and -0: what a flushed input gives.
 };
 

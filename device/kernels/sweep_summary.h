@@ -38,6 +38,7 @@ struct Verdict {
   double ulp_error = 0;
   double absolute_error = 0;
   double relative_error = 0;
+  bool has_no_answer = false;  // No result is prescribed, so that any passes.
 
   // The other findings have no size.
   ULPSCOPE_SHARED bool is_measured() const {
@@ -73,7 +74,7 @@ struct BlockSummary {
   Word tiny_misrounded;
   Word histogram[bin_count];
   Word findings[no_finding];
-  Word unused;
+  Word without_answer;  // These are also in the first bin.
 
   ULPSCOPE_SHARED void add(Word place, const Verdict& verdict) {
     if (verdict.finding != no_finding) {
@@ -83,6 +84,7 @@ struct BlockSummary {
       return;
     }
     ++histogram[bin_of(verdict.distance)];
+    without_answer += verdict.has_no_answer ? 1 : 0;
     tiny_cases += verdict.tiny ? 1 : 0;
     tiny_misrounded += verdict.tiny && verdict.distance != 0 ? 1 : 0;
     raise(place, verdict);
@@ -107,6 +109,7 @@ struct BlockSummary {
     largest_absolute = larger(largest_absolute, other.largest_absolute);
     largest_relative = larger(largest_relative, other.largest_relative);
     largest_distance = larger(largest_distance, other.largest_distance);
+    without_answer += other.without_answer;
     tiny_cases += other.tiny_cases;
     tiny_misrounded += other.tiny_misrounded;
     for (int bin = 0; bin < bin_count; ++bin) {

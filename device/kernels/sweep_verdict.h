@@ -226,6 +226,7 @@ ULPSCOPE_SHARED bool judge_wide_result(const Grid& grid, Wide got, Enclosure exa
   const double whole = integral(grid.toward, exact).low;
   const double beyond = power_of_two(grid.fraction_bits);
   if (!(whole < beyond && whole >= (grid.kind == Grid::Kind::signed_integer ? -beyond : 0))) {
+    verdict.has_no_answer = true;
     return true;
   }
   verdict.ulp_error = verdict.absolute_error = magnitude(exact.low - whole);

@@ -76,6 +76,7 @@ void expect_expressions_to_agree_with_mpfr(const std::string& target) {
   };
   on("sigmoid", "1/(1 + exp(-x))", std::array{1.0F, -88.72284F, -1e30F, 0x1p-23F});
   on("gelu", "0.5*x*(1 + erf(x/sqrt(2)))", std::array{-5.5F, 0x1p-126F, -1e30F, 0.0F});
+  on("sigmoid", "sin(x)/x", std::array{0.0F});
   on("softplus", "log(1 + exp(x))", std::array{20.0F, 3e38F, -103.97F});
   // No identity saves this form from cancelling, so that MPFR has to take over.
   on("gelu", "x/2 + x/2*erf(x/sqrt(2))", std::array{-3.0F, -7.0F});

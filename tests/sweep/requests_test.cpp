@@ -33,6 +33,9 @@ TEST(SweepExpression, EachRewrittenFormHasTheValueThatLongDoubleGivesItAsWritten
       {"x^2 + x^3 + x**4 + pow(x, 5)", [](Long x) { return x * x * (1 + x * (1 + x * (1 + x))); }},
       {"x*M_2_SQRTPI*M_SQRT1_2*M_LOG2E",
        [&](Long x) { return x * std::sqrt(2 / pi) / std::log(2.0L); }},
+      {"x*e^x/(1 + E^x)*PI", [&](Long x) { return x * std::exp(x) / (1 + std::exp(x)) * pi; }},
+      {"(exp(x) - 1)/(1 + exp(x))", [](Long x) { return (std::exp(x) - 1) / (1 + std::exp(x)); }},
+      {"log(exp(x) + exp(2*x))", [](Long x) { return std::log(std::exp(x) + std::exp(2 * x)); }},
       {"x*0.1f - x*10^-3", [](Long x) { return x * 0.1F - x * 1e-3L; }}};
   for (const auto& [text, as_written] : forms) {
     const sweep::TrueExpression expression(text);
@@ -77,6 +80,57 @@ TEST(SweepExpression, AnOverflowIsAFindingAndALargeErrorAnswersToTheTolerance) {
             "0x7f800000");
   EXPECT_EQ(sweep("--range=-20:-19").status, 0);
   EXPECT_EQ(sweep("--range=-20:-19 --max-ulp 1000").status, 1);
+}
+
+TEST(SweepExpression, AValueJustBelowAPowerOfTwoHasTheSmallerUlp) {
+  const Scratch scratch;
+  const auto source = scratch.write("below.c", "float f(float x) { return 0.99999994f; }");
+  for (const char* words :
+       {"1/(1+exp(-x)) --range 112:112.001", "1/(1+exp(-x)) --range 1e30:1.00001e30",
+        "sin(x)/x --range 1e-30:1.00001e-30", "2*(1-cos(x))/x^2 --range 3e-44:4e-44"}) {
+    const auto finished =
+        run_json(fmt::format("sweep -t host --function f --max-ulp 0.75 --against {}", words),
+                 {"--source", source});
+    EXPECT_EQ(finished.status, 1) << words;
+    EXPECT_NEAR(finished.record["results"][0]["max_ulp_error"], 1, 1e-9) << words;
+  }
+}
+
+TEST(SweepExpression, OperandsAreListedWhereTheirOrderIsNotPlain) {
+  const Scratch scratch;
+  const auto source = scratch.write("two.c", "float f(float y, float x) { return y - 2 * x; }");
+  const auto against = [&](const std::string& text) {
+    return run_json(
+        "sweep -t host --function f --exhaustive --range 1:1.00001 --range b=3:3.00001 --max-ulp "
+        "0.5",
+        {"--source", source, "--against", text});
+  };
+  EXPECT_TRUE(is_refused(against("y - 2*x"), "'y, x: y - 2*x'"));
+  EXPECT_EQ(against("y, x: -2*x + y").status, 0);
+  EXPECT_EQ(against("-2*b + a").status, 0);
+  EXPECT_EQ(against("x, y: y - 2*x").status, 1);
+  EXPECT_TRUE(is_refused(against("y, x: y - 2*z"), "not among the operands"));
+}
+
+TEST(SweepExpression, AnInputWithNoCorrectResultIsCountedAndNotJudged) {
+  const Scratch scratch;
+  const Words sinc{"--source", scratch.write("sinc.c", "float f(float x) { return 1; }")};
+  const std::string command = "sweep -t host --function f --against sin(x)/x --range=";
+  expect_filter_to_agree_with_mpfr(command + "-1e-44:1e-44", sinc);
+  const auto around_zero = run_json(command + "-1e-44:1e-44", sinc);
+  EXPECT_EQ(around_zero.status, 0);
+  EXPECT_EQ(around_zero.record["results"][0]["not_judged"], 2);
+  EXPECT_EQ(run_json(command + "0:0", sinc).status, 2);
+  EXPECT_THAT(answer_in(run(split("sweep to_i32 -t host --range 2147483000:2147484000")).out),
+              HasSubstr("not judged at 2 inputs, where no i32 holds"));
+}
+
+TEST(SweepPairs, FastDivisionHasNoBoundAtHugeDivisors) {
+  SKIP_IF(missing_nvrtc());
+  const auto finished =
+      run(split("sweep div -t sm_90:fast-math --exhaustive --range 3.4028e38:3.40281e38 --range "
+                "b=3.4028e38:3.40281e38"));
+  EXPECT_THAT(answer_in(finished.out), HasSubstr("No bound applies"));
 }
 
 TEST(SweepExpression, TheOfferedCommandGivesTheWorstCaseAgain) {
@@ -172,6 +226,8 @@ TEST(SweepPairs, BadRangesAreRefused) {
 TEST(SweepHalves, TheToolkitsFunctionsRunUnderTheirOwnNameAndThePlainOne) {
   SKIP_IF(missing_nvrtc());
   EXPECT_TRUE(is_refused(run_json("sweep hexp -t sm_90"), "--format f16"));
+  EXPECT_TRUE(
+      is_refused(run_json("sweep hexp -t sm_90 --format f16 --rounding up"), "this rounding"));
   for (const std::string format : {"f16", "bf16"}) {
     const auto results =
         run_json("sweep exp hexp hfloor -t sm_90 --format " + format).record["results"];

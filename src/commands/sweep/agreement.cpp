@@ -14,7 +14,8 @@ using filter::Difference;
 constexpr std::size_t stored_result_bytes = std::size_t{128} << 20;
 
 bool is_all_correct(const filter::BlockSummary& summary, const InputRun& run) {
-  return summary.histogram[0] == run.size() && summary.findings[filter::wrong_zero_sign] == 0;
+  return summary.histogram[0] == run.size() && summary.without_answer == 0 &&
+         summary.findings[filter::wrong_zero_sign] == 0;
 }
 
 /// An integer may have no prescribed value, and a signalling NaN may or may not give a NaN.

@@ -67,6 +67,11 @@ Accuracy accuracy_for(SweptFunction& swept) {
   }
   const Operation* substitute = swept.build().substitute_in(subject);
   const Operation* ran = substitute != nullptr ? substitute : subject.operation;
+  // CUDA's fast math does that to division too, whose bound then leaves out huge divisors.
+  if (documentation.toolchain() == Toolchain::nvrtc && documentation.has_flag("--use_fast_math") &&
+      ran->name == "div" && *subject.format == f32) {
+    ran = find_operation("__fdividef");
+  }
   const auto accuracy = documentation.accuracy_of(ran->name, *subject.format);
   const bool is_exact = is_basic(subject.operation->family) &&
                         documentation.toolchain() == Toolchain::opencl && accuracy.bounds.empty() &&

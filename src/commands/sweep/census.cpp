@@ -143,6 +143,10 @@ Census counts_of(Summaries summaries) {
       total(summaries, [](const auto& one) { return one.tiny_misrounded; });
   census.normal.cases = measured - census.subnormal.cases;
   census.normal.misrounded = measured - census.histogram[0].count - census.subnormal.misrounded;
+  if (const auto count = total(summaries, [](const auto& one) { return one.without_answer; });
+      count > 0) {
+    census.not_judged = count;
+  }
   census.flushed = found(filter::flushed_input) + found(filter::flushed_result);
   census.special_value_faults = found(filter::class_change) + found(filter::wrong_zero_sign);
   census.misrounded = census.normal.misrounded + census.subnormal.misrounded + census.flushed +

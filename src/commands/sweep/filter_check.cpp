@@ -24,6 +24,7 @@ void require_agreement(const Scanner& scanner, InputRun run, const filter::Block
   };
   if (filtered.bit_sum == again.bit_sum &&
       std::ranges::equal(filtered.histogram, again.histogram) &&
+      filtered.without_answer == again.without_answer &&
       std::ranges::equal(filtered.findings, again.findings) &&
       std::tie(filtered.tiny_cases, filtered.tiny_misrounded, filtered.largest_distance) ==
           std::tie(again.tiny_cases, again.tiny_misrounded, again.largest_distance) &&

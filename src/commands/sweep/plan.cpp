@@ -65,8 +65,9 @@ std::shared_ptr<const UserFunction> user_function(const Options& options) {
 
 /// A name that is no operation's is taken for a slip, and not for a variable.
 const Operation& operation_against(const std::string& text, SweepPlan& plan) {
-  if (std::ranges::all_of(trim(text),
-                          [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; })) {
+  if (trim(text) != "x" && std::ranges::all_of(trim(text), [](unsigned char c) {
+        return std::isalnum(c) != 0 || c == '_';
+      })) {
     return operation_named(text);
   }
   auto expression = std::make_shared<const TrueExpression>(text);

@@ -18,7 +18,7 @@ using filter::Undecided;
 
 // cuda_judges.cuh goes through the words from here on in a loop.
 static_assert(offsetof(BlockSummary, largest_absolute) == 44 &&
-              offsetof(BlockSummary, unused) == 124);
+              offsetof(BlockSummary, without_answer) == 124);
 
 void run_all(std::size_t count, unsigned threads, const std::function<void(std::size_t)>& task) {
   if (!run_in_parallel(count, threads, task)) {
@@ -42,6 +42,7 @@ Scanner::Scanner(SweptFunction& swept, const InputSpace& space, Filter filter, s
   request_.inputs = space.numbering();
   request_.seed = seed;
   request_.block_length = space.block_length();
+  request_.is_expression = swept.expression() != nullptr;
   request_.flushes = swept.flushes();
   request_.result_at_zero[0] = static_cast<filter::Wide>(swept.result_at_zero(false));
   request_.result_at_zero[1] = static_cast<filter::Wide>(swept.result_at_zero(true));

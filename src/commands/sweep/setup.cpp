@@ -31,9 +31,10 @@ std::vector<SweptFunctions> build_functions(const SweepPlan& plan,
         built[index] = std::make_unique<SweptFunction>(
             subject, on.recipe, on.target, std::move(kernel), on.platforms.size(), plan.expression);
       } else if (!options.all) {
-        obstacles[index] = fmt::format("it has no {} for {}",
-                                       plan.user ? plan.user->name : subject.operation->name,
-                                       subject.format->name);
+        obstacles[index] =
+            fmt::format("it has no {} for {}{}",
+                        plan.user ? plan.user->name : subject.operation->name, subject.format->name,
+                        subject.rounding == Rounding::nearest ? "" : " with this rounding");
       }
     } catch (const Error& error) {
       obstacles[index] = error.what();

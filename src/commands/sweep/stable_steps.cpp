@@ -5,13 +5,15 @@
 
 #include "reference/precise.h"
 #include "src/program/expression/named_numbers.h"
+#include "support/text.h"
 
 namespace ulpscope::sweep {
 namespace {
 
-/// In an identity, u stands for any expression. Both sides agree at zeros and infinities, in sign
-/// too, which is why a 0 is sometimes added.
+/// In an identity, u and v stand for any expressions. Both sides agree at zeros and infinities, in
+/// sign too, which is why a 0 is sometimes added.
 constexpr std::pair<const char*, const char*> identities[] = {
+    {"exp(1)^u", "exp(u)"},
     {"1 + erf(u)", "erfc(-u)"},
     {"1 - erf(u)", "erfc(u)"},
     {"1 + tanh(u)", "2/(1 + exp(-2*u))"},
@@ -23,6 +25,9 @@ constexpr std::pair<const char*, const char*> identities[] = {
     {"log(1 - u)", "log1p(-u) + 0"},
     {"log1p(exp(u))", "fmax(u, 0) + log1p(exp(-abs(u)))"},
     {"exp(u)/(1 + exp(u))", "1/(1 + exp(-u))"},
+    {"v*exp(u)/(1 + exp(u))", "v/(1 + exp(-u))"},
+    {"(expm1(u) + 0)/(exp(u) + 1)", "tanh(u/2) + 0"},
+    {"log(exp(u) + exp(v))", "fmax(u, v) + log1p(exp(-abs(u - v)))"},
     {"sin(pi*u)", "sinpi(u)"},
     {"cos(pi*u)", "cospi(u)"},
     {"u^2", "u*u"},
@@ -41,6 +46,9 @@ const std::map<std::string, std::string>& irrational_constants() {
   return all;
 }
 
+/// The step that each variable stands for.
+using Bindings = std::map<std::string, std::size_t>;
+
 class Rewriter {
  public:
   Rewriter() {
@@ -49,8 +57,7 @@ class Rewriter {
     }
   }
 
-  /// `variables` gives the step that each of the expression's variables stands for.
-  std::size_t add(const Expression& expression, const std::map<std::string, std::size_t>& variables,
+  std::size_t add(const Expression& expression, const Bindings& variables,
                   const void* rule_in_use = nullptr) {
     std::vector<std::size_t> places;
     for (const Node& node : expression.nodes) {
@@ -111,13 +118,11 @@ class Rewriter {
                              : kept({.value = node.value});
   }
 
-  /// If they match, `u` is the step that the pattern's variable stands for.
-  bool matches(const Expression& pattern, std::size_t part, std::size_t place,
-               std::optional<std::size_t>& u) {
+  /// Adds to `bound` if they match.
+  bool matches(const Expression& pattern, std::size_t part, std::size_t place, Bindings& bound) {
     const Node& node = pattern.nodes[part];
     if (node.kind == Node::Kind::variable) {
-      u = u.value_or(place);
-      return u == place;
+      return bound.emplace(node.text, place).first->second == place;
     }
     if (node.kind == Node::Kind::number) {
       return number(node) == place;
@@ -127,11 +132,11 @@ class Rewriter {
       return false;
     }
     const auto in_order = [&](const auto& operands) {
-      auto found = u;
+      auto found = bound;
       const bool all = std::ranges::equal(node.operands, operands, [&](auto mine, auto theirs) {
         return matches(pattern, mine, theirs, found);
       });
-      u = all ? found : u;
+      bound = all ? found : bound;
       return all;
     };
     const bool commutes = step.operation->name == "add" || step.operation->name == "mul";
@@ -142,9 +147,9 @@ class Rewriter {
   /// A rule is not applied to its own result, which may hold its pattern again.
   std::size_t rewritten(std::size_t place, const void* rule_in_use) {
     for (const Rule& rule : rules_) {
-      if (std::optional<std::size_t> u;
-          &rule != rule_in_use && matches(rule.from, rule.from.root(), place, u)) {
-        return add(rule.to, {{"u", u.value()}}, &rule);
+      if (Bindings bound;
+          &rule != rule_in_use && matches(rule.from, rule.from.root(), place, bound)) {
+        return add(rule.to, bound, &rule);
       }
     }
     return place;
@@ -169,6 +174,10 @@ class Rewriter {
 
 }  // namespace
 
+bool is_constant_name(const std::string& name) {
+  return lower_case(name) == "e" || lower_case(name) == "pi";
+}
+
 std::vector<Step> stable_steps(const Expression& expression,
                                const std::vector<std::string>& variables) {
   for (const Node& node : expression.nodes) {
@@ -179,9 +188,19 @@ std::vector<Step> stable_steps(const Expression& expression,
     }
   }
   Rewriter rewriter;
-  std::map<std::string, std::size_t> places;
+  Bindings places;
   for (const auto& name : variables) {
     places.emplace(name, rewriter.kept({.variable = places.size()}));
+  }
+  for (const Node& node : expression.nodes) {
+    if (node.kind != Node::Kind::variable || places.contains(node.text)) {
+      continue;
+    }
+    if (!is_constant_name(node.text)) {
+      throw error_at(expression.text, node.column,
+                     "this is not among the operands that are listed");
+    }
+    places[node.text] = rewriter.add(parse_expression(node.text.size() == 1 ? "M_E" : "pi"), {});
   }
   return rewriter.steps_for(rewriter.add(expression, places));
 }

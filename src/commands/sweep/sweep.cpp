@@ -138,6 +138,13 @@ std::vector<std::string> shortfalls_of(const Record& record) {
       shortfalls.push_back(shortfall_of({target, reason}));
     }
   }
+  for (const SweepResult& result : record.results) {
+    if (result.census && result.census->not_judged == result.cases) {
+      shortfalls.push_back(fmt::format(
+          "{} has no correct result at any of these inputs, so nothing was judged on {}", result.op,
+          result.target));
+    }
+  }
   if (record.interrupted) {
     shortfalls.emplace_back("interrupted; repeat the command with --resume to go on");
   } else if (record.results.empty() && !record.shard && shortfalls.empty()) {

@@ -121,7 +121,12 @@ filter::Verdict SweptFunction::verdict_on(std::span<const Bits> operands, Bits g
     return decode(*subject_.format, operand).is_signalling();
   };
   const Real value = decode(format, got);
-  if (!representable || (value.is_nan() && std::ranges::any_of(operands, is_signalling))) {
+  const auto is_nan = [&](Bits operand) { return decode(*subject_.format, operand).is_nan(); };
+  if (!representable || (expression_ && expected.exact.is_nan() && !value.is_nan() &&
+                         std::ranges::none_of(operands, is_nan))) {
+    return {.has_no_answer = true};
+  }
+  if (value.is_nan() && std::ranges::any_of(operands, is_signalling)) {
     return {};  // IEEE 754 prescribes no single result.
   }
   filter::Verdict verdict{got == correct ? filter::no_finding : finding_in(operands, got, correct)};

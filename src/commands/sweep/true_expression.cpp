@@ -28,7 +28,7 @@ Intervals::Number interval_of(Intervals& intervals, const Step& step,
 }
 
 /// Empty unless the interval gives the value. At the last precision, one that is narrow and yet
-/// holds a zero or a tie is taken to be just that, as (x + 0.1) - 0.1 is at 0.
+/// holds a zero, a tie or a power of two is taken to be just that, as (x + 0.1) - 0.1 is at 0.
 std::optional<Real> value_within(const Intervals& intervals, Intervals::Number whole,
                                  const Format& format, bool is_last) {
   if (intervals.is_exact(whole)) {
@@ -54,15 +54,19 @@ std::optional<Real> value_within(const Intervals& intervals, Intervals::Number w
   if (!intervals.is_good_to(whole, 100)) {
     return std::nullopt;
   }
-  if (encode(format, low) == encode(format, high)) {
-    return intervals.value_of(whole);
+  // An end that is a short number is a limit, which the value does not reach.
+  Real value = outer.sticky ? outer : inner;
+  value.sticky = true;
+  // A power of two matters as a tie does, because it decides the size of a ULP.
+  const bool is_in_one_binade = inner.exponent == value.exponent;
+  if (encode(format, low) == encode(format, high) && is_in_one_binade) {
+    return value;
   }
   if (!is_last) {
     return std::nullopt;
   }
-  // An end that is the tie itself is a limit, which the value does not reach.
   if (inner.sticky != outer.sticky) {
-    return inner.sticky ? inner : outer;
+    return value;
   }
   Real tie = outer;
   tie.significand &= ~low_bits(64);
@@ -70,17 +74,39 @@ std::optional<Real> value_within(const Intervals& intervals, Intervals::Number w
   return tie;
 }
 
+/// For an expression that does not list them. Throws unless their order is plain.
+std::vector<std::string> operands_of(const Expression& expression) {
+  auto variables = expression.variables;
+  std::erase_if(variables, is_constant_name);
+  const auto listed = join(variables, ", ");
+  if (listed == "b, a") {
+    return {"a", "b"};
+  }
+  if (variables.size() == 2 && listed != "a, b" && listed != "x, y") {
+    throw Error(
+        "--against has the variables {} and {}; list the function's operands first, in their "
+        "order, as in '{}: {}'",
+        variables[0], variables[1], listed, excerpt(expression.text));
+  }
+  return variables;
+}
+
 }  // namespace
 
 TrueExpression::TrueExpression(const std::string& text) {
-  const Expression expression = parse_expression(text);
-  auto variables = expression.variables;
-  std::ranges::sort(variables);
+  const auto colon = text.find(':');
+  const Expression expression = parse_expression(std::string_view(text).substr(colon + 1));
+  const bool is_listed = colon != std::string::npos;
+  const auto variables = is_listed ? split(text.substr(0, colon), ", ") : operands_of(expression);
   if (variables.empty() || variables.size() > 2) {
     throw Error("--against {} has {} variables, but a sweep takes one or two", excerpt(text),
                 variables.size());
   }
-  operation_ = {spell(expression).back(), Family::library, variables.size(), nullptr};
+  if (variables.size() == 2 && variables[0] == variables[1]) {
+    throw Error("--against lists {} twice", excerpt(variables[0]));
+  }
+  operation_ = {(is_listed ? join(variables, ", ") + ": " : "") + spell(expression).back(),
+                Family::library, variables.size(), nullptr};
   steps_ = stable_steps(expression, variables);
   const Node& root = expression.nodes.back();
   if (root.kind == Node::Kind::call &&

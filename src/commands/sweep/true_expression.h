@@ -26,8 +26,8 @@ class NoTrueValue : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-/// What a user's function is meant to compute, as an expression in real arithmetic. Its variables,
-/// in the order of the alphabet, are the function's operands.
+/// What a user's function is meant to compute, as an expression in real arithmetic. Its variables
+/// are the function's operands, and may be listed first, as in "y, x: atan2(y, x)".
 class TrueExpression {
  public:
   /// Throws `Error` for text that is no such expression.

@@ -125,8 +125,9 @@ std::string bound_clause(const SweepResult& result, const BoundVerdict& bound) {
     const auto excused = std::ranges::find_if(result.deviations, [&](const Deviation& one) {
       return one.documented && breaks_bound(result, one);
     });
-    if (excused != result.deviations.end() && bound.source == "IEEE 754") {
-      return fmt::format("the target departs from IEEE 754 through {}, which it documents",
+    if (excused != result.deviations.end()) {
+      return fmt::format("the target departs from {} through {}, which it documents",
+                         bound.source == "IEEE 754" ? bound.source : "its usual bound",
                          plain_name_of(excused->kind));
     }
     if (unmeasured_in(result).wrong_class > 0 && bound.witness &&
@@ -189,7 +190,8 @@ std::string standing_sentence(const SweepSeries& series) {
   }
   const bool tolerance_decides = result.function && result.tolerance;
   if (is_correctly_rounded(result)) {
-    clauses.emplace_back("every result is correctly rounded");
+    clauses.push_back(fmt::format("every result {}is correctly rounded",
+                                  result.census->not_judged ? "that was judged " : ""));
   } else if (has_bound(result) && !tolerance_decides) {
     clauses.push_back(bound_clause(result, *result.bound));
   } else if (lacks_limit(series)) {
@@ -236,6 +238,24 @@ std::string standing_of_all(const std::vector<SweepSeries>& all) {
   return fmt::format(
       "Of the {} sweeps, {} found an error beyond its limit, or another fault: {}.{}", all.size(),
       faulty.size(), listed(faulty, 3), doubt);
+}
+
+/// Empty if every input was judged.
+std::string not_judged_sentence(const std::vector<SweepSeries>& all) {
+  const auto count_in = [](const SweepSeries& one) {
+    return one.result->census ? one.result->census->not_judged.value_or(0) : 0;
+  };
+  const SweepSeries& most = *std::ranges::max_element(all, {}, count_in);
+  if (count_in(most) == 0) {
+    return "";
+  }
+  return fmt::format(
+      "{} was not judged at {}, where {}.",
+      all.size() == 1 ? "It" : "The sweep of " + name_with_target(most),
+      counted(count_in(most), "input"),
+      find_operation(most.result->op) == nullptr
+          ? "the expression has no value, as with 0/0"
+          : fmt::format("no {} holds the correct result", most.result->result_format));
 }
 
 std::vector<std::string> answer_on_one(const SweepSeries& series) {
@@ -285,6 +305,7 @@ const SweepSeries* largest_error_among(const std::vector<SweepSeries>& all) {
 
 Statement answer_to(const std::vector<SweepSeries>& all, bool is_complete) {
   auto sentences = all.size() > 1 ? answer_on_several(all) : answer_on_one(all.front());
+  sentences.push_back(not_judged_sentence(all));
   if (!is_complete) {
     sentences.emplace_back("This covers only the part that ran.");
   }

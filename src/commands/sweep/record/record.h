@@ -97,6 +97,7 @@ struct Census {
   std::vector<Binade> binades;
   std::optional<Profile> profile;
   std::uint64_t audited = 0;
+  std::optional<std::uint64_t> not_judged{};  // Present if there are any.
 };
 
 struct SweepResult {
