@@ -23,6 +23,9 @@ struct FunctionFacts {
   bool is_bessel;
   bool is_constant_on_evens;  // Outside the smooth stretch. From 2^24 up, every input is one.
   Circular circular;
+  // 1 if it is a little larger in size than x/2 near zero, and -1 if a little smaller. Half of the
+  // subnormals then give a near tie.
+  signed char beside_half;
   // As |x| grows, for positive and for negative x: 1 if it never falls, -1 if it never rises.
   signed char direction[2];
   // For the binade 2^e: the last place of x, in quarter turns modulo 4, as the sum of two 29-bit

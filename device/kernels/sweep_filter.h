@@ -188,6 +188,8 @@ ULPSCOPE_SHARED bool judge_case(const SweepRequest& request, Word input, Word go
   Enclosure exact{y - radius, y + radius};
   if (!is_finite(y)) {
     exact = point(y);
+  } else if (request.facts.beside_half != 0 && (input & ~sign_bit) - 1 < 0x1000000) {
+    exact = beside(widened(input) / 2, widened(input) * request.facts.beside_half);
   } else if (magnitude(y) < 0x1p-170 && slack == 0) {
     exact = between(0, 0x1p-169, has_sign(y));  // One such estimate may stand for a whole segment.
   }

@@ -69,8 +69,9 @@ struct Grid {
   // Negative if they do not all round alike.
   ULPSCOPE_SHARED double whole_number(double inner, double outer, bool negative) const {
     if (toward == Toward::nearest) {
-      const double whole = nearest_whole((inner + outer) / 2);
-      return inner >= whole - 0.5 && outer <= whole + 0.5 ? whole : -1;
+      double whole = nearest_whole(inner);
+      whole += inner < outer && inner == whole + 0.5 ? 1 : 0;
+      return outer <= whole + 0.5 ? whole : -1;
     }
     const double below = whole_part(inner);
     if (outer > below + 1) {

@@ -45,6 +45,8 @@ TEST_F(GpuSweep, FilterGivesMpfrsFiguresWhateverTheFlagsOfTheCodeUnderTest) {
                                         {"lgamma", -2.457F},
                                         {"j1", -3e7F},
                                         {"y0", 32.0F},
+                                        {"y1", 10.2F},
+                                        {"cyl_bessel_i1", 0x1p-125F},
                                         {"cospi", 0x1p24F}}) {
     expect_filter_to_agree_with_mpfr(
         fmt::format("sweep -t cuda:fast-math {} {}", function, range_around(place, 6000)));

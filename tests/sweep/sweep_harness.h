@@ -97,6 +97,7 @@ inline const std::vector<std::pair<std::string, float>> hard_places{
     {"sqrt", 4.0F},      {"rcp", 0x1p126F},   {"erf", 3.9F},      {"tgamma", -2.0F},
     {"tgamma", -41.5F},  {"lgamma", -2.457F}, {"lgamma", 2.0F},   {"j0", 2.4048F},
     {"y1", 1000.0F},     {"j0", -3e7F},       {"j1", -32.0F},     {"y0", 3.9576784F},
-    {"j0", 33.77582F},   {"y0", 1e30F},       {"y0", -600.0F},    {"tanh", 0x1p-126F}};
+    {"j0", 33.77582F},   {"y0", 1e30F},       {"y0", -600.0F},    {"tanh", 0x1p-126F},
+    {"j1", -0x1p-125F}};
 
 }  // namespace ulpscope::test

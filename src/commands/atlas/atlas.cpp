@@ -94,7 +94,8 @@ class Survey {
           std::ranges::count(plan_.operations, name, &Operation::name) != 0) {
         announce(fmt::format("all pairs from 1 to 2 for {} on {}", name, plan_.target(mode)));
         auto options = sweep_of(mode, f32, 2, 2);
-        options.among = {find_operation(name)};
+        options.all = false;
+        options.request.ops = {name};
         options.request.range = options.request.second_range = "1:2";
         options.request.exhaustive = true;
         auto setup = set_up_sweep(options, {}, progress_);

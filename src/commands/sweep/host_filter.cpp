@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <optional>
 
 #include "support/for_each_cpu.h"
 
@@ -92,10 +93,27 @@ ULPSCOPE_FOR_EACH_CPU PlainTotals total_plain_cases(const Part& part, const doub
 ULPSCOPE_FOR_EACH_CPU bool add_even_segment(BlockSummary& summary, const Segment& even,
                                             int direction, const Word* results,
                                             const Word* before) {
+  static constexpr auto offsets = [] {
+    std::array<double, segment_size> all{};
+    for (int i = 0; i < segment_size; ++i) {
+      all[i] = i - middle_place;
+    }
+    return all;
+  }();
   const Segment segment = even;
+  const auto& [linear, square, cube, fourth] = segment.coefficients;
   EvenRun run(segment, direction);
-  for (int i = 0; i < segment_size; ++i) {
-    run.add(static_cast<Word>(i), results[i], before[i], segment.polynomial_at(i - middle_place));
+  // Mostly the last two terms are the twin's noise. The margin has room for twice the tolerance.
+  if ((magnitude(cube) + 256 * magnitude(fourth)) * 0x1p24 <
+      magnitude(segment.value) * relative_tolerance / 2) {
+    for (int i = 0; i < segment_size; ++i) {
+      run.add(static_cast<Word>(i), results[i], before[i],
+              segment.value + offsets[i] * (linear + offsets[i] * square));
+    }
+  } else {
+    for (int i = 0; i < segment_size; ++i) {
+      run.add(static_cast<Word>(i), results[i], before[i], segment.polynomial_at(offsets[i]));
+    }
   }
   return run.add_to(summary, segment, before[0], results[segment_size - 1]);
 }
@@ -136,6 +154,24 @@ ULPSCOPE_FOR_EACH_CPU Word count_falls(std::span<const Word> results, Word previ
   return falls;
 }
 
+/// One plan for all the inputs from `first` to `last`, if the function is monotonic and both ends
+/// have the same uniform estimate.
+std::optional<Segment> uniform_throughout(const Twin& twin, Word first, Word last) {
+  const auto plan_at = [&](Word input) {
+    return plan_segment(twin.facts, input - input % segment_size, twin.on_host);
+  };
+  if (twin.facts.direction[0] == 0) {
+    return std::nullopt;
+  }
+  const Segment start = plan_at(first);
+  const Segment end = plan_at(last);
+  const int kind = extreme_class(start.value);
+  const bool is_alike = kind != 0 ? kind == extreme_class(end.value) : start.value == end.value;
+  return start.method == Method::uniform && end.method == Method::uniform && is_alike
+             ? std::optional(start)
+             : std::nullopt;
+}
+
 template <class Visit>
 void for_each_part(const Twin& twin, Word first, std::span<const Word> results,
                    const Visit& visit) {
@@ -164,20 +200,17 @@ class BlockFilter {
         add_even_segment(summary, segment, direction, part.results, part.results - 1)) {
       return;
     }
-    std::span results(part.results, static_cast<std::size_t>(part.count));
-    if (segment.method == Method::uniform && add_uniform(part, results)) {
-      results = results.first(1);
-    } else {
+    if (segment.method != Method::uniform || !add_if_uniform(part, previous)) {
+      const std::span results(part.results, static_cast<std::size_t>(part.count));
       summary.bit_sum += sum_of_numbers(results);
+      add_falls(segment, results, previous);
       add_estimated(part);
-    }
-    if (direction != 0) {
-      summary.findings[not_monotonic] += count_falls(results, previous, direction_mask(direction));
     }
   }
 
- private:
-  bool add_uniform(const Part& part, std::span<const Word> results) {
+  /// False, with nothing added, unless every result is the one that the uniform plan gives.
+  bool add_if_uniform(const Part& part, Word previous) {
+    const std::span results(part.results, static_cast<std::size_t>(part.count));
     const Word correct = uniform_result(part.segment);
     if (is_nan(correct) ? !are_all_nan(results) : !are_all(results, correct)) {
       return false;
@@ -185,7 +218,15 @@ class BlockFilter {
     add_rare_case(part, 0, part.segment.value, 0);
     repeat_last_case(summary, correct, static_cast<Word>(part.count - 1));
     summary.bit_sum += is_nan(correct) ? 0 : Wide{correct} * results.size();
+    add_falls(part.segment, results.first(1), previous);
     return true;
+  }
+
+ private:
+  void add_falls(const Segment& segment, std::span<const Word> results, Word previous) {
+    if (const signed char direction = twin_.facts.direction[segment.start >> 31]; direction != 0) {
+      summary.findings[not_monotonic] += count_falls(results, previous, direction_mask(direction));
+    }
   }
 
   void add_estimated(const Part& part) {
@@ -223,6 +264,14 @@ BlockSummary filter_block(const SweepRequest& request, const Twin& twin, Word fi
   BlockFilter block(request, twin, undecided);
   const Word sample =
       sample_place(request.seed, first, first + static_cast<Word>(results.size() - 1));
+  if (const auto whole =
+          uniform_throughout(twin, first, first + static_cast<Word>(results.size() - 1));
+      whole && block.add_if_uniform({*whole, static_cast<int>(first % segment_size),
+                                     static_cast<int>(results.size()), results.data()},
+                                    previous)) {
+    note_sample(block.summary, sample, *whole, whole->value);
+    return block.summary;
+  }
   for_each_part(twin, first, results, [&](const Part& part, Word input) {
     block.add(part, input == first ? previous : part.results[-1], input != first);
     if (sample - input % block_size < static_cast<Word>(part.count)) {

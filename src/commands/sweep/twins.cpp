@@ -15,7 +15,7 @@ using filter::Circular;
 using filter::FunctionFacts;
 
 FunctionFacts smooth(signed char on_positives, signed char on_negatives) {
-  return {-HUGE_VAL, HUGE_VAL, 0, 0, 0, false, false, Circular::no, {on_positives, on_negatives},
+  return {-HUGE_VAL, HUGE_VAL, 0, 0, 0, false, false, Circular::no, 0, {on_positives, on_negatives},
           {},        {}};
 }
 
@@ -50,6 +50,11 @@ FunctionFacts weak(FunctionFacts facts, Interval where, double error) {
   facts.weak_low = where.low;
   facts.weak_high = where.high;
   facts.weak_error = error;
+  return facts;
+}
+
+FunctionFacts beside_half(FunctionFacts facts, signed char side) {
+  facts.beside_half = side;
   return facts;
 }
 
@@ -127,7 +132,7 @@ const std::vector<Twin>& all_twins() {
         ULPSCOPE_TWIN("tgamma", tgamma(x), with_poles()),
         ULPSCOPE_CUDA_TWIN(lgamma, binary64::log_gamma(x), weak(with_poles(), {-24, -2}, 0x1p-44)),
         ULPSCOPE_TWIN("j0", j0(x), bessel(Circular::j0)),
-        ULPSCOPE_TWIN("j1", j1(x), bessel(Circular::j1)),
+        ULPSCOPE_TWIN("j1", j1(x), beside_half(bessel(Circular::j1), -1)),
         ULPSCOPE_TWIN("y0", y0(x), bessel(Circular::y0)),
         ULPSCOPE_TWIN("y1", y1(x), bessel(Circular::y1)),
         ULPSCOPE_CUDA_TWIN(rsqrt, 1 / sqrt(x), falling),
@@ -140,7 +145,7 @@ const std::vector<Twin>& all_twins() {
         ULPSCOPE_CUDA_TWIN(normcdf, binary64::normcdf(x), rising),
         ULPSCOPE_CUDA_TWIN(normcdfinv, binary64::normcdfinv(x), rising),
         ULPSCOPE_CUDA_TWIN(cyl_bessel_i0, binary64::modified_bessel(x, 0), smooth(1, 1)),
-        ULPSCOPE_CUDA_TWIN(cyl_bessel_i1, binary64::modified_bessel(x, 1), rising),
+        ULPSCOPE_CUDA_TWIN(cyl_bessel_i1, binary64::modified_bessel(x, 1), beside_half(rising, 1)),
     };
   }();
   return twins;
