@@ -64,7 +64,8 @@ add_tier(hot OPTIONS -O2 PATHS
   vectors device/model device/module.cpp device/worker.cpp device/host/cpu_loads.cpp src/judge
   src/program/ir src/program/replay src/program/routine/run src/program/source/domain.cpp src/arrays/text
   src/output/json.cpp src/output/json_value.cpp src/commands/diff/against_reference.cpp
-  src/commands/diff/assessment
+  src/commands/diff/assessment src/commands/diff/complex_limit.cpp
+  src/commands/diff/errors_by_size.cpp
   src/commands/vectors/write_vectors.cpp ${in_sweep} ${in_audit})
 set_source_files_properties(device/host/cpu_loads.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=fast)
 

@@ -4,6 +4,7 @@ import json
 import math
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 
 import ulpscope
@@ -229,6 +230,59 @@ def test_what_is_random_is_not_compared_and_does_not_pass(rig):
     assert [(one.name, one.module) for one in result.not_compared] == [("dropout", "1")]
     assert not result.passed
     assert "model.eval()" in str(result)
+
+
+@pytest.mark.parametrize(
+    "draw",
+    [
+        lambda x, random: x + random.random(),
+        lambda x, random: x * (1 + 1e-3 * random.random()),
+        lambda x, random: (x + 1, torch.tensor(random.integers(10**9))),
+        lambda x, random: (x + 1)[: random.integers(1, 100)],
+    ],
+)
+def test_random_numbers_from_outside_pytorch_are_noticed(rig, draw):
+    random = np.random.default_rng(1)
+    result = rig.compare(lambda x: draw(x, random), torch.randn(100))
+    assert ["random" in one.reason for one in result.not_compared] == [True]
+    assert (result.passed, result.first) == (False, None)
+
+
+@pytest.mark.parametrize("dtype", [torch.float32, torch.complex64])
+@pytest.mark.parametrize(
+    "factorise",
+    [
+        torch.linalg.svd,
+        torch.svd,
+        lambda x: torch.linalg.eigh(x.mH @ x),
+        lambda x: torch.linalg.eig(x[..., :8]),
+        lambda x: torch.linalg.eigvals(x[..., :8]),
+        torch.linalg.qr,
+        lambda x: torch.linalg.qr(x, mode="r"),
+    ],
+)
+def test_the_choice_of_factors_is_no_error(factorise, dtype):
+    result = ulpscope.torch.compare(factorise, torch.randn(4, 8, 16, dtype=dtype), device="cpu")
+    assert result.passed, result
+    assert 0 < max(one.get("cpu_error", 0) for one in result.operations) < 1e-5
+
+
+@pytest.mark.parametrize(("factor", "suspect"), [(-1, "<lambda>"), (1.01, "linalg_eigh")])
+def test_other_signs_are_laid_to_their_user_and_a_wrong_factor_to_the_operation(
+    monkeypatch, factor, suspect
+):
+    dispatch = stand_in.OtherArithmetic.__torch_dispatch__
+
+    def changed(self, func, *rest):
+        results = dispatch(self, func, *rest)
+        is_eigh = func is torch.ops.aten.linalg_eigh.default
+        return (results[0], results[1] * factor) if is_eigh else results
+
+    monkeypatch.setattr(stand_in.OtherArithmetic, "__torch_dispatch__", changed)
+    x = torch.randn(8, 8)
+    result = stand_in.compare(lambda x: torch.linalg.eigh(x)[1], x + x.T)
+    assert suspects(result) == [(suspect, "")]
+    assert result.first.assessment == ("unclear" if factor == -1 else "beyond-rounding")
 
 
 def test_without_a_gpu_the_report_says_so(monkeypatch):

@@ -128,6 +128,35 @@ def test_ref_factor_holds_actual_to_the_error_of_expected():
     assert ulpscope.diff(exact, near, noise=far).noise.within
 
 
+@pytest.mark.parametrize(("name", "fill"), [("bfloat16", -1e4), ("float32", -1e30)])
+def test_ref_factor_lets_no_mask_excuse_the_scores(name, fill):
+    dtype = dtype_named(name)
+    scores = np.random.default_rng(1).standard_normal((32, 32))
+    exact = np.where(np.tri(32), scores, fill)
+    wrong = np.where(np.tri(32), 0, fill).astype(dtype)
+    assert failure_of(wrong, exact.astype(dtype), ref=exact, ref_factor=2)
+
+
+@pytest.mark.parametrize("dtype", [np.complex64, np.complex128])
+def test_complex_values_are_close_where_numpy_says_so(dtype):
+    random = np.random.default_rng(1)
+    b = (random.standard_normal(9000) + 1j * random.standard_normal(9000)).astype(dtype)
+    radius = (1e-3 + 1e-2 * abs(b)) * random.uniform(0.5, 1.5, 9000)
+    a = (b + radius * np.exp(1j * random.uniform(0, 7, 9000))).astype(dtype)
+    close = np.isclose(a, b, rtol=1e-2, atol=1e-3)
+    ulpscope.assert_close(a[close], b[close], rtol=1e-2, atol=1e-3)
+    failing = sum(np.count_nonzero(part(a - b)[~close]) for part in (np.real, np.imag))
+    assert ulpscope.diff(a, b, rtol=1e-2, atol=1e-3).failing == failing
+
+
+def test_a_number_does_not_stand_for_an_empty_array():
+    empty, number = {"a": np.float32([]), "b": 1.0}, {"a": 3.0, "b": 1.0}
+    assert "different shapes" in failure_of(empty, number)
+    assert "different shapes" in failure_of(number, empty)
+    with pytest.raises(ulpscope.Error, match="shapes differ"):
+        ulpscope.ulp_distance(empty, number)
+
+
 def test_nested_lists_and_dicts_are_paired_by_their_keys():
     @dataclasses.dataclass
     class Output:

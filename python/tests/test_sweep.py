@@ -10,6 +10,7 @@ import pytest
 
 import ulpscope
 from libraries import Place, dtype_named
+from ulpscope import _sweep
 
 
 def between(low, high):
@@ -230,3 +231,26 @@ except KeyboardInterrupt:
             assert child.communicate(timeout=30)[0] == b"interrupted True\n"
         finally:
             child.kill()
+
+
+@pytest.mark.parametrize(
+    ("function", "against", "prefix"),
+    [
+        (lambda y, x: 0, "atan2(y,x)", "y, x: "),
+        (lambda r, a, scale=1: 0, "pi * r / exp (a) + 1e-3f + 0x1.fp2 + M_LN2", "r, a: "),
+        (lambda y, x: 0, "x, y: atan2(y, x)", ""),
+        (lambda e, m: 0, "m * np.exp(e) / math.pi", "e, m: "),
+        (lambda y, x: 0, "a / b", ""),
+        (lambda y, x: 0, "x * y + z", ""),
+        (lambda y, x: 0, "atan2", ""),
+        (max, "a / b", ""),
+    ],
+)
+def test_the_parameters_give_the_order_of_the_variables(monkeypatch, function, against, prefix):
+    def stop(request):
+        raise LookupError(request["sweep"]["against"])
+
+    monkeypatch.setattr(_sweep, "ask", stop)
+    with pytest.raises(LookupError) as caught:
+        ulpscope.sweep(function, against)
+    assert caught.value.args == (prefix + against,)

@@ -51,7 +51,8 @@ def _line_up(sides: list[Arrays], may_go_by_columns: bool) -> None:
         shapes = [side[name].values.shape for side in holders if not side[name].is_untyped]
         for side in holders:
             array = side[name]
-            if shapes and array.is_untyped and array.values.ndim == 0:
+            # Spread over an empty array, the number would be gone, and nothing would fail.
+            if shapes and 0 not in shapes[0] and array.is_untyped and array.values.ndim == 0:
                 side[name] = array.holding(np.broadcast_to(array.values, shapes[0]))
         by_columns = may_go_by_columns and all(
             side[name].values.flags.f_contiguous for side in holders
@@ -118,9 +119,9 @@ def diff(
     every difference fails. A limit may be a dict from the names of arrays, or globs, to numbers.
 
     `ref` is a more precise result, and the report says which side is nearer to it. With
-    `ref_factor`, b also passes where it is at most that many times as far from `ref` as a ever is.
-    `noise` is a second run of a. `only` and `skip` choose arrays by name. `format` rounds the wider
-    side to that type, and counts its steps.
+    `ref_factor`, b also passes where it is at most that many times as far from `ref` as a ever is
+    in values of like size. `noise` is a second run of a. `only` and `skip` choose arrays by name.
+    `format` rounds the wider side to that type, and counts its steps.
 
     Raises `Error` if something could not be compared, or if nothing was.
     """
@@ -146,7 +147,7 @@ def assert_close(
     """Raises AssertionError with the report of `diff`, unless every value passes.
 
     `rtol` is relative to `expected`. With `ref_factor`, `actual` may be that many times as far from
-    `ref` as `expected` ever is. With no limit, every difference fails.
+    `ref` as `expected` ever is in values of like size. With no limit, every difference fails.
     """
     __tracebackhide__ = True  # pytest then points at the caller's line.
     a, b = ("actual", actual), ("expected", expected)

@@ -3,9 +3,11 @@
 import concurrent.futures
 import fractions
 import functools
+import inspect
 import math
 import operator
 import os
+import re
 import sys
 import threading
 from collections.abc import Callable
@@ -18,6 +20,9 @@ from ._diff import format_name
 from ._engine import Call, Error, Job, ask, given
 from ._libraries import Library, Words, bytes_at, candidates
 from ._results import SweepResult
+
+# Such as M_LN2 and FLT_MAX.
+_CONSTANT = re.compile(r"pi|(?i:inf|infinity|nan)|[A-Z][A-Z\d]*_[A-Z\d_]+")
 
 
 class _Caller:
@@ -171,6 +176,26 @@ def _name_of(function: Any) -> str:
     return name
 
 
+def _with_variables(function: Any, against: str) -> str:
+    """Begins an expression with its variables, if the function's parameters give their order."""
+    try:
+        parameters = inspect.signature(function).parameters.values()
+    except (TypeError, ValueError):  # Many compiled functions have no signature.
+        return against
+    words = set(re.findall(r"(?<![\w.])[A-Za-z_]\w*\b(?!\s*[(.])", against))
+    names = [
+        one.name
+        for one in parameters
+        if one.kind in (one.POSITIONAL_ONLY, one.POSITIONAL_OR_KEYWORD)
+        and (one.default is one.empty or one.name in words)
+    ]
+    variables = {word for word in words if word in names or not _CONSTANT.fullmatch(word)}
+    has_order = re.match(r"[\w\s,]+:", against)
+    if len(names) < 2 or set(names) != variables or has_order:
+        return against
+    return f"{', '.join(names)}: {against}"
+
+
 def _end_text(end: Any) -> str:
     if end is None:
         return ""
@@ -223,7 +248,8 @@ def sweep(
 ) -> SweepResult:
     """Finds the largest error of a function of arrays, by trying it on every input.
 
-    `against` is what it is meant to compute, such as "exp"; by default, its own name. `range`
+    `against` is what it is meant to compute, such as "exp"; by default, its own name. It may be an
+    expression, whose variables go by the names of the function's parameters. `range`
     limits the first operand, ends included. With `max_ulp`, the result's `passed` says whether
     every error is within that. Where there are more than 2^32 inputs, a search runs for `seconds`
     or `cases`, and a larger error than it finds may exist.
@@ -239,7 +265,9 @@ def sweep(
         range = f"{_end_text(low)}:{_end_text(high)}"
     request = given(
         function=_name_of(function),
-        against=against or _name_of(function).rpartition(".")[2],
+        against=_with_variables(function, against)
+        if against
+        else _name_of(function).rpartition(".")[2],
         format=format_name(format),
         range=range,
         max_ulp=_amount("max_ulp", max_ulp),

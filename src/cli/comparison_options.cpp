@@ -70,7 +70,7 @@ void add_limit_options(Options& options, diff::Options& diff) {
 
 void add_reference_limit(Options& options, diff::Options& diff) {
   add_tolerance(options, diff, &diff::Tolerance::ref_factor,
-                "Pass if B's error against --ref is at most X times A's largest");
+                "Pass if B's error against --ref is at most X times A's largest at that size");
 }
 
 void add_variable_options(Options& options, diff::Options& diff) {

@@ -216,6 +216,92 @@ TEST_F(DiffAssessment, CancellationDoesNotFoolIt) {
   }
 }
 
+TEST_F(DiffAssessment, ValuesLessTheirMeanAreRemainders) {
+  Random random(1);
+  const Matrix data = with_each({2000, 8}, [&](double, int, int) {
+    return static_cast<float>(1000 + 4 * random.fraction());
+  });
+  const auto centred = [&](bool backwards, int count) {
+    std::array<float, 8> sums{};
+    for (int place = 0; place < 16000; ++place) {
+      const int from = backwards ? 15999 - place : place;
+      sums[from % 8] += static_cast<float>(data.values[from]);
+    }
+    return with_each(data,
+                     [&](double x, int, int j) { return x - sums[j] / static_cast<float>(count); });
+  };
+  const auto harmless = compare(centred(false, 2000), centred(true, 2000), f32);
+  EXPECT_EQ(harmless.evidence->kind, "remainders");
+  EXPECT_THAT(hint_kinds(harmless), Not(HasSubstr("-sized")));
+  EXPECT_EQ(compare(centred(false, 2000), centred(true, 1999), f32).assessment,
+            diff::beyond_rounding);
+}
+
+TEST_F(DiffAssessment, ARoundedFrequencyIsUnclearButNotAWrongOne) {
+  const auto table = [](float factor) {
+    return with_each({2048, 32}, [=](double, int i, int j) {
+      const float frequency = std::pow(1e4F, static_cast<float>(-j) / 32);
+      return std::cos(static_cast<float>(i) * (j % 2 == 0 ? frequency : frequency * factor));
+    });
+  };
+  EXPECT_EQ(compare(table(1), table(1 + 0x1p-23F), f32).evidence->kind, "growth");
+  Matrix spoilt = table(1 + 0x1p-23F);
+  spoilt(2000, 3) += 0.005;
+  EXPECT_EQ(compare(table(1), spoilt, f32).assessment, diff::beyond_rounding);
+}
+
+TEST_F(DiffAssessment, TheRootOfARemainderIsUnclearButNotALargerValue) {
+  const auto distances = [](const Matrix& matrix, double on_diagonal) {
+    return with_each(matrix, [=](double x, int i, int j) {
+      return i == j ? std::sqrt(on_diagonal * (i % 3)) : std::sqrt(128 + x);
+    });
+  };
+  EXPECT_EQ(compare(distances(cpu, 0), distances(gpu, 0x1p-16), f32).evidence->kind, "roots");
+  EXPECT_EQ(compare(distances(cpu, 0), distances(gpu, 0.01), f32).assessment,
+            diff::beyond_rounding);
+}
+
+TEST_F(DiffAssessment, AnIllConditionedSolveIsUnclearButNotAWrongCoefficient) {
+  const auto solution = []<class Float>(Float diagonal) {
+    Random random(1);
+    Matrix x = with_each({1000, 1}, [&](double, int, int) { return random.fraction(); });
+    std::vector<Float> pivots(1000, diagonal);
+    for (int row = 1; row < 1000; ++row) {
+      pivots[row] -= 1 / pivots[row - 1];
+      x(row, 0) += x(row - 1, 0) / pivots[row - 1];
+    }
+    for (int row = 999; row >= 0; --row) {
+      x(row, 0) = (x(row, 0) + (row < 999 ? x(row + 1, 0) : 0)) / pivots[row];
+    }
+    return x;
+  };
+  EXPECT_EQ(compare(solution(2.0), solution(2.0F), f32).evidence->kind, "smooth");
+  EXPECT_EQ(compare(solution(2.0), solution(2.00001F), f32).assessment, diff::beyond_rounding);
+}
+
+TEST_F(DiffAssessment, TheTailOfErrorsOfEverySizeIsUnclearButNotOneFarBeyondIt) {
+  const auto checkpoint = [&](double least_error, double last_factor) {
+    Random random(1);
+    Words entries;
+    std::string data;
+    for (int index = 0; index < 80; ++index) {
+      const int rank = index * 37 % 80;
+      const double error = least_error * std::pow(1.08, rank) * (rank == 79 ? last_factor : 1);
+      entries.push_back(
+          fmt::format(R"("state.{}":{{"dtype":"F32","shape":[1600],"data_offsets":[{},{}]}})",
+                      index, data.size(), data.size() + 6400));
+      data += as_npy(with_each(cpu, [&](double x, int, int) {
+                return x + error * (random.fraction() - 0.5);
+              })).substr(128);
+    }
+    return safetensors("{" + join(entries, ",") + "}", data);
+  };
+  EXPECT_THAT(answer_in(on_files(checkpoint(0, 1), checkpoint(1e-5, 1)).out),
+              AllOf(StartsWith("It is unclear"), HasSubstr("every size"), Not(HasSubstr("jumps"))));
+  EXPECT_THAT(answer_in(on_files(checkpoint(0, 1), checkpoint(1e-5, 10)).out),
+              StartsWith("The differences in 'state.67' look like more than rounding"));
+}
+
 TEST_F(DiffAssessment, LargeValuesHideNoFaultInSmallOnes) {
   const auto small_column = [](const Matrix& matrix, double factor) {
     return with_each(matrix, [=](double x, int, int j) { return j == 3 ? x * 1e-9 * factor : x; });

@@ -85,5 +85,52 @@ TEST_F(DiffLimits, BMayBeSoManyTimesAsFarFromTheReferenceAsA) {
       is_refused(run({"diff", path, path, "--ref", path, "--ref-factor", "0.5"}), "1 or more"));
 }
 
+TEST_F(DiffLimits, TheErrorOfHugeValuesExcusesNoneInFarSmallerOnes) {
+  for (const double mask : {1e20, -12345.678}) {
+    for (const int every : {1000, 2, -10, -1000}) {  // Below zero, only every so many is data.
+      Random random(1);
+      std::vector<double> exact;
+      std::vector<float> a;
+      std::vector<float> near;
+      std::vector<float> wrong;
+      int data = 0;
+      for (int index = 0; index < 1000; ++index) {
+        const bool is_masked = (index % every == 0) == (every > 0);
+        data += is_masked ? 0 : 1;
+        exact.push_back(is_masked ? mask : 1 + random.fraction());
+        a.push_back(static_cast<float>(exact.back() + 1e-6));
+        near.push_back(static_cast<float>(exact.back() - 1.5e-6));
+        wrong.push_back(static_cast<float>(exact.back() + 1e-4));
+      }
+      const auto options = "--ref-factor 2 --ref " + scratch.write("ref", npy(exact));
+      EXPECT_EQ(failing(npy(a), npy(near), options), 0) << mask << " " << every;
+      EXPECT_EQ(failing(npy(a), npy(wrong), options), data) << mask << " " << every;
+    }
+  }
+  const auto options = "--ref-factor 2 --ref " + scratch.write("ref", npy(std::vector{0.0, 1e20}));
+  EXPECT_EQ(failing(npy(std::vector{0.0F, 1e20F}), npy(std::vector{5.0F, 1e20F}), options), 1);
+}
+
+TEST_F(DiffLimits, AValueNearZeroMayHaveTheErrorOfTheOthers) {
+  const auto exact = npy(std::vector{1.0, -0.5, 0.7, 0.3, 2e-3, 0.0});
+  EXPECT_EQ(failing(npy(std::vector{1.001, -0.5, 0.7, 0.3, 2e-3, 0.0}),
+                    npy(std::vector{1.0, -0.5, 0.7, 0.3, 3.5e-3, 1e-3}),
+                    "--ref-factor 2 --ref " + scratch.write("ref", exact)),
+            0);
+}
+
+TEST_F(DiffLimits, RtolAndAtolGoByTheModulusOfAComplexNumber) {
+  const auto number = [](double real, double imaginary) {
+    return npy("<c16", "1,", bytes_of(std::vector{real, imaginary}));
+  };
+  EXPECT_EQ(failing(number(3, 4), number(0, 0), "--atol 5"), 0);
+  EXPECT_EQ(failing(number(3, 4), number(0, 0), "--atol 4.9"), 2);
+  EXPECT_EQ(failing(number(3, 4), number(0, 0), "--atol 4.9 --abs 3"), 1);
+  EXPECT_EQ(failing(number(1, 1e-17), number(1, 0), "--rtol 1e-12"), 0);
+  EXPECT_EQ(failing(number(1, NAN), number(1, 0), "--atol 1e300"), 1);
+  const auto ref = " --ref-factor 2 --ref " + scratch.write("ref", number(3, 4));
+  EXPECT_EQ(failing(number(3, 4), number(0, 0), "--atol 4.9" + ref), 2);
+}
+
 }  // namespace
 }  // namespace ulpscope::test

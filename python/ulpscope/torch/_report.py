@@ -145,8 +145,10 @@ class Comparison(Result):
     def _next_steps(self) -> list[str]:
         lines = dict.fromkeys(line for step in self.operations for line in step.get("remedy", []))
         steps = [f"To turn TF32 off, set {line}" for line in lines]
-        if any("random" in step.reason for step in self.not_compared):
+        if any("draws random" in step.reason for step in self.not_compared):
             steps.append("To turn dropout off, call model.eval() first.")
+        if any("from run to run" in step.reason for step in self.not_compared):
+            steps.append("Draw any random numbers beforehand, and pass them in as inputs.")
         if self.first is not None:
             steps.append("To see which values differ, print this result's diff('first').")
         return steps

@@ -14,7 +14,8 @@ from typing import Any
 import torch
 from torch.utils._python_dispatch import TorchDispatchMode, _disable_current_modes
 
-from ._judging import Judgement, NotComparedError, Outputs, judge_module, judge_operation
+from ._factors import is_factorisation, unique_parts
+from ._judging import Judgement, Kind, NotComparedError, Outputs, judge_module, judge_operation
 from ._sides import Arguments, Change, Side, StayingOn, outputs_in, tensors_in, written_by
 
 _HOST = Side(torch.device("cpu"))
@@ -55,6 +56,7 @@ class _OpenCall:
     type: str
     epsilon: float = 0  # Of the narrowest type in it.
     is_settled: bool = False  # Something in it is suspect or was not compared.
+    kind: Kind = Kind.USUAL
 
 
 def _calling_line() -> tuple[str, int]:
@@ -204,7 +206,7 @@ class Watcher(TorchDispatchMode):
         def judge() -> Judgement:
             if isinstance(before, Exception):
                 raise NotComparedError(f"it cannot be copied: {before!s:.120}")
-            return judge_module(replay, self._cpu, self._gpu, call.epsilon)
+            return judge_module(replay, self._cpu, self._gpu, call.epsilon, call.kind)
 
         if is_judged and not call.is_settled:
             self._settle(Step("module", name, path, name, *_first_line_of(function)), judge)
@@ -226,19 +228,26 @@ class Watcher(TorchDispatchMode):
         is_passed_on = all(any(one is given for given in tensors_in(arguments)) for one in outputs)
         if not written and is_passed_on:  # As by dropout in evaluation.
             return results
+        label = name if func.namespace == "aten" else f"{func.namespace}::{name}"
+        kind = Kind.POINTWISE if torch.Tag.pointwise in func.tags else Kind.USUAL
+        if is_factorisation(label):
+            kind = Kind.FACTORISATION
+            for call in self._open:
+                call.kind = Kind.USES_FACTORS
 
         def replay(side: Side, change: Change) -> Outputs:
             moved = side.arguments_from(before, change)
             returned = tensors_in(func(*moved[0], **moved[1]))
+            if kind is Kind.FACTORISATION:
+                return unique_parts(label, returned)
             changed = written_by(func, moved)
             return returned + [one for one in changed if all(one is not x for x in returned)]
 
         def judge() -> Judgement:
             if is_random:
                 raise NotComparedError("it draws random numbers")
-            return judge_operation(replay, self._cpu, self._gpu, torch.Tag.pointwise in func.tags)
+            return judge_operation(replay, self._cpu, self._gpu, kind)
 
         call = self._open[-1]
-        label = name if func.namespace == "aten" else f"{func.namespace}::{name}"
         self._settle(Step("operation", label, call.path, call.type, *_calling_line()), judge)
         return results

@@ -5,6 +5,7 @@
 
 #include "reference/measures.h"
 #include "reference/rounding.h"
+#include "src/commands/diff/errors_by_size.h"
 #include "support/context.h"
 #include "support/error.h"
 #include "support/parallel.h"
@@ -88,27 +89,50 @@ std::vector<Tally> visit_all(const Streams& streams, const Side& reference, unsi
   return parts;
 }
 
+/// Of a value, as the two arrays that are trusted have it. It is 0 unless `a` is finite.
+double size_of(const Real& a, const Real& exact) {
+  return a.is_finite() ? std::fmax(std::abs(to_double(a)), std::abs(to_double(exact))) : 0;
+}
+
+ErrorsBySize errors_of_a(const Streams& streams, const Side& reference, unsigned threads) {
+  const auto visit = [&](ErrorsBySize& errors, const ValuePair& pair, const Real& exact) {
+    const ErrorSizes error({streams.format, pair.a, exact});
+    errors.add(size_of(decode(streams.format, pair.a), exact),
+               std::isfinite(error.ulps) ? error.absolute : 0);
+  };
+  Progress quiet;
+  ErrorsBySize total;
+  for (const auto& part : visit_all<ErrorsBySize>(streams, reference, threads, quiet, visit)) {
+    total.merge(part);
+  }
+  total.finish();
+  return total;
+}
+
 }  // namespace
 
-Failures beyond_reference_limit(const Streams& streams, const Side& reference, double limit,
+Failures beyond_reference_limit(const Streams& streams, const Side& reference, double factor,
                                 const std::function<bool(const ValuePair&)>& passes,
                                 unsigned threads) {
+  const ErrorsBySize usual = errors_of_a(streams, reference, threads);
   const auto visit = [&](Failures& failures, const ValuePair& pair, const Real& exact) {
     if (pair.a == pair.b) {
       return;
     }
     const ErrorSizes error({streams.format, pair.b, exact});
+    const Real a = decode(streams.format, pair.a);
+    const double limit = factor * usual.largest_for(size_of(a, exact));
     const bool is_near = std::isfinite(error.ulps) && std::isfinite(limit) &&
-                         error.absolute <= limit && decode(streams.format, pair.a).is_finite() &&
+                         error.absolute <= limit && a.is_finite() &&
                          decode(streams.format, pair.b).is_finite();
-    if (!is_near && !passes(pair) && failures.count++ == 0) {
-      failures.first = pair;
+    if (!is_near && !passes(pair)) {
+      failures.add({1, pair});
     }
   };
   Progress quiet;
   Failures total;
   for (const auto& part : visit_all<Failures>(streams, reference, threads, quiet, visit)) {
-    total = {total.count + part.count, total.first ? total.first : part.first};
+    total.add(part);
   }
   return total;
 }

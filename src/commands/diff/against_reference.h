@@ -13,11 +13,17 @@ ReferenceComparison against_reference(const Streams& streams, const Side& refere
 struct Failures {
   std::uint64_t count = 0;
   std::optional<ValuePair> first{};
+
+  void add(const Failures& later) {
+    count += later.count;
+    first = first ? first : later.first;
+  }
 };
 
-/// Finds the pairs that `passes` rejects, unless b is within `limit` of the reference. That excuses
-/// no class change.
-Failures beyond_reference_limit(const Streams& streams, const Side& reference, double limit,
+/// Finds the pairs that `passes` rejects, unless b's error against the reference is at most
+/// `factor` times a's largest, among the values that are not far larger. That excuses no class
+/// change.
+Failures beyond_reference_limit(const Streams& streams, const Side& reference, double factor,
                                 const std::function<bool(const ValuePair&)>& passes,
                                 unsigned threads);
 

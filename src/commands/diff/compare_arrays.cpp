@@ -10,6 +10,7 @@
 #include "src/commands/diff/against_reference.h"
 #include "src/commands/diff/assessment/assessment.h"
 #include "src/commands/diff/assessment/precision.h"
+#include "src/commands/diff/complex_limit.h"
 #include "src/commands/diff/difference_map.h"
 #include "src/commands/diff/element.h"
 #include "src/commands/diff/layout_hints.h"
@@ -163,20 +164,33 @@ void fail_counts(const Array& a, const Array& b, const Streams& streams, Scan& f
   }
 }
 
-/// Lets the failing values pass that are near enough to the reference.
-void apply_reference_limit(const Array& a, const Array& b, const Streams& streams,
-                           const Side& reference, const DiffResult& result, unsigned threads,
-                           Scan& found) {
-  const Limits given(result.tolerance, streams.format);
-  const Limits for_counts = limits_for_counts(result.tolerance, streams.format);
-  const auto passes = [&](const ValuePair& pair) {
+/// Counts the failures again under the limits that go by more than one pair of values: numpy's for
+/// complex numbers, and the one against a `reference`, which may be null.
+void apply_wider_limits(const Array& a, const Array& b, const Streams& streams,
+                        const Side* reference, Tolerance tolerance, unsigned threads, Scan& found) {
+  const NumpyLimit numpy(tolerance, streams.format);
+  const bool goes_by_modulus = a.is_complex && numpy.is_given;
+  if (goes_by_modulus) {
+    tolerance.rtol = tolerance.atol = std::nullopt;
+  }
+  const Limits given(tolerance, streams.format);
+  const Limits for_counts = limits_for_counts(tolerance, streams.format);
+  const auto passes_alone = [&](const ValuePair& pair) {
     const bool is_count =
         a.is_count && b.is_count && a.is_count(pair.position) && b.is_count(pair.position);
     return (is_count ? for_counts : given).passes({streams.format, pair.a, pair.b});
   };
-  const auto failures = beyond_reference_limit(
-      streams, reference, *result.tolerance.ref_factor * result.ref->a.max_absolute_error, passes,
-      threads);
+  const auto passes = [&](const ValuePair& pair) {
+    return passes_alone(pair) ||
+           (goes_by_modulus && is_close_as_complex(streams, numpy, pair.position));
+  };
+  Failures failures{found.failing, found.first_failure};
+  if (goes_by_modulus) {
+    failures = beyond_complex_limit(streams, found, numpy, passes_alone, threads);
+  }
+  if (reference != nullptr && tolerance.ref_factor && failures.count > 0) {
+    failures = beyond_reference_limit(streams, *reference, *tolerance.ref_factor, passes, threads);
+  }
   found.failing = failures.count;
   found.first_failure = failures.first;
 }
@@ -256,9 +270,11 @@ std::variant<DiffResult, DiffProblem> compare_arrays(Comparison comparison, cons
   if (comparison.ref && !holds_strings) {
     const Side reference = open_like(a.array, *comparison.ref, "--ref");
     result.ref = against_reference(streams, reference, options.threads, progress);
-    if (result.tolerance.ref_factor && found.failing > 0) {
-      apply_reference_limit(a.array, b.array, streams, reference, result, options.threads, found);
-    }
+    apply_wider_limits(a.array, b.array, streams, &reference, result.tolerance, options.threads,
+                       found);
+  } else {
+    apply_wider_limits(a.array, b.array, streams, nullptr, result.tolerance, options.threads,
+                       found);
   }
   if (!a.array.has_scale && !b.array.has_scale) {
     found.scale = 0;

@@ -51,6 +51,11 @@ NumpyLimit::NumpyLimit(const Tolerance& tolerance, const Format& format)
   }
 }
 
+double NumpyLimit::modulus(double real, double imaginary) const {
+  const double size = std::hypot(rounded(std::abs(real)), rounded(std::abs(imaginary)));
+  return std::isfinite(size) ? rounded(size) : HUGE_VAL;
+}
+
 Limits::Limits(const Tolerance& tolerance, const Format& format)
     : is_given(tolerance.is_given()),
       abs(tolerance.abs.value_or(-1)),

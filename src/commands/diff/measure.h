@@ -41,6 +41,8 @@ class NumpyLimit {
     return rounded(gap) <= rounded(atol + rounded(rtol * size_of_b));
   }
 
+  double modulus(double real, double imaginary) const;
+
   bool is_given;
   double rtol = 0;
   double atol = 0;

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "src/arrays/text/number.h"
+#include "src/commands/diff/continuum.h"
 #include "src/commands/diff/folders.h"
 #include "src/commands/diff/growth.h"
 #include "src/commands/diff/record/words.h"
@@ -101,6 +102,7 @@ void trace_series(Record& record) {
     }
     return one.jump || (!other.jump && one.results.size() > other.results.size());
   };
+  const auto is_in_continuum = excuse_continuum(results);
   for (const Members& members : numbered_groups(results)) {
     const auto first = std::ranges::find_if(
         members, [&](std::uint64_t index) { return results[index].max_scaled_error > 0; });
@@ -115,6 +117,11 @@ void trace_series(Record& record) {
       errors.push_back(results[index].max_scaled_error);
     }
     Series series{members, first_jump(results, members, errors, step)};
+    // Among errors of every size, some follow much smaller ones by chance.
+    if (series.jump && is_in_continuum[series.jump->result] &&
+        series.jump->after < 100 * series.jump->before) {
+      series.jump.reset();
+    }
     if (series.jump) {
       drop_inherited_hints(results, members, series.jump->result);
     } else if (start.assessment == rounding_sized && rises_by_degrees(errors, step)) {

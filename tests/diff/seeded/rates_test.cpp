@@ -51,6 +51,22 @@ bool is_true_of(const Pair& pair, const diff::DiffHint& hint) {
          (hint.kind == "factor" || hint.kind == "offset" || hint.kind == "formula");
 }
 
+/// The hint's figure must be that of all the values, and it must not lay the blame.
+void expect_only_a_size(const Pair& pair, const diff::DiffHint& hint) {
+  if (hint.text.find("rounded to") != std::string::npos) {
+    EXPECT_TRUE(has_narrow_type(pair)) << hint.text;
+    return;
+  }
+  constexpr std::string_view start = "The median relative difference is ";
+  ASSERT_THAT(hint.text, testing::AllOf(testing::StartsWith(std::string(start)),
+                                        testing::HasSubstr("do not show why")));
+  const double median = std::stod(hint.text.substr(start.size()));
+  const double above = share_of_differences(pair, [&](double a, double b) {
+    return std::abs(a - b) > median * std::max(std::abs(a), std::abs(b));
+  });
+  EXPECT_NEAR(above, 0.5, 0.15) << hint.text;
+}
+
 void expect_tolerance_to_hold(const Pair& pair, const diff::DiffResult& result) {
   if (result.assessment == diff::rounding_sized ||
       (result.suggested_tolerance && result.evidence->outliers == 0)) {
@@ -81,6 +97,7 @@ void expect_rates(const char* name, const std::vector<Computation>& computations
       // A bug can be of a narrow type's size, as that hint says. A harmless pair cannot.
       if (hint.kind.ends_with("-sized") && !pair.bug.empty()) {
         ++size_hints;
+        expect_only_a_size(pair, hint);
         misleading += is_true_of(pair, hint) ? 0 : 1;
       } else {
         EXPECT_TRUE(is_true_of(pair, hint)) << hint.text;

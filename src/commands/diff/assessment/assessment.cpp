@@ -2,9 +2,11 @@
 
 #include <fmt/format.h>
 
+#include "src/commands/diff/assessment/amplification.h"
 #include "src/commands/diff/assessment/hints.h"
 #include "src/commands/diff/assessment/patterns.h"
 #include "src/commands/diff/assessment/small_values.h"
+#include "src/commands/diff/complex_limit.h"
 #include "src/commands/diff/element.h"
 #include "src/commands/diff/record/spread.h"
 #include "src/commands/diff/record/words.h"
@@ -67,8 +69,9 @@ class Assessor {
       result.evidence->outliers = outliers_.region.count();
       result.evidence->where = region_ ? std::optional(region_->where) : std::nullopt;
     }
+    const double both_parts = std::sqrt(static_cast<double>(compared_.a.array.parts()));
     const Tolerance tolerance{.rtol = rounded_up(headroom * rtol_),
-                              .atol = rounded_up(headroom * outliers_.atol)};
+                              .atol = rounded_up(headroom * both_parts * outliers_.atol)};
     const bool is_small_throughout = reason->assessment == unclear && !is_gross_ && !small_ &&
                                      outliers_.region.count() == 0 &&
                                      result.max_scaled_error <= largest_small_share;
@@ -99,9 +102,12 @@ class Assessor {
         outliers_.region.count() == compared_.scan.differing()) {
       return false;
     }
+    const NumpyLimit limit(tolerance, compared_.streams.format);
+    if (compared_.a.array.is_complex) {
+      return !is_close_as_complex(compared_.streams, limit, outliers_.worst_position);
+    }
     const Value worst = compared_.at(outliers_.worst_position);
-    return !NumpyLimit(tolerance, compared_.streams.format)
-                .passes(std::abs(worst.gap), std::abs(worst.b));
+    return !limit.passes(std::abs(worst.gap), std::abs(worst.b));
   }
 
   double find_rtol() const {
@@ -240,8 +246,10 @@ class Assessor {
     const bool are_all_seen =
         !compared_.has_scale() && differing.size() == outliers_.region.count();
     const bool are_scattered = differing.size() >= 16 && !region_;
-    if (!trend_ && (is_gross_ || are_all_seen || are_scattered) &&
-        may_be_remainders(compared_, noise_, differing)) {
+    const bool may_be_offset = is_gross_ && (!trend_ || trend_->hint.kind == "offset");
+    if ((!trend_ && (is_gross_ || are_all_seen || are_scattered) &&
+         may_be_remainders(compared_, noise_, differing)) ||
+        (may_be_offset && lie_on_a_coarse_grid(compared_, noise_))) {
       return Reason{unclear, "remainders",
                     "they are large against these values, but the values may be only what is left "
                     "after larger terms cancelled, as a residual is"};
@@ -250,6 +258,20 @@ class Assessor {
       return Reason{unclear, "growth",
                     "they start at the size of rounding and grow by degrees along the first axis, "
                     "as rounding errors do in a system that amplifies them"};
+    }
+    if (!is_gross_ && may_be_roots_of_remainders(compared_, noise_, outliers_)) {
+      return Reason{
+          unclear, "roots",
+          outlier_text() +
+              ". Those that stand out are near zero, and as large as the "
+              "square root of a rounding error, as a distance that should be zero can be"};
+    }
+    if (is_gross_ && !trend_ && !narrow_sum_ && !region_ &&
+        are_small_and_smooth(compared_, noise_)) {
+      return Reason{unclear, "smooth",
+                    typical_text() +
+                        ", and vary smoothly. That could come from solving an "
+                        "ill-conditioned system, or from a small fault"};
     }
     return std::nullopt;
   }
@@ -311,7 +333,7 @@ class Assessor {
     const bool may_be_narrowed =
         (noise_.typical > noise_.limits.usual || noise_.precision.unexpected != nullptr) &&
         !trend_ && !one_way_ && !narrow_sum_ && !moved_ && !region_ &&
-        has_random_differences(compared_, noise_);
+        !lie_on_a_coarse_grid(compared_, noise_) && has_random_differences(compared_, noise_);
     result.hints = hints_from(compared_, may_be_narrowed);
     if (has_hint(result, "transpose") || has_hint(result, "byte-order")) {
       return;

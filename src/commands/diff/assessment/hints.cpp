@@ -150,25 +150,22 @@ std::optional<DiffHint> narrowing_hint(const Compared& input, bool may_be_narrow
   struct Size {
     const char* kind;
     const char* words;
+    const char* test;
     std::vector<const Format*> formats;
     int lowest;  // The median relative error is from 2^lowest to 2^highest.
     int highest;
   };
   // Rounding to p bits has a median relative error near 2^-(p+1.6). A sum of products of rounded
   // operands has up to four times that, and less where the terms have one sign.
-  for (const auto& [kind, words, formats, lowest, highest] :
+  for (const auto& [kind, words, test, formats, lowest, highest] :
        {Size{"tf32-sized",
-             "TF32 or FP16, which keep 11 bits. Tensor cores use TF32 for binary32 products where "
-             "a library allows it, as cuDNN does by default",
+             "TF32 or FP16",
+             "To tell, run again with TF32 off.",
              {&f16, &tf32},
              -16,
              -10},
-        Size{"bf16-sized", "BF16, which keeps 8 bits", {&bf16}, -10, -7},
-        Size{"f32-sized",
-             "binary32, which keeps 24 bits; look for a float variable or a literal such as 0.1f",
-             {&f32},
-             -27,
-             -21}}) {
+        Size{"bf16-sized", "BF16", "To tell, run again without BF16.", {&bf16}, -10, -7},
+        Size{"f32-sized", "f32", "Look for a float, or a literal like 0.1f.", {&f32}, -27, -21}}) {
     // A constant factor gives the same error everywhere, which rounding does not.
     if (formats.front()->precision + 8 > input.streams.format.precision ||
         median < std::ldexp(1.0, lowest) || median >= std::ldexp(1.0, highest) ||
@@ -195,9 +192,10 @@ std::optional<DiffHint> narrowing_hint(const Compared& input, bool may_be_narrow
     if (!may_be_narrowed || is_declared || are_too_few) {
       return std::nullopt;
     }
-    return DiffHint{kind, fmt::format("The median relative difference, {:.2g}, is the size of "
-                                      "rounding to {}. A small fault can give the same size.",
-                                      median, words)};
+    return DiffHint{kind,
+                    fmt::format("The median relative difference is {:.2g}. The values do not show "
+                                "why: a step in {} gives this size, and so do other faults. {}",
+                                median, words, test)};
   }
   return std::nullopt;
 }

@@ -118,6 +118,19 @@ bool come_from(const Compared& compared, const Noise& noise, const Values& wrong
   return found >= std::max<std::size_t>(4, wrong.size() / 2);
 }
 
+/// Whether the errors of equal stages along an axis are in proportion to the index, at a few steps
+/// for each. One rounding of a rate, such as a frequency or a time step, gives that.
+bool rise_with_the_index(std::vector<double> errors, std::uint64_t extent, double step) {
+  if (step > 0x1p-23 || std::ranges::max(errors) > 0.01) {
+    return false;
+  }
+  for (std::size_t stage = 0; stage < errors.size(); ++stage) {
+    errors[stage] *= static_cast<double>(errors.size()) / static_cast<double>((stage + 1) * extent);
+  }
+  const double rate = quantile(errors, 0.5);
+  return rate <= 4 * step && quantile(errors, 1) <= 4 * rate && 4 * quantile(errors, 0.25) >= rate;
+}
+
 }  // namespace
 
 std::optional<DiffHint> one_way_hint(const Compared& compared) {
@@ -287,7 +300,14 @@ bool grows_steadily(const Compared& compared, const Noise& noise) {
     sizes[stage] = std::max(sizes[stage], value.size());
   }
   std::ranges::transform(gaps, sizes, gaps.begin(), std::divides{});
-  return gaps.front() <= noise.limits.gross * noise.step && rises_by_degrees(gaps, noise.step);
+  return (gaps.front() <= noise.limits.gross * noise.step && rises_by_degrees(gaps, noise.step)) ||
+         rise_with_the_index(gaps, array.shape.front(), noise.step);
+}
+
+bool has_smooth_differences(const Compared& compared) {
+  const Values& values = compared.sample.data;
+  return has_variety(values) && correlation(values, &Value::a, &Value::a, 1) > 0.9 &&
+         correlation(values, &Value::gap, &Value::gap, 1) > 0.9;
 }
 
 bool has_random_differences(const Compared& compared, const Noise& noise) {

@@ -24,8 +24,12 @@ std::optional<DiffHint> narrow_sum_hint(const Compared& compared, const Noise& n
 std::optional<DiffHint> moved_hint(const Compared& compared, const Noise& noise,
                                    const Values& wrong, const Region& region);
 
-/// Whether the differences start at the size of rounding and grow along the first axis by degrees.
+/// Whether the differences start at the size of rounding and grow along the first axis by degrees,
+/// or by about one rounding for each index.
 bool grows_steadily(const Compared& compared, const Noise& noise);
+
+/// Whether both the values and their differences change little from one to the next.
+bool has_smooth_differences(const Compared& compared);
 
 /// Whether the differences are of much the same size, and have nothing to do with their neighbours.
 bool has_random_differences(const Compared& compared, const Noise& noise);

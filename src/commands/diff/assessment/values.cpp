@@ -31,7 +31,7 @@ Value value_of(const Format& format, const ValuePair& pair) {
   const Real a = decode(format, pair.a);
   const Real b = decode(format, pair.b);
   Value value = value_from(pair.position, to_double(a), to_double(b));
-  if (format.width > f64.width && a.is_finite() && b.is_finite()) {
+  if ((format.width > f64.width || format.is_integer()) && a.is_finite() && b.is_finite()) {
     const double gap = Difference(format, pair.a, pair.b).abs;
     value.gap = compare(a, b) < 0 ? gap : -gap;
   }

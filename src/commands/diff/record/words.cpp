@@ -149,7 +149,8 @@ std::string tolerance_text(const Tolerance& tolerance) {
   }
   if (tolerance.ref_factor) {
     limits.push_back(
-        fmt::format("{} times A's largest error against the reference", *tolerance.ref_factor));
+        fmt::format("{} times A's largest error against the reference in values of like size",
+                    *tolerance.ref_factor));
   }
   return join(limits, " or ");
 }
