@@ -67,7 +67,7 @@ class CallableTarget : public Target {
 
 sweep::Options options_for(const SweepRequest& request, const Placement& placement, Calls& calls) {
   sweep::Options options;
-  if (request.against.find_first_of("()+-*/^") == std::string::npos) {
+  if (request.against.find_first_of("()+-*/^:") == std::string::npos) {
     options.request.ops = {request.against};
   } else {
     options.against = request.against;
