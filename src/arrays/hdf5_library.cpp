@@ -52,6 +52,13 @@ std::string hdf5_message() {
         return herr_t{0};
       },
       &message);
+  if (message.starts_with("bad version number") || message.starts_with("bad superblock version")) {
+    message += fmt::format(
+        "; unless the file is damaged, it uses a newer format than ulpscope's HDF5 {}.{} knows: "
+        "write it again without libver='latest' (H5F_LIBVER_LATEST in C), or with "
+        "libver=('v110', 'v110')",
+        H5_VERS_MAJOR, H5_VERS_MINOR);
+  }
   return message;
 }
 

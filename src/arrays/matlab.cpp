@@ -28,6 +28,13 @@ Array matlab_object(const std::string& name) {
   return array;
 }
 
+void add_shape_of_container(const std::string& name, const Shape& shape, KeptValues& kept,
+                            std::vector<Array>& into) {
+  if (shape.size() > 1 && element_count(shape) != shape[1]) {
+    into.push_back(kept.words(fmt::format("{} (shape {})", name, shape_text(shape)), "shape"));
+  }
+}
+
 Array sparse_pattern(const std::string& name, const Shape& shape, std::span<const std::byte> rows,
                      std::span<const std::byte> column_starts, KeptValues& kept) {
   return kept.words(name + ".pattern",

@@ -17,6 +17,11 @@ std::string matlab_field_name(const std::string& name, std::uint64_t index, std:
 
 Array matlab_object(const std::string& name);
 
+/// The names of cells and structures count along the columns. So unless they form one row,
+/// this adds a string with their shape, under a name such as "c (shape 2x3)".
+void add_shape_of_container(const std::string& name, const Shape& shape, KeptValues& kept,
+                            std::vector<Array>& into);
+
 /// A string that stands for the places of a sparse matrix's stored values.
 Array sparse_pattern(const std::string& name, const Shape& shape, std::span<const std::byte> rows,
                      std::span<const std::byte> column_starts, KeptValues& kept);

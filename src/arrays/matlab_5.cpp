@@ -41,39 +41,41 @@ Shape shape_of_matlab(const matvar_t& variable) {
                                   : Shape(variable.dims, variable.dims + variable.rank);
 }
 
-/// Visits the arrays within structures and cells, under the names that MATLAB would show.
-void for_each_leaf(matvar_t* variable, const std::string& name,
-                   const std::function<void(const matvar_t&, const std::string&)>& visit) {
-  require_matio(variable != nullptr);
-  const auto count = element_count(shape_of_matlab(*variable));
-  const bool is_cell = variable->class_type == MAT_C_CELL;
-  const auto fields =
-      variable->class_type == MAT_C_STRUCT ? Mat_VarGetNumberOfFields(variable) : 0U;
-  if (count == 0 || (!is_cell && fields == 0)) {
-    visit(*variable, name);
-    return;
-  }
-  refuse_too_many(count);
-  auto* const* members = static_cast<matvar_t**>(variable->data);
-  char* const* field_names = Mat_VarGetStructFieldnames(variable);
-  require_matio(members != nullptr && (is_cell || field_names != nullptr));
-  for (std::uint64_t index = 0; index < count; ++index) {
-    if (is_cell) {
-      for_each_leaf(members[index], matlab_cell_name(name, index), visit);
-    }
-    for (unsigned field = 0; field < fields; ++field) {
-      require_matio(field_names[field] != nullptr);
-      for_each_leaf(members[index * fields + field],
-                    matlab_field_name(name, index, count, field_names[field]), visit);
-    }
-  }
-}
-
 class MatlabArrays {
  public:
   std::vector<Array> arrays;
 
-  void add(const matvar_t& variable, const std::string& name) {
+  /// Adds the arrays within structures and cells under the names that MATLAB would show.
+  void add(matvar_t* variable, const std::string& name) {
+    require_matio(variable != nullptr);
+    const Shape shape = shape_of_matlab(*variable);
+    const auto count = element_count(shape);
+    const bool is_cell = variable->class_type == MAT_C_CELL;
+    const auto fields =
+        variable->class_type == MAT_C_STRUCT ? Mat_VarGetNumberOfFields(variable) : 0U;
+    if (count == 0 || (!is_cell && fields == 0)) {
+      add_leaf(*variable, name);
+      return;
+    }
+    refuse_too_many(count);
+    add_shape_of_container(name, shape, kept_, arrays);
+    auto* const* members = static_cast<matvar_t**>(variable->data);
+    char* const* field_names = Mat_VarGetStructFieldnames(variable);
+    require_matio(members != nullptr && (is_cell || field_names != nullptr));
+    for (std::uint64_t index = 0; index < count; ++index) {
+      if (is_cell) {
+        add(members[index], matlab_cell_name(name, index));
+      }
+      for (unsigned field = 0; field < fields; ++field) {
+        require_matio(field_names[field] != nullptr);
+        add(members[index * fields + field],
+            matlab_field_name(name, index, count, field_names[field]));
+      }
+    }
+  }
+
+ private:
+  void add_leaf(const matvar_t& variable, const std::string& name) {
     refuse_too_many(arrays.size());
     const Shape shape = shape_of_matlab(variable);
     const auto kind = variable.class_type;
@@ -93,7 +95,6 @@ class MatlabArrays {
     }
   }
 
- private:
   void add_words(const matvar_t& variable, const std::string& name) {
     const std::string_view units(static_cast<const char*>(variable.data),
                                  variable.data != nullptr ? variable.nbytes : 0);
@@ -170,7 +171,7 @@ std::vector<Array> read_matlab_5(const SharedStorage& file, bool big_endian) {
     if (kind != MAT_C_EMPTY && kind != MAT_C_OBJECT && kind < MAT_C_FUNCTION) {
       require_matio(Mat_VarReadDataAll(matlab.get(), variable.get()) == 0);
     }
-    for_each_leaf(variable.get(), name, std::bind_front(&MatlabArrays::add, &found));
+    found.add(variable.get(), name);
   }
   return std::move(found.arrays);
 }

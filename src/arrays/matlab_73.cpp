@@ -73,6 +73,7 @@ class MatlabWorkspace {
       arrays.push_back(
           kept_.words(name, {reinterpret_cast<const char*>(bytes.data()), bytes.size()}, true));
     } else if (is_dataset && kind == "cell") {
+      add_shape(object, name);
       for_each_referent(object, [&](const Handle& cell, std::uint64_t index, std::uint64_t) {
         add(cell, matlab_cell_name(name, index), depth + 1);
       });
@@ -105,6 +106,12 @@ class MatlabWorkspace {
     }
   }
 
+  void add_shape(const Handle& references, const std::string& name) {
+    Shape shape = shape_of(Handle(H5Dget_space(references)));
+    std::ranges::reverse(shape);
+    add_shape_of_container(name, shape, kept_, arrays);
+  }
+
   /// The dataset holds the shape.
   void add_empty(const Handle& dataset, const std::string& name, const std::string& kind) {
     const BitArray sizes = integers_in(dataset, u64);
@@ -121,9 +128,13 @@ class MatlabWorkspace {
 
   void add_sparse(const Handle& group, const std::string& name, std::uint64_t rows) {
     const BitArray starts = integers_in(member_of(group, "jc"), u32);
+    if (rows == 0 || starts.size() <= 1) {
+      const auto columns = std::max<std::uint64_t>(starts.size(), 1) - 1;
+      arrays.push_back(kept_.array(name, {rows, columns}, {&f64, 8}, ""));
+      return;
+    }
     // The datasets may have room for more values than there are.
-    const auto count =
-        starts.size() == 0 ? 0 : static_cast<std::uint64_t>(starts[starts.size() - 1]);
+    const auto count = static_cast<std::uint64_t>(starts[starts.size() - 1]);
     BitArray places(u32, 0);
     if (count > 0) {
       places = integers_in(member_of(group, "ir"), u32);
@@ -148,6 +159,9 @@ class MatlabWorkspace {
       if (const Handle member = member_of(group, field); H5Aexists(member, "MATLAB_class") > 0) {
         add(member, matlab_field_name(name, 0, 1, field), depth + 1);
       } else {
+        if (field == fields.front()) {
+          add_shape(member, name);
+        }
         for_each_referent(member,
                           [&](const Handle& value, std::uint64_t index, std::uint64_t count) {
                             add(value, matlab_field_name(name, index, count, field), depth + 1);

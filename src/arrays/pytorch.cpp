@@ -68,6 +68,9 @@ class SavedObject {
     } else {
       add_object(name, value);
     }
+    if (const Pickled* attributes = attributes_of(value)) {
+      add_attributes(name, *attributes, depth + 1);
+    }
   }
 
  private:
@@ -92,6 +95,35 @@ class SavedObject {
     return std::ranges::count(wrappers, value.called()) > 0 && !value.arguments->items.empty()
                ? &(*value.arguments)[0]
                : nullptr;
+  }
+
+  /// What a program has set on a tensor, a parameter or a dictionary, as in `weight.scale = 2`.
+  static const Pickled* attributes_of(const Pickled& value) {
+    const auto called = value.called();
+    if (called == "torch._utils._rebuild_parameter_with_state" ||
+        called == "torch._tensor._rebuild_from_type_v2") {
+      return &(*value.arguments)[3];
+    }
+    return called.starts_with("collections.") ? value.state : nullptr;
+  }
+
+  void add_attributes(const std::string& name, const Pickled& state, int depth) {
+    // A class with __slots__ has a pair of dictionaries, of which one may be None.
+    const bool is_pair = state.kind == Kind::list && state.items.size() == 2;
+    for (const Pickled* part : is_pair ? state.items : std::vector{&state}) {
+      if (part->kind != Kind::dictionary) {
+        if (part->text != "None") {
+          add(within(name, "__state__"), *part, depth + 1);
+        }
+        continue;
+      }
+      for (std::size_t index = 0; index + 1 < part->items.size(); index += 2) {
+        // state_dict() keeps the versions of its modules' code there.
+        if (const auto key = part->items[index]->text; key != "_metadata") {
+          add(within(name, key), *part->items[index + 1], depth + 1);
+        }
+      }
+    }
   }
 
   void add_dictionary(const std::string& name, const Pickled& value, int depth) {

@@ -108,6 +108,16 @@ TEST(Pytorch, NothingIsRunAndWhatWouldNeedItIsNoPass) {
   EXPECT_THAT([] { Pickle("\x80\x02h\x05."); }, ThrowsMessage<Error>(HasSubstr("at byte 4")));
 }
 
+TEST(Pytorch, AttributesOfTensorsAndDictionariesAreRead) {
+  const auto file = sample("torch_attributes.pt");
+  EXPECT_THAT(doubles_in(named(file, "parameter.scale")), ElementsAre(2));
+  EXPECT_THAT(doubles_in(named(file, "tensor.scale")), ElementsAre(3));
+  EXPECT_THAT(doubles_in(named(file, "ordered.loss")), ElementsAre(4));
+  EXPECT_EQ(file.arrays.size(), 7);  // The versions that state_dict() keeps are not among them.
+  const auto path = sample_folder + "torch_attributes.pt";
+  EXPECT_EQ(run_json("diff --only tensor", {path, path}).record.at("results").size(), 2);
+}
+
 TEST(Strides, AnyAreGatheredAsIndexingWould) {
   Random random(1);
   std::vector<std::uint32_t> stored(3'000'000);  // More than one box.
@@ -158,6 +168,24 @@ TEST(Matlab, ARowMatchesAListButNoOtherMatrix) {
   EXPECT_EQ(against("3, 1"), 1);
 }
 
+TEST(Matlab, AVariableIsChosenWithItsPatternOrShape) {
+  const Words files{sample_folder + "scipy_parts_a.mat", sample_folder + "scipy_parts_b.mat"};
+  for (const std::string name : {"sparse", "cells", "structures"}) {
+    EXPECT_EQ(run_json("diff --only " + name, files).status, 1) << name;
+    EXPECT_EQ(run_json("diff --only " + name, {files[0], files[0]}).status, 0) << name;
+  }
+  EXPECT_EQ(run_json("diff --skip sparse --skip cells --skip structures", files).status, 0);
+}
+
+TEST(Matlab, ShapesOfCellsAndEmptySparseMatricesAreAlikeInBothFormats) {
+  const auto against = [](const char* name) {
+    return run_json("diff --skip sparse", {sample_folder + name, sample_folder + "h5py_parts.mat"})
+        .status;
+  };
+  EXPECT_EQ(against("scipy_parts_a.mat"), 0);
+  EXPECT_EQ(against("scipy_parts_b.mat"), 1);
+}
+
 TEST(Matlab, DamageUnderCompressionIsFound) {
   auto bytes = read_file(sample_folder + "scipy_v7.mat");
   bytes.back() ^= 1;
@@ -171,6 +199,12 @@ TEST(Hdf5Filters, TheUsualAreUndoneAndAnotherIsNamed) {
     EXPECT_EQ(std::vector(values.end() - 24, values.end()), u()) << name;
   }
   EXPECT_THAT(named(file, "blosc").open, ThrowsMessage<Error>(HasSubstr("the filter Blosc")));
+}
+
+TEST(Hdf5Versions, ANewerFormatIsNamedWithTheRemedy) {
+  const auto refusal = binary_refusal("a.h5", read_file(sample_folder + "h5py_latest.h5"));
+  // HDF5 2.0 and later read the file.
+  EXPECT_THAT(refusal, testing::AnyOf("", HasSubstr("without libver='latest'")));
 }
 
 TEST(OtherFormats, AreNamedAndNeverTakenForRawValues) {

@@ -63,6 +63,8 @@ TEST(Json, OnlyOrderAndSpellingMayDiffer) {
   for (const auto& [a, b] : {std::pair{R"({"a": 1})", R"({"b": 1})"},
                              {R"({"a": [[1, 2], [3]]})", R"({"a": [[1], [2, 3]]})"},
                              {R"({"a": [[1, 2], [3]]})", R"({"a": [1, 2, 3]})"},
+                             {R"({"a": [[1, 2]]})", R"({"a": [[1], [2]]})"},
+                             {"[[[1, 2], [3, 4]]]", "[[1, 2], [3, 4]]"},
                              {R"([{"a": 1}, {"a": 2, "b": 3}])", R"([{"a": 1, "b": 3}, {"a": 2}])"},
                              {R"({"a": 1, "ok": true})", R"({"a": 1, "ok": false})"},
                              {R"({"a": 1, "s": "x"})", R"({"a": 1, "s": "y"})"},
@@ -71,6 +73,15 @@ TEST(Json, OnlyOrderAndSpellingMayDiffer) {
                              {R"({"a": 1, "a": 2})", R"({"a": 3, "a": 2})"},
                              {R"({"a": 9007199254740993})", R"({"a": 9007199254740992})"}}) {
     EXPECT_EQ(diff_of_texts(a, b, {}, ".json").status, 1) << a;
+  }
+}
+
+TEST(Json, AChosenKeyKeepsItsValuesOfEveryKind) {
+  for (const auto& [a, b] : {std::pair{R"({"a": [1, "x"]})", R"({"a": [1, "y"]})"},
+                             {R"({"a": [1, {"b": 2}]})", R"({"a": [1, {"b": 3}]})"},
+                             {R"({"a": [1, "x", []]})", R"({"a": [1, [], "x"]})"}}) {
+    EXPECT_EQ(diff_of_texts(a, b, {"--only", "a"}, ".json").status, 1) << a;
+    EXPECT_EQ(diff_of_texts(a, a, {"--only", "a"}, ".json").status, 0) << a;
   }
 }
 
@@ -146,7 +157,7 @@ TEST(LogNames, AreTheWordsBeforeEachNumber) {
                        {"force", {1.5, 2.5}},
                        {"took", {3}},
                        {"train/loss", {4}},
-                       {"before E(RHF)", {7}},
+                       {"numbers before E(RHF)", {7}},
                        {"E(RHF)", {5}},
                        {"Dipole moment", {6, 6.5}},
                        {"iterations", {8}},
@@ -171,6 +182,86 @@ TEST(LogNames, NoRemarkTakesRowsAwayFromAColumn) {
         "\nWARNING: it is hot here\n\n1 2.5\n", "1 2.5 (rejected)\n", "in this step:\n1 2.5\n"}) {
     EXPECT_THAT(variables_of_log(std::string("t e\n0 1.5\n") + rest)["e"], ElementsAre(1.5, 2.5))
         << rest;
+  }
+}
+
+TEST(LogNames, EachHeaderOfABlockNamesTheRowBelowIt) {
+  const auto gromacs = variables_of_log(
+      "           Bond    Proper Dih.  Ryckaert-Bell.\n"
+      "    1.00000e+00    2.00000e+00    3.00000e+00\n"
+      "     Coulomb-14        LJ (SR)      Potential\n"
+      "    4.00000e+00    5.00000e+00    6.00000e+00\n"
+      "  Conserved En.    Temperature Pressure (bar)\n"
+      "    7.00000e+00    8.00000e+00    9.00000e+00\n");
+  double value = 0;
+  for (const char* name : {"Bond", "Proper Dih.", "Ryckaert-Bell.", "Coulomb-14", "LJ (SR)",
+                           "Potential", "Conserved En.", "Temperature", "Pressure (bar)"}) {
+    EXPECT_THAT(gromacs, testing::Contains(testing::Pair(name, ElementsAre(++value))));
+  }
+  EXPECT_THAT(variables_of_log("Step c_3[1][1] c_3[1][2] v_x\n0 1.5 2.5 3.5\n")["c_3[1][2]"],
+              ElementsAre(2.5));
+}
+
+TEST(LogNames, AnAsideIsNoPartOfTheNameAfterIt) {
+  for (const std::string aside : {"(best)", "(the best one so far)", "<best>", "{best}", "*best*",
+                                  "'best'", "best!", "[best]"}) {
+    EXPECT_THAT(variables_of_log("Epoch 1 loss: 0.5\nEpoch 2 " + aside + " loss: 0.25\n")["loss"],
+                ElementsAre(0.5, 0.25))
+        << aside;
+  }
+  EXPECT_EQ(variables_of_log("E(RHF) total = 1\nP [bar] = 2\nrun->loss 3\nx[4] = 5\nat 12:30\n"),
+            (Variables{{"E(RHF) total", {1}},
+                       {"P [bar]", {2}},
+                       {"run->loss", {3}},
+                       {"x", {4, 5}},
+                       {"at", {12, 30}}}));
+}
+
+TEST(LogNames, LooseningALabelHidesNoNumberThatMerelyStandsNextToIt) {
+  for (const char* form :
+       {"time: {}\n[[0.1 {}]\n [0.5 0.7]]\n", "time: {}\ntensor([0.1, {}])\n", "time: {} s\n\n{}\n",
+        "step 1 time {} | {} 0.8\n", "time {} {}\n", "time {} s, {} eV\n", "(time {}) {}\n",
+        "time = [{}]\n{}\n", "time:\n{}\n{}\n", "{1} time {0}\n",
+        "run 1\nn time\n1 {}\n\nThese are the results\n0.5 {}\n", "run 1\ntime n\n{} 1\n{}\n"}) {
+    const auto status = [&](double result, const Words& options) {
+      return diff_of_texts(
+                 "Start here\n" + fmt::format(fmt::runtime(form), 1.5, 3.25) + "Done\n",
+                 "Start here\n" + fmt::format(fmt::runtime(form), 1.75, result) + "Done\n", options,
+                 ".log")
+          .status;
+    };
+    EXPECT_EQ(status(3.25, {"--skip", "time"}), 0) << form;
+    EXPECT_EQ(status(3.5, {"--skip", "*time*"}), 1) << form;
+    EXPECT_EQ(status(3.5, {"--rel", "*time=0.5"}), 1) << form;
+    EXPECT_EQ(status(3.5, {"--rel", "time=0.5", "--rel", "numbers*=0.5"}), 0) << form;
+  }
+}
+
+TEST(LogNames, ChoosingOrTighteningALabelTakesInTheNumbersAfterIt) {
+  for (const Words& options :
+       {Words{"--only", "force"}, Words{"--rel", "0.5", "--rel", "force=1e-9"}}) {
+    EXPECT_EQ(diff_of_texts("n = 1\nforce 1.5 2.5\n", "n = 1\nforce 1.5 2.75\n", options).status,
+              1);
+  }
+}
+
+TEST(LogNames, ALineLikeAnEarlierOneIsNamedAsIfItWereNew) {
+  const Words spellings{"1",   "-2.5", "+3e+05", "1.5E-007", "4.", "1.5.5", "1.25-119",  "2e5",
+                        "1-2", "nan",  "7s",     "0x1p2",    "",   "  8",   "1.3751.500"};
+  for (const char* form : {"e = {}, f ({}, 1) 2", "e: {} {}", "e[{}] = {} eV", "e 3:{} f={}"}) {
+    const auto first = fmt::format(fmt::runtime(form), 1, 2) + "\n";
+    for (std::size_t index = 0; index < spellings.size(); ++index) {
+      const auto second = fmt::format(fmt::runtime(form), spellings[index],
+                                      spellings[(index + 1) % spellings.size()]) +
+                          "\n";
+      auto wanted = variables_of_log(first);
+      for (const auto& [name, values] : variables_of_log(second)) {
+        wanted[name].insert(wanted[name].end(), values.begin(), values.end());
+      }
+      // As text, since a NaN equals nothing.
+      EXPECT_EQ(testing::PrintToString(variables_of_log(first + second)),
+                testing::PrintToString(wanted));
+    }
   }
 }
 

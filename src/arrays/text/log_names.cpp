@@ -1,88 +1,71 @@
 #include "src/arrays/text/log_names.h"
 
+#include <cmath>
+
+#include "src/arrays/text/log_labels.h"
 #include "src/arrays/text/log_tokens.h"
-#include "src/arrays/text/pattern.h"
 #include "support/context.h"
 #include "support/text.h"
 
 namespace ulpscope {
 namespace {
 
-bool is_wordy(char byte) { return is_letter(byte) || is_digit(byte) || (byte & 0x80) != 0; }
-
 bool only_parts_cells(std::string_view text) {
   return std::ranges::all_of(
       text, [](char byte) { return is_blank(byte) || byte == ',' || byte == ';' || byte == '|'; });
-}
-
-std::vector<std::string> matches_of(const Pattern& pattern, std::string_view text) {
-  std::vector<std::string> all;
-  for (std::size_t start = 0; const auto found = pattern.find(text, start);) {
-    all.emplace_back(*found);
-    start = static_cast<std::size_t>(found->end() - text.begin());
-  }
-  return all;
-}
-
-/// Empty unless the line has `count` names. With `needs_gaps`, more than a blank must part some.
-std::vector<std::string> names_of_columns(std::string_view line, std::size_t count,
-                                          bool needs_gaps) {
-  static const Pattern phrase(R"([^\s,;|]++(?: [^\s,;|]++)*+)");
-  static const Pattern word_with_unit(R"([^\s,;|]++(?: (?:\([^()]*+\)|\[[^][]*+\]))?)");
-  line.remove_prefix(std::min(line.find_first_not_of("#%! \t"), line.size()));
-  auto names = matches_of(phrase, line);
-  if (needs_gaps && names.size() < 2) {
-    return {};
-  }
-  if (names.size() != count) {
-    names = matches_of(word_with_unit, line);
-  }
-  const auto is_name = [](const std::string& name) {
-    Number number;
-    return name.find('=') == name.npos && !name.ends_with(':') &&
-           !(scan_number(name, '.', number) && number.text.size() == name.size());
-  };
-  return names.size() == count && std::ranges::all_of(names, is_name) ? names
-                                                                      : std::vector<std::string>{};
-}
-
-/// The last few words, from the last clause. They leave out the unit of a number before them.
-std::string last_phrase(std::string_view text, bool follows_number) {
-  constexpr std::size_t most_words = 4;
-  constexpr std::size_t longest = 80;
-  text.remove_prefix(text.size() - std::min(text.size(), 4 * longest));
-  std::vector<std::string_view> words;
-  bool is_new_clause = false;
-  bool starts_with_unit = false;
-  for (LineTokens token(text, '.'); token.next();) {
-    const auto word = token.text();
-    if (!is_wordy(word[0]) && word.size() == 1) {
-      is_new_clause |= std::string_view(",;|:=]").find(word[0]) != std::string_view::npos;
-    } else if (!std::string_view(word.end(), text.end()).starts_with('(') ||
-               (word != "tensor" && lower_case(word) != "array" && !word.starts_with("np."))) {
-      if (std::exchange(is_new_clause, false) || std::exchange(starts_with_unit, false)) {
-        words.clear();
-      }
-      starts_with_unit = std::exchange(follows_number, false) && is_unit(word);
-      words.push_back(word);
-    }
-  }
-  if (words.empty() || (starts_with_unit && trim(text).ends_with(','))) {
-    return "";
-  }
-  std::string_view phrase(words[words.size() - std::min(words.size(), most_words)].begin(),
-                          words.back().end());
-  if (phrase.end() != text.end() && *phrase.end() == ')' && phrase.find('(') != phrase.npos) {
-    phrase = {phrase.begin(), phrase.end() + 1};
-  }
-  return join(split(phrase.substr(0, longest)), " ");
 }
 
 bool is_row_of_units(std::string_view line) {
   return std::ranges::all_of(split(line, " \t,;|#"), is_unit);
 }
 
+int bracket_step(char byte) {
+  if (byte == '(' || byte == '[' || byte == '{') {
+    return 1;
+  }
+  return byte == ')' || byte == ']' || byte == '}' ? -1 : 0;
+}
+
+/// How many brackets are opened after the last word.
+int brackets_opened_in(std::string_view text) {
+  int open = 0;
+  for (const char byte : text) {
+    open = is_wordy(byte) ? 0 : std::max(0, open + bracket_step(byte));
+  }
+  return open;
+}
+
+/// As in 12:30, 3/10 and 2024-01-02.
+bool are_one_figure(std::string_view first, std::string_view gap, std::string_view second) {
+  return (gap.empty() || gap == ":" || gap == "/") && first.find('.') == first.npos &&
+         (second.find('.') == second.npos || (gap == ":" && second.find('.') == 2));
+}
+
 }  // namespace
+
+void LogNamer::FirstColumn::add(double value) {
+  step = value - std::exchange(last, value);
+  ++rows;
+}
+
+bool LogNamer::FirstColumn::goes_on_with(double value) const {
+  return rows > 1 ? std::abs(value - last - step) < 1e-3 * std::abs(step)
+                  : value > last && value == std::floor(value) && last == std::floor(last);
+}
+
+bool LogNamer::Line::is_bare() const {
+  return words == 0 && leading_run == numbers.size() && only_parts_cells(before(0)) &&
+         text.find('|') == text.npos;
+}
+
+/// A header may have digits in its names, as in c_pe[1][2].
+bool LogNamer::Line::may_be_header() const {
+  std::size_t free_numbers = 0;
+  for (std::size_t index = 0; index < numbers.size() && words > 0; ++index) {
+    free_numbers += before(index).ends_with('[') ? 0 : 1;
+  }
+  return words > free_numbers && text.find('=') == text.npos;
+}
 
 std::string_view LogNamer::Line::before(std::size_t number) const {
   return {number == 0 ? text.begin() : numbers[number - 1].end(), numbers[number].begin()};
@@ -105,6 +88,7 @@ void LogNamer::scan(std::string_view text) {
     line_.numbers.push_back(token.text());
     if (index == 0) {
       line_.words_before = line_.words;
+      line_.first_value = token.number().value;
     }
     if (line_.leading_run == index && (index == 0 || only_parts_cells(line_.before(index)))) {
       ++line_.leading_run;
@@ -113,27 +97,77 @@ void LogNamer::scan(std::string_view text) {
 }
 
 bool LogNamer::add_line(std::string_view line) {
+  if (add_known_line(line)) {
+    return true;
+  }
   scan(line);
   if (line_.numbers.empty()) {
     note_words(line);
     return true;
   }
   const auto in_columns = numbers_in_columns();
-  for (std::size_t index = 0; index < in_columns; ++index) {
-    give(columns_[index], true);
+  if (in_columns > 0) {
+    name_by_columns(in_columns);
   }
   if (in_columns < line_.numbers.size()) {
     name_by_words(in_columns);
   }
-  // A header may have digits in its names, as in c_pe[1].
-  header_ = in_columns == 0 && line_.words > line_.numbers.size() ? line : "";
-  header_follows_row_ = std::exchange(follows_row_, in_columns > 0);
-  last_words_ = line_.after_numbers();
-  last_words_follow_number_ = true;
+  end_line(in_columns > 0, in_columns == 0 && line_.may_be_header() ? line : "",
+           line_.after_numbers());
   return labels_.size() <= most_arrays;
 }
 
+void LogNamer::end_line(bool is_row, std::string_view header, std::string_view last_words) {
+  header_ = header;
+  header_follows_row_ = std::exchange(follows_row_, is_row);
+  is_in_table_ &= is_row;
+  last_words_ = last_words;
+  last_words_follow_number_ = true;
+}
+
+bool LogNamer::add_known_line(std::string_view line) {
+  const auto found = known_lines_.find(LineForm::start_of(line));
+  if (found == known_lines_.end()) {
+    return false;
+  }
+  const auto known = std::ranges::find_if(
+      found->second, [&](const KnownLine& other) { return other.form.fits(line); });
+  if (known == found->second.end()) {
+    return false;
+  }
+  for (const Id id : known->ids) {
+    give(id, false);
+  }
+  last_label_ = known->last_label;
+  open_brackets_ = known->open_brackets;
+  block_width_ = 0;
+  end_line(false, known->may_be_header ? line : "", known->form.after_numbers());
+  return true;
+}
+
+void LogNamer::remember_line() {
+  constexpr std::size_t most_starts = 256;
+  constexpr std::size_t most_forms_each = 8;
+  if (decimal_mark_ != '.' || is_like_a_row() || known_lines_.size() == most_starts) {
+    return;
+  }
+  const auto start = LineForm::start_of(line_.text);
+  const auto found = known_lines_.find(start);
+  if (found != known_lines_.end() && found->second.size() == most_forms_each) {
+    return;
+  }
+  if (auto form = LineForm::of(line_.text, line_.numbers)) {
+    known_lines_[std::string(start)].push_back(
+        {std::move(*form), line_ids_, last_label_, open_brackets_, line_.may_be_header()});
+  }
+}
+
 void LogNamer::note_words(std::string_view text) {
+  block_width_ = 0;
+  if (!trim(text).empty()) {
+    open_brackets_ = 0;
+  }
+  is_in_table_ &= line_.words == 0 && !trim(text).empty();
   if (line_.words == 0) {
     follows_row_ = false;
     return;
@@ -153,9 +187,14 @@ bool LogNamer::is_like_a_row() const {
           (only_parts_cells(line_.before(0)) && only_parts_cells(line_.after_numbers())));
 }
 
-void LogNamer::try_header() {
+bool LogNamer::try_header() {
   const auto count = line_.numbers.size();
-  auto names = names_of_columns(header_, count + line_.words, line_.words > 0);
+  auto names = line_.words == 0 ? names_above(header_, line_.text, line_.numbers)
+                                : std::vector<std::string>{};
+  const bool is_aligned = !names.empty();
+  if (!is_aligned) {
+    names = names_of_columns(header_, count + line_.words, line_.words > 0);
+  }
   // pandas gives its index no name.
   if (names.empty() && line_.words == 0 && line_.before(0).empty() && count > 2 &&
       header_.find_first_not_of(' ') > line_.numbers[0].size()) {
@@ -163,26 +202,30 @@ void LogNamer::try_header() {
     names.insert(names.begin(), names.empty() ? 0 : 1, "index");
   }
   if (names.empty()) {
-    return;
+    return false;
   }
   const auto own = std::span(names).subspan(line_.words_before, count);
-  // Words right between two rows that are alike are a remark, unless they were a header before.
+  const bool has_gaps = trim(header_).find("  ") != std::string_view::npos ||
+                        trim(header_).find('\t') != std::string_view::npos;
+  // Words right between two rows that are alike are a remark, unless they are laid out as a header
+  // or were one before.
   if (header_follows_row_ && count == columns_.size() && line_.words == words_in_row_ &&
+      !is_aligned && (!has_gaps || first_column_.goes_on_with(line_.first_value)) &&
       !std::ranges::all_of(own, [&](const std::string& name) { return ids_.contains(name); })) {
-    return;
+    return false;
   }
   columns_.clear();
   for (const auto& name : own) {
     columns_.push_back(id_of(name));
   }
   words_in_row_ = line_.words;
+  first_column_ = {};
+  return true;
 }
 
 std::size_t LogNamer::numbers_in_columns() {
   if (is_like_a_row()) {
-    if (!header_.empty()) {
-      try_header();
-    }
+    is_in_table_ |= !header_.empty() && try_header();
     // Words that end in a colon announce something else, unless they break into the rows.
     const auto words = trim(last_words_);
     if (!follows_row_ && !header_follows_row_ && (words.ends_with(':') || words.ends_with('=')) &&
@@ -200,30 +243,106 @@ std::size_t LogNamer::numbers_in_columns() {
              : 0;
 }
 
+void LogNamer::name_by_columns(std::size_t count) {
+  const bool is_whole_row = line_.leading_run == columns_.size();
+  is_in_table_ = is_in_table_ || (is_whole_row && first_column_.goes_on_with(line_.first_value));
+  const bool is_sure = is_in_table_ && is_whole_row;
+  if (is_sure) {
+    first_column_.add(line_.first_value);
+  }
+  for (std::size_t index = 0; index < count; ++index) {
+    give(is_sure ? columns_[index] : id_after(columns_[index]), is_sure);
+  }
+  last_label_ = columns_[count - 1];
+  open_brackets_ = 0;
+  block_width_ = 0;
+}
+
 void LogNamer::name_by_words(std::size_t first) {
+  const auto& numbers = line_.numbers;
   line_ids_.clear();
-  for (auto index = first; index < line_.numbers.size(); ++index) {
+  for (auto index = first; index < numbers.size(); ++index) {
     line_ids_.push_back(label_in(line_.before(index), index > 0));
   }
-  // A line may begin with numbers, such as its time, or go on with those of the line above.
-  Id id = line_ids_.front();
-  if (const auto named = std::ranges::find_if(line_ids_, [](Id own) { return own != no_label; });
-      id == no_label && named != line_ids_.end()) {
-    id = id_of("before " + labels_[*named].name);
+  const bool has_own_start = line_ids_.front() != no_label;
+  Id id = no_label;
+  if (has_own_start) {
+    block_width_ = 0;
+  } else {
+    id = label_at_start(first);
   }
-  if (id == no_label && only_parts_cells(line_.before(0)) && line_.words > 0) {
-    id = label_in(line_.after_numbers(), false);
-  }
-  if (id == no_label && (!last_words_follow_number_ || !is_unit(trim(last_words_)))) {
-    id = label_in(last_words_, last_words_follow_number_);
-  }
-  if (id == no_label) {
-    id = last_id_ != no_label ? last_id_ : id_of("numbers");
-  }
-  for (const Id own : line_ids_) {
-    id = own != no_label ? own : id;
+  for (auto index = first; index < numbers.size(); ++index) {
+    const auto gap = line_.before(index);
+    Id& own = line_ids_[index - first];
+    if (own != no_label) {
+      id = last_label_ = own;
+      open_brackets_ = brackets_opened_in(gap);
+    } else if (index > first && id == last_label_ && block_width_ == 0 && !stays_in_brackets(gap) &&
+               !are_one_figure(numbers[index - 1], gap, numbers[index])) {
+      id = id_after(id);
+    }
+    own = id;
     give(id, false);
   }
+  if (!stays_in_brackets(line_.after_numbers()) ||
+      std::ranges::any_of(line_.after_numbers(), is_wordy)) {
+    open_brackets_ = 0;
+  }
+  if (has_own_start && first == 0) {
+    remember_line();
+  }
+}
+
+/// A line may begin with numbers, such as its time, or go on with those of the line above.
+LogNamer::Id LogNamer::label_at_start(std::size_t first) {
+  const auto count = line_.numbers.size();
+  if (std::exchange(block_width_, 0) == count && count > 1 && line_.is_bare()) {
+    block_width_ = count;
+    return last_label_;
+  }
+  if (stays_in_brackets(line_.before(first))) {
+    return last_label_;
+  }
+  auto named = std::ranges::find_if(line_ids_, [](Id own) { return own != no_label; });
+  if (named == line_ids_.end() && only_parts_cells(line_.before(0)) && line_.words > 0) {
+    line_ids_.back() = label_in(line_.after_numbers(), false);
+    named -= line_ids_.back() != no_label ? 1 : 0;
+  }
+  if (named != line_ids_.end()) {
+    return named == line_ids_.begin() ? *named
+                                      : id_of(std::string(before_label) + labels_[*named].name);
+  }
+  if (first == 0 && (!last_words_follow_number_ || !is_unit(trim(last_words_)))) {
+    if (const Id above = label_in(last_words_, last_words_follow_number_); above != no_label) {
+      open_brackets_ = brackets_opened_in(last_words_) + brackets_opened_in(line_.before(0));
+      block_width_ = line_.is_bare() && open_brackets_ == 0 ? count : 0;
+      return last_label_ = above;
+    }
+  }
+  return last_label_ != no_label ? id_after(last_label_) : id_of("numbers");
+}
+
+/// Whether a number after the `gap` is within the label's brackets, or they hold its subscript.
+bool LogNamer::stays_in_brackets(std::string_view gap) {
+  for (std::size_t index = 0; index < gap.size() && open_brackets_ > 0; ++index) {
+    if ((open_brackets_ += bracket_step(gap[index])) == 0) {
+      const auto rest = gap.substr(index + 1);
+      if (rest != "[" && !trim(rest).starts_with('=') && !rest.starts_with(':')) {
+        return false;
+      }
+      open_brackets_ = brackets_opened_in(rest);
+      return true;
+    }
+  }
+  return open_brackets_ > 0;
+}
+
+LogNamer::Id LogNamer::id_after(Id label) {
+  if (labels_[label].after == no_label) {
+    const Id after = id_of(std::string(after_label) + labels_[label].name);
+    labels_[label].after = after;
+  }
+  return labels_[label].after;
 }
 
 LogNamer::Id LogNamer::label_in(std::string_view words, bool follows_number) {
@@ -260,7 +379,6 @@ void LogNamer::give(Id id, bool is_column) {
   spool_->append(0, &id, sizeof id);
   spool_->append(label.positions, &count_, sizeof count_);
   ++count_;
-  last_id_ = id;
 }
 
 LogNames LogNamer::finish() && {

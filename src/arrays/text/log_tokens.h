@@ -30,7 +30,7 @@ class LineTokens {
     const auto rest = line_.substr(position_);
     const bool is_in_leader =
         rest[0] == decimal_mark_ && position_ > 0 && line_[position_ - 1] == rest[0];
-    if (may_start_number(rest[0]) && !is_in_leader && scan_number(rest, decimal_mark_, number_) &&
+    if (may_start_number(rest) && !is_in_leader && scan_number(rest, decimal_mark_, number_) &&
         stands_alone(number_, rest.substr(number_.text.size()))) {
       kind_ = Kind::number;
       length_ = number_.text.size();
@@ -64,10 +64,12 @@ class LineTokens {
     return is_letter(byte) || is_digit(byte) || byte == '_' || (byte & 0x80) != 0;
   }
 
-  static constexpr bool may_start_number(char byte) {
-    const char letter = static_cast<char>(byte | 0x20);
-    return (byte >= '+' && byte <= '9') || letter == 'i' || letter == 'n' || letter == 'q' ||
-           letter == 's';
+  /// Of the words, only inf, nan, qnan and snan can.
+  bool may_start_number(std::string_view text) const {
+    if (text[0] <= '9') {
+      return is_digit(text[0]) || is_sign(text[0]) || text[0] == decimal_mark_;
+    }
+    return text.size() > 2 && ((text[1] | 0x20) == 'n' || (text[0] | 0x20) == 'n');
   }
 
   /// Not so 1.2.3, 3rd, 5f3a or info. A unit may follow a fraction, as in 1.5ms.

@@ -10,7 +10,9 @@ namespace {
 /// What stands between the numbers of a printed array, and after an imaginary part.
 bool is_part_of_array(std::string_view word) {
   if (word.size() == 1) {
-    return std::string_view(",;[]()|+-j").find(word[0]) != std::string_view::npos;
+    const char mark = word[0];
+    return mark == ',' || mark == ';' || mark == '[' || mark == ']' || mark == '(' || mark == ')' ||
+           mark == '|' || is_sign(mark) || mark == 'j';
   }
   return word == "im" || word.starts_with("np.") || word == "\u2502" || word == "\u2506";
 }

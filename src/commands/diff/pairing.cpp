@@ -7,6 +7,7 @@
 
 #include "src/arrays/text/remarks.h"
 #include "src/commands/diff/record/words.h"
+#include "src/commands/diff/shapes.h"
 #include "src/output/phrases.h"
 
 namespace ulpscope::diff {
@@ -58,6 +59,19 @@ void drop_axes_of_matlab(Array& matrix, const Array& other) {
       other.shape.size() < 2 && element_count(matrix.shape) == element_count(other.shape)) {
     matrix.shape = other.shape;
   }
+}
+
+/// Brackets tell a row from a column, as a binary file does and a table does not.
+bool brackets_disagree(const ArrayFile& a, const ArrayFile& b, const ArrayPair& pair) {
+  const auto has_axes = [](const ArrayFile& file, const Array& array) {
+    return (!file.is_text() || file.container == Container::nested) && array.has_shape &&
+           array.shape.size() > 1;
+  };
+  if (!has_axes(a, pair.a) || !has_axes(b, pair.b) || pair.a.shape == pair.b.shape) {
+    return false;
+  }
+  ArrayPair fitted = pair;  // Shapes that cannot be fitted are reported with hints, later.
+  return agree_on_shape(fitted.a, fitted.b);
 }
 
 Pairing pair_as_stored(const ArrayFile& a, const ArrayFile& b) {
@@ -145,6 +159,16 @@ Pairing pair_arrays(const ArrayFile& a, const ArrayFile& b) {
       drop_axes_of_matlab(pair.b, pair.a);
     }
   }
+  std::erase_if(pairing.pairs, [&](const ArrayPair& pair) {
+    if (!brackets_disagree(a, b, pair)) {
+      return false;
+    }
+    pairing.missing.push_back(
+        {"shape", pair.name,
+         fmt::format("'{}' has different shapes: {} in {}, and {} in {}", pair.name,
+                     describe_shape(pair.a), a.name, describe_shape(pair.b), b.name)});
+    return true;
+  });
   return pairing;
 }
 

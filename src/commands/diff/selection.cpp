@@ -4,10 +4,49 @@
 #include <fnmatch.h>
 
 #include <algorithm>
+#include <utility>
 
+#include "src/arrays/text/log_labels.h"
 #include "src/commands/diff/record/words.h"
 
 namespace ulpscope::diff {
+namespace {
+
+/// Whether the `pattern` may skip the variable, or set its limit. One that is meant for a label of
+/// a log, such as *time*, must not loosen the numbers that merely stand next to the label.
+bool may_loosen(const std::string& pattern, const std::string& name) {
+  return (!name.starts_with(after_label) && !name.starts_with(before_label)) ||
+         pattern.starts_with("numbers") || pattern == "*";
+}
+
+std::string without_after(const std::string& name) {
+  return name.substr(name.starts_with(after_label) ? after_label.size() : 0);
+}
+
+/// The variables that the reader may have split to make this array: "A" for "A.pattern", "c" for
+/// "c{2}", "x" for "x (words)" and "force" for "numbers after force".
+std::vector<std::string> wholes_of(const std::string& name, Container container,
+                                   const std::set<std::string>& names_in_file) {
+  const bool is_log = container == Container::log;
+  if (!is_log && container != Container::matlab && container != Container::pytorch &&
+      container != Container::nested) {
+    return {};
+  }
+  const auto own = is_log ? without_after(name) : name;
+  const auto* marks = is_log ? "([" : ".({";
+  std::vector<std::string> wholes{own};
+  for (auto end = own.find_first_of(marks, 1); end != own.npos;
+       end = own.find_first_of(marks, end + 1)) {
+    auto whole = own.substr(0, own[end - 1] == ' ' ? end - 1 : end);
+    // Only MATLAB allows none of the marks in its own names.
+    if (container == Container::matlab || names_in_file.contains(whole)) {
+      wholes.push_back(std::move(whole));
+    }
+  }
+  return wholes;
+}
+
+}  // namespace
 
 bool matches_any(const std::vector<std::string>& globs, const std::string& name) {
   return std::ranges::any_of(globs, [&](const std::string& glob) {
@@ -27,9 +66,27 @@ void Selection::apply_to(ArrayFile& file) {
   if (!file.has_names && file.arrays.size() == 1) {
     return;
   }
+  std::set<std::string> names_in_file;
+  for (const Array& array : file.arrays) {
+    names_in_file.insert(array.name);
+  }
   std::erase_if(file.arrays, [&](const Array& array) {
-    names_.insert(array.name);
-    return !is_chosen(array.name) || matches_any(options_.skip, array.name);
+    bool is_wanted = is_chosen(array.name);
+    bool is_left_out = is_skipped(array.name);
+    for (const auto& whole : wholes_of(array.name, file.container, names_in_file)) {
+      if (is_chosen(whole) && !std::exchange(is_wanted, true)) {
+        chosen_parts_.insert(array.name);
+      }
+      is_left_out |= file.container == Container::matlab && is_skipped(whole);
+    }
+    return !is_wanted || is_left_out;
+  });
+  names_.merge(names_in_file);
+}
+
+bool Selection::is_skipped(const std::string& name) const {
+  return std::ranges::any_of(options_.skip, [&](const std::string& glob) {
+    return may_loosen(glob, name) && matches_any({glob}, name);
   });
 }
 
@@ -47,8 +104,8 @@ bool Selection::wants_annotation(const std::string& name, const std::string& own
     // Equal annotations are never measured, but a limit that names one is not a mistake.
     record_match(rule.pattern, name);
   }
-  return (is_chosen(name) || matches_owner(options_.only)) && !matches_any(options_.skip, name) &&
-         !matches_owner(options_.skip);
+  return (is_chosen(name) || matches_owner(options_.only) || chosen_parts_.contains(owner)) &&
+         !matches_any(options_.skip, name) && !matches_owner(options_.skip);
 }
 
 bool Selection::names_an_annotation() const {
@@ -58,11 +115,21 @@ bool Selection::names_an_annotation() const {
 
 Tolerance Selection::tolerance_for(const std::string& name) {
   Tolerance tolerance;
-  for (const bool is_general : {true, false}) {
-    for (const auto& [limit, pattern, value] : options_.tolerances) {
-      if (is_general ? pattern.empty() : !pattern.empty() && record_match(pattern, name)) {
-        tolerance.*limit = value;
-      }
+  for (const auto& [limit, pattern, value] : options_.tolerances) {
+    if (pattern.empty()) {
+      tolerance.*limit = value;
+    }
+  }
+  // The limit of a log's label holds for the numbers after it only if it is the stricter.
+  for (const auto& [limit, pattern, value] : options_.tolerances) {
+    if (auto& own = tolerance.*limit;
+        own && name.starts_with(after_label) && matches_any({pattern}, without_after(name))) {
+      own = std::min(*own, value);
+    }
+  }
+  for (const auto& [limit, pattern, value] : options_.tolerances) {
+    if (!pattern.empty() && may_loosen(pattern, name) && record_match(pattern, name)) {
+      tolerance.*limit = value;
     }
   }
   return tolerance;

@@ -15,7 +15,7 @@ class Selection {
  public:
   explicit Selection(const Options& options) : options_(options) {}
 
-  /// Removes the variables that are not to be compared.
+  /// Removes the variables that are not to be compared. One that is chosen keeps all its parts.
   void apply_to(ArrayFile& file);
 
   /// An attribute is chosen and skipped together with its `owner`, which may be empty.
@@ -34,8 +34,10 @@ class Selection {
  private:
   bool record_match(const std::string& pattern, const std::string& name);
   bool is_chosen(const std::string& name);
+  bool is_skipped(const std::string& name) const;
 
   const Options& options_;
+  std::set<std::string> chosen_parts_;
   std::set<std::string> names_;
   std::set<std::string> used_patterns_;
 };
