@@ -250,11 +250,12 @@ TEST(LogNames, ALineLikeAnEarlierOneIsNamedAsIfItWereNew) {
                         "1-2", "nan",  "7s",     "0x1p2",    "",   "  8",   "1.3751.500"};
   for (const char* form : {"e = {}, f ({}, 1) 2", "e: {} {}", "e[{}] = {} eV", "e 3:{} f={}"}) {
     const auto first = fmt::format(fmt::runtime(form), 1, 2) + "\n";
-    for (std::size_t index = 0; index < spellings.size(); ++index) {
-      const auto second = fmt::format(fmt::runtime(form), spellings[index],
-                                      spellings[(index + 1) % spellings.size()]) +
-                          "\n";
-      auto wanted = variables_of_log(first);
+    const auto of_first = variables_of_log(first);
+    for (std::size_t index = 0; index < 2 * spellings.size(); ++index) {
+      Words numbers{"3", "3"};
+      numbers[index % 2] = spellings[index / 2];
+      const auto second = fmt::format(fmt::runtime(form), numbers[0], numbers[1]) + "\n";
+      auto wanted = of_first;
       for (const auto& [name, values] : variables_of_log(second)) {
         wanted[name].insert(wanted[name].end(), values.begin(), values.end());
       }
