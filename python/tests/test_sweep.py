@@ -254,3 +254,10 @@ def test_the_parameters_give_the_order_of_the_variables(monkeypatch, function, a
     with pytest.raises(LookupError) as caught:
         ulpscope.sweep(function, against)
     assert caught.value.args == (prefix + against,)
+
+
+def test_operands_follow_the_parameters_whatever_their_names():
+    result = ulpscope.sweep(
+        lambda y, x: y - 2 * x, against="y - 2*x", range=(1, 2), cases=100_000, library="numpy"
+    )
+    assert result.max_ulp_error <= 0.5
