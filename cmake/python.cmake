@@ -40,14 +40,26 @@ macro(add_to_package source name)
   list(APPEND package_files ${package}/${name})
 endmacro()
 
+# The copies get their names in capitals. Otherwise a module that is imported later,
+# such as gmpy2, would be given these in place of the newer ones that it needs.
+set(copies "")
 set(shared_libraries "")
 foreach(name mpfr gmp)
   find_library(${name}_shared_library lib${name}.so REQUIRED)
   file(REAL_PATH ${${name}_shared_library} file)
-  string(REGEX MATCH "lib${name}\\.so\\.[0-9]+" soname ${file})
-  add_to_package(${file} ${soname})
-  list(APPEND shared_libraries ${${name}_shared_library})
+  string(REGEX MATCH "\\.so\\.[0-9]+" suffix ${file})
+  string(TOUPPER ${name} capitals)
+  set(copy ${package}/lib${capitals}${suffix})
+  add_custom_command(OUTPUT ${copy} DEPENDS ${file} VERBATIM COMMENT "Copying lib${name}"
+    COMMAND ${CMAKE_COMMAND} -E make_directory ${package}
+    COMMAND ${CMAKE_COMMAND} -E env LC_ALL=C sed -e [[s/libgmp\.so/libGMP.so/g]]
+      -e [[s/libmpfr\.so/libMPFR.so/g]] ${file} > ${copy})
+  list(APPEND copies ${copy})
+  list(APPEND shared_libraries -l:lib${capitals}${suffix})
 endforeach()
+add_custom_target(ulpscope_python_libraries DEPENDS ${copies})
+target_link_directories(ulpscope_binding PRIVATE ${package})
+add_dependencies(ulpscope_binding ulpscope_python_libraries)
 
 set(exports ${PROJECT_SOURCE_DIR}/python/native/exports.map)
 # By its file, so that the archive does not bring the libraries that it usually needs.

@@ -325,3 +325,17 @@ def test_the_callers_flush_to_zero_does_not_reach_the_engine():
         torch.set_flush_denormal(False)
     assert flushing == plain.to_json()
     assert (plain.failing, plain.max_absolute_error) == (99, b[0] - a[0])
+
+
+def test_an_empty_list_still_has_its_key():
+    ulpscope.assert_close({"a": 1.0, "b": []}, {"a": 1.0, "b": []})
+    with pytest.raises(AssertionError, match="b"):
+        ulpscope.assert_close({"a": 1.0, "b": []}, {"a": 1.0})
+
+
+def test_the_copies_of_gmp_and_mpfr_do_not_take_the_usual_names():
+    code = (
+        "import ulpscope; maps = open('/proc/self/maps').read(); "
+        "assert 'libMPFR.so' in maps and 'libmpfr.so' not in maps and 'libgmp.so' not in maps"
+    )
+    subprocess.run([sys.executable, "-c", code], check=True)

@@ -124,6 +124,10 @@ def _are_numbers(value: Any) -> bool:
     return True
 
 
+def _is_empty_container(value: Any) -> bool:
+    return isinstance(value, list | tuple | Mapping) and len(value) == 0
+
+
 def on_host(value: Any) -> HostArray:
     """Copies nothing that is in the CPU's memory already."""
     if is_instance(value, "torch", "Tensor"):
@@ -137,6 +141,8 @@ def on_host(value: Any) -> HostArray:
         word = str(value) if isinstance(value, str) else value
         digest = hashlib.blake2b(repr(word).encode(), digest_size=8).digest()
         return HostArray(np.frombuffer(digest, np.uint64).reshape(()), "u64", holds_strings=True)
+    elif _is_empty_container(value):
+        return HostArray(np.empty(0), "f64", is_untyped=True)
     elif not hasattr(value, "__array__"):
         if _are_numbers(value):
             return _of_numbers(value)
@@ -165,7 +171,8 @@ def _parts_of(value: Any) -> Mapping[Any, Any] | list[Any] | None:
 def map_arrays(visit: Callable[[str, Any], Any], value: Any, name: str = "") -> Any:
     """Nested lists and dicts like `value`, with `visit(name, array)` in the place of each array."""
     parts = _parts_of(value)
-    if parts is None:
+    # An empty list inside another is an array with no values, so that its key is still compared.
+    if parts is None or (name and _is_empty_container(value)):
         return visit(name, value)
     if isinstance(parts, list):
         return [map_arrays(visit, part, f"{name}[{index}]") for index, part in enumerate(parts)]

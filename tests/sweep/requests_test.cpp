@@ -107,6 +107,7 @@ TEST(SweepExpression, OperandsAreListedWhereTheirOrderIsNotPlain) {
   };
   EXPECT_TRUE(is_refused(against("y - 2*x"), "'y, x: y - 2*x'"));
   EXPECT_EQ(against("y, x: -2*x + y").status, 0);
+  EXPECT_TRUE(is_refused(against("pi, x: pi - 2*x"), "another name"));
   EXPECT_EQ(against("-2*b + a").status, 0);
   EXPECT_EQ(against("x, y: y - 2*x").status, 1);
   EXPECT_TRUE(is_refused(against("y, x: y - 2*z"), "not among the operands"));

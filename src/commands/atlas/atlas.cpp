@@ -1,5 +1,7 @@
 #include "src/commands/atlas/atlas.h"
 
+#include <malloc.h>
+
 #include <algorithm>
 #include <future>
 
@@ -83,6 +85,7 @@ class Survey {
         next = compiling(modes[index + 1]);
       }
       keep_sweep(options, setup, atlas_part::sweeps);
+      malloc_trim(0);  // Each thread's heap would otherwise keep the most that NVRTC ever took.
     }
   }
 

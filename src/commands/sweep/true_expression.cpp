@@ -102,6 +102,11 @@ TrueExpression::TrueExpression(const std::string& text) {
     throw Error("--against {} has {} variables, but a sweep takes one or two", excerpt(text),
                 variables.size());
   }
+  for (const auto& name : variables) {
+    if (parse_expression(name).variables != std::vector{name}) {
+      throw Error("--against cannot call an operand {}; choose another name", excerpt(name));
+    }
+  }
   if (variables.size() == 2 && variables[0] == variables[1]) {
     throw Error("--against lists {} twice", excerpt(variables[0]));
   }
