@@ -23,6 +23,7 @@
 #include "support/add_once.h"
 #include "support/context.h"
 #include "support/error.h"
+#include "support/parallel.h"
 #include "support/text.h"
 
 namespace ulpscope::atlas {
@@ -64,17 +65,18 @@ class Survey {
     }
   }
 
-  /// Each mode is compiled while the GPU sweeps the one before.
+  /// Each mode is compiled, by half of the threads, while the GPU sweeps the one before.
   void sweep_all_inputs() {
     auto modes = plan_.modes;
     std::erase_if(modes, [&](const std::string& mode) { return plan_.narrows_operands(mode); });
     const auto compiling = [&](const std::string& mode) {
-      return std::async(std::launch::async,
-                        [options = sweep_of(mode, f32, 1, 1), &context = current_context()] {
-                          const UsingContext using_context(context);
-                          Progress unseen;
-                          return set_up_sweep(options, {}, unseen);
-                        });
+      auto options = sweep_of(mode, f32, 1, 1);
+      options.threads = (options.threads == 0 ? available_cores() : options.threads) / 2 + 1;
+      return std::async(std::launch::async, [options, &context = current_context()] {
+        const UsingContext using_context(context);
+        Progress unseen;
+        return set_up_sweep(options, {}, unseen);
+      });
     };
     std::future<sweep::SweepSetup> next;
     for (std::size_t index = 0; index < modes.size(); ++index) {
