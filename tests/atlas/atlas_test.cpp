@@ -61,7 +61,7 @@ TEST(Atlas, AMachineMatchesItsOwnAtlasUntilOneBitIsChanged) {
 TEST(Atlas, OpensWithWhetherThePlatformKeepsToItsDocuments) {
   EXPECT_THAT(
       answer_in(run({"report", "atlas/h100.json"}).out),
-      HasSubstr("In 20 of 2,207 tests, cuda (NVIDIA H100 80GB HBM3) gives results that its"));
+      HasSubstr("In 20 of 2,210 tests, cuda (NVIDIA H100 80GB HBM3) gives results that its"));
   EXPECT_THAT(answer_in(run({"report", "tests/fixtures/atlas.json"}).out),
               testing::AllOf(HasSubstr("sm_90 (modelled"), HasSubstr("gave no result that")));
 }

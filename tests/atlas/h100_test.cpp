@@ -49,7 +49,7 @@ TEST(H100Atlas, IsWholeAndMeasured) {
     parts.insert(result.at("part"));
     targets.insert(result.at("target"));
   }
-  EXPECT_EQ(parts.size(), 4);
+  EXPECT_EQ(parts.size(), 5);
   EXPECT_EQ(targets.size(), 8);
   EXPECT_TRUE(h100().contains("capabilities"));
 }

@@ -71,7 +71,7 @@ class Survey {
     std::erase_if(modes, [&](const std::string& mode) { return plan_.narrows_operands(mode); });
     const auto compiling = [&](const std::string& mode) {
       auto options = sweep_of(mode, f32, 1, 1);
-      options.threads = (options.threads == 0 ? available_cores() : options.threads) / 2 + 1;
+      options.threads = ((options.threads == 0 ? available_cores() : options.threads) + 1) / 2;
       return std::async(std::launch::async, [options, &context = current_context()] {
         const UsingContext using_context(context);
         Progress unseen;

@@ -32,7 +32,7 @@ unsigned functions_at_once(const std::vector<SweptFunctions>& by_subject, const 
         return builds.size() == 1 && builds[0]->module().has_judges() &&
                InputSpace::is_enumerable(builds[0]->subject());
       });
-  constexpr unsigned most = 8;  // Each holds 8 MB of summaries a few times over.
+  constexpr unsigned most = 6;  // Each holds 8 MB of summaries a few times over.
   return all_on_gpu
              ? std::clamp(static_cast<unsigned>(by_subject.size()), 1U, std::min(threads, most))
              : 1;
