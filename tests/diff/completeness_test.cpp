@@ -304,6 +304,15 @@ TEST(DiffAttributes, EachThatDiffersIsNamedAndCanBeSkipped) {
       0);
 }
 
+TEST(DiffAttributes, NoGeneralLimitExcusesAnotherPacking) {
+  const Words files{samples + "h5py_attributes_a.h5", samples + "h5py_attributes_b.h5"};
+  const std::string command = "diff --only u --skip u@units ";
+  for (const char* limit : {"--rel 0.99", "--rtol 1e9", "--abs u*=1e9"}) {
+    EXPECT_EQ(failures_in(run_json(command + limit, files)), (Names{"u@scale_factor"})) << limit;
+  }
+  EXPECT_EQ(run_json(command + "--abs u@scale_factor=1e9", files).status, 0);
+}
+
 TEST(DiffAttributes, NetcdfIsComparedAsItsReadersSeeIt) {
   const Words files{samples + "netcdf4_packed_a.nc", samples + "netcdf4_packed_b.nc"};
   EXPECT_EQ(failures_in(run_json("diff --abs 0.002", files)),

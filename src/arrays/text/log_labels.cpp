@@ -35,6 +35,16 @@ bool closes_aside(std::string_view before, std::string_view clause, char mark) {
   return mark == '}' || mark == '!' || (mark == '>' && clause.find('<') == clause.npos);
 }
 
+/// Whether the `words`, which the `rest` follows, are a message's level or a time such as "3s -".
+bool is_preamble(std::span<const std::string_view> words, std::string_view rest) {
+  const auto first = words.front();
+  if (words.size() == 1 && (first == "INFO" || first == "DEBUG")) {
+    return rest.starts_with(' ');
+  }
+  return is_digit(first[0]) && first.ends_with('s') && rest.size() > 3 && rest.starts_with(" - ") &&
+         is_letter(rest[3]);
+}
+
 }  // namespace
 
 std::vector<std::string> names_of_columns(std::string_view line, std::size_t count,
@@ -99,6 +109,7 @@ std::string last_phrase(std::string_view text, bool follows_number) {
       }
       starts_with_unit = std::exchange(follows_number, false) && is_unit(word);
       words.push_back(word);
+      is_new_clause = is_preamble(words, {word.end(), text.end()});
     }
   }
   if (words.empty() || (starts_with_unit && trim(text).ends_with(','))) {
@@ -117,6 +128,18 @@ std::string last_phrase(std::string_view text, bool follows_number) {
     }
   }
   return join(split(phrase.substr(0, longest)), " ");
+}
+
+bool may_list_labels(std::string_view text, bool follows_number) {
+  while (!text.empty() && !is_wordy(text.back())) {
+    text.remove_suffix(1);
+  }
+  const auto mark = text.find_last_of(",;|");
+  if (mark == text.npos) {
+    return false;
+  }
+  const auto before = trim(text.substr(0, mark));
+  return std::ranges::any_of(before, is_wordy) && !(follows_number && is_unit(before));
 }
 
 }  // namespace ulpscope

@@ -30,4 +30,7 @@ std::vector<std::string> names_above(std::string_view header, std::string_view r
 /// The last few words, from the last clause. They leave out the unit of a number before them.
 std::string last_phrase(std::string_view text, bool follows_number);
 
+/// Whether the last clause has another before it, so that both may be labels: "min, max =".
+bool may_list_labels(std::string_view text, bool follows_number);
+
 }  // namespace ulpscope

@@ -274,7 +274,11 @@ void LogNamer::name_by_words(std::size_t first) {
   for (auto index = first; index < numbers.size(); ++index) {
     const auto gap = line_.before(index);
     Id& own = line_ids_[index - first];
-    if (own != no_label) {
+    if (own != no_label && is_label_doubtful(index)) {
+      last_label_ = own;
+      id = id_after(own);
+      open_brackets_ = 0;
+    } else if (own != no_label) {
       id = last_label_ = own;
       open_brackets_ = brackets_opened_in(gap);
     } else if (index > first && id == last_label_ && block_width_ == 0 && !stays_in_brackets(gap) &&
@@ -291,6 +295,30 @@ void LogNamer::name_by_words(std::size_t first) {
   if (has_own_start && first == 0) {
     remember_line();
   }
+}
+
+/// Whether the words before a number may be meant for another one.
+bool LogNamer::is_label_doubtful(std::size_t index) const {
+  const auto& numbers = line_.numbers;
+  const auto gap = trim(line_.before(index));
+  const auto rest = trim(line_.after_numbers());
+  // Labels follow their numbers in "2 steps, 1.5 energy" and "2 steps 1.5 energy".
+  if (index > 0 && !gap.empty() && is_wordy(gap[0]) &&
+      (gap.ends_with(',') ||
+       (line_.words_before == 0 && line_.words == numbers.size() && is_wordy(gap.back()) &&
+        !rest.empty() && is_letter(rest[0]) && !is_unit(rest)))) {
+    return true;
+  }
+  if (!may_list_labels(gap, index > 0)) {
+    return false;
+  }
+  if (index + 1 == numbers.size()) {
+    return rest == ",";
+  }
+  const auto next = line_.before(index + 1);
+  const auto phrase = last_phrase(next, true);
+  return !are_one_figure(numbers[index], next, numbers[index + 1]) &&
+         (phrase.empty() || (is_unit(phrase) && next.find_first_of("=:") == next.npos));
 }
 
 /// A line may begin with numbers, such as its time, or go on with those of the line above.
@@ -314,6 +342,10 @@ LogNamer::Id LogNamer::label_at_start(std::size_t first) {
   }
   if (first == 0 && (!last_words_follow_number_ || !is_unit(trim(last_words_)))) {
     if (const Id above = label_in(last_words_, last_words_follow_number_); above != no_label) {
+      if (may_list_labels(last_words_, last_words_follow_number_)) {
+        last_label_ = above;
+        return id_after(above);
+      }
       open_brackets_ = brackets_opened_in(last_words_) + brackets_opened_in(line_.before(0));
       block_width_ = line_.is_bare() && open_brackets_ == 0 ? count : 0;
       return last_label_ = above;

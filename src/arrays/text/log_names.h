@@ -81,6 +81,7 @@ class LogNamer {
   std::size_t numbers_in_columns();
   void name_by_columns(std::size_t count);
   void name_by_words(std::size_t first);
+  bool is_label_doubtful(std::size_t index) const;
   Id label_at_start(std::size_t first);
   bool stays_in_brackets(std::string_view gap);
   bool add_known_line(std::string_view line);

@@ -73,6 +73,7 @@ class Run {
   void compare_files(const DiffFiles& files) {
     try {
       Inputs inputs = read_inputs(files, options_, progress_);
+      selection_.learn_names(inputs.a, inputs.b);
       const auto is_wanted = std::bind_front(&Selection::wants_annotation, &selection_);
       const auto remarks = pair_remarks(inputs.a, inputs.b, options_.reading[0].format, is_wanted,
                                         selection_.names_an_annotation());
@@ -84,6 +85,11 @@ class Run {
       compare_variables(inputs, pairing);
       compare_annotations(inputs, remarks);
       compare_annotations(inputs, pair_attributes(inputs.a, inputs.b, pairing, is_wanted));
+      if (const auto& logs = inputs.whole_logs; !logs.empty() && summary_.passed) {
+        if (auto problem = difference_left_out(logs[0], logs[1], selection_)) {
+          add(std::move(*problem));
+        }
+      }
     } catch (const Error& error) {
       add({"unreadable", "", error.what()});
     }
@@ -214,17 +220,11 @@ class Run {
     std::ranges::for_each(annotations.notes, [&](const auto& text) { note(text); });
     std::ranges::for_each(annotations.problems, [&](const auto& problem) { add(problem); });
     for (const auto& pair : annotations.pairs) {
-      auto tolerance = selection_.tolerance_for(pair.name);
-      // The general --abs does not apply, because any change in this factor changes every value.
-      if (pair.name.ends_with("@scale_factor") &&
-          tolerance.abs == selection_.tolerance_for("").abs) {
-        tolerance.abs.reset();
-      }
-      if (pair.name.ends_with("@scale_factor") &&
-          tolerance.atol == selection_.tolerance_for("").atol) {
-        tolerance.atol.reset();
-      }
+      const auto tolerance = selection_.tolerance_for_annotation(pair.name);
       auto remedy = how_to_set_aside(pair.name, inputs.a.is_text());
+      if (pair.name.ends_with("@scale_factor") || pair.name.ends_with("@add_offset")) {
+        remedy += "; it changes every value, so a tolerance for it must name it";
+      }
       if (pair.name.ends_with("@_FillValue")) {
         remedy +=
             ", but gaps that hold it still differ, until both files are saved with one fill value";

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "src/commands/diff/diff.h"
+#include "src/commands/diff/left_out.h"
 
 namespace ulpscope::diff {
 
@@ -9,6 +10,7 @@ struct Inputs {
   ArrayFile b;
   std::optional<ArrayFile> ref;
   std::optional<ArrayFile> noise;
+  std::vector<NamedLog> whole_logs;  // From A on, if --only chooses among their numbers.
 };
 
 /// Whether a text that was read as binary64 has numbers with more digits than that holds.

@@ -54,12 +54,35 @@ bool matches_any(const std::vector<std::string>& globs, const std::string& name)
   });
 }
 
+void Selection::learn_names(const ArrayFile& a, const ArrayFile& b) {
+  literal_names_.clear();
+  kept_.clear();
+  for (const ArrayFile* file : {&a, &b}) {
+    for (const Array& array : file->arrays) {
+      literal_names_.insert({array.name, without_after(array.name)});
+    }
+    for (const Attribute& attribute : file->attributes) {
+      literal_names_.insert(attribute.owner + "@" + attribute.key);
+    }
+  }
+}
+
+bool Selection::matches(const std::string& pattern, const std::string& name) const {
+  return literal_names_.contains(pattern) ? pattern == name : matches_any({pattern}, name);
+}
+
+bool Selection::any_matches(const std::vector<std::string>& patterns,
+                            const std::string& name) const {
+  return std::ranges::any_of(patterns,
+                             [&](const std::string& pattern) { return matches(pattern, name); });
+}
+
 bool Selection::record_match(const std::string& pattern, const std::string& name) {
-  const bool matches = matches_any({pattern}, name);
-  if (matches) {
+  const bool is_match = matches(pattern, name);
+  if (is_match) {
     used_patterns_.insert(pattern);
   }
-  return matches;
+  return is_match;
 }
 
 void Selection::apply_to(ArrayFile& file) {
@@ -81,31 +104,47 @@ void Selection::apply_to(ArrayFile& file) {
     }
     return !is_wanted || is_left_out;
   });
+  for (const Array& array : file.arrays) {
+    kept_.insert(array.name);
+  }
   names_.merge(names_in_file);
+}
+
+std::set<std::string> Selection::chosen_names() const {
+  std::set<std::string> names;
+  for (const auto& name : kept_) {
+    names.insert(without_after(name));
+  }
+  for (const auto& pattern : options_.only) {
+    if (pattern.find_first_of("*?@") == pattern.npos) {
+      names.insert(pattern);
+    }
+  }
+  return names;
 }
 
 bool Selection::is_skipped(const std::string& name) const {
   return std::ranges::any_of(options_.skip, [&](const std::string& glob) {
-    return may_loosen(glob, name) && matches_any({glob}, name);
+    return may_loosen(glob, name) && matches(glob, name);
   });
 }
 
 bool Selection::is_chosen(const std::string& name) {
-  const auto matches = [&](const std::string& glob) { return record_match(glob, name); };
+  const auto is_match = [&](const std::string& glob) { return record_match(glob, name); };
   // Every glob is tried, so that all those that match are recorded.
-  return options_.only.empty() || std::ranges::count_if(options_.only, matches) > 0;
+  return options_.only.empty() || std::ranges::count_if(options_.only, is_match) > 0;
 }
 
 bool Selection::wants_annotation(const std::string& name, const std::string& owner) {
   const auto matches_owner = [&](const std::vector<std::string>& globs) {
-    return !owner.empty() && matches_any(globs, owner);
+    return !owner.empty() && any_matches(globs, owner);
   };
   for (const auto& rule : options_.tolerances) {
     // Equal annotations are never measured, but a limit that names one is not a mistake.
     record_match(rule.pattern, name);
   }
   return (is_chosen(name) || matches_owner(options_.only) || chosen_parts_.contains(owner)) &&
-         !matches_any(options_.skip, name) && !matches_owner(options_.skip);
+         !any_matches(options_.skip, name) && !matches_owner(options_.skip);
 }
 
 bool Selection::names_an_annotation() const {
@@ -123,12 +162,34 @@ Tolerance Selection::tolerance_for(const std::string& name) {
   // The limit of a log's label holds for the numbers after it only if it is the stricter.
   for (const auto& [limit, pattern, value] : options_.tolerances) {
     if (auto& own = tolerance.*limit;
-        own && name.starts_with(after_label) && matches_any({pattern}, without_after(name))) {
+        own && name.starts_with(after_label) && matches(pattern, without_after(name))) {
       own = std::min(*own, value);
     }
   }
   for (const auto& [limit, pattern, value] : options_.tolerances) {
     if (!pattern.empty() && may_loosen(pattern, name) && record_match(pattern, name)) {
+      tolerance.*limit = value;
+    }
+  }
+  return tolerance;
+}
+
+Tolerance Selection::tolerance_for_annotation(const std::string& name) {
+  Tolerance tolerance = tolerance_for(name);
+  const auto at = std::min(name.rfind('@'), name.size());
+  const auto key = name.substr(at);
+  if (key != "@scale_factor" && key != "@add_offset") {
+    return tolerance;
+  }
+  // Those of a file or a group pack nothing, but may still multiply values.
+  if (at > 0 && literal_names_.contains(name.substr(0, at))) {
+    tolerance = {};
+  } else if (key == "@scale_factor") {
+    tolerance.abs.reset();
+    tolerance.atol.reset();
+  }
+  for (const auto& [limit, pattern, value] : options_.tolerances) {
+    if (pattern.ends_with(key.substr(1)) && matches(pattern, name)) {
       tolerance.*limit = value;
     }
   }

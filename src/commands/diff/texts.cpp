@@ -44,7 +44,8 @@ LogNames own_names(const ArrayFile& log) {
 
 /// All logs take A's names if their numbers correspond one to one, since line breaks may differ.
 /// If they do not, names are given only where options ask for them, and then each log has its own.
-void name_numbers(const std::vector<ArrayFile*>& logs, const Options& options) {
+void name_numbers(const std::vector<ArrayFile*>& logs, const Options& options,
+                  std::vector<NamedLog>& whole_logs) {
   const auto is_log = [](const ArrayFile* file) {
     return file->words && file->words->names && !file->arrays.front().has_shape;
   };
@@ -70,15 +71,18 @@ void name_numbers(const std::vector<ArrayFile*>& logs, const Options& options) {
     return;
   }
   for (ArrayFile* log : logs) {
-    log->arrays = (corresponds(log) ? of_first : own_names(*log))(log->arrays.front());
+    const LogNames sorted = corresponds(log) ? of_first : own_names(*log);
+    const auto own_count = log->arrays.front().values();
+    log->arrays = sorted(log->arrays.front());
     log->has_names = true;
     if (!options.only.empty()) {
+      whole_logs.push_back({log->name, *log->words, sorted, own_count});
       log->words.reset();
     }
   }
   if (!options.only.empty()) {
     logs.front()->notes.emplace_back(
-        "with --only, the words and other numbers of logs are not compared");
+        "with --only, the other lines and numbers of logs are not compared");
   }
 }
 
@@ -98,7 +102,7 @@ void align_texts(Inputs& inputs, const Options& options) {
   if (inputs.ref) {
     files.push_back(&*inputs.ref);
   }
-  name_numbers(files, options);
+  name_numbers(files, options, inputs.whole_logs);
 }
 
 }  // namespace ulpscope::diff
