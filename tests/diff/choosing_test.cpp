@@ -36,9 +36,9 @@ TEST(DiffLogs, OnlyLosesNoRowUnderItsHeader) {
 
 TEST(DiffLogs, OnlyLosesNothingThatItsNameMayMean) {
   for (const std::string line :
-       {"loss = 1.5E 0{}", "loss = 1.5 x 10^-{}", "loss 1.5 to {}", "NOTE loss={}", "Loss: {}",
-        "loss: min=1 max={}", "loss after 5 epochs: {}", "loss, time = {}, 5",
-        "{} loss, 2 steps"}) {
+       {"loss = 1.5E 0{}", "loss = 1.5 x 10^-{}", "loss 1.5 to {}", "loss =\n1.5 x 10^-{}",
+        "the loss is:\nmean {}", "NOTE loss={}", "Loss: {}", "loss: min=1 max={}",
+        "loss after 5 epochs: {}", "loss, time = {}, 5", "{} loss, 2 steps"}) {
     for (const char* start : {"loss 1.0\n", "loss 1.0\non node{0}\n"}) {
       auto form = start + line + "\n";
       form.insert(form.find("{}") + 1, "0");
@@ -80,6 +80,7 @@ TEST(DiffLogs, ALabelInAListLoosensNothing) {
     EXPECT_EQ(diff_of(form, "1.5", "2.5", {"--skip", "time"}).status, 1) << line;
     EXPECT_EQ(diff_of(form, "1.5", "2.5", {"--rel", "time=0.9"}).status, 1) << line;
   }
+  EXPECT_EQ(diff_of("e [J] t [s] = {} 5\n", "1", "2", {"--skip", "t [s]"}).status, 1);
   EXPECT_EQ(diff_of("x 1\nDone, time = {}, e = 2\n", "1", "2", {"--skip", "time"}).status, 0);
 }
 

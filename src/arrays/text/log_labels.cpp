@@ -134,11 +134,11 @@ bool may_list_labels(std::string_view text, bool follows_number) {
   while (!text.empty() && !is_wordy(text.back())) {
     text.remove_suffix(1);
   }
-  const auto mark = text.find_last_of(",;|");
+  const auto mark = text.find_last_of(",;|]");
   if (mark == text.npos) {
     return false;
   }
-  const auto before = trim(text.substr(0, mark));
+  const auto before = trim(text.substr(0, text[mark] == ']' ? text.rfind('[', mark) : mark));
   return std::ranges::any_of(before, is_wordy) && !(follows_number && is_unit(before));
 }
 

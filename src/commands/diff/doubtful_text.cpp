@@ -157,6 +157,12 @@ bool DoubtfulText::has_own_label(std::size_t index) const {
 }
 
 void DoubtfulText::doubt_near_mentions() {
+  if (std::exchange(is_announced_, false)) {
+    const auto rest = std::span(line_).subspan(stamp_end_);
+    if (const auto first = std::ranges::find_if(rest, is_figure); first != rest.end()) {
+      first->is_doubtful = true;
+    }
+  }
   if (mentions_.empty()) {
     return;
   }
@@ -174,14 +180,15 @@ void DoubtfulText::doubt_near_mentions() {
       covers_rest = false;
     } else if (is_figure(piece)) {
       const bool is_unlabelled = piece.name != nullptr && is_guessed(*piece.name);
-      piece.is_doubtful = awaits_number || covers_rest ||
-                          (is_unlabelled && (may_trail || mention != mentions_.begin()));
+      piece.is_doubtful |= awaits_number || covers_rest ||
+                           (is_unlabelled && (may_trail || mention != mentions_.begin()));
       covers_rest &= !piece.is_chosen();
       awaits_number = false;
     } else if (!is_mark(piece)) {
       covers_rest |= awaits_number;
     }
   }
+  is_announced_ = awaits_number && is_one_of(line_.back(), "=:");
 }
 
 void DoubtfulText::doubt_continuations() {

@@ -73,6 +73,7 @@ class DoubtfulText {
   std::size_t cells_ = 0;
   std::vector<Mention> mentions_;
   std::size_t stamp_end_ = 0;  // Of the date and clock time that the line begins with.
+  bool is_announced_ = false;  // The line above ended like "energy is:", without the number.
   std::vector<Piece> found_;
   std::size_t given_ = 0;
 
