@@ -75,7 +75,8 @@ TEST(DiffLogs, OnlyLeavesOutWhatClearlyIsSomethingElse) {
 TEST(DiffLogs, ALabelInAListLoosensNothing) {
   for (const std::string line :
        {"energy, time = {}, 0.5", "(energy, time) = ({}, 0.5)", "energy | time: {} eV 0.5 s",
-        "energy, time:\n{} 0.5", "0.5 time, {} energy", "0.5 time {} energy"}) {
+        "energy, time:\n{} 0.5", "0.5 time, {} energy", "0.5 time {} energy",
+        "energy: time: {} 0.5"}) {
     const auto form = "Start here\ntime = 1\n" + line + "\n";
     EXPECT_EQ(diff_of(form, "1.5", "2.5", {"--skip", "time"}).status, 1) << line;
     EXPECT_EQ(diff_of(form, "1.5", "2.5", {"--rel", "time=0.9"}).status, 1) << line;

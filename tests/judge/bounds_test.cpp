@@ -62,8 +62,17 @@ TEST(Bounds, AreThoseOfCudasGuideForEveryFunctionThatHasOne) {
   }
   for (const Operation& operation : all_operations()) {
     // The guide leaves out nextafter, which C requires to be exact.
-    if (is_approximated(operation.family) && operation.name != "nextafter") {
+    if (!is_approximated(operation.family) || operation.name == "nextafter") {
+      continue;
+    }
+    if (operation.accepts(f32) || operation.accepts(f64)) {
       EXPECT_TRUE(listed.contains(operation.name)) << operation.name;
+    } else {
+      // Its tables do not cover the 16-bit functions, so these must claim no bound.
+      for (const Format* format : {&f16, &bf16}) {
+        EXPECT_TRUE(documented_accuracy(Toolchain::nvrtc, operation.name, *format).bounds.empty())
+            << operation.name;
+      }
     }
   }
 }

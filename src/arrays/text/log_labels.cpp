@@ -134,7 +134,7 @@ bool may_list_labels(std::string_view text, bool follows_number) {
   while (!text.empty() && !is_wordy(text.back())) {
     text.remove_suffix(1);
   }
-  const auto mark = text.find_last_of(",;|]");
+  const auto mark = text.find_last_of(",;:|]");
   if (mark == text.npos) {
     return false;
   }
