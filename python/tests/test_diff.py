@@ -174,6 +174,12 @@ def test_nested_lists_and_dicts_are_paired_by_their_keys():
     assert ulpscope.ulp_distance(a["layers"], b["layers"])[1]["w"].tolist() == [2, 2, 2]
 
 
+def test_a_name_with_brackets_skips_only_itself():
+    a = {"g": [np.ones(3)], "g0": np.ones(3)}
+    assert ulpscope.diff(a, {**a, "g": [np.zeros(3)]}, skip="g[0]").passed
+    assert not ulpscope.diff(a, {**a, "g0": np.zeros(3)}, skip="g[0]").passed
+
+
 @pytest.mark.parametrize(
     ("a", "b"),
     [
