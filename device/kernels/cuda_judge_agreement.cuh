@@ -60,12 +60,12 @@ ULPSCOPE_SHARED void store_or_compare(const Inputs& inputs, const ComparedRun* r
 
 }  // namespace ulpscope::filter
 
-#define ULPSCOPE_JUDGE_agreement(symbol, Subject, ...)                                      \
-  ULPSCOPE_STRUCT(symbol##_formats, __VA_ARGS__) \
-  extern "C" __global__ __launch_bounds__(128) void symbol(                                 \
-      ulpscope::filter::Inputs inputs, const ulpscope::filter::ComparedRun* runs,           \
-      void* memory, ulpscope::filter::Difference* differences, u32 first_block) {           \
-    using namespace ulpscope::filter;                                                       \
-    store_or_compare<Subject, symbol##_formats>(inputs, runs, memory, differences,          \
-                                                first_block + blockIdx.x);                  \
+#define ULPSCOPE_JUDGE_agreement(symbol, Subject, ...)                                          \
+  ULPSCOPE_STRUCT(symbol##_formats, __VA_ARGS__)                                                \
+  extern "C" __global__ __launch_bounds__(128) void symbol(                                     \
+      ulpscope::filter::Inputs inputs, const ulpscope::filter::ComparedRun* runs, void* memory, \
+      ulpscope::filter::Difference* differences, u32 first_block) {                             \
+    using namespace ulpscope::filter;                                                           \
+    store_or_compare<Subject, symbol##_formats>(inputs, runs, memory, differences,              \
+                                                first_block + blockIdx.x);                      \
   }

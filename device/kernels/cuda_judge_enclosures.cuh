@@ -12,8 +12,7 @@ __device__ __noinline__ void add_rare_verdict(BlockSummary& summary, Word place,
 }
 
 template <class Subject, class Formula, bool monotonic>
-ULPSCOPE_SHARED void judge_by_enclosures(const SweepRequest& request, Answer answer,
-                                         Word number) {
+ULPSCOPE_SHARED void judge_by_enclosures(const SweepRequest& request, Answer answer, Word number) {
   const auto pieces = static_cast<Word>((request.block_length + block_size - 1) / block_size);
   const BlockOfRequest block(request, number / pieces);
   const Wide start = block.first + Wide{number % pieces} * block_size;

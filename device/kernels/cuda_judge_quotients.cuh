@@ -23,8 +23,7 @@ __device__ __noinline__ void judge_quotients_singly(const SweepRequest& request,
 }
 
 template <class Subject, class Formula>
-ULPSCOPE_SHARED void judge_quotients(const SweepRequest& request, Answer answer,
-                                     Word number) {
+ULPSCOPE_SHARED void judge_quotients(const SweepRequest& request, Answer answer, Word number) {
   const Axis columns = request.inputs.columns;
   const auto row_length = static_cast<Word>(columns.size());
   const QuotientTiles tiles(request.block_length, row_length);

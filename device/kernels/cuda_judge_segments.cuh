@@ -48,7 +48,8 @@ struct SegmentScan {
     if (unlike != 0) {
       return false;
     }
-    summary.findings[not_monotonic] += monotonic ? count_if_less(wanted ^ mask(), before ^ mask()) : 0;
+    summary.findings[not_monotonic] +=
+        monotonic ? count_if_less(wanted ^ mask(), before ^ mask()) : 0;
     summary.bit_sum += is_nan(wanted) ? 0 : Wide{wanted} * segment_size;
     judge_rare_case(request, segment.start, correct, segment.value, 0, summary, answer);
     repeat_last_case(summary, correct, segment_size - 1);
@@ -108,8 +109,7 @@ struct SegmentScan {
 };
 
 template <class Subject, class Twin, Circular circular, bool monotonic>
-ULPSCOPE_SHARED void judge_by_segments(const SweepRequest& request, Answer answer,
-                                       Word block) {
+ULPSCOPE_SHARED void judge_by_segments(const SweepRequest& request, Answer answer, Word block) {
   const auto request_first = static_cast<Word>(request.first);
   const auto request_last = static_cast<Word>(request.last);
   const Word block_start = (request_first / block_size + block) * block_size;
@@ -141,7 +141,8 @@ ULPSCOPE_SHARED void judge_by_segments(const SweepRequest& request, Answer answe
         return circular_at(circular, turns, request.facts.hankel, start + place);
       });
     } else if (!is_done) {
-      scan.carefully([&](int place) { return estimate(request.facts, Circular::no, segment, place, Twin()); });
+      scan.carefully(
+          [&](int place) { return estimate(request.facts, Circular::no, segment, place, Twin()); });
     }
     const Word place = sample_place(request.seed, larger(block_start, request_first),
                                     smaller(block_start + (block_size - 1), request_last));
@@ -155,9 +156,9 @@ ULPSCOPE_SHARED void judge_by_segments(const SweepRequest& request, Answer answe
 
 }  // namespace ulpscope::filter
 
-#define ULPSCOPE_JUDGE_segments(symbol, Subject, twin, circular, monotonic)                        \
-  ULPSCOPE_STRUCT(                                                                                 \
-      symbol##_twin, __device__ __noinline__ double operator()(double x) const { return twin; })   \
-  ULPSCOPE_SWEEP_KERNEL(                                                                           \
-      symbol, 6,                                                                         \
+#define ULPSCOPE_JUDGE_segments(symbol, Subject, twin, circular, monotonic)                      \
+  ULPSCOPE_STRUCT(                                                                               \
+      symbol##_twin, __device__ __noinline__ double operator()(double x) const { return twin; }) \
+  ULPSCOPE_SWEEP_KERNEL(                                                                         \
+      symbol, 6,                                                                                 \
       judge_by_segments<Subject, symbol##_twin, static_cast<Circular>(circular), monotonic>)

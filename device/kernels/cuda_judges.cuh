@@ -114,31 +114,31 @@ ULPSCOPE_SHARED Wide opaque_bits(const T& result) {
 
 // The code under test, from the bits of its operands to those of its result. `Stored` is the
 // operands' format, and T the type that also carries a rounding mode.
-#define ULPSCOPE_SUBJECT(name, Stored, T, R, ...)                                                \
-  struct name {                                                                                  \
-    using Type = R;                                                                              \
-    __device__ __forceinline__ u64 operator()(u64 first, u64 second = 0, u64 third = 0,          \
-                                              u64 fourth = 0) const {                            \
-      using Operand = T;                                                                         \
-      using Result = R;                                                                          \
-      [[maybe_unused]] const Operand a(ulpscope::filter::with_bits<Stored>(first)),              \
-          b(ulpscope::filter::with_bits<Stored>(second)),                                        \
-          c(ulpscope::filter::with_bits<Stored>(third)),                                         \
-          d(ulpscope::filter::with_bits<Stored>(fourth));                                        \
-      Result result;                                                                             \
-      __VA_ARGS__;                                                                               \
-      return ulpscope::filter::opaque_bits(result); \
-    }                                                                                            \
+#define ULPSCOPE_SUBJECT(name, Stored, T, R, ...)                                       \
+  struct name {                                                                         \
+    using Type = R;                                                                     \
+    __device__ __forceinline__ u64 operator()(u64 first, u64 second = 0, u64 third = 0, \
+                                              u64 fourth = 0) const {                   \
+      using Operand = T;                                                                \
+      using Result = R;                                                                 \
+      [[maybe_unused]] const Operand a(ulpscope::filter::with_bits<Stored>(first)),     \
+          b(ulpscope::filter::with_bits<Stored>(second)),                               \
+          c(ulpscope::filter::with_bits<Stored>(third)),                                \
+          d(ulpscope::filter::with_bits<Stored>(fourth));                               \
+      Result result;                                                                    \
+      __VA_ARGS__;                                                                      \
+      return ulpscope::filter::opaque_bits(result);                                     \
+    }                                                                                   \
   };
 
 // A kernel that calls `judge(request, answer, the number of its block of threads)`.
-#define ULPSCOPE_SWEEP_KERNEL(symbol, least_blocks, ...)                                   \
-  namespace ulpscope::filter {                                                             \
-  extern "C" __global__ __launch_bounds__(threads_in_block, least_blocks) void symbol(     \
-      const SweepRequest* __restrict__ request, BlockSummary* summaries,                   \
-      Wide* undecided_count, Undecided* undecided, Word first_block) {                     \
-    __VA_ARGS__(*request, {summaries, undecided_count, undecided}, first_block + blockIdx.x); \
-  }                                                                                        \
+#define ULPSCOPE_SWEEP_KERNEL(symbol, least_blocks, ...)                                        \
+  namespace ulpscope::filter {                                                                  \
+  extern "C" __global__ __launch_bounds__(threads_in_block, least_blocks) void symbol(          \
+      const SweepRequest* __restrict__ request, BlockSummary* summaries, Wide* undecided_count, \
+      Undecided* undecided, Word first_block) {                                                 \
+    __VA_ARGS__(*request, {summaries, undecided_count, undecided}, first_block + blockIdx.x);   \
+  }                                                                                             \
   }
 
 // Declares a struct among our names, with the members that follow.
