@@ -38,9 +38,7 @@ class TextCursor {
     return is_there;
   }
 
-  /// Returns whether there were any.
-  bool skip_blanks() {
-    const auto before = offset();
+  void skip_blanks() {
     for (char byte = peek(); is_blank(byte); byte = peek()) {
       pass(1);
       if (byte == '\n') {
@@ -48,7 +46,6 @@ class TextCursor {
         line_start_ = offset();
       }
     }
-    return offset() != before;
   }
 
   Place place() const { return {line_, offset() - line_start_ + 1}; }

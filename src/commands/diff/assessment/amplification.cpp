@@ -11,10 +11,6 @@ bool has_room(const Compared& compared, const Noise& noise) {
          compared.sample.data.size() >= 32;
 }
 
-double largest_gap(const Compared& compared) {
-  return value_of(compared.streams.format, *compared.scan.worst_absolute).distance();
-}
-
 }  // namespace
 
 bool lie_on_a_coarse_grid(const Compared& compared, const Noise& noise) {
@@ -29,7 +25,7 @@ bool lie_on_a_coarse_grid(const Compared& compared, const Noise& noise) {
   // Counts and the levels of an image are on a grid too.
   return grid >= 8 * noise.step * noise.data_size && grid < std::min(1.0, noise.data_size / 256) &&
          quantile_of(values, 0.5, std::mem_fn(&Value::distance)) <= noise.limits.usual * grid &&
-         largest_gap(compared) <= noise.limits.gross * grid;
+         compared.furthest().distance() <= noise.limits.gross * grid;
 }
 
 bool may_be_roots_of_remainders(const Compared& compared, const Noise& noise,
@@ -40,7 +36,8 @@ bool may_be_roots_of_remainders(const Compared& compared, const Noise& noise,
   const double root = std::sqrt(noise.step) * noise.data_size;
   const auto is_root = [&](const Value& value) { return value.size() <= 8 * root; };
   const auto is_negative = [](const Value& value) { return std::min(value.a, value.b) < 0; };
-  return largest_gap(compared) <= 8 * root && std::ranges::all_of(outliers.examples, is_root) &&
+  return compared.furthest().distance() <= 8 * root &&
+         std::ranges::all_of(outliers.examples, is_root) &&
          quantile_of(outliers.examples, 0.5, std::mem_fn(&Value::size)) >= root / 8 &&
          std::ranges::none_of(compared.sample.data, is_negative) &&
          std::ranges::none_of(outliers.examples, is_negative);
@@ -48,7 +45,7 @@ bool may_be_roots_of_remainders(const Compared& compared, const Noise& noise,
 
 bool are_small_and_smooth(const Compared& compared, const Noise& noise) {
   return has_room(compared, noise) &&
-         largest_gap(compared) <= 16 * noise.limits.gross * noise.step * noise.data_size &&
+         compared.furthest().distance() <= 16 * noise.limits.gross * noise.step * noise.data_size &&
          has_smooth_differences(compared);
 }
 

@@ -107,7 +107,7 @@ class Assessor {
       return !is_close_as_complex(compared_.streams, limit, outliers_.worst_position);
     }
     const Value worst = compared_.at(outliers_.worst_position);
-    return !limit.passes(std::abs(worst.gap), std::abs(worst.b));
+    return !limit.passes(worst.distance(), std::abs(worst.b));
   }
 
   double find_rtol() const {

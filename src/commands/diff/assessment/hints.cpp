@@ -58,11 +58,10 @@ std::optional<DiffHint> digits_hint(const Compared& input, const Values& pairs) 
     const double in_b = printing_error(input.b, pair.size());
     // Reading each text rounds once more, by up to half a ULP.
     const int texts = int{in_a > 0} + int{in_b > 0};
-    if (std::abs(pair.gap) > (in_a + in_b + ulp * (0.5 * texts)) * (1 + 1e-9)) {
+    if (pair.distance() > (in_a + in_b + ulp * (0.5 * texts)) * (1 + 1e-9)) {
       return std::nullopt;
     }
-    if (const double ulps = std::max(in_a, in_b) / ulp;
-        std::abs(pair.gap) > 0 && ulps > most_ulps) {
+    if (const double ulps = std::max(in_a, in_b) / ulp; pair.distance() > 0 && ulps > most_ulps) {
       most_ulps = ulps;
       coarser = in_a >= in_b ? &input.a : &input.b;
     }
@@ -222,7 +221,7 @@ std::vector<DiffHint> hints_from(const Compared& input, bool may_be_narrowed) {
     return hints;
   }
   Values with_worst = input.sample.data;
-  with_worst.push_back(value_of(format, *input.scan.worst_absolute));
+  with_worst.push_back(input.furthest());
   with_worst.push_back(value_of(format, input.scan.worst.front()));
   std::erase_if(with_worst, [](const Value& value) { return value.size() == 0; });
   bool is_widened = add(widened_hint(input, with_worst));

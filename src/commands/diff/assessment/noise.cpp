@@ -35,7 +35,7 @@ double Noise::printed_error(const Value& value, bool by_spelling) const {
 }
 
 double Noise::excess(const Value& value) const {
-  const double gap = std::abs(value.gap);
+  const double gap = value.distance();
   if (gap == 0 || value.size() == 0) {
     return gap;
   }
@@ -51,7 +51,7 @@ bool Noise::has_coarse_spelling(const Value& value) const {
     return false;
   }
   const double allowed = std::max(1e-5, threshold * step) * value.size();
-  return std::abs(value.gap) > allowed && excess(value) <= allowed;
+  return value.distance() > allowed && excess(value) <= allowed;
 }
 
 double Noise::size_of(std::span<const Value> run) const {
@@ -81,8 +81,7 @@ double Noise::find_data_size() const {
   const double mean_square =
       squares / static_cast<double>(std::max<std::size_t>(differing.size(), 1));
   // The sample may have missed a peak.
-  const auto& worst = compared_.scan.worst_absolute;
-  const double peak = worst ? size(value_of(compared_.streams.format, *worst)) : 0;
+  const double peak = compared_.scan.worst_absolute ? size(compared_.furthest()) : 0;
   return std::max({quantile_of(data, 0.5, size), largest * std::sqrt(mean_square),
                    peak / std::sqrt(static_cast<double>(compared_.streams.count))});
 }
@@ -98,8 +97,7 @@ bool Noise::has_peaks_over_noise() const {
       those_of(values, [](const Value& value) { return value.relative_gap() > 0.1; });
   return !precision.is_narrow() && scan.worst_absolute && values.size() >= 64 &&
          compared_.sample.has_few_marks() &&
-         std::abs(value_of(compared_.streams.format, *scan.worst_absolute).gap) <=
-             4 * step * scan.scale &&
+         compared_.furthest().distance() <= 4 * step * scan.scale &&
          shared_peaks <= std::max<std::ptrdiff_t>(8, std::ssize(values) / 20) &&
          10 * lost.size() > values.size() && are_noise(lost);
 }
@@ -128,7 +126,7 @@ Noise::Noise(const Compared& compared)
     for (const Value& value : run) {
       if (compared.sample.is_data(value)) {
         sample_steps.push_back(steps(value, least_size));
-        mean += std::abs(value.gap) / std::max({value.size(), least_size, least_normal_}) / step;
+        mean += value.distance() / std::max({value.size(), least_size, least_normal_}) / step;
         if (value.lesser_size() >= data_size / 2) {
           of_large_values.push_back(sample_steps.back());
         }

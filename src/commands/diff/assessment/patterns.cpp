@@ -107,8 +107,8 @@ bool come_from(const Compared& compared, const Noise& noise, const Values& wrong
     if (const std::optional<std::uint64_t> position = source(value.position)) {
       const double a = compared.at(*position).a;
       const Value moved{value.position, a, value.b, value.b - a};
-      const bool is_found = noise.steps(moved, noise.data_size) <= steps &&
-                            std::abs(moved.gap) < std::abs(value.gap) / 8;
+      const bool is_found =
+          noise.steps(moved, noise.data_size) <= steps && moved.distance() < value.distance() / 8;
       ++(is_found ? found : missed);
     }
     if (missed > wrong.size() / 10) {
@@ -293,7 +293,7 @@ bool grows_steadily(const Compared& compared, const Noise& noise) {
   std::vector<double> gaps(stages);
   std::vector<double> sizes(stages, std::numeric_limits<double>::min());
   Values values = compared.sample.data;
-  values.push_back(value_of(compared.streams.format, *compared.scan.worst_absolute));
+  values.push_back(compared.furthest());
   for (const Value& value : values) {
     const auto stage = value.position / stride % array.shape.front() * stages / array.shape.front();
     gaps[stage] = std::max(gaps[stage], noise.excess(value));

@@ -64,8 +64,7 @@ bool show_a_noise_floor(const Values& values, const Noise& noise) {
   const Values smallest = those_of(values, [&](const Value& value) { return value.size() <= low; });
   const Values largest = those_of(values, [&](const Value& value) { return value.size() >= high; });
   const auto steps_in = [&](const Values& some) {
-    return quantile_of(some, 0.5, [](const Value& value) { return std::abs(value.gap); }) /
-           noise.data_size / noise.step;
+    return quantile_of(some, 0.5, std::mem_fn(&Value::distance)) / noise.data_size / noise.step;
   };
   if (are_noise(smallest)) {
     return steps_in(largest) >= 1e-3;
@@ -98,8 +97,7 @@ bool stands_out_among_peers(const Compared& compared, const Noise& noise, const 
   const Values peers = those_of(compared.sample.data, [&](const Value& other) {
     return other.position != value.position && other.size() < 16 * size && 16 * other.size() > size;
   });
-  const double usual =
-      quantile_of(peers, 0.9, [](const Value& peer) { return std::abs(peer.gap); });
+  const double usual = quantile_of(peers, 0.9, std::mem_fn(&Value::distance));
   return peers.size() >= 16 && noise.excess(value) > 1000 * usual;
 }
 
@@ -141,8 +139,7 @@ bool may_be_remainders(const Compared& compared, const Noise& noise, const Value
   if (differing.empty() || !compared.scan.worst_absolute || noise.step > 0x1p-23) {
     return false;
   }
-  const double largest_gap =
-      std::abs(value_of(compared.streams.format, *compared.scan.worst_absolute).gap);
+  const double largest_gap = compared.furthest().distance();
   const bool share_no_digit =
       quantile_of(differing, 0.5, std::mem_fn(&Value::relative_gap)) >= 0.01;
   const bool are_random = differing.size() < 16 || are_noise(differing);

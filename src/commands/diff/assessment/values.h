@@ -79,6 +79,8 @@ struct Compared {
   bool has_scale() const { return a.array.has_scale || b.array.has_scale; }
   bool is_all_sampled() const { return sample.runs.size() == streams.count; }
   Value at(std::uint64_t position) const;
+  /// The pair that is furthest apart. The scan must have a `worst_absolute`.
+  Value furthest() const { return value_of(streams.format, *scan.worst_absolute); }
 };
 
 /// The number that `share` of the others lie below, or 0 if there is none.
