@@ -93,6 +93,22 @@ TEST(DiffNames, APatternThatIsANameMeansItAlone) {
   EXPECT_EQ(diff_of(form, "1.5", "9.5", {"--skip", "T[KL]"}, ".csv").status, 0);
 }
 
+TEST(DiffFolders, ANameInOneFileIsNoGlobInAnother) {
+  const Scratch a;
+  const Scratch b;
+  a.write("1.csv", "x,T[K]\n1,2.5\n");
+  b.write("1.csv", "x,T[K]\n1,3.5\n");
+  a.write("2.csv", "x,TK\n1,2.5\n");
+  b.write("2.csv", "x,TK\n1,5.5\n");
+  const auto with = [&](const char* option, const char* value) {
+    return run_json("diff", {a.path(""), b.path(""), option, value});
+  };
+  EXPECT_TRUE(is_refused(with("--skip", "T[K]"), "matches 'TK'"));
+  EXPECT_TRUE(is_refused(with("--abs", "T[K]=9"), "matches 'TK'"));
+  EXPECT_EQ(with("--skip", "T\\[K]").status, 1);
+  EXPECT_EQ(with("--skip", "T*").status, 0);
+}
+
 TEST(DiffAttributes, AnOffsetObeysOnlyALimitThatNamesIt) {
   diff::Options options;
   options.tolerances = {{&diff::Tolerance::rtol, "", 0.01},

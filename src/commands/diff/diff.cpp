@@ -145,8 +145,8 @@ class Run {
     }
   }
 
-  void refuse_unused_patterns() {
-    for (auto& problem : selection_.unused_patterns()) {
+  void refuse_faulty_patterns() {
+    for (auto& problem : selection_.faulty_patterns()) {
       add(std::move(problem));
     }
   }
@@ -328,7 +328,7 @@ Record run(const Options& options, Context& context) {
     trace_growth(*record.folders, record.problems);
   }
   if (!record.interrupted && std::ranges::none_of(record.problems, &DiffProblem::is_shortfall)) {
-    run.refuse_unused_patterns();
+    run.refuse_faulty_patterns();
   }
   const auto has_numbers = [](const DiffResult& result) {
     return result.elements > 0 && result.format != "string";

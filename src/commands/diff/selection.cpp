@@ -65,6 +65,22 @@ void Selection::learn_names(const ArrayFile& a, const ArrayFile& b) {
       literal_names_.insert(attribute.owner + "@" + attribute.key);
     }
   }
+  std::ranges::for_each(options_.skip, [&](const auto& pattern) { note_meaning_of(pattern); });
+  for (const auto& rule : options_.tolerances) {
+    note_meaning_of(rule.pattern);
+  }
+}
+
+void Selection::note_meaning_of(const std::string& pattern) {
+  if (literal_names_.contains(pattern)) {
+    read_as_names_.insert(pattern);
+    return;
+  }
+  const auto other = std::ranges::find_if(
+      literal_names_, [&](const std::string& name) { return matches(pattern, name); });
+  if (other != literal_names_.end()) {
+    read_as_globs_.emplace(pattern, *other);
+  }
 }
 
 bool Selection::matches(const std::string& pattern, const std::string& name) const {
@@ -196,7 +212,7 @@ Tolerance Selection::tolerance_for_annotation(const std::string& name) {
   return tolerance;
 }
 
-std::vector<DiffProblem> Selection::unused_patterns() const {
+std::vector<DiffProblem> Selection::faulty_patterns() const {
   auto patterns = options_.only;
   for (const auto& rule : options_.tolerances) {
     if (!rule.pattern.empty()) {
@@ -211,6 +227,15 @@ std::vector<DiffProblem> Selection::unused_patterns() const {
         message += "; the files hold " + some_of({names_.begin(), names_.end()});
       }
       problems.push_back({"nothing-compared", pattern, message});
+    }
+  }
+  for (const auto& [pattern, other] : read_as_globs_) {
+    if (read_as_names_.contains(pattern)) {
+      problems.push_back(
+          {"nothing-compared", other,
+           fmt::format("'{}' is a name in some files, and in others a pattern that matches '{}'; "
+                       "if you mean the name, put a backslash before each [, * or ?",
+                       pattern, other)});
     }
   }
   return problems;

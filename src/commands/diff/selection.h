@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <set>
 
 #include "src/commands/diff/diff.h"
@@ -41,10 +42,11 @@ class Selection {
   Tolerance tolerance_for_annotation(const std::string& name);
 
   /// One problem for each pattern that has matched nothing, so that a mistyped name cannot loosen
-  /// or narrow the comparison unnoticed.
-  std::vector<DiffProblem> unused_patterns() const;
+  /// or narrow the comparison unnoticed. So too for one that was a name here and a glob there.
+  std::vector<DiffProblem> faulty_patterns() const;
 
  private:
+  void note_meaning_of(const std::string& pattern);
   bool matches(const std::string& pattern, const std::string& name) const;
   bool any_matches(const std::vector<std::string>& patterns, const std::string& name) const;
   bool record_match(const std::string& pattern, const std::string& name);
@@ -56,6 +58,8 @@ class Selection {
   std::set<std::string> chosen_parts_;
   std::set<std::string> names_;
   std::set<std::string> used_patterns_;
+  std::set<std::string> read_as_names_;
+  std::map<std::string, std::string> read_as_globs_;  // With a name that each matched.
 };
 
 }  // namespace ulpscope::diff
