@@ -11,6 +11,8 @@ target_link_libraries(ulpscope_test_cases PUBLIC
 target_compile_options(ulpscope_test_cases PRIVATE -O0)
 set_source_files_properties(model/every_input.cpp reference/rational_oracle.cpp reference/basic_operations_test.cpp
   PROPERTIES COMPILE_OPTIONS -O1)
+set_source_files_properties(same_math/functions.cpp PROPERTIES COMPILE_OPTIONS -O1
+  INCLUDE_DIRECTORIES ${PROJECT_SOURCE_DIR}/include)
 # With GNU extensions, cpp_bin_float would need libquadmath.
 set_source_files_properties(reference/boost_functions.cpp PROPERTIES COMPILE_OPTIONS "-O1;-std=c++20")
 ulpscope_compile_by_folder(ulpscope_test_cases)

@@ -1,4 +1,6 @@
-#pragma once
+// Not #pragma once, because a program may meet both an installed copy and the one inside ulpscope.
+#ifndef ULPSCOPE_SAME_MATH_H
+#define ULPSCOPE_SAME_MATH_H
 
 // Mathematical functions that give the same bits on every CPU and GPU, whatever the compiler's
 // flags. Binary32 results are correctly rounded, and binary64 results are within 1 ULP;
@@ -86,3 +88,5 @@ ULPSCOPE_SAME_DEFINE(float, sincosf, sincospif, lgammaf_r)
 
 }  // namespace same
 }  // namespace ulpscope
+
+#endif

@@ -8,3 +8,4 @@ foreach(source IN LISTS benchmarks)
   set_target_properties(${name}_portable PROPERTIES
     RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/portable/bench)
 endforeach()
+target_include_directories(same_math_speed_main PRIVATE ${PROJECT_SOURCE_DIR}/include)

@@ -73,14 +73,14 @@ std::vector<Row> all_rows() {
        59,
        {-half_ln_2, half_ln_2, [](In t) { return (exp(t) - 1 - t - t * t / 2) / (t * t * t); },
         [](In t) { return t * t * t / (exp(t) - 1); }}},
-      {"exp2_short", "2^t", 39, {-0.5001, 0.5001, [](In t) { return power(2, t); }}},
+      {"exp2_short", "2^t", 39.1, {-0.5001, 0.5001, [](In t) { return power(2, t); }}},
       {"exp2m1_short",
        "(2^t - 1) / t",
-       37.6,
+       37.2,
        {-0.5001, 0.5001, [](In t) { return (power(2, t) - 1) / t; }}},
       {"cosh_tail",
        "(cosh(r) - 1) / t, with t = r^2",
-       59,
+       58,
        {0, half_ln_2 * half_ln_2, [](In z) { return (Exact::of<mpfr_cosh>(root(z)) - 1) / z; },
         itself}},
       {"sinh_tail",
@@ -89,7 +89,7 @@ std::vector<Row> all_rows() {
        {0, half_ln_2 * half_ln_2, odd_tail(sinh), itself}},
       {"log_tail",
        "(2 atanh(u / 2) - u) / u^3, with t = u^2",
-       58.5,
+       58,
        {0, largest_log_argument, log_tail, itself}},
       {"log_fine_tail",
        "(2 atanh(u / 2) - u) / u^3, with t = u^2",
@@ -97,7 +97,7 @@ std::vector<Row> all_rows() {
        {0, largest_log_argument, log_tail, itself, 1}},
       {"log_short",
        "2 atanh(s) / s, with t = s^2",
-       37.2,
+       37.05,
        {0, largest_log_argument / 4, over_root(twice_atanh)}},
       {"log2_short",
        "2 atanh(s) / (s ln(2)), with t = s^2",
@@ -105,23 +105,23 @@ std::vector<Row> all_rows() {
        {0, largest_log_argument / 4, over_root([=](In s) { return twice_atanh(s) / ln(2); })}},
       {"sine_short",
        "sin(r) / r, with t = r^2",
-       36.5,
+       41.2,
        {0, 4 * eighth_turn_squared, over_root([](In r) { return sin(r); })}},
-      {"sinpi_short", "sin(pi r) / r, with t = r^2", 36.5, {0, 0.25, over_root([](In r) {
+      {"sinpi_short", "sin(pi r) / r, with t = r^2", 41.2, {0, 0.25, over_root([](In r) {
                                                               return sin(pi() * r);
                                                             })}},
       {"cotangent_series",
        "r cot(r), with t = r^2",
        58,
        {0, eighth_turn_squared, r_cot_r, nullptr, 2}},
-      {"cotangent_short", "r cot(r), with t = r^2", 36.5, {0, eighth_turn_squared, r_cot_r}},
+      {"cotangent_short", "r cot(r), with t = r^2", 38.2, {0, eighth_turn_squared, r_cot_r}},
       {"atan_tail", "(atan(r) - r) / r^3, with t = r^2", 57, {0, 0.25, odd_tail(atan), itself}},
-      {"atan_short", "atan(r) / r, with t = r^2", 37, {0, 0.25, over_root(atan)}},
+      {"atan_short", "atan(r) / r, with t = r^2", 37.2, {0, 1, over_root(atan)}},
       {"asin_tail", "(asin(r) - r) / r^3, with t = r^2", 55.5, {0, 0.25, odd_tail(asin), itself}},
-      {"asin_short", "asin(r) / r, with t = r^2", 37.2, {0, 0.25, over_root(asin)}},
+      {"asin_short", "asin(r) / r, with t = r^2", 39.1, {0, 0.25, over_root(asin)}},
       {"cbrt_correction",
        "(1 - t)^(-2/3)",
-       37,
+       38.1,
        {-0.107, 0.1, [](In h) { return power(1 - h, Exact(-2) / 3); }}},
       {"erf_series", "erf(r) / r, with t = r^2", 57.5, {0, 0.766, over_root(erf), nullptr, 1}},
       {"log_erfc",
@@ -140,7 +140,7 @@ std::vector<Row> all_rows() {
         itself, 1}},
       {"erfc_short",
        "e^(a^2) erfc(a), with t = 1 / (a + 7/2)",
-       36.5,
+       37.3,
        {0.08, 0.2858, [](In u) { return erfcx(1 / u - 3.5); }}},
       {"log_gamma_series", "log Gamma(2 + t) / t", 57, {-0.5, 0.5, near_two, nullptr, 2}},
       {"log_gamma_short", "log Gamma(2 + t) / t", 38.3, {-0.5, 0.5, near_two}},
@@ -150,8 +150,8 @@ std::vector<Row> all_rows() {
        {0, 1.0 / 64, stirling, [](In z) { return root(z); }}},
       {"stirling_short",
        "a times what Stirling's formula lacks, with t = 1 / a^2",
-       41,
-       {0, 1.0 / 64, stirling, [](In z) { return root(z); }}},
+       39.5,
+       {0, 1.0 / 9, stirling, [](In z) { return root(z); }}},
   };
 }
 
@@ -232,11 +232,11 @@ void print_log_gamma_terms() {
 /// One table, so that a GPU's threads need not part for the two.
 void print_sine_or_cosine() {
   const auto sine = shortest(
-      Problem{0, eighth_turn_squared, odd_tail([](In r) { return sin(r); }), itself}, 0x1p-57);
+      Problem{0, eighth_turn_squared, odd_tail([](In r) { return sin(r); }), itself}, 0x1.2p-58);
   const auto cosine = shortest(
       Problem{0, eighth_turn_squared, [](In z) { return (cos(root(z)) - 1 + z / 2) / (z * z); },
               [](In z) { return z * z; }},
-      0x1p-57);
+      0x1p-62);
   if (sine.coefficients.size() != 6 || cosine.coefficients.size() != 6) {
     throw std::runtime_error("the sine and the cosine no longer have six terms each");
   }

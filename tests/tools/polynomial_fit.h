@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <functional>
+#include <optional>
 #include <stdexcept>
 #include <vector>
 
@@ -73,66 +74,103 @@ inline std::vector<Point> points_of(const Problem& problem, int count) {
   return points;
 }
 
-/// The normal equations are eliminated from the last unknown up. So the first coefficient comes out
-/// first, and each later one makes up for the rounding of those before it.
-inline std::vector<Exact> least_squares(const std::vector<Point>& points, std::size_t terms,
-                                        std::size_t pairs) {
-  std::vector<std::vector<Exact>> rows(terms, std::vector<Exact>(terms));
-  std::vector<Exact> moments(2 * terms);
-  std::vector<Exact> right(terms);
-  for (const Point& point : points) {
-    Exact power = point.weight * point.weight;
-    for (std::size_t degree = 0; degree < moments.size(); ++degree, power = power * point.t) {
-      moments[degree] = moments[degree] + power;
-      if (degree < terms) {
-        right[degree] = right[degree] + power * point.value;
-      }
-    }
-  }
-  for (std::size_t row = 0; row < terms; ++row) {
-    std::copy_n(moments.begin() + static_cast<std::ptrdiff_t>(row), terms, rows[row].begin());
-  }
-  for (std::size_t last = terms; last-- > 0;) {
-    for (std::size_t row = 0; row < last; ++row) {
-      const Exact factor = rows[row][last] / rows[last][last];
-      for (std::size_t column = 0; column < last; ++column) {
-        rows[row][column] = rows[row][column] - factor * rows[last][column];
-      }
-      right[row] = right[row] - factor * right[last];
-    }
-  }
-  std::vector<Exact> coefficients;
-  for (std::size_t row = 0; row < terms; ++row) {
-    Exact rest = right[row];
-    for (std::size_t column = 0; column < row; ++column) {
-      rest = rest - rows[row][column] * coefficients[column];
-    }
-    const Exact best = rest / rows[row][row];
-    const Exact high = best.rounded();
-    coefficients.push_back(row < pairs ? high + (best - high).rounded() : high);
-  }
-  return coefficients;
-}
+/// Least squares, in which some coefficients may be given.
+class Fitter {
+ public:
+  using Given = std::vector<std::optional<double>>;
 
-/// The polynomial with the fewest terms whose error is at most `limit`. Throws if 40 are too few.
-inline Polynomial shortest(const Problem& problem, double limit) {
-  const auto fitted = points_of(problem, 120);
-  const auto checked = points_of(problem, 1000);
-  for (std::size_t terms = problem.pairs + 1; terms <= 40; ++terms) {
-    Polynomial found{least_squares(fitted, terms, problem.pairs), 0};
-    for (auto point = checked.begin(); point != checked.end() && found.error <= limit; ++point) {
-      Exact sum;
-      for (std::size_t degree = terms; degree-- > 0;) {
-        sum = sum * point->t + found.coefficients[degree];
+  static constexpr std::size_t most_terms = 40;
+
+  explicit Fitter(const Problem& problem)
+      : pairs_(problem.pairs), checked_(points_of(problem, 1000)) {
+    for (const Point& point : points_of(problem, 120)) {
+      Exact power = point.weight * point.weight;
+      for (std::size_t degree = 0; degree < moments_.size(); ++degree, power = power * point.t) {
+        moments_[degree] = moments_[degree] + power;
+        products_[degree] = products_[degree] + power * point.value;
       }
-      found.error =
-          std::max(found.error, std::abs(((sum - point->value) * point->weight).rounded()));
-    }
-    if (found.error <= limit) {
-      return found;
     }
   }
-  throw std::runtime_error("no polynomial of 40 terms is close enough");
+
+  /// It has a term for each entry of `given`. Nothing, if its error is above `limit`.
+  std::optional<Polynomial> within(double limit, const Given& given) const {
+    Polynomial found{solved(given), 0};
+    for (const Point& point : checked_) {
+      Exact sum;
+      for (std::size_t degree = given.size(); degree-- > 0;) {
+        sum = sum * point.t + found.coefficients[degree];
+      }
+      found.error = std::max(found.error, std::abs(((sum - point.value) * point.weight).rounded()));
+      if (found.error > limit) {
+        return std::nullopt;
+      }
+    }
+    return found;
+  }
+
+ private:
+  /// The normal equations are eliminated from the last unknown up. So the first coefficient comes
+  /// out first, and each later one makes up for the rounding of those before it.
+  std::vector<Exact> solved(const Given& given) const {
+    const std::size_t terms = given.size();
+    std::vector<std::vector<Exact>> rows(terms, std::vector<Exact>(terms + 1));
+    for (std::size_t row = 0; row < terms; ++row) {
+      for (std::size_t column = 0; column < terms; ++column) {
+        rows[row][column] = given[row] ? Exact(row == column ? 1 : 0) : moments_[row + column];
+      }
+      rows[row][terms] = given[row] ? Exact(*given[row]) : products_[row];
+    }
+    for (std::size_t last = terms; last-- > 0;) {
+      for (std::size_t row = 0; row < last; ++row) {
+        const Exact factor = rows[row][last] / rows[last][last];
+        for (std::size_t column = 0; column <= terms; ++column) {
+          rows[row][column] = rows[row][column] - factor * rows[last][column];
+        }
+      }
+    }
+    std::vector<Exact> coefficients;
+    for (std::size_t row = 0; row < terms; ++row) {
+      Exact rest = rows[row][terms];
+      for (std::size_t column = 0; column < row; ++column) {
+        rest = rest - rows[row][column] * coefficients[column];
+      }
+      const Exact best = rest / rows[row][row];
+      const Exact high = best.rounded();
+      coefficients.push_back(row < pairs_ ? high + (best - high).rounded() : high);
+    }
+    return coefficients;
+  }
+
+  std::size_t pairs_;
+  std::vector<Point> checked_;
+  std::vector<Exact> moments_ = std::vector<Exact>(2 * most_terms);
+  std::vector<Exact> products_ = std::vector<Exact>(2 * most_terms);
+};
+
+/// The polynomial with the fewest terms whose error is at most `limit`. As many coefficients as can
+/// be have only 21 bits: those fit inside a GPU's instruction, and any other takes two more.
+inline Polynomial shortest(const Problem& problem, double limit) {
+  const Fitter fitter(problem);
+  Fitter::Given given(problem.pairs);
+  std::optional<Polynomial> found;
+  while (!found) {
+    if (given.size() == Fitter::most_terms) {
+      throw std::runtime_error("no polynomial is close enough");
+    }
+    given.emplace_back();
+    found = fitter.within(limit, given);
+  }
+  for (std::size_t degree = given.size(); degree-- > problem.pairs;) {
+    int power = 0;
+    const double fraction = std::frexp(found->coefficients[degree].rounded(), &power);
+    given[degree] = std::ldexp(std::round(std::ldexp(fraction, 21)), power - 21);
+    if (auto shorter = fitter.within(limit, given)) {
+      found = std::move(shorter);
+    } else {
+      given[degree].reset();
+    }
+  }
+  return *found;
 }
 
 }  // namespace ulpscope::fit

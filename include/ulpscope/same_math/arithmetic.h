@@ -10,6 +10,9 @@
 #if !defined(__CUDACC_RTC__) && !defined(__x86_64__) && !defined(__aarch64__)
 #error "ulpscope/same_math.h is for x86-64, AArch64 and CUDA."
 #endif
+#if defined(__clang__) && defined(__CUDA__) && defined(__CUDA_ARCH__)
+#error "For a GPU, compile ulpscope/same_math.h with nvcc or NVRTC. Clang merges its steps there."
+#endif
 static_assert(sizeof(0.1) == 8,
               "ulpscope/same_math.h cannot work with -fsingle-precision-constant.");
 
@@ -36,24 +39,16 @@ struct Number {
 
 #ifdef __CUDA_ARCH__
 
-ULPSCOPE_SAME_INLINE Number hidden(double x) {
-#if defined(__clang__) && defined(__CUDA__)
-  asm("" : "+d"(x));  // Clang turns __dadd_rn back into an addition that may be fused.
-#endif
-  return x;
-}
+ULPSCOPE_SAME_INLINE Number hidden(double x) { return x; }  // The intrinsics are never merged.
 
-ULPSCOPE_SAME_INLINE Number operator+(Number a, Number b) {
-  return hidden(__dadd_rn(a.value, b.value));
-}
-ULPSCOPE_SAME_INLINE Number operator*(Number a, Number b) {
-  return hidden(__dmul_rn(a.value, b.value));
-}
+ULPSCOPE_SAME_INLINE Number operator+(Number a, Number b) { return __dadd_rn(a.value, b.value); }
+ULPSCOPE_SAME_INLINE Number operator*(Number a, Number b) { return __dmul_rn(a.value, b.value); }
 ULPSCOPE_SAME_INLINE Number fused(Number a, Number b, Number c) {
-  return hidden(__fma_rn(a.value, b.value, c.value));
+  return __fma_rn(a.value, b.value, c.value);
 }
-ULPSCOPE_SAME_INLINE Number reciprocal(Number x) { return hidden(__drcp_rn(x.value)); }
-ULPSCOPE_SAME_INLINE Number root(Number x) { return hidden(__dsqrt_rn(x.value)); }
+ULPSCOPE_SAME_INLINE Number reciprocal(Number x) { return __drcp_rn(x.value); }
+ULPSCOPE_SAME_INLINE Number root(Number x) { return __dsqrt_rn(x.value); }
+ULPSCOPE_SAME_INLINE Number magnitude(Number x) { return ::fabs(x.value); }
 
 ULPSCOPE_SAME_INLINE Word bits_of(Number x) {
   return static_cast<Word>(__double_as_longlong(x.value));
@@ -63,9 +58,14 @@ ULPSCOPE_SAME_INLINE Number from_bits(Word bits) {
   return __longlong_as_double(static_cast<long long>(bits));
 }
 ULPSCOPE_SAME_INLINE float float_from_bits(unsigned bits) { return __uint_as_float(bits); }
-ULPSCOPE_SAME_INLINE unsigned high_of(Number x) { return static_cast<unsigned>(bits_of(x) >> 32); }
-ULPSCOPE_SAME_INLINE Number with_high(Number x, unsigned high) {
-  return __hiloint2double(static_cast<int>(high), __double2loint(x.value));
+ULPSCOPE_SAME_INLINE unsigned high_of(Number x) {
+  return static_cast<unsigned>(__double2hiint(x.value));
+}
+ULPSCOPE_SAME_INLINE Number high_plus(Number x, unsigned addend) {
+  return __hiloint2double(static_cast<int>(high_of(x) + addend), __double2loint(x.value));
+}
+ULPSCOPE_SAME_INLINE Number high_flipped(Number x, unsigned mask) {
+  return __hiloint2double(static_cast<int>(high_of(x) ^ mask), __double2loint(x.value));
 }
 ULPSCOPE_SAME_INLINE Word high_product(Word a, Word b) { return __umul64hi(a, b); }
 ULPSCOPE_SAME_INLINE Number chosen(bool first, Number a, Number b) { return first ? a : b; }
@@ -86,15 +86,31 @@ ULPSCOPE_SAME_INLINE Number hidden(double x) { return hidden_float(x); }
 ULPSCOPE_SAME_INLINE Number operator+(Number a, Number b) { return hidden(a.value + b.value); }
 ULPSCOPE_SAME_INLINE Number operator*(Number a, Number b) { return hidden(a.value * b.value); }
 
+#if defined(__clang__) && defined(__x86_64__) && !defined(__FMA__)
+// Under -ffast-math, clang splits __builtin_fma in two where it may not assume the instruction, and
+// in version 14 no pragma stops it. So it is given the instruction, or a call that it cannot see.
+extern "C" double ulpscope_same_library_fma(double, double, double) __asm__("fma");
+
+ULPSCOPE_SAME_INLINE Number fused(Number a, Number b, Number c) {
+  if (ULPSCOPE_SAME_SELDOM(!__builtin_cpu_supports("fma"))) {
+    auto* function = ulpscope_same_library_fma;
+    __asm__("" : "+r"(function));
+    return hidden(function(a.value, b.value, c.value));
+  }
+  __asm__ volatile("vfmadd231sd {%2, %1, %0|%0, %1, %2}"
+                   : "+x"(c.value)
+                   : "x"(a.value), "x"(b.value));
+  return c;
+}
+#else
 /// a b + c, rounded once.
 ULPSCOPE_SAME_INLINE Number fused(Number a, Number b, Number c) {
 #ifdef __clang__
-// Under -ffast-math, clang would split it on a CPU without FMA, or merge a constant b with c.
-#pragma clang fp reassociate(off)
-  c = hidden(c.value);
+  c = hidden(c.value);  // Under -ffast-math, it would make a (b + 1) of a b + a.
 #endif
   return hidden(__builtin_fma(a.value, b.value, c.value));
 }
+#endif
 
 // Only AArch64 has flags that put estimates in the place of these two.
 ULPSCOPE_SAME_INLINE Number reciprocal(Number x) {
@@ -114,29 +130,50 @@ ULPSCOPE_SAME_INLINE Number root(Number x) {
 #endif
 }
 
+ULPSCOPE_SAME_INLINE Number magnitude(Number x) { return hidden(__builtin_fabs(x.value)); }
+
 template <class To, class From>
 ULPSCOPE_SAME_INLINE To copied(From from) {
   To to;
   __builtin_memcpy(&to, &from, sizeof to);
   return to;
 }
-ULPSCOPE_SAME_INLINE Word bits_of(Number x) { return copied<Word>(x.value); }
-ULPSCOPE_SAME_INLINE unsigned float_bits(float x) { return copied<unsigned>(x); }
+/// Clang would turn a test of these bits back into a comparison, which flushing affects.
+template <class Integer>
+ULPSCOPE_SAME_INLINE Integer hidden_bits(Integer bits) {
+  if (!__builtin_constant_p(bits)) {
+    __asm__("" : "+r"(bits));
+  }
+  return bits;
+}
+ULPSCOPE_SAME_INLINE Word bits_of(Number x) { return hidden_bits(copied<Word>(x.value)); }
+ULPSCOPE_SAME_INLINE unsigned float_bits(float x) { return hidden_bits(copied<unsigned>(x)); }
 ULPSCOPE_SAME_INLINE Number from_bits(Word bits) { return hidden(copied<double>(bits)); }
 ULPSCOPE_SAME_INLINE float float_from_bits(unsigned bits) {
   return hidden_float(copied<float>(bits));
 }
 ULPSCOPE_SAME_INLINE unsigned high_of(Number x) { return static_cast<unsigned>(bits_of(x) >> 32); }
-ULPSCOPE_SAME_INLINE Number with_high(Number x, unsigned high) {
-  return from_bits(Word{high} << 32 | (bits_of(x) & 0xffffffff));
-}
 ULPSCOPE_SAME_INLINE Word high_product(Word a, Word b) {
   return static_cast<Word>(static_cast<__uint128_t>(a) * b >> 64);
 }
+
+// These change a number's bits where it is, in a vector register.
+using Words = Word __attribute__((vector_size(16)));
+using Doubles = double __attribute__((vector_size(16)));
+ULPSCOPE_SAME_INLINE Words as_words(Number x) { return copied<Words>(Doubles{x.value, 0}); }
+ULPSCOPE_SAME_INLINE Number first_of(Words words) {
+  return hidden(copied<Doubles>(hidden_float(words))[0]);
+}
+ULPSCOPE_SAME_INLINE Number high_plus(Number x, unsigned addend) {
+  return first_of(as_words(x) + Words{Word{addend} << 32, 0});
+}
+ULPSCOPE_SAME_INLINE Number high_flipped(Number x, unsigned mask) {
+  return first_of(as_words(x) ^ Words{Word{mask} << 32, 0});
+}
 /// Without a branch, which the CPU could not predict.
 ULPSCOPE_SAME_INLINE Number chosen(bool first, Number a, Number b) {
-  const Word mask = 0 - static_cast<Word>(first);
-  return from_bits((bits_of(a) & mask) | (bits_of(b) & ~mask));
+  const Words mask{0 - static_cast<Word>(first), 0};
+  return first_of((as_words(a) & mask) | (as_words(b) & ~mask));
 }
 
 #endif

@@ -5,10 +5,10 @@
 // Correct rounding to binary32, in three tries. A `Function` has these static members:
 //
 //   covers(x)    Whether `estimate` applies, which also means that the result is normal.
-//   estimate(x)  A short calculation with a relative error below 2^-36. That settles the rounding
-//                unless it lies as close to a tie, which one in 2,048 does.
+//   estimate(x)  A short calculation with a relative error below 2^-estimate_bits. That settles the
+//                rounding unless it lies as close to a tie, which at most one in 2,048 does.
 //   binary64(x)  The binary64 function, with all special values. It settles all but one in 2^22.
-//   precise(x)   A pair good to 2^-70, or to 2^-91 with two operands. It is asked only near a tie.
+//   precise(x)   A pair good to 2^-64, and for pow to 2^-91. It is asked only near a tie.
 namespace ulpscope {
 namespace same {
 namespace detail {
@@ -45,7 +45,7 @@ ULPSCOPE_SAME_INLINE Number widened(float x) {
   const unsigned bits = float_bits(x) & ~high_sign;
   Number size = 0;
   if (bits < least_normal_float) {
-    size = as_number(static_cast<int>(bits)) * two_to(-149);
+    size = hidden(static_cast<int>(bits)) * two_to(-149);
   } else {
     const int rebias = bits < float_infinity ? 1023 - 127 : 2047 - 255;
     size = from_bits((Word{bits} << extra_bits) + (static_cast<Word>(rebias) << 52));
@@ -92,10 +92,10 @@ ULPSCOPE_SAME_INLINE float rounded_from_binary64(Numbers... x) {
   return float_from_bits(bits | (high_of(near) & high_sign));
 }
 
-/// Whether an estimate is at least 2^17 of its ULP, and so 2^-36 of its size, from every tie.
-ULPSCOPE_SAME_INLINE bool settles_rounding(Number estimate) {
+/// Whether an estimate is at least 2^-bits of its size from every tie.
+ULPSCOPE_SAME_INLINE bool settles_rounding(Number estimate, int bits) {
   constexpr int dropped = 32 - extra_bits;
-  constexpr unsigned margin = 1U << (17 + dropped);
+  const unsigned margin = 1U << (53 - bits + dropped);
   return (static_cast<unsigned>(bits_of(estimate)) << dropped) + (high_sign + margin) >= 2 * margin;
 }
 

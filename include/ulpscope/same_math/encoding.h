@@ -45,12 +45,11 @@ ULPSCOPE_SAME_INLINE bool is_tiny(Number x, int power) {
   return magnitude_high(x) < high_of_power(power);
 }
 
-ULPSCOPE_SAME_INLINE Number magnitude(Number x) { return with_high(x, magnitude_high(x)); }
 ULPSCOPE_SAME_INLINE Number negated_if(bool negate, Number x) {
-  return with_high(x, high_of(x) ^ static_cast<unsigned>(negate) << 31);
+  return high_flipped(x, static_cast<unsigned>(negate) << 31);
 }
 ULPSCOPE_SAME_INLINE Number times_sign(Number x, Number of) {
-  return with_high(x, high_of(x) ^ (high_of(of) & high_sign));
+  return high_flipped(x, high_of(of) & high_sign);
 }
 
 /// What an odd function that is x near zero and tends to `limit` gives for tiny and huge x.
@@ -83,10 +82,10 @@ ULPSCOPE_SAME_INLINE Whole nearest_whole(Number x, Number factor) {
   return {shifted - shifter, static_cast<int>(static_cast<unsigned>(bits_of(shifted)))};
 }
 
-/// A GPU's own conversion takes four times as long.
+/// For a count below 2^19. That many units of the upper word are added to 1.5 * 2^20, which a GPU
+/// does sooner than its own conversion.
 ULPSCOPE_SAME_INLINE Number as_number(int count) {
-  return from_bits(bits_of(shifter) | (static_cast<unsigned>(count) ^ high_sign)) -
-         (shifter + high_sign);
+  return from_high(high_of(1572864.0) + static_cast<unsigned>(count)) - 1572864.0;
 }
 
 enum class Parity { fractional, odd, even };
@@ -109,7 +108,7 @@ ULPSCOPE_SAME_INLINE Parity parity_of(Number x) {
 
 /// x * 2^power, where both x and the result are normal.
 ULPSCOPE_SAME_INLINE Number shifted_by(Number x, int power) {
-  return with_high(x, high_of(x) + (static_cast<unsigned>(power) << 20));
+  return high_plus(x, static_cast<unsigned>(power) << 20);
 }
 
 /// bits / 2^places to nearest, with ties to even, for bits below 2^62 and at least one place.

@@ -18,6 +18,7 @@ ULPSCOPE_SAME_RARE Pair erf_precisely(Number a) {
 }
 
 struct Erf {
+  static constexpr int estimate_bits = 36;
   /// Up to 7/8, a polynomial whose rounded terms add 0.36 ULP. Then 1 - e^(log erfc), where erfc is
   /// below 0.22, so that its own error adds 0.4 ULP.
   static ULPSCOPE_SAME_INLINE Number binary64(Number x) {
@@ -37,14 +38,16 @@ struct Erf {
   static ULPSCOPE_SAME_INLINE bool covers(float x) {
     return has_size_between(x, small_float, large_float);
   }
-  /// From 4 on, the result rounds to 1.
+  /// From 4 on it is that of erf(4), which rounds to 1 as they all do.
   static ULPSCOPE_SAME_INLINE Number estimate(Number x) {
-    return chosen(is_below(x, 4), x * erf_short(fused(x, x, -8)), times_sign(1, x));
+    const Number near = chosen(is_below(x, 4), x, times_sign(4, x));
+    return near * erf_short(fused(near, near, -8));
   }
   static ULPSCOPE_SAME_RARE Pair precise(Number x) { return erf_precisely(x); }
 };
 
 struct Erfc {
+  static constexpr int estimate_bits = 36;
   /// erfc(a) = u e^(Q - a^2), where u = 1 / (a + 2) and Q is close to a line in u. Both Q and u are
   /// pairs, and the product is good to 0.3 ULP before its rounding.
   static ULPSCOPE_SAME_INLINE Number binary64(Number x) {

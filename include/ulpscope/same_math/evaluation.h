@@ -51,13 +51,22 @@ struct InBinary32 {
   }
   template <class... Floats>
   static ULPSCOPE_SAME_INLINE float of(Floats... x) {
+#ifdef __CUDA_ARCH__
+    // Each branch costs a GPU several instructions, and an estimate that is not used does no harm.
+    const Number estimate = Function::estimate(as_binary64(x)...);
+    const bool covered = Function::covers(x...);
+    const bool settled = settles_rounding(estimate, Function::estimate_bits);
+    const float result = static_cast<float>(estimate.value);
+    return ULPSCOPE_SAME_SELDOM(!(covered & settled)) ? surely(x...) : result;
+#else
     if (!ULPSCOPE_SAME_SELDOM(!Function::covers(x...))) {
       const Number estimate = Function::estimate(as_binary64(x)...);
-      if (!ULPSCOPE_SAME_SELDOM(!settles_rounding(estimate))) {
+      if (!ULPSCOPE_SAME_SELDOM(!settles_rounding(estimate, Function::estimate_bits))) {
         return static_cast<float>(estimate.value);
       }
     }
     return surely(x...);
+#endif
   }
 };
 

@@ -80,6 +80,7 @@ ULPSCOPE_SAME_RARE Pair exp_precisely(Pair x, bool less_one = false) {
 ULPSCOPE_SAME_INLINE Pair expm1_precisely(Number x) { return exp_precisely(as_pair(x), true); }
 
 struct Exp {
+  static constexpr int estimate_bits = 39;
   static ULPSCOPE_SAME_INLINE Number binary64(Number x) {
     if (ULPSCOPE_SAME_SELDOM(!is_below(x, 750))) {
       return beyond_range(x);
@@ -92,6 +93,7 @@ struct Exp {
 };
 
 struct Exp2 {
+  static constexpr int estimate_bits = 39;
   static ULPSCOPE_SAME_INLINE Number binary64(Number x) {
     if (ULPSCOPE_SAME_SELDOM(!is_below(x, 1100))) {
       return beyond_range(x);
@@ -105,6 +107,7 @@ struct Exp2 {
 };
 
 struct Exp10 {
+  static constexpr int estimate_bits = 39;
   static ULPSCOPE_SAME_INLINE Number binary64(Number x) {
     if (ULPSCOPE_SAME_SELDOM(!is_below(x, 330))) {
       return beyond_range(x);
@@ -119,6 +122,7 @@ struct Exp10 {
 };
 
 struct Expm1 {
+  static constexpr int estimate_bits = 37;
   /// 2^power (e^r - 1 + (1 - 2^-power)).
   static ULPSCOPE_SAME_INLINE Number binary64(Number x) {
     if (ULPSCOPE_SAME_SELDOM(!is_in_binades(magnitude(x), -54, 5))) {

@@ -70,27 +70,13 @@ ULPSCOPE_SAME_RARE Pair log_gamma_precisely(Number x) {
   return sum + negated_if(steps.divides, log_precisely(tidied(size_of(steps.product))));
 }
 
-/// For x from 0 to 8: log Gamma(2 + t) to 2^-40, and the factor that makes Gamma(x) of it.
-struct ShortRecurrence {
-  Number near_two;
-  Number product;
-  bool divides;
-};
-
-ULPSCOPE_SAME_INLINE ShortRecurrence short_recurrence_of(Number x) {
-  const Recurrence steps = recurrence_of(x);
-  return {steps.t * log_gamma_short(steps.t), steps.product.hi, steps.divides};
-}
-
-/// log Gamma(x) from 8 on, given log2(x). Its absolute error is 2^-41, plus x times the
-/// logarithm's.
-ULPSCOPE_SAME_INLINE Number stirling_estimate(Number x, Number log2_of_x) {
-  const Number inverse = quick_reciprocal(x);
-  const Number rest = fused(inverse, stirling_short(inverse * inverse), stirling_constant().hi);
-  return fused(x - 0.5, fused(log2_of_x, ln_of_2().hi, -1), rest);
+/// log Gamma(a) - (a - 1/2) log(a), for a from 3 on, to an absolute error of 2^-39.
+ULPSCOPE_SAME_INLINE Number stirling_rest(Number a, Number inverse) {
+  return fused(inverse, stirling_short(inverse * inverse), stirling_constant().hi - (a - 0.5));
 }
 
 struct Lgamma {
+  static constexpr int estimate_bits = 36;
   /// Its absolute error is near 2^-56, which is too much near the zeros between -18 and -2.
   static ULPSCOPE_SAME_INLINE Number binary64(Number x) {
     const Number a = magnitude(x);
@@ -126,13 +112,20 @@ struct Lgamma {
     return scaled(rounded((log_of_size - 1) * parts.fraction), parts.power);
   }
   static ULPSCOPE_SAME_INLINE bool covers(float x) { return is_between(x, small_float, 1e36F); }
+  /// Both ways end with one logarithm, so that a GPU's threads take it together.
   static ULPSCOPE_SAME_INLINE Number estimate(Number x) {
-    if (!is_below(x, 8)) {
-      return stirling_estimate(x, fine_log2_estimate(x));
+    Number times = x - 0.5;
+    Number of = x;
+    Number rest = 0;
+    if (is_below(x, 8)) {
+      const Recurrence steps = recurrence_of(x);
+      times = negated_if(steps.divides, Number(1));
+      of = steps.product.hi;
+      rest = steps.t * log_gamma_short(steps.t);
+    } else {
+      rest = stirling_rest(x, quick_reciprocal(x));
     }
-    const ShortRecurrence steps = short_recurrence_of(x);
-    const Number unit = negated_if(steps.divides, ln_of_2().hi);
-    return fused(fine_log2_estimate(steps.product), unit, steps.near_two);
+    return fused(times * ln_of_2().hi, fine_log2_estimate(of), rest);
   }
   static ULPSCOPE_SAME_RARE Pair precise(Number x) {
     if (is_below(x, 60)) {
@@ -149,6 +142,7 @@ struct Lgamma {
 };
 
 struct Tgamma {
+  static constexpr int estimate_bits = 37;
   static ULPSCOPE_SAME_INLINE Number binary64(Number x) {
     const Number a = magnitude(x);
     if (ULPSCOPE_SAME_SELDOM(is_tiny(a, -60) || !is_below(a, 200) || is_pole(x))) {
@@ -185,17 +179,14 @@ struct Tgamma {
     return is_negative(x) ? negated_if(has_negative_gamma(x), zero()) : infinite();
   }
   static ULPSCOPE_SAME_INLINE bool covers(float x) { return is_between(x, small_float, 35); }
+  /// Stirling's series for Gamma(x + 3), so that every x goes the same way.
   static ULPSCOPE_SAME_INLINE Number estimate(Number x) {
-    Number exponent = 0;
-    Number factor = 1;
-    if (is_below(x, 8)) {
-      const ShortRecurrence steps = short_recurrence_of(x);
-      exponent = steps.near_two;
-      factor = chosen(steps.divides, quick_reciprocal(steps.product), steps.product);
-    } else {
-      exponent = stirling_estimate(x, fine_log2_estimate(x));
-    }
-    return factor * Exp::estimate(exponent);
+    const Number y = x + 3;
+    const Number product = x * (x + 1) * (x + 2);
+    const Number of_all = quick_reciprocal(product * y);
+    const Number rest = stirling_rest(y, product * of_all);
+    const Number exponent = fused(y - 0.5, fine_log2_estimate(y), rest * log2_of_e().hi);
+    return exp2_estimate(exponent, 1) * (of_all * y);
   }
   static ULPSCOPE_SAME_RARE Pair precise(Number x) { return exp_precisely(log_gamma_precisely(x)); }
 };

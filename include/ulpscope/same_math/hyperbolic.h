@@ -26,6 +26,7 @@ ULPSCOPE_SAME_INLINE Number hyperbolic_sum(Number a, bool subtract) {
 }
 
 struct Sinh {
+  static constexpr int estimate_bits = 37;
   static ULPSCOPE_SAME_INLINE Number binary64(Number x) {
     if (ULPSCOPE_SAME_SELDOM(is_tiny(x, -27) || !is_below(x, 712))) {
       return odd_extremes(x, infinite());
@@ -43,6 +44,7 @@ struct Sinh {
 };
 
 struct Cosh {
+  static constexpr int estimate_bits = 39;
   static ULPSCOPE_SAME_INLINE Number binary64(Number x) {
     if (ULPSCOPE_SAME_SELDOM(!is_below(x, 712))) {
       return beyond_range(magnitude(x));
@@ -60,6 +62,7 @@ struct Cosh {
 };
 
 struct Tanh {
+  static constexpr int estimate_bits = 37;
   /// (e^2a - 1) / (e^2a + 1), with both divided by 2^power.
   static ULPSCOPE_SAME_INLINE Number binary64(Number x) {
     if (ULPSCOPE_SAME_SELDOM(!is_in_binades(magnitude(x), -27, 5))) {
@@ -101,6 +104,7 @@ ULPSCOPE_SAME_INLINE Pair plus_root(Number a, Number addend) {
 constexpr float least_for_log_estimate = 2.5e-4F;
 
 struct Asinh {
+  static constexpr int estimate_bits = 36;
   static ULPSCOPE_SAME_INLINE Number binary64(Number x) {
     const Number a = magnitude(x);
     if (ULPSCOPE_SAME_SELDOM(!is_in_binades(a, -27, 30))) {
@@ -120,6 +124,7 @@ struct Asinh {
 };
 
 struct Acosh {
+  static constexpr int estimate_bits = 36;
   static ULPSCOPE_SAME_INLINE Number binary64(Number x) {
     if (ULPSCOPE_SAME_SELDOM(!is_in_binades(x, 0, 30) || is_same(x, 1))) {
       if (is_negative(x) || is_below(x, 1)) {
@@ -139,6 +144,7 @@ struct Acosh {
 };
 
 struct Atanh {
+  static constexpr int estimate_bits = 36;
   static ULPSCOPE_SAME_INLINE Pair ratio(Number a) {
     return ordered_sum(1, a) / ordered_sum(1, -a);
   }

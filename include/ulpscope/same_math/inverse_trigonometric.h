@@ -8,44 +8,26 @@ namespace ulpscope {
 namespace same {
 namespace detail {
 
-/// The angle of the point (x, |y|) is eighths pi / 4 + atan(above / below).
-struct Direction {
-  Number above;
-  Pair below;
-  Number eighths;
-};
-
-/// Where the two sizes are within a factor of 2, the point is turned by pi / 4. Their difference is
-/// then exact.
-ULPSCOPE_SAME_INLINE Direction direction_of(Number y, Number x) {
+/// The angle of the point (x, y), for sizes between 2^-250 and 2^250. Where those are within a
+/// factor of 2, the point is first turned by pi / 4, and their difference is exact. The rounded
+/// terms are 7% of the result, and add 0.33 ULP.
+ULPSCOPE_SAME_INLINE Number arctangent(Number y, Number x) {
   const bool steep = magnitude(x) < magnitude(y);
   const Number large = chosen(steep, magnitude(y), magnitude(x));
   const Number small = chosen(steep, magnitude(x), magnitude(y));
   const bool diagonal = large < shifted_by(small, 1);
   const Number turned = chosen(diagonal, 1, 0);
   const Number from_x_axis = chosen(diagonal, 1, chosen(steep, 2, 0));
-  return {negated_if(steep != is_negative(x), fused(-turned, large, small)),
-          plus_product(large, turned, small), chosen(is_negative(x), 4 - from_x_axis, from_x_axis)};
-}
-
-/// For sizes between 2^-250 and 2^250. The rounded terms are 7% of the result, and add 0.33 ULP.
-ULPSCOPE_SAME_INLINE Number arctangent(Number y, Number x) {
-  const Direction direction = direction_of(y, x);
-  const Pair t = as_pair(direction.above) / direction.below;
+  const Number eighths = chosen(is_negative(x), 4 - from_x_axis, from_x_axis);
+  const Number above = negated_if(steep != is_negative(x), fused(-turned, large, small));
+  const Pair t = as_pair(above) / plus_product(large, turned, small);
   const Number square = t.hi * t.hi;
   const Number tail = fused(square * t.hi, atan_tail(square), fused(-square, t.lo, t.lo));
-  return times_sign(rounded(multiple_plus(direction.eighths, eighth_turn(), {t.hi, tail})), y);
+  return times_sign(rounded(multiple_plus(eighths, eighth_turn(), {t.hi, tail})), y);
 }
 
-/// To 2^-37.
-ULPSCOPE_SAME_INLINE Number arctangent_estimate(Number y, Number x) {
-  const Direction direction = direction_of(y, x);
-  const Number t = direction.above * quick_reciprocal(direction.below.hi);
-  return times_sign(fused(t, atan_short(t * t), direction.eighths * eighth_turn().hi), y);
-}
-
-/// The angle of (x, y), for y above zero. Where the series' second term would be lost, a stand-in
-/// for it keeps the result below a quotient that is itself a tie.
+/// The angle of (x, y), for y above zero. Below 2^-40, the series' second term is replaced by
+/// 2^-82 of the first. That is not lost, and so keeps the result below a quotient that is a tie.
 ULPSCOPE_SAME_RARE Pair angle_precisely(Pair y, Pair x) {
   const Pair width = negated_if(is_negative(x.hi), x);
   const bool steep = width.hi < y.hi;
@@ -60,6 +42,7 @@ ULPSCOPE_SAME_RARE Pair angle_precisely(Pair y, Pair x) {
 }
 
 struct Atan {
+  static constexpr int estimate_bits = 37;
   static ULPSCOPE_SAME_INLINE Number binary64(Number x) {
     if (ULPSCOPE_SAME_SELDOM(!is_in_binades(magnitude(x), -27, 60))) {
       return odd_extremes(x, quarter_turn().hi);
@@ -69,13 +52,18 @@ struct Atan {
   static ULPSCOPE_SAME_INLINE bool covers(float x) {
     return has_size_between(x, small_float, large_float);
   }
-  static ULPSCOPE_SAME_INLINE Number estimate(Number x) { return arctangent_estimate(x, 1); }
+  static ULPSCOPE_SAME_INLINE Number estimate(Number x) {
+    const bool steep = !is_below(x, 1);
+    const Number t = chosen(steep, quick_reciprocal(-x), x);
+    return fused(t, atan_short(t * t), chosen(steep, times_sign(quarter_turn().hi, x), 0));
+  }
   static ULPSCOPE_SAME_RARE Pair precise(Number x) {
     return angle_precisely(as_pair(magnitude(x)), as_pair(1));
   }
 };
 
 struct Atan2 {
+  static constexpr int estimate_bits = 37;
   static ULPSCOPE_SAME_INLINE Number binary64(Number y, Number x) {
     if (ULPSCOPE_SAME_SELDOM(!is_in_binades(magnitude(y), -250, 250) ||
                              !is_in_binades(magnitude(x), -250, 250))) {
@@ -109,7 +97,10 @@ struct Atan2 {
     return has_size_between(y, 1e-18F, 1e18F) && has_size_between(x, 1e-18F, 1e18F);
   }
   static ULPSCOPE_SAME_INLINE Number estimate(Number y, Number x) {
-    return arctangent_estimate(y, x);
+    const bool steep = magnitude(x) < magnitude(y);
+    const Number t = chosen(steep, -x, y) * quick_reciprocal(chosen(steep, y, x));
+    const Number quarters = times_sign(chosen(steep, 1, chosen(is_negative(x), 2, 0)), y);
+    return fused(t, atan_short(t * t), quarters * quarter_turn().hi);
   }
   static ULPSCOPE_SAME_RARE Pair precise(Number y, Number x) {
     return angle_precisely(as_pair(magnitude(y)), as_pair(x));
@@ -139,6 +130,7 @@ ULPSCOPE_SAME_INLINE Pair other_side_precisely(Number x) {
 }
 
 struct Asin {
+  static constexpr int estimate_bits = 38;
   static ULPSCOPE_SAME_INLINE Number binary64(Number x) {
     const Number a = magnitude(x);
     if (ULPSCOPE_SAME_SELDOM(!is_in_binades(a, -27, 0))) {
@@ -160,6 +152,7 @@ struct Asin {
 };
 
 struct Acos {
+  static constexpr int estimate_bits = 39;
   static ULPSCOPE_SAME_INLINE Number quarters(Number x, bool high) {
     return chosen(high, chosen(is_negative(x), 2, 0), 1);
   }

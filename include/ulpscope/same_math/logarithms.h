@@ -114,6 +114,7 @@ ULPSCOPE_SAME_RARE Pair log_precisely(Pair x) {
 }
 
 struct Log {
+  static constexpr int estimate_bits = 37;
   static ULPSCOPE_SAME_INLINE Number binary64(Number x) {
     return has_logarithm(x) ? rounded(logarithm(any_around_one(x))) : special_logarithm(x);
   }
@@ -134,6 +135,7 @@ ULPSCOPE_SAME_INLINE Number log_in_base(Number x, Pair of_two, Pair of_e) {
 }
 
 struct Log2 : Log {
+  static constexpr int estimate_bits = 44;
   static ULPSCOPE_SAME_INLINE Number binary64(Number x) {
     return log_in_base(x, as_pair(1), log2_of_e());
   }
@@ -152,15 +154,15 @@ struct Log10 : Log {
 };
 
 struct Log1p {
+  static constexpr int estimate_bits = 37;
   static ULPSCOPE_SAME_INLINE Number binary64(Number x) {
-    if (ULPSCOPE_SAME_SELDOM(is_tiny(x, -30))) {
-      return is_tiny(x, -54) ? x : fused(-0.5 * x, x, x);
+    if (ULPSCOPE_SAME_SELDOM(!is_in_binades(magnitude(x), -30, is_negative(x) ? 0 : 100))) {
+      if (is_below(x, 1)) {
+        return is_tiny(x, -54) ? x : fused(-0.5 * x, x, x);
+      }
+      return Log::binary64(is_same(x, -1) ? zero() : x);
     }
-    const Pair sum = exact_sum(1, x);
-    if (ULPSCOPE_SAME_SELDOM(!is_in_binades(sum.hi, -60, 100))) {
-      return Log::binary64(sum.hi);
-    }
-    return rounded(logarithm(sum));
+    return rounded(logarithm(exact_sum(1, x)));
   }
   /// From 2^-29 on, 1 + x is exact or x is large.
   static ULPSCOPE_SAME_INLINE bool covers(float x) {

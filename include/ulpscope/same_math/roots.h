@@ -9,6 +9,7 @@ namespace same {
 namespace detail {
 
 struct Rsqrt {
+  static constexpr int estimate_bits = 44;
   /// The root halves the reciprocal's relative error, which leaves less than 0.86 ULP in all.
   static ULPSCOPE_SAME_INLINE Number binary64(Number x) {
     int power = 0;
@@ -33,6 +34,7 @@ struct Rsqrt {
 };
 
 struct Cbrt {
+  static constexpr int estimate_bits = 38;
   /// |x|^(-2/3), to 2^-37. A third of the bits, negated, give y within 3.5% of |x|^(-1/3), and then
   /// the result is y^2 (1 - h)^(-2/3), where h = 1 - |x| y^3.
   static ULPSCOPE_SAME_INLINE Number inverse_square(Number x) {
@@ -67,6 +69,7 @@ struct Cbrt {
 };
 
 struct Hypot {
+  static constexpr int estimate_bits = 44;
   static ULPSCOPE_SAME_INLINE Pair sum_of_squares(Number x, Number y) {
     const Pair of_x = exact_product(x, x);
     const Pair of_y = exact_product(y, y);

@@ -109,6 +109,7 @@ ULPSCOPE_SAME_INLINE Number sinpi_estimate(Number r, int flips) {
 constexpr float largest_estimated_angle = 1e6F;
 
 struct Sin {
+  static constexpr int estimate_bits = 41;
   static ULPSCOPE_SAME_INLINE Number binary64(Number x) {
     if (ULPSCOPE_SAME_SELDOM(!is_in_binades(magnitude(x), -27, 1024))) {
       return is_finite(x) ? x : not_a_number();
@@ -126,6 +127,7 @@ struct Sin {
 };
 
 struct Cos {
+  static constexpr int estimate_bits = 41;
   static ULPSCOPE_SAME_INLINE Number binary64(Number x) {
     return ULPSCOPE_SAME_SELDOM(!is_finite(x)) ? not_a_number()
                                                : sine(quarter_further(reduced_angle(x)));
@@ -143,6 +145,7 @@ struct Cos {
 };
 
 struct Tan : Sin {
+  static constexpr int estimate_bits = 38;
   /// r / (r cot r) or its negated reciprocal. The series of r cot r is short, and is good to 2^-56.
   static ULPSCOPE_SAME_INLINE Number binary64(Number x) {
     if (ULPSCOPE_SAME_SELDOM(!is_in_binades(magnitude(x), -27, 1024))) {
