@@ -34,6 +34,7 @@ endif()
 
 include(cmake/units.cmake)
 include(cmake/library.cmake)
+include(cmake/same_math.cmake)
 if(ULPSCOPE_INSTALL)
   include(cmake/install_library.cmake)
 endif()

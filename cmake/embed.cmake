@@ -1,13 +1,13 @@
 # Run as a script, this writes the files of FOLDER into OUTPUT as raw string literals,
 # which FUNCTION returns.
 if(CMAKE_SCRIPT_MODE_FILE)
-  file(GLOB files ${FOLDER}/*)
+  file(GLOB_RECURSE files ${FOLDER}/*)
   set(text "#include \"support/embedded_source.h\"\n\nnamespace ulpscope {\n\n")
   string(APPEND text "std::span<const EmbeddedSource> ${FUNCTION}() {\n")
   string(APPEND text "  static const EmbeddedSource sources[] = {\n")
   foreach(file IN LISTS files)
     file(READ ${file} contents)
-    cmake_path(GET file FILENAME name)
+    cmake_path(RELATIVE_PATH file BASE_DIRECTORY ${FOLDER} OUTPUT_VARIABLE name)
     string(APPEND text "      {\"${name}\", R\"embedded(${contents})embedded\"},\n")
   endforeach()
   file(WRITE ${OUTPUT} "${text}  };\n  return sources;\n}\n\n}  // namespace ulpscope\n")
@@ -15,7 +15,7 @@ if(CMAKE_SCRIPT_MODE_FILE)
 endif()
 
 function(embed_sources target folder function)
-  file(GLOB files CONFIGURE_DEPENDS ${folder}/*)
+  file(GLOB_RECURSE files CONFIGURE_DEPENDS ${folder}/*)
   set(output ${PROJECT_BINARY_DIR}/${function}.cpp)
   add_custom_command(OUTPUT ${output}
     COMMAND ${CMAKE_COMMAND} -DFOLDER=${PROJECT_SOURCE_DIR}/${folder} -DOUTPUT=${output}

@@ -10,6 +10,7 @@ add_library(ulpscope_archive STATIC $<TARGET_OBJECTS:ulpscope_reference>)
 set_target_properties(ulpscope_archive PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_include_directories(ulpscope_archive PRIVATE ${PROJECT_SOURCE_DIR})
 embed_sources(ulpscope_archive device/kernels embedded_sources)
+embed_sources(ulpscope_archive include/ulpscope public_headers)
 embed_sources(ulpscope_archive src/output/assets page_assets)
 
 set(hidden_libraries Boost::headers CLI11::CLI11 nlohmann_json::nlohmann_json ulpscope_mpfr
@@ -68,6 +69,10 @@ add_tier(hot OPTIONS -O2 PATHS
   src/commands/diff/errors_by_size.cpp
   src/commands/vectors/write_vectors.cpp ${in_sweep} ${in_audit})
 set_source_files_properties(device/host/cpu_loads.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=fast)
+
+# These two read the installed headers, and so are compiled apart from their folder.
+set_source_files_properties(device/same_math.cpp device/canary.cpp PROPERTIES
+  INCLUDE_DIRECTORIES ${PROJECT_SOURCE_DIR}/include)
 
 # All else. It takes no longer to compile like this than with no optimisation.
 add_tier(ordinary OPTIONS -Og PATHS support device src)

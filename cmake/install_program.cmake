@@ -2,7 +2,8 @@ set(man_page ${PROJECT_BINARY_DIR}/ulpscope.1)
 add_custom_command(OUTPUT ${man_page} COMMAND ulpscope --man-page > ${man_page}
   DEPENDS ulpscope COMMENT "Writing the man page" VERBATIM)
 # All that installing needs, without the tests.
-add_custom_target(ulpscope_installable ALL DEPENDS ${man_page} ulpscope_library)
+add_custom_target(ulpscope_installable ALL DEPENDS ${man_page} ulpscope_library
+  ulpscope_same_math ulpscope_same_math_preload)
 
 set(data ${CMAKE_INSTALL_DATADIR})
 install(TARGETS ulpscope)

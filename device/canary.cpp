@@ -1,8 +1,12 @@
 #include "device/canary.h"
 
+#include <ulpscope/same_math.h>
+
 #include <array>
+#include <bit>
 #include <cmath>
 
+#include "device/same_math.h"
 #include "support/error.h"
 #include "support/text.h"
 
@@ -56,6 +60,33 @@ bool approximates_division(Module& module) {
   return false;
 }
 
+const Kernel sine{"sin", &f32, &f32, 1, Rounding::nearest, Kernel::Needs::c_library};
+const Kernel hyperbolic_sine{"sinh", &f64, &f64, 1, Rounding::nearest, Kernel::Needs::c_library};
+
+/// The functions of glibc and of CUDA differ from ours at some of these inputs.
+template <class T, class Word>
+bool agrees_with(T (*ours)(T), Module& module, const Kernel& kernel) {
+  constexpr std::size_t count = 512;
+  const auto input = [](std::size_t index) { return static_cast<T>(index + 1) / 128; };
+  Cases cases(*kernel.operand, 1, count);
+  for (std::size_t index = 0; index < count; ++index) {
+    cases.set(index, std::array{Bits{std::bit_cast<Word>(input(index))}});
+  }
+  const auto results = module.run(kernel, cases, false).results;
+  for (std::size_t index = 0; index < count; ++index) {
+    if (results[index] != std::bit_cast<Word>(ours(input(index)))) {
+      return false;
+    }
+  }
+  return true;
+}
+
+bool has_same_math(Module& module) {
+  return agrees_with<float, std::uint32_t>(same::sinf, module, sine) &&
+         agrees_with<double, std::uint64_t>([](double x) { return same::sinh(x); }, module,
+                                            hyperbolic_sine);
+}
+
 Traits observe(Module& module, const Format& widest) {
   Traits traits;
   const auto note = [&](Trait trait, bool seen) {
@@ -94,7 +125,15 @@ VerifiedModule compile_and_verify(const Target& target, std::vector<Kernel> kern
   const Format& widest = target.supports(multiply_add(f64)) ? f64 : f32;
   kernels.insert(kernels.end(),
                  {multiply, divide, multiply_add(widest), add_subtract(widest), dot});
+  const bool wants_same_math = same_math::is_among(target.description().flags);
+  if (wants_same_math) {
+    kernels.insert(kernels.end(), {sine, hyperbolic_sine});
+  }
   auto module = target.compile(kernels);
+  if (wants_same_math && !has_same_math(*module)) {
+    throw Error(
+        "its flags did not take effect: its math functions do not give the bits of same-math");
+  }
   const Traits traits = observe(*module, widest);
   const auto [present, absent] = target.expectation();
   if (!(present - traits).empty()) {

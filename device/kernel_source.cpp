@@ -119,10 +119,18 @@ std::string operand_type(const Kernel& kernel, RoundingControl control) {
              : std::string(kernel.operand->name);
 }
 
+/// A judge has CUDA's functions even under the mode same-math, so as not to rely on its subject.
+std::string with_cudas_math(const std::string& lines) {
+  return fmt::format(
+      "#ifdef ULPSCOPE_USE_SAME_MATH\n#include \"ulpscope_cudas_math.h\"\n#endif\n{}"
+      "#ifdef ULPSCOPE_USE_SAME_MATH\n#include \"ulpscope_same_math_again.h\"\n#endif\n",
+      lines);
+}
+
 std::string judge_instantiation(const Kernel& kernel, const std::string& symbol) {
   std::string text;
   for (const auto& [name, arguments] : kernel.judges) {
-    text += fmt::format("#include \"cuda_judge_{}.cuh\"\n", name);
+    text += with_cudas_math(fmt::format("#include \"cuda_judge_{}.cuh\"\n", name));
   }
   if (!text.empty()) {
     text +=
@@ -131,7 +139,8 @@ std::string judge_instantiation(const Kernel& kernel, const std::string& symbol)
                     statement_for(kernel));
   }
   for (const auto& [name, arguments] : kernel.judges) {
-    text += fmt::format("ULPSCOPE_JUDGE_{1}({0}_{1}, {0}_subject, {2})\n", symbol, name, arguments);
+    text += with_cudas_math(
+        fmt::format("ULPSCOPE_JUDGE_{1}({0}_{1}, {0}_subject, {2})\n", symbol, name, arguments));
   }
   return text;
 }

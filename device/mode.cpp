@@ -34,6 +34,13 @@ constexpr std::array modes{
          "--fmad=false --ftz=false --prec-div=true --prec-sqrt=true",
          "-DULPSCOPE_CONTRACT=0 -cl-fp32-correctly-rounded-divide-sqrt",
          {{}, {flushing, contraction, excess_precision, reassociation, approximate_division}}},
+    // What the macro stands for is in same_math.h.
+    Mode{"same-math",
+         "-DULPSCOPE_USE_SAME_MATH -ffp-contract=off",
+         "-DULPSCOPE_USE_SAME_MATH -ffp-contract=off",
+         "-DULPSCOPE_USE_SAME_MATH --fmad=false",
+         nullptr,
+         {{}, {contraction}}},
     Mode{"fast-math", "-ffast-math", "-ffast-math", "--use_fast_math", "-cl-fast-relaxed-math"},
     // Host compilers use reciprocal estimates only when also given these flags.
     Mode{"approx-div",
@@ -75,6 +82,7 @@ constexpr std::array modes{
 
 const Mode* const default_mode = modes.data();
 const Mode* const strict_mode = &modes[1];
+const Mode* const same_math_mode = &modes[2];
 
 const Mode* find_mode(const std::string& name, std::string_view target) {
   const auto* found = std::ranges::find(modes, name, &Mode::name);
@@ -91,8 +99,11 @@ const Mode* find_mode(const std::string& name, std::string_view target) {
 Expectation combined(const std::vector<const Mode*>& chosen) {
   Expectation all;
   for (const Mode* mode : chosen) {
-    // Beside other modes, strict is only the ground that they depart from.
-    if (mode != strict_mode || chosen.size() == 1) {
+    // Beside other modes, these two are only the ground that they depart from.
+    const auto is_ground = [](const Mode* one) {
+      return one == strict_mode || one == same_math_mode;
+    };
+    if (!is_ground(mode) || std::ranges::all_of(chosen, is_ground)) {
       all = {all.present | mode->expectation.present, all.absent | mode->expectation.absent};
     }
   }

@@ -5,6 +5,7 @@
 #include "device/cuda/early_kernels.h"
 #include "device/cuda/ptx_module.h"
 #include "device/model/capabilities.h"
+#include "device/same_math.h"
 #include "support/error.h"
 #include "support/text.h"
 
@@ -67,6 +68,11 @@ class EarlyTarget : public Target {
 
 std::unique_ptr<Target> open_early_model(const TargetSpec& spec, int capability) {
   auto flags = with_last_settings(spec.flags_for(Toolchain::nvrtc));
+  if (same_math::is_among(flags)) {
+    throw Error(
+        "{} is modelled without math functions, so it has no same-math mode; sm_{} and later have",
+        spec.platform, first_compiled);
+  }
   for (const auto& flag : flags) {
     if (!is_arithmetic_setting(flag)) {
       throw Error(

@@ -9,6 +9,7 @@
 #include "device/compiler_run.h"
 #include "device/cuda/cuda_settings.h"
 #include "device/host/build_plan.h"
+#include "device/same_math.h"
 #include "support/context.h"
 #include "support/hash.h"
 #include "support/once.h"
@@ -142,6 +143,11 @@ class Nvcc {
     const fs::path& scratch = folder_.path();
     write_sources({source}, scratch);
     auto words = options_;
+    if (same_math::is_among(options_)) {
+      const auto header = same_math::header(true);
+      write_sources({header}, scratch);
+      words.insert(words.end(), {"-include", scratch / header.name});
+    }
     words.insert(words.end(), {stage, scratch / source.name, "-o", scratch / "output"});
     run_nvcc(toolkit().nvcc, words, scratch);
     const auto output = read_file(scratch / "output");

@@ -7,6 +7,7 @@
 #include "device/cuda/cuda_settings.h"
 #include "device/includes.h"
 #include "device/library_candidates.h"
+#include "device/same_math.h"
 #include "support/error.h"
 #include "support/shared_library.h"
 #include "support/text.h"
@@ -150,8 +151,12 @@ std::vector<std::string> options_for(int capability, const std::vector<std::stri
   return options;
 }
 
-std::string compile(const std::vector<SourceFile>& sources, const std::vector<std::string>& options,
+std::string compile(const std::vector<SourceFile>& given, const std::vector<std::string>& options,
                     Product product) {
+  auto sources = given;
+  if (same_math::is_among(options)) {
+    std::ranges::move(same_math::headers_for_nvrtc(), std::back_inserter(sources));
+  }
   auto key = options;
   key.push_back(version());
   for (const auto& source : sources) {

@@ -24,7 +24,7 @@ std::vector<std::string> options_for(int capability, const std::vector<std::stri
                                      Product product = Product::machine_code);
 
 /// Compiles `sources.front()`, or finds it in the cache.
-std::string compile(const std::vector<SourceFile>& sources, const std::vector<std::string>& options,
+std::string compile(const std::vector<SourceFile>& given, const std::vector<std::string>& options,
                     Product product = Product::machine_code);
 
 }  // namespace nvrtc

@@ -10,6 +10,7 @@
 #include "device/compiler_run.h"
 #include "device/host/build_plan.h"
 #include "device/host/folder_compiler.h"
+#include "device/same_math.h"
 #include "device/signature.h"
 #include "support/context.h"
 #include "support/error.h"
@@ -96,8 +97,42 @@ std::vector<std::string> HostCompiler::command(const std::string& source,
   return words;
 }
 
-std::string HostCompiler::compile_among(const std::vector<SourceFile>& sources,
-                                        const std::vector<std::string>& words, Job job) const {
+std::string same_math_library(const std::vector<std::string>& program,
+                              const std::vector<std::string>& given) {
+  // Whatever else the flags say, it is built as the installed library is.
+  auto flags = split("-O2 -std=c++17 -fPIC -fno-exceptions -fno-builtin -ffunction-sections -w");
+  for (std::size_t index = 0; index < given.size(); ++index) {
+    const auto chooses_machine = [&](std::string_view start) {
+      const bool is_its_value = index > 0 && given[index - 1] == start;
+      return given[index].starts_with(start) || is_its_value;
+    };
+    if (given[index] == "-m32" ||
+        std::ranges::any_of(split("-target --target --sysroot --gcc-toolchain -B"),
+                            chooses_machine)) {
+      flags.push_back(given[index]);
+    }
+  }
+  static std::mutex one_at_a_time;  // The others then find it in the cache.
+  const std::lock_guard lock(one_at_a_time);
+  const HostCompiler plain(program, flags);
+  const auto source = same_math::library_source();
+  return plain.compile_among(
+      {source}, followed_by(plain.command(in_scratch + source.name, in_scratch + "output"), {"-c"}),
+      HostCompiler::Job::our_object);
+}
+
+std::string HostCompiler::compile_among(std::vector<SourceFile> sources,
+                                        std::vector<std::string> words, Job job) const {
+  if (same_math::is_among(flags_)) {
+    sources.push_back(same_math::header(false));
+    words = followed_by(followed_by(words, same_math::no_builtin_flags()),
+                        {"-include", in_scratch + sources.back().name});
+    if (job == Job::program) {
+      // Vector routines that nothing calls must not seem to be in use.
+      sources.push_back({"same_math.o", same_math_library(program_, flags_)});
+      words = followed_by(words, {in_scratch + sources.back().name, "-Wl,--gc-sections"});
+    }
+  }
   const TemporaryDirectory folder;
   const auto& scratch = folder.path();
   write_sources(sources, scratch);
@@ -198,7 +233,11 @@ std::string HostCompiler::build(const std::vector<SourceFile>& sources,
     if (toolchain() != Toolchain::gcc) {
       throw Error("clang does not compile Fortran; use a target of GCC's, such as gcc or gcc:fma");
     }
-    const FolderCompiler fortran(followed_by(program_, flags_));
+    auto driver = followed_by(program_, flags_);
+    if (same_math::is_among(flags_)) {  // Some of the files may be C.
+      driver = followed_by(driver, same_math::no_builtin_flags());
+    }
+    const FolderCompiler fortran(driver);
     for (const UserFunction& other : others) {
       objects.push_back({fmt::format("user{}.s", objects.size()), fortran.assembly_of(other)});
       linked.push_back(in_scratch + objects.back().name);

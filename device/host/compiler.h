@@ -33,17 +33,24 @@ class HostCompiler {
   /// its own flags. It too comes from the cache.
   std::string translate(const Kernel& kernel, const std::vector<std::string>& stage) const;
 
+  friend std::string same_math_library(const std::vector<std::string>& program,
+                                       const std::vector<std::string>& given);
+
  private:
   enum class Job : std::uint8_t { our_object, program, users_code, users_preprocessed_text };
 
   /// Runs `words` among `sources`, where "SCRATCH/" in a word stands for their folder, and returns
   /// the file named output.
-  std::string compile_among(const std::vector<SourceFile>& sources,
-                            const std::vector<std::string>& words, Job job) const;
+  std::string compile_among(std::vector<SourceFile> sources, std::vector<std::string> words,
+                            Job job) const;
 
   std::vector<std::string> program_;
   std::vector<std::string> flags_;
   std::string preprocessed_;  // An empty file's, and the folders that are searched for headers.
 };
+
+/// The object file of the mode same-math, for the machine that the `given` flags choose.
+std::string same_math_library(const std::vector<std::string>& program,
+                              const std::vector<std::string>& given);
 
 }  // namespace ulpscope

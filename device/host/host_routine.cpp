@@ -6,6 +6,7 @@
 #include "device/embedded_file.h"
 #include "device/host/translation.h"
 #include "device/ptx/binding.h"
+#include "device/same_math.h"
 #include "device/signature.h"
 
 namespace ulpscope {
@@ -74,7 +75,9 @@ std::unique_ptr<Executable> routine_on_cpu(const Routine& routine, const HostCom
     const Kernel kernel = kernel_for_function(std::make_shared<UserFunction>(*routine.for_cpu));
     return load_on_host(compiler.build(sources, &kernel), launcher);
   }
-  sources.front().text = fusing_of(compiler) + translated_for_cpu(routine) + sources.front().text;
+  sources.front().text = fusing_of(compiler) +
+                         translated_for_cpu(routine, same_math::is_among(compiler.flags())) +
+                         sources.front().text;
   for (const char* name :
        {"host_threads.h", "host_formats.h", "bit_operations.h", "model_addresses.h"}) {
     sources.push_back(embedded_file(name));

@@ -6,6 +6,7 @@
 #include "device/host/compiler.h"
 #include "device/host/host_routine.h"
 #include "device/host/machine.h"
+#include "device/same_math.h"
 #include "reference/rounding.h"
 #include "support/error.h"
 #include "support/process.h"
@@ -62,6 +63,10 @@ class HostTarget : public Target {
     if (kernel.needs == Kernel::Needs::operators) {
       // No wider type gives bfloat16's fma without double rounding.
       return !(*kernel.operand == bf16 && kernel.operation == "fma");
+    }
+    if (same_math::is_among(description_.flags) && same_math::covers(kernel.operation) &&
+        (*kernel.operand == f32 || *kernel.operand == f64)) {
+      return true;  // Also those that only CUDA has.
     }
     return kernel.needs == Kernel::Needs::c_library &&
            (*kernel.operand == f32 || *kernel.operand == f64 || *kernel.operand == f80);

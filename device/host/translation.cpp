@@ -7,6 +7,7 @@
 
 #include "device/cuda_only.h"
 #include "device/ptx/temporaries.h"
+#include "device/same_math.h"
 #include "support/text.h"
 
 namespace ulpscope {
@@ -101,15 +102,17 @@ const Formulas& float_formulas() {
   throw Unfaithful("the code uses {}, which a CPU does not have", what);
 }
 
-std::string formula_of(const Routine& routine, const ptx::Step& step, bool is_floating) {
+std::string formula_of(const Routine& routine, const ptx::Step& step, bool is_floating,
+                       bool has_same_math) {
   std::string op = step.op;
   if (op.starts_with("call.")) {
     op.erase(0, op.find('.') + 1);
     if (const auto called = routine.plain_functions.find(op);
         called != routine.plain_functions.end()) {
       op = called->second.name;
-      if (!float_formulas().contains(op)) {
-        if (!called->second.is_in_c_library) {
+      const bool is_ours = has_same_math && same_math::covers(op);
+      if (is_ours || !float_formulas().contains(op)) {
+        if (!is_ours && !called->second.is_in_c_library) {
           refuse_on_cpu(op);
         }
         return op + (step.in.size() == 1 ? "{f}({0})" : "{f}({0}, {1})");
@@ -139,8 +142,9 @@ std::string format_class(const ptx::Type& type) {
 
 class Translation {
  public:
-  explicit Translation(const Routine& routine)
+  Translation(const Routine& routine, bool has_same_math)
       : routine_(routine),
+        has_same_math_(has_same_math),
         program_(*routine.as_written),
         last_uses_(ptx::last_uses_of_temporaries(program_)) {}
 
@@ -224,10 +228,11 @@ class Translation {
       return position < step.in.size() ? word(step.in[position]) : "";
     };
     const char* const suffix = from.width == 32 ? "f" : "";
-    auto value = fmt::format(fmt::runtime(formula_of(routine_, step, from.format != nullptr)),
-                             operand(step, 0, from), operand(step, 1, from), operand(step, 2, from),
-                             operand(step, 3, from), fmt::arg("a", raw(0)), fmt::arg("b", raw(1)),
-                             fmt::arg("c", raw(2)), fmt::arg("f", suffix));
+    auto value = fmt::format(
+        fmt::runtime(formula_of(routine_, step, from.format != nullptr, has_same_math_)),
+        operand(step, 0, from), operand(step, 1, from), operand(step, 2, from),
+        operand(step, 3, from), fmt::arg("a", raw(0)), fmt::arg("b", raw(1)), fmt::arg("c", raw(2)),
+        fmt::arg("f", suffix));
     const int rounding = static_cast<int>(step.rounding);
     if (step.to_integral) {
       constexpr std::array names{"rint", "trunc", "ceil", "floor"};
@@ -286,6 +291,7 @@ class Translation {
   }
 
   const Routine& routine_;
+  bool has_same_math_;
   const ptx::Program& program_;
   std::vector<std::optional<std::size_t>> last_uses_;
   std::set<ptx::Register> named_;
@@ -294,11 +300,11 @@ class Translation {
 
 }  // namespace
 
-std::string translated_for_cpu(const Routine& routine) {
+std::string translated_for_cpu(const Routine& routine, bool has_same_math) {
   if (const auto& unknown = routine.as_written->unknown_functions; !unknown.empty()) {
     refuse_on_cpu("CUDA's " + *unknown.begin());
   }
-  return Translation(routine).text();
+  return Translation(routine, has_same_math).text();
 }
 
 }  // namespace ulpscope

@@ -1,5 +1,8 @@
 // Each kernel is launched with at least one thread a case, in whole warps.
 #include "declarations.inc"
+#ifdef ULPSCOPE_USE_SAME_MATH
+#include "ulpscope_use_same_math.h"
+#endif
 // The user's source, if there is one, comes before our macros, and our names keep out of its way.
 #ifdef ULPSCOPE_END_USER
 namespace ulpscope_module {

@@ -165,7 +165,9 @@ ULPSCOPE_EVERY_MIX(long long, unsigned long long)
 // clang-format on
 #endif
 
-#ifdef ULPSCOPE_FOR_REFERENCE
+#ifdef ULPSCOPE_USE_SAME_MATH_H
+// That header has the functions that only CUDA has.
+#elif defined(ULPSCOPE_FOR_REFERENCE)
 // The reference must see these as calls, to replay what each target makes of them.
 extern "C" {
 float __expf(float) noexcept, __exp10f(float) noexcept, __logf(float) noexcept,

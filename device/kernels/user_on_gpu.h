@@ -3,6 +3,11 @@
 
 #include "user_cmath.h"
 
+#ifdef ULPSCOPE_USE_SAME_MATH
+#undef pow
+#include "ulpscope_use_same_math.h"
+#endif
+
 using int8_t = signed char;
 using uint8_t = unsigned char;
 using int16_t = short;

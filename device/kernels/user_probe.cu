@@ -26,6 +26,7 @@ extern "C" __global__ void ulpscope_probe(
 }
 #endif
 
+#ifndef ULPSCOPE_USE_SAME_MATH  // Else the source's calls no longer have those names.
 // NVRTC lets a source replace a function of CUDA's library, for our code too, where nvcc goes on
 // calling its own. A second definition makes the first an error.
 template <class Result, class... Operands>
@@ -56,3 +57,4 @@ ULPSCOPE_OF_TWO_NUMBERS(ULPSCOPE_DEFINE_BOTH_OF_TWO)
 ULPSCOPE_INTRINSICS(ULPSCOPE_DEFINE_INTRINSIC)
 extern "C" double fma(double x, double y, double z) { return ulpscope_unknown<double>(x, y, z); }
 extern "C" float fmaf(float x, float y, float z) { return ulpscope_unknown<float>(x, y, z); }
+#endif

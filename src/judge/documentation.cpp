@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "device/same_math.h"
 #include "src/judge/opencl_bounds.h"
 #include "support/text.h"
 
@@ -162,6 +163,13 @@ bool Documentation::has_flag(std::string_view flag) const {
 std::string Documentation::source_for(Cause cause, const Subject& subject) const {
   const Format& format = *subject.format;
   const Family family = subject.operation->family;
+  // No flag reaches into these functions, so whatever exceeds their bound is a finding.
+  if (same_math::is_among(flags_) && same_math::covers(subject.operation->name) &&
+      (format == f32 || format == f64) && family != Family::intrinsic && cause != math_library &&
+      !Causes{no_flags, payload_lost, signalling_nan, wrong_flags, missing_rounding_mode}.contains(
+          cause)) {
+    return "";
+  }
   if (toolchain_ == Toolchain::nvrtc) {
     const bool only_binary64 = format == f64 && subject.result_format() != f32;
     if (((flushing | reciprocals | Causes{truncated_product}).contains(cause) && only_binary64) ||
@@ -202,6 +210,10 @@ Causes Documentation::allowed_for(const Subject& subject) const {
 }
 
 Accuracy Documentation::accuracy_of(std::string_view operation, const Format& format) const {
+  if (same_math::is_among(flags_) && same_math::covers(operation) &&
+      (format == f32 || format == f64)) {
+    return same_math_accuracy(operation, format);
+  }
   if (has_no_root_table_ && operation == "sqrt" && format == f32) {
     // 1 ULP of the reciprocal, and 2^-22.9 of the reciprocal root, which is up to 2.15.
     return {{{Measure::ulp_error, 3.15}}, "derived from the PTX ISA's bounds for rcp and rsqrt"};

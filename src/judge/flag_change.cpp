@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "device/same_math.h"
 #include "support/text.h"
 
 namespace ulpscope {
@@ -31,6 +32,14 @@ std::string describe(const FlagChange& change) {
   // Our worker reads this macro. A user's program gets the same from its link line.
   const bool stops_flushing = std::erase(added, "-DULPSCOPE_KEEP_SUBNORMALS") != 0;
   std::vector<std::string> parts;
+  if (std::erase(added, same_math::flag) != 0) {
+    std::erase(added, "-ffp-contract=off");
+    std::erase(added, "--fmad=false");
+    parts.emplace_back("use same-math (ulpscope's math functions, and no fusing)");
+  }
+  if (std::erase(removed, same_math::flag) != 0) {
+    parts.emplace_back("leave out same-math");
+  }
   // OpenCL's switches are options of our own, which a user's build has to spell otherwise.
   if (std::erase(added, "-DULPSCOPE_CONTRACT=0") != 0) {
     parts.emplace_back("write #pragma OPENCL FP_CONTRACT OFF");

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "device/host/host_target.h"
+#include "device/same_math.h"
 #include "src/targets/platforms.h"
 #include "support/error.h"
 
@@ -40,7 +41,7 @@ TargetRecipe TargetRecipe::changed(Toolchain toolchain, const FlagChange& change
 std::vector<std::string> TargetRecipe::macros() const {
   std::vector<std::string> found;
   std::ranges::copy_if(spec.raw_flags, std::back_inserter(found), [](const std::string& flag) {
-    return flag.size() > 2 &&
+    return flag.size() > 2 && flag != same_math::flag &&
            (flag.starts_with("-D") || flag.starts_with("-U") || flag.starts_with("-I"));
   });
   return found;

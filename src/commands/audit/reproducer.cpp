@@ -4,6 +4,7 @@
 
 #include "device/embedded_file.h"
 #include "device/host/machine.h"
+#include "device/same_math.h"
 #include "src/commands/audit/record/words.h"
 #include "src/commands/common/replay.h"
 #include "src/program/source/excerpting.h"
@@ -38,8 +39,9 @@ std::string build_command(const AuditedFunction& function, const Build& build,
     return "";
   }
   words.push_back(file);
-  std::ranges::copy_if(description.flags, std::back_inserter(words),
-                       [](const auto& flag) { return flag != "--no-cache"; });
+  std::ranges::copy_if(description.flags, std::back_inserter(words), [](const auto& flag) {
+    return flag != "--no-cache" && flag != same_math::flag;
+  });
   std::ranges::copy_if(function.for_cpu->preprocessor, std::back_inserter(words),
                        [](const auto& flag) { return flag.starts_with("-D"); });
   if (build.recipe().is_cpu() && is_c_file(function.for_cpu->file)) {
@@ -51,7 +53,10 @@ std::string build_command(const AuditedFunction& function, const Build& build,
   }
   start.insert(start.end(), launcher.runner.begin(), launcher.runner.end());
   start.emplace_back("./a.out");
-  return shell_words(words) + " && " + shell_words(start);
+  const auto from_package = fmt::format(" $(pkg-config --cflags --libs ulpscope-same-math{})",
+                                        build.recipe().is_cpu() ? "" : "-cuda");
+  return shell_words(words) + (same_math::is_among(description.flags) ? from_package : "") +
+         " && " + shell_words(start);
 }
 
 std::string heading(const BuildSet& build_set, const Witnesses& witnesses,

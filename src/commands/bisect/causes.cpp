@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "device/same_math.h"
 #include "src/commands/bisect/builds/binaries.h"
 #include "src/commands/bisect/code/plain_arithmetic.h"
 #include "src/commands/bisect/runs/search.h"
@@ -20,6 +21,17 @@ void add_cause(Culprit& culprit, Cause cause, const std::string& flag) {
   if (!flag.empty() && culprit.flag.find(flag) == std::string::npos) {
     culprit.flag += (culprit.flag.empty() ? "" : " ") + flag;
   }
+}
+
+/// Whether the two links give one output once both take the same math functions.
+bool links_differ_in_math(const Suspect& suspect) {
+  const FlagChange same{{same_math::flag}};
+  bool agree = false;
+  obstacle_in([&] {
+    const Outcome first = suspect.outcome(baseline, same);
+    agree = !first.crashed() && !suspect.comparer.effect(first, suspect.outcome(variant, same));
+  });
+  return agree;
 }
 
 Remedy causes_in_link(const Suspect& suspect, Culprit& culprit) {
@@ -51,6 +63,10 @@ Remedy causes_in_link(const Suspect& suspect, Culprit& culprit) {
       add_cause(culprit, Cause::flushed_result, flag);
     }
     return {as_before};
+  }
+  if (links_differ_in_math(suspect)) {
+    add_cause(culprit, Cause::math_library, "");
+    return {};
   }
   add_cause(culprit, Cause::unexplained, "");
   const auto own = lacking_in(project.last_link(baseline).added, project.last_link(variant).added);
@@ -129,7 +145,7 @@ class CauseSearch {
       return {.is_in_its_code = false};
     }
     const auto given = fewest_given_flags();
-    culprit_.given_flag = join(given, " ");
+    culprit_.given_flag = given == Words{same_math::flag} ? "same-math" : join(given, " ");
     take_the_same_source(given);
     std::array switches{switches_of(baseline), switches_of(variant)};
     // What both builds may do goes last, since switching it off changes them both.
@@ -225,7 +241,9 @@ class CauseSearch {
     if (!given.empty() && std::ranges::all_of(given, [](const std::string& flag) {
           return flag.starts_with("-D") || flag.starts_with("-U") || flag.starts_with("-I");
         })) {
-      add_cause(culprit_, Cause::different_source, culprit_.given_flag);
+      add_cause(culprit_,
+                same_math::is_among(given) ? Cause::math_library : Cause::different_source,
+                culprit_.given_flag);
       now_[variant] = now_[baseline];
       return;
     }

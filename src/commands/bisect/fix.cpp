@@ -2,7 +2,12 @@
 
 #include <algorithm>
 
+#include "device/same_math.h"
+#include "src/commands/bisect/builds/same_math_files.h"
 #include "src/commands/bisect/fix_lines.h"
+#include "support/add_once.h"
+#include "support/context.h"
+#include "support/parallel.h"
 #include "support/text.h"
 
 namespace ulpscope::bisect {
@@ -36,18 +41,45 @@ FileFix apply(const Suspect& suspect, const std::optional<FlagChange>& change, M
   return as_first(suspect.unit().on[baseline], suspect.unit().on[variant]);
 }
 
-/// In turns, and with nothing else running.
-void measure(Trials& trials, const Mix& fixed, Fix& fix) {
-  fix.timed_runs = trials.run({}).seconds < 5 ? 3 : 1;
-  for (std::uint64_t round = 0; round < fix.timed_runs; ++round) {
-    for (const auto& [mix, best] : {std::pair{Mix{}, &fix.baseline_seconds},
-                                    {Mix{variant}, &fix.variant_seconds},
-                                    {fixed, &fix.fixed_seconds}}) {
+/// Keeps the shortest time of each mix, in turns and with nothing else running. Returns the number
+/// of runs of each.
+std::uint64_t measure(Trials& trials, const std::vector<std::pair<Mix, double*>>& mixes) {
+  const std::uint64_t rounds = trials.run({}).seconds < 5 ? 3 : 1;
+  for (std::uint64_t round = 0; round < rounds; ++round) {
+    for (const auto& [mix, best] : mixes) {
       const bool hangs = trials.run(mix).was_cut_off;
       const double seconds = trials.run(mix, {hangs ? "" : fmt::format("timed {}", round)}).seconds;
       *best = round == 0 ? seconds : std::min(*best, seconds);
     }
   }
+  return rounds;
+}
+
+bool has_same_math(const Project& project, Side side) {
+  return same_math::is_among(project.last_link(side).added);
+}
+
+Mix with_same_math(Trials& trials, Side side) {
+  const Project& project = trials.project();
+  Mix mix{side};
+  if (has_same_math(project, side)) {
+    return mix;
+  }
+  mix.link_change = {{same_math::flag}};
+  std::vector<std::size_t> units;
+  std::ranges::copy_if(project.used_units(), std::back_inserter(units),
+                       [&](std::size_t index) { return !project.units()[index].is_opaque(); });
+  Words objects(units.size());
+  run_in_parallel(units.size(), trials.threads(), [&](std::size_t turn) {
+    const Unit& unit = project.units()[units[turn]];
+    const auto flags = same_math_flags(language_of_compiler(unit.on[side].program.front()));
+    objects[turn] = trials.object_with(unit, side, {flags});
+  });
+  throw_if_interrupted();
+  for (std::size_t turn = 0; turn < units.size(); ++turn) {
+    mix.objects[units[turn]] = objects[turn];
+  }
+  return mix;
 }
 
 }  // namespace
@@ -84,15 +116,39 @@ std::optional<Fix> tested_fix(const std::vector<Suspect>& suspects,
       }
     }
     fix.confirmed = works_without(spared);
-    // Neither Make nor CMake can give one file another compiler in a line.
-    if (std::ranges::none_of(fix.files,
+    // Neither Make nor CMake can give one file another compiler in a line, and the flag of
+    // same-math means nothing to them.
+    if (!has_same_math(trials.project(), baseline) && !has_same_math(trials.project(), variant) &&
+        std::ranges::none_of(fix.files,
                              [](const FileFix& file) { return file.compiler.has_value(); })) {
       write_fix_lines(trials.project(), units, fix);
     }
-    measure(trials, mix, fix);
+    fix.timed_runs = measure(trials, {{Mix{}, &fix.baseline_seconds},
+                                      {Mix{variant}, &fix.variant_seconds},
+                                      {mix, &fix.fixed_seconds}});
     return fix;
   }
   return std::nullopt;
+}
+
+std::optional<SameMathFix> tested_same_math(Trials& trials, const OutputComparer& comparer) {
+  const Mix first = with_same_math(trials, baseline);
+  const Mix second = with_same_math(trials, variant);
+  const Outcome outcome = trials.run(first);
+  if (outcome.failure != trials.run({}).failure || comparer.effect(outcome, trials.run(second))) {
+    return std::nullopt;
+  }
+  SameMathFix fix{};
+  for (const auto index : trials.project().used_units()) {
+    constexpr std::array names{"c", "c", "fortran", "cuda"};
+    add_once(fix.languages,
+             std::string(names.at(static_cast<int>(trials.project().units()[index].language()))));
+  }
+  fix.timed_runs = measure(trials, {{Mix{}, &fix.baseline_seconds},
+                                    {Mix{variant}, &fix.variant_seconds},
+                                    {first, &fix.fixed_baseline_seconds},
+                                    {second, &fix.fixed_variant_seconds}});
+  return fix;
 }
 
 }  // namespace ulpscope::bisect

@@ -9,4 +9,7 @@ namespace ulpscope::bisect {
 std::optional<Fix> tested_fix(const std::vector<Suspect>& suspects,
                               const std::vector<Remedy>& remedies);
 
+/// Builds both sides again with the mode same-math. Absent unless they then agree.
+std::optional<SameMathFix> tested_same_math(Trials& trials, const OutputComparer& comparer);
+
 }  // namespace ulpscope::bisect

@@ -7,6 +7,7 @@
 #include "src/commands/bisect/fix.h"
 #include "src/commands/bisect/rounding.h"
 #include "src/commands/bisect/runs/search.h"
+#include "src/judge/causes.h"
 #include "src/output/phrases.h"
 #include "src/targets/choice.h"
 #include "support/parallel.h"
@@ -96,6 +97,22 @@ class Investigation {
                                "Whether this is more than rounding could not be estimated, since a "
                                "kernel's rounding direction cannot be set; audit can tell."}
             : estimate_rounding(trials_, comparer_, record_.request.targets);
+  }
+
+  void try_same_math() {
+    if (std::ranges::none_of(record_.culprits, [](const Culprit& culprit) {
+          return std::ranges::count(culprit.causes, name_of(Kind::math_library)) != 0;
+        })) {
+      return;
+    }
+    trials_.expect("trying the same math functions", 8);
+    const auto obstacle =
+        obstacle_in([&] { record_.same_math = tested_same_math(trials_, comparer_); });
+    if (!record_.same_math) {
+      record_.notes.push_back(obstacle.empty()
+                                  ? "the mode same-math alone does not make the two builds agree"
+                                  : "the mode same-math could not be tried: " + obstacle);
+    }
   }
 
   void find_places() {
@@ -261,6 +278,7 @@ void investigate(Trials& trials, const OutputComparer& comparer, Depth depth, Re
   }
   investigation.find_all_causes();
   investigation.find_fix();
+  investigation.try_same_math();
   if (depth == Depth::lines) {
     investigation.find_places();
   }

@@ -59,7 +59,7 @@ std::optional<Real> TargetLibrary::result_of(const Operation& operation, const F
   if (on_cpu && &ordinary_form(operation) != &operation) {
     return result_of(ordinary_form(operation), format, operands);
   }
-  if (on_cpu && operation.name == "rsqrt") {
+  if (on_cpu && operation.name == "rsqrt" && !subjects_.contains({&operation, &format})) {
     const auto root = result_of(*find_operation("sqrt"), format, operands);
     return root ? result_of(*find_operation("div"), format, std::array{from_double(1), *root})
                 : root;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "src/commands/audit/builds/same_math_change.h"
 #include "src/commands/audit/causes/describing.h"
 #include "src/commands/audit/causes/quality.h"
 #include "src/commands/audit/search/drawing.h"
@@ -48,6 +49,8 @@ class FixSearch {
     }
     for (const Reason& reason : one.reasons) {
       causes_.insert(reason.cause);
+      wants_same_math_ = wants_same_math_ || is_for_same_math(name_of(facts_of(reason.cause).kind),
+                                                              !reason.call.empty());
       if (reason.flag_switch) {
         add_once(shown_, {reason.side, reason.flag_switch->advised()});
       }
@@ -91,7 +94,18 @@ class FixSearch {
     if (best.empty()) {
       try_each(last_resorts());
     }
-    for (auto index = best.size() > 1 ? best.size() : 0; index-- > 0;) {
+    // One side's library may agree with ours in all these trials, so both sides keep that edit.
+    std::size_t kept = 0;
+    if (const Edits same = with_same_math(); !same.empty()) {
+      const auto without = fewest;
+      for (const Edits& others : {Edits{}, Edits(best), every}) {
+        Edits both = same;
+        both.insert(both.end(), others.begin(), others.end());
+        try_each({both});
+      }
+      kept = fewest < without ? same.size() : 0;
+    }
+    for (auto index = best.size() > 1 ? best.size() : 0; index-- > kept;) {
       Edits fewer = best;
       fewer.erase(fewer.begin() + static_cast<std::ptrdiff_t>(index));
       best = count_mismatches(fewer) <= fewest ? fewer : best;
@@ -151,6 +165,11 @@ class FixSearch {
   }
 
  private:
+  Edits with_same_math() const {
+    const auto changes = same_math_changes(*pair_.builds[0], *pair_.builds[1]);
+    return wants_same_math_ && changes ? Edits{{0, (*changes)[0]}, {1, (*changes)[1]}} : Edits{};
+  }
+
   /// For when no switch helps: dropping all the flags that only one side has, taking up the other
   /// side's fusing, and the flags that define what C leaves undefined.
   std::vector<Edits> last_resorts() const {
@@ -217,6 +236,7 @@ class FixSearch {
   Points trials_;
   std::vector<Words> endings_;
   Causes causes_;
+  bool wants_same_math_ = false;
   Edits shown_;
 };
 

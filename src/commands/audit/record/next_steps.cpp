@@ -2,9 +2,12 @@
 
 #include <algorithm>
 
+#include "device/host/folder_compiler.h"
+#include "device/same_math.h"
 #include "src/commands/audit/record/sections.h"
 #include "src/commands/audit/record/verdict.h"
 #include "src/commands/audit/record/words.h"
+#include "src/commands/common/same_math_step.h"
 #include "src/output/phrases.h"
 #include "support/add_once.h"
 #include "support/text.h"
@@ -41,7 +44,43 @@ std::string gain_in_agreement(const AuditFix& fix, const std::string& sides) {
                      sides, after, inputs, before);
 }
 
-/// What the changes of flags achieve, and what they cost in accuracy.
+/// Empty unless the fix is same-math, which is seldom free.
+std::string cost_of_same_math(const AuditFix& fix) {
+  std::vector<std::string> times;
+  std::vector<std::string> untimed;
+  for (const auto& [target, add, remove, advice, before, after] : fix.changes) {
+    if (same_math::is_among(add) && before.nanoseconds && after.nanoseconds) {
+      times.push_back(fmt::format("from {} to {} on {}", time_text(*before.nanoseconds),
+                                  time_text(*after.nanoseconds), target));
+    } else if (same_math::is_among(add)) {
+      add_once(untimed, target);
+    }
+  }
+  return (times.empty() ? "" : " The time of a call goes " + listed(times) + ".") +
+         (untimed.empty() ? "" : " The cost on " + listed(untimed) + " could not be measured.");
+}
+
+Blocks same_math_steps(const Record& record, const FunctionReport& function) {
+  SameMathUsers users;
+  for (const AuditFix& fix : record.fixes) {
+    for (const FixedTarget& change : fix.changes) {
+      if (fix.function != function.name || !same_math::is_among(change.add)) {
+        continue;
+      }
+      if (std::ranges::count(change.add, "--fmad=false") != 0) {
+        users.cuda = true;
+      } else if (is_fortran_file(record.request.file.value_or(""))) {
+        users.fortran = true;
+      } else {
+        users.c_or_cpp = true;
+      }
+    }
+  }
+  const Card step = same_math_step(users);
+  return step.code.empty() ? Blocks{} : Blocks{step};
+}
+
+/// What the changes of flags achieve, and what they cost.
 std::string outcome_of_fix(const AuditFix& fix, const std::string& sides) {
   auto text = fix.cases == 0 ? "No fresh input could test that." : gain_in_agreement(fix, sides);
   for (const FixedTarget& change : fix.changes) {
@@ -52,6 +91,7 @@ std::string outcome_of_fix(const AuditFix& fix, const std::string& sides) {
                           error_text(*before), error_text(*after));
     }
   }
+  text += cost_of_same_math(fix);
   const auto left = remaining_text(fix);
   return left.empty() ? text : text + " What remains comes from " + left + ".";
 }
@@ -182,6 +222,7 @@ Blocks next_steps_for(const Record& record, const FunctionReport& function) {
     steps.emplace_back(tolerance_steps(function));
   }
   steps.emplace_back(flag_steps(record, function));
+  std::ranges::move(same_math_steps(record, function), std::back_inserter(steps));
   for (const AuditPatch& patch : record.patches) {
     if (patch.function == function.name) {
       steps.emplace_back(patch_step(patch));

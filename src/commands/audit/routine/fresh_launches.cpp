@@ -31,6 +31,12 @@ OutputTolerance tolerance_for(const Slot& slot, const Deviation& seen) {
   return {slot.name(), round_number_above(few), round_number_above(2 * seen.beyond_few_ulps)};
 }
 
+void keep_least_time(Quality& quality, const Measured& run) {
+  if (const double nanoseconds = 1e9 * run.seconds; nanoseconds > 0) {
+    quality.nanoseconds = std::min(quality.nanoseconds.value_or(nanoseconds), nanoseconds);
+  }
+}
+
 }  // namespace
 
 template <class Visit>
@@ -98,29 +104,32 @@ AuditFix FreshLaunches::fix(std::size_t side, const std::vector<FlagChange>& cha
   const Side& first = setting_.sides.all[0];
   const Side& own = setting_.sides.all[side];
   AuditFix fix{setting_.job.source.name, first.label(), own.label(), {}, 0, 0, 0, false, {}};
+  using Qualities = std::array<Quality, 2>;  // Of the first side and of this one.
+  Qualities before;
+  Qualities after;
   fix.cases = for_next_launches(
       [&](const LaunchShape& shape, const std::vector<routine::LaunchData>& data) {
-        const auto agree = [&](RoutineBuild& one, RoutineBuild& other) {
+        const auto agree = [&](RoutineBuild& one, RoutineBuild& other, Qualities& qualities) {
           const Measured results = other.run(data[own.version]);
+          const Measured first_results = one.run(data[0]);
+          keep_least_time(qualities[0], first_results);
+          keep_least_time(qualities[1], results);
           bool is_same = results.uncertain_bytes.empty();
-          for_each_difference(setting_, shape, one.run(data[0]), own, results,
+          for_each_difference(setting_, shape, first_results, own, results,
                               [&](const Difference& /*one*/) { is_same = false; });
           return is_same ? 1 : 0;
         };
-        fix.identical_before += agree(*first.build, *own.build);
+        fix.identical_before += agree(*first.build, *own.build, before);
         fix.identical_after +=
-            agree(first.build->control(changes[0]), own.build->control(changes[side]));
+            agree(first.build->control(changes[0]), own.build->control(changes[side]), after);
       });
   fix.complete = fix.identical_after == fix.cases;
   for (const std::size_t number : {std::size_t{0}, side}) {
     if (const FlagChange& change = changes[number];
         !change.empty() && fix.identical_after > fix.identical_before) {
-      fix.changes.push_back({setting_.sides.all[number].build->name(),
-                             change.added,
-                             change.removed,
-                             describe(change),
-                             {},
-                             {}});
+      fix.changes.push_back({setting_.sides.all[number].build->name(), change.added, change.removed,
+                             describe(change), before[number == 0 ? 0 : 1],
+                             after[number == 0 ? 0 : 1]});
     }
   }
   fix.identical_after = fix.changes.empty() ? fix.identical_before : fix.identical_after;

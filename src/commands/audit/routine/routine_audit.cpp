@@ -4,6 +4,7 @@
 
 #include "device/cuda/file_compiler.h"
 #include "device/kernel_source.h"
+#include "src/commands/audit/builds/same_math_change.h"
 #include "src/commands/audit/routine/fresh_launches.h"
 #include "src/commands/audit/routine/launch_causes.h"
 #include "src/commands/audit/routine/launch_witness.h"
@@ -414,14 +415,51 @@ class RoutineAudit {
       if (may_tolerate) {
         find_tolerances(fresh, side);
       }
-      // Flags cannot mend two sources that are written differently.
-      if (report_.searched && (!changes[0].empty() || !changes[side].empty()) &&
-          (causes.empty() || !setting_.sides.has_rival)) {
-        AuditFix fix = fresh.fix(side, changes);
-        fix.remaining = fix.complete ? std::vector<CauseExplanation>{} : causes;
-        // If no ordinary input differs, they cannot show that a flag helps.
-        record_.fixes.insert(record_.fixes.end(), fix.identical_before == fix.cases ? 0 : 1, fix);
+      auto fix = tested_fix(fresh, side, changes, causes);
+      if (!fix || !fix->complete) {
+        const auto wider = fix_with_same_math(fresh, side, changes, causes);
+        const auto to_beat = fix ? fix->identical_after : 0;
+        fix = wider && wider->identical_after > to_beat ? wider : fix;
       }
+      // If no ordinary input differs, they cannot show that a flag helps.
+      if (fix && fix->identical_before != fix->cases) {
+        record_.fixes.push_back(*fix);
+      }
+    }
+  }
+
+  /// `causes` are those that `changes` leave.
+  std::optional<AuditFix> tested_fix(FreshLaunches& fresh, std::size_t side,
+                                     const std::vector<FlagChange>& changes,
+                                     const std::vector<CauseExplanation>& causes) const {
+    // Flags cannot mend two sources that are written differently.
+    if (!report_.searched || (changes[0].empty() && changes[side].empty()) ||
+        (!causes.empty() && setting_.sides.has_rival)) {
+      return std::nullopt;
+    }
+    AuditFix fix = fresh.fix(side, changes);
+    fix.remaining = fix.complete ? std::vector<CauseExplanation>{} : causes;
+    return fix;
+  }
+
+  std::optional<AuditFix> fix_with_same_math(FreshLaunches& fresh, std::size_t side,
+                                             std::vector<FlagChange> changes,
+                                             std::vector<CauseExplanation> causes) const {
+    const auto& sides = setting_.sides.all;
+    const auto same = same_math_changes(*sides[0].build, *sides[side].build);
+    const auto mended = std::erase_if(causes, [](const CauseExplanation& one) {
+      return is_for_same_math(one.kind, one.call.has_value());
+    });
+    if (!same || mended == 0) {
+      return std::nullopt;
+    }
+    changes[0] = combined((*same)[0], changes[0]);
+    changes[side] = combined((*same)[1], changes[side]);
+    try {
+      return tested_fix(fresh, side, changes, causes);
+    } catch (const Error&) {
+      throw_if_interrupted();
+      return std::nullopt;  // The source does not compile like that.
     }
   }
 

@@ -54,7 +54,10 @@ Measured RoutineBuild::run(routine::LaunchData data, std::uint64_t order) {
   prepared.launch.limit = 10 * answer_limit();
   auto result = executable_->run(prepared.launch);
   prepared.collect();
-  return {std::move(data), std::move(result.uncertain_bytes)};
+  const bool is_translated =
+      recipe().is_cpu() && (!reading_->code.for_cpu || !why_translated_.empty());
+  const bool is_real = !is_translated && recipe().launcher.runner.empty();
+  return {std::move(data), std::move(result.uncertain_bytes), is_real ? result.seconds : 0};
 }
 
 std::vector<FlagSwitch> RoutineBuild::switches() {

@@ -10,6 +10,7 @@ namespace ulpscope::audit {
 struct Measured {
   routine::LaunchData data;
   std::vector<std::vector<std::uint8_t>> uncertain_bytes;  // As in `LaunchResult`.
+  double seconds = 0;  // 0 for a model or an emulator, and for a translation for a CPU.
 
   bool is_uncertain(const routine::Quantity& quantity, std::size_t index) const {
     return !uncertain_bytes.empty() && !uncertain_bytes[quantity.argument].empty() &&

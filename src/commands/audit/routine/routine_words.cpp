@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "device/same_math.h"
 #include "src/commands/audit/routine/bounds.h"
 #include "src/output/phrases.h"
 #include "support/add_once.h"
@@ -124,7 +125,9 @@ std::vector<AuditNote> routine_notes(const Setting& setting, const Examination& 
     std::vector<std::string> calls;
     for (const ir::Instruction& one :
          setting.sides.reading_of(side).instructions.functions[0].instructions) {
-      if (one.operation != nullptr && one.operation->provider == Provider::cuda_library) {
+      if (one.operation != nullptr && one.operation->provider == Provider::cuda_library &&
+          !(same_math::is_among(side.build->description().flags) &&
+            same_math::covers(one.operation->name))) {
         add_once(calls, one.operation->name);
       }
     }

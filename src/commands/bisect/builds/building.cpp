@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "device/same_math.h"
 #include "src/commands/bisect/builds/binaries.h"
+#include "src/commands/bisect/builds/same_math_files.h"
 #include "src/commands/common/replay.h"
 #include "src/targets/platforms.h"
 #include "support/error.h"
@@ -38,7 +40,9 @@ Words flags_for_users_build(const TargetSpec& spec, Toolchain toolchain) {
   if (std::ranges::count(flags, "-DULPSCOPE_FLUSH_SUBNORMALS") != 0) {
     flags.emplace_back("-l:crtfastmath.o");
   }
-  std::erase_if(flags, [](const auto& flag) { return flag.find("ULPSCOPE_") == 2; });
+  std::erase_if(flags, [](const auto& flag) {
+    return flag.find("ULPSCOPE_") == 2 && flag != same_math::flag;
+  });
   return flags;
 }
 
@@ -80,10 +84,12 @@ std::string run_build(const Workspace& workspace, const std::vector<Words>& comm
   fs::remove_all(log);
   fs::create_directories(log);
   const auto scratch = workspace.scratch();
-  write_file(scratch / "orders",
-             as_stored(StandInOrders{compilers_for(build.target),
-                                     changed(workspace.seen_folders(), {{scratch}}),
-                                     workspace.store(), log}));
+  StandInOrders orders{compilers_for(build.target), changed(workspace.seen_folders(), {{scratch}}),
+                       workspace.store(), log};
+  if (same_math::is_among(orders.by_language.front().gcc_flags)) {
+    orders.same_math = same_math_folder(workspace.top(), build.target);
+  }
+  write_file(scratch / "orders", as_stored(orders));
   const auto settings = changed(workspace.standing_in(compiler_names, scratch / "orders"),
                                 {{"TMPDIR=" + scratch.string()}});
   for (const auto& command : commands) {
@@ -120,6 +126,11 @@ std::vector<CompilerChoice> compilers_for(const TargetRecipe& target) {
   }
   if (!target.is_cpu()) {
     cuda.gcc_flags = flags_for_users_build(spec, Toolchain::nvrtc);
+    if (same_math::is_among(cuda.gcc_flags)) {  // It is for the whole program.
+      cuda.gcc_flags.emplace_back("-Xcompiler=-ffp-contract=off");
+      const auto flags = same_math_flags(Language::cpp);
+      std::fill(choices.begin(), choices.end() - 1, CompilerChoice{{}, false, flags, flags});
+    }
     return choices;
   }
   const auto platform = platform_in(spec.text);
@@ -135,6 +146,9 @@ std::vector<CompilerChoice> compilers_for(const TargetRecipe& target) {
     const bool nvcc_knows_it = flag.starts_with("-D") || flag.starts_with("-U") ||
                                flag.starts_with("-I") || flag.starts_with("-l");
     cuda.gcc_flags.push_back(nvcc_knows_it ? flag : "-Xcompiler=" + flag);
+  }
+  if (same_math::is_among(cuda.gcc_flags)) {
+    cuda.gcc_flags.emplace_back("--fmad=false");
   }
   return choices;
 }

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "device/same_math.h"
 #include "src/commands/bisect/builds/binaries.h"
+#include "src/commands/bisect/builds/same_math_files.h"
 #include "support/add_once.h"
 #include "support/error.h"
 #include "support/hash.h"
@@ -344,7 +346,11 @@ void Project::link(const Mix& mix, const fs::path& copy) const {
       continue;
     }
     const auto output = scratch / fs::path(product.on[mix.side].output).filename();
-    const auto attempt = [&](const Words& words) {
+    const auto attempt = [&](Words words) {
+      if (same_math::is_among(words)) {
+        words = linking_with_same_math(
+            words, same_math_folder(workspace_.top(), builds_[mix.link].target));
+      }
       return workspace_.run(copy, {changed(words, {{"-o", output}}), product.folder});
     };
     const auto ending = attempt(line);

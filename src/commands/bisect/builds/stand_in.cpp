@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <chrono>
 
+#include "device/same_math.h"
 #include "src/commands/bisect/builds/binaries.h"
+#include "src/commands/bisect/builds/same_math_files.h"
 #include "src/commands/bisect/builds/tree.h"
 #include "support/error.h"
 #include "support/process.h"
@@ -46,7 +48,7 @@ class StandIn {
     if (command.job == Job::other ||
         (command.job == Job::compile && command.sources.size() > 1 && !command.output.empty())) {
       const bool is_question = command.sources.empty() && std::ranges::count(words, "-") == 0;
-      become(changed(changed(program_, {words}), {is_question ? Words{} : added_}));
+      become(compiling(changed(changed(program_, {words}), {is_question ? Words{} : added_})));
     }
     if (command.job == Job::link) {
       return link(command);
@@ -60,6 +62,14 @@ class StandIn {
 
  private:
   bool is_nvcc() const { return language_of_compiler(program_[0]) == Language::cuda; }
+
+  bool has_same_math(const Words& line) const {
+    return !orders_.same_math.empty() && same_math::is_among(line);
+  }
+
+  Words compiling(const Words& line) const {
+    return has_same_math(line) ? compiling_with_same_math(line, orders_.same_math) : line;
+  }
 
   void require_writable(const fs::path& output) const {
     const auto path = fs::weakly_canonical(fs::absolute(output));
@@ -87,7 +97,7 @@ class StandIn {
                             source.language,
                             output,
                             ""};
-    if (!Process(changed(command_of(compilation), {{file}}), {}).wait().empty()) {
+    if (!Process(changed(compiling(command_of(compilation)), {{file}}), {}).wait().empty()) {
       return "";
     }
     compilation.object = keep_object(read_binary(file), orders_.store);
@@ -179,6 +189,7 @@ class StandIn {
       line.push_back(stored_object(object, orders_.store));
       linking.words.push_back({word, line.back(), {object}});
     }
+    line = has_same_math(line) ? linking_with_same_math(line, orders_.same_math) : line;
     if (!Process(changed(line, {{"-o", output}}), {}).wait().empty()) {
       return false;
     }

@@ -15,9 +15,10 @@ struct CompilerChoice {
 
 struct StandInOrders {
   std::vector<CompilerChoice> by_language{};
-  Words writable{};     // The folders in which a compiler may write.
-  std::string store{};  // Objects are kept here under their digests.
-  std::string log{};    // The folder for a file about each step.
+  Words writable{};         // The folders in which a compiler may write.
+  std::string store{};      // Objects are kept here under their digests.
+  std::string log{};        // The folder for a file about each step.
+  std::string same_math{};  // The folder of that mode's files, if the target has the mode.
 };
 
 /// One source made into one object.

@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <ranges>
 
+#include "device/same_math.h"
 #include "src/commands/bisect/record/record.h"
 #include "src/commands/common/circumstances.h"
 #include "src/commands/common/replay.h"
+#include "src/commands/common/same_math_step.h"
 #include "src/judge/causes.h"
 #include "src/output/phrases.h"
 #include "support/add_once.h"
@@ -169,7 +171,8 @@ Words change_clauses(const Fix& fix, std::size_t most_files) {
                                       {"remove ", remove},
                                       {"add ", add}}) {
       if (!words.empty()) {
-        parts.push_back(verb + join(words, " "));
+        parts.push_back(verb +
+                        (same_math::is_among(words) ? "the mode same-math" : join(words, " ")));
       }
     }
     const auto change = parts.empty() ? "do as the first build does" : listed(parts);
@@ -186,6 +189,10 @@ Words change_clauses(const Fix& fix, std::size_t most_files) {
   return clauses;
 }
 
+std::string timing_text(std::uint64_t runs) {
+  return runs == 1 ? "one run each" : fmt::format("best of {} runs", runs);
+}
+
 void add_fix_steps(Blocks& steps, const Record& record, const Fix& fix) {
   for (const auto& [shown, most_files] :
        {std::pair{Shown::brief, std::size_t{4}}, {Shown::detail, no_limit}}) {
@@ -193,8 +200,7 @@ void add_fix_steps(Blocks& steps, const Record& record, const Fix& fix) {
         "Build with {}, but {}. That was tested, and gives the output of {}. It ran in {:.3g} s, "
         "against {:.3g} s for the first build and {:.3g} s for the second ({}).",
         target_of(record, 1), join(change_clauses(fix, most_files), "; "), target_of(record, 0),
-        fix.fixed_seconds, fix.baseline_seconds, fix.variant_seconds,
-        fix.timed_runs == 1 ? "one run each" : fmt::format("best of {} runs", fix.timed_runs));
+        fix.fixed_seconds, fix.baseline_seconds, fix.variant_seconds, timing_text(fix.timed_runs));
     steps.emplace_back(Section{"", {next_step(advice)}, shown});
   }
   const bool uses_cmake = join(record.request.build, " ").find("cmake") != std::string::npos;
@@ -215,10 +221,24 @@ void add_fix_steps(Blocks& steps, const Record& record, const Fix& fix) {
   }
 }
 
+void add_same_math_steps(Blocks& steps, const SameMathFix& fix) {
+  steps.emplace_back(next_step(fmt::format(
+      "{} both builds same-math (ulpscope's math functions, and no fusing). That was tested, and "
+      "they then agree with each other. They ran in {:.3g} s and {:.3g} s, against {:.3g} s and "
+      "{:.3g} s ({}).",
+      steps.empty() ? "Give" : "Or give", fix.fixed_baseline_seconds, fix.fixed_variant_seconds,
+      fix.baseline_seconds, fix.variant_seconds, timing_text(fix.timed_runs))));
+  const auto has = [&](const char* name) { return std::ranges::count(fix.languages, name) != 0; };
+  steps.emplace_back(same_math_step({has("c"), has("fortran"), has("cuda")}));
+}
+
 Blocks next_steps_of(const Record& record) {
   Blocks steps;
   for (const Fix& fix : record.fixes) {
     add_fix_steps(steps, record, fix);
+  }
+  if (record.same_math) {
+    add_same_math_steps(steps, *record.same_math);
   }
   constexpr std::size_t most_audits = 3;
   std::size_t audits = 0;
@@ -274,7 +294,7 @@ std::string difference_answer(const Record& record) {
   }
   const auto causes = plain_causes(kinds);
   answer += causes.empty() ? "." : fmt::format(". The difference comes from {}.", listed(causes));
-  return answer + (record.fixes.empty() ? "" : " A fix was found and tested.");
+  return answer + (record.fixes.empty() && !record.same_math ? "" : " A fix was found and tested.");
 }
 
 }  // namespace

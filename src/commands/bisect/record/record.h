@@ -73,6 +73,16 @@ struct Fix {
   std::uint64_t timed_runs = 0;  // Of each. The shortest counts.
 };
 
+/// Both builds with the mode same-math, which then gave one output.
+struct SameMathFix {
+  Words languages;  // Of the program: "c", "fortran" and "cuda". C++ counts as C.
+  double baseline_seconds = 0;
+  double variant_seconds = 0;
+  double fixed_baseline_seconds = 0;
+  double fixed_variant_seconds = 0;
+  std::uint64_t timed_runs = 0;
+};
+
 /// What changes between two runs of one program.
 struct Variation {
   std::string output;
@@ -101,6 +111,7 @@ struct Record {
   std::vector<Culprit> culprits{};
   bool found_all = false;
   std::vector<Fix> fixes{};
+  std::optional<SameMathFix> same_math{};
   std::optional<RoundingEstimate> rounding{};
   std::uint64_t runs = 0;
   std::uint64_t runs_for_files = 0;

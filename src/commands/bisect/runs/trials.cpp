@@ -4,7 +4,9 @@
 
 #include <algorithm>
 
+#include "device/same_math.h"
 #include "src/commands/bisect/builds/binaries.h"
+#include "src/commands/bisect/builds/same_math_files.h"
 #include "src/output/json_mapping.h"
 #include "support/add_once.h"
 #include "support/context.h"
@@ -196,7 +198,12 @@ Outcome Trials::run(const Mix& mix, Conditions conditions) {
 
 std::string Trials::compile(const Unit& unit, Side side, const Compilation& compilation,
                             const char* stage, const Words& settings) {
-  const auto command = changed(settings, {command_of(compilation, stage)});
+  auto command = command_of(compilation, stage);
+  if (same_math::is_among(command)) {
+    command = compiling_with_same_math(
+        command, same_math_folder(workspace_.top(), project_.build(side).target));
+  }
+  command = changed(settings, {command});
   const auto key =
       fingerprint(fmt::format("{} {} {}", int{side}, unit.folder, join(command, "\n")));
   const auto file = workspace_.top() / "compiled" / key;

@@ -1,0 +1,47 @@
+# The same math functions: an archive to link, a module to preload, and the flags that go with them.
+set(headers $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+
+add_library(ulpscope_same_math STATIC ${PROJECT_SOURCE_DIR}/device/kernels/same_math_library.cpp)
+add_library(ulpscope::same_math ALIAS ulpscope_same_math)
+target_include_directories(ulpscope_same_math PUBLIC ${headers})
+# A parent's flags reach this source too. Ours come later, and so they win.
+target_compile_options(ulpscope_same_math PRIVATE
+  -O2 -fno-fast-math -fno-exceptions -fno-builtin -ffunction-sections)
+set_target_properties(ulpscope_same_math PROPERTIES EXPORT_NAME same_math
+  POSITION_INDEPENDENT_CODE ON INTERPROCEDURAL_OPTIMIZATION OFF)
+
+# As no_builtin_flags of device/same_math.cpp; a test holds the two together.
+set(no_builtin -fno-builtin-lgamma_r -fno-builtin-lgammaf_r)
+foreach(name acos acosh asin asinh atan atan2 atanh cbrt cos cosh cospi erf erfc exp exp10 exp2 expm1
+    hypot lgamma log log10 log1p log2 pow rsqrt sin sincos sinh sinpi tan tanh tgamma)
+  list(APPEND no_builtin -fno-builtin-${name} -fno-builtin-${name}f)
+endforeach()
+list(JOIN no_builtin " " no_builtin_words)
+list(JOIN no_builtin "," no_builtin_for_nvcc)
+set(same_math_c "-ffp-contract=off ${no_builtin_words} -include ulpscope/use_same_math.h")
+set(same_math_fortran -ffp-contract=off)
+set(same_math_cuda
+  "--fmad=false -Xcompiler=-ffp-contract=off,${no_builtin_for_nvcc} -include ulpscope/use_same_math.h")
+
+target_compile_options(ulpscope_same_math INTERFACE
+  "$<$<COMPILE_LANGUAGE:C,CXX>:SHELL:${same_math_c}>"
+  "$<$<COMPILE_LANGUAGE:Fortran>:${same_math_fortran}>"
+  "$<$<COMPILE_LANGUAGE:CUDA>:SHELL:${same_math_cuda}>")
+# With this, the archive's functions win even where the C library comes first.
+target_link_options(ulpscope_same_math INTERFACE $<HOST_LINK:LINKER:--undefined=ulpscope_same_math>)
+target_link_libraries(ulpscope_same_math INTERFACE m)
+
+add_library(ulpscope_same_math_preload MODULE $<TARGET_OBJECTS:ulpscope_same_math>)
+target_link_libraries(ulpscope_same_math_preload PRIVATE m)
+target_link_options(ulpscope_same_math_preload PRIVATE LINKER:--as-needed)
+set_target_properties(ulpscope_same_math_preload PROPERTIES LINKER_LANGUAGE CXX)
+add_dependencies(ulpscope_same_math_preload ulpscope_same_math)
+if(NOT PROJECT_IS_TOP_LEVEL AND NOT ULPSCOPE_INSTALL)
+  set_target_properties(ulpscope_same_math ulpscope_same_math_preload PROPERTIES EXCLUDE_FROM_ALL ON)
+endif()
+
+# For calling ulpscope::same::exp and the others by name, with nothing replaced.
+add_library(ulpscope_headers INTERFACE)
+add_library(ulpscope::headers ALIAS ulpscope_headers)
+target_include_directories(ulpscope_headers INTERFACE ${headers})
+set_target_properties(ulpscope_headers PROPERTIES EXPORT_NAME headers)
