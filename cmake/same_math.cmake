@@ -10,10 +10,12 @@ target_compile_options(ulpscope_same_math PRIVATE
 set_target_properties(ulpscope_same_math PROPERTIES EXPORT_NAME same_math
   POSITION_INDEPENDENT_CODE ON INTERPROCEDURAL_OPTIMIZATION OFF)
 
-# As no_builtin_flags of device/same_math.cpp; a test holds the two together.
+# Compilers must leave these calls alone. The header lists the functions, as X(exp, Exp).
+file(STRINGS ${PROJECT_SOURCE_DIR}/include/ulpscope/same_math.h lists REGEX "X\\([a-z]")
+string(REGEX MATCHALL "X\\([a-z0-9]+" names "${lists}")
+list(TRANSFORM names REPLACE "X\\(" "")
 set(no_builtin -fno-builtin-lgamma_r -fno-builtin-lgammaf_r)
-foreach(name acos acosh asin asinh atan atan2 atanh cbrt cos cosh cospi erf erfc exp exp10 exp2 expm1
-    hypot lgamma log log10 log1p log2 pow rsqrt sin sincos sinh sinpi tan tanh tgamma)
+foreach(name sincos ${names})
   list(APPEND no_builtin -fno-builtin-${name} -fno-builtin-${name}f)
 endforeach()
 list(JOIN no_builtin " " no_builtin_words)

@@ -28,7 +28,7 @@ packages_for() {
   fi
   echo libgtest-dev libgmock-dev pocl-opencl-icd ocl-icd-libopencl1 openmpi-bin clang \
     g++-aarch64-linux-gnu qemu-user zsh fish mandoc opencl-c-headers libopenmpi-dev \
-    gfortran patch locales musl-tools libxml2-utils
+    gfortran pkgconf patch locales musl-tools libxml2-utils
   # Ubuntu has Chromium only as a snap. Without it, the tests of the pages skip.
   if grep -qsx ID=debian /etc/os-release; then
     echo chromium
