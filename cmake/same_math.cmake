@@ -1,14 +1,18 @@
 # The same math functions: an archive to link, a module to preload, and the flags that go with them.
 set(headers $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 
-add_library(ulpscope_same_math STATIC ${PROJECT_SOURCE_DIR}/device/kernels/same_math_library.cpp)
+add_library(ulpscope_same_math_code OBJECT EXCLUDE_FROM_ALL device/kernels/same_math_library.cpp)
+target_include_directories(ulpscope_same_math_code PRIVATE ${headers})
+# It must link into any program. A parent's flags reach it too, but ours come later and so they win.
+target_compile_options(ulpscope_same_math_code PRIVATE -O2 -fno-fast-math -fno-exceptions
+  -fno-builtin -ffunction-sections -fno-lto -fno-sanitize=all)
+set_target_properties(ulpscope_same_math_code PROPERTIES POSITION_INDEPENDENT_CODE ON)
+set(same_math_code $<TARGET_OBJECTS:ulpscope_same_math_code>)
+
+add_library(ulpscope_same_math STATIC ${same_math_code})
 add_library(ulpscope::same_math ALIAS ulpscope_same_math)
-target_include_directories(ulpscope_same_math PUBLIC ${headers})
-# A parent's flags reach this source too. Ours come later, and so they win.
-target_compile_options(ulpscope_same_math PRIVATE
-  -O2 -fno-fast-math -fno-exceptions -fno-builtin -ffunction-sections)
-set_target_properties(ulpscope_same_math PROPERTIES EXPORT_NAME same_math
-  POSITION_INDEPENDENT_CODE ON INTERPROCEDURAL_OPTIMIZATION OFF)
+target_include_directories(ulpscope_same_math INTERFACE ${headers})
+set_target_properties(ulpscope_same_math PROPERTIES EXPORT_NAME same_math)
 
 # Compilers must leave these calls alone. The header lists the functions, as X(exp, Exp).
 file(STRINGS ${PROJECT_SOURCE_DIR}/include/ulpscope/same_math.h lists REGEX "X\\([a-z]")
@@ -33,11 +37,9 @@ target_compile_options(ulpscope_same_math INTERFACE
 target_link_options(ulpscope_same_math INTERFACE $<HOST_LINK:LINKER:--undefined=ulpscope_same_math>)
 target_link_libraries(ulpscope_same_math INTERFACE m)
 
-add_library(ulpscope_same_math_preload MODULE $<TARGET_OBJECTS:ulpscope_same_math>)
+add_library(ulpscope_same_math_preload MODULE ${same_math_code})
 target_link_libraries(ulpscope_same_math_preload PRIVATE m)
 target_link_options(ulpscope_same_math_preload PRIVATE LINKER:--as-needed)
-set_target_properties(ulpscope_same_math_preload PROPERTIES LINKER_LANGUAGE CXX)
-add_dependencies(ulpscope_same_math_preload ulpscope_same_math)
 if(NOT PROJECT_IS_TOP_LEVEL AND NOT ULPSCOPE_INSTALL)
   set_target_properties(ulpscope_same_math ulpscope_same_math_preload PROPERTIES EXCLUDE_FROM_ALL ON)
 endif()

@@ -11,6 +11,11 @@
 #include "device/includes.h"
 #include "support/text.h"
 
+asm(".pushsection .rodata\nulpscope_held_library: .incbin \"" ULPSCOPE_SAME_MATH_OBJECT
+    "\"\nulpscope_held_library_end:\n.popsection");
+extern "C" [[gnu::visibility("hidden")]] const char ulpscope_held_library[],
+    ulpscope_held_library_end[];
+
 namespace ulpscope {
 
 /// The files of include/ulpscope.
@@ -90,6 +95,8 @@ std::vector<SourceFile> headers_for_nvrtc() {
   }
   return {header(true), {"ulpscope_cudas_math.h", undoing}, {"ulpscope_same_math_again.h", names}};
 }
+
+std::string_view library_object() { return {ulpscope_held_library, ulpscope_held_library_end}; }
 
 SourceFile library_source() {
   auto source = embedded_file("same_math_library.cpp");

@@ -27,7 +27,8 @@ SourceFile header(bool for_cuda);
 /// For NVRTC: that header, and two that take its names away and put them back.
 std::vector<SourceFile> headers_for_nvrtc();
 
-/// The source of the library for a CPU, as one file.
+/// The library as an object file for this kind of CPU, and as one source file for another kind.
+std::string_view library_object();
 SourceFile library_source();
 
 /// These keep GCC and clang from computing a call themselves, or turning it into another.

@@ -24,6 +24,12 @@ namespace fs = std::filesystem;
 
 const std::string in_scratch = "SCRATCH/";
 
+#ifdef __x86_64__
+constexpr const char* this_kind_of_cpu = "__x86_64__";
+#else
+constexpr const char* this_kind_of_cpu = "__aarch64__";
+#endif
+
 /// Without a -std= for the other language, which clang refuses.
 std::vector<std::string> for_language(std::vector<std::string> words, bool is_c) {
   std::erase_if(words, [&](const std::string& word) {
@@ -112,9 +118,12 @@ std::string same_math_library(const std::vector<std::string>& program,
       flags.push_back(given[index]);
     }
   }
+  const HostCompiler plain(program, flags);
+  if (plain.defines(this_kind_of_cpu)) {
+    return std::string(same_math::library_object());
+  }
   static std::mutex one_at_a_time;  // The others then find it in the cache.
   const std::lock_guard lock(one_at_a_time);
-  const HostCompiler plain(program, flags);
   const auto source = same_math::library_source();
   return plain.compile_among(
       {source}, followed_by(plain.command(in_scratch + source.name, in_scratch + "output"), {"-c"}),
