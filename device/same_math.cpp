@@ -81,10 +81,7 @@ bool covers(std::string_view operation) {
 
 SourceFile header(bool for_cuda) {
   const auto other = for_cuda ? "detail/same_math_on_cpu.h" : "detail/same_math_in_cuda.h";
-  // As in a system's header, the user's choice of warnings does not apply.
-  return {"ulpscope_use_same_math.h",
-          "#ifndef __CUDACC_RTC__\n#pragma GCC system_header\n#endif\n" +
-              flat_header("use_same_math.h", {other})};
+  return {"ulpscope_use_same_math.h", flat_header("use_same_math.h", {other})};
 }
 
 std::vector<SourceFile> headers_for_nvrtc() {

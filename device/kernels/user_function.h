@@ -173,10 +173,13 @@ extern "C" {
 float __expf(float) noexcept, __exp10f(float) noexcept, __logf(float) noexcept,
     __log2f(float) noexcept, __log10f(float) noexcept, __sinf(float) noexcept,
     __cosf(float) noexcept, __tanf(float) noexcept, __powf(float, float) noexcept,
-    __fdividef(float, float) noexcept, rsqrtf(float) noexcept;
-double rsqrt(double) noexcept;
+    __fdividef(float, float) noexcept, rsqrtf(float) noexcept, sinpif(float) noexcept,
+    cospif(float) noexcept;
+double rsqrt(double) noexcept, sinpi(double) noexcept, cospi(double) noexcept;
 }
 inline float rsqrt(float x) { return rsqrtf(x); }
+inline float sinpi(float x) { return sinpif(x); }
+inline float cospi(float x) { return cospif(x); }
 #elif defined(ULPSCOPE_WITHOUT_STAND_INS)
 // Nothing defines these, so the linker names those that the function reaches.
 #define __fdividef ulpscope_only_on_gpu___fdividef
@@ -209,8 +212,11 @@ inline float rsqrt(float x) { return rsqrtf(x); }
 #define __cosf cosf
 #define __tanf tanf
 #define __powf powf
-#define rsqrtf(x) (1 / sqrtf(x))
-#define rsqrt(x) (1 / sqrt(x))
+ULPSCOPE_DEFAULT float rsqrtf(float x) { return 1 / sqrtf(x); }
+template <class T>
+inline auto rsqrt(T x) -> decltype(sqrt(x)) {
+  return 1 / sqrt(x);
+}
 #endif
 #endif
 

@@ -1,3 +1,7 @@
+#ifndef __CUDACC_RTC__
+#pragma GCC system_header /* Whatever warnings and standard the including source is under. */
+#endif
+
 // Force-include this (-include ulpscope/use_same_math.h), and a program's own calls of exp, pow and
 // the others reach the functions of same_math.h. Code for a CPU also needs the library and the
 // flags of docs/same-math.md.

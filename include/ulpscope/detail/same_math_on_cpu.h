@@ -6,7 +6,7 @@ __attribute__((unused)) static __inline__ float ulpscope_same_fdividef(float a, 
   return a / b;
 }
 
-#ifdef __cplusplus
+#if defined(__cplusplus) && __cplusplus >= 201103L
 // The library's functions, under names that the compiler knows nothing about.
 #define ULPSCOPE_LINKED(Result, name, ...) \
   extern "C" Result ulpscope_same_##name(__VA_ARGS__) noexcept __asm__(#name);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "device/same_math.h"
 #include "src/program/source/excerpting.h"
 #include "support/context.h"
 #include "support/error.h"
@@ -65,6 +66,9 @@ TargetRecipe cpu_in_place_of(const TargetRecipe& recipe) {
   }
   auto host = recipe_for("host", {});
   host.spec.raw_flags = recipe.macros();
+  if (recipe.spec.has_mode("same-math")) {  // It gives a CPU some of CUDA's functions.
+    host.spec.raw_flags.push_back(same_math::flag);
+  }
   return host;
 }
 

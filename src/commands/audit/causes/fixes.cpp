@@ -49,8 +49,9 @@ class FixSearch {
     }
     for (const Reason& reason : one.reasons) {
       causes_.insert(reason.cause);
-      wants_same_math_ = wants_same_math_ || is_for_same_math(name_of(facts_of(reason.cause).kind),
-                                                              !reason.call.empty());
+      wants_same_math_ =
+          wants_same_math_ || reason.cause == Cause::unexplained ||
+          is_for_same_math(name_of(facts_of(reason.cause).kind), !reason.call.empty());
       if (reason.flag_switch) {
         add_once(shown_, {reason.side, reason.flag_switch->advised()});
       }
@@ -91,9 +92,6 @@ class FixSearch {
       }
     };
     try_each(candidates);
-    if (best.empty()) {
-      try_each(last_resorts());
-    }
     // One side's library may agree with ours in all these trials, so both sides keep that edit.
     std::size_t kept = 0;
     if (const Edits same = with_same_math(); !same.empty()) {
@@ -104,6 +102,9 @@ class FixSearch {
         try_each({both});
       }
       kept = fewest < without ? same.size() : 0;
+    }
+    if (best.empty()) {
+      try_each(last_resorts());
     }
     for (auto index = best.size() > 1 ? best.size() : 0; index-- > kept;) {
       Edits fewer = best;
