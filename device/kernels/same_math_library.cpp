@@ -131,8 +131,7 @@ T lgamma(T x) {
     return ulpscope_linked_tgamma##f(x); \
   } \
   ULPSCOPE_ALIAS(lgamma##f##_r, lgamma##f##_r) \
-  ULPSCOPE_ALIAS(__lgamma##f##_r_finite, lgamma##f##_r) \
-  ULPSCOPE_ALIAS(gamma##f, lgamma##f)
+  ULPSCOPE_ALIAS(__lgamma##f##_r_finite, lgamma##f##_r)
 
 ULPSCOPE_SAME_MATH_UNARY(ULPSCOPE_UNARY)
 ULPSCOPE_SAME_MATH_BINARY(ULPSCOPE_BINARY)
@@ -141,7 +140,7 @@ ULPSCOPE_BOTH(ULPSCOPE_PAIR, sincospi) ULPSCOPE_ALL_NAMES(sincospi)
 ULPSCOPE_BOTH(ULPSCOPE_GAMMAS, lgamma)
 ULPSCOPE_ALIAS(lgammaf32_r, lgammaf_r)
 ULPSCOPE_ALIAS(lgammaf64_r, lgamma_r) ULPSCOPE_ALIAS(lgammaf32x_r, lgamma_r)
-ULPSCOPE_ALIAS(pow10, exp10) ULPSCOPE_ALIAS(pow10f, exp10f)
+// The obsolete gamma and pow10 are left out, since programs' own libraries use those names.
 // clang-format on
 
 #include "same_math_vectors.h"

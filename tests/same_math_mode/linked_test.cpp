@@ -53,13 +53,12 @@ TEST_F(SameMathLinked, HasEveryNameThatGlibcHasForTheseFunctionsAndNoOther) {
         "nm --defined-only {} | sed 's/.* //; s/@.*//' | grep -xE '{}'", files, pattern)));
     return Names(names.begin(), names.end());
   };
-  const auto stems =
-      fmt::format("({}|{}|sincos|gamma|pow10)", join(of_one, "|"), join(of_two, "|"));
+  const auto stems = fmt::format("({}|{}|sincos)", join(of_one, "|"), join(of_two, "|"));
   const std::string glibc =
       "-D $(cc -print-file-name=libm.so.6) $(cc -print-file-name=libmvec.so.1)";
   SKIP_IF(missing_x86_feature("sse4_1"));
-  const auto covered =
-      names_in(glibc, "(__|_ZGV.*_)?" + stems + "(f|f32|f64|f32x)?(_r)?(_finite)?");
+  const auto covered = names_in(
+      glibc, "__gammaf?_r_finite|(__|_ZGV.*_)?" + stems + "(f|f32|f64|f32x)?(_r)?(_finite)?");
   const auto ours = names_in("same.o", ".*");
   EXPECT_GT(covered.size(), 200);
   EXPECT_THAT(covered, testing::IsSubsetOf(ours));

@@ -60,6 +60,7 @@ TEST(SameMathMode, LeavesTheJudgesOfAGpuCudasOwnFunctions) {
   const Scratch scratch;
   sweep::Options options;
   options.request.source = scratch.write("mine.c", "float mine(float x) { return x; }\n");
+  options.request.function = "mine";
   options.against = "lgamma";
   const auto plan = plan_sweep(options);
   const auto kernel = plan.kernel_for(plan.subjects[0], true);
@@ -161,6 +162,7 @@ TEST_F(SameMathAudit, IsNotOfferedForAFunctionThatItLacks) {
 
 TEST_F(SameMathAudit, TakesCudasOwnFunctionsOnACpuToo) {
   const auto file = scratch_.write("own.cu",
+                                   "#ifdef __CUDA_ARCH__\n#define ON_GPU\n#endif\n"
                                    "__device__ double f(float x, int n) { return pow(x, n) + "
                                    "rsqrt(x) + sinpi(x) + __expf(x); }");
   EXPECT_EQ(audit(file, "--range x=1:2,n=1:5 -t gcc:same-math -t sm_90:same-math").status, 0);

@@ -31,7 +31,7 @@
 #define __builtin_tgamma ulpscope_same_tgamma
 
 // GCC's own binary32 values are correctly rounded, and so are the same as ours.
-#if defined(__clang__) || defined(__CUDA_ARCH__)
+#if defined(__clang__) || defined(__CUDACC__)
 #define __builtin_acosf ulpscope_same_acosf
 #define __builtin_acoshf ulpscope_same_acoshf
 #define __builtin_asinf ulpscope_same_asinf
