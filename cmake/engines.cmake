@@ -10,6 +10,7 @@ add_library(ulpscope_archive STATIC $<TARGET_OBJECTS:ulpscope_reference>)
 set_target_properties(ulpscope_archive PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_include_directories(ulpscope_archive PRIVATE ${PROJECT_SOURCE_DIR})
 embed_sources(ulpscope_archive device/kernels embedded_sources)
+embed_sources(ulpscope_archive include/ulpscope public_headers)
 embed_sources(ulpscope_archive src/output/assets page_assets)
 
 set(hidden_libraries Boost::headers CLI11::CLI11 nlohmann_json::nlohmann_json ulpscope_mpfr
@@ -68,6 +69,16 @@ add_tier(hot OPTIONS -O2 PATHS
   src/commands/diff/errors_by_size.cpp
   src/commands/vectors/write_vectors.cpp ${in_sweep} ${in_audit})
 set_source_files_properties(device/host/cpu_loads.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=fast)
+
+# These two read the installed headers, and so are compiled apart from their folder.
+set_source_files_properties(device/same_math.cpp device/canary.cpp PROPERTIES
+  INCLUDE_DIRECTORIES ${PROJECT_SOURCE_DIR}/include)
+# The program holds the compiled library of same-math, which would take seconds to compile again.
+set(held ${PROJECT_BINARY_DIR}/same_math.o)
+add_custom_command(OUTPUT ${held} COMMAND ${CMAKE_COMMAND} -E copy ${same_math_code} ${held}
+  DEPENDS ulpscope_same_math_code ${same_math_code} VERBATIM)
+set_source_files_properties(device/same_math.cpp PROPERTIES OBJECT_DEPENDS ${held}
+  COMPILE_DEFINITIONS ULPSCOPE_SAME_MATH_OBJECT="${held}")
 
 # All else. It takes no longer to compile like this than with no optimisation.
 add_tier(ordinary OPTIONS -Og PATHS support device src)
