@@ -51,7 +51,7 @@ TEST_F(CheckAnswer, SaysWhoFollowsIeeeWhereTheyDisagreeAndWhichFlagsHelp) {
             HasSubstr("special cases that C leaves open"), HasSubstr("5 findings go")));
   EXPECT_THAT(text.substr(text.find("What to do next")),
               AllOf(HasSubstr("-ffp-contract=off"), HasSubstr("cuda: --fmad=false"),
-                    HasSubstr("math functions still differed")));
+                    HasSubstr("For the math functions, see docs/same-math.md")));
 }
 
 TEST_F(CheckAnswer, AWrongSumChangesTheAnswerAndShowsInTheMatrix) {

@@ -68,7 +68,7 @@ TEST(SameMathMode, LeavesTheJudgesOfAGpuCudasOwnFunctions) {
   std::ranges::move(options_for_user_code(kernel, 90, {same_math::flag}), back_inserter(flags));
   auto sources = cuda_sources({kernel});
   const auto calls_ours = [&] {
-    return nvrtc::compile(sources, flags, nvrtc::Product::ptx).find("ulpscope4same") !=
+    return nvrtc::compile(sources, flags, nvrtc::Product::ptx).find("_ZN8ulpscope4same") !=
            std::string::npos;
   };
   EXPECT_FALSE(calls_ours());

@@ -193,11 +193,10 @@ std::vector<Block> advice_on_agreement(const Run<Record>& run) {
     return {};
   }
   const Environment& environment = run.record->environment;
-  auto advice = next_step(fmt::format(
-      "Add these flags: with them the formulas agreed{}.",
-      different_values(strict->total_in(Area::functions)) > 0
-          ? ", though the math functions still differed. For those, see docs/same-math.md"
-          : ""));
+  auto advice = next_step(fmt::format("Add these flags: with them the formulas agreed{}.",
+                                      different_values(strict->total_in(Area::functions)) > 0
+                                          ? ". For the math functions, see docs/same-math.md"
+                                          : ""));
   advice.code = {
       fmt::format("{}: {}", plain->first, flags_added(environment, strict->first, plain->first)),
       fmt::format("{}: {}", plain->second,
