@@ -3,6 +3,7 @@
 // or M for "no mask" or "mask", the number of lanes, a letter for each operand, and the function.
 #pragma once
 
+// NOLINTBEGIN(misc-definitions-in-headers): one file includes it.
 // clang-format off
 #if defined(__x86_64__)
 // Clang passes a wide vector in memory unless the whole file is compiled for AVX, so the entries are
@@ -139,3 +140,4 @@ ULPSCOPE_ENTRIES(sincosf, vvv, 4, 8, 16, 4, "x, 16, 8", 4)
 ULPSCOPE_SAME_MATH_UNARY(ULPSCOPE_UNARY_VECTORS)
 ULPSCOPE_SAME_MATH_BINARY(ULPSCOPE_BINARY_VECTORS)
 // clang-format on
+// NOLINTEND(misc-definitions-in-headers)

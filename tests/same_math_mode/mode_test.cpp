@@ -67,8 +67,9 @@ TEST(SameMathMode, LeavesTheJudgesOfAGpuCudasOwnFunctions) {
   auto flags = nvrtc::options_for(90, {same_math::flag}, nvrtc::Product::ptx);
   std::ranges::move(options_for_user_code(kernel, 90, {same_math::flag}), back_inserter(flags));
   auto sources = cuda_sources({kernel});
+  // As PTX declares a function, after its result.
   const auto calls_ours = [&] {
-    return nvrtc::compile(sources, flags, nvrtc::Product::ptx).find("_ZN8ulpscope4same") !=
+    return nvrtc::compile(sources, flags, nvrtc::Product::ptx).find(") _ZN8ulpscope4same") !=
            std::string::npos;
   };
   EXPECT_FALSE(calls_ours());
