@@ -11,7 +11,7 @@
 #error "ulpscope/same_math.h is for x86-64, AArch64 and CUDA."
 #endif
 #if defined(__clang__) && defined(__CUDA__) && defined(__CUDA_ARCH__)
-#error "For a GPU, compile ulpscope/same_math.h with nvcc or NVRTC. Clang merges its steps there."
+#error "For a GPU, compile ulpscope/same_math.h with nvcc or NVRTC. Clang may merge its steps."
 #endif
 static_assert(sizeof(0.1) == 8,
               "ulpscope/same_math.h cannot work with -fsingle-precision-constant.");
@@ -39,7 +39,9 @@ struct Number {
 
 #ifdef __CUDA_ARCH__
 
-ULPSCOPE_SAME_INLINE Number hidden(double x) { return x; }  // The intrinsics are never merged.
+// CUDA never merges these intrinsics, so nothing has to be hidden.
+ULPSCOPE_SAME_INLINE float hidden_float(float x) { return x; }
+ULPSCOPE_SAME_INLINE Number hidden(double x) { return x; }
 
 ULPSCOPE_SAME_INLINE Number operator+(Number a, Number b) { return __dadd_rn(a.value, b.value); }
 ULPSCOPE_SAME_INLINE Number operator*(Number a, Number b) { return __dmul_rn(a.value, b.value); }

@@ -39,7 +39,9 @@ ULPSCOPE_SAME_INLINE Number undecided() {
 }
 
 /// Of a normal number.
-ULPSCOPE_SAME_INLINE Number as_binary64(float x) { return hidden(static_cast<double>(x)); }
+ULPSCOPE_SAME_INLINE Number as_binary64(float x) {
+  return hidden(static_cast<double>(hidden_float(x)));
+}
 
 ULPSCOPE_SAME_INLINE Number widened(float x) {
   const unsigned bits = float_bits(x) & ~high_sign;

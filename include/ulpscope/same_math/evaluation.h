@@ -62,7 +62,7 @@ struct InBinary32 {
     if (!ULPSCOPE_SAME_SELDOM(!Function::covers(x...))) {
       const Number estimate = Function::estimate(as_binary64(x)...);
       if (!ULPSCOPE_SAME_SELDOM(!settles_rounding(estimate, Function::estimate_bits))) {
-        return static_cast<float>(estimate.value);
+        return hidden_float(static_cast<float>(estimate.value));
       }
     }
     return surely(x...);

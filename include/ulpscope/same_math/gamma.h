@@ -5,8 +5,8 @@
 #include "trigonometric.h"
 
 // tgamma and lgamma. Below 8 in size, Gamma(x + 1) = x Gamma(x) leads to Gamma(2 + t) with |t| at
-// most 1/2. Beyond that come Stirling's series and, for x < 0, Gamma(x) = -pi / (x sin(pi x)
-// Gamma(-x)).
+// most 1/2. Beyond that comes Stirling's series, after a reflection if x is negative:
+// Gamma(x) = -pi / (x sin(pi x) Gamma(-x)).
 namespace ulpscope {
 namespace same {
 namespace detail {
@@ -77,7 +77,7 @@ ULPSCOPE_SAME_INLINE Number stirling_rest(Number a, Number inverse) {
 
 struct Lgamma {
   static constexpr int estimate_bits = 36;
-  /// Its absolute error is near 2^-56, which is too much near the zeros between -18 and -2.
+  /// Its absolute error is 2^-56, or 2^-54 below -8. That is too much near the zeros below -2.
   static ULPSCOPE_SAME_INLINE Number binary64(Number x) {
     const Number a = magnitude(x);
     if (ULPSCOPE_SAME_SELDOM(!is_in_binades(a, -60, 60) || is_pole(x))) {
@@ -92,7 +92,7 @@ struct Lgamma {
       const Pair of_size = stirling(a, tidied(logarithm(around_one(a))));
       result = is_negative(x) ? -(of_size + logarithm(reflection_factor(x))).hi : of_size.hi;
     }
-    if (ULPSCOPE_SAME_SELDOM(is_negative(x) && is_below(result, 0.25))) {
+    if (ULPSCOPE_SAME_SELDOM(is_negative(x) && is_below(result, is_below(a, 8) ? 0.25 : 2))) {
       return log_gamma_precisely(x).hi;
     }
     return result;
