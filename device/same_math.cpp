@@ -79,6 +79,14 @@ bool covers(std::string_view operation) {
   return operation == "fdivide" || std::ranges::count(function_names, operation) != 0;
 }
 
+bool is_header(const fs::path& file) {
+  return std::ranges::any_of(public_headers(), [&](const EmbeddedSource& one) {
+    return file.lexically_normal().native().ends_with("ulpscope/" + std::string(one.name));
+  });
+}
+
+std::string functions_header() { return flat_header("same_math.h"); }
+
 SourceFile header(bool for_cuda) {
   const auto other = for_cuda ? "detail/same_math_on_cpu.h" : "detail/same_math_in_cuda.h";
   return {"ulpscope_use_same_math.h", flat_header("use_same_math.h", {other})};
@@ -97,7 +105,7 @@ std::string_view library_object() { return {ulpscope_held_library, ulpscope_held
 
 SourceFile library_source() {
   auto source = embedded_file("same_math_library.cpp");
-  replace_line(source.text, "#include <ulpscope/same_math.h>", flat_header("same_math.h"));
+  replace_line(source.text, "#include <ulpscope/same_math.h>", functions_header());
   auto vectors = embedded_file("same_math_vectors.h").text;
   replace_line(vectors, "#pragma once", "");
   replace_line(source.text, "#include \"same_math_vectors.h\"", vectors);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -20,6 +21,12 @@ bool can_apply_to(const TargetDescription& target);
 
 /// Whether it replaces the operation of that name, which may be one of CUDA's intrinsics.
 bool covers(std::string_view operation);
+
+/// Whether that is <ulpscope/same_math.h> or a part of it, and so none of the user's own code.
+bool is_header(const std::filesystem::path& file);
+
+/// <ulpscope/same_math.h> as one text.
+std::string functions_header();
 
 /// <ulpscope/use_same_math.h> as one file, to force-include for CUDA's compilers or for a CPU's.
 SourceFile header(bool for_cuda);

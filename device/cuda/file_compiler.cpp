@@ -212,7 +212,7 @@ bool is_users_file(const std::string& path) {
   auto foreign = header_folders();
   foreign.insert(foreign.end(), {"/usr/include", "/usr/lib"});
   return fs::path(path).is_absolute() && fs::is_regular_file(whole, missing) &&
-         whole.find("/include/c++/") == whole.npos &&
+         whole.find("/include/c++/") == whole.npos && !same_math::is_header(whole) &&
          std::ranges::none_of(foreign,
                               [&](const auto& one) { return whole.starts_with(one + "/"); });
 }

@@ -107,6 +107,9 @@ std::string formula_of(const Routine& routine, const ptx::Step& step, bool is_fl
   std::string op = step.op;
   if (op.starts_with("call.")) {
     op.erase(0, op.find('.') + 1);
+    if (step.is_same_math) {
+      return "ulpscope::same::" + op + (step.in.size() == 1 ? "({0})" : "({0}, {1})");
+    }
     if (const auto called = routine.plain_functions.find(op);
         called != routine.plain_functions.end()) {
       op = called->second.name;
@@ -304,7 +307,10 @@ std::string translated_for_cpu(const Routine& routine, bool has_same_math) {
   if (const auto& unknown = routine.as_written->unknown_functions; !unknown.empty()) {
     refuse_on_cpu("CUDA's " + *unknown.begin());
   }
-  return Translation(routine, has_same_math).text();
+  const bool calls_by_name =
+      std::ranges::any_of(routine.as_written->steps, &ptx::Step::is_same_math);
+  return (calls_by_name ? same_math::functions_header() : "") +
+         Translation(routine, has_same_math).text();
 }
 
 }  // namespace ulpscope

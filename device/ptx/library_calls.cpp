@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "device/same_math.h"
 #include "support/text.h"
 
 namespace ulpscope::ptx {
@@ -37,6 +38,24 @@ class LibraryCall {
     }
     const Type type{16, false, is_half ? &f16 : &bf16, is_pair};
     put(0, type, build_.compute(found->second, type, operands(type)));
+    return true;
+  }
+
+  /// Only the overloads for float and double. All other names lead to those.
+  bool of_same_math(const std::string& symbol) {
+    constexpr std::string_view prefix = "ulpscope::same::";
+    const auto name = source_name(symbol);
+    const auto types = symbol.substr(symbol.rfind('E') + 1);
+    if (!name.starts_with(prefix) || !same_math::covers(name.substr(prefix.size())) ||
+        (types != "f" && types != "ff" && types != "d" && types != "dd")) {
+      return false;
+    }
+    const Type type = *find_type(types[0] == 'f' ? "f32" : "f64");
+    put(0, type,
+        build_.compute({.op = "call." + name.substr(prefix.size()),
+                        .type = type,
+                        .in = operands(type),
+                        .is_same_math = true}));
     return true;
   }
 
@@ -118,6 +137,9 @@ bool lower_library_call(OperandReader& reader, const std::string& symbol, const 
   LibraryCall call(reader, actuals);
   if (!function.has_lines) {
     return call.of_library(symbol, function, options);
+  }
+  if (call.of_same_math(symbol)) {
+    return true;
   }
   const bool is_users = std::ranges::any_of(function.body.statements, [&](const Statement& one) {
     return options.users_files.contains(one.line.file);

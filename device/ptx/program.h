@@ -77,6 +77,7 @@ struct Step {
   std::uint8_t alignment = 1;             // That the first access of a vector needs, in bytes.
   Atomicity atomicity = Atomicity::none;  // Of an access, and of the arithmetic between two.
   bool is_of_matrix_product = false;
+  bool is_same_math = false;    // Of a call: the source names ulpscope::same, not the library.
   SourceLine line{};            // The last one of the user's own that led here.
   bool is_users = false;        // It stands on that line itself, and not in a library's function.
   std::size_t text_offset = 0;  // Of its opcode in the PTX; of a doubt, that of its sum if unfused.

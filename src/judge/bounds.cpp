@@ -218,12 +218,12 @@ Accuracy documented_accuracy(Toolchain toolchain, std::string_view operation,
   return is_glibc ? glibc_accuracy(operation) : Accuracy{};
 }
 
-Accuracy same_math_accuracy(std::string_view operation, const Format& format) {
+Accuracy same_math_accuracy(const Format& format) {
   constexpr std::string_view source = "ulpscope's same-math, docs/same-math.md";
   if (format == f32) {
     return {{ulps(0)}, source};
   }
-  return {{{Measure::ulp_error, operation.ends_with("gamma") ? 4.0 : 1.0}}, source};
+  return {{{Measure::ulp_error, 1}}, source};
 }
 
 bool is_own_limit(std::string_view source) {

@@ -56,7 +56,7 @@ struct Accuracy {
 Accuracy documented_accuracy(Toolchain toolchain, std::string_view operation, const Format& format);
 
 /// Of a function that the mode same-math replaces, in binary32 or binary64.
-Accuracy same_math_accuracy(std::string_view operation, const Format& format);
+Accuracy same_math_accuracy(const Format& format);
 
 /// The intrinsic that --use_fast_math puts in place of a binary32 function, or null.
 const Operation* fast_substitute(const Subject& subject);

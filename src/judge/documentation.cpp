@@ -212,7 +212,7 @@ Causes Documentation::allowed_for(const Subject& subject) const {
 Accuracy Documentation::accuracy_of(std::string_view operation, const Format& format) const {
   if (same_math::is_among(flags_) && same_math::covers(operation) &&
       (format == f32 || format == f64)) {
-    return same_math_accuracy(operation, format);
+    return same_math_accuracy(format);
   }
   if (has_no_root_table_ && operation == "sqrt" && format == f32) {
     // 1 ULP of the reciprocal, and 2^-22.9 of the reciprocal root, which is up to 2.15.

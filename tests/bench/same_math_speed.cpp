@@ -1,9 +1,12 @@
 // The throughput of <ulpscope/same_math.h> on one core, beside that of the C library's functions.
+// Given the path of libulpscope_same_math_preload.so, it times that library instead.
+#include <dlfcn.h>
 #include <ulpscope/same_math.h>
 
 #include <algorithm>
 #include <chrono>
 #include <numbers>
+#include <string>
 
 #include "tests/bench/same_math_inputs.h"
 
@@ -48,17 +51,53 @@ void add_row(same_math_bench::Table& table, const char* name, Theirs theirs, Our
             nanoseconds<double>(name, theirs), nanoseconds<double>(name, ours));
 }
 
+/// Calls a function of the library that programs link or preload.
+template <class Of32, class Of64>
+struct Linked {
+  Linked(void* library, const std::string& name)
+      : of_32(reinterpret_cast<Of32*>(dlsym(library, (name + "f").c_str()))),
+        of_64(reinterpret_cast<Of64*>(dlsym(library, name.c_str()))) {}
+
+  float operator()(const float* x) const { return call(of_32, x); }
+  double operator()(const double* x) const { return call(of_64, x); }
+
+  template <class Float>
+  static Float call(Float (*function)(Float), const Float* x) {
+    return function(x[0]);
+  }
+  template <class Float>
+  static Float call(Float (*function)(Float, Float), const Float* x) {
+    return function(x[0], x[1]);
+  }
+
+  Of32* of_32;
+  Of64* of_64;
+};
+using LinkedOfOne = Linked<float(float), double(double)>;
+using LinkedOfTwo = Linked<float(float, float), double(double, double)>;
+
 }  // namespace
 
-int main() {
+int main(int count, char** words) {
   using namespace std;
+  void* const library = count > 1 ? dlopen(words[1], RTLD_NOW) : nullptr;
+  if (count > 1 && library == nullptr) {
+    fprintf(stderr, "%s\n", dlerror());
+    return 2;
+  }
   same_math_bench::Table table("libm", "ns");
-#define ROW(name, ...)                                               \
-  add_row(                                                           \
-      table, #name, [](const auto* x) { return name(__VA_ARGS__); }, \
-      [](const auto* x) { return ulpscope::same::name(__VA_ARGS__); });
-#define UNARY(name, Type) ROW(name, x[0])
-#define BINARY(name, Type) ROW(name, x[0], x[1])
+#define ROW(name, Caller, ...)                                                  \
+  {                                                                             \
+    const auto theirs = [](const auto* x) { return name(__VA_ARGS__); };        \
+    if (library != nullptr) {                                                   \
+      add_row(table, #name, theirs, Caller(library, #name));                    \
+    } else {                                                                    \
+      add_row(table, #name, theirs,                                             \
+              [](const auto* x) { return ulpscope::same::name(__VA_ARGS__); }); \
+    }                                                                           \
+  }
+#define UNARY(name, Type) ROW(name, LinkedOfOne, x[0])
+#define BINARY(name, Type) ROW(name, LinkedOfTwo, x[0], x[1])
   ULPSCOPE_SAME_MATH_UNARY(UNARY)
   ULPSCOPE_SAME_MATH_BINARY(BINARY)
 }

@@ -102,6 +102,16 @@ TEST_F(Bisect, RoundingIsToldFromMoreWhicheverBuildIsExact) {
   EXPECT_EQ(finished.record["rounding"]["verdict"], "beyond");
 }
 
+TEST_F(Bisect, VectorRoutinesAreNotRunInOtherRoundingDirections) {
+  SKIP_IF(missing_x86_feature("fma"));
+  write("main.c", main_with(R"(static double x[256];
+for (int i = 0; i < 256; ++i) x[i] = sin(0.37 * i * count);
+for (int i = 0; i < 256; ++i) printf("%a\n", x[i]);)"));
+  const auto rounding = bisect({"-t", "gcc:-O3 -ffast-math", "-t", "gcc"}).record["rounding"];
+  EXPECT_EQ(rounding["verdict"], "unknown");
+  EXPECT_THAT(rounding["text"].get<std::string>(), testing::HasSubstr("vector routines"));
+}
+
 TEST_F(Bisect, OnlyTheBuildThatRoundingMovesIsDoubted) {
   write("kern.c",
         "double kern(double a, double b, double c) {\n  float sum = 0, lost = 0;\n"

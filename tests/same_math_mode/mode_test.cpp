@@ -169,6 +169,22 @@ TEST_F(SameMathAudit, TakesCudasOwnFunctionsOnACpuToo) {
   EXPECT_EQ(audit(file, "--range x=1:2,n=1:5 -t gcc:same-math -t sm_90:same-math").status, 0);
 }
 
+TEST_F(SameMathAudit, CallsByNameHaveTheirExactValuesAndAreNotBlamed) {
+  const std::string source =
+      "#include <ulpscope/same_math.h>\n"
+      "__host__ __device__ float f(float x) { return x * ulpscope::same::exp(-x) + 1; }\n"
+      "__global__ void k(float* y, const float* x) { y[threadIdx.x] = f(x[threadIdx.x]); }";
+  const auto headers = "-I " + std::filesystem::absolute("include").string();
+  const auto kernel = headers + " --function k --grid 1 --block 32 --range x=1:2 -t gcc -t ";
+  const auto fused = audit_source(source, kernel + "sm_90");
+  EXPECT_EQ(verdict_of(fused), "rounding");
+  const auto& witness = fused.record.at("witnesses").at(0);
+  EXPECT_LT(witness.at("results").at(0).at("ulp_error"), 2);
+  EXPECT_THAT(witness.dump(), testing::Not(HasSubstr("math-library")));
+  EXPECT_EQ(audit_source(source, kernel + "sm_90:no-fma").status, 0);
+  EXPECT_EQ(audit_source(source, headers + " --function f -t gcc -t sm_90:no-fma").status, 0);
+}
+
 TEST_F(SameMathAudit, MendsAKernelWithIntrinsics) { expect_a_kernel_mended_on("sm_90"); }
 
 TEST_F(SameMathAudit, MendsAKernelWithIntrinsicsOnTheGpu) {

@@ -16,6 +16,9 @@
 static_assert(sizeof(0.1) == 8,
               "ulpscope/same_math.h cannot work with -fsingle-precision-constant.");
 
+#if defined(__CUDACC__) && defined(__CUDA_ARCH__)
+#define ULPSCOPE_SAME_ON_GPU
+#endif
 #ifdef __CUDACC__
 #define ULPSCOPE_SAME_FUNCTION __host__ __device__ inline
 #else
@@ -37,7 +40,7 @@ struct Number {
   double value;
 };
 
-#ifdef __CUDA_ARCH__
+#ifdef ULPSCOPE_SAME_ON_GPU
 
 // CUDA never merges these intrinsics, so nothing has to be hidden.
 ULPSCOPE_SAME_INLINE float hidden_float(float x) { return x; }
@@ -194,7 +197,7 @@ ULPSCOPE_SAME_INLINE Number horner(Number t, double first, double second, Rest..
 
 // The next three serve only the estimates of binary32 results. They are good to 2^-51, and their
 // last bits differ between a CPU and a GPU. The operand must lie between 2^-1000 and 2^1000.
-#ifdef __CUDA_ARCH__
+#ifdef ULPSCOPE_SAME_ON_GPU
 ULPSCOPE_SAME_INLINE Number quick_reciprocal(Number x) {
   Number y = 0;
   asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(y.value) : "d"(x.value));  // Good to 2^-19.

@@ -9,7 +9,7 @@ namespace detail {
 
 // Unless the compiler may use the FMA instructions of x86-64 anyway, each function is compiled with
 // them and without, and the CPU is asked. Without them, the C library's fma gives the same bits.
-#if defined(__x86_64__) && !defined(__FMA__) && !defined(__CUDA_ARCH__)
+#if defined(__x86_64__) && !defined(__FMA__) && !defined(ULPSCOPE_SAME_ON_GPU)
 template <class Way, class Float, class... More>
 __attribute__((target("fma"))) ULPSCOPE_SAME_FUNCTION Float with_fma(Float x, More... more) {
   return Way::of(x, more...);
@@ -51,7 +51,7 @@ struct InBinary32 {
   }
   template <class... Floats>
   static ULPSCOPE_SAME_INLINE float of(Floats... x) {
-#ifdef __CUDA_ARCH__
+#ifdef ULPSCOPE_SAME_ON_GPU
     // Each branch costs a GPU several instructions, and an estimate that is not used does no harm.
     const Number estimate = Function::estimate(as_binary64(x)...);
     const bool covered = Function::covers(x...);

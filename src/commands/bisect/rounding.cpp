@@ -7,6 +7,8 @@
 #include <span>
 
 #include "src/arrays/text/number.h"
+#include "src/commands/bisect/builds/binaries.h"
+#include "src/commands/bisect/code/plain_arithmetic.h"
 #include "src/commands/diff/record/words.h"
 #include "support/context.h"
 #include "support/parallel.h"
@@ -64,9 +66,20 @@ RoundingEstimate unknown(const std::string& reason) {
           "Whether this is more than rounding could not be estimated, since " + reason + "."};
 }
 
+bool calls_vector_routines(const Project& project, Side side) {
+  return std::ranges::any_of(project.used_units(), [&](std::size_t index) {
+    const auto& object = project.units()[index].on[side].object;
+    return !object.empty() &&
+           !vector_math_in(read_binary(stored_object(object, project.workspace().store()))).empty();
+  });
+}
+
 /// Adds how each direction changes that build's output. Returns why one is left out, or nothing.
 std::string add_directed_runs(Trials& trials, const OutputComparer& comparer, Side side,
                               std::vector<diff::Record>& directed) {
+  if (calls_vector_routines(trials.project(), side)) {
+    return "the vector routines of the math library go wrong unless they round to nearest";
+  }
   const Outcome nearest = trials.run({side});
   const Words directions{"up", "down", "zero"};
   std::vector<Outcome> outcomes(directions.size());

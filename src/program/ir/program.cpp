@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <optional>
 
+#include "device/same_math.h"
 #include "src/program/ir/function_reader.h"
 #include "support/error.h"
 #include "support/text.h"
@@ -32,8 +33,9 @@ bool is_users_file(const std::string& path) {
   const auto name = std::filesystem::path(path).filename();
   return path.find("/usr/include/") == std::string::npos &&
          path.find("/include/c++/") == std::string::npos &&
-         path.find("/lib/clang/") == std::string::npos && name != "user_source.cpp" &&
-         name != "user_case.h" && name != "user_function.h" && name != "cuda_runtime.h";
+         path.find("/lib/clang/") == std::string::npos && !same_math::is_header(path) &&
+         name != "user_source.cpp" && name != "user_case.h" && name != "user_function.h" &&
+         name != "cuda_runtime.h";
 }
 
 void require_our_layout(std::string_view line) {

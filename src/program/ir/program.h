@@ -86,7 +86,8 @@ struct Instruction {
       cases{};  // Value and block; of a phi, block and operand.
   std::uint32_t block = 0;
   Site site{};
-  std::string text{};  // What is unsupported or undefined.
+  std::string text{};         // What is unsupported or undefined.
+  bool is_same_math = false;  // A call of ulpscope::same by name, which no target changes.
 };
 
 struct Function {

@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include "device/kernel_source.h"
+#include "device/same_math.h"
 #include "support/text.h"
 
 namespace ulpscope {
@@ -44,7 +45,8 @@ OwnSource own_source(std::string_view preprocessed) {
     if (LineMarker marker; text.starts_with("# ") && read_marker(text, marker)) {
       const auto folder = fs::path(marker.file).parent_path();
       our_folder = our_folder.empty() ? folder : our_folder;
-      if (marker.enters_system_header || folder == our_folder) {
+      if (marker.enters_system_header || folder == our_folder ||
+          same_math::is_header(marker.file)) {
         foreign.insert(marker.file);
       }
       is_own = !foreign.contains(marker.file);

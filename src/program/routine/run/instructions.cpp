@@ -80,6 +80,7 @@ ir::Instruction instruction_for(const ptx::Step& step) {
     made.operation = operation_named("less");
   } else {
     made.variant = step.is_of_matrix_product ? in_matrix_product : 0;
+    made.is_same_math = step.is_same_math;
     made.operation = step.op == "integral"
                          ? rounding_to_whole(step.rounding)
                          : operation_named(step.op == "saturate" ? "max" : ending);
