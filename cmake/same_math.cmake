@@ -26,8 +26,8 @@ list(JOIN no_builtin " " no_builtin_words)
 list(JOIN no_builtin "," no_builtin_for_nvcc)
 set(same_math_c "-ffp-contract=off ${no_builtin_words} -include ulpscope/use_same_math.h")
 set(same_math_fortran -ffp-contract=off)
-set(same_math_cuda
-  "--fmad=false -Xcompiler=-ffp-contract=off,${no_builtin_for_nvcc} -include ulpscope/use_same_math.h")
+set(for_host -ffp-contract=off,${no_builtin_for_nvcc},-include,ulpscope/detail/same_math_in_stubs.h)
+set(same_math_cuda "--fmad=false -Xcompiler=${for_host} -include ulpscope/use_same_math.h")
 
 target_compile_options(ulpscope_same_math INTERFACE
   "$<$<COMPILE_LANGUAGE:C,CXX>:SHELL:${same_math_c}>"

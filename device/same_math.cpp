@@ -92,6 +92,8 @@ SourceFile header(bool for_cuda) {
   return {"ulpscope_use_same_math.h", flat_header("use_same_math.h", {other})};
 }
 
+std::string header_for_stubs() { return flat_header("detail/same_math_in_stubs.h"); }
+
 std::vector<SourceFile> headers_for_nvrtc() {
   const auto names = flat_header(cuda_names);
   std::string undoing;

@@ -31,6 +31,9 @@ std::string functions_header();
 /// <ulpscope/use_same_math.h> as one file, to force-include for CUDA's compilers or for a CPU's.
 SourceFile header(bool for_cuda);
 
+/// For the host's compiler behind nvcc, which must force-include it to build kernels' stubs.
+std::string header_for_stubs();
+
 /// For NVRTC: that header, and two that take its names away and put them back.
 std::vector<SourceFile> headers_for_nvrtc();
 

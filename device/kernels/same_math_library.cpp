@@ -140,6 +140,11 @@ ULPSCOPE_BOTH(ULPSCOPE_PAIR, sincospi) ULPSCOPE_ALL_NAMES(sincospi)
 ULPSCOPE_BOTH(ULPSCOPE_GAMMAS, lgamma)
 ULPSCOPE_ALIAS(lgammaf32_r, lgammaf_r)
 ULPSCOPE_ALIAS(lgammaf64_r, lgamma_r) ULPSCOPE_ALIAS(lgammaf32x_r, lgamma_r)
+// CUDA's approximate intrinsics.
+ULPSCOPE_ALIAS(__cosf, cosf) ULPSCOPE_ALIAS(__exp10f, exp10f) ULPSCOPE_ALIAS(__expf, expf)
+ULPSCOPE_ALIAS(__log10f, log10f) ULPSCOPE_ALIAS(__log2f, log2f) ULPSCOPE_ALIAS(__logf, logf)
+ULPSCOPE_ALIAS(__powf, powf) ULPSCOPE_ALIAS(__sincosf, sincosf) ULPSCOPE_ALIAS(__sinf, sinf)
+ULPSCOPE_ALIAS(__tanf, tanf) ULPSCOPE_ALIAS(__tanhf, tanhf)
 // The obsolete gamma and pow10 are left out, since programs' own libraries use those names.
 // clang-format on
 

@@ -165,11 +165,12 @@ TEST(SameMath, ResultsAtOrNextToATieAreRoundedCorrectly) {
   }
 }
 
-TEST(SameMath, SquaresAndReciprocalsAreThoseOfPlainArithmetic) {
+TEST(SameMath, SquaresRootsAndReciprocalsAreThoseOfPlainArithmetic) {
   const auto power = same_function("pow").binary64;
   for (std::uint64_t index = 0; index < 20000; ++index) {
     const double x = same_input(index);
     ASSERT_TRUE(!std::isnormal(x * x) || power(x, 2) == x * x) << x;
+    ASSERT_TRUE(!(x > 0) || power(x, 0.5) == std::sqrt(x)) << x;
     ASSERT_TRUE(!std::isnormal(1 / x) || power(x, -1) == 1 / x) << x;
   }
 }

@@ -226,6 +226,43 @@ TEST_F(SameMathLinked, TheHeaderLeavesASourceItsOwnNamesAndItsStandard) {
             "");
 }
 
+TEST_F(SameMathLinked, IntrinsicsWorkOnACpuAndAnUndeclaredFunctionIsAnError) {
+  scratch_.write("fast.c",
+                 "#include <math.h>\nint main(void) { float s, c; __sincosf(0, &s, &c);\n"
+                 "return __exp10f(2) != 100 || c != 1; }\n");
+  scratch_.write("fast.cpp",
+                 "namespace fast { float expf(float x) { return __expf(x); } }\n"
+                 "int main() { return fast::expf(0) != 1; }\n");
+  scratch_.write("undeclared.c", "int main(void) { return exp10(2.0) != 100; }\n");
+  EXPECT_EQ(
+      output_of("gcc $FLAGS fast.c same.o -lm && ./a.out && g++ $FLAGS fast.cpp same.o && ./a.out"),
+      "");
+  EXPECT_THAT(output_of("! gcc $FLAGS undeclared.c same.o -lm"), HasSubstr("implicit"));
+}
+
+TEST_F(SameMathLinked, NvccKeepsWrappersAndKernelsThatAreNamedAfterTheFunctions) {
+  SKIP_IF(missing_program("nvcc"));
+  scratch_.write("named.cu", R"(
+#include <cuda/std/cmath>
+enum class Act { tanh };
+namespace op { struct exp {}; }
+namespace table { __constant__ float log[2]; }
+namespace fast { __device__ float expf(float x) { return __expf(x); } }
+template <Act, class, float (*function)(float)> __global__ void kernel(float* x, double* y) {
+  x[0] = fast::expf(x[0]) + function(table::log[1]);
+  y[0] = cuda::std::exp(y[0]);
+}
+void launch() { kernel<Act::tanh, op::exp, sinf><<<1, 1>>>(nullptr, nullptr); }
+)");
+  const std::string nvcc =
+      "nvcc -arch=sm_75 -Iinclude -include ulpscope/use_same_math.h "
+      "-Xcompiler=-include,ulpscope/detail/same_math_in_stubs.h named.cu ";
+  EXPECT_EQ(output_of(nvcc + "-ptx && grep -c st.global named.ptx"), "2\n");
+  // The kernel that the host launches is the one that it registers.
+  EXPECT_EQ(output_of(nvcc + "-c && nm -C named.o | grep -c 'stub_kernel<.*sinf'"), "1\n");
+  EXPECT_EQ(output_of("nm named.o | grep -v __device_stub_ | grep -c ulpscope_gpu || true"), "0\n");
+}
+
 TEST_F(SameMathLinked, NvccLeavesNoneOfCudasOwnFunctionsInAKernelAndNoNameChangedOnTheHost) {
   SKIP_IF(missing_program("nvcc"));
   scratch_.write("logger.cpp",

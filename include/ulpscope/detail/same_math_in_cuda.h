@@ -35,62 +35,55 @@ using Common = decltype(typename Of<T>::Type() + typename Of<U>::Type());
 }  // namespace promotion
 }  // namespace ulpscope
 
-#define ULPSCOPE_IN_NAMESPACES(name) \
-  namespace std {                    \
-  using ::ulpscope_same_##name;      \
-  using ::ulpscope_same_##name##f;   \
-  }                                  \
-  namespace ulpscope {               \
-  namespace same {                   \
-  using ::ulpscope_same_##name;      \
-  using ::ulpscope_same_##name##f;   \
-  }                                  \
-  }
-
 // clang-format off
-#define ULPSCOPE_OF_ONE(name, Type) \
-  ULPSCOPE_ON_BOTH double ulpscope_same_##name(double x) { return ::ulpscope::same::name(x); } \
-  ULPSCOPE_ON_BOTH float ulpscope_same_##name(float x) { return ::ulpscope::same::name(x); } \
-  ULPSCOPE_ON_BOTH float ulpscope_same_##name##f(float x) { return ::ulpscope::same::name(x); } \
+#define ULPSCOPE_IN_NAMESPACES(own) \
+  namespace std { using ::own; using ::own##f; } \
+  namespace ulpscope { namespace same { using ::own; using ::own##f; } }
+
+#define ULPSCOPE_OF_ONE(name, own) \
+  ULPSCOPE_ON_BOTH double own(double x) { return ::ulpscope::same::name(x); } \
+  ULPSCOPE_ON_BOTH float own(float x) { return ::ulpscope::same::name(x); } \
+  ULPSCOPE_ON_BOTH float own##f(float x) { return ::ulpscope::same::name(x); } \
   template <class T, class F = ::ulpscope::promotion::Common<T>> \
-  ULPSCOPE_ON_BOTH decltype(T() + F()) ulpscope_same_##name(T x) { \
+  ULPSCOPE_ON_BOTH decltype(T() + F()) own(T x) { \
     return ::ulpscope::same::name(static_cast<F>(x)); \
   } \
-  ULPSCOPE_IN_NAMESPACES(name)
-#define ULPSCOPE_OF_TWO(name, Type) \
-  ULPSCOPE_ON_BOTH double ulpscope_same_##name(double x, double y) { \
-    return ::ulpscope::same::name(x, y); \
-  } \
-  ULPSCOPE_ON_BOTH float ulpscope_same_##name(float x, float y) { \
-    return ::ulpscope::same::name(x, y); \
-  } \
-  ULPSCOPE_ON_BOTH float ulpscope_same_##name##f(float x, float y) { \
-    return ::ulpscope::same::name(x, y); \
-  } \
+  ULPSCOPE_IN_NAMESPACES(own)
+#define ULPSCOPE_OF_TWO(name, own) \
+  ULPSCOPE_ON_BOTH double own(double x, double y) { return ::ulpscope::same::name(x, y); } \
+  ULPSCOPE_ON_BOTH float own(float x, float y) { return ::ulpscope::same::name(x, y); } \
+  ULPSCOPE_ON_BOTH float own##f(float x, float y) { return ::ulpscope::same::name(x, y); } \
   template <class T, class U, class F = ::ulpscope::promotion::Common<T, U>> \
-  ULPSCOPE_ON_BOTH decltype(T() + U() + F()) ulpscope_same_##name(T x, U y) { \
+  ULPSCOPE_ON_BOTH decltype(T() + U() + F()) own(T x, U y) { \
     return ::ulpscope::same::name(static_cast<F>(x), static_cast<F>(y)); \
   } \
-  ULPSCOPE_IN_NAMESPACES(name)
+  ULPSCOPE_IN_NAMESPACES(own)
 #define ULPSCOPE_PAIR(name, own, T) \
-  ULPSCOPE_ON_BOTH void ulpscope_same_##own(T x, T* sine, T* cosine) { \
-    ::ulpscope::same::name(x, sine, cosine); \
-  }
-#define ULPSCOPE_PAIRS(name) \
-  ULPSCOPE_PAIR(name, name, double) ULPSCOPE_PAIR(name, name, float) \
-  ULPSCOPE_PAIR(name, name##f, float) ULPSCOPE_IN_NAMESPACES(name)
+  ULPSCOPE_ON_BOTH void own(T x, T* sine, T* cosine) { ::ulpscope::same::name(x, sine, cosine); }
+#define ULPSCOPE_PAIRS(name, own) \
+  ULPSCOPE_PAIR(name, own, double) ULPSCOPE_PAIR(name, own, float) \
+  ULPSCOPE_PAIR(name, own##f, float) ULPSCOPE_IN_NAMESPACES(own)
 
-ULPSCOPE_SAME_MATH_UNARY(ULPSCOPE_OF_ONE)
-ULPSCOPE_SAME_MATH_BINARY(ULPSCOPE_OF_TWO)
-ULPSCOPE_PAIRS(sincos)
-ULPSCOPE_PAIRS(sincospi)
+#ifdef __CUDA_ARCH__
+#define ULPSCOPE_NAMED(DEFINE, name) \
+  DEFINE(name, ulpscope_same_##name) DEFINE(name, ulpscope_gpu_##name)
+#else
+#define ULPSCOPE_NAMED(DEFINE, name) DEFINE(name, ulpscope_same_##name)
+#endif
+#define ULPSCOPE_UNARY(name, Type) ULPSCOPE_NAMED(ULPSCOPE_OF_ONE, name)
+#define ULPSCOPE_BINARY(name, Type) ULPSCOPE_NAMED(ULPSCOPE_OF_TWO, name)
+
+ULPSCOPE_SAME_MATH_UNARY(ULPSCOPE_UNARY)
+ULPSCOPE_SAME_MATH_BINARY(ULPSCOPE_BINARY)
+ULPSCOPE_NAMED(ULPSCOPE_PAIRS, sincos)
+ULPSCOPE_NAMED(ULPSCOPE_PAIRS, sincospi)
 // clang-format on
 
-#if !defined(__CUDACC_RTC__) && __cplusplus >= 201703L
+#if defined(__CUDA_ARCH__) && !defined(__CUDACC_RTC__) && __cplusplus >= 201703L
 namespace std {
 // C++ builds this one from other operations, and it stays as it is.
 template <class X, class Y, class Z>
-auto ulpscope_same_hypot(X x, Y y, Z z) {
+auto ulpscope_gpu_hypot(X x, Y y, Z z) {
   return std::hypot(x, y, z);
 }
 }  // namespace std
@@ -110,8 +103,23 @@ ULPSCOPE_ON_BOTH float ulpscope_same_fdividef(float a, float b) {
 #undef ULPSCOPE_OF_TWO
 #undef ULPSCOPE_PAIR
 #undef ULPSCOPE_PAIRS
+#undef ULPSCOPE_NAMED
+#undef ULPSCOPE_UNARY
+#undef ULPSCOPE_BINARY
 
 #include "same_math_names.h"
 #ifdef __CUDA_ARCH__
 #include "same_math_builtins.h"
 #endif
+
+#define __cosf ulpscope_same_cosf
+#define __exp10f ulpscope_same_exp10f
+#define __expf ulpscope_same_expf
+#define __log10f ulpscope_same_log10f
+#define __log2f ulpscope_same_log2f
+#define __logf ulpscope_same_logf
+#define __powf ulpscope_same_powf
+#define __sincosf ulpscope_same_sincosf
+#define __sinf ulpscope_same_sinf
+#define __tanf ulpscope_same_tanf
+#define __tanhf ulpscope_same_tanhf

@@ -6,6 +6,29 @@ __attribute__((unused)) static __inline__ float ulpscope_same_fdividef(float a, 
   return a / b;
 }
 
+// The library has CUDA's intrinsics. glibc declares most of these names too, in the same way.
+#if !defined(__cplusplus)
+// With -fno-builtin-exp10, an undeclared exp10 would be taken to return an int.
+#pragma GCC diagnostic error "-Wimplicit-function-declaration"
+#define ULPSCOPE_INTRINSIC(...) extern __VA_ARGS__;
+#elif __cplusplus >= 201103L
+#define ULPSCOPE_INTRINSIC(...) extern "C" __VA_ARGS__ noexcept;
+#else
+#define ULPSCOPE_INTRINSIC(...) extern "C" __VA_ARGS__ throw();
+#endif
+ULPSCOPE_INTRINSIC(float __cosf(float))
+ULPSCOPE_INTRINSIC(float __exp10f(float))
+ULPSCOPE_INTRINSIC(float __expf(float))
+ULPSCOPE_INTRINSIC(float __log10f(float))
+ULPSCOPE_INTRINSIC(float __log2f(float))
+ULPSCOPE_INTRINSIC(float __logf(float))
+ULPSCOPE_INTRINSIC(float __powf(float, float))
+ULPSCOPE_INTRINSIC(void __sincosf(float, float*, float*))
+ULPSCOPE_INTRINSIC(float __sinf(float))
+ULPSCOPE_INTRINSIC(float __tanf(float))
+ULPSCOPE_INTRINSIC(float __tanhf(float))
+#undef ULPSCOPE_INTRINSIC
+
 #if defined(__cplusplus) && __cplusplus >= 201103L
 // The library's functions, under names that the compiler knows nothing about.
 #define ULPSCOPE_LINKED(Result, name, ...) \

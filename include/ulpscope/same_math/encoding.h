@@ -153,6 +153,12 @@ ULPSCOPE_SAME_INLINE Split split(Number x) {
   return {shifted_by(x, -power), power + offset};
 }
 
+/// x is fraction * 2^(degree * power), so that a root of that degree can be taken of each.
+ULPSCOPE_SAME_INLINE Split split_by(Number x, int degree) {
+  const Split parts = split(x);
+  return {shifted_by(parts.fraction, parts.power % degree), parts.power / degree};
+}
+
 /// 1 / x to 6%, the same everywhere: negating the bits about negates the logarithm.
 ULPSCOPE_SAME_INLINE Number crude_reciprocal(Number x) {
   return from_high(0x7fde6238 - high_of(x));

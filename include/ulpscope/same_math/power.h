@@ -11,11 +11,15 @@ struct Pow {
   static constexpr int estimate_bits = 37;
   /// e^(y log|x|). The product is at most 745, so the logarithm's 2^-64 adds at most 0.37 ULP.
   static ULPSCOPE_SAME_INLINE Number binary64(Number x, Number y) {
-    // Compilers make x * x and 1 / x of these two, so they are given the same results.
+    // Compilers make x * x, 1 / x and sqrt(x) of these, so they are given the same results.
     if (ULPSCOPE_SAME_SELDOM(is_same(y, 2) || is_same(y, -1)) && is_finite(x) && !is_zero(x)) {
       const Split parts = split(x);
       return is_negative(y) ? scaled(reciprocal(parts.fraction), -parts.power)
                             : scaled(parts.fraction * parts.fraction, 2 * parts.power);
+    }
+    if (ULPSCOPE_SAME_SELDOM(is_same(y, 0.5)) && has_logarithm(x)) {
+      const Split parts = split_by(x, 2);
+      return shifted_by(root(parts.fraction), parts.power);
     }
     bool negative = false;
     if (ULPSCOPE_SAME_SELDOM(!is_positive_and_normal(x) ||

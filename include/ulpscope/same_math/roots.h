@@ -20,9 +20,9 @@ struct Rsqrt {
       if (is_negative(x) || !is_finite(x)) {
         return is_same(x, infinite()) ? zero() : not_a_number();
       }
-      const Split parts = split(x);
-      power = parts.power / 2;
-      x = shifted_by(parts.fraction, parts.power - 2 * power);
+      const Split parts = split_by(x, 2);
+      power = parts.power;
+      x = parts.fraction;
     }
     return shifted_by(root(reciprocal(x)), -power);
   }
@@ -55,9 +55,9 @@ struct Cbrt {
       if (is_zero(x) || !is_finite(x)) {
         return odd_extremes(x, infinite());
       }
-      const Split parts = split(x);
-      power = parts.power / 3;
-      x = shifted_by(parts.fraction, parts.power - 3 * power);
+      const Split parts = split_by(x, 3);
+      power = parts.power;
+      x = parts.fraction;
     }
     return shifted_by(rounded(refined(x)), power);
   }

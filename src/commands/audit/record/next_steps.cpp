@@ -69,7 +69,8 @@ Blocks same_math_steps(const Record& record, const FunctionReport& function) {
       }
       if (std::ranges::count(change.add, "--fmad=false") != 0) {
         users.cuda = true;
-      } else if (is_fortran_file(record.request.file.value_or(""))) {
+      } else if (is_fortran_file(record.request.file.value_or("")) ||
+                 is_fortran_file(rival_parts(record.request.against.value_or("")).first)) {
         users.fortran = true;
       } else {
         users.c_or_cpp = true;

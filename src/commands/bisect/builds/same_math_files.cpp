@@ -15,6 +15,7 @@ namespace ulpscope::bisect {
 namespace {
 
 constexpr const char* library_name = "same_math.o";
+constexpr const char* stubs_name = "for_stubs.h";
 
 const char* header_name(bool for_cuda) { return for_cuda ? "for_cuda.h" : "for_cpu.h"; }
 
@@ -42,6 +43,7 @@ std::filesystem::path same_math_folder(const std::filesystem::path& top,
     for (const bool for_cuda : {false, true}) {
       write_file(folder / header_name(for_cuda), same_math::header(for_cuda).text);
     }
+    write_file(folder / stubs_name, same_math::header_for_stubs());
     write_file(folder / library_name,
                target.is_cpu() ? same_math_library(target.compiler, target.spec.raw_flags)
                                : same_math_library(host_compiler("host"), {}));
@@ -54,10 +56,12 @@ Words compiling_with_same_math(Words command, const std::filesystem::path& folde
     return command;  // gfortran has none of these options.
   }
   const bool is_nvcc = language_of_compiler(command.front()) == Language::cuda;
-  const auto flags = same_math::no_builtin_flags();
+  auto flags = same_math::no_builtin_flags();
+  if (is_nvcc) {
+    flags = {"-Xcompiler=" + join(changed(flags, {{"-include", folder / stubs_name}}), ",")};
+  }
   return with_after_the_flag(std::move(command),
-                             changed(is_nvcc ? Words{"-Xcompiler=" + join(flags, ",")} : flags,
-                                     {{"-include", folder / header_name(is_nvcc)}}));
+                             changed(flags, {{"-include", folder / header_name(is_nvcc)}}));
 }
 
 Words linking_with_same_math(Words command, const std::filesystem::path& folder) {

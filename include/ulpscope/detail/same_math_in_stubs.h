@@ -1,0 +1,63 @@
+// nvcc writes the host's stub of each kernel from the GPU's code, where names such as Act::tanh in
+// a template's arguments have been replaced. Its last run of the host's compiler is the only one
+// with these two macros like this, and there they are put back.
+#if defined(__CUDA_ARCH__) && !defined(__CUDACC__)
+#define ulpscope_gpu_acos acos
+#define ulpscope_gpu_acosf acosf
+#define ulpscope_gpu_acosh acosh
+#define ulpscope_gpu_acoshf acoshf
+#define ulpscope_gpu_asin asin
+#define ulpscope_gpu_asinf asinf
+#define ulpscope_gpu_asinh asinh
+#define ulpscope_gpu_asinhf asinhf
+#define ulpscope_gpu_atan atan
+#define ulpscope_gpu_atanf atanf
+#define ulpscope_gpu_atan2 atan2
+#define ulpscope_gpu_atan2f atan2f
+#define ulpscope_gpu_atanh atanh
+#define ulpscope_gpu_atanhf atanhf
+#define ulpscope_gpu_cbrt cbrt
+#define ulpscope_gpu_cbrtf cbrtf
+#define ulpscope_gpu_cos cos
+#define ulpscope_gpu_cosf cosf
+#define ulpscope_gpu_cosh cosh
+#define ulpscope_gpu_coshf coshf
+#define ulpscope_gpu_erf erf
+#define ulpscope_gpu_erff erff
+#define ulpscope_gpu_erfc erfc
+#define ulpscope_gpu_erfcf erfcf
+#define ulpscope_gpu_exp exp
+#define ulpscope_gpu_expf expf
+#define ulpscope_gpu_exp10 exp10
+#define ulpscope_gpu_exp10f exp10f
+#define ulpscope_gpu_exp2 exp2
+#define ulpscope_gpu_exp2f exp2f
+#define ulpscope_gpu_expm1 expm1
+#define ulpscope_gpu_expm1f expm1f
+#define ulpscope_gpu_hypot hypot
+#define ulpscope_gpu_hypotf hypotf
+#define ulpscope_gpu_lgamma lgamma
+#define ulpscope_gpu_lgammaf lgammaf
+#define ulpscope_gpu_log log
+#define ulpscope_gpu_logf logf
+#define ulpscope_gpu_log10 log10
+#define ulpscope_gpu_log10f log10f
+#define ulpscope_gpu_log1p log1p
+#define ulpscope_gpu_log1pf log1pf
+#define ulpscope_gpu_log2 log2
+#define ulpscope_gpu_log2f log2f
+#define ulpscope_gpu_pow pow
+#define ulpscope_gpu_powf powf
+#define ulpscope_gpu_sin sin
+#define ulpscope_gpu_sinf sinf
+#define ulpscope_gpu_sincos sincos
+#define ulpscope_gpu_sincosf sincosf
+#define ulpscope_gpu_sinh sinh
+#define ulpscope_gpu_sinhf sinhf
+#define ulpscope_gpu_tan tan
+#define ulpscope_gpu_tanf tanf
+#define ulpscope_gpu_tanh tanh
+#define ulpscope_gpu_tanhf tanhf
+#define ulpscope_gpu_tgamma tgamma
+#define ulpscope_gpu_tgammaf tgammaf
+#endif
