@@ -45,6 +45,7 @@ include(cmake/dependencies.cmake)
 include(cmake/embed.cmake)
 include(cmake/program.cmake)
 include(cmake/engines.cmake)
+include(cmake/trace.cmake)
 
 add_library(ulpscope_main OBJECT src/cli/main.cpp)
 target_link_libraries(ulpscope_main PUBLIC ulpscope_engines)

@@ -2,7 +2,7 @@
 # each source gets as much of that as its running time repays.
 
 ulpscope_sources(unplaced support vectors device src)
-list(FILTER unplaced EXCLUDE REGEX "/device/kernels/[^/]*$|/src/api/[^/]*$|/src/cli/main.cpp$")
+list(FILTER unplaced EXCLUDE REGEX "/device/kernels/[^/]*$|/device/trace/injected/|/src/api/[^/]*$|/src/cli/main.cpp$")
 
 # A template's code is in many objects, and the linker keeps the first copy. So the archive lists the
 # most optimised objects first, and is linked whole.

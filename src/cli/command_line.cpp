@@ -73,6 +73,10 @@ void refuse_leftovers(const CLI::App& app, const Command& command, const std::st
         detail != nullptr && detail->count() > 0) {
       throw Error("'{0}' was not expected; to see only its details, write --detail={0}", word);
     }
+    if (command.passes_on != nullptr) {
+      throw Error("'{0}' was not expected; put two dashes before the program, as in '{1} -- {0}'",
+                  word, path);
+    }
     if (command.run) {
       throw Error("'{}' was not expected; see '{} --help'", word, path);
     }
@@ -91,6 +95,11 @@ std::vector<std::string> words_for(const Command& program, int argc, const char*
   std::vector<std::string> words(argv + std::min(argc, 1), argv + argc);
   const auto command =
       std::ranges::find(program.subcommands, argc > 1 ? argv[1] : "", &Command::name);
+  if (command != program.subcommands.end() && command->passes_on != nullptr) {
+    const auto dashes = std::ranges::find(words, "--");
+    command->passes_on->assign(dashes + (dashes == words.end() ? 0 : 1), words.end());
+    words.erase(dashes, words.end());
+  }
   for (auto& word : words) {
     const bool may_be_option = word.starts_with("--") || word == "-h" || word == "-" ||
                                (word.starts_with("-t") && word.find('(') == std::string::npos);

@@ -15,6 +15,8 @@ struct Command {
   std::function<ExitStatus()> run{};
   std::vector<Command> subcommands{};
   bool takes_signed_words = false;  // Such as -inf and -x*y, which would pass for options.
+  /// If there is one, it takes all the words after "--" just as they are.
+  std::vector<std::string>* passes_on = nullptr;
 };
 
 // Each is in a file of its name.
@@ -33,6 +35,8 @@ Command report_command();
 Command devices_command();
 
 Command sweep_command();
+
+Command trace_command();
 
 Command diff_command();
 

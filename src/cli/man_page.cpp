@@ -32,8 +32,10 @@ constexpr std::array variables{
         "60). A CUDA kernel may take 20 times as long, except in devices and audit."},
     Variable{"ULPSCOPE_SHORT_LAUNCHES",
              "If 1, every GPU gets the short launches that a display's watchdog needs."},
-    Variable{"ULPSCOPE_NVRTC, ULPSCOPE_CUBLAS, ULPSCOPE_CUBLASLT, ULPSCOPE_OPENCL, ULPSCOPE_MPI",
-             "Paths of libnvrtc.so, libcublas.so, libcublasLt.so, libOpenCL.so and libmpi.so, if "
+    Variable{"ULPSCOPE_NVRTC, ULPSCOPE_CUPTI, ULPSCOPE_CUBLAS, ULPSCOPE_CUBLASLT, ULPSCOPE_OPENCL, "
+             "ULPSCOPE_MPI",
+             "Paths of libnvrtc.so, libcupti.so, libcublas.so, libcublasLt.so, libOpenCL.so and "
+             "libmpi.so, if "
              "they are not where the loader looks."},
     Variable{"TMPDIR", "Where code is compiled and run (default: /tmp)."},
 };

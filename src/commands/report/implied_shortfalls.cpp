@@ -17,6 +17,7 @@ Strings implied_by(const check::Record& record) { return shortfalls_of(record, s
 Strings implied_by(const sweep::Record& record) { return shortfalls_of(record); }
 Strings implied_by(const atlas::Record& record) { return shortfalls_of(record); }
 Strings implied_by(const bisect::Record& record) { return record.not_done; }
+Strings implied_by(const trace::Record& record) { return record.not_done; }
 
 Strings implied_by(const devices::Record& record) {
   return record.full_command == devices::Record::command ? Strings{} : shortfalls_of(record);

@@ -57,10 +57,16 @@ AnyRecord record_from(const std::string& text, const std::string& command) {
   if (command == bisect::Record::command) {
     return record_from_json<bisect::Record>(text);
   }
+  if (command == trace::Record::command) {
+    auto record = record_from_json<trace::Record>(text);
+    record.recording.reset();  // Only --baseline needs it, and it can be large.
+    return record;
+  }
   if (command.empty()) {
     throw Error("not a record of ulpscope; write one with --json");
   }
-  const char* advice = "it reads those of check, sweep, diff, audit, bisect, devices and atlas";
+  const char* advice =
+      "it reads those of check, sweep, diff, audit, bisect, trace, devices and atlas";
   if (command == "report") {
     advice = "give it the records that were merged";
   } else if (command == "explain") {

@@ -9,11 +9,12 @@
 #include "src/commands/devices/record.h"
 #include "src/commands/diff/record/record.h"
 #include "src/commands/sweep/record/record.h"
+#include "src/commands/trace/record/record.h"
 
 namespace ulpscope::report {
 
 using AnyRecord = std::variant<check::Record, sweep::Record, diff::Record, audit::Record,
-                               devices::Record, atlas::Record, bisect::Record>;
+                               devices::Record, atlas::Record, bisect::Record, trace::Record>;
 
 struct SavedRun {
   std::string file;

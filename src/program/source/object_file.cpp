@@ -6,18 +6,11 @@
 #include <algorithm>
 
 #include "device/worker.h"
+#include "src/program/source/dwarf_session.h"
 #include "support/error.h"
 
 namespace ulpscope {
 namespace {
-
-int find_no_other_file(Dwfl_Module* /*module*/, void** /*data*/, const char* /*name*/,
-                       Dwarf_Addr /*base*/, const char* /*file*/, const char* /*link*/,
-                       GElf_Word /*checksum*/, char** /*found*/) {
-  return -1;
-}
-
-const Dwfl_Callbacks callbacks{nullptr, find_no_other_file, dwfl_offline_section_address, nullptr};
 
 bool is_call_relocation(const GElf_Rela& relocation) {
   const auto type = GELF_R_TYPE(relocation.r_info);
@@ -26,7 +19,7 @@ bool is_call_relocation(const GElf_Rela& relocation) {
 
 }  // namespace
 
-ObjectFile::ObjectFile(std::string bytes) : session_(dwfl_begin(&callbacks), dwfl_end) {
+ObjectFile::ObjectFile(std::string bytes) : session_(new_dwarf_session()) {
   const FileDescriptor file = memory_file(bytes);
   // The library closes the descriptor that it is given.
   Dwfl_Module* module = dwfl_report_offline(session_.get(), "", "", dup(file.number()));

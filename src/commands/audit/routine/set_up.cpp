@@ -82,24 +82,6 @@ std::vector<std::string_view> contents_of(const routine::Interface& interface,
   return contents;
 }
 
-SlotValues values_in(const routine::Quantity& quantity, std::string_view contents) {
-  const auto own = std::as_bytes(std::span(contents.substr(quantity.start)));
-  const std::size_t count =
-      (quantity.is_behind_pointer() ? own.size() / quantity.stride : quantity.count) *
-      quantity.fields.size();
-  if (count > most_slot_numbers) {
-    throw Error("{} gets {} values, and the limit is {}", quantity.name, with_commas(count),
-                with_commas(most_slot_numbers));
-  }
-  const routine::Bytes bytes(own.begin(), own.end());
-  SlotValues values(count);
-  for (std::size_t index = 0; index < count; ++index) {
-    const Format& format = quantity.format_of(index);
-    values[index] = slot_word(format, decode(format, quantity.get(bytes, index)));
-  }
-  return values;
-}
-
 GivenLaunch values_in_version(const Setting& setting, std::size_t version,
                               const UserFunction& user) {
   const std::string memory = memory_after_setup(setting, setting.reading(version), user);

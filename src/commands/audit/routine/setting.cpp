@@ -8,7 +8,7 @@ Setting::Setting(const FunctionJob& its_job, Record& record, Progress& progress)
     : job(its_job),
       sides(job, record, progress),
       slots(slots_of(sides, job.request.pairs)),
-      wishes(job.request, slots),
+      wishes(job.request, sides, slots),
       constants(sides),
       after_setup(slots.size()) {
   if (!has_kernel() && (wishes.grid || wishes.block || wishes.shared_bytes)) {

@@ -5,6 +5,7 @@
 
 #include "device/ptx/binding.h"
 #include "src/arrays/array_file.h"
+#include "src/commands/audit/routine/traced_launch.h"
 #include "support/text.h"
 
 namespace ulpscope::audit {
@@ -78,6 +79,7 @@ Column column_named(const Slots& slots, const std::string& name, std::string_vie
 class GivenColumns {
  public:
   explicit GivenColumns(const Slots& slots) : slots_(slots), launch_(slots.size()) {}
+  GivenColumns(const Slots& slots, GivenLaunch start) : slots_(slots), launch_(std::move(start)) {}
 
   /// `value_at(position, format)` gives each of the `count` values.
   template <class ValueAt>
@@ -293,15 +295,39 @@ Real slot_value(const Format& format, std::uint64_t word) {
   return decode(f64, word);
 }
 
+SlotValues values_in(const routine::Quantity& quantity, std::string_view contents) {
+  const auto own = std::as_bytes(std::span(contents.substr(quantity.start)));
+  const std::size_t count =
+      (quantity.is_behind_pointer() ? own.size() / quantity.stride : quantity.count) *
+      quantity.fields.size();
+  if (count > most_slot_numbers) {
+    throw Error("{} gets {} values, and the limit is {}", quantity.name, with_commas(count),
+                with_commas(most_slot_numbers));
+  }
+  const routine::Bytes bytes(own.begin(), own.end());
+  SlotValues values(count);
+  for (std::size_t index = 0; index < count; ++index) {
+    const Format& format = quantity.format_of(index);
+    values[index] = slot_word(format, decode(format, quantity.get(bytes, index)));
+  }
+  return values;
+}
+
 bool SlotWishes::is_fixed() const {
   return std::ranges::all_of(ranges,
                              [](const auto& range) { return range && range->low == range->high; });
 }
 
-Wishes::Wishes(const FunctionRequest& request, const Slots& all)
+Wishes::Wishes(const FunctionRequest& request, const Sides& sides, const Slots& all)
     : grid(dimensions_in(request.grid, "--grid")),
       block(dimensions_in(request.block, "--block")),
       shared_bytes(request.shared) {
+  auto traced = request.inputs ? traced_launch_in(*request.inputs, sides, all) : std::nullopt;
+  if (traced) {
+    grid = grid.value_or(traced->grid);
+    block = block.value_or(traced->block);
+    shared_bytes = shared_bytes.value_or(traced->shared_bytes);
+  }
   ptx::require_possible_launch(grid.value_or(Dimensions{}), block.value_or(Dimensions{}),
                                shared_bytes.value_or(0));
   for (const Slot& slot : all) {
@@ -309,7 +335,11 @@ Wishes::Wishes(const FunctionRequest& request, const Slots& all)
   }
   read_ranges(request, all, slots);
   read_lengths(request, all, slots);
-  if (request.inputs) {
+  if (traced) {
+    GivenColumns columns(all, std::move(traced->values));
+    std::ranges::for_each(request.at, [&](const auto& text) { put_typed(columns, all, text); });
+    given = {columns.finish()};
+  } else if (request.inputs) {
     given = launches_in_file(request, all);
   }
   for (const auto& text : request.inputs ? std::vector<std::string>{} : request.at) {
@@ -317,13 +347,6 @@ Wishes::Wishes(const FunctionRequest& request, const Slots& all)
     put_typed(columns, all, text);
     given.push_back(columns.finish());
   }
-}
-
-std::string dimensions_text(const Dimensions& sizes) {
-  if (sizes.z != 1) {
-    return fmt::format("{},{},{}", sizes.x, sizes.y, sizes.z);
-  }
-  return sizes.y != 1 ? fmt::format("{},{}", sizes.x, sizes.y) : std::to_string(sizes.x);
 }
 
 }  // namespace ulpscope::audit

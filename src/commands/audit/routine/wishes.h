@@ -1,6 +1,7 @@
 #pragma once
 
 #include "src/commands/audit/routine/slots.h"
+#include "src/output/dimensions.h"
 
 // What the user has said about a routine's launch and inputs.
 namespace ulpscope::audit {
@@ -13,6 +14,9 @@ using SlotValues = std::vector<std::uint64_t>;
 
 std::uint64_t slot_word(const Format& format, const Real& value);
 Real slot_value(const Format& format, std::uint64_t word);
+
+/// The quantity's numbers in the bytes of its holder.
+SlotValues values_in(const routine::Quantity& quantity, std::string_view contents);
 
 /// One launch's inputs, from --at or --inputs. A slot that it says nothing of has no values.
 using GivenLaunch = std::vector<SlotValues>;
@@ -32,7 +36,7 @@ struct SlotWishes {
 
 struct Wishes {
   /// Throws `Error` for anything that does not fit the slots.
-  Wishes(const FunctionRequest& request, const std::vector<Slot>& all);
+  Wishes(const FunctionRequest& request, const Sides& sides, const std::vector<Slot>& all);
 
   std::optional<Dimensions> grid;
   std::optional<Dimensions> block;
@@ -40,8 +44,5 @@ struct Wishes {
   std::vector<SlotWishes> slots;
   std::vector<GivenLaunch> given;
 };
-
-/// As --grid and --block take them, such as "4" or "16,16".
-std::string dimensions_text(const Dimensions& sizes);
 
 }  // namespace ulpscope::audit

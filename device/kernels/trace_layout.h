@@ -1,0 +1,47 @@
+#pragma once
+
+// What the library that trace injects passes to its kernels, which are in trace_kernels.cu.
+namespace ulpscope::trace {
+
+using Word = unsigned long long;
+
+inline constexpr unsigned watch_threads = 256;
+inline constexpr unsigned batch_ranges = 24;
+inline constexpr unsigned most_digest_blocks = 528;
+
+struct Range {
+  Word start;
+  Word bytes;
+};
+
+/// Where this process keeps things, which changes from run to run.
+struct AddressMap {
+  Word table;  // Of the ranges that CUDA has given out, in ascending order.
+  Word entries;
+  Range host[3];  // The program and its heap, the libraries and mappings, and the stack.
+};
+
+/// One row of blocks digests each range.
+struct DigestBatch {
+  Range ranges[batch_ranges];
+  AddressMap addresses;
+  /// Two words for each range, in the host's memory. Each is odd, so that it shows its own arrival.
+  Word results;
+  Word sums;         // Three words for each range, which are 0 between launches.
+  Word marks;        // If not 0, a byte for each entry of the table, set if a word points there.
+  Word passed_over;  // Eight copies of a byte that counts as 0.
+};
+
+inline constexpr unsigned most_counting_blocks = 2048;  // For all the ranges of a launch.
+inline constexpr unsigned counting_bytes = 16;          // For each thread.
+
+/// Counts NaNs and infinities before a launch, and after it says which ranges have new ones.
+struct CountingBatch {
+  Range ranges[batch_ranges];
+  unsigned char widths[batch_ranges];  // In bytes.
+  unsigned char exponent_bits[batch_ranges];
+  Word counts;
+  Word results;  // 0 before the launch. After it, a word for NaNs and one for infinities.
+};
+
+}  // namespace ulpscope::trace

@@ -1,0 +1,84 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+
+#include "device/trace/injected/log.h"
+#include "device/trace/injected/memory.h"
+#include "device/trace/signature.h"
+
+namespace ulpscope::trace {
+
+/// One of the program's kernels, in one context.
+struct Kernel {
+  Handle handle;  // As the program launches it.
+  std::string symbol;
+  TextNumber name;
+  std::vector<Range> parameters;  // Offsets and sizes.
+  KernelTypes types;
+  std::vector<Address> variables;  // Of its module.
+  bool allocates;                  // Its module calls malloc.
+  bool is_new = true;
+  bool follows_pointers = false;  // That it finds in memory.
+};
+
+/// A word of a kernel's parameters that points into an allocation.
+struct Pointer {
+  std::uint32_t parameter;  // From 0.
+  std::uint32_t offset;     // In the parameter.
+  Address address;
+};
+
+struct Arguments {
+  std::vector<std::span<const std::byte>> values;
+  std::vector<Pointer> pointers;
+  std::vector<Pointer> doubtful;  // They may point at memory that we were not told of.
+  std::uint64_t numbers = 0;
+  std::uint64_t structures = 0;
+};
+
+Arguments arguments_of(const Kernel& kernel, void** parameters, void** extra, Memory& memory);
+
+/// The program's kernels and their variables.
+class Code {
+ public:
+  Code(Log& log, Memory& memory);
+
+  /// `handle` is a function or a kernel, and `context` the current one.
+  std::shared_ptr<Kernel> kernel(Handle handle, Handle context);
+
+  /// Any thread may call this at any time.
+  void read_symbols(const cuda::ModuleData& module);
+
+  /// For when a module or a context ends, after which handles are used again.
+  void forget_kernels() { kernels_.clear(); }
+
+  // These keep what may hold PTX, under the handle of a library or module, and of all got from it.
+  void keep_image(Handle owner, const void* image);
+  void share_image(Handle from, Handle to);
+  void log_image(const Kernel& kernel);
+
+ private:
+  struct Symbols {
+    std::vector<std::string> variables;
+    bool allocates = false;
+  };
+  struct Image {
+    std::string copy;
+    std::string_view bytes;
+  };
+
+  Symbols symbols_beside(const std::string& kernel);
+  std::vector<Address> variables_in(Handle module, Handle context, const Symbols& symbols);
+
+  Log& log_;
+  Memory& memory_;
+  std::vector<TypeRule> rules_;
+  std::map<std::pair<Handle, Handle>, std::shared_ptr<Kernel>> kernels_;
+  std::mutex symbols_mutex_;
+  std::multimap<std::uint64_t, std::shared_ptr<const Symbols>> symbols_;  // By a kernel's name.
+  std::map<Handle, std::shared_ptr<const Image>> images_;
+  std::set<TextNumber> logged_;
+};
+
+}  // namespace ulpscope::trace

@@ -1,0 +1,103 @@
+#include "device/trace/injected/graph.h"
+
+namespace ulpscope::trace {
+
+Graph::Node& Graph::changed(Handle node) {
+  whole_.reset();
+  name_.reset();
+  return nodes_[node];
+}
+
+void Graph::read(Handle graph) {
+  constexpr const char* doing = "to read a graph";
+  *this = Graph(*code_, *memory_, context_);
+  std::size_t count = 0;
+  check(driver().graph_nodes(graph, nullptr, &count), doing);
+  std::vector<Handle> nodes(count);
+  check(count == 0 ? 0 : driver().graph_nodes(graph, nodes.data(), &count), doing);
+  for (const Handle node : nodes) {
+    int type = 0;
+    check(driver().node_type(node, &type), doing);
+    cuda::KernelNode launch{};
+    cuda::Copy3D copy{};
+    cuda::FillNode fill{};
+    Handle child = nullptr;
+    if (type == cuda::kernel_node && driver().kernel_node(node, &launch) == 0) {
+      set_kernel(node, launch.function != nullptr ? launch.function : launch.kernel,
+                 launch.parameters, launch.extra);
+    } else if (type == cuda::copy_node && driver().copy_node(node, &copy) == 0) {
+      set_copy(node, copy);
+    } else if (type == cuda::fill_node && driver().fill_node(node, &fill) == 0) {
+      set_fill(node, fill);
+    } else if (type == cuda::graph_node && driver().child_graph(node, &child) == 0) {
+      set_child(node, child);
+    } else if (type != cuda::empty_node) {
+      set_unknown(node);
+    }
+  }
+}
+
+void Graph::set_kernel(Handle node, Handle function, void** parameters, void** extra) {
+  const auto kernel = code_->kernel(function, context_);
+  if (!kernel) {
+    return set_unknown(node);
+  }
+  const auto arguments = arguments_of(*kernel, parameters, extra, *memory_);
+  Node& own = changed(node) = {arguments.numbers, arguments.structures, {}, {kernel}};
+  for (const Pointer& pointer : arguments.pointers) {
+    own.addresses.push_back(pointer.address);
+  }
+}
+
+void Graph::set_copy(Handle node, const cuda::Copy3D& copy) {
+  Node& own = changed(node) = {};
+  for (const auto& side : {copy.from, copy.to}) {
+    own.addresses.push_back(side.memory == cuda::host_memory ? side.host : side.device);
+    own.is_plain = own.is_plain && memory_->find(own.addresses.back()) != nullptr;
+  }
+}
+
+void Graph::set_fill(Handle node, const cuda::FillNode& fill) {
+  changed(node) = {fill.value, 0, {fill.start}};
+}
+
+void Graph::set_child(Handle node, Handle graph) {
+  Graph child(*code_, *memory_, context_);
+  child.read(graph);
+  changed(node) = child.whole();
+}
+
+const Graph::Node& Graph::whole() {
+  if (!whole_) {
+    Node& all = whole_.emplace();
+    std::set<std::shared_ptr<Kernel>> kernels;
+    std::set<Address> addresses;
+    for (const auto& [handle, node] : nodes_) {
+      all.numbers += node.numbers;
+      all.structures += node.structures;
+      all.is_plain = all.is_plain && node.is_plain;
+      addresses.insert(node.addresses.begin(), node.addresses.end());
+      kernels.insert(node.kernels.begin(), node.kernels.end());
+    }
+    all.addresses.assign(addresses.begin(), addresses.end());
+    all.kernels.assign(kernels.begin(), kernels.end());
+  }
+  return *whole_;
+}
+
+TextNumber Graph::name(Log& log) {
+  if (!name_) {
+    std::set<std::string> symbols;
+    for (const auto& kernel : whole().kernels) {
+      symbols.insert(kernel->symbol);
+    }
+    std::string lines;
+    for (const auto& symbol : symbols) {
+      lines += symbol + "\n";
+    }
+    name_ = log.number_of(lines);
+  }
+  return *name_;
+}
+
+}  // namespace ulpscope::trace

@@ -1,0 +1,78 @@
+#include "device/trace/injected/memory.h"
+
+#include <sys/auxv.h>
+
+#include <algorithm>
+
+namespace ulpscope::trace {
+namespace {
+
+constexpr Word gibibyte = Word{1} << 30;
+
+}  // namespace
+
+Memory::Memory() {
+  // The heap follows the program, and the mappings grow down from the loader.
+  host_[0] = {::getauxval(AT_PHDR) - gibibyte, 16 * gibibyte};
+  host_[1] = {::getauxval(AT_BASE) - 16 * gibibyte, 17 * gibibyte};
+  host_[2] = {::getauxval(AT_RANDOM) - gibibyte, 2 * gibibyte};
+  if (host_[0].start >> 48 != 0) {
+    host_[0] = {};  // A program at a fixed address has its heap among the ordinary integers.
+  }
+}
+
+void Memory::cover_mapping(Address start, std::size_t bytes) {
+  Range& mappings = host_[1];
+  const Word end = mappings.start + mappings.bytes;
+  if (start + bytes < end && end - start < 1024 * gibibyte) {
+    mappings.start = std::min(mappings.start, start - 4 * gibibyte);
+    mappings.bytes = end - mappings.start;
+  }
+}
+
+Allocation& Memory::add(Allocation allocation) {
+  remove(allocation.start, allocation.bytes);
+  cover_mapping(allocation.start, allocation.bytes);
+  allocation.number = ++count_;
+  ++version_;
+  return all_[allocation.start] = allocation;
+}
+
+void Memory::remove(Address start, std::size_t bytes) {
+  const Allocation* first = find(start);
+  all_.erase(all_.lower_bound(first != nullptr ? first->start : start),
+             all_.lower_bound(start + bytes));
+  ++version_;
+}
+
+Allocation* Memory::find(Address address) {
+  auto place = all_.upper_bound(address);
+  return place != all_.begin() && address < (--place)->second.end() ? &place->second : nullptr;
+}
+
+std::vector<Allocation*> Memory::with_neighbours(Allocation& allocation) {
+  if (!allocation.is_mapping) {
+    return {&allocation};
+  }
+  const auto mapping_at = [&](Address address) {
+    Allocation* found = find(address);
+    return found != nullptr && found->is_mapping ? found : nullptr;
+  };
+  Allocation* next = &allocation;
+  while (Allocation* earlier = mapping_at(next->start - 1)) {
+    next = earlier;
+  }
+  std::vector<Allocation*> joined;
+  for (; next != nullptr; next = mapping_at(next->end())) {
+    joined.push_back(next);
+  }
+  return joined;
+}
+
+bool Memory::is_address(std::uint64_t word) {
+  return word >> 48 == 0 && word >> 32 != 0 &&
+         (std::ranges::any_of(host_, [&](Range one) { return word - one.start < one.bytes; }) ||
+          find(word) != nullptr || find(word - 1) != nullptr);
+}
+
+}  // namespace ulpscope::trace

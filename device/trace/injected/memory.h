@@ -1,0 +1,67 @@
+#pragma once
+
+#include <array>
+#include <map>
+#include <vector>
+
+#include "device/kernels/trace_layout.h"
+#include "device/trace/injected/driver.h"
+#include "device/trace/log_format.h"
+
+namespace ulpscope::trace {
+
+struct Allocation {
+  Address start;
+  std::size_t bytes;
+  MemoryKind kind;
+  Handle context;   // With which it ends; null for a pool's memory and for a mapping.
+  int device = -1;  // Of one without a context.
+  /// Neighbouring mappings of virtual memory can hold one array between them.
+  bool is_mapping = false;
+  Handle module = nullptr;  // Of a variable.
+  std::string name{};
+  bool may_hold_pointers = false;
+  std::uint32_t number = 0;
+
+  Address end() const { return start + bytes; }
+  Range range() const { return {start, bytes}; }
+};
+
+/// The memory that CUDA has given to the program.
+class Memory {
+ public:
+  Memory();
+
+  /// It replaces any that it overlaps.
+  Allocation& add(Allocation allocation);
+
+  template <class Condition>
+  void remove_if(const Condition& condition) {
+    version_ += std::erase_if(all_, [&](const auto& one) { return condition(one.second); });
+  }
+  void remove(Address start, std::size_t bytes);
+
+  /// The one that holds that byte, or null.
+  Allocation* find(Address address);
+
+  /// The allocation, and for a mapping all those that join it.
+  std::vector<Allocation*> with_neighbours(Allocation& allocation);
+
+  /// Whether a word lies where this process has its memory, be it the host's or CUDA's.
+  bool is_address(std::uint64_t word);
+
+  std::map<Address, Allocation>& all() { return all_; }
+  const std::array<Range, 3>& host_ranges() const { return host_; }
+  /// Changes whenever the allocations do.
+  std::uint64_t version() const { return version_; }
+
+ private:
+  void cover_mapping(Address start, std::size_t bytes);
+
+  std::map<Address, Allocation> all_;
+  std::array<Range, 3> host_{};
+  std::uint32_t count_ = 0;
+  std::uint64_t version_ = 1;
+};
+
+}  // namespace ulpscope::trace

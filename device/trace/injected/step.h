@@ -1,0 +1,55 @@
+#pragma once
+
+#include <functional>
+
+#include "device/trace/injected/code.h"
+#include "device/trace/injected/watcher.h"
+
+namespace ulpscope::trace {
+
+/// The allocations that a step can read or write.
+class Reach {
+ public:
+  struct Part {
+    Allocation* allocation;
+    bool is_argument;
+    bool is_only_read;
+  };
+
+  Reach(Memory& memory, const Watcher& watcher) : memory_(&memory), watcher_(&watcher) {}
+
+  /// Returns false for memory that this GPU may be unable to read, which is left out.
+  bool add(Allocation& allocation, bool is_argument, bool is_only_read = false);
+  /// All on this GPU, and all managed memory.
+  void add_everything();
+
+  const std::vector<Part>& parts() const { return parts_; }
+  bool has(const Allocation& allocation) const;
+  bool has_host_memory() const;
+
+ private:
+  Memory* memory_;
+  const Watcher* watcher_;
+  std::vector<Part> parts_;
+  std::set<const Allocation*> all_;
+};
+
+/// A call of the program that is being observed.
+struct Step {
+  Step(Memory& memory, Watcher& its_watcher) : watcher(its_watcher), reach(memory, its_watcher) {}
+
+  Watcher& watcher;
+  StepEntry entry{};
+  Reach reach;
+  std::vector<Range> copied;  // On the GPU's side.
+  bool copied_has_gaps = false;
+
+  std::vector<std::shared_ptr<Kernel>> kernels;  // One, unless it is a graph.
+  Arguments arguments;
+  std::function<int()> launch_again;
+
+  /// For a pointer among the arguments, the memory up to the next such pointer or to the end.
+  Range memory_after(const Pointer& pointer, Memory& memory) const;
+};
+
+}  // namespace ulpscope::trace

@@ -1,0 +1,321 @@
+#include "device/trace/injected/tracer.h"
+
+#include <algorithm>
+#include <bit>
+#include <utility>
+
+#include "device/trace/injected/saving.h"
+#include "device/trace/injected/whereabouts.h"
+
+namespace ulpscope::trace {
+namespace {
+
+constexpr unsigned usual_launches = 8;
+constexpr unsigned suspects_launches = 32;
+constexpr std::uint64_t steps_with_stacks = 256;
+
+std::vector<Range> ranges_of(const Reach& reach, bool only_written) {
+  std::vector<Range> ranges;
+  for (const auto& part : reach.parts()) {
+    if (!only_written || !part.is_only_read) {
+      ranges.push_back(part.allocation->range());
+    }
+  }
+  return ranges;
+}
+
+bool is_saved(const Step& step, const Orders& orders) {
+  return step.entry.kind == StepKind::kernel && step.entry.launch == orders.launch_to_save;
+}
+
+}  // namespace
+
+Watcher& Tracer::watcher_of(Handle context, OwnCalls& own) {
+  own.use_context(context);
+  auto known = queues_.find(context);
+  if (known == queues_.end()) {
+    known = queues_.emplace(context, Queue{std::make_unique<Watcher>(log, memory, context)}).first;
+  }
+  return *known->second.watcher;
+}
+
+Watcher* Tracer::watcher_of_stream(Handle stream, OwnCalls& own) {
+  int is_capturing = 0;
+  Handle context = nullptr;
+  // If one of these fails, so will the program's own call.
+  if (driver().is_capturing(stream, &is_capturing) != 0 || is_capturing != 0 ||
+      driver().stream_context(stream, &context) != 0) {
+    return nullptr;
+  }
+  return &watcher_of(context, own);
+}
+
+Allocation* Tracer::allocation_at(Address address, const Watcher& watcher) {
+  Allocation* known = memory.find(address);
+  if (known != nullptr && known->kind != MemoryKind::foreign) {
+    return known;
+  }
+  // We hear nothing when such memory goes, so the driver is asked each time.
+  Address start = 0;
+  std::size_t bytes = 0;
+  if (driver().address_range(&start, &bytes, address) != 0 || bytes == 0) {
+    if (known != nullptr) {
+      memory.remove(address, 1);
+    }
+    return nullptr;
+  }
+  if (known != nullptr && known->start == start && known->bytes == bytes) {
+    return known;
+  }
+  const auto next = memory.all().lower_bound(start);
+  if (known == nullptr && next != memory.all().end() && next->first < start + bytes) {
+    return nullptr;  // It is a variable beside those that we know.
+  }
+  return &memory.add({start, bytes, MemoryKind::foreign, watcher.context()});
+}
+
+Step* Tracer::begin(StepKind kind, Handle stream, OwnCalls& own) {
+  Watcher* watcher = watcher_of_stream(stream, own);
+  if (watcher == nullptr) {
+    return nullptr;
+  }
+  thread_local const std::uint32_t thread = threads_++;
+  StepEntry& entry = step_.emplace(memory, *watcher).entry;
+  entry.kind = kind;
+  entry.order = log.begin_step();
+  entry.launch = kind <= StepKind::graph ? log.next_launch() : 0;
+  entry.thread = thread;
+  entry.stream = streams_.try_emplace(watcher->enter(stream), streams_.size()).first->second;
+  entry.range = log.number_of(open_ranges());
+  return &*step_;
+}
+
+void Tracer::point_at(Address address, Allocation& allocation, bool is_certain, bool is_only_read) {
+  // A word in a structure may be a stale address, so only certain ones count as a loss.
+  if (!step_->reach.add(allocation, true, is_only_read) && is_certain) {
+    log.say(EntryKind::unobserved, "the use of another GPU's or context's memory");
+  }
+  StepEntry& entry = step_->entry;
+  entry.offsets = folded(entry.offsets, address - allocation.start);
+  entry.placement = folded(entry.placement, allocation.number);
+}
+
+/// Looking costs a wait. So it is done at a kernel's first launch, and later only if there is
+/// reason.
+void Tracer::follow_pointers(bool must) {
+  Kernel& kernel = *step_->kernels.front();
+  Reach& reach = step_->reach;
+  if (!std::exchange(kernel.is_new, false) && !must && !kernel.follows_pointers &&
+      !reach.has_host_memory() && std::ranges::none_of(reach.parts(), [](const auto& part) {
+        return part.allocation->may_hold_pointers;
+      })) {
+    return;
+  }
+  for (std::size_t done = 0; done < reach.parts().size();) {
+    const auto ranges = ranges_of(reach, false);
+    const auto found = step_->watcher.pointed_at_from(std::span(ranges).subspan(done));
+    if (!found) {
+      return reach.add_everything();
+    }
+    for (; done < ranges.size(); ++done) {
+      bool& holds = reach.parts()[done].allocation->may_hold_pointers;
+      holds = holds && !found->empty();
+    }
+    for (Allocation* allocation : *found) {
+      if (allocation->kind != MemoryKind::foreign && !reach.has(*allocation)) {
+        reach.add(*allocation, false);
+        kernel.follows_pointers = true;
+      }
+    }
+  }
+}
+
+std::vector<TypedRange> Tracer::typed_outputs() {
+  const Kernel& kernel = *step_->kernels.front();
+  std::vector<TypedRange> typed;
+  bool has_all = !kernel.follows_pointers;
+  for (const Pointer& pointer : step_->arguments.pointers) {
+    const auto& format = kernel.types.pointed_at(pointer.parameter);
+    const auto layout = float_layout(format);
+    if (kernel.types.declared[pointer.parameter].is_const ||
+        !step_->reach.has(*memory.find(pointer.address))) {
+      continue;
+    }
+    has_all = has_all && !format.empty() && typed.size() < most_counting_blocks;
+    if (layout && pointer.address % layout->bytes == 0 && typed.size() < most_counting_blocks) {
+      typed.push_back({step_->memory_after(pointer, memory), *layout, pointer.parameter + 1});
+    }
+  }
+  step_->entry.has_types = has_all;
+  return typed;
+}
+
+/// Of each kernel and shape, launches 1, 2, 3, 4, 8, 16 and so on are repeated, until one varies.
+unsigned Tracer::launches_wanted(bool is_suspect) {
+  const StepEntry& entry = step_->entry;
+  if (!log.orders().relaunches || entry.launch == 0) {
+    return 0;
+  }
+  std::uint64_t shape = entry.name;
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    shape = folded(folded(shape, entry.grid[axis]), entry.block[axis]);
+  }
+  const auto count = ++launches_of_shape_[shape];
+  if (is_suspect) {
+    return suspects_launches;
+  }
+  const bool is_due = count == 3 || std::has_single_bit(count);
+  return is_due && !varying_.contains(entry.name) ? usual_launches : 0;
+}
+
+void Tracer::take_results() {
+  Watcher& watcher = step_->watcher;
+  Queue& queue = queues_.at(watcher.context());
+  std::size_t pairs = current_.copied + current_.typed.size();
+  for (const auto& [allocation, is_argument, is_only_read] : step_->reach.parts()) {
+    current_.buffers.push_back(
+        {allocation->number, allocation->kind, is_argument, is_only_read, {}, {}});
+    pairs += is_only_read ? 1 : 2;
+  }
+  // One step takes less than half of the words, even if it is launched again.
+  while (!queue.steps.empty() &&
+         watcher.results_taken() - queue.steps.front().taken_before > Watcher::result_words / 4) {
+    watcher.wait();
+    collect(queue);
+  }
+  current_.taken_before = watcher.results_taken();
+  current_.results = watcher.take_results(2 * pairs);
+}
+
+/// Memory that was never set counts in a copy, unless the range has gaps that are not copied.
+void Tracer::digest_copied() {
+  step_->watcher.digest(step_->copied,
+                        current_.results.data() + current_.results.size() - 2 * current_.copied,
+                        step_->copied_has_gaps ? log.orders().passed_over : 0);
+}
+
+void Tracer::look_before(TextNumber name) {
+  Step& step = *step_;
+  StepEntry& entry = step.entry;
+  const Orders& orders = log.orders();
+  entry.name = name;
+  Name& own = names_[entry.name];
+  own.hash = own.hash != 0 ? own.hash : hash_of_name(log.text_of(entry.name));
+  entry.occurrence = ++own.occurrences;
+  const bool is_suspect =
+      own.hash == orders.suspect_name && entry.occurrence == orders.suspect_occurrence;
+  const unsigned launches = launches_wanted(is_suspect);
+  if (is_suspect || launches > 0 || entry.occurrence == 1 || entry.order <= steps_with_stacks) {
+    entry.stack = log.number_of(call_stack());
+  }
+
+  current_ = {.copied = step.copied.size()};
+  if (entry.kind == StepKind::kernel) {
+    follow_pointers(launches > 0);
+    current_.typed = orders.counts_nans ? typed_outputs() : std::vector<TypedRange>{};
+  }
+  if (orders.watches_everything && entry.launch != 0) {
+    step.reach.add_everything();
+  }
+  take_results();
+  step.watcher.digest(ranges_of(step.reach, false), current_.results.data(), orders.passed_over);
+  step.watcher.count_non_finite(current_.typed, nullptr);
+  if (entry.kind == StepKind::copy_out) {
+    digest_copied();
+  }
+  if (is_saved(step, orders)) {
+    save_values(log, step);
+    save_memory(log, memory, step, "before");
+  }
+  if (launches > 0) {
+    relaunch_.emplace(log, memory, step, launches);
+  }
+}
+
+void Tracer::look_after(bool was_refused, OwnCalls& own) {
+  Step& step = *step_;
+  own.use_context(step.watcher.context());
+  step.entry.was_refused = was_refused;
+  if (relaunch_ && !was_refused && relaunch_->finish()) {
+    varying_.insert(step.entry.name);
+    for (const auto& kernel : step.kernels) {
+      code.log_image(*kernel);
+    }
+  }
+  relaunch_.reset();
+  if (is_saved(step, log.orders())) {
+    save_memory(log, memory, step, "after");
+  }
+  // The flags come first, so that they have arrived when the digests have.
+  const auto flags = current_.results.last(2 * current_.typed.size());
+  step.watcher.count_non_finite(current_.typed, flags.data());
+  step.watcher.digest(ranges_of(step.reach, true),
+                      current_.results.data() + 2 * current_.buffers.size(),
+                      log.orders().passed_over);
+  if (step.entry.kind == StepKind::copy_in) {
+    digest_copied();
+  }
+  // The host must not write memory while we read it.
+  if (step.reach.has_host_memory()) {
+    step.watcher.wait();
+  } else {
+    step.watcher.leave();
+  }
+  current_.entry = step.entry;
+  Queue& queue = queues_.at(step.watcher.context());
+  queue.steps.push_back(std::move(current_));
+  step_.reset();
+  collect(queue);
+}
+
+void Tracer::collect(Queue& queue) {
+  for (; !queue.steps.empty(); queue.steps.pop_front()) {
+    auto& [entry, buffers, typed, copied, taken_before, results] = queue.steps.front();
+    const auto digests = results.first(results.size() - 2 * typed.size());
+    if (std::any_of(digests.rbegin(), digests.rend(), [](Word word) { return word == 0; })) {
+      return;
+    }
+    const volatile Word* next = results.data();
+    const auto take = [&] { return digest_at(std::exchange(next, next + 2)); };
+    for (BufferEntry& buffer : buffers) {
+      buffer.before = take();
+    }
+    for (BufferEntry& buffer : buffers) {
+      buffer.after = buffer.is_only_read ? buffer.before : take();
+    }
+    for (std::size_t index = 0; index < copied; ++index) {
+      const Digest part = take();
+      entry.copied = {folded(entry.copied.exact, part.exact),
+                      folded(entry.copied.without_addresses, part.without_addresses)};
+    }
+    for (const TypedRange& range : typed) {
+      entry.nan_parameter = next[0] != 0 ? range.parameter : entry.nan_parameter;
+      entry.infinity_parameter = next[1] != 0 ? range.parameter : entry.infinity_parameter;
+      next += 2;
+    }
+    log.write(EntryKind::step, entry, buffers);
+  }
+}
+
+void Tracer::collect() {
+  for (auto& [context, queue] : queues_) {
+    collect(queue);
+  }
+}
+
+void Tracer::settle(std::chrono::seconds limit) {
+  for (auto& [context, queue] : queues_) {
+    collect(queue);
+    const int status = queue.steps.empty() ? 0 : queue.watcher->wait_for_earlier_work(limit);
+    collect(queue);
+    check(queue.steps.empty() || status == cuda::not_ready ? 0 : status, "to wait for the GPU");
+  }
+}
+
+void Tracer::forget(Handle context) {
+  queues_.erase(context);
+  memory.remove_if([&](const Allocation& allocation) { return allocation.context == context; });
+  code.forget_kernels();
+}
+
+}  // namespace ulpscope::trace

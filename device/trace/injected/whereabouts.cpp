@@ -1,0 +1,138 @@
+#include "device/trace/injected/whereabouts.h"
+
+#include <dlfcn.h>
+#include <execinfo.h>
+#include <link.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <array>
+#include <climits>
+#include <map>
+#include <mutex>
+#include <set>
+#include <vector>
+
+#include "device/trace/injected/driver.h"
+
+namespace ulpscope::trace {
+namespace {
+
+thread_local std::string ranges;
+thread_local std::vector<std::size_t> range_starts;
+
+int push_text(const char* text) {
+  range_starts.push_back(ranges.size());
+  ranges += ranges.empty() ? "" : " > ";
+  ranges += text != nullptr ? text : "?";
+  return static_cast<int>(range_starts.size()) - 1;
+}
+
+int push_wide_text(const wchar_t* text) {
+  std::string narrow;
+  for (; text != nullptr && *text != 0; ++text) {
+    narrow += *text < 128 ? static_cast<char>(*text) : '?';
+  }
+  return push_text(narrow.c_str());
+}
+
+int push_event(const cuda::NvtxEvent* event) {
+  const bool has_text = event != nullptr && (event->message_type == cuda::nvtx_ascii ||
+                                             event->message_type == cuda::nvtx_registered);
+  return push_text(has_text ? event->message : nullptr);
+}
+
+int pop() {
+  if (range_starts.empty()) {
+    return -1;
+  }
+  ranges.resize(range_starts.back());
+  range_starts.pop_back();
+  return static_cast<int>(range_starts.size());
+}
+
+int push_in_domain(Handle /*domain*/, const cuda::NvtxEvent* event) { return push_event(event); }
+int pop_in_domain(Handle /*domain*/) { return pop(); }
+
+/// The handle is a lasting copy of the text.
+const char* register_text(Handle /*domain*/, const char* text) {
+  static std::mutex mutex;
+  static auto& texts = *new std::set<std::string>;
+  const std::lock_guard lock(mutex);
+  return texts.insert(text != nullptr ? text : "").first->c_str();
+}
+
+std::string file_and_address(void* call) {
+  Dl_info symbol{};
+  void* found = nullptr;
+  if (::dladdr1(call, &symbol, &found, RTLD_DL_LINKMAP) == 0) {
+    return "";
+  }
+  const auto& file = *static_cast<const link_map*>(found);
+  std::array<char, PATH_MAX> path{};
+  if (::realpath(*file.l_name != 0 ? file.l_name : "/proc/self/exe", path.data()) == nullptr) {
+    return "";
+  }
+  // A return address lies just after the call.
+  return std::string(path.data()) + "\t" +
+         std::to_string(reinterpret_cast<Address>(call) - 1 - file.l_addr) + "\n";
+}
+
+/// As Python's faulthandler writes it, which needs no lock.
+std::string python_stack() {
+  void* (*const own_state)() = Symbol{::dlsym(RTLD_DEFAULT, "PyGILState_GetThisThreadState")};
+  void (*const dump)(int, void*) = Symbol{::dlsym(RTLD_DEFAULT, "_Py_DumpTraceback")};
+  if (own_state == nullptr || dump == nullptr || own_state() == nullptr) {
+    return "";
+  }
+  const int file = ::memfd_create("stack", MFD_CLOEXEC);
+  dump(file, own_state());
+  std::string text(1 << 13, '\0');
+  text.resize(std::max<ssize_t>(::pread(file, text.data(), text.size(), 0), 0));
+  ::close(file);
+  return text;
+}
+
+}  // namespace
+
+std::string call_stack() {
+  static auto& places = *new std::map<void*, std::string>;  // dladdr is slow in a large library.
+  std::array<void*, 40> calls{};
+  const int count = ::backtrace(calls.data(), calls.size());
+  std::string text;
+  for (int index = 0; index < count; ++index) {
+    const auto [place, is_new] = places.try_emplace(calls[index]);
+    if (is_new) {
+      place->second = file_and_address(calls[index]);
+    }
+    text += place->second;
+  }
+  return text + python_stack();
+}
+
+const std::string& open_ranges() { return ranges; }
+
+}  // namespace ulpscope::trace
+
+/// Each library that uses NVTX calls this once, to have its table of functions filled in.
+extern "C" int InitializeInjectionNvtx2(const void* (*export_table)(std::uint32_t)) {
+  using namespace ulpscope::trace;
+  const auto* callbacks =
+      static_cast<const cuda::NvtxCallbacks*>(export_table(cuda::nvtx_callbacks));
+  const auto set = [&](int module, unsigned number, auto* function) {
+    void*** table = nullptr;
+    if (unsigned size = 0; callbacks != nullptr &&
+                           callbacks->table_of(module, &table, &size) != 0 && number < size &&
+                           table[number] != nullptr) {
+      *table[number] = reinterpret_cast<void*>(function);
+    }
+  };
+  set(cuda::nvtx_core, cuda::nvtx_push_event, push_event);
+  set(cuda::nvtx_core, cuda::nvtx_push_text, push_text);
+  set(cuda::nvtx_core, cuda::nvtx_push_wide_text, push_wide_text);
+  set(cuda::nvtx_core, cuda::nvtx_pop, pop);
+  set(cuda::nvtx_domains, cuda::nvtx_domain_push, push_in_domain);
+  set(cuda::nvtx_domains, cuda::nvtx_domain_pop, pop_in_domain);
+  set(cuda::nvtx_domains, cuda::nvtx_register_text, register_text);
+  return 1;
+}

@@ -1,0 +1,156 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+
+// What passes between ulpscope and the library that it injects into a program. They share a folder
+// with the orders, the kernels for each compute capability, and a log for each process.
+namespace ulpscope::trace {
+
+inline constexpr const char* folder_variable = "_ULPSCOPE_TRACE";
+inline constexpr const char* orders_name = "orders";
+
+constexpr std::uint64_t folded(std::uint64_t hash, std::uint64_t word) {
+  hash = (hash + word + 0x9e3779b97f4a7c15) * 0xd6e8feb86659fd93;
+  hash = (hash ^ hash >> 32) * 0xbf58476d1ce4e5b9;
+  return hash ^ hash >> 31;
+}
+
+constexpr std::uint64_t hash_of_name(std::string_view name) {
+  std::uint64_t hash = 0;
+  for (const char letter : name) {
+    hash = folded(hash, static_cast<unsigned char>(letter));
+  }
+  return hash;
+}
+
+struct Orders {
+  // Every process counts in these.
+  std::uint64_t processes = 0;
+  std::uint64_t steps = 0;
+  std::uint64_t launches = 0;
+
+  std::uint8_t filling = 0;      // Of new memory.
+  std::uint8_t passed_over = 0;  // Counts as 0 in the digests of allocations.
+  bool watches_everything = false;
+  bool counts_nans = false;
+  bool relaunches = false;
+  std::uint64_t launch_to_save = 0;
+  /// The step whose call stack is wanted, and which is launched again most often.
+  std::uint64_t suspect_name = 0;
+  std::uint64_t suspect_occurrence = 0;
+  std::array<char, 4096> cupti{};
+  std::array<char, 4096> types{};  // As --type gives them, a line for each.
+};
+
+struct LogHeader {
+  std::uint64_t bytes;  // In use, with this header.
+  std::uint64_t steps_begun;
+};
+
+enum class EntryKind : std::uint32_t {
+  text,        // Numbered from 1. Number 0 is empty.
+  device,      // The name of a GPU.
+  failure,     // Why nothing more was observed.
+  unobserved,  // Something that the program did.
+  step,        // A StepEntry, and its BufferEntries.
+  relaunch,    // A RelaunchEntry, and its DifferenceEntries.
+  code,        // A CodeEntry, and a fat binary or PTX.
+  saved,       // A SavedEntry, and its bytes.
+};
+
+/// Each entry starts at a multiple of 8 bytes.
+struct EntryHeader {
+  EntryKind kind;
+  std::uint32_t bytes;
+};
+
+using TextNumber = std::uint32_t;
+
+/// Memory counts as the same if either member is. Addresses differ between runs, and data that only
+/// looks like an address does so in one run and not in the other.
+struct Digest {
+  std::uint64_t exact = 0;
+  std::uint64_t without_addresses = 0;
+
+  bool is_zero() const { return exact == 0 && without_addresses == 0; }
+  bool matches(const Digest& other) const {
+    return exact == other.exact || without_addresses == other.without_addresses;
+  }
+};
+
+enum class StepKind : std::uint32_t { kernel, graph, copy_in, copy_out, copy, fill };
+
+/// A call that has the GPU read or write memory.
+struct StepEntry {
+  StepKind kind;
+  TextNumber name;           // A kernel's symbol. For a graph, a line for each of its kernels.
+  std::uint64_t order;       // Among the steps of all processes.
+  std::uint64_t launch;      // From 1, and 0 for a step that is no launch.
+  std::uint64_t occurrence;  // Among this process's steps of that name, from 1.
+  std::uint32_t thread;
+  std::uint32_t stream;
+  TextNumber range;  // Of NVTX.
+  TextNumber stack;  // A line for each call: a file, a tab and an address, or a line of Python.
+  std::array<std::uint32_t, 3> grid;
+  std::array<std::uint32_t, 3> block;
+  std::uint64_t bytes;       // Copied or filled, or the dynamic shared memory of a kernel.
+  std::uint64_t numbers;     // A hash of the arguments that are numbers,
+  std::uint64_t structures;  // of those that may have padding,
+  std::uint64_t offsets;     // of where in their allocations the pointers lead,
+  std::uint64_t placement;   // and of which allocations those are.
+  Digest copied;
+  std::uint32_t nan_parameter;  // Through which a NaN was written, from 1.
+  std::uint32_t infinity_parameter;
+  bool has_types;          // Of all the memory that it can write.
+  bool has_unseen_inputs;  // Such as a graph's calls of the host.
+  bool was_refused;        // By the driver.
+};
+
+enum class MemoryKind : std::uint8_t { device, variable, managed, pinned, foreign };
+
+constexpr bool host_can_write(MemoryKind kind) {
+  return kind == MemoryKind::managed || kind == MemoryKind::pinned;
+}
+
+/// An allocation that a step can reach.
+struct BufferEntry {
+  std::uint32_t allocation;
+  MemoryKind kind;
+  bool is_argument;  // If not, its place in the list means nothing.
+  bool is_only_read;
+  Digest before;
+  Digest after;
+};
+
+/// A launch that was repeated from a copy of the same memory.
+struct RelaunchEntry {
+  std::uint64_t order;  // Of the step.
+  TextNumber obstacle;  // If it could not be repeated.
+  std::uint32_t launches;
+  std::uint32_t results;          // Distinct ones.
+  std::uint64_t differing_bytes;  // The most between two of them.
+  bool lists_all_differences;
+};
+
+/// Eight bytes of two results.
+struct DifferenceEntry {
+  std::uint32_t parameter;  // That leads there, from 1.
+  TextNumber type;
+  std::uint64_t first;
+  std::uint64_t second;
+};
+
+struct CodeEntry {
+  TextNumber kernel;
+};
+
+struct SavedEntry {
+  TextNumber name;
+  TextNumber type;
+};
+
+inline constexpr std::uint64_t most_saved_bytes = 64 << 20;  // Of each array.
+
+}  // namespace ulpscope::trace

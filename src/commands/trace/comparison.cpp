@@ -1,0 +1,270 @@
+#include "src/commands/trace/comparison.h"
+
+#include <algorithm>
+#include <list>
+#include <unordered_map>
+
+namespace ulpscope::trace {
+namespace {
+
+/// Steps that keep their order in every run.
+using Lane = std::vector<std::size_t>;
+
+struct Division {
+  bool by_process;
+  bool by_stream;
+  bool by_thread;
+};
+
+/// A pool of threads may serve one stream, and several threads may share one.
+constexpr std::array<Division, 5> divisions{{{false, false, false},
+                                             {true, false, false},
+                                             {true, true, false},
+                                             {true, false, true},
+                                             {true, true, true}}};
+
+std::vector<Lane> lanes_of(const Recording& recording, const Division& division) {
+  std::map<std::array<std::uint32_t, 3>, std::size_t> numbers;
+  std::vector<Lane> lanes;
+  for (std::size_t index = 0; index < recording.steps.size(); ++index) {
+    const Step& step = recording.steps[index];
+    const std::array key{division.by_process ? step.process : 0,
+                         division.by_stream ? step.entry.stream : 0,
+                         division.by_thread ? step.entry.thread : 0};
+    const auto number = numbers.try_emplace(key, lanes.size()).first->second;
+    lanes.resize(numbers.size());
+    lanes[number].push_back(index);
+  }
+  return lanes;
+}
+
+/// What comes from the host may differ in its padding, so it counts only by its effects. The change
+/// ignores stale bytes beside those that were written, and the result those that were overwritten.
+bool agree(const Step& a, const Step& b) {
+  if (a.work != b.work || a.entry.kind == StepKind::copy_in) {
+    return a.work == b.work;
+  }
+  if (a.entry.kind == StepKind::copy_out) {
+    return a.entry.copied.matches(b.entry.copied);
+  }
+  return a.change.matches(b.change) || a.result.matches(b.result);
+}
+
+bool host_data_differs(const Step& a, const Step& b) {
+  return !a.from_host.matches(b.from_host) ||
+         (a.entry.kind == StepKind::copy_in && !a.entry.copied.matches(b.entry.copied));
+}
+
+/// Pairs the lanes of two runs by what they do, since their numbers are a matter of chance.
+class Pairing {
+ public:
+  Pairing(const Recording& first, const Recording& other, const Division& division)
+      : first_(first), other_(other) {
+    comparison_.agreeing = first.steps.size();
+    comparison_.was_reordered = division.by_process;
+    const auto mine = lanes_of(first, division);
+    const auto theirs = lanes_of(other, division);
+    std::list<Lane> unpaired(theirs.begin(), theirs.end());
+    std::vector<const Lane*> left;
+    // Those that agree throughout go first, so that no other lane takes their partners.
+    for (const Lane& lane : mine) {
+      const auto best = closest(lane, unpaired);
+      if (best != unpaired.end() && closeness(lane, *best).is_whole) {
+        add_pair(lane, *best);
+        unpaired.erase(best);
+      } else {
+        left.push_back(&lane);
+      }
+    }
+    for (const Lane* lane : left) {
+      const auto best = closest(*lane, unpaired);
+      add_pair(*lane, best == unpaired.end() ? Lane{} : *best);
+      if (best != unpaired.end()) {
+        unpaired.erase(best);
+      }
+    }
+    for (const Lane& lane : unpaired) {
+      add_pair({}, lane);
+    }
+  }
+
+  Comparison result() && {
+    for (auto* steps : {&comparison_.host_data, &comparison_.unseen_data}) {
+      std::erase_if(*steps, [&](std::size_t step) { return step > comparison_.agreeing; });
+      std::ranges::sort(*steps);
+    }
+    return std::move(comparison_);
+  }
+
+ private:
+  struct Closeness {
+    bool is_whole;
+    std::size_t agreeing;
+    bool goes_on_alike;  // With the same work.
+
+    auto operator<=>(const Closeness&) const = default;
+  };
+
+  Closeness closeness(const Lane& mine, const Lane& theirs) const {
+    const auto [a, b] = std::ranges::mismatch(mine, theirs, [&](std::size_t x, std::size_t y) {
+      return agree(first_.steps[x], other_.steps[y]);
+    });
+    return {a == mine.end() && b == theirs.end(), static_cast<std::size_t>(a - mine.begin()),
+            a != mine.end() && b != theirs.end() && first_.steps[*a].work == other_.steps[*b].work};
+  }
+
+  std::list<Lane>::iterator closest(const Lane& lane, std::list<Lane>& candidates) const {
+    constexpr std::size_t most_tried = 1024;
+    auto best = candidates.begin();
+    Closeness most{};
+    std::size_t tried = 0;
+    for (auto one = best; one != candidates.end() && !most.is_whole && ++tried <= most_tried;
+         ++one) {
+      if (const Closeness own = closeness(lane, *one); own > most) {
+        most = own;
+        best = one;
+      }
+    }
+    return best;
+  }
+
+  void add_pair(const Lane& mine, const Lane& theirs) {
+    const std::size_t agreeing = closeness(mine, theirs).agreeing;
+    for (std::size_t place = 0; place < std::min({agreeing + 1, mine.size(), theirs.size()});
+         ++place) {
+      const Step& a = first_.steps[mine[place]];
+      const Step& b = other_.steps[theirs[place]];
+      if (a.work == b.work && host_data_differs(a, b)) {
+        comparison_.host_data.push_back(mine[place]);
+      }
+      if (a.work == b.work && !a.unseen.matches(b.unseen)) {
+        comparison_.unseen_data.push_back(mine[place]);
+      }
+    }
+    Comparison::Parting parting;
+    if (agreeing < mine.size()) {
+      parting.first = mine[agreeing];
+    }
+    if (agreeing < theirs.size()) {
+      parting.other = theirs[agreeing];
+    }
+    if ((!parting.first && (!parting.other || !first_.is_whole())) ||
+        (!parting.other && !other_.is_whole())) {
+      return;
+    }
+    const auto place =
+        parting.first ? *parting.first : std::min(*parting.other, first_.steps.size());
+    if (!comparison_.parting || place < comparison_.agreeing) {
+      comparison_.parting = parting;
+      comparison_.agreeing = place;
+    }
+  }
+
+  const Recording& first_;
+  const Recording& other_;
+  Comparison comparison_;
+};
+
+std::optional<bool> copies_to_host_differ(const Recording& first, const Recording& other) {
+  std::unordered_multimap<std::uint64_t, std::uint64_t> unmatched;
+  for (const Step& step : first.steps) {
+    if (step.entry.kind == StepKind::copy_out) {
+      unmatched.emplace(step.entry.copied.exact, step.entry.copied.without_addresses);
+    }
+  }
+  if (unmatched.empty() || !first.is_whole() || !other.is_whole()) {
+    return std::nullopt;
+  }
+  std::vector<std::uint64_t> theirs;
+  for (const Step& step : other.steps) {
+    if (step.entry.kind != StepKind::copy_out) {
+      continue;
+    }
+    if (const auto same = unmatched.find(step.entry.copied.exact); same != unmatched.end()) {
+      unmatched.erase(same);
+    } else {
+      theirs.push_back(step.entry.copied.without_addresses);
+    }
+  }
+  std::vector<std::uint64_t> mine;
+  for (const auto& [exact, without_addresses] : unmatched) {
+    mine.push_back(without_addresses);
+  }
+  std::ranges::sort(mine);
+  std::ranges::sort(theirs);
+  return mine != theirs;
+}
+
+/// The last of `steps` that reaches memory which `step` reaches. A copy to a variable reaches none
+/// that we know before the variable's first kernel.
+std::optional<std::size_t> last_sharing_memory(const std::vector<std::size_t>& steps,
+                                               const Recording& recording, const Step& step) {
+  const auto found = std::find_if(steps.rbegin(), steps.rend(), [&](std::size_t index) {
+    const auto own = recording.steps[index].allocations;
+    return own == 0 || (own & step.allocations) != 0;
+  });
+  return found == steps.rend() ? std::nullopt : std::optional(*found);
+}
+
+}  // namespace
+
+Comparison compare(const Recording& first, const Recording& other) {
+  std::optional<Comparison> best;
+  for (const Division& division : divisions) {
+    auto one = Pairing(first, other, division).result();
+    if (!best || !one.parting || one.agreeing > best->agreeing) {
+      best = std::move(one);
+    }
+    if (!best->parting) {
+      return *best;
+    }
+  }
+  best->copies_to_host_differ = copies_to_host_differ(first, other);
+  return *best;
+}
+
+Explanation explain(const Comparison& comparison, const Recording& first, const Recording& other,
+                    Repeated repeated) {
+  const auto& [mine, theirs] = *comparison.parting;
+  std::optional<std::size_t> any_source;
+  if (!comparison.host_data.empty()) {
+    any_source = comparison.host_data.back();
+  }
+  if (!mine || !theirs || first.steps[*mine].work != other.steps[*theirs].work) {
+    return {"other-launches", any_source};
+  }
+  const Step& a = first.steps[*mine];
+  const Step& b = other.steps[*theirs];
+  const bool had_same_memory = a.inputs.matches(b.inputs) && a.entry.offsets == b.entry.offsets;
+  if (const auto source = last_sharing_memory(comparison.host_data, first, a);
+      source && (!had_same_memory || a.entry.launch == 0)) {
+    return {"host-data", source};
+  }
+  if (repeated == Repeated::varied) {
+    return {"kernel", {}};
+  }
+  if (a.entry.numbers != b.entry.numbers) {
+    return {"arguments", {}};
+  }
+  if (!had_same_memory) {
+    if (last_sharing_memory(comparison.unseen_data, first, a)) {
+      return {"unseen-write", {}};
+    }
+    if (a.entry.offsets != b.entry.offsets) {
+      return {"placement", {}};
+    }
+    if (comparison.was_reordered) {
+      return {"order", {}};
+    }
+    return {a.entry.placement != b.entry.placement ? "placement" : "unclear", any_source};
+  }
+  if (a.entry.structures != b.entry.structures) {
+    return {"structure", {}};
+  }
+  // It may have read something that its arguments do not show, such as a texture.
+  const bool may_have_other_inputs =
+      a.entry.launch == 0 || a.entry.has_unseen_inputs || any_source || !first.unobserved.empty();
+  return {may_have_other_inputs ? "unclear" : "kernel", any_source};
+}
+
+}  // namespace ulpscope::trace

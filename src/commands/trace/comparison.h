@@ -1,0 +1,45 @@
+#pragma once
+
+#include <optional>
+
+#include "src/commands/trace/recording.h"
+
+namespace ulpscope::trace {
+
+/// How another run compares with the first. Steps go by their places in the recordings.
+struct Comparison {
+  /// Where the two runs first disagree. One of them may have no step there.
+  struct Parting {
+    std::optional<std::size_t> first;
+    std::optional<std::size_t> other;
+  };
+
+  std::optional<Parting> parting;
+  std::size_t agreeing = 0;  // The first run's steps before that.
+  bool was_reordered = false;
+
+  // Steps of the first run, up to the parting, at which data had come from elsewhere and differed.
+  std::vector<std::size_t> host_data;
+  std::vector<std::size_t> unseen_data;
+
+  std::optional<bool> copies_to_host_differ;  // Nothing if there are none.
+};
+
+/// Steps agree if they are the same work and wrote the same. Each thread or stream must keep its
+/// own order, but they may take turns differently. A run that was cut short may lack its last
+/// steps.
+Comparison compare(const Recording& first, const Recording& other);
+
+/// What launching a step again from the same memory showed.
+enum class Repeated : std::uint8_t { not_tried, same, varied };
+
+struct Explanation {
+  std::string cause;  // As docs/trace.md lists them.
+  std::optional<std::size_t> source;
+};
+
+/// `comparison` must have a parting.
+Explanation explain(const Comparison& comparison, const Recording& first, const Recording& other,
+                    Repeated repeated);
+
+}  // namespace ulpscope::trace

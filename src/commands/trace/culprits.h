@@ -1,0 +1,20 @@
+#pragma once
+
+#include "src/commands/trace/record/record.h"
+#include "src/commands/trace/recording.h"
+
+namespace ulpscope::trace {
+
+/// What a run showed in which kernels were launched again.
+struct Relaunches {
+  explicit Relaunches(const Recording& recording);
+
+  std::uint64_t kernels = 0;        // That were launched again.
+  std::vector<Culprit> culprits;    // Each kernel once, at the first launch that varied.
+  std::vector<std::string> missed;  // A sentence for each reason why some never were.
+};
+
+/// Null unless that step was tried.
+const RelaunchEntry* relaunch_of(const Recording& recording, const Step& step);
+
+}  // namespace ulpscope::trace

@@ -1,0 +1,351 @@
+#include "src/commands/trace/trace.h"
+
+#include <set>
+
+#include "device/trace/signature.h"
+#include "src/arrays/npz_writer.h"
+#include "src/commands/trace/calls.h"
+#include "src/commands/trace/comparison.h"
+#include "src/commands/trace/culprits.h"
+#include "src/commands/trace/overview.h"
+#include "src/commands/trace/runner.h"
+#include "src/commands/trace/stored_steps.h"
+#include "src/output/read_record.h"
+#include "src/targets/environment.h"
+#include "support/add_once.h"
+#include "support/text.h"
+
+namespace ulpscope::trace {
+namespace {
+
+/// As a float or an integer it is large, and any arithmetic changes it.
+constexpr std::uint8_t other_filling = 0x5a;
+
+Orders usual_orders(const Request& request) {
+  Orders orders;
+  for (const auto& text : request.types) {
+    if (array_format(TypeRule(text).format) == nullptr || text.find('\n') != text.npos) {
+      throw Error(
+          "--type {}: write a format such as f32, f64, f16, bf16 or i32, alone or as in "
+          "KERNEL=f32 or KERNEL:2=f32",
+          excerpt(text));
+    }
+  }
+  const auto types = join(request.types, "\n");
+  if (types.copy(orders.types.data(), orders.types.size() - 1) < types.size()) {
+    throw Error("--type: together they are longer than the limit of 4,095 characters");
+  }
+  return orders;
+}
+
+Recording baseline_in(const std::string& file) {
+  const auto record = read_record<Record>(file);
+  if (!record.recording || record.recording->steps.empty()) {
+    throw Error("{} has no launches to compare with", file);
+  }
+  try {
+    return restored(*record.recording);
+  } catch (const Error& error) {
+    throw Error("{}: {}", file, error.what());
+  }
+}
+
+/// A run that disagrees with the first.
+struct Rival {
+  std::string name;
+  Recording recording;
+  Comparison comparison;
+};
+
+class Investigation {
+ public:
+  Investigation(const Options& options, Record& record)
+      : options_(options),
+        record_(record),
+        request_(record.request),
+        orders_(usual_orders(request_)),
+        baseline_(request_.baseline ? std::optional(baseline_in(*request_.baseline))
+                                    : std::nullopt),
+        runner_(request_.command, record.environment) {}
+
+  void run() {
+    if (!run_first()) {
+      return;
+    }
+    compare_runs("");
+    if (rival_ && !baseline_ && !interrupted() &&
+        explain(rival_->comparison, first_, rival_->recording, Repeated::not_tried).cause ==
+            "unseen-write") {
+      compare_all_memory();
+    }
+    if (request_.relaunch == "always" || (rival_ && request_.relaunch == "auto")) {
+      relaunch();
+    }
+    if (rival_) {
+      describe_difference();
+    }
+    if (request_.unset) {
+      look_for_unset_memory();
+    }
+    decide();
+  }
+
+ private:
+  void note_shortfalls(const Recording& recording, const std::string& name) {
+    for (const auto& failure : interrupted() ? Words{} : recording.failures) {
+      if (said_.insert(failure).second) {
+        record_.not_done.push_back(fmt::format("in {}, {}", name, failure));
+      }
+    }
+    for (const auto& what : recording.unobserved) {
+      add_once(record_.not_done, "trace cannot observe " + what);
+    }
+  }
+
+  /// Returns whether there is anything to compare.
+  bool run_first() {
+    RunPlan plan{"1", "run 1", orders_, options_.program_output};
+    plan.orders.counts_nans = true;
+    plan.orders.launch_to_save = request_.save_launch;
+    first_ = runner_.run(plan);
+    record_.runs = 1;
+    note_shortfalls(first_, "run 1");
+    add_overview(record_, first_);
+    if (record_.launches == 0) {
+      const auto& no_gpu = runner_.why_no_gpu();
+      record_.not_done.push_back("no launch of a CUDA kernel was observed" +
+                                 (no_gpu.empty() ? "" : ", and " + no_gpu));
+      return false;
+    }
+    add_non_finite_values(record_, first_);
+    if (const auto file =
+            request_.save_launch != 0 ? saved_launch(record_, first_) : std::nullopt) {
+      record_.saved_in = options_.save(*file);
+    }
+    if (options_.keeps_steps && !(record_.recording = stored(first_))) {
+      record_.notes.emplace_back(
+          "the record cannot serve as a baseline, since the run is too long");
+    }
+    return true;
+  }
+
+  void compare_with(std::string name, Recording other) {
+    auto comparison = compare(first_, other);
+    if (comparison.parting) {
+      if (!rival_ || comparison.agreeing < rival_->comparison.agreeing) {
+        rival_ = {std::move(name), std::move(other), std::move(comparison)};
+      }
+      return;
+    }
+    if (comparison.was_reordered) {
+      add_once(harmless_,
+               "threads, streams or processes took turns in another order, to no effect");
+    }
+    if (!comparison.host_data.empty()) {
+      add_once(harmless_,
+               "some bytes from the host differed, as padding does, but no launch wrote "
+               "anything else for that");
+    }
+    if (!comparison.unseen_data.empty()) {
+      add_once(record_.not_done,
+               "memory differed between the runs, and trace did not see what wrote it");
+    }
+  }
+
+  void compare_runs(const std::string& prefix) {
+    for (std::uint64_t number = 2; number <= request_.repeat && !interrupted(); ++number) {
+      const auto name = fmt::format("run {}", number);
+      auto other = runner_.run({prefix + std::to_string(number), name, orders_});
+      record_.runs = number;
+      note_shortfalls(other, name);
+      compare_with(name, std::move(other));
+    }
+    if (baseline_) {
+      note_shortfalls(*baseline_, "the baseline");
+      compare_with("the baseline", std::move(*baseline_));
+    }
+  }
+
+  /// For kernels that get at memory in ways that were not followed, as by a pointer before an
+  /// array.
+  void compare_all_memory() {
+    auto earlier = std::pair(std::move(first_), std::exchange(rival_, {}));
+    orders_.watches_everything = true;
+    first_ = runner_.run({"all-1", "watching all memory", orders_});
+    note_shortfalls(first_, "a further run");
+    compare_runs("all-");
+    if (!rival_) {
+      std::tie(first_, rival_) = std::move(earlier);
+    }
+  }
+
+  /// The step of the first run whose call stack the user needs most.
+  std::optional<std::size_t> suspect() const {
+    if (!rival_) {
+      return std::nullopt;
+    }
+    const auto explanation =
+        explain(rival_->comparison, first_, rival_->recording, Repeated::not_tried);
+    return explanation.cause == "host-data" ? explanation.source
+                                            : rival_->comparison.parting->first;
+  }
+
+  void relaunch() {
+    if (interrupted()) {
+      return;
+    }
+    RunPlan plan{"relaunch", "launching kernels again", orders_};
+    plan.orders.relaunches = true;
+    plan.limit = 20 * runner_.time_of_first() + std::chrono::minutes(10);
+    if (const auto index = suspect()) {
+      plan.orders.suspect_name = hash_of_name(first_.texts[first_.steps[*index].entry.name]);
+      plan.orders.suspect_occurrence = first_.steps[*index].entry.occurrence;
+    }
+    relaunched_ = runner_.run(plan);
+    Relaunches found(relaunched_);
+    record_.relaunched_kernels = found.kernels;
+    record_.culprits = std::move(found.culprits);
+    for (const auto& failure : relaunched_.failures) {
+      if (!said_.contains(failure)) {
+        found.missed.push_back("when kernels were launched again, " + failure);
+      }
+    }
+    Words& list = rival_ || !record_.culprits.empty() ? record_.notes : record_.not_done;
+    list.insert(list.end(), found.missed.begin(), found.missed.end());
+  }
+
+  /// The same call in the run that launched kernels again, if there is no doubt which that is.
+  std::optional<std::size_t> counterpart_of(std::size_t index) const {
+    const Step& step = first_.steps[index];
+    const auto found = std::ranges::find_if(relaunched_.steps, [&](const Step& other) {
+      return other.work == step.work && other.entry.occurrence == step.entry.occurrence &&
+             other.process == step.process;
+    });
+    if (found == relaunched_.steps.end()) {
+      return std::nullopt;
+    }
+    return found - relaunched_.steps.begin();
+  }
+
+  Call call_with_stack(std::size_t index) const {
+    Call call = call_at(first_, index);
+    if (const auto same = counterpart_of(index);
+        same && first_.steps[index].entry.stack == 0 && relaunched_.steps[*same].entry.stack != 0) {
+      call.stack = call_at(relaunched_, *same).stack;
+      call.stack_is_of_first = false;
+    }
+    return call;
+  }
+
+  void describe_difference() {
+    const auto& [name, other, comparison] = *rival_;
+    const auto& parting = *comparison.parting;
+    Difference& difference = record_.first_difference.emplace();
+    auto repeated = Repeated::not_tried;
+    const auto same = parting.first ? counterpart_of(*parting.first) : std::nullopt;
+    if (const auto* tried = same ? relaunch_of(relaunched_, relaunched_.steps[*same]) : nullptr;
+        tried != nullptr && tried->launches > 1) {
+      repeated = tried->results > 1 ? Repeated::varied : Repeated::same;
+    }
+    const auto [cause, source] = explain(comparison, first_, other, repeated);
+    const bool is_only_changed = name == "the baseline" && repeated != Repeated::varied;
+    difference.cause = cause == "kernel" && is_only_changed ? "baseline" : cause;
+    difference.against = name;
+    difference.copies_to_host_differ = comparison.copies_to_host_differ;
+    if (cause == "other-launches" && parting.other) {
+      difference.other = call_at(other, *parting.other);
+    } else if (repeated == Repeated::same) {
+      difference.equal_relaunches = relaunch_of(relaunched_, relaunched_.steps[*same])->launches;
+    }
+    if (parting.first) {
+      difference.at = call_with_stack(*parting.first);
+    } else {
+      difference.at = {difference.other->launch, difference.other->kernel, difference.other->call};
+    }
+    if (source) {
+      difference.source = call_with_stack(*source);
+    }
+  }
+
+  /// The run with zeros comes last, so that the program's files are left as an ordinary run has
+  /// them.
+  void look_for_unset_memory() {
+    if (rival_ || !record_.culprits.empty()) {
+      record_.notes.emplace_back(
+          "the use of unset memory can be sought only once the program repeats");
+    }
+    if (rival_ || !record_.culprits.empty() || interrupted()) {
+      return;
+    }
+    Orders orders = orders_;
+    orders.passed_over = other_filling;
+    RunPlan plan{"filled", "filling new memory", orders};
+    plan.orders.filling = other_filling;
+    plan.limit = 20 * runner_.time_of_first() + std::chrono::minutes(1);
+    Recording filled = runner_.run(plan);
+    if (interrupted()) {
+      record_.notes.emplace_back(
+          "the last run had other bytes in new memory, so do not use its files");
+      return;
+    }
+    const Recording zeroed = runner_.run({"zeroed", "zeroing new memory", orders});
+    note_shortfalls(zeroed, "a further run");
+    if (!filled.is_whole() && zeroed.is_whole()) {
+      record_.notes.push_back("with other bytes in new memory, " + filled.failures.front());
+      filled.failures.clear();  // So the first step that it lacks counts.
+    }
+    const auto comparison = compare(zeroed, filled);
+    if (comparison.parting && !zeroed.steps.empty()) {
+      const auto index = std::min(comparison.agreeing, zeroed.steps.size() - 1);
+      record_.first_difference = {call_at(zeroed, index), "unset-memory",
+                                  "a run with another filling"};
+      record_.first_difference->copies_to_host_differ = comparison.copies_to_host_differ;
+    }
+  }
+
+  void decide() {
+    const auto& difference = record_.first_difference;
+    if (difference && difference->cause == "placement" && record_.culprits.empty() &&
+        !difference->copies_to_host_differ.value_or(false)) {
+      record_.not_done.emplace_back("the runs cannot be compared launch by launch");
+    } else if (difference || !record_.culprits.empty()) {
+      record_.verdict = "differs";
+    } else if (record_.not_done.empty() && !interrupted()) {
+      record_.verdict = record_.runs > 1 || baseline_ ? "repeats" : "recorded";
+      record_.notes.insert(record_.notes.end(), harmless_.begin(), harmless_.end());
+    }
+  }
+
+  const Options& options_;
+  Record& record_;
+  const Request& request_;
+  Orders orders_;
+  std::optional<Recording> baseline_;
+  Runner runner_;
+  Recording first_;
+  std::optional<Rival> rival_;  // The one that disagrees soonest.
+  Recording relaunched_;
+  std::set<std::string> said_;
+  Words harmless_;
+};
+
+}  // namespace
+
+Record run(const Options& options, Context& context) {
+  const UsingContext using_context(context);
+  Record record{describe_machine(0), options.request};
+  if (record.request.repeat == 0) {
+    record.request.repeat = record.request.baseline ? 1 : 2;
+  }
+  if (record.request.unset && record.request.repeat == 1) {
+    throw Error("--unset needs a program that is known to repeat, so give --repeat 2 with it");
+  }
+  Investigation(options, record).run();
+  record.interrupted = interrupted();
+  if (record.interrupted) {
+    record.not_done.emplace_back("interrupted");
+  }
+  return record;
+}
+
+}  // namespace ulpscope::trace

@@ -1,0 +1,76 @@
+// The kernels of cases.cu.
+#include <cooperative_groups.h>
+
+struct Line {
+  float slope;
+  int n;
+  const float* x;
+};
+
+struct Arrays {
+  char tag;
+  float* values;
+  float* sums;
+  void* on_host;
+};
+
+__constant__ float offset = 1;
+__device__ float totals[16];
+
+__device__ int thread_number() { return blockIdx.x * blockDim.x + threadIdx.x; }
+
+__global__ void scale(float* x, float factor, int n) {
+  if (const int i = thread_number(); i < n) {
+    x[i] *= factor;
+  }
+}
+
+__global__ void axpy(Line line, float* y) {
+  if (const int i = thread_number(); i < line.n) {
+    y[i] += line.slope * line.x[i];
+  }
+}
+
+__global__ void add_offset(float* x, int n) {
+  if (const int i = thread_number(); i < n) {
+    x[i] = x[i] * x[i] + offset;
+  }
+}
+
+__global__ void root_below(float* x, float limit, int n) {
+  if (const int i = thread_number(); i < n) {
+    x[i] = sqrtf(x[i] - limit);
+  }
+}
+
+__global__ void atomic_sum(const float* x, float* sums, int n) {
+  if (const int i = thread_number(); i < n) {
+    atomicAdd(&sums[i % 16], x[i]);
+  }
+}
+
+__global__ void racing_sum(const float* x, float* sums, int n) {
+  if (const int i = thread_number(); i < n) {
+    sums[i % 16] += x[i];
+  }
+}
+
+__global__ void sum_into_variable(const float* x, int n) {
+  if (const int i = thread_number(); i < n) {
+    atomicAdd(&totals[i % 16], x[i]);
+  }
+}
+
+__global__ void sum_through_pointers(const Arrays* arrays) {
+  atomicAdd(&arrays->sums[thread_number() % 16], arrays->values[thread_number()]);
+}
+
+__global__ void shifted_sum(const float* x, float* sums, long shift) {
+  atomicAdd(&sums[shift + thread_number() % 16], x[thread_number()]);
+}
+
+__global__ void reverse_together(float* x) {
+  const float value = x[gridDim.x * blockDim.x - 1 - thread_number()];
+  cooperative_groups::this_grid().sync();
+  x[thread_number()] = value;
+}
