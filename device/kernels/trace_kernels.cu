@@ -33,9 +33,9 @@ __device__ Word without_address(Word word, const DigestBatch& batch) {
     }
     return tag + (word - table[below - 1].start);
   }
-  // The last two tests keep out pairs of ordinary 32-bit integers.
+  // The second test keeps out pairs of ordinary 32-bit integers.
   for (const Range& host : batch.addresses.host) {
-    if (word - host.start < host.bytes && word % 8 == 0 && static_cast<unsigned>(word) >> 20 != 0) {
+    if (word - host.start < host.bytes && static_cast<unsigned>(word) >> 20 != 0) {
       return tag - 1;
     }
   }

@@ -25,6 +25,13 @@ constexpr std::uint64_t hash_of_name(std::string_view name) {
   return hash;
 }
 
+struct Suspect {
+  std::uint64_t name = 0;  // Its hash.
+  std::uint64_t occurrence = 0;
+
+  bool operator==(const Suspect&) const = default;
+};
+
 struct Orders {
   // Every process counts in these.
   std::uint64_t processes = 0;
@@ -37,9 +44,8 @@ struct Orders {
   bool counts_nans = false;
   bool relaunches = false;
   std::uint64_t launch_to_save = 0;
-  /// The step whose call stack is wanted, and which is launched again most often.
-  std::uint64_t suspect_name = 0;
-  std::uint64_t suspect_occurrence = 0;
+  /// The steps whose call stacks are wanted, and which are launched again most often.
+  std::array<Suspect, 2> suspects{};
   std::array<char, 4096> cupti{};
   std::array<char, 4096> types{};  // As --type gives them, a line for each.
 };
@@ -58,6 +64,7 @@ enum class EntryKind : std::uint32_t {
   relaunch,    // A RelaunchEntry, and its DifferenceEntries.
   code,        // A CodeEntry, and a fat binary or PTX.
   saved,       // A SavedEntry, and its bytes.
+  tuner,       // The number of a thread in which XLA times kernels on made-up data.
 };
 
 /// Each entry starts at a multiple of 8 bytes.
@@ -106,6 +113,7 @@ struct StepEntry {
   bool has_types;          // Of all the memory that it can write.
   bool has_unseen_inputs;  // Such as a graph's calls of the host.
   bool was_refused;        // By the driver.
+  std::uint64_t code;      // A hash of the machine code.
 };
 
 enum class MemoryKind : std::uint8_t { device, variable, managed, pinned, foreign };

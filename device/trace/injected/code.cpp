@@ -104,9 +104,10 @@ std::shared_ptr<Kernel> Code::kernel(Handle handle, Handle context) {
   }
   const Symbols symbols = symbols_beside(symbol);
   return kernels_[{handle, context}] = std::make_shared<Kernel>(
-             Kernel{handle, symbol, log_.number_of(symbol), parameters,
+             Kernel{symbol, log_.number_of(symbol), parameters,
                     KernelTypes(demangled(symbol), parameters.size(), rules_),
-                    variables_in(module, context, symbols), symbols.allocates});
+                    variables_in(module, context, symbols), symbols.allocates, symbols.prints,
+                    symbols.code, images_by_name_[symbol]});
 }
 
 void Code::read_symbols(const cuda::ModuleData& module) {
@@ -118,7 +119,8 @@ void Code::read_symbols(const cuda::ModuleData& module) {
     return value_at<Elf64_Shdr>(module.cubin, header.e_shoff + index * header.e_shentsize);
   };
   const auto symbols = std::make_shared<Symbols>();
-  std::vector<std::uint64_t> kernels;
+  std::map<std::uint64_t, std::uint64_t> kernels;
+  std::set<std::string_view> imports;
   for (std::size_t index = 0; index < header.e_shnum; ++index) {
     const auto table = section(index);
     for (std::size_t offset = 0; table.sh_type == SHT_SYMTAB && offset < table.sh_size;
@@ -128,18 +130,25 @@ void Code::read_symbols(const cuda::ModuleData& module) {
           module.cubin + section(table.sh_link).sh_offset + symbol.st_name;
       const int type = ELF64_ST_TYPE(symbol.st_info);
       if (symbol.st_shndx == SHN_UNDEF) {
-        symbols->allocates = symbols->allocates || name == "malloc";
-      } else if (type == STT_FUNC) {
-        kernels.push_back(hash_of_name(name));
-      } else if (type != STT_SECTION && symbol.st_size != 0 && !is_fixed(name, symbol.st_size)) {
+        imports.insert(name);
+      } else if (type == STT_FUNC && symbol.st_shndx < header.e_shnum) {
+        const auto text = section(symbol.st_shndx);
+        kernels[hash_of_name(name)] =
+            std::hash<std::string_view>()({module.cubin + text.sh_offset, text.sh_size});
+      } else if (type != STT_SECTION && type != STT_FUNC && symbol.st_size != 0 &&
+                 !is_fixed(name, symbol.st_size)) {
         symbols->variables.emplace_back(name);
       }
     }
   }
+  symbols->allocates = imports.contains("malloc");
+  symbols->prints = imports.contains("vprintf") && !imports.contains("__assertfail");
   const std::lock_guard lock(symbols_mutex_);
-  for (std::size_t index = 0;
-       index < kernels.size() && (symbols->allocates || !symbols->variables.empty()); ++index) {
-    symbols_.emplace(kernels[index], symbols);
+  for (const auto& [kernel, code] : kernels) {
+    codes_[kernel] = code;
+    if (symbols->allocates || symbols->prints || !symbols->variables.empty()) {
+      symbols_.emplace(kernel, symbols);
+    }
   }
 }
 
@@ -147,12 +156,14 @@ void Code::read_symbols(const cuda::ModuleData& module) {
 Code::Symbols Code::symbols_beside(const std::string& kernel) {
   const std::lock_guard lock(symbols_mutex_);
   std::set<std::string> names;
-  bool allocates = false;
+  Symbols all{.code = codes_[hash_of_name(kernel)]};
   for (auto [one, end] = symbols_.equal_range(hash_of_name(kernel)); one != end; ++one) {
     names.insert(one->second->variables.begin(), one->second->variables.end());
-    allocates = allocates || one->second->allocates;
+    all.allocates = all.allocates || one->second->allocates;
+    all.prints = all.prints || one->second->prints;
   }
-  return {{names.begin(), names.end()}, allocates};
+  all.variables.assign(names.begin(), names.end());
+  return all;
 }
 
 std::vector<Address> Code::variables_in(Handle module, Handle context, const Symbols& symbols) {
@@ -196,10 +207,8 @@ void Code::keep_image(Handle owner, const void* image) {
   images_[owner] = kept;
 }
 
-void Code::share_image(Handle from, Handle to) { images_[to] = images_[from]; }
-
 void Code::log_image(const Kernel& kernel) {
-  const auto& image = images_[kernel.handle];
+  const auto& image = kernel.image;
   if (image && image->bytes.size() < most_saved_bytes && logged_.insert(kernel.name).second) {
     log_.write(EntryKind::code, CodeEntry{kernel.name}, image->bytes);
   }

@@ -9,15 +9,23 @@
 
 namespace ulpscope::trace {
 
+/// A fat binary or PTX, as the program loaded it.
+struct Image {
+  std::string copy;
+  std::string_view bytes;
+};
+
 /// One of the program's kernels, in one context.
 struct Kernel {
-  Handle handle;  // As the program launches it.
   std::string symbol;
   TextNumber name;
   std::vector<Range> parameters;  // Offsets and sizes.
   KernelTypes types;
   std::vector<Address> variables;  // Of its module.
   bool allocates;                  // Its module calls malloc.
+  bool prints;                     // Its module calls printf, and not for assertions.
+  std::uint64_t code;              // A hash of its machine code.
+  std::shared_ptr<const Image> image;
   bool is_new = true;
   bool follows_pointers = false;  // That it finds in memory.
 };
@@ -53,19 +61,18 @@ class Code {
   /// For when a module or a context ends, after which handles are used again.
   void forget_kernels() { kernels_.clear(); }
 
-  // These keep what may hold PTX, under the handle of a library or module, and of all got from it.
+  // These keep what may hold PTX, under the handle of a library or a module and its kernels' names.
   void keep_image(Handle owner, const void* image);
-  void share_image(Handle from, Handle to);
+  void share_image(Handle from, Handle to) { images_[to] = images_[from]; }
+  void name_image(Handle owner, const char* kernel) { images_by_name_[kernel] = images_[owner]; }
   void log_image(const Kernel& kernel);
 
  private:
   struct Symbols {
-    std::vector<std::string> variables;
+    std::vector<std::string> variables{};
     bool allocates = false;
-  };
-  struct Image {
-    std::string copy;
-    std::string_view bytes;
+    bool prints = false;
+    std::uint64_t code = 0;
   };
 
   Symbols symbols_beside(const std::string& kernel);
@@ -77,7 +84,10 @@ class Code {
   std::map<std::pair<Handle, Handle>, std::shared_ptr<Kernel>> kernels_;
   std::mutex symbols_mutex_;
   std::multimap<std::uint64_t, std::shared_ptr<const Symbols>> symbols_;  // By a kernel's name.
+  std::unordered_map<std::uint64_t, std::uint64_t>
+      codes_;  // The same, of the last that was loaded.
   std::map<Handle, std::shared_ptr<const Image>> images_;
+  std::map<std::string, std::shared_ptr<const Image>> images_by_name_;
   std::set<TextNumber> logged_;
 };
 

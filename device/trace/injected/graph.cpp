@@ -43,7 +43,7 @@ void Graph::set_kernel(Handle node, Handle function, void** parameters, void** e
     return set_unknown(node);
   }
   const auto arguments = arguments_of(*kernel, parameters, extra, *memory_);
-  Node& own = changed(node) = {arguments.numbers, arguments.structures, {}, {kernel}};
+  Node& own = changed(node) = {arguments.numbers, arguments.structures, {}, {kernel}, kernel->code};
   for (const Pointer& pointer : arguments.pointers) {
     own.addresses.push_back(pointer.address);
   }
@@ -73,6 +73,7 @@ const Graph::Node& Graph::whole() {
     std::set<std::shared_ptr<Kernel>> kernels;
     std::set<Address> addresses;
     for (const auto& [handle, node] : nodes_) {
+      all.code += node.code;
       all.numbers += node.numbers;
       all.structures += node.structures;
       all.is_plain = all.is_plain && node.is_plain;

@@ -13,6 +13,7 @@ class Graph {
     std::uint64_t structures = 0;
     std::vector<Address> addresses{};
     std::vector<std::shared_ptr<Kernel>> kernels{};
+    std::uint64_t code = 0;
     bool is_plain = true;  // It uses only memory that we know, and calls nothing on the host.
   };
 

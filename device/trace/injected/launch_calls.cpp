@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "device/trace/injected/calls.h"
+#include "device/trace/injected/whereabouts.h"
 
 namespace ulpscope::trace {
 namespace {
@@ -15,6 +16,15 @@ void note_allocating(const Call& call, const Kernel& kernel) {
 
 bool is_mapped_on_host(Address address) {
   return ::msync(reinterpret_cast<void*>(address & ~Address{0xffff}), 1, MS_ASYNC) == 0;
+}
+
+/// XLA tries candidates for its kernels in another order each time, with these kernels around them.
+/// In a thread that has no part in Python, that is all that happens.
+bool is_of_xla_tuner(const Kernel& kernel) {
+  return kernel.symbol.starts_with("_ZN15stream_executor") &&
+         (kernel.symbol.find("RedzoneAllocatorKernel") != std::string::npos ||
+          kernel.symbol.find("DelayKernel") != std::string::npos) &&
+         is_thread_of_library();
 }
 
 void begin_kernel(const Call& call, const cuda::LaunchArguments& launch,
@@ -54,11 +64,22 @@ void begin_kernel(const Call& call, const cuda::LaunchArguments& launch,
   }
   for (const Address start : kernel->variables) {
     if (Allocation* variable = tracer.memory.find(start)) {
-      step->reach.add(*variable, true);
+      step->reach.add(*variable, false);
     }
   }
 
+  if (kernel->prints && kernel->variables.empty() &&
+      std::ranges::all_of(arguments.pointers, [&](const Pointer& pointer) {
+        return kernel->types.declared[pointer.parameter].is_const;
+      })) {
+    tracer.log.say(EntryKind::unobserved, "the results of kernels that only print");
+  }
+  if (is_of_xla_tuner(*kernel)) {
+    tracer.pass_over_thread();
+  }
+
   StepEntry& entry = step->entry;
+  entry.code = kernel->code;
   std::ranges::copy(launch.shape.grid, entry.grid.begin());
   std::ranges::copy(launch.shape.block, entry.block.begin());
   entry.bytes = launch.shape.shared_bytes;
@@ -113,6 +134,7 @@ void before_graph_launch(const Call& call) {
     note_allocating(call, *kernel);
   }
   step->launch_again = [=] { return driver().launch_graph(handle, stream); };
+  step->entry.code = whole.code;
   step->entry.numbers = whole.numbers;
   step->entry.structures = whole.structures;
   step->entry.has_unseen_inputs = !whole.is_plain;
@@ -169,8 +191,13 @@ void after_loading(const Call& call) {
 }
 
 void after_getting_part(const Call& call) {
-  if (call.tracer.log.orders().relaunches) {
+  if (!call.tracer.log.orders().relaunches) {
+    return;
+  }
+  if (call.name == "cuLibraryGetModule") {
     call.tracer.code.share_image(call.at<Handle>(1), *call.at<Handle*>(0));
+  } else {
+    call.tracer.code.name_image(call.at<Handle>(1), call.at<const char*>(2));
   }
 }
 
@@ -198,7 +225,7 @@ std::vector<Hook> launch_hooks() {
       {{"cuModuleLoadData", "cuModuleLoadDataEx", "cuModuleLoadFatBinary", "cuLibraryLoadData"},
        nullptr,
        after_loading},
-      {{"cuModuleGetFunction", "cuLibraryGetKernel", "cuLibraryGetModule", "cuKernelGetFunction"},
+      {{"cuModuleGetFunction", "cuLibraryGetKernel", "cuLibraryGetModule"},
        nullptr,
        after_getting_part},
       {{"cuModuleUnload", "cuLibraryUnload"}, before_unloading},

@@ -51,12 +51,12 @@ Allocation* Memory::find(Address address) {
 }
 
 std::vector<Allocation*> Memory::with_neighbours(Allocation& allocation) {
-  if (!allocation.is_mapping) {
+  if (allocation.reservation == 0) {
     return {&allocation};
   }
   const auto mapping_at = [&](Address address) {
     Allocation* found = find(address);
-    return found != nullptr && found->is_mapping ? found : nullptr;
+    return found != nullptr && found->reservation == allocation.reservation ? found : nullptr;
   };
   Allocation* next = &allocation;
   while (Allocation* earlier = mapping_at(next->start - 1)) {

@@ -16,8 +16,8 @@ struct Allocation {
   MemoryKind kind;
   Handle context;   // With which it ends; null for a pool's memory and for a mapping.
   int device = -1;  // Of one without a context.
-  /// Neighbouring mappings of virtual memory can hold one array between them.
-  bool is_mapping = false;
+  /// Of a mapping of virtual memory. Neighbours with the same can hold one array between them.
+  Address reservation = 0;
   Handle module = nullptr;  // Of a variable.
   std::string name{};
   bool may_hold_pointers = false;

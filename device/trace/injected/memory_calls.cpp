@@ -76,6 +76,13 @@ void before_freeing(const Call& call) {
   }
 }
 
+void after_reserving(const Call& call) {
+  auto& starts = call.tracer.reservations;
+  const Address start = *call.at<const Address*>(0);
+  starts.erase(starts.lower_bound(start), starts.lower_bound(start + call.at(1)));
+  starts.insert(start);
+}
+
 void after_creating_block(const Call& call) {
   call.tracer.fresh_blocks.insert(*call.at<const std::uint64_t*>(0));
 }
@@ -105,7 +112,9 @@ void after_setting_access(const Call& call) {
       if (one->second.is_fresh) {
         tracer.watcher_of(current_context(), call.own).fill_now(range, tracer.log.orders().filling);
       }
-      tracer.memory.add({range.start, range.bytes, MemoryKind::device, nullptr, device, true});
+      const auto after = tracer.reservations.upper_bound(range.start);
+      tracer.memory.add({range.start, range.bytes, MemoryKind::device, nullptr, device,
+                         after == tracer.reservations.begin() ? 0 : *std::prev(after)});
     }
   }
 }
@@ -135,6 +144,7 @@ std::vector<Hook> memory_hooks() {
       {{"cuMemFree_v2", "cuMemFreeHost", "cuMemFreeAsync", "cuMemHostUnregister",
         "cuIpcCloseMemHandle"},
        before_freeing},
+      {{"cuMemAddressReserve"}, nullptr, after_reserving},
       {{"cuMemCreate"}, nullptr, after_creating_block},
       {{"cuMemMap"}, nullptr, after_mapping},
       {{"cuMemSetAccess"}, nullptr, after_setting_access},

@@ -33,12 +33,18 @@ bool Reach::has_host_memory() const {
       parts_, [](const Part& part) { return host_can_write(part.allocation->kind); });
 }
 
-Range Step::memory_after(const Pointer& pointer, Memory& memory) const {
-  Address end = memory.with_neighbours(*memory.find(pointer.address)).back()->end();
+Range Step::written_through(const Pointer& pointer, Memory& memory) const {
+  const auto joined = memory.with_neighbours(*memory.find(pointer.address));
+  Address start = joined.front()->start;
+  Address end = joined.back()->end();
   for (const Pointer& other : arguments.pointers) {
+    if (kernels.front()->types.declared[other.parameter].is_const) {
+      continue;
+    }
     end = other.address > pointer.address ? std::min(end, other.address) : end;
+    start = other.address >= start && other.address < pointer.address ? pointer.address : start;
   }
-  return {pointer.address, end - pointer.address};
+  return {start, end - start};
 }
 
 }  // namespace ulpscope::trace

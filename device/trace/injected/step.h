@@ -48,8 +48,9 @@ struct Step {
   Arguments arguments;
   std::function<int()> launch_again;
 
-  /// For a pointer among the arguments, the memory up to the next such pointer or to the end.
-  Range memory_after(const Pointer& pointer, Memory& memory) const;
+  /// For a pointer among a kernel's arguments, the memory up to the next that may be written
+  /// through. The first in an allocation also has what lies before it.
+  Range written_through(const Pointer& pointer, Memory& memory) const;
 };
 
 }  // namespace ulpscope::trace

@@ -14,6 +14,8 @@ constexpr unsigned usual_launches = 8;
 constexpr unsigned suspects_launches = 32;
 constexpr std::uint64_t steps_with_stacks = 256;
 
+thread_local bool is_passed_over = false;
+
 std::vector<Range> ranges_of(const Reach& reach, bool only_written) {
   std::vector<Range> ranges;
   for (const auto& part : reach.parts()) {
@@ -75,7 +77,8 @@ Allocation* Tracer::allocation_at(Address address, const Watcher& watcher) {
 }
 
 Step* Tracer::begin(StepKind kind, Handle stream, OwnCalls& own) {
-  Watcher* watcher = watcher_of_stream(stream, own);
+  Watcher* watcher =
+      is_passed_over && kind != StepKind::copy_out ? nullptr : watcher_of_stream(stream, own);
   if (watcher == nullptr) {
     return nullptr;
   }
@@ -88,6 +91,11 @@ Step* Tracer::begin(StepKind kind, Handle stream, OwnCalls& own) {
   entry.stream = streams_.try_emplace(watcher->enter(stream), streams_.size()).first->second;
   entry.range = log.number_of(open_ranges());
   return &*step_;
+}
+
+void Tracer::pass_over_thread() {
+  is_passed_over = true;
+  log.write(EntryKind::tuner, step_->entry.thread, std::string_view());
 }
 
 void Tracer::point_at(Address address, Allocation& allocation, bool is_certain, bool is_only_read) {
@@ -133,7 +141,7 @@ void Tracer::follow_pointers(bool must) {
 std::vector<TypedRange> Tracer::typed_outputs() {
   const Kernel& kernel = *step_->kernels.front();
   std::vector<TypedRange> typed;
-  bool has_all = !kernel.follows_pointers;
+  bool has_all = true;
   for (const Pointer& pointer : step_->arguments.pointers) {
     const auto& format = kernel.types.pointed_at(pointer.parameter);
     const auto layout = float_layout(format);
@@ -142,8 +150,9 @@ std::vector<TypedRange> Tracer::typed_outputs() {
       continue;
     }
     has_all = has_all && !format.empty() && typed.size() < most_counting_blocks;
-    if (layout && pointer.address % layout->bytes == 0 && typed.size() < most_counting_blocks) {
-      typed.push_back({step_->memory_after(pointer, memory), *layout, pointer.parameter + 1});
+    const Range range = step_->written_through(pointer, memory);
+    if (layout && range.start % layout->bytes == 0 && typed.size() < most_counting_blocks) {
+      typed.push_back({range, *layout, pointer.parameter + 1});
     }
   }
   step_->entry.has_types = has_all;
@@ -203,7 +212,7 @@ void Tracer::look_before(TextNumber name) {
   own.hash = own.hash != 0 ? own.hash : hash_of_name(log.text_of(entry.name));
   entry.occurrence = ++own.occurrences;
   const bool is_suspect =
-      own.hash == orders.suspect_name && entry.occurrence == orders.suspect_occurrence;
+      std::ranges::count(orders.suspects, Suspect{own.hash, entry.occurrence}) != 0;
   const unsigned launches = launches_wanted(is_suspect);
   if (is_suspect || launches > 0 || entry.occurrence == 1 || entry.order <= steps_with_stacks) {
     entry.stack = log.number_of(call_stack());

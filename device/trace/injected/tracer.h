@@ -28,6 +28,8 @@ class Tracer {
   void point_at(Address address, Allocation& allocation, bool is_certain,
                 bool is_only_read = false);
   void look_before(TextNumber name);
+  /// After this step, only what the thread copies to the host is observed.
+  void pass_over_thread();
   bool is_in_step() const { return step_.has_value(); }
   void look_after(bool was_refused, OwnCalls& own);
 
@@ -43,6 +45,7 @@ class Tracer {
   std::map<Handle, Graph> graphs;
 
   /// Virtual memory, which can be used only once it is mapped and opened to a device.
+  std::set<Address> reservations;
   std::set<std::uint64_t> fresh_blocks;
   struct Mapping {
     std::size_t bytes;

@@ -74,6 +74,13 @@ std::uint64_t Watcher::enter(Handle stream) {
   unsigned long long id = 0;
   check(driver().stream_id(stream, &id), "to identify a stream");
   if (stream_id_ && id != *stream_id_) {
+    // Work that waits for this stream would never end, were this stream to wait for it.
+    if (changes_of_stream_.emplace(*stream_id_, id).second &&
+        wait_for_earlier_work(std::chrono::minutes(1)) == cuda::not_ready) {
+      throw Failure(
+          "work on one stream did not end within a minute, and may be waiting for another; "
+          "trace cannot observe streams that must run side by side");
+    }
     check(driver().wait_for_event(stream, last_work_, 0), "to put two streams in order");
   }
   stream_ = stream;

@@ -78,6 +78,7 @@ class Watcher {
   Handle last_work_ = nullptr;  // An event.
   Handle stream_ = nullptr;
   std::optional<std::uint64_t> stream_id_;
+  std::set<std::pair<std::uint64_t, std::uint64_t>> changes_of_stream_;
 
   Address sums_ = 0;
   Address counts_ = 0;

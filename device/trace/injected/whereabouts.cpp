@@ -18,8 +18,9 @@
 namespace ulpscope::trace {
 namespace {
 
-thread_local std::string ranges;
-thread_local std::vector<std::size_t> range_starts;
+// Never destroyed, since a program's destructors may still launch kernels.
+thread_local auto& ranges = *new std::string;
+thread_local auto& range_starts = *new std::vector<std::size_t>;
 
 int push_text(const char* text) {
   range_starts.push_back(ranges.size());
@@ -78,15 +79,20 @@ std::string file_and_address(void* call) {
          std::to_string(reinterpret_cast<Address>(call) - 1 - file.l_addr) + "\n";
 }
 
+/// Null if this thread runs no Python.
+void* python_state() {
+  void* (*const own_state)() = Symbol{::dlsym(RTLD_DEFAULT, "PyGILState_GetThisThreadState")};
+  return own_state == nullptr ? nullptr : own_state();
+}
+
 /// As Python's faulthandler writes it, which needs no lock.
 std::string python_stack() {
-  void* (*const own_state)() = Symbol{::dlsym(RTLD_DEFAULT, "PyGILState_GetThisThreadState")};
   void (*const dump)(int, void*) = Symbol{::dlsym(RTLD_DEFAULT, "_Py_DumpTraceback")};
-  if (own_state == nullptr || dump == nullptr || own_state() == nullptr) {
+  if (dump == nullptr || python_state() == nullptr) {
     return "";
   }
   const int file = ::memfd_create("stack", MFD_CLOEXEC);
-  dump(file, own_state());
+  dump(file, python_state());
   std::string text(1 << 13, '\0');
   text.resize(std::max<ssize_t>(::pread(file, text.data(), text.size(), 0), 0));
   ::close(file);
@@ -109,6 +115,8 @@ std::string call_stack() {
   }
   return text + python_stack();
 }
+
+bool is_thread_of_library() { return ::gettid() != ::getpid() && python_state() == nullptr; }
 
 const std::string& open_ranges() { return ranges; }
 

@@ -8,6 +8,9 @@ namespace ulpscope::trace {
 /// As `StepEntry::stack` has it, the innermost call first.
 std::string call_stack();
 
+/// Whether it is neither the main thread nor one of Python.
+bool is_thread_of_library();
+
 /// The NVTX ranges that are open, such as "epoch 1 > forward".
 const std::string& open_ranges();
 

@@ -38,7 +38,7 @@ std::string frame_text(const fs::path& file, Dwarf_Addr address) {
   }
   const auto function = short_name(name_in(demangled(found)));
   if (starts_with_any(function, {"__cudart", "libcudart", "cudaLaunch", "__cudaLaunch", "cudaMem",
-                                 "cudaGraphLaunch", "cudaError cudaLaunch", "__device_stub",
+                                 "cudaGraphLaunch", "cudaError cuda", "__device_stub",
                                  "__wrapper__device_stub", "_start"})) {
     return "";
   }

@@ -165,6 +165,10 @@ class Pairing {
   Comparison comparison_;
 };
 
+auto merit_of(const Comparison& one) {
+  return std::tuple(!one.parting, one.agreeing, -std::ssize(one.host_data));
+}
+
 std::optional<bool> copies_to_host_differ(const Recording& first, const Recording& other) {
   std::unordered_multimap<std::uint64_t, std::uint64_t> unmatched;
   for (const Step& step : first.steps) {
@@ -212,19 +216,21 @@ Comparison compare(const Recording& first, const Recording& other) {
   std::optional<Comparison> best;
   for (const Division& division : divisions) {
     auto one = Pairing(first, other, division).result();
-    if (!best || !one.parting || one.agreeing > best->agreeing) {
+    if (!best || merit_of(one) > merit_of(*best)) {
       best = std::move(one);
     }
-    if (!best->parting) {
-      return *best;
+    if (!best->parting && best->host_data.empty()) {
+      break;
     }
   }
-  best->copies_to_host_differ = copies_to_host_differ(first, other);
+  if (best->parting) {
+    best->copies_to_host_differ = copies_to_host_differ(first, other);
+  }
   return *best;
 }
 
 Explanation explain(const Comparison& comparison, const Recording& first, const Recording& other,
-                    Repeated repeated) {
+                    const Evidence& evidence) {
   const auto& [mine, theirs] = *comparison.parting;
   std::optional<std::size_t> any_source;
   if (!comparison.host_data.empty()) {
@@ -235,36 +241,47 @@ Explanation explain(const Comparison& comparison, const Recording& first, const 
   }
   const Step& a = first.steps[*mine];
   const Step& b = other.steps[*theirs];
-  const bool had_same_memory = a.inputs.matches(b.inputs) && a.entry.offsets == b.entry.offsets;
-  if (const auto source = last_sharing_memory(comparison.host_data, first, a);
-      source && (!had_same_memory || a.entry.launch == 0)) {
+  // What also differs in a run that wrote the same is padding, or a stale address.
+  const Step& twin = evidence.third != nullptr && agree(a, *evidence.third) ? *evidence.third : a;
+  const auto differs = [&](std::uint64_t StepEntry::* hash) {
+    return a.entry.*hash != b.entry.*hash && a.entry.*hash == twin.entry.*hash;
+  };
+  const bool had_same_memory = a.inputs.matches(b.inputs) && !differs(&StepEntry::offsets);
+  const auto source = had_same_memory && a.entry.launch != 0
+                          ? std::nullopt
+                          : last_sharing_memory(comparison.host_data, first, a);
+  if (evidence.has_varied) {
+    return {"kernel", source};
+  }
+  if (source) {
     return {"host-data", source};
   }
-  if (repeated == Repeated::varied) {
-    return {"kernel", {}};
+  if (differs(&StepEntry::code) && !evidence.is_against_baseline) {
+    return {"other-launches", {}};
   }
-  if (a.entry.numbers != b.entry.numbers) {
+  if (differs(&StepEntry::numbers)) {
     return {"arguments", {}};
   }
   if (!had_same_memory) {
     if (last_sharing_memory(comparison.unseen_data, first, a)) {
       return {"unseen-write", {}};
     }
-    if (a.entry.offsets != b.entry.offsets) {
+    if (differs(&StepEntry::offsets)) {
       return {"placement", {}};
     }
     if (comparison.was_reordered) {
       return {"order", {}};
     }
-    return {a.entry.placement != b.entry.placement ? "placement" : "unclear", any_source};
+    return {differs(&StepEntry::placement) ? "placement" : "unclear", any_source};
   }
-  if (a.entry.structures != b.entry.structures) {
+  if (differs(&StepEntry::structures)) {
     return {"structure", {}};
   }
   // It may have read something that its arguments do not show, such as a texture.
-  const bool may_have_other_inputs =
-      a.entry.launch == 0 || a.entry.has_unseen_inputs || any_source || !first.unobserved.empty();
-  return {may_have_other_inputs ? "unclear" : "kernel", any_source};
+  if (a.entry.launch == 0 || a.entry.has_unseen_inputs || any_source || !first.unobserved.empty()) {
+    return {"unclear", any_source};
+  }
+  return {evidence.is_against_baseline ? "baseline" : "kernel", {}};
 }
 
 }  // namespace ulpscope::trace

@@ -30,8 +30,12 @@ struct Comparison {
 /// steps.
 Comparison compare(const Recording& first, const Recording& other);
 
-/// What launching a step again from the same memory showed.
-enum class Repeated : std::uint8_t { not_tried, same, varied };
+/// What else is known of the step at which two runs part.
+struct Evidence {
+  bool is_against_baseline = false;
+  bool has_varied = false;      // When it was launched again from the same memory.
+  const Step* third = nullptr;  // The same step in a further run.
+};
 
 struct Explanation {
   std::string cause;  // As docs/trace.md lists them.
@@ -40,6 +44,6 @@ struct Explanation {
 
 /// `comparison` must have a parting.
 Explanation explain(const Comparison& comparison, const Recording& first, const Recording& other,
-                    Repeated repeated);
+                    const Evidence& evidence);
 
 }  // namespace ulpscope::trace

@@ -94,9 +94,13 @@ Relaunches::Relaunches(const Recording& recording) {
     }
     repeated.insert(name);
     if (entry.results > 1 && varied.insert(name).second) {
-      culprits.push_back({call_at(recording, index), entry.launches, entry.results,
-                          entry.differing_bytes, spreads_in(recording, *relaunch),
-                          !entry.lists_all_differences, atomics_at(recording, step)});
+      culprits[index] = {call_at(recording, index),
+                         entry.launches,
+                         entry.results,
+                         entry.differing_bytes,
+                         spreads_in(recording, *relaunch),
+                         !entry.lists_all_differences,
+                         atomics_at(recording, step)};
     }
   }
   kernels = repeated.size();

@@ -9,9 +9,9 @@ namespace ulpscope::trace {
 struct Relaunches {
   explicit Relaunches(const Recording& recording);
 
-  std::uint64_t kernels = 0;        // That were launched again.
-  std::vector<Culprit> culprits;    // Each kernel once, at the first launch that varied.
-  std::vector<std::string> missed;  // A sentence for each reason why some never were.
+  std::uint64_t kernels = 0;                // That were launched again.
+  std::map<std::size_t, Culprit> culprits;  // Each kernel once, by its first step that varied.
+  std::vector<std::string> missed;          // A sentence for each reason why some never were.
 };
 
 /// Null unless that step was tried.

@@ -29,7 +29,11 @@ void add_overview(Record& record, const Recording& first) {
   std::map<TextNumber, std::pair<const Step*, std::uint64_t>> by_text;
   std::map<std::uint32_t, std::set<std::uint32_t>> streams;
   for (const Step& step : first.steps) {
-    streams[step.process].insert(step.entry.stream);
+    auto& own = streams[step.process];
+    if (step.entry.kind !=
+        StepKind::fill) {  // Libraries clear their memory on streams of their own.
+      own.insert(step.entry.stream);
+    }
     if (step.entry.launch != 0) {
       ++by_text.try_emplace(step.entry.name, &step, 0).first->second.second;
     }
@@ -50,6 +54,10 @@ void add_overview(Record& record, const Recording& first) {
   }
   if (!first.devices.empty()) {
     record.environment.gpu = listed(first.devices);
+  }
+  if (first.has_tuner) {
+    record.notes.emplace_back(
+        "the trials of XLA's autotuner were left out, but not the kernels that it chose");
   }
   if (first.refused_launches > 0) {
     record.notes.push_back(fmt::format("the driver refused {} of the program's launches",

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <set>
 #include <unordered_map>
 
 #include "src/output/phrases.h"
@@ -60,6 +61,11 @@ class LogReader {
       read_entry(kind, log.substr(0, bytes));
       log.remove_prefix((std::size_t{bytes} + 7) / 8 * 8);
     }
+    recording_.has_tuner = recording_.has_tuner || !tuners_.empty();
+    std::erase_if(recording_.steps, [&](const Step& step) {
+      return step.process == process_ && tuners_.contains(step.entry.thread) &&
+             step.entry.kind != StepKind::copy_out;
+    });
     if (steps_ < header.steps_begun && !has_failed_) {
       add_once(recording_.failures,
                fmt::format("a process ended before the GPU had finished its last {}",
@@ -104,6 +110,9 @@ class LogReader {
         recording_.code[kernel] = bytes;
         return;
       }
+      case EntryKind::tuner:
+        tuners_.insert(take<std::uint32_t>(bytes));
+        return;
       case EntryKind::saved: {
         const auto [name, type] = take<SavedEntry>(bytes);
         recording_.saved.push_back({text(name), text(type), std::string(bytes)});
@@ -133,7 +142,7 @@ class LogReader {
       renumber(*number);
     }
     for (std::uint64_t* hash :
-         {&entry.numbers, &entry.structures, &entry.offsets, &entry.placement}) {
+         {&entry.numbers, &entry.structures, &entry.offsets, &entry.placement, &entry.code}) {
       *hash = *hash == 0 ? 0 : folded(0, *hash) >> 32;
     }
     if (entry.was_refused) {
@@ -165,6 +174,7 @@ class LogReader {
         change.add({after.exact - before.exact, after.without_addresses - before.without_addresses},
                    is_argument);
         result.add(after, is_argument);
+        step.entry.has_types = step.entry.has_types && is_argument;
       }
     }
     step.change = change.whole();
@@ -179,6 +189,7 @@ class LogReader {
   std::size_t first_text_;
   std::uint64_t steps_ = 0;
   bool has_failed_ = false;
+  std::set<std::uint32_t> tuners_;
   std::unordered_map<std::uint32_t, std::uint64_t> last_seen_;  // By allocation.
 };
 

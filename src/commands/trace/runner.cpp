@@ -137,17 +137,18 @@ std::string Runner::run_to_end(const RunPlan& plan, const fs::path& folder) {
   Process process(command_, streams, settings_for(folder));
 
   Progress& progress = current_context().progress;
-  progress.begin(plan.activity, std::max<std::uint64_t>(steps_of_first_, 1));
+  progress.begin(plan.activity, time_of_first_ / slice + 1);
   const auto began = Clock::now();
-  for (std::uint64_t shown = 0; !process.has_ended();) {
+  for (std::int64_t shown = 0; !process.has_ended();) {
     if (interrupted() || (plan.limit && Clock::now() - began > *plan.limit)) {
       ::kill(-process.id(), SIGINT);
       wait_until([&] { return process.has_ended(); }, std::chrono::seconds(2));
       return interrupted() ? "was interrupted" : "took too long, and was stopped";
     }
     input_.feed(slice);
-    // The first run has the terminal for itself.
-    if (const auto done = std::min(orders_in(folder).steps, steps_of_first_); done > shown) {
+    // The first run, whose time is not known yet, has the terminal for itself.
+    if (const auto done = std::min<Clock::duration>(Clock::now() - began, time_of_first_) / slice;
+        done > shown) {
       progress.advance(done - std::exchange(shown, done));
     }
   }
@@ -178,8 +179,7 @@ Recording Runner::run(RunPlan plan) {
       add_once(recording.failures, "a process could not write its log");
     }
   }
-  if (steps_of_first_ == 0) {
-    steps_of_first_ = recording.steps.size();
+  if (time_of_first_.count() == 0) {
     time_of_first_ = std::chrono::ceil<std::chrono::seconds>(Clock::now() - began);
   }
   fs::remove_all(folder);

@@ -40,7 +40,7 @@ class Runner {
   ProgramInput input_;
   std::string cupti_;
   std::string why_no_gpu_;
-  std::uint64_t steps_of_first_ = 0;
+
   std::chrono::seconds time_of_first_{};
 };
 

@@ -11,7 +11,7 @@ namespace {
 
 constexpr std::size_t most_stored_bytes = 240 * mebibyte;
 
-using StepFields = std::array<std::uint64_t, 29>;
+using StepFields = std::array<std::uint64_t, 30>;
 
 /// The order of a line's numbers. Those that are usually 0 come last, and are then left out.
 template <class Visit>
@@ -21,7 +21,8 @@ void for_each_field(Step& step, const Visit& visit) {
   const auto each = [&](auto&... fields) { (visit(place++, fields), ...); };
   each(entry.kind, entry.name, step.process, entry.thread, entry.stream, entry.grid[0],
        entry.grid[1], entry.grid[2], entry.block[0], entry.block[1], entry.block[2], entry.bytes,
-       entry.numbers, entry.structures, entry.offsets, entry.placement, step.allocations);
+       entry.numbers, entry.structures, entry.offsets, entry.placement, entry.code,
+       step.allocations);
   for (Digest* digest :
        {&step.inputs, &step.change, &step.result, &entry.copied, &step.from_host, &step.unseen}) {
     // The two are mostly equal, so that this is 0.

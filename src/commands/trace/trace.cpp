@@ -21,6 +21,8 @@ namespace {
 /// As a float or an integer it is large, and any arithmetic changes it.
 constexpr std::uint8_t other_filling = 0x5a;
 
+constexpr const char* baseline_name = "the baseline";
+
 Orders usual_orders(const Request& request) {
   Orders orders;
   for (const auto& text : request.types) {
@@ -50,6 +52,18 @@ Recording baseline_in(const std::string& file) {
   }
 }
 
+/// The same call in another run, as far as its name, its shape and its turn tell.
+std::optional<std::size_t> counterpart_in(const Recording& recording, const Step& step) {
+  const auto found = std::ranges::find_if(recording.steps, [&](const Step& other) {
+    return other.work == step.work && other.entry.occurrence == step.entry.occurrence &&
+           other.process == step.process;
+  });
+  if (found == recording.steps.end()) {
+    return std::nullopt;
+  }
+  return found - recording.steps.begin();
+}
+
 /// A run that disagrees with the first.
 struct Rival {
   std::string name;
@@ -74,8 +88,7 @@ class Investigation {
     }
     compare_runs("");
     if (rival_ && !baseline_ && !interrupted() &&
-        explain(rival_->comparison, first_, rival_->recording, Repeated::not_tried).cause ==
-            "unseen-write") {
+        explain(rival_->comparison, first_, rival_->recording, {}).cause == "unseen-write") {
       compare_all_memory();
     }
     if (request_.relaunch == "always" || (rival_ && request_.relaunch == "auto")) {
@@ -161,8 +174,8 @@ class Investigation {
       compare_with(name, std::move(other));
     }
     if (baseline_) {
-      note_shortfalls(*baseline_, "the baseline");
-      compare_with("the baseline", std::move(*baseline_));
+      note_shortfalls(*baseline_, baseline_name);
+      compare_with(baseline_name, std::move(*baseline_));
     }
   }
 
@@ -179,15 +192,12 @@ class Investigation {
     }
   }
 
-  /// The step of the first run whose call stack the user needs most.
-  std::optional<std::size_t> suspect() const {
-    if (!rival_) {
-      return std::nullopt;
+  Suspect as_suspect(std::optional<std::size_t> index) const {
+    if (!index) {
+      return {};
     }
-    const auto explanation =
-        explain(rival_->comparison, first_, rival_->recording, Repeated::not_tried);
-    return explanation.cause == "host-data" ? explanation.source
-                                            : rival_->comparison.parting->first;
+    const StepEntry& entry = first_.steps[*index].entry;
+    return {hash_of_name(first_.texts[entry.name]), entry.occurrence};
   }
 
   void relaunch() {
@@ -197,14 +207,21 @@ class Investigation {
     RunPlan plan{"relaunch", "launching kernels again", orders_};
     plan.orders.relaunches = true;
     plan.limit = 20 * runner_.time_of_first() + std::chrono::minutes(10);
-    if (const auto index = suspect()) {
-      plan.orders.suspect_name = hash_of_name(first_.texts[first_.steps[*index].entry.name]);
-      plan.orders.suspect_occurrence = first_.steps[*index].entry.occurrence;
+    if (rival_) {
+      plan.orders.suspects = {
+          as_suspect(rival_->comparison.parting->first),
+          as_suspect(explain(rival_->comparison, first_, rival_->recording, {}).source)};
     }
     relaunched_ = runner_.run(plan);
     Relaunches found(relaunched_);
     record_.relaunched_kernels = found.kernels;
-    record_.culprits = std::move(found.culprits);
+    for (auto& [index, culprit] : found.culprits) {
+      // With several threads, each run numbers its launches in its own way.
+      if (const auto same = counterpart_in(first_, relaunched_.steps[index])) {
+        culprit.at.launch = first_.steps[*same].entry.launch;
+      }
+      record_.culprits.push_back(std::move(culprit));
+    }
     for (const auto& failure : relaunched_.failures) {
       if (!said_.contains(failure)) {
         found.missed.push_back("when kernels were launched again, " + failure);
@@ -214,22 +231,9 @@ class Investigation {
     list.insert(list.end(), found.missed.begin(), found.missed.end());
   }
 
-  /// The same call in the run that launched kernels again, if there is no doubt which that is.
-  std::optional<std::size_t> counterpart_of(std::size_t index) const {
-    const Step& step = first_.steps[index];
-    const auto found = std::ranges::find_if(relaunched_.steps, [&](const Step& other) {
-      return other.work == step.work && other.entry.occurrence == step.entry.occurrence &&
-             other.process == step.process;
-    });
-    if (found == relaunched_.steps.end()) {
-      return std::nullopt;
-    }
-    return found - relaunched_.steps.begin();
-  }
-
   Call call_with_stack(std::size_t index) const {
     Call call = call_at(first_, index);
-    if (const auto same = counterpart_of(index);
+    if (const auto same = counterpart_in(relaunched_, first_.steps[index]);
         same && first_.steps[index].entry.stack == 0 && relaunched_.steps[*same].entry.stack != 0) {
       call.stack = call_at(relaunched_, *same).stack;
       call.stack_is_of_first = false;
@@ -241,21 +245,26 @@ class Investigation {
     const auto& [name, other, comparison] = *rival_;
     const auto& parting = *comparison.parting;
     Difference& difference = record_.first_difference.emplace();
-    auto repeated = Repeated::not_tried;
-    const auto same = parting.first ? counterpart_of(*parting.first) : std::nullopt;
-    if (const auto* tried = same ? relaunch_of(relaunched_, relaunched_.steps[*same]) : nullptr;
-        tried != nullptr && tried->launches > 1) {
-      repeated = tried->results > 1 ? Repeated::varied : Repeated::same;
+    Evidence evidence{name == baseline_name};
+    const RelaunchEntry* tried = nullptr;
+    if (const auto same = parting.first ? counterpart_in(relaunched_, first_.steps[*parting.first])
+                                        : std::nullopt) {
+      evidence.third = &relaunched_.steps[*same];
+      tried = relaunch_of(relaunched_, *evidence.third);
+      evidence.has_varied = tried != nullptr && tried->results > 1;
     }
-    const auto [cause, source] = explain(comparison, first_, other, repeated);
-    const bool is_only_changed = name == "the baseline" && repeated != Repeated::varied;
-    difference.cause = cause == "kernel" && is_only_changed ? "baseline" : cause;
+    const auto [cause, source] = explain(comparison, first_, other, evidence);
+    difference.cause = cause;
     difference.against = name;
     difference.copies_to_host_differ = comparison.copies_to_host_differ;
     if (cause == "other-launches" && parting.other) {
       difference.other = call_at(other, *parting.other);
-    } else if (repeated == Repeated::same) {
-      difference.equal_relaunches = relaunch_of(relaunched_, relaunched_.steps[*same])->launches;
+    } else if (tried != nullptr && tried->launches > 1 && !evidence.has_varied) {
+      difference.equal_relaunches = tried->launches;
+    }
+    if (parting.first && parting.other) {
+      difference.code_differs =
+          first_.steps[*parting.first].entry.code != other.steps[*parting.other].entry.code;
     }
     if (parting.first) {
       difference.at = call_with_stack(*parting.first);

@@ -315,6 +315,8 @@ void texture() {
   show(prepared());
 }
 
+
+
 void many_launches() {
   float* x = prepared();
   for (int turn = 2; turn < 1000000; ++turn) {

@@ -48,15 +48,28 @@ Section call_section(std::string title, const Call& call, Shown shown = Shown::o
 }
 
 void add_difference(Document& document, const Difference& difference) {
+  const bool is_from_host = difference.cause == "host-data";
   if (difference.source) {
-    document.sections.push_back(
-        call_section("Where the data came from the host", *difference.source));
+    document.sections.push_back(call_section("Where the data came from the host",
+                                             *difference.source,
+                                             is_from_host ? Shown::open : Shown::detail));
   }
   if (difference.at.occurrence != 0) {
     document.sections.push_back(call_section("The first difference", difference.at,
-                                             difference.source ? Shown::detail : Shown::open));
+                                             is_from_host ? Shown::detail : Shown::open));
   }
-  if (difference.equal_relaunches > 0 && difference.cause != "host-data") {
+  if (difference.source && !is_from_host && difference.cause != "other-launches") {
+    document.findings.push_back(
+        {Tone::notable, fmt::format("Before that, bytes from the host differed too, in {}. They "
+                                    "may be a seed, or only padding.",
+                                    source_text(difference))});
+  }
+  if (difference.against == "the baseline" && difference.at.is_launch() && !difference.other) {
+    document.findings.push_back({Tone::plain, difference.code_differs
+                                                  ? "Its machine code is not that of the baseline."
+                                                  : "Its machine code is that of the baseline."});
+  }
+  if (difference.equal_relaunches > 0 && !is_from_host) {
     document.findings.push_back(
         {Tone::plain,
          fmt::format("Within one run, it gave the same result in {} launches from the same memory.",

@@ -47,6 +47,7 @@ struct Difference {
   std::optional<Call> source{};        // Where data from the host already differed.
   std::optional<Call> other{};         // What the other run did in its place.
   std::uint64_t equal_relaunches = 0;  // Of this launch, if all of them agreed.
+  bool code_differs = false;           // Its machine code, from that in the other run.
   std::optional<bool> copies_to_host_differ{};
 
   static constexpr std::array key_rules{flattened("at")};

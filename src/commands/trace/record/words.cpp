@@ -36,22 +36,18 @@ std::string capitalised(const std::string& text) {
   return sentence;
 }
 
-std::string source_text(const Difference& difference) {
-  if (!difference.source) {
-    return "";
-  }
-  return difference.source->call == "copy-in"
-             ? call_text(*difference.source)
-             : "managed or pinned memory that the host wrote before " +
-                   call_text(*difference.source);
-}
-
 std::string other_launches_text(const Difference& difference) {
   const auto shaped = [](const Call& call) {
     return call.call == "kernel"
                ? fmt::format("{} with grid {} and block {}", call_text(call), call.grid, call.block)
                : call_text(call);
   };
+  if (difference.other && shaped(*difference.other) == shaped(difference.at) &&
+      difference.code_differs) {
+    return fmt::format(
+        "The runs do different work: {} has other machine code in {}, as after autotuning.",
+        call_text(difference.at), difference.against);
+  }
   const bool has_own = difference.at.occurrence != 0;
   return fmt::format(
       "The runs do different work: where run 1 has {}, {} has {}. {}",
@@ -124,8 +120,8 @@ std::string spread_text(const Spread& spread) {
     return fmt::format("the integers of parameter {} by up to {:.0f}", spread.parameter,
                        spread.max_distance);
   }
-  return fmt::format("the {} values of parameter {} by up to {:.6g} ULP (a relative {:.2g})",
-                     spread.format, spread.parameter, spread.max_distance,
+  return fmt::format("the {} values of parameter {} by up to {} ULP (a relative {:.2g})",
+                     spread.format, spread.parameter, describe_ulps(spread.max_distance),
                      spread.max_relative_difference);
 }
 
@@ -133,9 +129,13 @@ std::string spread_text(const Spread& spread) {
 
 std::string short_name(const std::string& kernel) {
   constexpr std::size_t longest = 90;
+  constexpr std::string_view anonymous = "(anonymous namespace)::";
   auto name = kernel;
+  for (std::size_t place = 0; (place = name.find(anonymous, place)) != name.npos;) {
+    name.erase(place, anonymous.size());
+  }
   for (int depth = 2; name.size() > longest && depth >= 0; --depth) {
-    name = to_depth(kernel, depth);
+    name = to_depth(name, depth);
   }
   return name.size() > 2 * longest ? name.substr(0, 2 * longest) + "..." : name;
 }
@@ -151,6 +151,16 @@ std::string call_text(const Call& call) {
       "a {} of {}{} {}", direction == directions.end() ? "memset" : "copy",
       counted(call.bytes, "byte"), direction == directions.end() ? "" : direction->second,
       call.launch == 0 ? "before any launch" : fmt::format("after launch {}", call.launch));
+}
+
+std::string source_text(const Difference& difference) {
+  if (!difference.source) {
+    return "";
+  }
+  return difference.source->call == "copy-in"
+             ? call_text(*difference.source)
+             : "managed or pinned memory that the host wrote before " +
+                   call_text(*difference.source);
 }
 
 std::string answer_of(const Record& record) {

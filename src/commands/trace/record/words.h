@@ -10,6 +10,9 @@ std::string short_name(const std::string& kernel);
 /// Such as "launch 12 (add_forces)", or "a copy of 4,096 bytes to the GPU after launch 11".
 std::string call_text(const Call& call);
 
+/// Where the data came from the host. Empty if it has no source.
+std::string source_text(const Difference& difference);
+
 /// The answer in a sentence or two.
 std::string answer_of(const Record& record);
 
