@@ -26,8 +26,10 @@ ExitStatus run(const TraceArguments& given) {
     throw Error("--save-launch N and -o FILE.npz go together");
   }
   if (request.repeat == 1 && !request.baseline && outputs.json.empty() && launch_file.empty() &&
-      !request.nan) {
-    throw Error("one run compares nothing; --repeat 1 is for --json, --save-launch or --nan");
+      !request.nan && request.relaunch != "always") {
+    throw Error(
+        "one run compares nothing; --repeat 1 is for --json, --save-launch, --nan or --relaunch "
+        "always");
   }
   auto files = outputs.files();
   files.push_back(launch_file);

@@ -9,7 +9,8 @@ torch.manual_seed(1)
 torch.backends.cudnn.deterministic = True
 model = nn.Sequential(
     *(nn.Conv2d(3, 32, 3), nn.BatchNorm2d(32), nn.ReLU(), nn.MaxPool2d(2)),
-    *(nn.Conv2d(32, 64, 3), nn.ReLU(), nn.Flatten(), nn.Linear(64 * 13 * 13, 10)),
+    *(nn.Conv2d(32, 64, 3), nn.BatchNorm2d(64), nn.ReLU(), nn.Flatten()),
+    *(nn.Linear(64 * 13 * 13, 128), nn.ReLU(), nn.Linear(128, 10)),
 ).cuda()
 optimiser = torch.optim.Adam(model.parameters())
 x = torch.randn(64, 3, 32, 32).cuda()

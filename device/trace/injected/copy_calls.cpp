@@ -71,7 +71,7 @@ void begin_copy(const Call& call, Handle stream, std::vector<Transfer> transfers
         kind == StepKind::copy_in) {
       step->copied.push_back(to);
       Allocation* known = tracer.memory.find(to.start);
-      if (known != nullptr && !has_gaps && has_pointer(tracer.memory, from)) {
+      if (known != nullptr && !has_gaps && from.start != 0 && has_pointer(tracer.memory, from)) {
         known->may_hold_pointers = true;
       }
     }

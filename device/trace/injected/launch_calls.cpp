@@ -21,9 +21,9 @@ bool is_mapped_on_host(Address address) {
 /// XLA tries candidates for its kernels in another order each time, with these kernels around them.
 /// In a thread that has no part in Python, that is all that happens.
 bool is_of_xla_tuner(const Kernel& kernel) {
+  const auto has = [&](const char* name) { return kernel.symbol.find(name) != std::string::npos; };
   return kernel.symbol.starts_with("_ZN15stream_executor") &&
-         (kernel.symbol.find("RedzoneAllocatorKernel") != std::string::npos ||
-          kernel.symbol.find("DelayKernel") != std::string::npos) &&
+         (has("RepeatBufferKernel") || has("RedzoneAllocatorKernel") || has("DelayKernel")) &&
          is_thread_of_library();
 }
 

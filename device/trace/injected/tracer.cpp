@@ -27,7 +27,8 @@ std::vector<Range> ranges_of(const Reach& reach, bool only_written) {
 }
 
 bool is_saved(const Step& step, const Orders& orders) {
-  return step.entry.kind == StepKind::kernel && step.entry.launch == orders.launch_to_save;
+  return step.entry.kind == StepKind::kernel && orders.launch_to_save != 0 &&
+         step.entry.launch == orders.launch_to_save;
 }
 
 }  // namespace
@@ -86,7 +87,7 @@ Step* Tracer::begin(StepKind kind, Handle stream, OwnCalls& own) {
   StepEntry& entry = step_.emplace(memory, *watcher).entry;
   entry.kind = kind;
   entry.order = log.begin_step();
-  entry.launch = kind <= StepKind::graph ? log.next_launch() : 0;
+
   entry.thread = thread;
   entry.stream = streams_.try_emplace(watcher->enter(stream), streams_.size()).first->second;
   entry.range = log.number_of(open_ranges());
@@ -208,6 +209,7 @@ void Tracer::look_before(TextNumber name) {
   StepEntry& entry = step.entry;
   const Orders& orders = log.orders();
   entry.name = name;
+  entry.launch = entry.kind <= StepKind::graph && !is_passed_over ? log.next_launch() : 0;
   Name& own = names_[entry.name];
   own.hash = own.hash != 0 ? own.hash : hash_of_name(log.text_of(entry.name));
   entry.occurrence = ++own.occurrences;

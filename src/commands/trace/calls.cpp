@@ -7,6 +7,7 @@
 #include "src/output/dimensions.h"
 #include "src/output/phrases.h"
 #include "src/program/source/dwarf_session.h"
+#include "support/add_once.h"
 #include "support/text.h"
 
 namespace ulpscope::trace {
@@ -36,7 +37,8 @@ std::string frame_text(const fs::path& file, Dwarf_Addr address) {
   if (found == nullptr || offset >= symbol.st_size) {
     return fmt::format("{}+{:#x}", name, address);
   }
-  const auto function = short_name(name_in(demangled(found)));
+  auto function = short_name(name_in(demangled(found)));
+  function.resize(std::min({function.find('('), function.find("::{lambda"), function.size()}));
   if (starts_with_any(function, {"__cudart", "libcudart", "cudaLaunch", "__cudaLaunch", "cudaMem",
                                  "cudaGraphLaunch", "cudaError cuda", "__device_stub",
                                  "__wrapper__device_stub", "_start"})) {
@@ -51,7 +53,7 @@ std::string frame_text(const fs::path& file, Dwarf_Addr address) {
              : fmt::format("{} at {}:{}", function, fs::path(source).filename().string(), line);
 }
 
-/// Python's calls come first, since they are the user's. Of those, the libraries' come last.
+/// Python's calls come first, since they are the user's. They begin where the user calls a package.
 Words stack_in(const std::string& text, const std::string& kernel) {
   constexpr std::size_t most_named = 12;
   Words python;
@@ -63,7 +65,7 @@ Words stack_in(const std::string& text, const std::string& kernel) {
           frame_text(line.substr(0, tab), std::strtoull(&line[tab + 1], nullptr, 10));
       // nvcc gives the host a function of the kernel's own name.
       if (!frame.empty() && !frame.starts_with(short_name(kernel) + " ")) {
-        (frame.find(' ') == frame.npos ? nameless : named).push_back(frame);
+        add_once(frame.find(' ') == frame.npos ? nameless : named, frame);
       }
     } else if (trim(line).starts_with("File ")) {
       python.emplace_back(trim(line));

@@ -40,8 +40,10 @@ std::vector<Lane> lanes_of(const Recording& recording, const Division& division)
 
 /// What comes from the host may differ in its padding, so it counts only by its effects. The change
 /// ignores stale bytes beside those that were written, and the result those that were overwritten.
-bool agree(const Step& a, const Step& b) {
-  if (a.work != b.work || a.entry.kind == StepKind::copy_in) {
+bool agree(const Step& a, const Step& b, Likeness likeness = Likeness::same_work) {
+  const bool may_be_other_work =
+      likeness == Likeness::any_launch && a.entry.launch != 0 && b.entry.launch != 0;
+  if ((a.work != b.work && !may_be_other_work) || a.entry.kind == StepKind::copy_in) {
     return a.work == b.work;
   }
   if (a.entry.kind == StepKind::copy_out) {
@@ -58,8 +60,9 @@ bool host_data_differs(const Step& a, const Step& b) {
 /// Pairs the lanes of two runs by what they do, since their numbers are a matter of chance.
 class Pairing {
  public:
-  Pairing(const Recording& first, const Recording& other, const Division& division)
-      : first_(first), other_(other) {
+  Pairing(const Recording& first, const Recording& other, const Division& division,
+          Likeness likeness)
+      : first_(first), other_(other), likeness_(likeness) {
     comparison_.agreeing = first.steps.size();
     comparison_.was_reordered = division.by_process;
     const auto mine = lanes_of(first, division);
@@ -107,7 +110,7 @@ class Pairing {
 
   Closeness closeness(const Lane& mine, const Lane& theirs) const {
     const auto [a, b] = std::ranges::mismatch(mine, theirs, [&](std::size_t x, std::size_t y) {
-      return agree(first_.steps[x], other_.steps[y]);
+      return agree(first_.steps[x], other_.steps[y], likeness_);
     });
     return {a == mine.end() && b == theirs.end(), static_cast<std::size_t>(a - mine.begin()),
             a != mine.end() && b != theirs.end() && first_.steps[*a].work == other_.steps[*b].work};
@@ -162,6 +165,7 @@ class Pairing {
 
   const Recording& first_;
   const Recording& other_;
+  Likeness likeness_;
   Comparison comparison_;
 };
 
@@ -212,10 +216,10 @@ std::optional<std::size_t> last_sharing_memory(const std::vector<std::size_t>& s
 
 }  // namespace
 
-Comparison compare(const Recording& first, const Recording& other) {
+Comparison compare(const Recording& first, const Recording& other, Likeness likeness) {
   std::optional<Comparison> best;
   for (const Division& division : divisions) {
-    auto one = Pairing(first, other, division).result();
+    auto one = Pairing(first, other, division, likeness).result();
     if (!best || merit_of(one) > merit_of(*best)) {
       best = std::move(one);
     }

@@ -25,10 +25,14 @@ struct Comparison {
   std::optional<bool> copies_to_host_differ;  // Nothing if there are none.
 };
 
+/// With `any_launch`, two launches need only write the same.
+enum class Likeness : std::uint8_t { same_work, any_launch };
+
 /// Steps agree if they are the same work and wrote the same. Each thread or stream must keep its
 /// own order, but they may take turns differently. A run that was cut short may lack its last
 /// steps.
-Comparison compare(const Recording& first, const Recording& other);
+Comparison compare(const Recording& first, const Recording& other,
+                   Likeness likeness = Likeness::same_work);
 
 /// What else is known of the step at which two runs part.
 struct Evidence {

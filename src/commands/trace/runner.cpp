@@ -87,9 +87,8 @@ bool wait_until(const Condition& condition, std::chrono::seconds limit) {
 }
 
 std::string last_words_in(const fs::path& file) {
-  std::error_code missing;
-  const auto lines = fs::file_size(file, missing) <= 64 * mebibyte ? split(read_file(file), "\n")
-                                                                   : std::vector<std::string>{};
+  const auto lines = fs::file_size(file) <= 64 * mebibyte ? split(read_file(file), "\n")
+                                                          : std::vector<std::string>{};
   return lines.empty() ? "" : fmt::format(", after printing '{}'", excerpt(lines.back()));
 }
 
@@ -154,7 +153,7 @@ std::string Runner::run_to_end(const RunPlan& plan, const fs::path& folder) {
   }
   progress.finish();
   if (const auto ending = process.wait(); !ending.empty()) {
-    return fmt::format("failed ({}){}", ending, last_words_in(errors));
+    return fmt::format("failed ({}){}", ending, interrupted() ? "" : last_words_in(errors));
   }
   const bool have_all_ended = wait_until(
       [&] { return interrupted() || !has_running_process(folder); }, std::chrono::seconds(30));
@@ -170,6 +169,8 @@ Recording Runner::run(RunPlan plan) {
 
   const auto began = Clock::now();
   const auto ending = run_to_end(plan, folder);
+  Context unstoppable;  // What was observed is read even after Ctrl-C.
+  const UsingContext reading(unstoppable);
   Recording recording = read_recording(folder);
   if (!ending.empty()) {
     recording.failures.insert(recording.failures.begin(), "the program " + ending);

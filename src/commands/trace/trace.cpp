@@ -91,13 +91,14 @@ class Investigation {
         explain(rival_->comparison, first_, rival_->recording, {}).cause == "unseen-write") {
       compare_all_memory();
     }
-    if (request_.relaunch == "always" || (rival_ && request_.relaunch == "auto")) {
+    if (!interrupted() &&
+        (request_.relaunch == "always" || (rival_ && request_.relaunch == "auto"))) {
       relaunch();
     }
     if (rival_) {
       describe_difference();
     }
-    if (request_.unset) {
+    if (request_.unset && !interrupted()) {
       look_for_unset_memory();
     }
     decide();
@@ -142,8 +143,24 @@ class Investigation {
     return true;
   }
 
+  /// Another GPU or library has other kernels and shapes, and the user wants to know which matter.
+  void look_past_other_launches(Comparison& comparison, const Recording& baseline) {
+    auto further = compare(first_, baseline, Likeness::any_launch);
+    if (!further.parting) {
+      record_.notes.emplace_back("every launch wrote the same bits as the baseline's all the same");
+    } else if (further.agreeing > comparison.agreeing) {
+      record_.notes.emplace_back(
+          "some earlier launches have other kernels or shapes than the baseline's, but wrote the "
+          "same bits");
+      comparison = std::move(further);
+    }
+  }
+
   void compare_with(std::string name, Recording other) {
     auto comparison = compare(first_, other);
+    if (comparison.parting && name == baseline_name) {
+      look_past_other_launches(comparison, other);
+    }
     if (comparison.parting) {
       if (!rival_ || comparison.agreeing < rival_->comparison.agreeing) {
         rival_ = {std::move(name), std::move(other), std::move(comparison)};
@@ -201,9 +218,6 @@ class Investigation {
   }
 
   void relaunch() {
-    if (interrupted()) {
-      return;
-    }
     RunPlan plan{"relaunch", "launching kernels again", orders_};
     plan.orders.relaunches = true;
     plan.limit = 20 * runner_.time_of_first() + std::chrono::minutes(10);
@@ -282,8 +296,6 @@ class Investigation {
     if (rival_ || !record_.culprits.empty()) {
       record_.notes.emplace_back(
           "the use of unset memory can be sought only once the program repeats");
-    }
-    if (rival_ || !record_.culprits.empty() || interrupted()) {
       return;
     }
     Orders orders = orders_;
@@ -299,16 +311,17 @@ class Investigation {
     }
     const Recording zeroed = runner_.run({"zeroed", "zeroing new memory", orders});
     note_shortfalls(zeroed, "a further run");
-    if (!filled.is_whole() && zeroed.is_whole()) {
-      record_.notes.push_back("with other bytes in new memory, " + filled.failures.front());
-      filled.failures.clear();  // So the first step that it lacks counts.
-    }
-    const auto comparison = compare(zeroed, filled);
+    const auto failures = zeroed.is_whole() ? std::exchange(filled.failures, {}) : Words{};
+    const auto comparison = compare(zeroed, filled);  // The first step that it lacks now counts.
     if (comparison.parting && !zeroed.steps.empty()) {
       const auto index = std::min(comparison.agreeing, zeroed.steps.size() - 1);
       record_.first_difference = {call_at(zeroed, index), "unset-memory",
                                   "a run with another filling"};
       record_.first_difference->copies_to_host_differ = comparison.copies_to_host_differ;
+    }
+    for (const auto& failure : failures) {
+      (comparison.parting ? record_.notes : record_.not_done)
+          .push_back("with other bytes in new memory, " + failure);
     }
   }
 
@@ -346,8 +359,8 @@ Record run(const Options& options, Context& context) {
   if (record.request.repeat == 0) {
     record.request.repeat = record.request.baseline ? 1 : 2;
   }
-  if (record.request.unset && record.request.repeat == 1) {
-    throw Error("--unset needs a program that is known to repeat, so give --repeat 2 with it");
+  if (record.request.unset && record.request.repeat == 1 && !record.request.baseline) {
+    throw Error("--unset needs a program that is known to repeat, so leave out --repeat 1");
   }
   Investigation(options, record).run();
   record.interrupted = interrupted();

@@ -1,5 +1,5 @@
 // Small programs for trace, chosen by the first argument: some repeat, and the others each have one
-// planted fault. Build with nvcc -arch=native cases.cu -lcuda -lcublas.
+// planted fault. Build with nvcc -std=c++20 -arch=native cases.cu -lcuda -lcublas.
 #include <cublas_v2.h>
 #include <cuda.h>
 #include <nvtx3/nvToolsExt.h>
@@ -315,7 +315,37 @@ void texture() {
   show(prepared());
 }
 
+void constant() {
+  float* x = prepared();
+  add_offset<<<blocks, 256>>>(x, n);
+  show(x);
+}
 
+/// The only difference is in the last bytes of a large array of odd size, which is never copied.
+void last_bytes() {
+  constexpr std::size_t size = (100 << 20) + 3;
+  auto* array = reinterpret_cast<unsigned char*>(allocated(size));
+  cudaMemset(array, 1, size);
+  write_time<<<1, 1>>>(array, size);
+}
+
+/// As an allocator of the program's own might do it.
+void placed_elsewhere() {
+  float* x = prepared();
+  float* y = allocated(1 << 26) + chance() % (1 << 23);
+  axpy<<<blocks, 256>>>({2, n, x}, y);
+  show(y, n);
+}
+
+/// All that lies beside the floats looks like NaNs.
+void beside_integers() {
+  float* x = prepared();
+  float* y = allocated(3 * bytes);
+  cudaMemset(y, 0xff, 3 * bytes);
+  cudaMemcpy(y + n, x, bytes, cudaMemcpyDeviceToDevice);
+  scale<<<blocks, 256>>>(y + n, 2, n);
+  show(y + n);
+}
 
 void many_launches() {
   float* x = prepared();
@@ -360,6 +390,10 @@ int main(int argc, char** argv) {
       {"input", from_input},
       {"crash", crash},
       {"texture", texture},
+      {"constant", constant},
+      {"last-bytes", last_bytes},
+      {"placed-elsewhere", placed_elsewhere},
+      {"beside-integers", beside_integers},
       {"many", many_launches},
       {"abrupt-end", abrupt_end},
       {"nothing", [] { cudaFree(nullptr); }},

@@ -91,16 +91,8 @@ def seed_on_gpu():
     print(torch.randn(1000, device="cuda").sum().item())
 
 
-def profiled():
-    torch = seeded_torch()
-    x = torch.ones(1000, device="cuda")
-    with torch.profiler.profile():
-        x += 1
-    values = torch.randn(1 << 18, device="cuda")
-    print(x.index_add_(0, torch.randint(16, (1 << 18,), device="cuda"), values).sum().item())
-
-
 def in_jax():
+    os.environ["XLA_FLAGS"] = "--xla_gpu_autotune_level=0"
     import jax
     import jax.numpy as jnp
 
@@ -157,7 +149,6 @@ if __name__ == "__main__":
         "transformer": transformer,
         "library": library,
         "graph": graph,
-        "profiled": profiled,
         "jax": in_jax,
         "cupy": in_cupy,
         "triton": in_triton,

@@ -69,6 +69,14 @@ __global__ void shifted_sum(const float* x, float* sums, long shift) {
   atomicAdd(&sums[shift + thread_number() % 16], x[thread_number()]);
 }
 
+__global__ void write_time(unsigned char* bytes, unsigned long size) {
+  unsigned long long time = 0;
+  asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(time));
+  for (int place = 1; place <= 3; ++place) {
+    bytes[size - place] = time >> (8 * place);
+  }
+}
+
 __global__ void reverse_together(float* x) {
   const float value = x[gridDim.x * blockDim.x - 1 - thread_number()];
   cooperative_groups::this_grid().sync();

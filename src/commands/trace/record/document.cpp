@@ -110,6 +110,10 @@ void add_non_finite(Document& document, const Record& record) {
                        matters && !record.first_difference ? Shown::open : Shown::detail));
     }
   }
+  if (record.request.nan && !record.first_nan && !record.first_infinity &&
+      record.not_done.empty()) {
+    document.verdict.push_back({Tone::good, "No launch was seen to write a NaN or an infinity."});
+  }
   if (record.typed_launches < record.launches) {
     Statement coverage{
         Tone::quiet,
@@ -170,7 +174,7 @@ Blocks next_steps_of(const Record& record) {
   if (difference && difference->cause == "placement") {
     steps.emplace_back(next_step(
         "If the program has an allocator of its own, give each array its own allocation. In "
-        "PyTorch, set PYTORCH_NO_CUDA_MEMORY_CACHING=1."));
+        "PyTorch, set PYTORCH_CUDA_ALLOC_CONF=backend:cudaMallocAsync."));
   } else if (difference && difference->cause == "other-launches" && !difference->source) {
     steps.emplace_back(
         next_step("Switch autotuning off: torch.backends.cudnn.benchmark = False in PyTorch, and "

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 #include <map>
 
@@ -37,10 +38,19 @@ std::string capitalised(const std::string& text) {
 }
 
 std::string other_launches_text(const Difference& difference) {
-  const auto shaped = [](const Call& call) {
-    return call.call == "kernel"
-               ? fmt::format("{} with grid {} and block {}", call_text(call), call.grid, call.block)
-               : call_text(call);
+  const auto shaped = [&](const Call& call) {
+    if (call.call == "kernel") {
+      return fmt::format(
+          "{} with grid {} and block {}{}", call_text(call), call.grid, call.block,
+          call.bytes == 0 ? "" : fmt::format(" and {} shared", counted(call.bytes, "byte")));
+    }
+    for (const auto& kernel : difference.other ? call.kernels : Words{}) {
+      if (std::ranges::count(difference.at.kernels, kernel) !=
+          std::ranges::count(difference.other->kernels, kernel)) {
+        return fmt::format("launch {} (a graph with {})", call.launch, short_name(kernel));
+      }
+    }
+    return call_text(call);
   };
   if (difference.other && shaped(*difference.other) == shaped(difference.at) &&
       difference.code_differs) {
@@ -89,6 +99,12 @@ std::string difference_text(const Difference& difference) {
   };
   if (difference.cause == "other-launches") {
     return other_launches_text(difference);
+  }
+  if (difference.cause == "unset-memory" && difference.at.call == "copy-out") {
+    return fmt::format(
+        "The program copies memory that it never set, in {}. That is harmless only if the host "
+        "ignores those bytes.",
+        call_text(difference.at));
   }
   const auto known = by_cause.find(difference.cause);
   const auto call = call_text(difference.at);
@@ -173,7 +189,7 @@ std::string answer_of(const Record& record) {
         call_text(record.culprits.front().at));
   }
   if (record.verdict == "recorded") {
-    return fmt::format("The program made {}. It was run once, so nothing was compared.",
+    return fmt::format("The program made {}. It was run once, so no runs were compared.",
                        launches_text(record.launches));
   }
   if (record.launches > 0 && (record.runs > 1 || record.request.baseline)) {
