@@ -113,7 +113,8 @@ struct StepEntry {
   bool has_types;          // Of all the memory that it can write.
   bool has_unseen_inputs;  // Such as a graph's calls of the host.
   bool was_refused;        // By the driver.
-  std::uint64_t code;      // A hash of the machine code.
+  bool prints;
+  std::uint64_t code;  // A hash of the machine code.
 };
 
 enum class MemoryKind : std::uint8_t { device, variable, managed, pinned, foreign };

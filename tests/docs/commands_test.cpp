@@ -76,7 +76,8 @@ std::string excuse_for(const Example& example) {
     return "the results of the C library are known for glibc 2.36 to 2.39";
   }
   // A command may name targets of several kinds, and needs them all.
-  for (auto reason : {has("-t cuda") ? missing_gpu() : "",
+  for (auto reason : {has("-t cuda") || has(" trace ") ? missing_gpu() : "",
+                      has(" trace ") && missing_gpu().empty() ? missing_program("nvcc") : "",
                       has("-t host") || has("-t gcc") ? missing_x86_feature("fma") : "",
                       (has("-t sm_") && !has("mma")) || has("--against") ? missing_nvrtc() : ""}) {
     if (!reason.empty()) {
@@ -111,6 +112,8 @@ class ReadersFolder {
       const auto& name = arguments[index];
       if (name.ends_with(".json") && arguments[index - 1] != "--json" && !fs::exists(name)) {
         run({"check", "-t", "host", "--op", "add", "--format", "f32", "--json", name});
+      } else if (name == "./totals" && !fs::exists(name)) {
+        run_to_completion({"nvcc", "-g", "-o", name, "totals.cu"}, std::chrono::minutes(5));
       } else if (name.ends_with(".npy") && command.find(" diff ") != std::string::npos) {
         const std::string header = "{'descr': '<f4', 'fortran_order': False, 'shape': (1,), }\n";
         write_file(name, std::string("\x93NUMPY\1\0", 8) + static_cast<char>(header.size()) + '\0' +

@@ -17,9 +17,7 @@ struct Call {
   /// CUPTI gives the arguments as a struct. This serves if those before it take 8 bytes each.
   template <class Value = Address>
   Value at(std::size_t index) const {
-    Value value;
-    std::memcpy(&value, static_cast<const char*>(arguments) + 8 * index, sizeof(Value));
-    return value;
+    return value_at<Value>(arguments, 8 * index);
   }
 
   bool is_async() const { return name.find("Async") != name.npos; }

@@ -9,21 +9,6 @@
 namespace ulpscope::trace {
 namespace {
 
-template <class Value>
-Value value_at(const void* start, std::size_t offset = 0) {
-  Value value;
-  std::memcpy(&value, static_cast<const char*>(start) + offset, sizeof value);
-  return value;
-}
-
-/// The compiler's own constants, and the empty tag objects of C++ libraries.
-bool is_fixed(std::string_view name, std::size_t bytes) {
-  return name.starts_with('$') || name.starts_with("__unnamed") || name.starts_with("__nv") ||
-         name.starts_with("__cudart") || name.starts_with("precalc_xorwow") ||
-         name.starts_with("mrg32k3a") || name.starts_with("__cr_") ||
-         (bytes == 1 && (name.find("4cuda3std") != name.npos || name.find("6thrust") != name.npos));
-}
-
 /// Loads a kernel's module now, and not within its launch. CUPTI reports nothing of the calls that
 /// a callback makes, so another thread does it.
 Handle loaded_function(Handle handle, Handle context) {
@@ -102,73 +87,40 @@ std::shared_ptr<Kernel> Code::kernel(Handle handle, Handle context) {
        driver().parameter(function, parameters.size(), &offset, &bytes) == 0;) {
     parameters.push_back({offset, bytes});
   }
-  const Symbols symbols = symbols_beside(symbol);
+  const auto [code, variables] = symbols_of(symbol);
   return kernels_[{handle, context}] = std::make_shared<Kernel>(
              Kernel{symbol, log_.number_of(symbol), parameters,
                     KernelTypes(demangled(symbol), parameters.size(), rules_),
-                    variables_in(module, context, symbols), symbols.allocates, symbols.prints,
-                    symbols.code, images_by_name_[symbol]});
+                    variables_in(module, context, variables), code, images_by_name_[symbol]});
 }
 
 void Code::read_symbols(const cuda::ModuleData& module) {
-  if (module.bytes < sizeof(Elf64_Ehdr) || std::memcmp(module.cubin, ELFMAG, SELFMAG) != 0) {
-    return;
-  }
-  const auto header = value_at<Elf64_Ehdr>(module.cubin);
-  const auto section = [&](std::size_t index) {
-    return value_at<Elf64_Shdr>(module.cubin, header.e_shoff + index * header.e_shentsize);
-  };
-  const auto symbols = std::make_shared<Symbols>();
-  std::map<std::uint64_t, std::uint64_t> kernels;
-  std::set<std::string_view> imports;
-  for (std::size_t index = 0; index < header.e_shnum; ++index) {
-    const auto table = section(index);
-    for (std::size_t offset = 0; table.sh_type == SHT_SYMTAB && offset < table.sh_size;
-         offset += sizeof(Elf64_Sym)) {
-      const auto symbol = value_at<Elf64_Sym>(module.cubin, table.sh_offset + offset);
-      const std::string_view name =
-          module.cubin + section(table.sh_link).sh_offset + symbol.st_name;
-      const int type = ELF64_ST_TYPE(symbol.st_info);
-      if (symbol.st_shndx == SHN_UNDEF) {
-        imports.insert(name);
-      } else if (type == STT_FUNC && symbol.st_shndx < header.e_shnum) {
-        const auto text = section(symbol.st_shndx);
-        kernels[hash_of_name(name)] =
-            std::hash<std::string_view>()({module.cubin + text.sh_offset, text.sh_size});
-      } else if (type != STT_SECTION && type != STT_FUNC && symbol.st_size != 0 &&
-                 !is_fixed(name, symbol.st_size)) {
-        symbols->variables.emplace_back(name);
-      }
-    }
-  }
-  symbols->allocates = imports.contains("malloc");
-  symbols->prints = imports.contains("vprintf") && !imports.contains("__assertfail");
+  const Cubin cubin({module.cubin, module.bytes});
+  const auto variables = std::make_shared<const Names>(cubin.variables);
   const std::lock_guard lock(symbols_mutex_);
-  for (const auto& [kernel, code] : kernels) {
-    codes_[kernel] = code;
-    if (symbols->allocates || symbols->prints || !symbols->variables.empty()) {
-      symbols_.emplace(kernel, symbols);
+  for (const auto& [name, code] : cubin.functions) {
+    Symbols& symbols = symbols_[hash_of_name(name)];
+    symbols.code = code;
+    if (!variables->empty()) {
+      symbols.variables.push_back(variables);
     }
   }
 }
 
-/// Several modules may have a kernel of that name. The driver then says which variables are whose.
-Code::Symbols Code::symbols_beside(const std::string& kernel) {
+std::pair<MachineCode, std::set<std::string>> Code::symbols_of(const std::string& kernel) {
   const std::lock_guard lock(symbols_mutex_);
+  const Symbols& symbols = symbols_[hash_of_name(kernel)];
   std::set<std::string> names;
-  Symbols all{.code = codes_[hash_of_name(kernel)]};
-  for (auto [one, end] = symbols_.equal_range(hash_of_name(kernel)); one != end; ++one) {
-    names.insert(one->second->variables.begin(), one->second->variables.end());
-    all.allocates = all.allocates || one->second->allocates;
-    all.prints = all.prints || one->second->prints;
+  for (const auto& of_module : symbols.variables) {
+    names.insert(of_module->begin(), of_module->end());
   }
-  all.variables.assign(names.begin(), names.end());
-  return all;
+  return {symbols.code, names};
 }
 
-std::vector<Address> Code::variables_in(Handle module, Handle context, const Symbols& symbols) {
+std::vector<Address> Code::variables_in(Handle module, Handle context,
+                                        const std::set<std::string>& names) {
   std::vector<Address> variables;
-  for (const auto& name : symbols.variables) {
+  for (const auto& name : names) {
     Address start = 0;
     std::size_t bytes = 0;
     if (driver().variable(&start, &bytes, module, name.c_str()) != 0 || bytes == 0) {

@@ -3,6 +3,7 @@
 #include <memory>
 #include <mutex>
 
+#include "device/trace/injected/cubin.h"
 #include "device/trace/injected/log.h"
 #include "device/trace/injected/memory.h"
 #include "device/trace/signature.h"
@@ -22,9 +23,7 @@ struct Kernel {
   std::vector<Range> parameters;  // Offsets and sizes.
   KernelTypes types;
   std::vector<Address> variables;  // Of its module.
-  bool allocates;                  // Its module calls malloc.
-  bool prints;                     // Its module calls printf, and not for assertions.
-  std::uint64_t code;              // A hash of its machine code.
+  MachineCode code;
   std::shared_ptr<const Image> image;
   bool is_new = true;
   bool follows_pointers = false;  // That it finds in memory.
@@ -68,24 +67,23 @@ class Code {
   void log_image(const Kernel& kernel);
 
  private:
+  using Names = std::vector<std::string>;
+  /// Several modules may have a kernel of one name. The driver then says which variables are whose.
   struct Symbols {
-    std::vector<std::string> variables{};
-    bool allocates = false;
-    bool prints = false;
-    std::uint64_t code = 0;
+    MachineCode code;  // In the last that was loaded.
+    std::vector<std::shared_ptr<const Names>> variables;
   };
 
-  Symbols symbols_beside(const std::string& kernel);
-  std::vector<Address> variables_in(Handle module, Handle context, const Symbols& symbols);
+  std::pair<MachineCode, std::set<std::string>> symbols_of(const std::string& kernel);
+  std::vector<Address> variables_in(Handle module, Handle context,
+                                    const std::set<std::string>& names);
 
   Log& log_;
   Memory& memory_;
   std::vector<TypeRule> rules_;
   std::map<std::pair<Handle, Handle>, std::shared_ptr<Kernel>> kernels_;
   std::mutex symbols_mutex_;
-  std::multimap<std::uint64_t, std::shared_ptr<const Symbols>> symbols_;  // By a kernel's name.
-  std::unordered_map<std::uint64_t, std::uint64_t>
-      codes_;  // The same, of the last that was loaded.
+  std::unordered_map<std::uint64_t, Symbols> symbols_;  // By the hash of a kernel's name.
   std::map<Handle, std::shared_ptr<const Image>> images_;
   std::map<std::string, std::shared_ptr<const Image>> images_by_name_;
   std::set<TextNumber> logged_;

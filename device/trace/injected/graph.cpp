@@ -1,5 +1,7 @@
 #include "device/trace/injected/graph.h"
 
+#include <algorithm>
+
 namespace ulpscope::trace {
 
 Graph::Node& Graph::changed(Handle node) {
@@ -23,8 +25,7 @@ void Graph::read(Handle graph) {
     cuda::FillNode fill{};
     Handle child = nullptr;
     if (type == cuda::kernel_node && driver().kernel_node(node, &launch) == 0) {
-      set_kernel(node, launch.function != nullptr ? launch.function : launch.kernel,
-                 launch.parameters, launch.extra);
+      set_kernel(node, launch);
     } else if (type == cuda::copy_node && driver().copy_node(node, &copy) == 0) {
       set_copy(node, copy);
     } else if (type == cuda::fill_node && driver().fill_node(node, &fill) == 0) {
@@ -37,13 +38,18 @@ void Graph::read(Handle graph) {
   }
 }
 
-void Graph::set_kernel(Handle node, Handle function, void** parameters, void** extra) {
-  const auto kernel = code_->kernel(function, context_);
+void Graph::set_kernel(Handle node, const cuda::KernelNode& launch) {
+  const auto kernel =
+      code_->kernel(launch.function != nullptr ? launch.function : launch.kernel, context_);
   if (!kernel) {
     return set_unknown(node);
   }
-  const auto arguments = arguments_of(*kernel, parameters, extra, *memory_);
-  Node& own = changed(node) = {arguments.numbers, arguments.structures, {}, {kernel}, kernel->code};
+  const auto arguments = arguments_of(*kernel, launch.parameters, launch.extra, *memory_);
+  Node& own =
+      changed(node) = {arguments.numbers, arguments.structures, {}, {kernel}, kernel->code.hash};
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    own.numbers = folded(folded(own.numbers, launch.shape.grid[axis]), launch.shape.block[axis]);
+  }
   for (const Pointer& pointer : arguments.pointers) {
     own.addresses.push_back(pointer.address);
   }
@@ -55,6 +61,10 @@ void Graph::set_copy(Handle node, const cuda::Copy3D& copy) {
     own.addresses.push_back(side.memory == cuda::host_memory ? side.host : side.device);
     own.is_plain = own.is_plain && memory_->find(own.addresses.back()) != nullptr;
   }
+  own.leaks_results =
+      copy.to.memory == cuda::host_memory && copy.from.memory != cuda::host_memory &&
+      std::ranges::none_of(own.addresses,
+                           [&](Address one) { return memory_->find(one) != nullptr; });
 }
 
 void Graph::set_fill(Handle node, const cuda::FillNode& fill) {
@@ -76,6 +86,7 @@ const Graph::Node& Graph::whole() {
       all.code += node.code;
       all.numbers += node.numbers;
       all.structures += node.structures;
+      all.leaks_results = all.leaks_results || node.leaks_results;
       all.is_plain = all.is_plain && node.is_plain;
       addresses.insert(node.addresses.begin(), node.addresses.end());
       kernels.insert(node.kernels.begin(), node.kernels.end());

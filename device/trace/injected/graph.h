@@ -14,7 +14,8 @@ class Graph {
     std::vector<Address> addresses{};
     std::vector<std::shared_ptr<Kernel>> kernels{};
     std::uint64_t code = 0;
-    bool is_plain = true;  // It uses only memory that we know, and calls nothing on the host.
+    bool is_plain = true;        // It uses only memory that we know, and calls nothing on the host.
+    bool leaks_results = false;  // From memory that we do not know to the host's plain memory.
   };
 
   Graph(Code& code, Memory& memory, Handle context)
@@ -23,7 +24,7 @@ class Graph {
   /// Takes all the nodes of `graph` in place of those that it had.
   void read(Handle graph);
 
-  void set_kernel(Handle node, Handle function, void** parameters, void** extra);
+  void set_kernel(Handle node, const cuda::KernelNode& launch);
   void set_copy(Handle node, const cuda::Copy3D& copy);
   void set_fill(Handle node, const cuda::FillNode& fill);
   void set_child(Handle node, Handle graph);

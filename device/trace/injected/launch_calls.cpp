@@ -9,7 +9,7 @@ namespace ulpscope::trace {
 namespace {
 
 void note_allocating(const Call& call, const Kernel& kernel) {
-  if (kernel.allocates) {
+  if (kernel.code.allocates) {
     call.tracer.log.say(EntryKind::unobserved, "memory that kernels get from malloc or new");
   }
 }
@@ -68,18 +68,13 @@ void begin_kernel(const Call& call, const cuda::LaunchArguments& launch,
     }
   }
 
-  if (kernel->prints && kernel->variables.empty() &&
-      std::ranges::all_of(arguments.pointers, [&](const Pointer& pointer) {
-        return kernel->types.declared[pointer.parameter].is_const;
-      })) {
-    tracer.log.say(EntryKind::unobserved, "the results of kernels that only print");
-  }
   if (is_of_xla_tuner(*kernel)) {
     tracer.pass_over_thread();
   }
 
   StepEntry& entry = step->entry;
-  entry.code = kernel->code;
+  entry.code = kernel->code.hash;
+  entry.prints = kernel->code.prints;
   std::ranges::copy(launch.shape.grid, entry.grid.begin());
   std::ranges::copy(launch.shape.block, entry.block.begin());
   entry.bytes = launch.shape.shared_bytes;
@@ -133,6 +128,10 @@ void before_graph_launch(const Call& call) {
   for (const auto& kernel : whole.kernels) {
     note_allocating(call, *kernel);
   }
+  if (whole.leaks_results) {
+    tracer.log.say(EntryKind::unobserved,
+                   "what a graph copies from its own memory to the host's plain memory");
+  }
   step->launch_again = [=] { return driver().launch_graph(handle, stream); };
   step->entry.code = whole.code;
   step->entry.numbers = whole.numbers;
@@ -170,9 +169,7 @@ void after_changing_graph(const Call& call) {
   if (call.name.starts_with("cuGraphExecUpdate")) {
     graph.read(node);
   } else if (call.name.starts_with("cuGraphExecKernelNode")) {
-    const auto* launch = call.at<const cuda::KernelNode*>(2);
-    graph.set_kernel(node, launch->function != nullptr ? launch->function : launch->kernel,
-                     launch->parameters, launch->extra);
+    graph.set_kernel(node, *call.at<const cuda::KernelNode*>(2));
   } else if (call.name.starts_with("cuGraphExecMemcpyNode")) {
     graph.set_copy(node, *call.at<const cuda::Copy3D*>(2));
   } else if (call.name.starts_with("cuGraphExecMemsetNode")) {

@@ -17,8 +17,8 @@ Word rounded_up(Word bytes) { return (bytes + 255) / 256 * 256; }
 
 const char* obstacle_to(const Step& step) {
   for (const auto& kernel : step.kernels) {
-    if (kernel->allocates) {
-      return "it may call malloc";
+    if (kernel->code.allocates) {
+      return "it calls malloc";
     }
     if (kernel->symbol.find("nccl") != std::string::npos) {
       return "it works together with other GPUs";

@@ -19,6 +19,12 @@ bool starts_with_any(std::string_view text, std::initializer_list<const char*> s
   return std::ranges::any_of(starts, [&](const char* start) { return text.starts_with(start); });
 }
 
+/// Without the arguments of its template, and without the lambdas inside it.
+std::string base_name(const std::string& function) {
+  const auto name = short_name(function);
+  return name.substr(0, std::min(name.find_first_of("(<"), name.find("::{lambda")));
+}
+
 /// Such as "main at app.cu:12". Empty for a call within CUDA, Python or the C library.
 std::string frame_text(const fs::path& file, Dwarf_Addr address) {
   const std::string name = file.filename();
@@ -37,8 +43,7 @@ std::string frame_text(const fs::path& file, Dwarf_Addr address) {
   if (found == nullptr || offset >= symbol.st_size) {
     return fmt::format("{}+{:#x}", name, address);
   }
-  auto function = short_name(name_in(demangled(found)));
-  function.resize(std::min({function.find('('), function.find("::{lambda"), function.size()}));
+  const auto function = base_name(name_in(demangled(found)));
   if (starts_with_any(function, {"__cudart", "libcudart", "cudaLaunch", "__cudaLaunch", "cudaMem",
                                  "cudaGraphLaunch", "cudaError cuda", "__device_stub",
                                  "__wrapper__device_stub", "_start"})) {
@@ -64,7 +69,7 @@ Words stack_in(const std::string& text, const std::string& kernel) {
       const auto frame =
           frame_text(line.substr(0, tab), std::strtoull(&line[tab + 1], nullptr, 10));
       // nvcc gives the host a function of the kernel's own name.
-      if (!frame.empty() && !frame.starts_with(short_name(kernel) + " ")) {
+      if (!frame.empty() && !frame.starts_with(base_name(kernel) + " ")) {
         add_once(frame.find(' ') == frame.npos ? nameless : named, frame);
       }
     } else if (trim(line).starts_with("File ")) {

@@ -67,10 +67,22 @@ class Pairing {
     comparison_.was_reordered = division.by_process;
     const auto mine = lanes_of(first, division);
     const auto theirs = lanes_of(other, division);
-    std::list<Lane> unpaired(theirs.begin(), theirs.end());
-    std::vector<const Lane*> left;
     // Those that agree throughout go first, so that no other lane takes their partners.
+    std::list<Lane> unpaired;
+    std::vector<bool> is_paired(std::max(mine.size(), theirs.size()));
+    for (std::size_t number = 0; number < theirs.size(); ++number) {
+      is_paired[number] = number < mine.size() && closeness(mine[number], theirs[number]).is_whole;
+      if (is_paired[number]) {
+        add_pair(mine[number], theirs[number]);
+      } else {
+        unpaired.push_back(theirs[number]);
+      }
+    }
+    std::vector<const Lane*> left;
     for (const Lane& lane : mine) {
+      if (is_paired[&lane - mine.data()]) {
+        continue;
+      }
       const auto best = closest(lane, unpaired);
       if (best != unpaired.end() && closeness(lane, *best).is_whole) {
         add_pair(lane, *best);
@@ -203,15 +215,26 @@ std::optional<bool> copies_to_host_differ(const Recording& first, const Recordin
   return mine != theirs;
 }
 
-/// The last of `steps` that reaches memory which `step` reaches. A copy to a variable reaches none
-/// that we know before the variable's first kernel.
-std::optional<std::size_t> last_sharing_memory(const std::vector<std::size_t>& steps,
-                                               const Recording& recording, const Step& step) {
-  const auto found = std::find_if(steps.rbegin(), steps.rend(), [&](std::size_t index) {
+/// Which of `steps` gave the step at `place` its data: of those that share memory with it, the
+/// first since the last launch that does so, or else the last. A copy to a variable reaches no
+/// memory that we know before the variable's first kernel.
+std::optional<std::size_t> source_among(const std::vector<std::size_t>& steps,
+                                        const Recording& recording, std::size_t place) {
+  const auto shares_memory = [&](std::size_t index) {
     const auto own = recording.steps[index].allocations;
-    return own == 0 || (own & step.allocations) != 0;
-  });
-  return found == steps.rend() ? std::nullopt : std::optional(*found);
+    return own == 0 || (own & recording.steps[place].allocations) != 0;
+  };
+  std::size_t since = place;
+  while (since > 0 && (recording.steps[since - 1].entry.launch == 0 || !shares_memory(since - 1))) {
+    --since;
+  }
+  std::optional<std::size_t> source;
+  for (const std::size_t index : steps) {
+    if (shares_memory(index) && (!source || *source < since)) {
+      source = index;
+    }
+  }
+  return source;
 }
 
 }  // namespace
@@ -253,7 +276,7 @@ Explanation explain(const Comparison& comparison, const Recording& first, const 
   const bool had_same_memory = a.inputs.matches(b.inputs) && !differs(&StepEntry::offsets);
   const auto source = had_same_memory && a.entry.launch != 0
                           ? std::nullopt
-                          : last_sharing_memory(comparison.host_data, first, a);
+                          : source_among(comparison.host_data, first, *mine);
   if (evidence.has_varied) {
     return {"kernel", source};
   }
@@ -267,7 +290,7 @@ Explanation explain(const Comparison& comparison, const Recording& first, const 
     return {"arguments", {}};
   }
   if (!had_same_memory) {
-    if (last_sharing_memory(comparison.unseen_data, first, a)) {
+    if (source_among(comparison.unseen_data, first, *mine)) {
       return {"unseen-write", {}};
     }
     if (differs(&StepEntry::offsets)) {

@@ -18,7 +18,8 @@ ProgramInput::ProgramInput(const std::filesystem::path& spool)
 int ProgramInput::restart() {
   if (start_ >= 0) {
     ::lseek(STDIN_FILENO, start_, SEEK_SET);
-    return STDIN_FILENO;
+    reader_ = FileDescriptor(::fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0));
+    return reader_.number();
   }
   std::array ends{-1, -1};
   if (::pipe2(ends.data(), O_CLOEXEC) != 0) {

@@ -5,6 +5,7 @@
 #include <set>
 #include <unordered_map>
 
+#include "device/trace/signature.h"
 #include "src/output/phrases.h"
 #include "support/add_once.h"
 #include "support/error.h"
@@ -193,6 +194,21 @@ class LogReader {
   std::unordered_map<std::uint32_t, std::uint64_t> last_seen_;  // By allocation.
 };
 
+void note_kernels_that_only_print(Recording& recording) {
+  std::map<TextNumber, bool> has_written;
+  for (const Step& step : recording.steps) {
+    if (step.entry.prints) {
+      has_written[step.entry.name] |= !step.change.is_zero();
+    }
+  }
+  for (const auto& [name, writes] : has_written) {
+    if (!writes) {
+      add_once(recording.unobserved, fmt::format("what {} prints, and it writes nothing else",
+                                                 name_in(demangled(recording.texts[name]))));
+    }
+  }
+}
+
 }  // namespace
 
 std::uint64_t Recording::launches() const {
@@ -225,6 +241,7 @@ Recording read_recording(const std::filesystem::path& folder) {
   }
   std::ranges::sort(recording.steps, {}, [](const Step& step) { return step.entry.order; });
   recording.identify_work();
+  note_kernels_that_only_print(recording);
   return recording;
 }
 

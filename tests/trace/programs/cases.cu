@@ -316,9 +316,11 @@ void texture() {
 }
 
 void constant() {
-  float* x = prepared();
-  add_offset<<<blocks, 256>>>(x, n);
-  show(x);
+  float* x = allocated(4000);
+  cudaMemcpy(x, drawn(1).data(), 4000, cudaMemcpyHostToDevice);
+  scale<<<4, 256>>>(x, 3, 1000);
+  add_offset<<<8, 128>>>(x, 1000);
+  show(x, 1000);
 }
 
 /// The only difference is in the last bytes of a large array of odd size, which is never copied.
@@ -394,9 +396,11 @@ int main(int argc, char** argv) {
       {"last-bytes", last_bytes},
       {"placed-elsewhere", placed_elsewhere},
       {"beside-integers", beside_integers},
+      {"printing", [] { print_first<<<1, 1>>>(prepared()); }},
+      {"heap", [] { through_heap<<<1, 1>>>(prepared()); }},
       {"many", many_launches},
       {"abrupt-end", abrupt_end},
-      {"nothing", [] { cudaFree(nullptr); }},
+
   };
   cases.at(argc > 1 ? argv[1] : "")();
   return cudaGetLastError() == cudaSuccess ? 0 : 1;

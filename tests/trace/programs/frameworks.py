@@ -91,8 +91,8 @@ def seed_on_gpu():
     print(torch.randn(1000, device="cuda").sum().item())
 
 
-def in_jax():
-    os.environ["XLA_FLAGS"] = "--xla_gpu_autotune_level=0"
+def in_jax(flags="--xla_gpu_autotune_level=0"):
+    os.environ["XLA_FLAGS"] = flags
     import jax
     import jax.numpy as jnp
 
@@ -148,8 +148,9 @@ if __name__ == "__main__":
         "seed-on-gpu": seed_on_gpu,
         "transformer": transformer,
         "library": library,
-        "graph": graph,
+        "captured": graph,
         "jax": in_jax,
+        "tuned-jax": lambda: in_jax(""),
         "cupy": in_cupy,
         "triton": in_triton,
     }[sys.argv[1]]()

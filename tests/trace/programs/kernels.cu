@@ -1,6 +1,8 @@
 // The kernels of cases.cu.
 #include <cooperative_groups.h>
 
+#include <cstdio>
+
 struct Line {
   float slope;
   int n;
@@ -75,6 +77,14 @@ __global__ void write_time(unsigned char* bytes, unsigned long size) {
   for (int place = 1; place <= 3; ++place) {
     bytes[size - place] = time >> (8 * place);
   }
+}
+
+__global__ void print_first(float* x) { printf("%g\n", x[0]); }
+
+__global__ void through_heap(float* x) {
+  float* volatile own = new float(x[0]);
+  x[1] = *own;
+  delete own;
 }
 
 __global__ void reverse_together(float* x) {

@@ -12,21 +12,6 @@
 namespace ulpscope::trace {
 namespace {
 
-/// Leaves out what is nested deeper than that in angle brackets.
-std::string to_depth(const std::string& name, int deepest) {
-  std::string text;
-  int depth = 0;
-  for (const char letter : name) {
-    depth -= letter == '>' && depth > 0 ? 1 : 0;
-    if (depth <= deepest) {
-      text += letter;
-      text += letter == '<' && depth == deepest ? "..." : "";
-    }
-    depth += letter == '<' ? 1 : 0;
-  }
-  return text;
-}
-
 std::string launches_text(std::uint64_t count) {
   return count == 1 ? "1 launch" : with_commas(count) + " launches";
 }
@@ -136,24 +121,26 @@ std::string spread_text(const Spread& spread) {
     return fmt::format("the integers of parameter {} by up to {:.0f}", spread.parameter,
                        spread.max_distance);
   }
-  return fmt::format("the {} values of parameter {} by up to {} ULP (a relative {:.2g})",
-                     spread.format, spread.parameter, describe_ulps(spread.max_distance),
-                     spread.max_relative_difference);
+  return fmt::format(
+      "the {} values of parameter {} by up to {} ULP (a relative {:.2g})", spread.format,
+      spread.parameter,
+      with_commas(static_cast<unsigned long long>(std::min(spread.max_distance, 1e19))),
+      spread.max_relative_difference);
 }
 
 }  // namespace
 
 std::string short_name(const std::string& kernel) {
-  constexpr std::size_t longest = 90;
+  constexpr std::size_t longest = 80;
   constexpr std::string_view anonymous = "(anonymous namespace)::";
   auto name = kernel;
   for (std::size_t place = 0; (place = name.find(anonymous, place)) != name.npos;) {
     name.erase(place, anonymous.size());
   }
-  for (int depth = 2; name.size() > longest && depth >= 0; --depth) {
-    name = to_depth(name, depth);
-  }
-  return name.size() > 2 * longest ? name.substr(0, 2 * longest) + "..." : name;
+  // The first arguments of a template say most, as the operation does in PyTorch's.
+  const std::size_t kept =
+      std::max(longest, name.find('<') == name.npos ? name.size() : name.find('<') + 1);
+  return name.size() > kept ? name.substr(0, kept) + "..." : name;
 }
 
 std::string call_text(const Call& call) {

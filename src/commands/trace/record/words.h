@@ -4,7 +4,7 @@
 
 namespace ulpscope::trace {
 
-/// A kernel's name, without its template's arguments if they are long.
+/// A kernel's name, with only the start of its template's arguments if they are long.
 std::string short_name(const std::string& kernel);
 
 /// Such as "launch 12 (add_forces)", or "a copy of 4,096 bytes to the GPU after launch 11".

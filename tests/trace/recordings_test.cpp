@@ -1,0 +1,239 @@
+#include <bit>
+#include <cmath>
+#include <csignal>
+#include <thread>
+
+#include "src/arrays/array_file.h"
+#include "tests/trace/cases.h"
+
+// The whole command, with a program that only hands in the logs of a run on a real GPU.
+namespace ulpscope::test {
+namespace {
+
+namespace fs = std::filesystem;
+using testing::HasSubstr;
+using testing::Not;
+
+/// `then` is more for its shell to do.
+Words replay_of(const std::string& name, const std::string& then = "") {
+  return {"sh", "-c", R"(cp "$0/${_ULPSCOPE_TRACE##*/}"/*.log "$_ULPSCOPE_TRACE"; )" + then,
+          "tests/trace/recordings/" + name};
+}
+
+Finished run_trace_plainly(Words options, const Words& command, const Words& settings = {}) {
+  options.insert(options.begin(), "trace");
+  options.emplace_back("--");
+  options.insert(options.end(), command.begin(), command.end());
+  return run(options, settings);
+}
+
+class TraceRecording : public testing::TestWithParam<TraceCase> {};
+
+TEST_P(TraceRecording, GivesThePlantedCause) {
+  expect_verdict(GetParam(), replay_of(GetParam().name));
+}
+
+std::vector<TraceCase> recorded_cases() {
+  auto all = cuda_cases;
+  std::ranges::copy_if(framework_cases, std::back_inserter(all), [](const TraceCase& one) {
+    return one.name == "convolutions" || one.name == "jax" || one.name == "seed-on-gpu";
+  });
+  all.push_back(
+      {"tuned-jax", 1, "other-launches", "a graph", "trials of XLA's autotuner were left out"});
+  return all;
+}
+
+INSTANTIATE_TEST_SUITE_P(All, TraceRecording, testing::ValuesIn(recorded_cases()), case_name);
+
+TEST(Trace, TheRecordHasTheLaunchItsShapeItsRangeAndItsSpread) {
+  const auto record = run_trace({}, replay_of("atomic")).record;
+  EXPECT_EQ(record.at("launches"), 4);
+  const auto& difference = record.at("first_difference");
+  EXPECT_EQ(difference.at("launch"), 3);
+  EXPECT_EQ(difference.at("kernel"), "atomic_sum");
+  EXPECT_EQ(difference.at("grid"), "256");
+  EXPECT_EQ(difference.at("range"), "summing");
+  const auto& spread = record.at("culprits").at(0).at("spreads").at(0);
+  EXPECT_EQ(spread.at("parameter"), 2);
+  EXPECT_THAT(spread.at("max_distance").get<double>(),
+              testing::AllOf(testing::Gt(0), testing::Lt(200)));
+}
+
+TEST(Trace, ANanAloneIsReportedAndIsNoFinding) {
+  const auto finished = run_trace({}, replay_of("nan"));
+  EXPECT_EQ(finished.status, 0);
+  EXPECT_EQ(finished.record.at("first_nan").at("launch"), 3);
+  EXPECT_EQ(finished.record.at("first_infinity").at("launch"), 4);
+}
+
+TEST(Trace, ASearchForNansThatCannotSeeEveryLaunchIsNoPass) {
+  EXPECT_TRUE(
+      is_refused(run_trace({"--nan"}, replay_of("graph")), "3 of the launches may write a NaN"));
+  EXPECT_TRUE(
+      is_refused(run_trace({"--type", "scael=f32"}, replay_of("steady")), "fits no kernel"));
+}
+
+TEST(Trace, ReportShowsASavedRunAsTraceDidInEveryForm) {
+  const Scratch scratch;
+  const auto traced = run_trace(
+      {"--junit", scratch.path("j"), "--html", scratch.path("h"), "--csv", scratch.path("c")},
+      replay_of("two-culprits"));
+  const auto shown = run({"report", scratch.write("r.json", traced.record.dump())});
+  EXPECT_EQ(shown.status, 1);
+  EXPECT_EQ(shown.out, traced.out);
+  EXPECT_THAT(read_file(scratch.path("j")), HasSubstr("failures=\"3\""));
+  EXPECT_THAT(read_file(scratch.path("h")), HasSubstr("How far the runs agree"));
+  EXPECT_THAT(read_file(scratch.path("c")), HasSubstr("racing_sum,1,7,"));
+}
+
+TEST(Trace, ABaselineAgreesWithItsProgramAndNotWithAnotherBuild) {
+  const Scratch scratch;
+  auto record = run_trace({"--repeat", "1"}, replay_of("constant")).record;
+  EXPECT_EQ(record.at("verdict"), "recorded");
+  const Words baseline{"--baseline", scratch.write("old.json", record.dump())};
+  EXPECT_EQ(run_trace(baseline, replay_of("constant")).status, 0);
+
+  const auto changed = run_trace(baseline, replay_of("constant+unfused"));
+  EXPECT_EQ(changed.status, 1);
+  EXPECT_EQ(changed.record.at("first_difference").at("cause"), "baseline");
+  EXPECT_EQ(changed.record.at("first_difference").at("launch"), 2);
+  EXPECT_THAT(changed.out, HasSubstr("Its machine code is not that of the baseline."));
+
+  record["recording"]["is_whole"] = false;
+  scratch.write("old.json", record.dump());
+  EXPECT_TRUE(is_refused(run_trace(baseline, replay_of("constant")), "in the baseline"));
+  record["recording"]["steps"][1] = "0 zz";
+  scratch.write("old.json", record.dump());
+  EXPECT_TRUE(
+      is_refused(run_trace_plainly(baseline, {"true"}), "old.json: record.recording.steps[1]"));
+}
+
+TEST(Trace, ASavedLaunchHasItsArgumentsBeforeAndAfter) {
+  const Scratch scratch;
+  const auto file = scratch.path("launch.npz");
+  ASSERT_EQ(run_trace({"--save-launch", "2", "-o", file}, replay_of("constant")).status, 0);
+  std::map<std::string, std::vector<double>> values;
+  for (const Array& array : read_array_file(file).arrays) {
+    const BitArray bits = load(array, f64);
+    for (std::size_t index = 0; index < bits.size(); ++index) {
+      values[array.name].push_back(std::bit_cast<double>(static_cast<std::uint64_t>(bits[index])));
+    }
+  }
+  EXPECT_THAT(values["launch.grid"], testing::ElementsAre(8, 1, 1));
+  EXPECT_THAT(values["arg2"], testing::ElementsAre(1000));
+  ASSERT_EQ(values["arg1.after"].size(), 1000);
+  for (std::size_t index = 0; index < 1000; ++index) {
+    const auto x = static_cast<float>(values["arg1.before"].at(index));
+    ASSERT_EQ(values["arg1.after"][index], std::fma(x, x, 1.0F));
+  }
+  EXPECT_TRUE(is_refused(run_trace({"--save-launch", "9", "-o", file}, replay_of("constant")),
+                         "launch 9 was not saved"));
+}
+
+TEST(Trace, AuditTakesASavedLaunchWithItsShapeAndRefusesItForAnotherKernel) {
+  SKIP_IF(missing_nvrtc());
+  const Scratch scratch;
+  const auto file = scratch.path("launch.npz");
+  run_trace({"--save-launch", "2", "-o", file}, replay_of("constant"));
+  const auto source = scratch.write("k.cu", R"(
+__constant__ float offset = 5;
+__global__ void add_offset(float* x, int n) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < n) x[i] = x[i] * x[i] + offset;
+}
+__global__ void other(float* x, double y) { x[threadIdx.x] = y; }
+)");
+  const auto audit_of = [&](const char* kernel) {
+    return run(
+        {"audit", source, "--function", kernel, "--inputs", file, "-t", "gcc", "-t", "sm_90"});
+  };
+  const auto audit = audit_of("add_offset");
+  EXPECT_THAT(answer_in(audit.out), HasSubstr("It comes from fused multiply-add.")) << audit.err;
+  EXPECT_THAT(audit.out, HasSubstr("--grid 8 --block 128"));
+  EXPECT_THAT(audit.out, HasSubstr("n=1000, offset=1\n"));
+  EXPECT_TRUE(is_refused(audit_of("other"), "it is a launch of another kernel"));
+}
+
+TEST(Trace, EveryRunGetsTheSameInputAndOnlyTheFirstShowsItsOutput) {
+  const Scratch scratch;
+  const auto input = scratch.write("input", std::string(300'000, 'x') + "end\n");
+  for (const char* line : {R"(cat "$0" | "$@")", R"("$@" < "$0")"}) {
+    Words command{"sh", "-c", line, input, build_folder() / "ulpscope", "trace", "--"};
+    const auto program = replay_of("steady", R"(cmp - "$1" && echo "it has $2")");
+    command.insert(command.end(), program.begin(), program.end());
+    command.insert(command.end(), {input, "--help"});
+    const auto [failure, output] = run_to_completion(command, std::chrono::minutes(1));
+    EXPECT_EQ(failure, "");
+    EXPECT_THAT(output, testing::StartsWith("it has --help\nEvery launch repeats"));
+  }
+}
+
+TEST(Trace, TheProgramsOutputLeavesARecordOnStandardOutputWhole) {
+  const auto finished = run_trace_plainly({"--json", "-"}, replay_of("steady", "echo hello"));
+  EXPECT_EQ(finished.record.at("verdict"), "repeats");
+  EXPECT_THAT(finished.err, testing::StartsWith("hello\n"));
+}
+
+TEST(Trace, WhatWasNotObservedIsNeverAPass) {
+  const std::string second = R"(case $_ULPSCOPE_TRACE in */2) )";
+  for (const auto& [command, message] : std::vector<std::pair<Words, std::string>>{
+           {{"true"}, "no launch of a CUDA kernel was observed"},
+           {replay_of("steady", "exit 3"), "in run 1, the program failed (exit status 3)"},
+           {replay_of("steady", second + "echo oops >&2; kill -9 $$; esac"),
+            "after printing 'oops'"},
+           {replay_of("steady", R"(: > "$_ULPSCOPE_TRACE/2.log")"), "could not write its log"},
+           {replay_of("steady", R"(truncate -s 500 "$_ULPSCOPE_TRACE/1.log")"), "is damaged"},
+           // The header then says that 9 steps began, and there are 8.
+           {replay_of("steady",
+                      R"(printf '\11' | dd of="$_ULPSCOPE_TRACE/1.log" bs=1 seek=8 conv=notrunc)"),
+            "ended before the GPU had finished its last 1 call"},
+           {{"no-such-program"}, "cannot start no-such-program"}}) {
+    const auto finished = run_trace_plainly({}, command);
+    EXPECT_TRUE(is_refused(finished, message));
+    EXPECT_THAT(finished.out, Not(HasSubstr("Every launch")));
+  }
+  const auto silent = replay_of("steady", second + R"(rm "$_ULPSCOPE_TRACE/1.log"; esac)");
+  EXPECT_EQ(run_trace({"--relaunch", "never"}, silent).record.at("first_difference").at("cause"),
+            "other-launches");
+}
+
+TEST(Trace, BadOptionsAndAnotherProfilerAreRefusedBeforeTheProgramRuns) {
+  const Scratch scratch;
+  const Words command{"touch", scratch.path("ran")};
+  for (const auto& [options, message] : std::vector<std::pair<Words, std::string>>{
+           {{"--save-launch", "1"}, "go together"},
+           {{"--repeat", "1"}, "one run compares nothing"},
+           {{"--type", "float"}, "write a format such as f32"},
+           {{"--relaunch", "often"}, "auto, always, never"},
+           {{"--baseline", "tests/fixtures/check.json"}, "check.json"}}) {
+    EXPECT_TRUE(is_refused(run_trace_plainly(options, command), message));
+  }
+  EXPECT_TRUE(is_refused(run_trace_plainly({}, command, {"CUDA_INJECTION64_PATH=/x.so"}),
+                         "another profiler"));
+  EXPECT_TRUE(
+      is_refused(run_trace_plainly({}, command, {"ULPSCOPE_CUPTI=/x.so"}), "CUPTI was not found"));
+  EXPECT_TRUE(is_refused(run({"trace", "./app"}), "put two dashes before the program"));
+  EXPECT_TRUE(is_refused(run({"trace"}), "name the program"));
+  EXPECT_FALSE(fs::exists(scratch.path("ran")));
+}
+
+TEST(Trace, CtrlCKeepsTheDifferenceThatWasFound) {
+  const Scratch scratch;
+  Words arguments{"trace", "--json", "-", "--"};
+  const auto program =
+      replay_of("atomic", R"(case $_ULPSCOPE_TRACE in */2) touch "$1"; sleep 60; esac)");
+  arguments.insert(arguments.end(), program.begin(), program.end());
+  arguments.push_back(scratch.path("second"));
+  Running running(arguments);
+  for (int turn = 0; turn < 6000 && !fs::exists(scratch.path("second")); ++turn) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
+  }
+  running.send(SIGINT);
+  const auto finished = running.finish();
+  EXPECT_EQ(finished.status, 2);
+  EXPECT_EQ(finished.record.at("interrupted"), true);
+  EXPECT_EQ(finished.record.at("first_difference").at("kernel"), "atomic_sum");
+}
+
+}  // namespace
+}  // namespace ulpscope::test
