@@ -5,7 +5,8 @@ using namespace ulpscope::trace;
 namespace {
 
 /// A digest is the sum of these, so words that a launch leaves alone cancel in the difference of
-/// the digests before and after it. Each term is even, and that of a zero is 0.
+/// the digests before and after it. Each term is even, and that of a zero is 0. Users keep
+/// digests in their baselines, so this must not change.
 __device__ Word term(Word word, Word index) {
   Word mixed = (word + (index + 1) * 0x9e3779b97f4a7c15) * 0xd6e8feb86659fd93;
   mixed = (mixed ^ mixed >> 32) * 0xbf58476d1ce4e5b9;

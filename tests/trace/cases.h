@@ -25,7 +25,7 @@ inline const std::vector<TraceCase> cuda_cases{
     {"streams", 0, "", "", "hides a race between streams"},
     {"threads", 0},
     {"graph", 0},
-    {"kinds-of-memory", 0},
+    {"kinds-of-memory", 0, "", "", "hides a race between it and them"},
     {"products", 0},
     {"abrupt-end", 0},
     {"beside-integers", 0, "", "", "No launch was seen to write a NaN", {"--nan"}},

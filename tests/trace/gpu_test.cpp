@@ -1,3 +1,5 @@
+#include "device/cuda/gpu.h"
+
 #include "tests/trace/cases.h"
 
 namespace ulpscope::test {
@@ -11,8 +13,15 @@ std::string missing_for_trace() {
 }
 
 std::string built_cases(const Scratch& scratch, const std::string& name, const Words& flags) {
-  Words command{"nvcc",   "-std=c++20", "-g", "-arch=native",    "tests/trace/programs/cases.cu",
-                "-lcuda", "-lcublas",   "-o", scratch.path(name)};
+  Words command{"nvcc",
+                "-std=c++20",
+                "-g",
+                "-arch=sm_" + std::to_string(Gpu::open(0).capability()),
+                "tests/trace/programs/cases.cu",
+                "-lcuda",
+                "-lcublas",
+                "-o",
+                scratch.path(name)};
   command.insert(command.end(), flags.begin(), flags.end());
   const auto [failure, output] = run_to_completion(command, std::chrono::minutes(5));
   EXPECT_EQ(failure, "") << output;

@@ -11,7 +11,7 @@ namespace ulpscope::trace {
 template <class Value>
 Value value_at(const void* start, std::size_t offset = 0) {
   Value value;
-  std::memcpy(&value, static_cast<const char*>(start) + offset, sizeof value);
+  std::memcpy(&value, static_cast<const char*>(start) + offset, sizeof(Value));
   return value;
 }
 

@@ -79,7 +79,7 @@ void Graph::set_child(Handle node, Handle graph) {
 
 const Graph::Node& Graph::whole() {
   if (!whole_) {
-    Node& all = whole_.emplace();
+    Node& all = whole_.emplace(Node{});
     std::set<std::shared_ptr<Kernel>> kernels;
     std::set<Address> addresses;
     for (const auto& [handle, node] : nodes_) {

@@ -165,6 +165,7 @@ class LogReader {
           take<BufferEntry>(bytes);
       step.allocations |= std::uint64_t{1} << allocation % 32;
       inputs.add(before, is_argument);
+      recording_.shares_memory_with_host |= host_can_write(kind) && step.entry.launch != 0;
       // New memory is filled so that its digest is 0, but a variable may start with anything.
       const auto last =
           last_seen_.try_emplace(allocation, kind == MemoryKind::variable ? before.exact : 0).first;

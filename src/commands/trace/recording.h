@@ -47,7 +47,8 @@ struct Recording {
   std::vector<SavedArray> saved{};
   std::vector<std::string> devices{};
   std::uint64_t refused_launches = 0;
-  bool has_tuner = false;  // Its trials are left out.
+  bool shares_memory_with_host = false;  // In a launch.
+  bool has_tuner = false;                // Its trials are left out.
   std::vector<std::string> unobserved{};
   std::vector<std::string> failures{};  // Why it may lack its last steps.
 

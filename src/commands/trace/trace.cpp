@@ -334,6 +334,11 @@ class Investigation {
       record_.verdict = "differs";
     } else if (record_.not_done.empty() && !interrupted()) {
       record_.verdict = record_.runs > 1 || baseline_ ? "repeats" : "recorded";
+      if (first_.shares_memory_with_host) {
+        harmless_.emplace_back(
+            "the host was made to wait for kernels that use managed or pinned memory, which hides "
+            "a race between it and them");
+      }
       record_.notes.insert(record_.notes.end(), harmless_.begin(), harmless_.end());
     }
   }

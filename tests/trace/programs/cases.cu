@@ -1,5 +1,5 @@
 // Small programs for trace, chosen by the first argument: some repeat, and the others each have one
-// planted fault. Build with nvcc -std=c++20 -arch=native cases.cu -lcuda -lcublas.
+// planted fault. Build with nvcc -std=c++20 -arch=sm_90 cases.cu -lcuda -lcublas.
 #include <cublas_v2.h>
 #include <cuda.h>
 #include <nvtx3/nvToolsExt.h>
