@@ -59,6 +59,15 @@ TEST(Trace, TheRecordHasTheLaunchItsShapeItsRangeAndItsSpread) {
               testing::AllOf(testing::Gt(0), testing::Lt(200)));
 }
 
+TEST(Trace, AFirstRunThatAloneDoesOtherWorkMayHaveFilledACache) {
+  const auto later =
+      R"(case $_ULPSCOPE_TRACE in */1) ;; *) cp "$0"/../nan/1/1.log "$_ULPSCOPE_TRACE"; esac)";
+  const auto finished = run_trace({}, replay_of("steady", later));
+  EXPECT_EQ(finished.status, 1);
+  EXPECT_THAT(finished.record.at("notes").dump(), HasSubstr("may only have filled a cache"));
+  EXPECT_EQ(run_trace({}, replay_of("tuned")).record.at("notes"), Json::array());
+}
+
 TEST(Trace, ANanAloneIsReportedAndIsNoFinding) {
   const auto finished = run_trace({}, replay_of("nan"));
   EXPECT_EQ(finished.status, 0);

@@ -276,6 +276,13 @@ class Investigation {
     } else if (tried != nullptr && tried->launches > 1 && !evidence.has_varied) {
       difference.equal_relaunches = tried->launches;
     }
+    if (cause == "other-launches" && !evidence.is_against_baseline && !relaunched_.steps.empty() &&
+        relaunched_.is_whole() && other.is_whole() && !compare(other, relaunched_).parting) {
+      record_.notes.push_back(
+          fmt::format("a further run agreed with {}, so run 1 may only have filled a cache, as "
+                      "torch.compile and Triton do; trace it again to see",
+                      name));
+    }
     if (parting.first && parting.other) {
       difference.code_differs =
           first_.steps[*parting.first].entry.code != other.steps[*parting.other].entry.code;

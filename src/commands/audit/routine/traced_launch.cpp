@@ -17,6 +17,23 @@ class TracedArrays {
     return found == file_.arrays.end() || found->format == nullptr ? nullptr : &*found;
   }
 
+  /// The array of a variable, which has its namespaces in its name. Empty if there is none.
+  std::string variable_named(const std::string& name) const {
+    std::vector<std::string> found;
+    for (const Array& array : file_.arrays) {
+      if (array.name == "variable." + name + ".before") {
+        return array.name;
+      }
+      if (array.name.ends_with("::" + name + ".before")) {
+        found.push_back(array.name);
+      }
+    }
+    if (found.size() > 1) {
+      throw Error("it is not clear which of {} is {}", join(found, " and "), name);
+    }
+    return found.empty() ? "" : found.front();
+  }
+
   /// Empty if it is not there.
   routine::Bytes bytes_of(const std::string& name) const {
     const Array* array = find(name);
@@ -53,9 +70,7 @@ class TracedArrays {
 
 std::string traced_name(const routine::Interface& interface, std::size_t argument) {
   const routine::Holder& holder = interface.holders[argument];
-  if (holder.is_variable()) {
-    return fmt::format("variable.{}.before", holder.name);
-  }
+
   if (!holder.address_place) {
     return fmt::format("arg{}", argument + 1);
   }
@@ -85,10 +100,18 @@ void require_same_parameters(const TracedArrays& arrays, const routine::Reading&
 
 SlotValues traced_values(const TracedArrays& arrays, const routine::Interface& interface,
                          const routine::Quantity& quantity) {
-  const auto name = traced_name(interface, quantity.argument);
+  const routine::Holder& holder = interface.holders[quantity.argument];
+  const auto name = holder.is_variable() ? arrays.variable_named(holder.name)
+                                         : traced_name(interface, quantity.argument);
+  if (name.empty() && holder.has_initializer) {
+    return {};  // The compiler has made it part of the code.
+  }
   const auto bytes = arrays.bytes_of(name);
-  if (bytes.size() <= quantity.start) {
-    throw Error("it has no {} for {}, which may have been a null pointer", name, quantity.name);
+  const std::size_t needed = quantity.is_behind_pointer()
+                                 ? quantity.stride
+                                 : quantity.bytes_for(quantity.count * quantity.fields.size());
+  if (bytes.size() < quantity.start + needed) {
+    throw Error("it lacks the values of {}, which may have been a null pointer", quantity.name);
   }
   return values_in(quantity, {reinterpret_cast<const char*>(bytes.data()), bytes.size()});
 }
