@@ -59,7 +59,6 @@ ExitStatus run(const TraceArguments& given) {
 }  // namespace
 
 Command trace_command() {
-  using Takes = Option::Takes;
   const auto given = std::make_shared<TraceArguments>();
   Command command{"trace",
                   "Find the first kernel at which a CUDA program stops being reproducible"};
@@ -76,10 +75,10 @@ Command trace_command() {
       "Run with other bytes in new memory too, which shows the use\nof memory that was never set");
   options.flag("--nan", request.nan,
                "Count a NaN or an infinity that a kernel writes as a finding");
-  options.values("--type", Takes::repeated, "[KERNEL[:N]=]FORMAT", request.types,
+  options.values("--type", Option::Takes::repeated, "[KERNEL[:N]=]FORMAT", request.types,
                  "The type of the arrays whose type is not known, or of\nparameter N's, in kernels "
                  "whose names have KERNEL in them");
-  options.add({"--relaunch", Takes::one, "auto|always|never",
+  options.add({"--relaunch", Option::Takes::one, "auto|always|never",
                "When to launch each kernel again from the same memory,\nin a further run (default: "
                "auto, if the runs differ)",
                [&request](const std::string& word) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <cstring>
 #include <map>
@@ -10,9 +11,9 @@ namespace ulpscope::trace {
 
 template <class Value>
 Value value_at(const void* start, std::size_t offset = 0) {
-  Value value;
-  std::memcpy(&value, static_cast<const char*>(start) + offset, sizeof(Value));
-  return value;
+  std::array<Value, 1> value;
+  std::memcpy(&value, static_cast<const char*>(start) + offset, sizeof value);
+  return value.front();
 }
 
 struct MachineCode {
