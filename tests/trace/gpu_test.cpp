@@ -69,6 +69,14 @@ TEST(TraceWithGpu, TheProgramPrintsWhatItDoesWithoutTrace) {
   }
 }
 
+TEST(TraceWithGpu, AChildWithAnotherEnvironmentIsNoPass) {
+  SKIP_IF(missing_for_trace());
+  const auto traced = run_trace(
+      {},
+      {"sh", "-c", R"("$0" steady && env -u CUDA_INJECTION64_PATH "$0" atomic)", cases_program()});
+  EXPECT_TRUE(is_refused(traced, "started cases without passing on its environment"));
+}
+
 TEST(TraceWithGpu, ABaselineShowsTheKernelThatAFlagChanges) {
   SKIP_IF(missing_for_trace());
   const Scratch scratch;

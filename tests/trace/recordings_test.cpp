@@ -206,6 +206,18 @@ TEST(Trace, WhatWasNotObservedIsNeverAPass) {
             "other-launches");
 }
 
+TEST(Trace, AChildThatUsesTheGpuWithoutTheLibraryIsNoPass) {
+  const Scratch scratch;
+  // A program that runs from such a path has it among its mappings, as CUDA's processes have the
+  // device.
+  fs::create_directory(scratch.path("dev"));
+  const auto child = scratch.path("dev/nvidia-uvm");
+  fs::copy_file(find_program("sleep"), child);
+  EXPECT_TRUE(is_refused(run_trace_plainly({}, replay_of("steady", "env -i " + child + " 1; true")),
+                         "started nvidia-uvm without passing on its environment"));
+  EXPECT_EQ(run_trace_plainly({}, replay_of("steady", "env -i sleep 0.2; true")).status, 0);
+}
+
 TEST(Trace, BadOptionsAndAnotherProfilerAreRefusedBeforeTheProgramRuns) {
   const Scratch scratch;
   const Words command{"touch", scratch.path("ran")};

@@ -12,6 +12,7 @@
 #include "device/cuda/nvrtc.h"
 #include "device/embedded_file.h"
 #include "device/library_candidates.h"
+#include "src/commands/trace/untraced.h"
 #include "src/targets/choice.h"
 #include "support/add_once.h"
 #include "support/context.h"
@@ -27,6 +28,8 @@ using Clock = std::chrono::steady_clock;
 
 constexpr const char* library_name = "ulpscope-trace.so";
 constexpr std::chrono::milliseconds slice{10};
+constexpr int slices_between_looks =
+    4;  // A process takes longer to start and end its use of a GPU.
 
 /// Empty if there is none. The program may still bring its own.
 std::string find_cupti() {
@@ -138,7 +141,11 @@ std::string Runner::run_to_end(const RunPlan& plan, const fs::path& folder) {
   Progress& progress = current_context().progress;
   progress.begin(plan.activity, time_of_first_ / slice + 1);
   const auto began = Clock::now();
-  for (std::int64_t shown = 0; !process.has_ended();) {
+  std::string untraced;
+  for (std::int64_t shown = 0, slices = 0; !process.has_ended(); ++slices) {
+    if (untraced.empty() && slices % slices_between_looks == 0) {
+      untraced = untraced_process_in(process.id(), folder.parent_path() / library_name);
+    }
     if (interrupted() || (plan.limit && Clock::now() - began > *plan.limit)) {
       ::kill(-process.id(), SIGINT);
       wait_until([&] { return process.has_ended(); }, std::chrono::seconds(2));
@@ -154,6 +161,12 @@ std::string Runner::run_to_end(const RunPlan& plan, const fs::path& folder) {
   progress.finish();
   if (const auto ending = process.wait(); !ending.empty()) {
     return fmt::format("failed ({}){}", ending, interrupted() ? "" : last_words_in(errors));
+  }
+  if (!untraced.empty()) {
+    return fmt::format(
+        "started {} without passing on its environment, so that its use of the GPU was not "
+        "observed",
+        excerpt(untraced));
   }
   const bool have_all_ended = wait_until(
       [&] { return interrupted() || !has_running_process(folder); }, std::chrono::seconds(30));
