@@ -114,6 +114,7 @@ struct StepEntry {
   bool has_unseen_inputs;  // Such as a graph's calls of the host.
   bool was_refused;        // By the driver.
   bool prints;
+  bool overlaps_host;  // An asynchronous copy of pinned memory, which the host may use too soon.
   std::uint64_t code;  // A hash of the machine code.
 };
 

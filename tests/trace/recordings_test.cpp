@@ -150,6 +150,7 @@ __global__ void add_offset(float* x, int n) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
   if (i < n) x[i] = x[i] * x[i] + offset;
 }
+__global__ void stencil(float* x, int n) { x[threadIdx.x] = x[-1]; }
 __global__ void other(float* x, double y) { x[threadIdx.x] = y; }
 )");
   const auto audit_of = [&](const char* kernel) {
@@ -160,6 +161,7 @@ __global__ void other(float* x, double y) { x[threadIdx.x] = y; }
   EXPECT_THAT(answer_in(audit.out), HasSubstr("It comes from fused multiply-add.")) << audit.err;
   EXPECT_THAT(audit.out, HasSubstr("--grid 8 --block 128"));
   EXPECT_THAT(audit.out, HasSubstr("n=1000, offset=1\n"));
+  EXPECT_TRUE(is_refused(audit_of("stencil"), "holds each array only from its pointer on"));
   EXPECT_TRUE(is_refused(audit_of("other"), "it is a launch of another kernel"));
 }
 

@@ -54,6 +54,10 @@ Arguments arguments_of(const Kernel& kernel, void** parameters, void** extra, Me
       const Allocation* known = is_address ? memory.find(word) : nullptr;
       if (known != nullptr && known->kind != MemoryKind::foreign) {
         arguments.pointers.push_back({index, offset, word});
+      } else if (const Allocation* next =
+                     is_address && known == nullptr ? memory.just_after(word) : nullptr) {
+        arguments.pointers.push_back(
+            {index, offset, next->start, static_cast<std::uint32_t>(next->start - word)});
       } else if (bytes == 8 && word >> 32 != 0 && word >> 48 == 0) {
         arguments.doubtful.push_back({index, offset, word});
       }

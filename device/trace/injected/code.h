@@ -34,6 +34,7 @@ struct Pointer {
   std::uint32_t parameter;  // From 0.
   std::uint32_t offset;     // In the parameter.
   Address address;
+  std::uint32_t early = 0;  // The word itself is this much lower, and before the allocation.
 };
 
 struct Arguments {

@@ -67,6 +67,10 @@ void begin_copy(const Call& call, Handle stream, std::vector<Transfer> transfers
   step->copied_has_gaps = has_gaps;
   for (const auto& [to, from] : transfers) {
     step->entry.bytes += std::min(to.bytes, from.bytes);
+    const Allocation* on_host =
+        tracer.memory.find(kind == StepKind::copy_in ? from.start : to.start);
+    step->entry.overlaps_host |=
+        call.is_async() && on_host != nullptr && on_host->kind == MemoryKind::pinned;
     if (kind != StepKind::copy_out && reach(tracer, *step, to.start, false) &&
         kind == StepKind::copy_in) {
       step->copied.push_back(to);

@@ -35,6 +35,7 @@ enum NodeType : std::uint8_t {
   fill_node = 2,
   graph_node = 4,
   empty_node = 5,
+  allocation_node = 10,
 };
 
 inline constexpr int driver_domain = 1;

@@ -34,6 +34,7 @@ void Graph::read(Handle graph) {
       set_child(node, child);
     } else if (type != cuda::empty_node) {
       set_unknown(node);
+      nodes_[node].allocates = type == cuda::allocation_node;
     }
   }
 }
@@ -59,12 +60,18 @@ void Graph::set_copy(Handle node, const cuda::Copy3D& copy) {
   Node& own = changed(node) = {};
   for (const auto& side : {copy.from, copy.to}) {
     own.addresses.push_back(side.memory == cuda::host_memory ? side.host : side.device);
-    own.is_plain = own.is_plain && memory_->find(own.addresses.back()) != nullptr;
   }
-  own.leaks_results =
-      copy.to.memory == cuda::host_memory && copy.from.memory != cuda::host_memory &&
-      std::ranges::none_of(own.addresses,
-                           [&](Address one) { return memory_->find(one) != nullptr; });
+  const bool is_sent = copy.to.memory != cuda::array_memory &&
+                       memory_->find(own.addresses[1]) == nullptr &&
+                       host_can_read(own.addresses[1]);
+  own.is_plain = memory_->find(own.addresses[0]) != nullptr &&
+                 (is_sent || memory_->find(own.addresses[1]) != nullptr);
+  const cuda::Side3D& to = copy.to;
+  for (std::size_t row = 0; is_sent && row < copy.height * copy.depth; ++row) {
+    const std::size_t rows_before =
+        (to.z + row / copy.height) * to.height + to.y + row % copy.height;
+    own.sent_to_host.push_back({own.addresses[1] + rows_before * to.pitch + to.x, copy.width});
+  }
 }
 
 void Graph::set_fill(Handle node, const cuda::FillNode& fill) {
@@ -86,7 +93,9 @@ const Graph::Node& Graph::whole() {
       all.code += node.code;
       all.numbers += node.numbers;
       all.structures += node.structures;
-      all.leaks_results = all.leaks_results || node.leaks_results;
+      all.allocates = all.allocates || node.allocates;
+      all.sent_to_host.insert(all.sent_to_host.end(), node.sent_to_host.begin(),
+                              node.sent_to_host.end());
       all.is_plain = all.is_plain && node.is_plain;
       addresses.insert(node.addresses.begin(), node.addresses.end());
       kernels.insert(node.kernels.begin(), node.kernels.end());

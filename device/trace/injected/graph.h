@@ -14,8 +14,9 @@ class Graph {
     std::vector<Address> addresses{};
     std::vector<std::shared_ptr<Kernel>> kernels{};
     std::uint64_t code = 0;
-    bool is_plain = true;        // It uses only memory that we know, and calls nothing on the host.
-    bool leaks_results = false;  // From memory that we do not know to the host's plain memory.
+    bool is_plain = true;  // It uses only memory that we know, and calls nothing on the host.
+    bool allocates = false;
+    std::vector<Range> sent_to_host{};  // The rows of the host's plain memory that it writes.
   };
 
   Graph(Code& code, Memory& memory, Handle context)

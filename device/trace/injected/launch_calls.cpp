@@ -1,5 +1,3 @@
-#include <sys/mman.h>
-
 #include <algorithm>
 
 #include "device/trace/injected/calls.h"
@@ -12,10 +10,6 @@ void note_allocating(const Call& call, const Kernel& kernel) {
   if (kernel.code.allocates) {
     call.tracer.log.say(EntryKind::unobserved, "memory that kernels get from malloc or new");
   }
-}
-
-bool is_mapped_on_host(Address address) {
-  return ::msync(reinterpret_cast<void*>(address & ~Address{0xffff}), 1, MS_ASYNC) == 0;
 }
 
 /// XLA tries candidates for its kernels in another order each time, with these kernels around them.
@@ -47,20 +41,33 @@ void begin_kernel(const Call& call, const cuda::LaunchArguments& launch,
   const auto is_whole = [&](const Pointer& pointer) {
     return kernel->parameters[pointer.parameter].bytes == sizeof(Address);
   };
+  bool has_stray_pointer = false;
   for (const Pointer& pointer : arguments.doubtful) {
     const ParameterType& type = kernel->types.declared[pointer.parameter];
     if ((type.is_pointer || type.format.empty()) &&
         tracer.allocation_at(pointer.address, step->watcher) != nullptr) {
       arguments.pointers.push_back(pointer);
     } else if (type.is_pointer && !type.is_const && step->watcher.reads_pageable_memory() &&
-               is_mapped_on_host(pointer.address)) {
+               host_can_read(pointer.address)) {
       tracer.log.say(EntryKind::unobserved, "memory from the host's malloc that kernels are given");
+    } else if (type.is_pointer && !type.is_const &&
+               tracer.memory.find(pointer.address - 1) == nullptr) {
+      has_stray_pointer = true;
     }
   }
   std::erase_if(arguments.pointers,
                 [&](const Pointer& one) { return tracer.memory.find(one.address) == nullptr; });
   for (const Pointer& pointer : arguments.pointers) {
     tracer.point_at(pointer.address, *tracer.memory.find(pointer.address), is_whole(pointer));
+  }
+  // A kernel may add to a pointer so as to reach another allocation than the one that holds it.
+  for (const Pointer& pointer : arguments.pointers) {
+    if (Allocation* next = tracer.memory.just_after(pointer.address)) {
+      step->reach.add(*next, false);
+    }
+  }
+  if (has_stray_pointer) {
+    step->reach.add_everything(true);
   }
   for (const Address start : kernel->variables) {
     if (Allocation* variable = tracer.memory.find(start)) {
@@ -128,10 +135,10 @@ void before_graph_launch(const Call& call) {
   for (const auto& kernel : whole.kernels) {
     note_allocating(call, *kernel);
   }
-  if (whole.leaks_results) {
-    tracer.log.say(EntryKind::unobserved,
-                   "what a graph copies from its own memory to the host's plain memory");
+  if (whole.allocates && tracer.log.orders().filling != 0) {
+    tracer.log.say(EntryKind::unobserved, "the memory that a graph allocates could not be filled");
   }
+  step->sent_to_host = whole.sent_to_host;
   step->launch_again = [=] { return driver().launch_graph(handle, stream); };
   step->entry.code = whole.code;
   step->entry.numbers = whole.numbers;

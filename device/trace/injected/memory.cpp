@@ -1,6 +1,8 @@
 #include "device/trace/injected/memory.h"
 
+#include <fcntl.h>
 #include <sys/auxv.h>
+#include <unistd.h>
 
 #include <algorithm>
 
@@ -10,6 +12,18 @@ namespace {
 constexpr Word gibibyte = Word{1} << 30;
 
 }  // namespace
+
+bool host_can_read(Address address) {
+  // A write from there fails where a load would stop the program.
+  std::array<int, 2> ends{};
+  if (::pipe2(ends.data(), O_CLOEXEC) != 0) {
+    throw Failure("the program has as many files open as it may");
+  }
+  const bool is_read = ::write(ends[1], reinterpret_cast<const void*>(address), 1) == 1;
+  ::close(ends[0]);
+  ::close(ends[1]);
+  return is_read;
+}
 
 Memory::Memory() {
   // The heap follows the program, and the mappings grow down from the loader.
@@ -48,6 +62,15 @@ void Memory::remove(Address start, std::size_t bytes) {
 Allocation* Memory::find(Address address) {
   auto place = all_.upper_bound(address);
   return place != all_.begin() && address < (--place)->second.end() ? &place->second : nullptr;
+}
+
+Allocation* Memory::just_after(Address address) {
+  constexpr Word widest_element = 32;
+  const auto next = all_.upper_bound(address);
+  return next != all_.end() && next->first - address <= widest_element &&
+                 next->second.kind != MemoryKind::foreign
+             ? &next->second
+             : nullptr;
 }
 
 std::vector<Allocation*> Memory::with_neighbours(Allocation& allocation) {

@@ -27,6 +27,9 @@ struct Allocation {
   Range range() const { return {start, bytes}; }
 };
 
+/// Whether a byte is there for the CPU. The addresses of a GPU are reserved, but cannot be read.
+bool host_can_read(Address address);
+
 /// The memory that CUDA has given to the program.
 class Memory {
  public:
@@ -43,6 +46,9 @@ class Memory {
 
   /// The one that holds that byte, or null.
   Allocation* find(Address address);
+
+  /// The one that begins just after that byte, as an array does whose index starts at 1. Or null.
+  Allocation* just_after(Address address);
 
   /// The allocation, and for a mapping all those that join it.
   std::vector<Allocation*> with_neighbours(Allocation& allocation);

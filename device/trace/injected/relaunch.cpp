@@ -82,6 +82,9 @@ void Relaunch::copy_memory() {
   results_ = step_.watcher.take_results(2 * watched_.size());
   if (auto now = digests()) {
     before_ = std::move(*now);
+    if (step_.reach.has_host_memory() && digests() != before_) {
+      obstacle_ = "the host writes its memory meanwhile";
+    }
   } else {
     obstacle_ = too_slow;
   }
@@ -98,6 +101,7 @@ std::optional<Relaunch::Digests> Relaunch::digests() {
   for (std::size_t index = 0; index < ranges.size(); ++index) {
     all.push_back(digest_at(&results_[2 * index]).exact);
   }
+  all.push_back(step_.digest_of_sent(memory_).exact);
   return all;
 }
 

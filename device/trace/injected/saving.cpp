@@ -42,15 +42,17 @@ void save_values(Log& log, const Step& step) {
 
 void save_memory(Log& log, Memory& memory, const Step& step, const std::string& moment) {
   const Kernel& kernel = *step.kernels.front();
-  const auto save_from = [&](Address start, const std::string& name, const std::string& type) {
+  const auto save_from = [&](Address start, const std::string& name, const std::string& type,
+                             std::size_t zeros = 0) {
     const Word bytes = memory.with_neighbours(*memory.find(start)).back()->end() - start;
-    save(log, name + "." + moment, type,
-         step.watcher.download({start, std::min<Word>(bytes, most_saved_bytes)}));
+    auto values = step.watcher.download({start, std::min<Word>(bytes, most_saved_bytes - zeros)});
+    values.insert(values.begin(), zeros, std::byte{});
+    save(log, name + "." + moment, type, values);
   };
-  for (const auto& [parameter, offset, address] : step.arguments.pointers) {
+  for (const auto& [parameter, offset, address, early] : step.arguments.pointers) {
     const bool is_member = kernel.parameters[parameter].bytes > sizeof(Address);
     save_from(address, name_of(parameter) + (is_member ? ".at" + std::to_string(offset) : ""),
-              kernel.types.pointed_at(parameter));
+              kernel.types.pointed_at(parameter), early);
   }
   for (const Address start : kernel.variables) {
     if (const Allocation* variable = memory.find(start)) {

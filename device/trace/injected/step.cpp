@@ -1,6 +1,7 @@
 #include "device/trace/injected/step.h"
 
 #include <algorithm>
+#include <cstring>
 
 namespace ulpscope::trace {
 
@@ -18,9 +19,10 @@ bool Reach::add(Allocation& allocation, bool is_argument, bool is_only_read) {
   return true;
 }
 
-void Reach::add_everything() {
+void Reach::add_everything(bool with_pinned) {
   for (auto& [start, allocation] : memory_->all()) {
-    if (allocation.kind != MemoryKind::pinned && allocation.kind != MemoryKind::foreign) {
+    if ((with_pinned || allocation.kind != MemoryKind::pinned) &&
+        allocation.kind != MemoryKind::foreign) {
       add(allocation, false);
     }
   }
@@ -31,6 +33,23 @@ bool Reach::has(const Allocation& allocation) const { return all_.contains(&allo
 bool Reach::has_host_memory() const {
   return std::ranges::any_of(
       parts_, [](const Part& part) { return host_can_write(part.allocation->kind); });
+}
+
+/// The order of the ranges does not count, since that of a graph's nodes is a matter of chance.
+Digest Step::digest_of_sent(Memory& memory) const {
+  Digest sum;
+  for (const auto& [start, bytes] : sent_to_host) {
+    Digest own;
+    for (Word offset = 0; offset < bytes; offset += 8) {
+      std::uint64_t word = 0;
+      std::memcpy(&word, reinterpret_cast<const void*>(start + offset),
+                  std::min<Word>(8, bytes - offset));
+      own = {folded(own.exact, word),
+             folded(own.without_addresses, memory.is_address(word) ? 1 : word)};
+    }
+    sum = {sum.exact + own.exact, sum.without_addresses + own.without_addresses};
+  }
+  return sum;
 }
 
 Range Step::written_through(const Pointer& pointer, Memory& memory) const {

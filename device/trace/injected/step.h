@@ -21,7 +21,7 @@ class Reach {
   /// Returns false for memory that this GPU may be unable to read, which is left out.
   bool add(Allocation& allocation, bool is_argument, bool is_only_read = false);
   /// All on this GPU, and all managed memory.
-  void add_everything();
+  void add_everything(bool with_pinned = false);
 
   const std::vector<Part>& parts() const { return parts_; }
   bool has(const Allocation& allocation) const;
@@ -43,10 +43,14 @@ struct Step {
   Reach reach;
   std::vector<Range> copied;  // On the GPU's side.
   bool copied_has_gaps = false;
+  std::vector<Range> sent_to_host;  // What a graph writes of the host's plain memory.
 
   std::vector<std::shared_ptr<Kernel>> kernels;  // One, unless it is a graph.
   Arguments arguments;
   std::function<int()> launch_again;
+
+  /// Of `sent_to_host` as it is now.
+  Digest digest_of_sent(Memory& memory) const;
 
   /// For a pointer among a kernel's arguments, the memory up to the next that may be written
   /// through. The first in an allocation also has what lies before it.

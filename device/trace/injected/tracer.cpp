@@ -267,7 +267,12 @@ void Tracer::look_after(bool was_refused, OwnCalls& own) {
     digest_copied();
   }
   // The host must not write memory while we read it.
-  if (step.reach.has_host_memory()) {
+  if (!step.sent_to_host.empty() && !was_refused) {
+    if (!step.watcher.wait(std::chrono::minutes(1))) {
+      throw Failure("a graph that copies to the host did not end within a minute");
+    }
+    step.entry.copied = step.digest_of_sent(memory);
+  } else if (step.reach.has_host_memory()) {
     step.watcher.wait();
   } else {
     step.watcher.leave();

@@ -46,10 +46,10 @@ bool agree(const Step& a, const Step& b, Likeness likeness = Likeness::same_work
   if ((a.work != b.work && !may_be_other_work) || a.entry.kind == StepKind::copy_in) {
     return a.work == b.work;
   }
-  if (a.entry.kind == StepKind::copy_out) {
-    return a.entry.copied.matches(b.entry.copied);
-  }
-  return a.change.matches(b.change) || a.result.matches(b.result);
+  // A graph can both copy to the host and write on the GPU.
+  return a.entry.copied.matches(b.entry.copied) &&
+         (a.entry.kind == StepKind::copy_out || a.change.matches(b.change) ||
+          a.result.matches(b.result));
 }
 
 bool host_data_differs(const Step& a, const Step& b) {
@@ -185,10 +185,15 @@ auto merit_of(const Comparison& one) {
   return std::tuple(!one.parting, one.agreeing, -std::ssize(one.host_data));
 }
 
+bool copies_to_host(const Step& step) {
+  return step.entry.kind == StepKind::copy_out ||
+         (step.entry.kind == StepKind::graph && !step.entry.copied.is_zero());
+}
+
 std::optional<bool> copies_to_host_differ(const Recording& first, const Recording& other) {
   std::unordered_multimap<std::uint64_t, std::uint64_t> unmatched;
   for (const Step& step : first.steps) {
-    if (step.entry.kind == StepKind::copy_out) {
+    if (copies_to_host(step)) {
       unmatched.emplace(step.entry.copied.exact, step.entry.copied.without_addresses);
     }
   }
@@ -197,7 +202,7 @@ std::optional<bool> copies_to_host_differ(const Recording& first, const Recordin
   }
   std::vector<std::uint64_t> theirs;
   for (const Step& step : other.steps) {
-    if (step.entry.kind != StepKind::copy_out) {
+    if (!copies_to_host(step)) {
       continue;
     }
     if (const auto same = unmatched.find(step.entry.copied.exact); same != unmatched.end()) {

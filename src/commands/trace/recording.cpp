@@ -150,6 +150,7 @@ class LogReader {
       recording_.refused_launches += entry.launch != 0 ? 1 : 0;
       return;
     }
+    recording_.shares_memory_with_host |= entry.overlaps_host;
     read_buffers(step, bytes);
     recording_.steps.push_back(step);
   }

@@ -318,7 +318,10 @@ class Investigation {
     }
     const Recording zeroed = runner_.run({"zeroed", "zeroing new memory", orders});
     note_shortfalls(zeroed, "a further run");
-    const auto failures = zeroed.is_whole() ? std::exchange(filled.failures, {}) : Words{};
+    auto failures = zeroed.is_whole() ? std::exchange(filled.failures, {}) : Words{};
+    std::ranges::copy_if(filled.unobserved, std::back_inserter(failures), [&](const auto& what) {
+      return std::ranges::count(zeroed.unobserved, what) == 0;
+    });
     const auto comparison = compare(zeroed, filled);  // The first step that it lacks now counts.
     if (comparison.parting && !zeroed.steps.empty()) {
       const auto index = std::min(comparison.agreeing, zeroed.steps.size() - 1);
@@ -343,8 +346,8 @@ class Investigation {
       record_.verdict = record_.runs > 1 || baseline_ ? "repeats" : "recorded";
       if (first_.shares_memory_with_host) {
         harmless_.emplace_back(
-            "the host was made to wait for kernels that use managed or pinned memory, which hides "
-            "a race between it and them");
+            "the program uses managed or pinned memory, and trace would not see the host use that "
+            "before a kernel or a copy has finished with it");
       }
       record_.notes.insert(record_.notes.end(), harmless_.begin(), harmless_.end());
     }

@@ -210,24 +210,80 @@ void threads(bool varies) {
   }
 }
 
-void graph(bool varies) {
-  float* x = prepared();
-  float* sums = allocated(64);
+template <class Work>
+void launch_as_graph(const Work& work, int times = 1) {
   cudaDeviceSynchronize();
   const cudaStream_t stream = new_stream();
   cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal);
-  cudaMemsetAsync(sums, 0, 64, stream);
-  add_offset<<<blocks, 256, 0, stream>>>(x, n);
-  atomic_sum<<<varies ? blocks : 1, varies ? 256 : 16, 0, stream>>>(x, sums, n);
+  work(stream);
   cudaGraph_t captured = nullptr;
   cudaStreamEndCapture(stream, &captured);
   cudaGraphExec_t ready = nullptr;
   cudaGraphInstantiate(&ready, captured, 0);
-  for (int turn = 0; turn < 3; ++turn) {
+  for (int turn = 0; turn < times; ++turn) {
     cudaGraphLaunch(ready, stream);
   }
   cudaStreamSynchronize(stream);
+}
+
+void graph(bool varies) {
+  float* x = prepared();
+  float* sums = allocated(64);
+  launch_as_graph(
+      [&](cudaStream_t stream) {
+        cudaMemsetAsync(sums, 0, 64, stream);
+        add_offset<<<blocks, 256, 0, stream>>>(x, n);
+        atomic_sum<<<varies ? blocks : 1, varies ? 256 : 16, 0, stream>>>(x, sums, n);
+      },
+      3);
   show(sums, 16);
+}
+
+/// Only the host's plain memory keeps the sums.
+void sent_by_graph(cudaMemcpyKind kind, bool varies) {
+  float* x = prepared();
+  float* sums = allocated(64);
+  std::vector<float> sent(16);
+  launch_as_graph([&](cudaStream_t stream) {
+    atomic_sum<<<varies ? blocks : 1, varies ? 256 : 16, 0, stream>>>(x, sums, n);
+    cudaMemcpyAsync(sent.data(), sums, 64, kind, stream);
+    cudaMemsetAsync(sums, 0, 64, stream);
+  });
+  std::printf("%a\n", sent[0]);
+}
+
+void unset_in_graph() {
+  float* y = prepared();
+  launch_as_graph([&](cudaStream_t stream) {
+    float* x = nullptr;
+    cudaMallocAsync(&x, bytes, stream);
+    axpy<<<blocks, 256, 0, stream>>>({0, n, x}, y);
+    cudaFreeAsync(x, stream);
+  });
+}
+
+/// The host reads the sums where they are, through no copy.
+void shifted_in_host_memory(bool is_pinned, long shift) {
+  float* sums = nullptr;
+  is_pinned ? cudaMallocHost(&sums, 64) : cudaMallocManaged(&sums, 64);
+  shifted_sum<<<blocks, 256>>>(prepared(), sums - shift, shift);
+  cudaDeviceSynchronize();
+  std::printf("%a\n", sums[0]);
+}
+
+void nan_from_one() {
+  float* x = allocated(8 << 20);
+  root_below<<<1, 1>>>(x, -1, 1);
+  roots_from_one<<<1, 256>>>(x - 1, 2);
+  show(x);
+}
+
+void early_read() {
+  float* seen = nullptr;
+  cudaMallocHost(&seen, bytes);
+  cudaMemcpyAsync(seen, prepared(), bytes, cudaMemcpyDeviceToHost);
+  std::printf("%a\n", seen[0]);
+  cudaDeviceSynchronize();
 }
 
 float* in_virtual_memory() {
@@ -367,6 +423,14 @@ void abrupt_end() {
 int main(int argc, char** argv) {
   const std::map<std::string, void (*)()> cases{
       {"steady", steady},
+      {"sent-by-graph", [] { sent_by_graph(cudaMemcpyDeviceToHost, false); }},
+      {"atomic-sent-by-graph", [] { sent_by_graph(cudaMemcpyDeviceToHost, true); }},
+      {"atomic-sent-by-default", [] { sent_by_graph(cudaMemcpyDefault, true); }},
+      {"unset-in-graph", unset_in_graph},
+      {"managed-from-one", [] { shifted_in_host_memory(false, 1); }},
+      {"far-before-pinned", [] { shifted_in_host_memory(true, 1L << 36); }},
+      {"nan-from-one", nan_from_one},
+      {"early-read", early_read},
       {"atomic", atomic},
       {"race", race},
       {"two-culprits", two_culprits},

@@ -45,6 +45,10 @@ __global__ void root_below(float* x, float limit, int n) {
   }
 }
 
+__global__ void roots_from_one(float* x, float limit) {
+  x[thread_number() + 1] = sqrtf(x[thread_number() + 1] - limit);
+}
+
 __global__ void atomic_sum(const float* x, float* sums, int n) {
   if (const int i = thread_number(); i < n) {
     atomicAdd(&sums[i % 16], x[i]);

@@ -195,6 +195,11 @@ std::string Examination::doubt_about(const Trial& trial, bool may_hang_on_values
         "program's {} with --range",
         listed(names, 8));
   }
+  if (setting_.wishes.is_traced && trial.fault && trial.fault->facts &&
+      trial.fault->facts->kind == ptx::ThreadFault::Kind::outside) {
+    return "a saved launch holds each array only from its pointer on, and for 64 MiB at most, so "
+           "your program may well have memory there";
+  }
   if (!may_hang_on_values || trial.draw.given != nullptr) {
     return "";
   }

@@ -323,6 +323,7 @@ Wishes::Wishes(const FunctionRequest& request, const Sides& sides, const Slots& 
       block(dimensions_in(request.block, "--block")),
       shared_bytes(request.shared) {
   auto traced = request.inputs ? traced_launch_in(*request.inputs, sides, all) : std::nullopt;
+  is_traced = traced.has_value();
   if (traced) {
     grid = grid.value_or(traced->grid);
     block = block.value_or(traced->block);

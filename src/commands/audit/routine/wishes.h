@@ -43,6 +43,7 @@ struct Wishes {
   std::optional<std::size_t> shared_bytes;
   std::vector<SlotWishes> slots;
   std::vector<GivenLaunch> given;
+  bool is_traced = false;  // What is given was saved by trace.
 };
 
 }  // namespace ulpscope::audit

@@ -177,8 +177,9 @@ Blocks next_steps_of(const Record& record) {
         "PyTorch, set PYTORCH_CUDA_ALLOC_CONF=backend:cudaMallocAsync."));
   } else if (difference && difference->cause == "other-launches" && !difference->source) {
     steps.emplace_back(
-        next_step("Switch autotuning off: torch.backends.cudnn.benchmark = False in PyTorch, and "
-                  "XLA_FLAGS=--xla_gpu_autotune_level=0 in JAX."));
+        next_step("If the program tunes its kernels, switch that off. In PyTorch, set "
+                  "torch.backends.cudnn.benchmark = False, and in JAX "
+                  "XLA_FLAGS=--xla_gpu_autotune_level=0."));
   } else if (record.verdict == "repeats" && !record.request.unset) {
     steps.emplace_back(next_step(
         "New memory was filled with zeros, which hides the use of memory that was never set. To "

@@ -91,6 +91,13 @@ std::string difference_text(const Difference& difference) {
         "ignores those bytes.",
         call_text(difference.at));
   }
+  if (difference.cause == "kernel" && difference.equal_relaunches > 0 &&
+      difference.copies_to_host_differ == false) {
+    return fmt::format(
+        "{} wrote other bytes in {} from the same inputs, but no copy to the host differed. That "
+        "may be only scratch space, or a rare race.",
+        capitalised(call_text(difference.at)), difference.against);
+  }
   const auto known = by_cause.find(difference.cause);
   const auto call = call_text(difference.at);
   return fmt::format(fmt::runtime(known != by_cause.end()
