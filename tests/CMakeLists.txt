@@ -19,8 +19,11 @@ ulpscope_compile_by_folder(ulpscope_test_cases)
 
 add_program(ulpscope_tests ulpscope_test_cases ulpscope_fuzz_targets)
 add_dependencies(ulpscope_tests ulpscope full_gpu_driver)
-gtest_discover_tests(ulpscope_tests DISCOVERY_MODE PRE_TEST WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+set(discovery DISCOVERY_MODE PRE_TEST WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
   PROPERTIES ENVIRONMENT ULPSCOPE_CACHE_DIR=${PROJECT_BINARY_DIR}/test-cache TIMEOUT 900)
+gtest_discover_tests(ulpscope_tests TEST_FILTER -GpuTrouble.ShortOfMemory* ${discovery})
+# It takes all of the GPU's memory, so any test beside it would fail.
+gtest_discover_tests(ulpscope_tests TEST_FILTER GpuTrouble.ShortOfMemory* ${discovery} RUN_SERIAL ON)
 
 add_library(full_gpu_driver MODULE trouble/full_gpu_driver.cpp)
 set_target_properties(full_gpu_driver PROPERTIES OUTPUT_NAME cuda SUFFIX .so.1

@@ -4,6 +4,7 @@
 //   digests COUNT [FILE...]
 //
 // The files add binary64 inputs, one to a line, as CORE-MATH's lists of hard cases have them.
+// Their order counts, and a shell sorts *.wc by its locale.
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
