@@ -185,6 +185,19 @@ TEST_F(SameMathAudit, CallsByNameHaveTheirExactValuesAndAreNotBlamed) {
   EXPECT_EQ(audit_source(source, headers + " --function f -t gcc -t sm_90:no-fma").status, 0);
 }
 
+TEST_F(SameMathAudit, AKernelsOwnExpMadeOfBitsGetsNoExactValue) {
+  const auto finished = audit_source(
+      "__global__ void k(float* y, const float* x) { float a = x[threadIdx.x];\n"
+      "float t = a + 12582912.0f, r = a - (t - 12582912.0f);\n"
+      "y[threadIdx.x] = __int_as_float(__float_as_int(1 + r * 0.7f) + (__float_as_int(t) << 23)); "
+      "}",
+      "--grid 1 --block 32 --range x=1:9 -t gcc -t sm_90");
+  const auto& witness = finished.record.at("witnesses").at(0);
+  EXPECT_TRUE(witness.value("exact", Json()).is_null());
+  EXPECT_THAT(witness.at("notes").dump(), HasSubstr("relies-on-bits"));
+  EXPECT_THAT(finished.err, testing::Not(HasSubstr("nearer")));
+}
+
 TEST_F(SameMathAudit, MendsAKernelWithIntrinsics) { expect_a_kernel_mended_on("sm_90"); }
 
 TEST_F(SameMathAudit, MendsAKernelWithIntrinsicsOnTheGpu) {

@@ -370,8 +370,8 @@ void Examination::weigh_bits(const Trial& trial, const Results& results, const J
                                   doubt_about(trial, false))
                     : "";
     }
-    if (is_ordinary(trial.draw) && exact.is_finite() && of_first.is_finite() &&
-        result.is_finite()) {
+    if (is_ordinary(trial.draw) && !judgement.relies_on_bits() && exact.is_finite() &&
+        of_first.is_finite() && result.is_finite()) {
       // Where constants are rounded differently, each source has an exact value of its own.
       const Real& own_exact = judgement.runs[own.version]->outputs[place].value;
       const auto is_nearer = [&](const Real& one, const Real& other) {

@@ -53,6 +53,10 @@ bool Judgement::is_complete() const {
   return std::ranges::none_of(runs, [](const auto& run) { return run->stop || run->unset; });
 }
 
+bool Judgement::relies_on_bits() const {
+  return std::ranges::any_of(runs, [](const auto& run) { return run->from_bits.has_value(); });
+}
+
 Judgement::Outcome Judgement::outcome(std::size_t version, std::size_t place) const {
   const routine::ExactOutput& first = runs[0]->outputs[place];
   const routine::ExactOutput& other = runs[version]->outputs[place];

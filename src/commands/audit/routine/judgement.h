@@ -23,6 +23,9 @@ class Judgement {
 
   /// Whether every version has its values.
   bool is_complete() const;
+  /// Whether a version works on the bits of a computed number. Its exact values may then be far
+  /// from those that it is meant to have.
+  bool relies_on_bits() const;
 
   /// Of that version against the first. `place` is in `entries`.
   Outcome outcome(std::size_t version, std::size_t place) const;

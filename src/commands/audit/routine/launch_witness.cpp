@@ -179,8 +179,15 @@ AuditWitness launch_witness(const Setting& setting, const FunctionReport& report
     do_formulas_differ = do_formulas_differ ||
                          judgement.outcome(version, place) >= Judgement::Outcome::first_undefined;
   }
-  if (judgement.is_complete() && !do_formulas_differ) {
+  const bool has_exact =
+      judgement.is_complete() && !do_formulas_differ && !judgement.relies_on_bits();
+  if (has_exact) {
     witness.exact = hex(judgement.runs[0]->outputs[place].value);
+  } else if (judgement.is_complete() && !do_formulas_differ) {
+    witness.notes.push_back({"relies-on-bits",
+                             "No exact value is shown, since this code works on the bits of a "
+                             "rounded number, which has no meaning in real arithmetic.",
+                             {}});
   }
   std::vector<double> gaps;
   for (std::size_t number = 0; number < results.size(); ++number) {
@@ -200,7 +207,7 @@ AuditWitness launch_witness(const Setting& setting, const FunctionReport& report
       const bool is_new = number == 0 || side.version != setting.sides.all[number - 1].version;
       result.exact = is_new ? std::optional(hex(judgement.runs[side.version]->outputs[place].value))
                             : std::nullopt;
-    } else if (judgement.is_complete()) {
+    } else if (has_exact) {
       const Format& own = quantity.format_of(entry.index);
       const ResultError error(own, encode(own, got), judgement.runs[0]->outputs[place].value);
       result.ulp_error = error.ulps;
