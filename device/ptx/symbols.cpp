@@ -1,12 +1,10 @@
 #include "device/ptx/symbols.h"
 
-#include <cxxabi.h>
-
 #include <bit>
 #include <cstring>
-#include <memory>
 
 #include "device/kernels/model_addresses.h"
+#include "device/trace/signature.h"
 #include "support/error.h"
 #include "support/text.h"
 
@@ -156,11 +154,7 @@ Symbol Symbols::find(const std::string& name) {
 }
 
 std::string source_name(const std::string& symbol) {
-  const std::unique_ptr<char, void (*)(void*)> demangled(
-      symbol.starts_with("_Z") ? abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr)
-                               : nullptr,
-      std::free);
-  std::string name = demangled ? demangled.get() : symbol;
+  std::string name = trace::demangled(symbol);
   for (const std::string_view hidden : {"_INTERNAL_", "(anonymous namespace)"}) {
     for (auto start = name.find(hidden); start != name.npos && name.find("::", start) != name.npos;
          start = name.find(hidden)) {

@@ -68,6 +68,12 @@ Statement no_finding_so_far() {
   return {Tone::notable, "The work is not complete. There is no finding in the part that ran."};
 }
 
+Section machine_section(const Environment& environment) {
+  Section machine{"Machine", {}, Shown::page_only};
+  add_environment(machine, "", environment);
+  return machine;
+}
+
 void add_shortfalls(Document& document, const std::string& run, const std::vector<Skipped>& skipped,
                     bool interrupted) {
   const auto where = run.empty() ? "" : " in " + run;

@@ -29,6 +29,9 @@ std::string machine_of(const Environment& environment);
 /// What ran, and with which command lines.
 void add_environment(Section& section, const std::string& run, const Environment& environment);
 
+/// The closing section of a report that is always of one run.
+Section machine_section(const Environment& environment);
+
 /// Says what did not run. `run` is empty if there is only one.
 void add_shortfalls(Document& document, const std::string& run, const std::vector<Skipped>& skipped,
                     bool interrupted);

@@ -8,16 +8,13 @@
 #include "src/output/phrases.h"
 #include "src/program/source/dwarf_session.h"
 #include "support/add_once.h"
+#include "support/starts_with_any.h"
 #include "support/text.h"
 
 namespace ulpscope::trace {
 namespace {
 
 namespace fs = std::filesystem;
-
-bool starts_with_any(std::string_view text, std::initializer_list<const char*> starts) {
-  return std::ranges::any_of(starts, [&](const char* start) { return text.starts_with(start); });
-}
 
 /// Without the arguments of its template, and without the lambdas inside it.
 std::string base_name(const std::string& function) {

@@ -8,6 +8,7 @@
 #include "device/ptx/symbols.h"
 #include "src/program/rtl/expressions.h"
 #include "support/add_once.h"
+#include "support/starts_with_any.h"
 #include "support/text.h"
 
 namespace ulpscope::rtl {
@@ -52,23 +53,18 @@ std::vector<const SExpression*> argument_registers(const SExpression& call) {
   return all;
 }
 
-bool starts_with_any(const std::string& symbol, std::string_view starts) {
-  return std::ranges::any_of(split(starts),
-                             [&](const auto& one) { return symbol.starts_with(one); });
-}
-
 bool is_ending(const std::string& symbol) {
   return symbol == "abort" || symbol == "exit" || symbol.find("__throw_") != symbol.npos ||
          starts_with_any(
-             symbol,
-             "__assert_fail __cxa_throw __cxa_allocate_exception _gfortran_abort _gfortran_exit "
-             "_gfortran_stop _gfortran_error_stop _gfortran_runtime_error _gfortran_os_error");
+             symbol, {"__assert_fail", "__cxa_throw", "__cxa_allocate_exception", "_gfortran_abort",
+                      "_gfortran_exit", "_gfortran_stop", "_gfortran_error_stop",
+                      "_gfortran_runtime_error", "_gfortran_os_error"});
 }
 
 bool is_printing(const std::string& symbol) {
   return std::ranges::count(split("printf fprintf puts fputs putchar fputc fwrite fflush"),
                             symbol) != 0 ||
-         starts_with_any(symbol, "_ZNSolsE _ZStlsI") ||
+         starts_with_any(symbol, {"_ZNSolsE", "_ZStlsI"}) ||
          (symbol.starts_with("_gfortran_") && symbol.find("_write") != symbol.npos);
 }
 
@@ -464,7 +460,7 @@ class Translator : public Surroundings {
       build_.append({"trap"});
     } else if (is_printing(symbol)) {
       made_.program.printing_lines.insert(build_.line);
-    } else if (!starts_with_any(symbol, "_gfortran_st_flush _gfortran_flush") &&
+    } else if (!starts_with_any(symbol, {"_gfortran_st_flush", "_gfortran_flush"}) &&
                (!has_result || !call_math(activation, symbol, instruction, pattern[1]))) {
       throw Error("calls {}", undefined_text(symbol));
     }

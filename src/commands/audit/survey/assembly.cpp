@@ -11,6 +11,7 @@
 #include "reference/operation.h"
 #include "src/program/source/printing.h"
 #include "support/add_once.h"
+#include "support/starts_with_any.h"
 #include "support/text.h"
 
 namespace ulpscope::audit {
@@ -18,10 +19,6 @@ namespace {
 
 namespace fs = std::filesystem;
 using Strings = std::vector<std::string>;
-
-bool starts_with_any(std::string_view word, const Strings& starts) {
-  return std::ranges::any_of(starts, [&](const auto& start) { return word.starts_with(start); });
-}
 
 /// Whether the instruction can round. Moves, comparisons and changes of sign cannot, and neither
 /// can the conversion of a float to a double.

@@ -386,9 +386,7 @@ Document document_of(const Record& record) {
   }
   document.sections.push_back(std::move(culprits));
   document.sections.push_back(variation_section(record));
-  Section machine{"Machine", {}, Shown::page_only};
-  add_environment(machine, "", record.environment);
-  document.sections.push_back(machine);
+  document.sections.push_back(machine_section(record.environment));
   document.next_steps = next_steps_of(record);
   return document;
 }

@@ -237,9 +237,7 @@ Document document_of(const Record& record) {
   }
   document.sections.push_back(
       deferred("Kernels", Shown::folded, [&record] { return kernel_table(record); }));
-  Section machine{"Machine", {}, Shown::page_only};
-  add_environment(machine, "", record.environment);
-  document.sections.push_back(machine);
+  document.sections.push_back(machine_section(record.environment));
   document.next_steps = next_steps_of(record);
   return document;
 }
