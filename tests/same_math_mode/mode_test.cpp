@@ -128,6 +128,23 @@ void expect_mended_by_same_math(const Finished& finished) {
 
 class SameMathAudit : public RoutineTest {
  protected:
+  void expect_calls_by_name_understood_on(const std::string& gpu) {
+    const std::string source =
+        "#include <ulpscope/same_math.h>\n"
+        "__host__ __device__ float f(float x) { return x * ulpscope::same::exp(-x) + 1; }\n"
+        "__global__ void k(float* y, const float* x) { y[threadIdx.x] = f(x[threadIdx.x]); }";
+    const auto headers = "-I " + std::filesystem::absolute("include").string();
+    const auto kernel = headers + " --function k --grid 1 --block 32 --range x=1:2 -t gcc -t ";
+    const auto fused = audit_source(source, kernel + gpu);
+    EXPECT_EQ(verdict_of(fused), "rounding");
+    const auto& witness = fused.record.at("witnesses").at(0);
+    EXPECT_LT(witness.at("results").at(0).at("ulp_error"), 2);
+    EXPECT_THAT(witness.dump(), testing::Not(HasSubstr("math-library")));
+    EXPECT_EQ(audit_source(source, kernel + gpu + ":no-fma").status, 0);
+    EXPECT_EQ(audit_source(source, headers + " --function f -t gcc -t " + gpu + ":no-fma").status,
+              0);
+  }
+
   void expect_a_kernel_mended_on(const std::string& gpu) const {
     const std::string source =
         "__global__ void price(float* y, const float* x) { int i = threadIdx.x;\n"
@@ -170,19 +187,12 @@ TEST_F(SameMathAudit, TakesCudasOwnFunctionsOnACpuToo) {
 }
 
 TEST_F(SameMathAudit, CallsByNameHaveTheirExactValuesAndAreNotBlamed) {
-  const std::string source =
-      "#include <ulpscope/same_math.h>\n"
-      "__host__ __device__ float f(float x) { return x * ulpscope::same::exp(-x) + 1; }\n"
-      "__global__ void k(float* y, const float* x) { y[threadIdx.x] = f(x[threadIdx.x]); }";
-  const auto headers = "-I " + std::filesystem::absolute("include").string();
-  const auto kernel = headers + " --function k --grid 1 --block 32 --range x=1:2 -t gcc -t ";
-  const auto fused = audit_source(source, kernel + "sm_90");
-  EXPECT_EQ(verdict_of(fused), "rounding");
-  const auto& witness = fused.record.at("witnesses").at(0);
-  EXPECT_LT(witness.at("results").at(0).at("ulp_error"), 2);
-  EXPECT_THAT(witness.dump(), testing::Not(HasSubstr("math-library")));
-  EXPECT_EQ(audit_source(source, kernel + "sm_90:no-fma").status, 0);
-  EXPECT_EQ(audit_source(source, headers + " --function f -t gcc -t sm_90:no-fma").status, 0);
+  expect_calls_by_name_understood_on("sm_90");
+}
+
+TEST_F(SameMathAudit, CallsByNameAreNotBlamedOnTheGpu) {
+  SKIP_IF(missing_gpu());
+  expect_calls_by_name_understood_on("cuda");
 }
 
 TEST_F(SameMathAudit, AKernelsOwnExpMadeOfBitsGetsNoExactValue) {
@@ -241,6 +251,26 @@ TEST_F(SameMathBisect, AppliesTheModeToAWholeBuild) {
   EXPECT_EQ(culprits(bisect({"-t", "gcc", "-t", "gcc:same-math"})), Names{"(link) math-library"});
   SKIP_IF(missing_program("clang"));
   EXPECT_EQ(bisect({"-t", "gcc:same-math", "-t", "clang:same-math -O3 -mfma"}).status, 0);
+}
+
+TEST_F(SameMathBisect, OnAGpuTheModeGivesKernelsTheBitsOfTheHost) {
+  SKIP_IF(missing_gpu());
+  SKIP_IF(missing_program("nvcc"));
+  write("k.cu", R"(#include <cstdio>
+    template <float (*f)(float)> __global__ void wave(float* x) { x[threadIdx.x] = f(x[threadIdx.x]); }
+    int main(int count, char**) {
+      float* x; cudaMallocManaged(&x, 4096);
+      for (int i = 0; i < 1024; ++i) x[i] = count * i / 99.f;
+      wave<expf><<<1, 1024>>>(x); cudaDeviceSynchronize();
+      for (int i = 0; i < 1024; ++i) printf("%a\n", x[i]);
+      int unlike = 0;
+      for (int i = 0; i < 1024; ++i) unlike += x[i] != expf(count * i / 99.f);
+      return getenv("MUST_AGREE") && unlike; })");
+  const std::string build = "nvcc -arch=native k.cu -o app";
+  EXPECT_EQ(culprits(bisect({"--build", build, "-t", "cuda", "-t", "cuda:same-math"})).size(), 1);
+  const auto both = bisect({"--build", build, "--run", "MUST_AGREE=1 ./app", "-t", "cuda:same-math",
+                            "-t", "cuda:same-math -O3"});
+  EXPECT_EQ(both.status, 0) << both.err;
 }
 
 TEST_F(SameMathBisect, DoesNotOfferItWhereAnotherCauseRemains) {
