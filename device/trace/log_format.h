@@ -32,6 +32,13 @@ struct Suspect {
   bool operator==(const Suspect&) const = default;
 };
 
+/// What is watched at every launch, besides the memory that its arguments lead to.
+enum class Watch : std::uint8_t {
+  nothing_more,
+  gpu_memory,  // With managed memory.
+  everything,  // With pinned memory too, which other threads often write meanwhile.
+};
+
 struct Orders {
   // Every process counts in these.
   std::uint64_t processes = 0;
@@ -40,7 +47,7 @@ struct Orders {
 
   std::uint8_t filling = 0;      // Of new memory.
   std::uint8_t passed_over = 0;  // Counts as 0 in the digests of allocations.
-  bool watches_everything = false;
+  Watch watch = Watch::nothing_more;
   bool counts_nans = false;
   bool relaunches = false;
   std::uint64_t launch_to_save = 0;
@@ -56,15 +63,16 @@ struct LogHeader {
 };
 
 enum class EntryKind : std::uint32_t {
-  text,        // Numbered from 1. Number 0 is empty.
-  device,      // The name of a GPU.
-  failure,     // Why nothing more was observed.
-  unobserved,  // Something that the program did.
-  step,        // A StepEntry, and its BufferEntries.
-  relaunch,    // A RelaunchEntry, and its DifferenceEntries.
-  code,        // A CodeEntry, and a fat binary or PTX.
-  saved,       // A SavedEntry, and its bytes.
-  tuner,       // The number of a thread in which XLA times kernels on made-up data.
+  text,         // Numbered from 1. Number 0 is empty.
+  device,       // The name of a GPU.
+  failure,      // Why nothing more was observed.
+  unobserved,   // Something that the program did.
+  step,         // A StepEntry, and its BufferEntries.
+  relaunch,     // A RelaunchEntry, and its DifferenceEntries.
+  code,         // A CodeEntry, and a fat binary or PTX.
+  saved,        // A SavedEntry, and its bytes.
+  tuner,        // The number of a thread in which XLA times kernels on made-up data.
+  stray_write,  // A launch wrote managed or pinned memory that was not watched.
 };
 
 /// Each entry starts at a multiple of 8 bytes.
@@ -115,6 +123,9 @@ struct StepEntry {
   bool was_refused;        // By the driver.
   bool prints;
   bool overlaps_host;  // An asynchronous copy of pinned memory, which the host may use too soon.
+  /// It is given an address in the host's plain memory, and this GPU can use that. In a structure,
+  /// the address may be only stale bytes.
+  bool has_plain_address;
   std::uint64_t code;  // A hash of the machine code.
 };
 

@@ -69,6 +69,15 @@ TEST(TraceWithGpu, TheProgramPrintsWhatItDoesWithoutTrace) {
   }
 }
 
+/// Most GPUs refuse such memory, and then the program's failure gives the same status.
+TEST(TraceWithGpu, AKernelThatWritesTheHostsPlainMemoryIsNoPass) {
+  SKIP_IF(missing_for_trace());
+  for (const char* name :
+       {"plain", "plain-in-graph", "plain-in-structure", "plain-through-pointers"}) {
+    EXPECT_EQ(run_trace({}, {cases_program(), name}).status, 2) << name;
+  }
+}
+
 TEST(TraceWithGpu, AChildWithAnotherEnvironmentIsNoPass) {
   SKIP_IF(missing_for_trace());
   const auto traced = run_trace(

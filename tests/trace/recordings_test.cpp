@@ -3,6 +3,7 @@
 #include <csignal>
 #include <thread>
 
+#include "device/trace/log_format.h"
 #include "src/arrays/array_file.h"
 #include "tests/trace/cases.h"
 
@@ -206,6 +207,32 @@ TEST(Trace, WhatWasNotObservedIsNeverAPass) {
   const auto silent = replay_of("steady", second + R"(rm "$_ULPSCOPE_TRACE/1.log"; esac)");
   EXPECT_EQ(run_trace({"--relaunch", "never"}, silent).record.at("first_difference").at("cause"),
             "other-launches");
+}
+
+/// A run in which one kernel is given a host's address, on a GPU that could write there.
+std::string log_with_plain_address(bool changes_memory) {
+  struct {
+    trace::LogHeader header{sizeof *this, 1};
+    trace::EntryHeader text{trace::EntryKind::text, 8};
+    std::array<char, 8> name{'g', 'a', 't', 'h', 'e', 'r', '_', 'x'};
+    trace::EntryHeader entry{trace::EntryKind::step, sizeof step + sizeof buffer};
+    trace::StepEntry step{};
+    trace::BufferEntry buffer{};
+  } log;
+  log.step.name = log.step.order = log.step.launch = log.step.occurrence = 1;
+  log.step.has_plain_address = true;
+  log.buffer.after.exact = changes_memory ? 2 : 0;
+  return {reinterpret_cast<const char*>(&log), sizeof log};
+}
+
+TEST(Trace, AKernelThatMayWriteOnlyTheHostsPlainMemoryIsNoPass) {
+  const Scratch scratch;
+  const auto traced = [&](bool changes_memory) {
+    return run_trace({}, {"sh", "-c", R"(cp "$0" "$_ULPSCOPE_TRACE")",
+                          scratch.write("1.log", log_with_plain_address(changes_memory))});
+  };
+  EXPECT_TRUE(is_refused(traced(false), "what gather_x may write to the host's plain memory"));
+  EXPECT_THAT(traced(true).record.at("notes").dump(), HasSubstr("would not see gather_x write"));
 }
 
 TEST(Trace, AChildThatUsesTheGpuWithoutTheLibraryIsNoPass) {

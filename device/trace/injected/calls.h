@@ -40,6 +40,7 @@ struct Hook {
 };
 
 std::vector<Hook> launch_hooks();
+std::vector<Hook> graph_hooks();
 std::vector<Hook> copy_hooks();
 std::vector<Hook> memory_hooks();
 

@@ -44,8 +44,9 @@ Arguments arguments_of(const Kernel& kernel, void** parameters, void** extra, Me
     const auto* value =
         parameters != nullptr ? static_cast<const std::byte*>(parameters[index]) : packed + start;
     arguments.values.emplace_back(value, bytes);
-    const bool is_number = bytes == 2 || bytes == 4 || bytes == 8 ||
-                           (bytes == 1 && !kernel.types.declared[index].format.empty());
+    const ParameterType& type = kernel.types.declared[index];
+    const bool is_number =
+        bytes == 2 || bytes == 4 || bytes == 8 || (bytes == 1 && !type.format.empty());
     std::uint64_t& hash = is_number ? arguments.numbers : arguments.structures;
     for (std::uint32_t offset = 0; offset < bytes; offset += 8) {
       std::uint64_t word = 0;
@@ -58,8 +59,13 @@ Arguments arguments_of(const Kernel& kernel, void** parameters, void** extra, Me
                      is_address && known == nullptr ? memory.just_after(word) : nullptr) {
         arguments.pointers.push_back(
             {index, offset, next->start, static_cast<std::uint32_t>(next->start - word)});
-      } else if (bytes == 8 && word >> 32 != 0 && word >> 48 == 0) {
-        arguments.doubtful.push_back({index, offset, word});
+      } else if (type.is_pointer || type.format.empty()) {
+        const bool is_low = Memory::is_in_low_heap(word);
+        arguments.has_plain_address |=
+            is_low || (is_address && known == nullptr && memory.find(word - 1) == nullptr);
+        if (bytes == 8 && ((word >> 32 != 0 && word >> 48 == 0) || (is_low && type.is_pointer))) {
+          arguments.doubtful.push_back({index, offset, word});
+        }
       }
       hash = folded(hash, is_address ? 1 : word);
     }

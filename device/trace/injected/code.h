@@ -43,6 +43,7 @@ struct Arguments {
   std::vector<Pointer> doubtful;  // They may point at memory that we were not told of.
   std::uint64_t numbers = 0;
   std::uint64_t structures = 0;
+  bool has_plain_address = false;
 };
 
 Arguments arguments_of(const Kernel& kernel, void** parameters, void** extra, Memory& memory);

@@ -29,13 +29,23 @@ inline constexpr int device_location = 1;
 inline constexpr int read_and_write = 3;
 inline constexpr int parameter_buffer = 1;
 
+inline constexpr std::uint64_t launch_from_device = 4;
+
 enum NodeType : std::uint8_t {
   kernel_node = 0,
   copy_node = 1,
   fill_node = 2,
+  host_node = 3,
   graph_node = 4,
   empty_node = 5,
+  event_wait_node = 6,
+  event_record_node = 7,
+  semaphore_signal_node = 8,
+  semaphore_wait_node = 9,
   allocation_node = 10,
+  free_node = 11,
+  values_node = 12,
+  conditional_node = 13,
 };
 
 inline constexpr int driver_domain = 1;
@@ -145,6 +155,37 @@ struct Copy3D {
   std::size_t width;
   std::size_t height;
   std::size_t depth;
+};
+
+struct AllocationNode {
+  std::uint64_t pool_and_access[13];
+  std::size_t bytes;
+  Address start;
+};
+
+struct CopyNode {
+  std::uint64_t flags;
+  Handle context;
+  Copy3D copy;
+};
+
+struct ConditionalNode {
+  std::uint64_t condition;
+  int type;
+  unsigned count;
+  const Handle* bodies;
+};
+
+struct AnyNode {
+  int type;
+  int reserved[3];
+  union {
+    KernelNode kernel;
+    CopyNode copy;
+    FillNode fill;
+    Handle child;
+    ConditionalNode conditional;
+  };
 };
 
 struct Access {

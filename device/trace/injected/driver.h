@@ -83,6 +83,8 @@ struct Driver {
   int (*kernel_node)(Handle, cuda::KernelNode*) = in_driver("cuGraphKernelNodeGetParams_v2");
   int (*copy_node)(Handle, cuda::Copy3D*) = in_driver("cuGraphMemcpyNodeGetParams");
   int (*fill_node)(Handle, cuda::FillNode*) = in_driver("cuGraphMemsetNodeGetParams");
+  int (*allocation_node)(Handle, cuda::AllocationNode*) = in_driver("cuGraphMemAllocNodeGetParams");
+  int (*graph_flags)(Handle, std::uint64_t*) = in_driver("cuGraphExecGetFlags");
   int (*child_graph)(Handle, Handle*) = in_driver("cuGraphChildGraphNodeGetGraph");
 };
 

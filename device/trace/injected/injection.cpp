@@ -101,6 +101,7 @@ class Injection {
  private:
   void enable_callbacks() {
     std::vector<Hook> hooks = launch_hooks();
+    std::ranges::copy(graph_hooks(), std::back_inserter(hooks));
     std::ranges::copy(copy_hooks(), std::back_inserter(hooks));
     std::ranges::copy(memory_hooks(), std::back_inserter(hooks));
     for (unsigned number = 1; number < functions_.size(); ++number) {

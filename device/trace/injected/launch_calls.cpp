@@ -1,16 +1,11 @@
 #include <algorithm>
+#include <utility>
 
 #include "device/trace/injected/calls.h"
 #include "device/trace/injected/whereabouts.h"
 
 namespace ulpscope::trace {
 namespace {
-
-void note_allocating(const Call& call, const Kernel& kernel) {
-  if (kernel.code.allocates) {
-    call.tracer.log.say(EntryKind::unobserved, "memory that kernels get from malloc or new");
-  }
-}
 
 /// XLA tries candidates for its kernels in another order each time, with these kernels around them.
 /// In a thread that has no part in Python, that is all that happens.
@@ -32,8 +27,8 @@ void begin_kernel(const Call& call, const cuda::LaunchArguments& launch,
   if (!kernel) {
     throw Failure("the program launched a kernel that the driver cannot load");
   }
-  note_allocating(call, *kernel);
   step->kernels = {kernel};
+  step->is_new = std::exchange(kernel->is_new, false);
   step->launch_again = std::move(again);
   Arguments& arguments = step->arguments;
   arguments = arguments_of(*kernel, launch.parameters, launch.extra, tracer.memory);
@@ -41,18 +36,10 @@ void begin_kernel(const Call& call, const cuda::LaunchArguments& launch,
   const auto is_whole = [&](const Pointer& pointer) {
     return kernel->parameters[pointer.parameter].bytes == sizeof(Address);
   };
-  bool has_stray_pointer = false;
   for (const Pointer& pointer : arguments.doubtful) {
-    const ParameterType& type = kernel->types.declared[pointer.parameter];
-    if ((type.is_pointer || type.format.empty()) &&
-        tracer.allocation_at(pointer.address, step->watcher) != nullptr) {
+    if (tracer.allocation_behind(pointer.address, kernel->types.declared[pointer.parameter]) !=
+        nullptr) {
       arguments.pointers.push_back(pointer);
-    } else if (type.is_pointer && !type.is_const && step->watcher.reads_pageable_memory() &&
-               host_can_read(pointer.address)) {
-      tracer.log.say(EntryKind::unobserved, "memory from the host's malloc that kernels are given");
-    } else if (type.is_pointer && !type.is_const &&
-               tracer.memory.find(pointer.address - 1) == nullptr) {
-      has_stray_pointer = true;
     }
   }
   std::erase_if(arguments.pointers,
@@ -60,14 +47,8 @@ void begin_kernel(const Call& call, const cuda::LaunchArguments& launch,
   for (const Pointer& pointer : arguments.pointers) {
     tracer.point_at(pointer.address, *tracer.memory.find(pointer.address), is_whole(pointer));
   }
-  // A kernel may add to a pointer so as to reach another allocation than the one that holds it.
   for (const Pointer& pointer : arguments.pointers) {
-    if (Allocation* next = tracer.memory.just_after(pointer.address)) {
-      step->reach.add(*next, false);
-    }
-  }
-  if (has_stray_pointer) {
-    step->reach.add_everything(true);
+    step->reach.add_just_after(pointer.address);
   }
   for (const Address start : kernel->variables) {
     if (Allocation* variable = tracer.memory.find(start)) {
@@ -81,7 +62,7 @@ void begin_kernel(const Call& call, const cuda::LaunchArguments& launch,
 
   StepEntry& entry = step->entry;
   entry.code = kernel->code.hash;
-  entry.prints = kernel->code.prints;
+  entry.has_plain_address = arguments.has_plain_address;
   std::ranges::copy(launch.shape.grid, entry.grid.begin());
   std::ranges::copy(launch.shape.block, entry.block.begin());
   entry.bytes = launch.shape.shared_bytes;
@@ -118,76 +99,6 @@ void before_configured_launch(const Call& call) {
                [=] { return launch(given.config, given.function, given.parameters, given.extra); });
 }
 
-void before_graph_launch(const Call& call) {
-  Tracer& tracer = call.tracer;
-  const auto handle = call.at<Handle>(0);
-  const Handle stream = call.stream_from(call.at<Handle>(1));
-  const auto known = tracer.graphs.find(handle);
-  if (known == tracer.graphs.end()) {
-    return name_as_unobserved(call);
-  }
-  Step* step = tracer.begin(StepKind::graph, stream, call.own);
-  if (step == nullptr) {
-    return;
-  }
-  const Graph::Node& whole = known->second.whole();
-  step->kernels = whole.kernels;
-  for (const auto& kernel : whole.kernels) {
-    note_allocating(call, *kernel);
-  }
-  if (whole.allocates && tracer.log.orders().filling != 0) {
-    tracer.log.say(EntryKind::unobserved, "the memory that a graph allocates could not be filled");
-  }
-  step->sent_to_host = whole.sent_to_host;
-  step->launch_again = [=] { return driver().launch_graph(handle, stream); };
-  step->entry.code = whole.code;
-  step->entry.numbers = whole.numbers;
-  step->entry.structures = whole.structures;
-  step->entry.has_unseen_inputs = !whole.is_plain;
-  for (const Address address : whole.addresses) {
-    if (Allocation* allocation = tracer.memory.find(address);
-        allocation != nullptr && allocation->kind != MemoryKind::foreign) {
-      step->reach.add(*allocation, false);
-    }
-  }
-  step->reach.add_everything();
-  tracer.look_before(known->second.name(tracer.log));
-}
-
-void after_instantiating(const Call& call) {
-  Handle context = nullptr;
-  check(driver().current_context(&context), "to read a graph");
-  Tracer& tracer = call.tracer;
-  tracer.graphs.insert_or_assign(*call.at<Handle*>(0), Graph(tracer.code, tracer.memory, context))
-      .first->second.read(call.at<Handle>(1));
-}
-
-void after_changing_graph(const Call& call) {
-  const auto known = call.tracer.graphs.find(call.at<Handle>(0));
-  if (known == call.tracer.graphs.end()) {
-    return;
-  }
-  Graph& graph = known->second;
-  if (call.name == "cuGraphExecDestroy") {
-    call.tracer.graphs.erase(known);
-    return;
-  }
-  const auto node = call.at<Handle>(1);
-  if (call.name.starts_with("cuGraphExecUpdate")) {
-    graph.read(node);
-  } else if (call.name.starts_with("cuGraphExecKernelNode")) {
-    graph.set_kernel(node, *call.at<const cuda::KernelNode*>(2));
-  } else if (call.name.starts_with("cuGraphExecMemcpyNode")) {
-    graph.set_copy(node, *call.at<const cuda::Copy3D*>(2));
-  } else if (call.name.starts_with("cuGraphExecMemsetNode")) {
-    graph.set_fill(node, *call.at<const cuda::FillNode*>(2));
-  } else if (call.name.starts_with("cuGraphExecChildGraphNode")) {
-    graph.set_child(node, call.at<Handle>(2));
-  } else {
-    graph.set_unknown(node);
-  }
-}
-
 void after_loading(const Call& call) {
   if (call.tracer.log.orders().relaunches) {
     call.tracer.code.keep_image(*call.at<Handle*>(0), call.at<const void*>(1));
@@ -222,10 +133,7 @@ std::vector<Hook> launch_hooks() {
   return {
       {{"cuLaunchKernel", "cuLaunchCooperativeKernel"}, before_launch},
       {{"cuLaunchKernelEx"}, before_configured_launch},
-      {{"cuGraphLaunch"}, before_graph_launch},
-      {{"cuGraphInstantiate*"}, nullptr, after_instantiating},
-      {{"cuGraphExecGet*", "cuLaunchHostFunc*"}, nullptr},
-      {{"cuGraphExec*"}, nullptr, after_changing_graph},
+      {{"cuLaunchHostFunc*"}, nullptr},
       {{"cuModuleLoadData", "cuModuleLoadDataEx", "cuModuleLoadFatBinary", "cuLibraryLoadData"},
        nullptr,
        after_loading},

@@ -13,6 +13,12 @@ constexpr Word gibibyte = Word{1} << 30;
 
 }  // namespace
 
+std::vector<Range> ranges_of(const std::vector<Allocation*>& allocations) {
+  std::vector<Range> ranges;
+  std::ranges::transform(allocations, std::back_inserter(ranges), &Allocation::range);
+  return ranges;
+}
+
 bool host_can_read(Address address) {
   // A write from there fails where a load would stop the program.
   std::array<int, 2> ends{};
@@ -90,6 +96,11 @@ std::vector<Allocation*> Memory::with_neighbours(Allocation& allocation) {
     joined.push_back(next);
   }
   return joined;
+}
+
+bool Memory::is_in_low_heap(std::uint64_t word) {
+  static const Word program = ::getauxval(AT_PHDR);
+  return word >> 32 == 0 && word >= program && word < reinterpret_cast<Address>(::sbrk(0));
 }
 
 bool Memory::is_address(std::uint64_t word) {

@@ -20,12 +20,15 @@ struct Allocation {
   Address reservation = 0;
   Handle module = nullptr;  // Of a variable.
   std::string name{};
+  bool is_registered = false;  // The program allocated it, and then had it pinned.
   bool may_hold_pointers = false;
   std::uint32_t number = 0;
 
   Address end() const { return start + bytes; }
   Range range() const { return {start, bytes}; }
 };
+
+std::vector<Range> ranges_of(const std::vector<Allocation*>& allocations);
 
 /// Whether a byte is there for the CPU. The addresses of a GPU are reserved, but cannot be read.
 bool host_can_read(Address address);
@@ -55,6 +58,9 @@ class Memory {
 
   /// Whether a word lies where this process has its memory, be it the host's or CUDA's.
   bool is_address(std::uint64_t word);
+
+  /// Whether a word lies in the heap of a program at a fixed address, among the ordinary integers.
+  static bool is_in_low_heap(std::uint64_t word);
 
   std::map<Address, Allocation>& all() { return all_; }
   const std::array<Range, 3>& host_ranges() const { return host_; }

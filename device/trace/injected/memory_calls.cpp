@@ -53,7 +53,8 @@ void after_allocating_from_pool(const Call& call) {
 void after_registering(const Call& call) {
   Address start = 0;
   if (driver().device_address(&start, call.at<void*>(0), 0) == 0) {
-    call.tracer.memory.add({start, call.at(1), MemoryKind::pinned, current_context()});
+    call.tracer.memory.add({start, call.at(1), MemoryKind::pinned, current_context()})
+        .is_registered = true;
   }
 }
 

@@ -52,7 +52,7 @@ Relaunch::~Relaunch() {
 /// All memory is watched, so that a launch which writes beyond the copy is not repeated.
 void Relaunch::copy_memory() {
   Reach all = step_.reach;
-  all.add_everything();
+  all.add_everything(Watch::gpu_memory);
   Word needed = 0;
   Word total = 0;
   for (const auto& part : all.parts()) {

@@ -19,9 +19,18 @@ bool Reach::add(Allocation& allocation, bool is_argument, bool is_only_read) {
   return true;
 }
 
-void Reach::add_everything(bool with_pinned) {
+void Reach::add_just_after(Address address) {
+  if (Allocation* next = memory_->just_after(address)) {
+    add(*next, false);
+  }
+}
+
+void Reach::add_everything(Watch watch) {
+  if (watch == Watch::nothing_more) {
+    return;
+  }
   for (auto& [start, allocation] : memory_->all()) {
-    if ((with_pinned || allocation.kind != MemoryKind::pinned) &&
+    if ((watch == Watch::everything || allocation.kind != MemoryKind::pinned) &&
         allocation.kind != MemoryKind::foreign) {
       add(allocation, false);
     }

@@ -20,8 +20,9 @@ class Reach {
 
   /// Returns false for memory that this GPU may be unable to read, which is left out.
   bool add(Allocation& allocation, bool is_argument, bool is_only_read = false);
-  /// All on this GPU, and all managed memory.
-  void add_everything(bool with_pinned = false);
+  /// A kernel may add to a pointer so as to reach the allocation after the one that holds it.
+  void add_just_after(Address address);
+  void add_everything(Watch watch);
 
   const std::vector<Part>& parts() const { return parts_; }
   bool has(const Allocation& allocation) const;
@@ -46,6 +47,8 @@ struct Step {
   std::vector<Range> sent_to_host;  // What a graph writes of the host's plain memory.
 
   std::vector<std::shared_ptr<Kernel>> kernels;  // One, unless it is a graph.
+  bool is_new = false;  // No launch before it had that kernel, or that graph as it is now.
+  bool has_stray_pointer = false;  // One that leads to no memory, and so may be shifted to any.
   Arguments arguments;
   std::function<int()> launch_again;
 

@@ -96,6 +96,7 @@ Step* Tracer::begin(StepKind kind, Handle stream, OwnCalls& own) {
 
 void Tracer::pass_over_thread() {
   is_passed_over = true;
+  has_passed_over_ = true;
   log.write(EntryKind::tuner, step_->entry.thread, std::string_view());
 }
 
@@ -109,35 +110,45 @@ void Tracer::point_at(Address address, Allocation& allocation, bool is_certain, 
   entry.placement = folded(entry.placement, allocation.number);
 }
 
-/// Looking costs a wait. So it is done at a kernel's first launch, and later only if there is
-/// reason.
-void Tracer::follow_pointers(bool must) {
-  Kernel& kernel = *step_->kernels.front();
-  Reach& reach = step_->reach;
-  if (!std::exchange(kernel.is_new, false) && !must && !kernel.follows_pointers &&
-      !reach.has_host_memory() && std::ranges::none_of(reach.parts(), [](const auto& part) {
-        return part.allocation->may_hold_pointers;
-      })) {
-    return;
+Allocation* Tracer::allocation_behind(Address word, const ParameterType& type) {
+  if (Allocation* allocation = allocation_at(word, step_->watcher)) {
+    return allocation;
   }
-  for (std::size_t done = 0; done < reach.parts().size();) {
-    const auto ranges = ranges_of(reach, false);
-    const auto found = step_->watcher.pointed_at_from(std::span(ranges).subspan(done));
-    if (!found) {
-      return reach.add_everything();
+  if (!type.is_pointer || type.is_const || graphs.ready.contains(reinterpret_cast<Handle>(word))) {
+    return nullptr;
+  }
+  if (step_->watcher.reads_pageable_memory() && host_can_read(word)) {
+    log.say(EntryKind::unobserved, "memory from the host's malloc that kernels are given");
+  } else if (memory.find(word - 1) == nullptr) {
+    step_->has_stray_pointer = true;
+  }
+  return nullptr;
+}
+
+/// What kernels and graphs have in common.
+void Tracer::complete_launch(bool is_launched_again) {
+  Step& step = *step_;
+  for (const auto& kernel : step.kernels) {
+    step.entry.prints |= kernel->code.prints;
+    if (kernel->code.allocates) {
+      log.say(EntryKind::unobserved, "memory that kernels get from malloc or new");
     }
-    for (; done < ranges.size(); ++done) {
-      bool& holds = reach.parts()[done].allocation->may_hold_pointers;
-      holds = holds && !found->empty();
-    }
-    for (Allocation* allocation : *found) {
-      if (allocation->kind != MemoryKind::foreign && !reach.has(*allocation)) {
-        reach.add(*allocation, false);
-        kernel.follows_pointers = true;
-      }
-    }
+  }
+  step.entry.has_plain_address &= step.watcher.reads_pageable_memory();
+  if (step.has_stray_pointer) {
+    step.reach.add_everything(is_alone() ? Watch::gpu_memory : Watch::everything);
+  }
+  stored_pointers_.follow(step, is_launched_again);
+  if (step.entry.kind == StepKind::kernel && log.orders().counts_nans) {
+    current_.typed = typed_outputs();
+  }
+  if (step.entry.launch != 0) {
+    step.reach.add_everything(log.orders().watch);
   }
 }
+
+/// The work of another context or of XLA's tuner is in no order with the step's, and may write too.
+bool Tracer::is_alone() const { return queues_.size() == 1 && !has_passed_over_; }
 
 std::vector<TypedRange> Tracer::typed_outputs() {
   const Kernel& kernel = *step_->kernels.front();
@@ -221,13 +232,10 @@ void Tracer::look_before(TextNumber name) {
   }
 
   current_ = {.copied = step.copied.size()};
-  if (entry.kind == StepKind::kernel) {
-    follow_pointers(launches > 0);
-    current_.typed = orders.counts_nans ? typed_outputs() : std::vector<TypedRange>{};
+  if (entry.kind <= StepKind::graph) {
+    complete_launch(launches > 0);
   }
-  if (orders.watches_everything && entry.launch != 0) {
-    step.reach.add_everything();
-  }
+  stored_pointers_.note_writes(step);
   take_results();
   step.watcher.digest(ranges_of(step.reach, false), current_.results.data(), orders.passed_over);
   step.watcher.count_non_finite(current_.typed, nullptr);
@@ -240,6 +248,9 @@ void Tracer::look_before(TextNumber name) {
   }
   if (launches > 0) {
     relaunch_.emplace(log, memory, step, launches);
+  }
+  if (entry.launch != 0 && !orders.relaunches && is_alone()) {
+    stray_writes_.look_before(step);
   }
 }
 
@@ -254,6 +265,7 @@ void Tracer::look_after(bool was_refused, OwnCalls& own) {
     }
   }
   relaunch_.reset();
+  stray_writes_.look_after(step);
   if (is_saved(step, log.orders())) {
     save_memory(log, memory, step, "after");
   }
@@ -295,6 +307,9 @@ void Tracer::collect(Queue& queue) {
     const auto take = [&] { return digest_at(std::exchange(next, next + 2)); };
     for (BufferEntry& buffer : buffers) {
       buffer.before = take();
+      // An address that is stored in its memory may be the host's too.
+      entry.has_plain_address |= entry.launch != 0 && queue.watcher->reads_pageable_memory() &&
+                                 buffer.before.exact != buffer.before.without_addresses;
     }
     for (BufferEntry& buffer : buffers) {
       buffer.after = buffer.is_only_read ? buffer.before : take();

@@ -4,6 +4,8 @@
 
 #include "device/trace/injected/graph.h"
 #include "device/trace/injected/relaunch.h"
+#include "device/trace/injected/stored_pointers.h"
+#include "device/trace/injected/stray_writes.h"
 
 namespace ulpscope::trace {
 
@@ -18,15 +20,15 @@ class Tracer {
   /// Null if what goes to the stream is being captured for a graph, or if it is no stream.
   Watcher* watcher_of_stream(Handle stream, OwnCalls& own);
 
-  /// The allocation at an address, be it one that we were not told of. Null for the host's memory.
-  Allocation* allocation_at(Address address, const Watcher& watcher);
-
   /// Begins a step, which the caller describes and then passes to `look_before`. Null as for
   /// `watcher_of_stream`.
   Step* begin(StepKind kind, Handle stream, OwnCalls& own);
   /// Adds what the step was given a pointer to.
   void point_at(Address address, Allocation& allocation, bool is_certain,
                 bool is_only_read = false);
+  /// For a doubtful word among the step's arguments. Null if it leads to no allocation; what it may
+  /// lead to instead is then watched, or named as unobserved.
+  Allocation* allocation_behind(Address word, const ParameterType& type);
   void look_before(TextNumber name);
   /// After this step, only what the thread copies to the host is observed.
   void pass_over_thread();
@@ -42,7 +44,7 @@ class Tracer {
   Log& log;
   Memory memory;
   Code code;
-  std::map<Handle, Graph> graphs;
+  Graphs graphs;
 
   /// Virtual memory, which can be used only once it is mapped and opened to a device.
   std::set<Address> reservations;
@@ -72,7 +74,10 @@ class Tracer {
     std::uint64_t occurrences = 0;
   };
 
-  void follow_pointers(bool must);
+  /// The allocation at an address, be it one that we were not told of. Null for the host's memory.
+  Allocation* allocation_at(Address address, const Watcher& watcher);
+  void complete_launch(bool is_launched_again);
+  bool is_alone() const;
   std::vector<TypedRange> typed_outputs();
   unsigned launches_wanted(bool is_suspect);
   void take_results();
@@ -82,9 +87,12 @@ class Tracer {
   std::map<Handle, Queue> queues_;
   std::map<std::uint64_t, std::uint32_t> streams_;
   std::uint32_t threads_ = 0;
+  bool has_passed_over_ = false;
   std::map<TextNumber, Name> names_;
   std::map<std::uint64_t, std::uint64_t> launches_of_shape_;
   std::set<TextNumber> varying_;
+  StoredPointers stored_pointers_{memory};
+  StrayWrites stray_writes_{log, memory};
 
   std::optional<Step> step_;
   Pending current_;

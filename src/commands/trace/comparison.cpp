@@ -310,7 +310,8 @@ Explanation explain(const Comparison& comparison, const Recording& first, const 
     return {"structure", {}};
   }
   // It may have read something that its arguments do not show, such as a texture.
-  if (a.entry.launch == 0 || a.entry.has_unseen_inputs || any_source || !first.unobserved.empty()) {
+  if (a.entry.launch == 0 || a.entry.has_unseen_inputs || a.entry.has_plain_address || any_source ||
+      !first.unobserved.empty()) {
     return {"unclear", any_source};
   }
   return {evidence.is_against_baseline ? "baseline" : "kernel", {}};

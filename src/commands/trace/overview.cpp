@@ -6,7 +6,9 @@
 #include "device/trace/signature.h"
 #include "src/arrays/npz_writer.h"
 #include "src/commands/trace/calls.h"
+#include "src/commands/trace/record/words.h"
 #include "src/output/phrases.h"
+#include "support/add_once.h"
 #include "support/error.h"
 #include "support/text.h"
 
@@ -62,6 +64,29 @@ void add_overview(Record& record, const Recording& first) {
   if (first.refused_launches > 0) {
     record.notes.push_back(fmt::format("the driver refused {} of the program's launches",
                                        with_commas(first.refused_launches)));
+  }
+}
+
+void add_limits(Record& record, const Recording& first) {
+  if (first.shares_memory_with_host) {
+    record.notes.emplace_back(
+        "the program uses managed or pinned memory, and trace would not see the host use that "
+        "before a kernel or a copy has finished with it");
+  }
+  for (const auto& [has_means, sentence] :
+       {std::pair{&StepEntry::prints, "what {} may have printed was not compared"},
+        {&StepEntry::has_plain_address,
+         "this GPU can use the host's plain memory, and trace would not see {} write there too"}}) {
+    std::set<TextNumber> named;
+    Words names;
+    for (const Step& step : first.steps) {
+      if (step.entry.*has_means && named.insert(step.entry.name).second) {
+        add_once(names, short_name(readable_name(first, step)));
+      }
+    }
+    if (!names.empty()) {
+      record.notes.push_back(fmt::format(fmt::runtime(sentence), listed(names, 2)));
+    }
   }
 }
 

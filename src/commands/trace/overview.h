@@ -9,6 +9,9 @@ namespace ulpscope::trace {
 /// Its counts and kernels.
 void add_overview(Record& record, const Recording& first);
 
+/// What a pass does not cover.
+void add_limits(Record& record, const Recording& first);
+
 void add_non_finite_values(Record& record, const Recording& first);
 
 /// Returns the .npz file of --save-launch, or adds why there is none.

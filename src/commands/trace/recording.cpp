@@ -5,7 +5,8 @@
 #include <set>
 #include <unordered_map>
 
-#include "device/trace/signature.h"
+#include "src/commands/trace/calls.h"
+#include "src/commands/trace/record/words.h"
 #include "src/output/phrases.h"
 #include "support/add_once.h"
 #include "support/error.h"
@@ -114,6 +115,9 @@ class LogReader {
       case EntryKind::tuner:
         tuners_.insert(take<std::uint32_t>(bytes));
         return;
+      case EntryKind::stray_write:
+        recording_.has_stray_write = true;
+        return;
       case EntryKind::saved: {
         const auto [name, type] = take<SavedEntry>(bytes);
         recording_.saved.push_back({text(name), text(type), std::string(bytes)});
@@ -196,17 +200,19 @@ class LogReader {
   std::unordered_map<std::uint32_t, std::uint64_t> last_seen_;  // By allocation.
 };
 
-void note_kernels_that_only_print(Recording& recording) {
-  std::map<TextNumber, bool> has_written;
+/// A kernel that never changes the memory that we watch must have its effect elsewhere.
+void note_unseen_effects(Recording& recording, bool StepEntry::* has_means, const char* sentence) {
+  std::map<TextNumber, const Step*> without_effect;
   for (const Step& step : recording.steps) {
-    if (step.entry.prints) {
-      has_written[step.entry.name] |= !step.change.is_zero();
+    if (step.entry.*has_means) {
+      const Step*& first = without_effect.try_emplace(step.entry.name, &step).first->second;
+      first = step.change.is_zero() && step.entry.copied.is_zero() ? first : nullptr;
     }
   }
-  for (const auto& [name, writes] : has_written) {
-    if (!writes) {
-      add_once(recording.unobserved, fmt::format("what {} prints, and it writes nothing else",
-                                                 name_in(demangled(recording.texts[name]))));
+  for (const auto& [name, step] : without_effect) {
+    if (step != nullptr) {
+      add_once(recording.unobserved,
+               fmt::format(fmt::runtime(sentence), short_name(readable_name(recording, *step))));
     }
   }
 }
@@ -243,7 +249,9 @@ Recording read_recording(const std::filesystem::path& folder) {
   }
   std::ranges::sort(recording.steps, {}, [](const Step& step) { return step.entry.order; });
   recording.identify_work();
-  note_kernels_that_only_print(recording);
+  note_unseen_effects(recording, &StepEntry::prints, "what {} prints, and it writes nothing else");
+  note_unseen_effects(recording, &StepEntry::has_plain_address,
+                      "what {} may write to the host's plain memory, and it changes nothing else");
   return recording;
 }
 

@@ -48,6 +48,7 @@ struct Recording {
   std::vector<std::string> devices{};
   std::uint64_t refused_launches = 0;
   bool shares_memory_with_host = false;  // In a launch.
+  bool has_stray_write = false;          // To managed or pinned memory that was not watched.
   bool has_tuner = false;                // Its trials are left out.
   std::vector<std::string> unobserved{};
   std::vector<std::string> failures{};  // Why it may lack its last steps.

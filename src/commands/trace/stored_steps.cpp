@@ -68,7 +68,8 @@ std::optional<Step> step_in(const std::string& line) {
 }  // namespace
 
 std::optional<StoredSteps> stored(const Recording& recording) {
-  StoredSteps kept{recording.is_whole() && recording.unobserved.empty()};
+  StoredSteps kept{recording.is_whole() && recording.unobserved.empty() &&
+                   !recording.has_stray_write};
   std::map<TextNumber, TextNumber> names;
   std::size_t bytes = 0;
   for (Step step : recording.steps) {

@@ -87,7 +87,7 @@ class Investigation {
       return;
     }
     compare_runs("");
-    if (rival_ && !baseline_ && !interrupted() &&
+    if (rival_ && !baseline_ && !interrupted() && orders_.watch == Watch::nothing_more &&
         explain(rival_->comparison, first_, rival_->recording, {}).cause == "unseen-write") {
       compare_all_memory();
     }
@@ -114,6 +114,10 @@ class Investigation {
     for (const auto& what : recording.unobserved) {
       add_once(record_.not_done, "trace cannot observe " + what);
     }
+    if (recording.has_stray_write) {
+      add_once(record_.not_done,
+               "a launch wrote managed or pinned memory that its arguments do not lead to");
+    }
   }
 
   /// Returns whether there is anything to compare.
@@ -122,6 +126,10 @@ class Investigation {
     plan.orders.counts_nans = true;
     plan.orders.launch_to_save = request_.save_launch;
     first_ = runner_.run(plan);
+    if (first_.has_stray_write && !interrupted()) {
+      orders_.watch = plan.orders.watch = Watch::everything;
+      first_ = runner_.run({"all-1", "watching all memory", plan.orders});
+    }
     record_.runs = 1;
     note_shortfalls(first_, "run 1");
     add_overview(record_, first_);
@@ -200,7 +208,7 @@ class Investigation {
   /// array.
   void compare_all_memory() {
     auto earlier = std::pair(std::move(first_), std::exchange(rival_, {}));
-    orders_.watches_everything = true;
+    orders_.watch = Watch::gpu_memory;
     first_ = runner_.run({"all-1", "watching all memory", orders_});
     note_shortfalls(first_, "a further run");
     compare_runs("all-");
@@ -344,11 +352,7 @@ class Investigation {
       record_.verdict = "differs";
     } else if (record_.not_done.empty() && !interrupted()) {
       record_.verdict = record_.runs > 1 || baseline_ ? "repeats" : "recorded";
-      if (first_.shares_memory_with_host) {
-        harmless_.emplace_back(
-            "the program uses managed or pinned memory, and trace would not see the host use that "
-            "before a kernel or a copy has finished with it");
-      }
+      add_limits(record_, first_);
       record_.notes.insert(record_.notes.end(), harmless_.begin(), harmless_.end());
     }
   }

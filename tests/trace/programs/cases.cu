@@ -5,64 +5,14 @@
 #include <nvtx3/nvToolsExt.h>
 #include <unistd.h>
 
-#include <cstdio>
-#include <cstdlib>
 #include <map>
-#include <random>
 #include <string>
 #include <thread>
-#include <vector>
 
-#include "kernels.cu"
+#include "graphs.cu"
+#include "host_memory.cu"
 
 namespace {
-
-constexpr int n = 1 << 16;
-constexpr int blocks = n / 256;
-constexpr std::size_t bytes = n * sizeof(float);
-
-unsigned chance() { return std::random_device()(); }
-
-float* allocated(std::size_t size = bytes) {
-  float* array = nullptr;
-  cudaMalloc(&array, size);
-  return array;
-}
-
-std::vector<float> drawn(unsigned seed) {
-  std::mt19937 engine(seed);
-  std::vector<float> values(n);
-  for (float& value : values) {
-    value = 0.5F + static_cast<float>(engine() >> 8) / (1 << 24);
-  }
-  return values;
-}
-
-float* uploaded(unsigned seed = 1) {
-  float* array = allocated();
-  cudaMemcpy(array, drawn(seed).data(), bytes, cudaMemcpyHostToDevice);
-  return array;
-}
-
-/// Launches 1 and 2 of most cases.
-float* prepared() {
-  float* x = uploaded();
-  scale<<<blocks, 256>>>(x, 3, n);
-  scale<<<blocks, 256>>>(x, 0.7F, n);
-  return x;
-}
-
-void show(const float* array, int count = 1) {
-  std::vector<float> values(count);
-  cudaMemcpy(values.data(), array, count * sizeof(float), cudaMemcpyDefault);
-  std::printf("%a\n", values[0]);
-}
-
-cudaStream_t new_stream() {
-  cudaStream_t stream = nullptr;
-  cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking);
-  return stream;
-}
 
 void steady() {
   float* x = prepared();
@@ -160,11 +110,10 @@ void variable() {
 void stored_pointers(bool varies) {
   Arrays arrays{'a', prepared(), allocated(64), &varies};
   reinterpret_cast<unsigned char*>(&arrays)[3] = chance();
-  auto* on_gpu = reinterpret_cast<Arrays*>(allocated(sizeof arrays));
-  cudaMemcpy(on_gpu, &arrays, sizeof arrays, cudaMemcpyHostToDevice);
-  sum_through_pointers<<<varies ? blocks : 1, varies ? 256 : 16>>>(on_gpu);
+  const Arrays* copy = on_gpu(arrays);
+  sum_through_pointers<<<varies ? blocks : 1, varies ? 256 : 16>>>(copy);
   show(arrays.sums, 16);
-  cudaMemcpy(&arrays.values, &on_gpu->values, 24, cudaMemcpyDeviceToHost);
+  cudaMemcpy(&arrays.values, &copy->values, 24, cudaMemcpyDeviceToHost);
 }
 
 void before_the_array() {
@@ -208,67 +157,6 @@ void threads(bool varies) {
   for (auto& thread : all) {
     thread.join();
   }
-}
-
-template <class Work>
-void launch_as_graph(const Work& work, int times = 1) {
-  cudaDeviceSynchronize();
-  const cudaStream_t stream = new_stream();
-  cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal);
-  work(stream);
-  cudaGraph_t captured = nullptr;
-  cudaStreamEndCapture(stream, &captured);
-  cudaGraphExec_t ready = nullptr;
-  cudaGraphInstantiate(&ready, captured, 0);
-  for (int turn = 0; turn < times; ++turn) {
-    cudaGraphLaunch(ready, stream);
-  }
-  cudaStreamSynchronize(stream);
-}
-
-void graph(bool varies) {
-  float* x = prepared();
-  float* sums = allocated(64);
-  launch_as_graph(
-      [&](cudaStream_t stream) {
-        cudaMemsetAsync(sums, 0, 64, stream);
-        add_offset<<<blocks, 256, 0, stream>>>(x, n);
-        atomic_sum<<<varies ? blocks : 1, varies ? 256 : 16, 0, stream>>>(x, sums, n);
-      },
-      3);
-  show(sums, 16);
-}
-
-/// Only the host's plain memory keeps the sums.
-void sent_by_graph(cudaMemcpyKind kind, bool varies) {
-  float* x = prepared();
-  float* sums = allocated(64);
-  std::vector<float> sent(16);
-  launch_as_graph([&](cudaStream_t stream) {
-    atomic_sum<<<varies ? blocks : 1, varies ? 256 : 16, 0, stream>>>(x, sums, n);
-    cudaMemcpyAsync(sent.data(), sums, 64, kind, stream);
-    cudaMemsetAsync(sums, 0, 64, stream);
-  });
-  std::printf("%a\n", sent[0]);
-}
-
-void unset_in_graph() {
-  float* y = prepared();
-  launch_as_graph([&](cudaStream_t stream) {
-    float* x = nullptr;
-    cudaMallocAsync(&x, bytes, stream);
-    axpy<<<blocks, 256, 0, stream>>>({0, n, x}, y);
-    cudaFreeAsync(x, stream);
-  });
-}
-
-/// The host reads the sums where they are, through no copy.
-void shifted_in_host_memory(bool is_pinned, long shift) {
-  float* sums = nullptr;
-  is_pinned ? cudaMallocHost(&sums, 64) : cudaMallocManaged(&sums, 64);
-  shifted_sum<<<blocks, 256>>>(prepared(), sums - shift, shift);
-  cudaDeviceSynchronize();
-  std::printf("%a\n", sums[0]);
 }
 
 void nan_from_one() {
@@ -427,8 +315,27 @@ int main(int argc, char** argv) {
       {"atomic-sent-by-graph", [] { sent_by_graph(cudaMemcpyDeviceToHost, true); }},
       {"atomic-sent-by-default", [] { sent_by_graph(cudaMemcpyDefault, true); }},
       {"unset-in-graph", unset_in_graph},
-      {"managed-from-one", [] { shifted_in_host_memory(false, 1); }},
-      {"far-before-pinned", [] { shifted_in_host_memory(true, 1L << 36); }},
+      {"scratch-in-graph", scratch_in_graph},
+      {"far-before-pinned-in-graph", [] { shifted_in_graph(pinned(), 1L << 36); }},
+      {"pinned-through-pointers-in-graph", through_pointers_in_graph},
+      {"conditional", [] { conditional(false); }},
+      {"atomic-in-conditional", [] { conditional(true); }},
+      {"changed-node", changed_node},
+      {"seed-in-switches", seed_in_switches},
+      {"launched-from-gpu", launched_from_gpu},
+      {"managed-from-one", [] { shifted(managed(), 1); }},
+      {"far-before-pinned", [] { shifted(pinned(), 1L << 36); }},
+      {"inside-another", [] { inside_another(managed(), false); }},
+      {"managed-inside-another", [] { inside_another(managed(), true); }},
+      {"pinned-inside-another", [] { inside_another(pinned(), true); }},
+      {"pointer-stored-late", [] { late_pointer(true); }},
+      {"pointer-copied-late", [] { late_pointer(false); }},
+      {"loader", loader},
+      {"stray-beside-loader", stray_beside_loader},
+      {"plain", [] { shifted(plain(), 0); }},
+      {"plain-in-graph", [] { shifted_in_graph(plain(), 0); }},
+      {"plain-in-structure", plain_in_structure},
+      {"plain-through-pointers", plain_through_pointers},
       {"nan-from-one", nan_from_one},
       {"early-read", early_read},
       {"atomic", atomic},
@@ -461,10 +368,11 @@ int main(int argc, char** argv) {
       {"placed-elsewhere", placed_elsewhere},
       {"beside-integers", beside_integers},
       {"printing", [] { print_first<<<1, 1>>>(prepared()); }},
+      {"printing-beside", [] { print_and_clear<<<1, 1>>>(prepared()); }},
+      {"printing-in-graph", printing_in_graph},
       {"heap", [] { through_heap<<<1, 1>>>(prepared()); }},
       {"many", many_launches},
       {"abrupt-end", abrupt_end},
-
   };
   cases.at(argc > 1 ? argv[1] : "")();
   return cudaGetLastError() == cudaSuccess ? 0 : 1;

@@ -71,6 +71,18 @@ __global__ void sum_through_pointers(const Arrays* arrays) {
   atomicAdd(&arrays->sums[thread_number() % 16], arrays->values[thread_number()]);
 }
 
+__global__ void sum_of_members(Arrays arrays) {
+  atomicAdd(&arrays.sums[thread_number() % 16], arrays.values[thread_number()]);
+}
+
+__global__ void sum_if_wanted(const float* x, float* const* sums) {
+  if (*sums != nullptr) {
+    atomicAdd(*sums + thread_number() % 16, x[thread_number()]);
+  }
+}
+
+__global__ void store_pointer(float** place, float* pointer) { *place = pointer; }
+
 __global__ void shifted_sum(const float* x, float* sums, long shift) {
   atomicAdd(&sums[shift + thread_number() % 16], x[thread_number()]);
 }
@@ -84,6 +96,11 @@ __global__ void write_time(unsigned char* bytes, unsigned long size) {
 }
 
 __global__ void print_first(float* x) { printf("%g\n", x[0]); }
+
+__global__ void print_and_clear(float* x) {
+  printf("%g\n", x[0]);
+  x[0] = 0;
+}
 
 __global__ void through_heap(float* x) {
   float* volatile own = new float(x[0]);
