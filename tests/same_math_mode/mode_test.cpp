@@ -195,6 +195,15 @@ TEST_F(SameMathAudit, CallsByNameAreNotBlamedOnTheGpu) {
   expect_calls_by_name_understood_on("cuda");
 }
 
+TEST_F(SameMathAudit, APlainCallBesideOneByNameIsBlamed) {
+  const auto finished = audit_source(
+      "#include <ulpscope/same_math.h>\n__global__ void k(float* y, const float* x) {\n"
+      "float a = x[threadIdx.x]; y[threadIdx.x] = ulpscope::same::exp(-a) * expf(a * 0.75f); }",
+      "-I " + std::filesystem::absolute("include").string() +
+          " --grid 1 --block 32 --range x=1:2 -t gcc -t sm_90");
+  EXPECT_THAT(finished.record.at("witnesses").at(0).dump(), HasSubstr("math-library"));
+}
+
 TEST_F(SameMathAudit, AKernelsOwnExpMadeOfBitsGetsNoExactValue) {
   const auto finished = audit_source(
       "__global__ void k(float* y, const float* x) { float a = x[threadIdx.x];\n"

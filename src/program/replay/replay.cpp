@@ -229,7 +229,8 @@ class Replayer : public ir::Numbers {
   void ask_target(TracedValue& traced, const Format& format, std::span<const Real> operands) const {
     const Operation& operation = *traced.step.instruction->operation;
     const bool is_call = is_approximated(operation.family);
-    if (!rules_.own ||
+    // Where same-math's result is not the correctly rounded one, the replay shows nothing.
+    if (!rules_.own || traced.step.instruction->is_same_math ||
         !(is_call || (rules_.own_division && (traced.is("div") || traced.is("sqrt"))))) {
       return;
     }

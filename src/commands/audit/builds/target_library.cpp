@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <set>
 
-#include "reference/evaluate.h"
 #include "src/judge/bounds.h"
 #include "src/targets/operation_build.h"
 
@@ -38,13 +37,6 @@ TargetLibrary::TargetLibrary(const TargetBuild& like, const ir::Program& program
         return like.recipe().is_cpu() ? like.target()->with_flags({"-fno-tree-vectorize"})
                                       : like.target();
       }) {
-  for (const auto& function : program.functions) {
-    for (const auto& instruction : function.instructions) {
-      if (instruction.is_same_math) {
-        called_by_name_.insert(instruction.operation);
-      }
-    }
-  }
   try {
     for (const auto& name : operations_called_by(program, like.recipe().is_cpu())) {
       for (const Format* format : {&f32, &f64, &f80}) {
@@ -63,13 +55,6 @@ TargetLibrary::TargetLibrary(const TargetBuild& like, const ir::Program& program
 
 std::optional<Real> TargetLibrary::result_of(const Operation& operation, const Format& format,
                                              std::span<const Real> operands) {
-  std::vector<Bits> bits;
-  std::ranges::transform(operands, std::back_inserter(bits),
-                         [&](const Real& one) { return encode(format, one); });
-  if (called_by_name_.contains(&operation)) {
-    // Where ours is not the correctly rounded result, the replay does not match and shows nothing.
-    return decode(format, evaluate({&operation, &format}, bits).rounded.bits);
-  }
   const bool on_cpu = build_.recipe().is_cpu();
   if (on_cpu && &ordinary_form(operation) != &operation) {
     return result_of(ordinary_form(operation), format, operands);
@@ -83,6 +68,9 @@ std::optional<Real> TargetLibrary::result_of(const Operation& operation, const F
   if (module_ == nullptr || !subjects_.contains({&operation, &format})) {
     return std::nullopt;
   }
+  std::vector<Bits> bits;
+  std::ranges::transform(operands, std::back_inserter(bits),
+                         [&](const Real& one) { return encode(format, one); });
   const std::lock_guard lock(mutex_);
   const auto [known, is_new] = results_.try_emplace({&operation, &format, bits});
   if (is_new) {

@@ -21,7 +21,6 @@ class TargetLibrary {
   TargetBuild build_;
   Module* module_ = nullptr;
   std::set<std::pair<const Operation*, const Format*>> subjects_;  // Those that it has.
-  std::set<const Operation*> called_by_name_;  // Those of same-math, in which no targets differ.
   std::mutex mutex_;
   std::map<std::tuple<const Operation*, const Format*, std::vector<Bits>>, Bits> results_;
 };
