@@ -78,7 +78,8 @@ std::string difference_text(const Difference& difference) {
        "From {0} on, the program uses other places in its memory than in {3}, so the runs cannot "
        "be compared launch by launch."},
       {"order",
-       "Threads or streams took turns in another order than in {3}, and so {0} found other data."},
+       "Threads or streams took turns in another order than in {3}. That is the likely reason why "
+       "{0} found other data, but it was not tested."},
       {"unseen-write",
        "Memory differed from {3} when {0} came to use it, and trace did not see what wrote it."},
   };
