@@ -25,3 +25,30 @@ function(embed_sources target folder function)
     VERBATIM)
   target_sources(${target} PRIVATE ${output})
 endfunction()
+
+# Gives `target` a `function`, named with its namespace, that returns the bytes of `file`. The target
+# `maker` builds that file.
+function(embed_binary target maker file function)
+  string(REGEX MATCH "^(.*)::(.*)$" _ ${function})
+  set(namespace ${CMAKE_MATCH_1})
+  set(name ${CMAKE_MATCH_2})
+  set(output ${PROJECT_BINARY_DIR}/${name}.cpp)
+  string(CONFIGURE [[
+#include <string_view>
+
+asm(".pushsection .rodata.@name@, \"a\"\n"
+    "@name@_start: .incbin \"@file@\"\n"
+    "@name@_end: .popsection");
+extern "C" __attribute__((visibility("hidden"))) const char @name@_start[], @name@_end[];
+
+namespace @namespace@ {
+std::string_view @name@() { return {&@name@_start[0], &@name@_end[0]}; }
+}  // namespace @namespace@
+]] text @ONLY)
+  file(GENERATE OUTPUT ${output}.in CONTENT "${text}")
+  # The copy is made again with the file, so that it is compiled again.
+  add_custom_command(OUTPUT ${output} DEPENDS ${maker} ${file} ${output}.in VERBATIM
+    COMMAND ${CMAKE_COMMAND} -E copy ${output}.in ${output}
+    COMMAND ${CMAKE_COMMAND} -E touch ${output} COMMENT "Embedding ${maker}")
+  target_sources(${target} PRIVATE ${output})
+endfunction()

@@ -73,12 +73,10 @@ set_source_files_properties(device/host/cpu_loads.cpp PROPERTIES COMPILE_OPTIONS
 # These two read the installed headers, and so are compiled apart from their folder.
 set_source_files_properties(device/same_math.cpp device/canary.cpp PROPERTIES
   INCLUDE_DIRECTORIES ${PROJECT_SOURCE_DIR}/include)
-# The program holds the compiled library of same-math, which would take seconds to compile again.
-set(held ${PROJECT_BINARY_DIR}/same_math.o)
-add_custom_command(OUTPUT ${held} COMMAND ${CMAKE_COMMAND} -E copy ${same_math_code} ${held}
-  DEPENDS ulpscope_same_math_code ${same_math_code} VERBATIM)
-set_source_files_properties(device/same_math.cpp PROPERTIES OBJECT_DEPENDS ${held}
-  COMPILE_DEFINITIONS ULPSCOPE_SAME_MATH_OBJECT="${held}")
 
 # All else. It takes no longer to compile like this than with no optimisation.
 add_tier(ordinary OPTIONS -Og PATHS support device src)
+
+# The program holds the compiled library of same-math, which would take seconds to compile again.
+embed_binary(ulpscope_archive ulpscope_same_math_code ${same_math_code}
+  ulpscope::same_math::library_object)

@@ -12,21 +12,5 @@ target_link_options(ulpscope_injected PRIVATE -fno-sanitize=all -static-libstdc+
   LINKER:--version-script=${injected_exports})
 set_target_properties(ulpscope_injected PROPERTIES LINK_DEPENDS ${injected_exports})
 
-set(injected_bytes ${PROJECT_BINARY_DIR}/injected_library.cpp)
-file(GENERATE OUTPUT ${injected_bytes}.in CONTENT [[
-#include <string_view>
-
-asm(".pushsection .rodata.injected, \"a\"\n"
-    "injected_start: .incbin \"$<TARGET_FILE:ulpscope_injected>\"\n"
-    "injected_end: .popsection");
-extern "C" __attribute__((visibility("hidden"))) const char injected_start[], injected_end[];
-
-namespace ulpscope::trace {
-std::string_view injected_library() { return {&injected_start[0], &injected_end[0]}; }
-}  // namespace ulpscope::trace
-]])
-# The copy is made again with the library, so that it is compiled again.
-add_custom_command(OUTPUT ${injected_bytes} DEPENDS ulpscope_injected ${injected_bytes}.in VERBATIM
-  COMMAND ${CMAKE_COMMAND} -E copy ${injected_bytes}.in ${injected_bytes}
-  COMMAND ${CMAKE_COMMAND} -E touch ${injected_bytes} COMMENT "Embedding trace's library")
-target_sources(ulpscope_archive PRIVATE ${injected_bytes})
+embed_binary(ulpscope_archive ulpscope_injected $<TARGET_FILE:ulpscope_injected>
+  ulpscope::trace::injected_library)

@@ -11,11 +11,6 @@
 #include "device/includes.h"
 #include "support/text.h"
 
-asm(".pushsection .rodata\nulpscope_held_library: .incbin \"" ULPSCOPE_SAME_MATH_OBJECT
-    "\"\nulpscope_held_library_end:\n.popsection");
-extern "C" [[gnu::visibility("hidden")]] const char ulpscope_held_library[],
-    ulpscope_held_library_end[];
-
 namespace ulpscope {
 
 /// The files of include/ulpscope.
@@ -79,6 +74,11 @@ bool covers(std::string_view operation) {
   return operation == "fdivide" || std::ranges::count(function_names, operation) != 0;
 }
 
+bool replaces(const std::vector<std::string>& flags, std::string_view operation,
+              const Format& format) {
+  return is_among(flags) && covers(operation) && (format == f32 || format == f64);
+}
+
 bool is_header(const fs::path& file) {
   return std::ranges::any_of(public_headers(), [&](const EmbeddedSource& one) {
     return file.lexically_normal().native().ends_with("ulpscope/" + std::string(one.name));
@@ -102,8 +102,6 @@ std::vector<SourceFile> headers_for_nvrtc() {
   }
   return {header(true), {"ulpscope_cudas_math.h", undoing}, {"ulpscope_same_math_again.h", names}};
 }
-
-std::string_view library_object() { return {ulpscope_held_library, ulpscope_held_library_end}; }
 
 SourceFile library_source() {
   auto source = embedded_file("same_math_library.cpp");

@@ -22,7 +22,11 @@ bool can_apply_to(const TargetDescription& target);
 /// Whether it replaces the operation of that name, which may be one of CUDA's intrinsics.
 bool covers(std::string_view operation);
 
-/// Whether that is <ulpscope/same_math.h> or a part of it, and so none of the user's own code.
+/// Whether a build with those flags has its function in place of the platform's.
+bool replaces(const std::vector<std::string>& flags, std::string_view operation,
+              const Format& format);
+
+/// Whether that is one of ulpscope's installed headers, and so none of the user's own code.
 bool is_header(const std::filesystem::path& file);
 
 /// <ulpscope/same_math.h> as one text.

@@ -64,8 +64,7 @@ class HostTarget : public Target {
       // No wider type gives bfloat16's fma without double rounding.
       return !(*kernel.operand == bf16 && kernel.operation == "fma");
     }
-    if (same_math::is_among(description_.flags) && same_math::covers(kernel.operation) &&
-        (*kernel.operand == f32 || *kernel.operand == f64)) {
+    if (same_math::replaces(description_.flags, kernel.operation, *kernel.operand)) {
       return true;  // Also those that only CUDA has.
     }
     return kernel.needs == Kernel::Needs::c_library &&

@@ -164,8 +164,8 @@ std::string Documentation::source_for(Cause cause, const Subject& subject) const
   const Format& format = *subject.format;
   const Family family = subject.operation->family;
   // No flag reaches into these functions, so whatever exceeds their bound is a finding.
-  if (same_math::is_among(flags_) && same_math::covers(subject.operation->name) &&
-      (format == f32 || format == f64) && family != Family::intrinsic && cause != math_library &&
+  if (same_math::replaces(flags_, subject.operation->name, format) && family != Family::intrinsic &&
+      cause != math_library &&
       !Causes{no_flags, payload_lost, signalling_nan, wrong_flags, missing_rounding_mode}.contains(
           cause)) {
     return "";
@@ -210,8 +210,7 @@ Causes Documentation::allowed_for(const Subject& subject) const {
 }
 
 Accuracy Documentation::accuracy_of(std::string_view operation, const Format& format) const {
-  if (same_math::is_among(flags_) && same_math::covers(operation) &&
-      (format == f32 || format == f64)) {
+  if (same_math::replaces(flags_, operation, format)) {
     return same_math_accuracy(format);
   }
   if (has_no_root_table_ && operation == "sqrt" && format == f32) {

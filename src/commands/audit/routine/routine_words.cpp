@@ -127,8 +127,8 @@ std::vector<AuditNote> routine_notes(const Setting& setting, const Examination& 
          setting.sides.reading_of(side).instructions.functions[0].instructions) {
       if (one.operation != nullptr && one.operation->provider == Provider::cuda_library &&
           !one.is_same_math &&
-          !(same_math::is_among(side.build->description().flags) &&
-            same_math::covers(one.operation->name))) {
+          !same_math::replaces(side.build->description().flags, one.operation->name,
+                               *one.operand_format)) {
         add_once(calls, one.operation->name);
       }
     }
