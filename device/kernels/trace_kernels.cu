@@ -14,11 +14,11 @@ __device__ Word term(Word word, Word index) {
   return word == 0 ? 0 : (mixed ^ mixed >> 31) << 1;
 }
 
-/// What stands for an address in every run: its offset in its allocation, or for the host's memory
-/// a constant. Any other word stands for itself.
-__device__ Word without_address(Word word, const DigestBatch& batch) {
-  constexpr Word tag = 0xadd2e55000000000;
-  const auto* table = reinterpret_cast<const Range*>(batch.addresses.table);
+constexpr Word any_address = 0xadd2e55000000000;
+
+/// What stands for a word in the second and the third member of a Digest.
+__device__ ulonglong2 stand_ins(Word word, const DigestBatch& batch) {
+  const auto* table = reinterpret_cast<const KnownRange*>(batch.addresses.table);
   unsigned below = 0;
   for (unsigned above = batch.addresses.entries; below < above;) {
     const unsigned middle = (below + above) / 2;
@@ -32,29 +32,32 @@ __device__ Word without_address(Word word, const DigestBatch& batch) {
     if (batch.marks != 0) {
       reinterpret_cast<unsigned char*>(batch.marks)[below - 1] = 1;
     }
-    return tag + (word - table[below - 1].start);
+    return {table[below - 1].identity + (word - table[below - 1].start), any_address};
   }
-  // The second test keeps out pairs of ordinary 32-bit integers.
   for (const Range& host : batch.addresses.host) {
-    if (word - host.start < host.bytes && static_cast<unsigned>(word) >> 20 != 0) {
-      return tag - 1;
+    if (word - host.start < host.bytes) {
+      const bool may_be_two_integers = static_cast<unsigned>(word) >> 20 == 0;
+      return {may_be_two_integers ? word : any_address, any_address};
     }
   }
-  return word;
+  return {word, word};
 }
 
 struct Sums {
-  Word exact = 0;
-  Word correction = 0;  // To what the sum would be without addresses.
+  Word words[digest_words] = {};  // The exact sum, and what the others add to that.
 
   __device__ void add(Word word, Word index, const DigestBatch& batch) {
     if (batch.passed_over != 0) {
       const auto pattern = static_cast<unsigned>(batch.passed_over);
       word &= ~(Word{__vcmpeq4(word >> 32, pattern)} << 32 | __vcmpeq4(word, pattern));
     }
-    exact += term(word, index);
+    const Word exact = term(word, index);
+    words[0] += exact;
     if (word >> 48 == 0 && word >> 32 != 0) {
-      correction += term(without_address(word, batch), index) - term(word, index);
+      if (const ulonglong2 others = stand_ins(word, batch); others.y != word) {
+        words[1] += term(others.x, index) - exact;
+        words[2] += term(others.y, index) - exact;
+      }
     }
   }
 };
@@ -119,37 +122,51 @@ extern "C" __global__ void __launch_bounds__(watch_threads)
     return;
   }
 
-  __shared__ Word of_warps[2][watch_threads / 32];
-  Word exact = sum_in_warp(own.exact);
-  Word correction = sum_in_warp(own.correction);
-  if (threadIdx.x % 32 == 0) {
-    of_warps[0][threadIdx.x / 32] = exact;
-    of_warps[1][threadIdx.x / 32] = correction;
+  __shared__ Word of_warps[digest_words][watch_threads / 32];
+  for (unsigned word = 0; word < digest_words; ++word) {
+    own.words[word] = sum_in_warp(own.words[word]);
+    if (threadIdx.x % 32 == 0) {
+      of_warps[word][threadIdx.x / 32] = own.words[word];
+    }
   }
   __syncthreads();
   if (threadIdx.x != 0) {
     return;
   }
-  for (unsigned warp = 1; warp < watch_threads / 32; ++warp) {
-    exact += of_warps[0][warp];
-    correction += of_warps[1][warp];
+  for (unsigned word = 0; word < digest_words; ++word) {
+    for (unsigned warp = 1; warp < watch_threads / 32; ++warp) {
+      own.words[word] += of_warps[word][warp];
+    }
   }
   if (blocks > 1) {
-    Word* sums = reinterpret_cast<Word*>(batch.sums) + 3 * blockIdx.y;
-    atomicAdd(&sums[0], exact);
-    atomicAdd(&sums[1], correction);
+    Word* sums = reinterpret_cast<Word*>(batch.sums) + (digest_words + 1) * blockIdx.y;
+    for (unsigned word = 0; word < digest_words; ++word) {
+      atomicAdd(&sums[word], own.words[word]);
+    }
     __threadfence();
-    if (atomicAdd(&sums[2], 1) != blocks - 1) {
+    if (atomicAdd(&sums[digest_words], 1) != blocks - 1) {
       return;
     }
     __threadfence();
-    exact = atomicExch(&sums[0], 0);
-    correction = atomicExch(&sums[1], 0);
-    atomicExch(&sums[2], 0);
+    for (unsigned word = 0; word < digest_words; ++word) {
+      own.words[word] = atomicExch(&sums[word], 0);
+    }
+    atomicExch(&sums[digest_words], 0);
   }
-  volatile Word* results = reinterpret_cast<Word*>(batch.results) + 2 * blockIdx.y;
-  results[0] = exact + 1;
-  results[1] = exact + correction + 1;
+  volatile Word* results = reinterpret_cast<Word*>(batch.results) + digest_words * blockIdx.y;
+  for (unsigned word = 0; word < digest_words; ++word) {
+    results[word] = own.words[0] + (word == 0 ? 0 : own.words[word]) + 1;
+  }
+}
+
+/// A block takes all of a multiprocessor's shared memory, which keeps its bytes for the next
+/// kernel.
+extern "C" __global__ void __launch_bounds__(watch_threads)
+    ulpscope_fill_shared(const SharedFilling filling) {
+  extern __shared__ Word shared[];
+  for (Word index = threadIdx.x; index < filling.bytes / sizeof(Word); index += watch_threads) {
+    static_cast<volatile Word*>(shared)[index] = filling.word;
+  }
 }
 
 /// An allocation may hold other arrays of other types, so only what a launch changes can count. A

@@ -48,6 +48,7 @@ struct Orders {
   std::uint8_t filling = 0;      // Of new memory.
   std::uint8_t passed_over = 0;  // Counts as 0 in the digests of allocations.
   Watch watch = Watch::nothing_more;
+  bool fills_shared = false;  // Before each launch.
   bool counts_nans = false;
   bool relaunches = false;
   std::uint64_t launch_to_save = 0;
@@ -83,17 +84,32 @@ struct EntryHeader {
 
 using TextNumber = std::uint32_t;
 
-/// Memory counts as the same if either member is. Addresses differ between runs, and data that only
-/// looks like an address does so in one run and not in the other.
+/// Addresses differ between runs, and data that only looks like an address does so in one run and
+/// not in the other. So memory has three digests, and one that is equal is enough.
 struct Digest {
   std::uint64_t exact = 0;
+  std::uint64_t by_allocation = 0;  // An address counts as its allocation and its offset there.
+  /// All that could be an address counts as one, as does a stale one that was partly overwritten.
   std::uint64_t without_addresses = 0;
 
-  bool is_zero() const { return exact == 0 && without_addresses == 0; }
+  bool is_zero() const { return exact == 0 && by_allocation == 0 && without_addresses == 0; }
   bool matches(const Digest& other) const {
-    return exact == other.exact || without_addresses == other.without_addresses;
+    return exact == other.exact || by_allocation == other.by_allocation;
+  }
+  bool resembles(const Digest& other) const {
+    return matches(other) || without_addresses == other.without_addresses;
   }
 };
+
+template <class Operation>
+Digest combined(const Digest& a, const Digest& b, const Operation& operation) {
+  return {operation(a.exact, b.exact), operation(a.by_allocation, b.by_allocation),
+          operation(a.without_addresses, b.without_addresses)};
+}
+
+/// Marks the number of a thread to which a library of Python, such as XLA, hands out work as it
+/// likes.
+inline constexpr std::uint32_t of_library = 1U << 23;
 
 enum class StepKind : std::uint32_t { kernel, graph, copy_in, copy_out, copy, fill };
 
@@ -104,7 +120,7 @@ struct StepEntry {
   std::uint64_t order;       // Among the steps of all processes.
   std::uint64_t launch;      // From 1, and 0 for a step that is no launch.
   std::uint64_t occurrence;  // Among this process's steps of that name, from 1.
-  std::uint32_t thread;
+  std::uint32_t thread;      // Threads that started later have higher numbers.
   std::uint32_t stream;
   TextNumber range;  // Of NVTX.
   TextNumber stack;  // A line for each call: a file, a tab and an address, or a line of Python.
@@ -126,7 +142,8 @@ struct StepEntry {
   /// It is given an address in the host's plain memory, and this GPU can use that. In a structure,
   /// the address may be only stale bytes.
   bool has_plain_address;
-  std::uint64_t code;  // A hash of the machine code.
+  bool may_start_early;  // Before the kernel before it has ended.
+  std::uint64_t code;    // A hash of the machine code.
 };
 
 enum class MemoryKind : std::uint8_t { device, variable, managed, pinned, foreign };
@@ -137,6 +154,7 @@ constexpr bool host_can_write(MemoryKind kind) {
 
 /// An allocation that a step can reach.
 struct BufferEntry {
+  std::uint64_t identity;
   std::uint32_t allocation;
   MemoryKind kind;
   bool is_argument;  // If not, its place in the list means nothing.

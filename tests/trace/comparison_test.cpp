@@ -18,6 +18,7 @@ Recording recorded(const std::string& run) {
 void spoil(Step& step) {
   for (Digest* digest : {&step.change, &step.result, &step.entry.copied}) {
     ++digest->exact;
+    ++digest->by_allocation;
     ++digest->without_addresses;
   }
 }
@@ -67,6 +68,7 @@ TEST(TraceComparison, ThreadsMayTakeTurnsInAnyOrderButEachMustKeepItsOwn) {
       std::erase_if(threads, [](const auto& one) { return one.second.empty(); });
     }
     ASSERT_EQ(cause_between(first, other), "none");
+    ASSERT_EQ(compare(first, other).changed_threads, turn % 3 != 0);
     spoil(other.steps[place_of_launch(other, 1 + turn % 12)]);
     const auto parting = compare(first, other).parting;
     ASSERT_TRUE(parting && parting->first);
@@ -98,9 +100,9 @@ TEST(TraceComparison, AKernelIsBlamedOnlyIfItsInputsWereTheSameOrItVariedByItsel
            {"structure", [](Step& step) { ++step.entry.structures; }},
            {"placement", [](Step& step) { ++step.entry.offsets; }},
            {"other-launches", [](Step& step) { ++step.entry.code; }},
-           {"unclear", [](Step& step) { step.inputs = {1, 1}; }},
-           {"host-data", [](Step& step) { step.inputs = step.from_host = {1, 1}; }},
-           {"unseen-write", [](Step& step) { step.inputs = step.unseen = {1, 1}; }}}) {
+           {"unclear", [](Step& step) { step.inputs = {1, 1, 1}; }},
+           {"host-data", [](Step& step) { step.inputs = step.from_host = {1, 1, 1}; }},
+           {"unseen-write", [](Step& step) { step.inputs = step.unseen = {1, 1, 1}; }}}) {
     auto other = first;
     spoil(other.steps[place]);
     change(other.steps[place]);

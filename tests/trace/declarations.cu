@@ -16,6 +16,10 @@ SAME(non_blocking_stream, CU_STREAM_NON_BLOCKING);
 SAME(event_without_timing, CU_EVENT_DISABLE_TIMING);
 SAME(portable_and_mapped, CU_MEMHOSTALLOC_PORTABLE | CU_MEMHOSTALLOC_DEVICEMAP);
 SAME(relaxed_capture, CU_STREAM_CAPTURE_MODE_RELAXED);
+SAME(may_start_early, CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION);
+SAME(dynamic_shared_limit, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES);
+SAME(multiprocessors, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
+SAME(most_shared_bytes, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN);
 SAME(capability_major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR);
 SAME(capability_minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
 SAME(pageable_memory_access, CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS);
@@ -77,6 +81,9 @@ MEMBER(LaunchArguments, extra, cuLaunchKernel_params, extra);
 MEMBER(LaunchArguments, parameters, cuLaunchCooperativeKernel_params, kernelParams);
 MEMBER(LaunchConfig, shape.shared_bytes, CUlaunchConfig, sharedMemBytes);
 MEMBER(LaunchConfig, stream, CUlaunchConfig, hStream);
+MEMBER(LaunchConfig, attributes, CUlaunchConfig, attrs);
+MEMBER(LaunchConfig, count, CUlaunchConfig, numAttrs);
+MEMBER(LaunchAttribute, value, CUlaunchAttribute, value);
 MEMBER(ConfiguredLaunchArguments, function, cuLaunchKernelEx_params, f);
 MEMBER(ConfiguredLaunchArguments, extra, cuLaunchKernelEx_params, extra);
 MEMBER(KernelNode, parameters, CUDA_KERNEL_NODE_PARAMS, kernelParams);
@@ -112,6 +119,7 @@ static_assert(sizeof(ours::KernelNode) == sizeof(CUDA_KERNEL_NODE_PARAMS));
 static_assert(sizeof(ours::FillNode) == sizeof(CUDA_MEMSET_NODE_PARAMS));
 static_assert(sizeof(ours::AllocationNode) == sizeof(CUDA_MEM_ALLOC_NODE_PARAMS));
 static_assert(sizeof(ours::Copy3D) == sizeof(CUDA_MEMCPY3D));
+static_assert(sizeof(ours::LaunchAttribute) == sizeof(CUlaunchAttribute));
 static_assert(sizeof(ours::Access) == sizeof(CUmemAccessDesc));
 
 // The places at which `Call::at` takes arguments.

@@ -67,7 +67,9 @@ Arguments arguments_of(const Kernel& kernel, void** parameters, void** extra, Me
           arguments.doubtful.push_back({index, offset, word});
         }
       }
-      hash = folded(hash, is_address ? 1 : word);
+      // A number that is made from one of the host's addresses may be a seed.
+      const bool is_declared_number = !type.is_pointer && !type.format.empty() && known == nullptr;
+      hash = folded(hash, is_address && !is_declared_number ? 1 : word);
     }
   }
   return arguments;

@@ -17,6 +17,10 @@ inline constexpr int non_blocking_stream = 1;
 inline constexpr int event_without_timing = 2;
 inline constexpr int portable_and_mapped = 3;
 inline constexpr int relaxed_capture = 2;
+inline constexpr int may_start_early = 6;
+inline constexpr int dynamic_shared_limit = 8;
+inline constexpr int multiprocessors = 16;
+inline constexpr int most_shared_bytes = 97;
 inline constexpr int capability_major = 75;
 inline constexpr int capability_minor = 76;
 inline constexpr int pageable_memory_access = 88;
@@ -88,9 +92,17 @@ struct LaunchArguments {
   void** extra;
 };
 
+struct LaunchAttribute {
+  int id;
+  int padding;
+  int value[16];
+};
+
 struct LaunchConfig {
   Shape shape;
   Handle stream;
+  const LaunchAttribute* attributes;
+  unsigned count;
 };
 
 struct ConfiguredLaunchArguments {

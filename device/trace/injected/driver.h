@@ -64,6 +64,7 @@ struct Driver {
   int (*variable)(Address*, Size*, Handle, const char*) = in_driver("cuModuleGetGlobal_v2");
   int (*kernel_function)(Handle*, Handle) = in_driver("cuKernelGetFunction");
   int (*load_function)(Handle) = in_driver("cuFuncLoad");
+  int (*set_function_attribute)(Handle, int, int) = in_driver("cuFuncSetAttribute");
   int (*function_module)(Handle*, Handle) = in_driver("cuFuncGetModule");
   int (*function_name)(const char**, Handle) = in_driver("cuFuncGetName");
   int (*parameter)(Handle, Size, Size*, Size*) = in_driver("cuFuncGetParamInfo");

@@ -16,8 +16,8 @@ bool is_of_xla_tuner(const Kernel& kernel) {
          is_thread_of_library();
 }
 
-void begin_kernel(const Call& call, const cuda::LaunchArguments& launch,
-                  std::function<int()> again) {
+void begin_kernel(const Call& call, const cuda::LaunchArguments& launch, std::function<int()> again,
+                  bool may_start_early = false) {
   Tracer& tracer = call.tracer;
   Step* step = tracer.begin(StepKind::kernel, launch.stream, call.own);
   if (step == nullptr) {
@@ -62,6 +62,7 @@ void begin_kernel(const Call& call, const cuda::LaunchArguments& launch,
 
   StepEntry& entry = step->entry;
   entry.code = kernel->code.hash;
+  entry.may_start_early = may_start_early;
   entry.has_plain_address = arguments.has_plain_address;
   std::ranges::copy(launch.shape.grid, entry.grid.begin());
   std::ranges::copy(launch.shape.block, entry.block.begin());
@@ -93,10 +94,14 @@ void before_configured_launch(const Call& call) {
   const auto given = call.at<cuda::ConfiguredLaunchArguments>(0);
   const auto launch =
       call.is_per_thread ? driver().launch_configured_per_thread : driver().launch_configured;
-  begin_kernel(call,
-               {given.function, given.config->shape, call.stream_from(given.config->stream),
-                given.parameters, given.extra},
-               [=] { return launch(given.config, given.function, given.parameters, given.extra); });
+  begin_kernel(
+      call,
+      {given.function, given.config->shape, call.stream_from(given.config->stream),
+       given.parameters, given.extra},
+      [=] { return launch(given.config, given.function, given.parameters, given.extra); },
+      std::ranges::any_of(
+          std::span(given.config->attributes, given.config->count),
+          [](const auto& one) { return one.id == cuda::may_start_early && one.value[0] != 0; }));
 }
 
 void after_loading(const Call& call) {
@@ -133,7 +138,8 @@ std::vector<Hook> launch_hooks() {
   return {
       {{"cuLaunchKernel", "cuLaunchCooperativeKernel"}, before_launch},
       {{"cuLaunchKernelEx"}, before_configured_launch},
-      {{"cuLaunchHostFunc*"}, nullptr},
+      {{"cuLaunchHostFunc*", "cuStreamAddCallback"},
+       [](const Call& call) { call.tracer.stray_writes.note_host_function(); }},
       {{"cuModuleLoadData", "cuModuleLoadDataEx", "cuModuleLoadFatBinary", "cuLibraryLoadData"},
        nullptr,
        after_loading},

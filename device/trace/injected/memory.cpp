@@ -6,6 +6,8 @@
 
 #include <algorithm>
 
+#include "device/trace/injected/whereabouts.h"
+
 namespace ulpscope::trace {
 namespace {
 
@@ -54,6 +56,10 @@ Allocation& Memory::add(Allocation allocation) {
   remove(allocation.start, allocation.bytes);
   cover_mapping(allocation.start, allocation.bytes);
   allocation.number = ++count_;
+  const bool has_turn = allocation.kind != MemoryKind::foreign && allocation.module == nullptr &&
+                        (thread_number() & of_library) == 0;
+  const auto turn = has_turn ? ++turns_[folded(folded(0, thread_number()), allocation.bytes)] : 0;
+  allocation.identity = folded(folded(hash_of_name(allocation.name), allocation.bytes), turn);
   ++version_;
   return all_[allocation.start] = allocation;
 }

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <map>
+#include <unordered_map>
 #include <vector>
 
 #include "device/kernels/trace_layout.h"
@@ -23,6 +24,8 @@ struct Allocation {
   bool is_registered = false;  // The program allocated it, and then had it pinned.
   bool may_hold_pointers = false;
   std::uint32_t number = 0;
+  /// What it is known by in another run: its size, and its turn among its thread's of that size.
+  std::uint64_t identity = 0;
 
   Address end() const { return start + bytes; }
   Range range() const { return {start, bytes}; }
@@ -71,6 +74,7 @@ class Memory {
   void cover_mapping(Address start, std::size_t bytes);
 
   std::map<Address, Allocation> all_;
+  std::unordered_map<std::uint64_t, std::uint64_t> turns_;  // By a hash of thread and size.
   std::array<Range, 3> host_{};
   std::uint32_t count_ = 0;
   std::uint64_t version_ = 1;

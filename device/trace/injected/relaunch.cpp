@@ -79,7 +79,7 @@ void Relaunch::copy_memory() {
       next += rounded_up(allocation.bytes);
     }
   }
-  results_ = step_.watcher.take_results(2 * watched_.size());
+  results_ = step_.watcher.take_results(digest_words * watched_.size());
   if (auto now = digests()) {
     before_ = std::move(*now);
     if (step_.reach.has_host_memory() && digests() != before_) {
@@ -99,7 +99,7 @@ std::optional<Relaunch::Digests> Relaunch::digests() {
   }
   Digests all;
   for (std::size_t index = 0; index < ranges.size(); ++index) {
-    all.push_back(digest_at(&results_[2 * index]).exact);
+    all.push_back(digest_at(&results_[digest_words * index]).exact);
   }
   all.push_back(step_.digest_of_sent(memory_).exact);
   return all;

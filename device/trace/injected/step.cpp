@@ -53,10 +53,12 @@ Digest Step::digest_of_sent(Memory& memory) const {
       std::uint64_t word = 0;
       std::memcpy(&word, reinterpret_cast<const void*>(start + offset),
                   std::min<Word>(8, bytes - offset));
-      own = {folded(own.exact, word),
-             folded(own.without_addresses, memory.is_address(word) ? 1 : word)};
+      const Word blanked = memory.is_address(word) ? 1 : word;
+      const Allocation* known = blanked != word ? memory.find(word) : nullptr;
+      const Word relocated = known != nullptr ? known->identity + (word - known->start) : blanked;
+      own = combined(own, {word, relocated, blanked}, folded);
     }
-    sum = {sum.exact + own.exact, sum.without_addresses + own.without_addresses};
+    sum = combined(sum, own, std::plus());
   }
   return sum;
 }

@@ -5,17 +5,22 @@
 #include <algorithm>
 #include <ctime>
 #include <filesystem>
+#include <fstream>
 #include <utility>
 
 namespace ulpscope::trace {
 namespace {
 
 /// In nanoseconds. The process's own clock would lag behind a thread that is running.
-std::uint64_t time_of_other_threads() {
+std::uint64_t time_of_other_threads(bool with_drivers) {
   constexpr clockid_t of_one_thread = 6;  // As pthread_getcpuclockid marks a clock.
   std::uint64_t sum = 0;
   for (const auto& task : std::filesystem::directory_iterator("/proc/self/task")) {
     const pid_t thread = std::stoi(task.path().filename());
+    if (std::string name; !with_drivers && std::ifstream(task.path() / "comm") >> name &&
+                          (name == "cuda-EvtHandlr" || name.starts_with("cuda0"))) {
+      continue;
+    }
     if (timespec time{};
         thread != ::gettid() && ::clock_gettime(~thread * 8 | of_one_thread, &time) == 0) {
       sum += time.tv_sec * std::uint64_t{1'000'000'000} + time.tv_nsec;
@@ -47,8 +52,8 @@ void StrayWrites::look_before(const Step& step) {
     time_left_ -= Clock::now() - start_;
     return;
   }
-  digests_ = step.watcher.take_results(4 * ranges_.size());
-  other_threads_time_ = time_of_other_threads();
+  digests_ = step.watcher.take_results(2 * ranges_.size() * digest_words);
+  other_threads_time_ = time_of_other_threads(calls_host_ || step.entry.has_unseen_inputs);
   step.watcher.digest(ranges_, digests_.data(), 0);
 }
 
@@ -56,14 +61,15 @@ void StrayWrites::look_after(const Step& step) {
   if (ranges_.empty()) {
     return;
   }
-  const auto after = digests_.last(2 * ranges_.size());
+  const auto after = digests_.last(digest_words * ranges_.size());
   step.watcher.digest(std::exchange(ranges_, {}), after.data(), 0);
   const bool has_ended =
       step.watcher.wait(step.has_stray_pointer ? std::chrono::minutes(1) : patience);
   time_left_ -= Clock::now() - start_;
   if (has_ended && std::equal(after.begin(), after.end(), digests_.begin())) {
     cleared_.insert(hash_of_launch(step.entry));
-  } else if (has_ended && time_of_other_threads() == other_threads_time_) {
+  } else if (has_ended && time_of_other_threads(calls_host_ || step.entry.has_unseen_inputs) ==
+                              other_threads_time_) {
     log_.say(EntryKind::stray_write, "");
   } else if (step.has_stray_pointer) {
     log_.say(EntryKind::unobserved,

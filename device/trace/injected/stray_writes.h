@@ -13,6 +13,9 @@ class StrayWrites {
  public:
   StrayWrites(Log& log, Memory& memory) : log_(log), memory_(memory) {}
 
+  /// The driver's own threads now run code of the program.
+  void note_host_function() { calls_host_ = true; }
+
   void look_before(const Step& step);
   /// A change counts as the launch's only if no other thread of the program ran meanwhile.
   void look_after(const Step& step);
@@ -23,6 +26,7 @@ class StrayWrites {
   Log& log_;
   Memory& memory_;
   std::set<std::uint64_t> cleared_;  // Hashes of a kernel with its arguments.
+  bool calls_host_ = false;
   Clock::duration time_left_ = std::chrono::seconds(1);
 
   Clock::time_point start_;

@@ -83,12 +83,10 @@ Step* Tracer::begin(StepKind kind, Handle stream, OwnCalls& own) {
   if (watcher == nullptr) {
     return nullptr;
   }
-  thread_local const std::uint32_t thread = threads_++;
   StepEntry& entry = step_.emplace(memory, *watcher).entry;
   entry.kind = kind;
   entry.order = log.begin_step();
-
-  entry.thread = thread;
+  entry.thread = thread_number();
   entry.stream = streams_.try_emplace(watcher->enter(stream), streams_.size()).first->second;
   entry.range = log.number_of(open_ranges());
   return &*step_;
@@ -107,7 +105,7 @@ void Tracer::point_at(Address address, Allocation& allocation, bool is_certain, 
   }
   StepEntry& entry = step_->entry;
   entry.offsets = folded(entry.offsets, address - allocation.start);
-  entry.placement = folded(entry.placement, allocation.number);
+  entry.placement = folded(entry.placement, allocation.identity);
 }
 
 Allocation* Tracer::allocation_behind(Address word, const ParameterType& type) {
@@ -192,11 +190,16 @@ unsigned Tracer::launches_wanted(bool is_suspect) {
 void Tracer::take_results() {
   Watcher& watcher = step_->watcher;
   Queue& queue = queues_.at(watcher.context());
-  std::size_t pairs = current_.copied + current_.typed.size();
+  std::size_t digests = current_.copied;
   for (const auto& [allocation, is_argument, is_only_read] : step_->reach.parts()) {
-    current_.buffers.push_back(
-        {allocation->number, allocation->kind, is_argument, is_only_read, {}, {}});
-    pairs += is_only_read ? 1 : 2;
+    current_.buffers.push_back({allocation->identity,
+                                allocation->number,
+                                allocation->kind,
+                                is_argument,
+                                is_only_read,
+                                {},
+                                {}});
+    digests += is_only_read ? 1 : 2;
   }
   // One step takes less than half of the words, even if it is launched again.
   while (!queue.steps.empty() &&
@@ -205,13 +208,12 @@ void Tracer::take_results() {
     collect(queue);
   }
   current_.taken_before = watcher.results_taken();
-  current_.results = watcher.take_results(2 * pairs);
+  current_.results = watcher.take_results(digest_words * digests + 2 * current_.typed.size());
 }
 
 /// Memory that was never set counts in a copy, unless the range has gaps that are not copied.
 void Tracer::digest_copied() {
-  step_->watcher.digest(step_->copied,
-                        current_.results.data() + current_.results.size() - 2 * current_.copied,
+  step_->watcher.digest(step_->copied, current_.results.last(digest_words * current_.copied).data(),
                         step_->copied_has_gaps ? log.orders().passed_over : 0);
 }
 
@@ -250,7 +252,10 @@ void Tracer::look_before(TextNumber name) {
     relaunch_.emplace(log, memory, step, launches);
   }
   if (entry.launch != 0 && !orders.relaunches && is_alone()) {
-    stray_writes_.look_before(step);
+    stray_writes.look_before(step);
+  }
+  if (entry.launch != 0 && orders.fills_shared) {
+    step.watcher.fill_shared(orders.filling);
   }
 }
 
@@ -265,7 +270,7 @@ void Tracer::look_after(bool was_refused, OwnCalls& own) {
     }
   }
   relaunch_.reset();
-  stray_writes_.look_after(step);
+  stray_writes.look_after(step);
   if (is_saved(step, log.orders())) {
     save_memory(log, memory, step, "after");
   }
@@ -273,7 +278,7 @@ void Tracer::look_after(bool was_refused, OwnCalls& own) {
   const auto flags = current_.results.last(2 * current_.typed.size());
   step.watcher.count_non_finite(current_.typed, flags.data());
   step.watcher.digest(ranges_of(step.reach, true),
-                      current_.results.data() + 2 * current_.buffers.size(),
+                      current_.results.data() + digest_words * current_.buffers.size(),
                       log.orders().passed_over);
   if (step.entry.kind == StepKind::copy_in) {
     digest_copied();
@@ -304,20 +309,18 @@ void Tracer::collect(Queue& queue) {
       return;
     }
     const volatile Word* next = results.data();
-    const auto take = [&] { return digest_at(std::exchange(next, next + 2)); };
+    const auto take = [&] { return digest_at(std::exchange(next, next + digest_words)); };
     for (BufferEntry& buffer : buffers) {
       buffer.before = take();
       // An address that is stored in its memory may be the host's too.
       entry.has_plain_address |= entry.launch != 0 && queue.watcher->reads_pageable_memory() &&
-                                 buffer.before.exact != buffer.before.without_addresses;
+                                 buffer.before.exact != buffer.before.by_allocation;
     }
     for (BufferEntry& buffer : buffers) {
       buffer.after = buffer.is_only_read ? buffer.before : take();
     }
     for (std::size_t index = 0; index < copied; ++index) {
-      const Digest part = take();
-      entry.copied = {folded(entry.copied.exact, part.exact),
-                      folded(entry.copied.without_addresses, part.without_addresses)};
+      entry.copied = combined(entry.copied, take(), folded);
     }
     for (const TypedRange& range : typed) {
       entry.nan_parameter = next[0] != 0 ? range.parameter : entry.nan_parameter;

@@ -45,6 +45,7 @@ class Tracer {
   Memory memory;
   Code code;
   Graphs graphs;
+  StrayWrites stray_writes{log, memory};
 
   /// Virtual memory, which can be used only once it is mapped and opened to a device.
   std::set<Address> reservations;
@@ -86,13 +87,11 @@ class Tracer {
 
   std::map<Handle, Queue> queues_;
   std::map<std::uint64_t, std::uint32_t> streams_;
-  std::uint32_t threads_ = 0;
   bool has_passed_over_ = false;
   std::map<TextNumber, Name> names_;
   std::map<std::uint64_t, std::uint64_t> launches_of_shape_;
   std::set<TextNumber> varying_;
   StoredPointers stored_pointers_{memory};
-  StrayWrites stray_writes_{log, memory};
 
   std::optional<Step> step_;
   Pending current_;

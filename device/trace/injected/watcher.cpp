@@ -15,11 +15,12 @@ Address allocated(std::size_t bytes) {
 }
 
 template <class Batch>
-void launch(Handle kernel, std::size_t blocks, std::size_t rows, Handle stream, Batch batch) {
+void launch(Handle kernel, std::size_t blocks, std::size_t rows, Handle stream, Batch batch,
+            unsigned shared_bytes = 0) {
   void* parameter = &batch;
-  check(
-      driver().launch(kernel, blocks, rows, 1, watch_threads, 1, 1, 0, stream, &parameter, nullptr),
-      "to look at the program's memory");
+  check(driver().launch(kernel, blocks, rows, 1, watch_threads, 1, 1, shared_bytes, stream,
+                        &parameter, nullptr),
+        "to look at the program's memory");
 }
 
 }  // namespace
@@ -41,16 +42,22 @@ Watcher::Watcher(Log& log, Memory& memory, Handle context) : memory_(memory), co
   const auto cubin = log.folder() + "/../" + std::to_string(capability) + ".cubin";
   Handle module = nullptr;
   check(cuda.load_module(&module, cubin.c_str()), "to load its kernels");
-  for (const auto& [kernel, symbol] :
-       {std::pair{&digest_kernel_, "ulpscope_digest"}, {&counting_kernel_, "ulpscope_count"}}) {
+  for (const auto& [kernel, symbol] : {std::pair{&digest_kernel_, "ulpscope_digest"},
+                                       {&counting_kernel_, "ulpscope_count"},
+                                       {&filling_kernel_, "ulpscope_fill_shared"}}) {
     check(cuda.module_function(kernel, module, symbol), "to load its kernels");
     check(cuda.load_function(*kernel), "to load its kernels");
   }
+  multiprocessors_ = attribute(cuda::multiprocessors);
+  most_shared_bytes_ = attribute(cuda::most_shared_bytes);
+  check(
+      cuda.set_function_attribute(filling_kernel_, cuda::dynamic_shared_limit, most_shared_bytes_),
+      "to load its kernels");
   check(cuda.create_stream(&own_stream_, cuda::non_blocking_stream), "to make a stream");
   check(cuda.create_event(&last_work_, cuda::event_without_timing), "to make an event");
 
-  constexpr std::size_t sum_bytes = 3 * batch_ranges * sizeof(Word);
-  sums_ = allocated(sum_bytes + most_allocations * sizeof(Range));
+  constexpr std::size_t sum_bytes = sizeof(Word) * (digest_words + 1) * batch_ranges;
+  sums_ = allocated(sum_bytes + most_allocations * sizeof(KnownRange));
   table_ = sums_ + sum_bytes;
   fill_now({sums_, sum_bytes}, 0);
   // Every run takes this, so that the program finds as much free memory in each.
@@ -85,6 +92,7 @@ std::uint64_t Watcher::enter(Handle stream) {
   }
   stream_ = stream;
   stream_id_ = id;
+  has_timed_out_ = false;
   return id;
 }
 
@@ -92,7 +100,9 @@ void Watcher::leave() { check(driver().record_event(last_work_, stream_), "to ma
 
 bool Watcher::wait(std::chrono::seconds limit) {
   leave();
-  const int status = wait_for_earlier_work(limit);
+  const int status =
+      wait_for_earlier_work(has_timed_out_ && limit == patience ? std::chrono::seconds() : limit);
+  has_timed_out_ = status != 0;
   check(status == cuda::not_ready ? 0 : status, "to wait for the GPU");
   return status == 0;
 }
@@ -126,14 +136,14 @@ void Watcher::update_table() {
   table_version_ = memory_.version();
   table_entries_.clear();
   for (const auto& [start, allocation] : memory_.all()) {
-    table_entries_.push_back(allocation.range());
+    table_entries_.push_back({start, allocation.bytes, allocation.identity});
   }
   if (table_entries_.size() > most_allocations) {
     throw Failure("the program holds more than the limit of 65,536 allocations");
   }
   // The driver has taken what it needs of pageable memory when it returns.
   check(driver().copy(table_, address_of(table_entries_.data()),
-                      table_entries_.size() * sizeof(Range), stream_),
+                      table_entries_.size() * sizeof(KnownRange), stream_),
         "to list the allocations");
 }
 
@@ -148,7 +158,7 @@ void Watcher::launch_digests(std::span<const Range> ranges, DigestBatch batch) {
     const Word longest = std::ranges::max(part, {}, &Range::bytes).bytes;
     launch(digest_kernel_, std::min<Word>(longest / (64 * watch_threads) + 1, most_digest_blocks),
            part.size(), stream_, batch);
-    batch.results += batch.results != 0 ? 2 * batch_ranges * sizeof(Word) : 0;
+    batch.results += batch.results != 0 ? sizeof(Word) * digest_words * batch_ranges : 0;
   }
 }
 
@@ -203,6 +213,12 @@ void Watcher::count_non_finite(std::span<const TypedRange> ranges, volatile Word
 void Watcher::fill_now(Range range, std::uint8_t filling) const {
   check(driver().fill(range.start, filling, range.bytes, own_stream_), "to fill new memory");
   check(driver().synchronize(own_stream_), "to fill new memory");
+}
+
+void Watcher::fill_shared(std::uint8_t filling) const {
+  launch(filling_kernel_, std::size_t{4} * multiprocessors_, 1, stream_,
+         SharedFilling{filling * 0x0101010101010101ULL, static_cast<Word>(most_shared_bytes_)},
+         most_shared_bytes_);
 }
 
 std::vector<std::byte> Watcher::download(Range range) const {

@@ -26,7 +26,7 @@ struct TypedRange {
 /// stream, since two streams may share an allocation.
 class Watcher {
  public:
-  static constexpr std::size_t result_words = 1 << 20;
+  static constexpr std::size_t result_words = digest_words << 19;
 
   Watcher(Log& log, Memory& memory, Handle context);
 
@@ -39,7 +39,7 @@ class Watcher {
   void leave();
   Handle stream() const { return stream_; }
 
-  /// Leaves the stream, and waits for it. False if the time is up.
+  /// Leaves the stream, and waits for it. False if the time is up. Patience lasts for a whole step.
   bool wait(std::chrono::seconds limit = patience);
   /// The driver's status of the work up to the last `leave`, once that ends or the time is up.
   int wait_for_earlier_work(std::chrono::seconds limit) const;
@@ -48,7 +48,7 @@ class Watcher {
   std::span<volatile Word> take_results(std::size_t count);
   std::uint64_t results_taken() const { return results_taken_; }
 
-  /// Starts digests, which arrive as two results for each range.
+  /// Starts digests, which arrive as `digest_words` results for each range.
   void digest(std::span<const Range> ranges, volatile Word* results, std::uint8_t passed_over);
 
   /// The allocations that words of `ranges` point into. Nothing if the time is up.
@@ -60,6 +60,9 @@ class Watcher {
 
   /// Does not wait for the program's work, and is done when it returns.
   void fill_now(Range range, std::uint8_t filling) const;
+
+  /// For the next kernel to find.
+  void fill_shared(std::uint8_t filling) const;
 
   /// Waits for the stream.
   std::vector<std::byte> download(Range range) const;
@@ -74,6 +77,10 @@ class Watcher {
   bool reads_pageable_memory_ = false;
   Handle digest_kernel_ = nullptr;
   Handle counting_kernel_ = nullptr;
+  Handle filling_kernel_ = nullptr;
+  unsigned multiprocessors_ = 0;
+  int most_shared_bytes_ = 0;
+  bool has_timed_out_ = false;
   Handle own_stream_ = nullptr;
   Handle last_work_ = nullptr;  // An event.
   Handle stream_ = nullptr;
@@ -83,13 +90,15 @@ class Watcher {
   Address sums_ = 0;
   Address counts_ = 0;
   Address table_ = 0;
-  std::vector<Range> table_entries_;
+  std::vector<KnownRange> table_entries_;
   std::uint64_t table_version_ = 0;
 
   volatile Word* results_ = nullptr;  // The marks follow them.
   std::uint64_t results_taken_ = 0;
 };
 
-inline Digest digest_at(const volatile Word* results) { return {results[0] - 1, results[1] - 1}; }
+inline Digest digest_at(const volatile Word* results) {
+  return {results[0] - 1, results[1] - 1, results[2] - 1};
+}
 
 }  // namespace ulpscope::trace

@@ -6,6 +6,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <climits>
 #include <map>
@@ -14,20 +15,37 @@
 #include <vector>
 
 #include "device/trace/injected/driver.h"
+#include "device/trace/log_format.h"
 
 namespace ulpscope::trace {
 namespace {
 
-// Never destroyed, since a program's destructors may still launch kernels.
-thread_local auto& ranges = *new std::string;
-thread_local auto& range_starts = *new std::vector<std::size_t>;
+struct OpenRange {
+  std::string text;
+  bool has_domain;
+};
 
-int push_text(const char* text) {
-  range_starts.push_back(ranges.size());
-  ranges += ranges.empty() ? "" : " > ";
-  ranges += text != nullptr ? text : "?";
-  return static_cast<int>(range_starts.size()) - 1;
+// Never destroyed, since a program's destructors may still launch kernels.
+thread_local auto& open_list = *new std::vector<OpenRange>;
+thread_local auto& ranges = *new std::string;
+
+int after_change() {
+  ranges.clear();
+  for (const auto& [text, has_domain] : open_list) {
+    // NCCL closes some of its ranges through an extension of NVTX, unseen.
+    if (!has_domain || !text.starts_with("nccl")) {
+      ranges += (ranges.empty() ? "" : " > ") + text;
+    }
+  }
+  return static_cast<int>(open_list.size());
 }
+
+int push(const char* text, bool has_domain) {
+  open_list.push_back({text != nullptr ? text : "?", has_domain});
+  return after_change() - 1;
+}
+
+int push_text(const char* text) { return push(text, false); }
 
 int push_wide_text(const wchar_t* text) {
   std::string narrow;
@@ -37,23 +55,29 @@ int push_wide_text(const wchar_t* text) {
   return push_text(narrow.c_str());
 }
 
-int push_event(const cuda::NvtxEvent* event) {
+const char* text_of(const cuda::NvtxEvent* event) {
   const bool has_text = event != nullptr && (event->message_type == cuda::nvtx_ascii ||
                                              event->message_type == cuda::nvtx_registered);
-  return push_text(has_text ? event->message : nullptr);
+  return has_text ? event->message : nullptr;
 }
 
-int pop() {
-  if (range_starts.empty()) {
+int pop_last(bool has_domain) {
+  const auto last = std::find_if(open_list.rbegin(), open_list.rend(), [&](const OpenRange& one) {
+    return one.has_domain == has_domain;
+  });
+  if (last == open_list.rend()) {
     return -1;
   }
-  ranges.resize(range_starts.back());
-  range_starts.pop_back();
-  return static_cast<int>(range_starts.size());
+  open_list.erase(std::next(last).base());
+  return after_change();
 }
 
-int push_in_domain(Handle /*domain*/, const cuda::NvtxEvent* event) { return push_event(event); }
-int pop_in_domain(Handle /*domain*/) { return pop(); }
+int push_event(const cuda::NvtxEvent* event) { return push(text_of(event), false); }
+int pop() { return pop_last(false); }
+int push_in_domain(Handle /*domain*/, const cuda::NvtxEvent* event) {
+  return push(text_of(event), true);
+}
+int pop_in_domain(Handle /*domain*/) { return pop_last(true); }
 
 /// The handle is a lasting copy of the text.
 const char* register_text(Handle /*domain*/, const char* text) {
@@ -117,6 +141,13 @@ std::string call_stack() {
 }
 
 bool is_thread_of_library() { return ::gettid() != ::getpid() && python_state() == nullptr; }
+
+std::uint32_t thread_number() {
+  thread_local const bool is_lent =
+      is_thread_of_library() && ::dlsym(RTLD_DEFAULT, "Py_IsInitialized") != nullptr;
+  thread_local const std::uint32_t number = ::gettid() | (is_lent ? of_library : 0);
+  return number;
+}
 
 const std::string& open_ranges() { return ranges; }
 

@@ -38,9 +38,21 @@ std::vector<Lane> lanes_of(const Recording& recording, const Division& division)
   return lanes;
 }
 
-/// What comes from the host may differ in its padding, so it counts only by its effects. The change
-/// ignores stale bytes beside those that were written, and the result those that were overwritten.
+/// The change ignores stale bytes beside those that were written, and the result those that were
+/// overwritten.
+bool wrote_the_same(const Step& a, const Step& b) {
+  return a.change.matches(b.change) || a.result.matches(b.result);
+}
+
+bool may_be_of_one_thread(const Step& a, const Step& b) {
+  return a.entry.thread == b.entry.thread || ((a.entry.thread | b.entry.thread) & of_library) != 0;
+}
+
+/// What comes from the host may differ in its padding, so it counts only by its effects.
 bool agree(const Step& a, const Step& b, Likeness likeness = Likeness::same_work) {
+  if (likeness == Likeness::same_thread && !may_be_of_one_thread(a, b)) {
+    return false;
+  }
   const bool may_be_other_work =
       likeness == Likeness::any_launch && a.entry.launch != 0 && b.entry.launch != 0;
   if ((a.work != b.work && !may_be_other_work) || a.entry.kind == StepKind::copy_in) {
@@ -48,8 +60,8 @@ bool agree(const Step& a, const Step& b, Likeness likeness = Likeness::same_work
   }
   // A graph can both copy to the host and write on the GPU.
   return a.entry.copied.matches(b.entry.copied) &&
-         (a.entry.kind == StepKind::copy_out || a.change.matches(b.change) ||
-          a.result.matches(b.result));
+         (wrote_the_same(a, b) ||
+          (!a.has_varied && (a.change.resembles(b.change) || a.result.resembles(b.result))));
 }
 
 bool host_data_differs(const Step& a, const Step& b) {
@@ -152,8 +164,12 @@ class Pairing {
       if (a.work == b.work && host_data_differs(a, b)) {
         comparison_.host_data.push_back(mine[place]);
       }
-      if (a.work == b.work && !a.unseen.matches(b.unseen)) {
+      if (a.work == b.work && !a.unseen.resembles(b.unseen)) {
         comparison_.unseen_data.push_back(mine[place]);
+      }
+      if (place < agreeing && a.entry.launch != 0 && !wrote_the_same(a, b)) {
+        comparison_.first_blurred =
+            std::min(comparison_.first_blurred.value_or(SIZE_MAX), mine[place]);
       }
     }
     Comparison::Parting parting;
@@ -190,34 +206,86 @@ bool copies_to_host(const Step& step) {
          (step.entry.kind == StepKind::graph && !step.entry.copied.is_zero());
 }
 
-std::optional<bool> copies_to_host_differ(const Recording& first, const Recording& other) {
-  std::unordered_multimap<std::uint64_t, std::uint64_t> unmatched;
-  for (const Step& step : first.steps) {
-    if (copies_to_host(step)) {
-      unmatched.emplace(step.entry.copied.exact, step.entry.copied.without_addresses);
+using Key = std::uint64_t (*)(const Step&);
+
+/// Whether the chosen steps of the two runs pair off in any order, each pair by one of the keys.
+bool pair_off(const Recording& first, const Recording& other, bool (*is_chosen)(const Step&),
+              std::initializer_list<Key> keys) {
+  std::array<std::vector<const Step*>, 2> left;
+  for (std::size_t side = 0; side < 2; ++side) {
+    for (const Step& step : (side == 0 ? first : other).steps) {
+      if (is_chosen(step)) {
+        left[side].push_back(&step);
+      }
     }
   }
-  if (unmatched.empty() || !first.is_whole() || !other.is_whole()) {
+  for (const Key key : keys) {
+    std::array<std::unordered_map<std::uint64_t, std::int64_t>, 2> counts;
+    for (std::size_t side = 0; side < 2; ++side) {
+      for (const Step* step : left[side]) {
+        ++counts[side][key(*step)];
+      }
+    }
+    for (std::size_t side = 0; side < 2; ++side) {
+      std::erase_if(left[side],
+                    [&](const Step* step) { return counts[1 - side][key(*step)]-- > 0; });
+    }
+  }
+  return left[0].empty() && left[1].empty();
+}
+
+template <std::uint64_t Digest::* Member>
+std::uint64_t copied_key(const Step& step) {
+  return step.entry.copied.*Member;
+}
+
+template <Digest Step::* Effect, std::uint64_t Digest::* Member>
+std::uint64_t effect_key(const Step& step) {
+  return step.entry.kind == StepKind::copy_in
+             ? step.work
+             : folded(folded(step.work, step.entry.copied.*Member), step.*Effect.*Member);
+}
+
+/// As when threads take their jobs from a queue.
+bool have_same_steps(const Recording& first, const Recording& other) {
+  return pair_off(
+      first, other, [](const Step&) { return true; },
+      {effect_key<&Step::result, &Digest::exact>, effect_key<&Step::change, &Digest::exact>,
+       effect_key<&Step::result, &Digest::by_allocation>,
+       effect_key<&Step::change, &Digest::by_allocation>});
+}
+
+bool has_several_threads(const Recording& recording) {
+  return std::ranges::any_of(recording.steps, [](const Step& step) {
+    return step.entry.thread != 0 && (step.entry.thread & of_library) == 0;
+  });
+}
+
+std::optional<bool> copies_to_host_differ(const Recording& first, const Recording& other,
+                                          const Comparison::Parting& parting) {
+  if (std::ranges::none_of(first.steps, copies_to_host) || !first.is_whole() || !other.is_whole()) {
     return std::nullopt;
   }
-  std::vector<std::uint64_t> theirs;
-  for (const Step& step : other.steps) {
-    if (!copies_to_host(step)) {
-      continue;
+  const bool part_at_copy = parting.first && parting.other &&
+                            first.steps[*parting.first].entry.kind == StepKind::copy_out &&
+                            first.steps[*parting.first].work == other.steps[*parting.other].work;
+  return part_at_copy ||
+         !pair_off(first, other, copies_to_host,
+                   {copied_key<&Digest::exact>, copied_key<&Digest::by_allocation>});
+}
+
+Comparison best_pairing(const Recording& first, const Recording& other, Likeness likeness) {
+  std::optional<Comparison> best;
+  for (const Division& division : divisions) {
+    auto one = Pairing(first, other, division, likeness).result();
+    if (!best || merit_of(one) > merit_of(*best)) {
+      best = std::move(one);
     }
-    if (const auto same = unmatched.find(step.entry.copied.exact); same != unmatched.end()) {
-      unmatched.erase(same);
-    } else {
-      theirs.push_back(step.entry.copied.without_addresses);
+    if (!best->parting && best->host_data.empty()) {
+      break;
     }
   }
-  std::vector<std::uint64_t> mine;
-  for (const auto& [exact, without_addresses] : unmatched) {
-    mine.push_back(without_addresses);
-  }
-  std::ranges::sort(mine);
-  std::ranges::sort(theirs);
-  return mine != theirs;
+  return *best;
 }
 
 /// Which of `steps` gave the step at `place` its data: of those that share memory with it, the
@@ -245,20 +313,18 @@ std::optional<std::size_t> source_among(const std::vector<std::size_t>& steps,
 }  // namespace
 
 Comparison compare(const Recording& first, const Recording& other, Likeness likeness) {
-  std::optional<Comparison> best;
-  for (const Division& division : divisions) {
-    auto one = Pairing(first, other, division, likeness).result();
-    if (!best || merit_of(one) > merit_of(*best)) {
-      best = std::move(one);
-    }
-    if (!best->parting && best->host_data.empty()) {
-      break;
+  auto best = best_pairing(first, other, likeness);
+  if (likeness == Likeness::same_work && has_several_threads(first)) {
+    if (!best.parting) {
+      best.changed_threads = best_pairing(first, other, Likeness::same_thread).parting.has_value();
+    } else if (have_same_steps(first, other)) {
+      return {.agreeing = first.steps.size(), .changed_threads = true};
     }
   }
-  if (best->parting) {
-    best->copies_to_host_differ = copies_to_host_differ(first, other);
+  if (best.parting) {
+    best.copies_to_host_differ = copies_to_host_differ(first, other, *best.parting);
   }
-  return *best;
+  return best;
 }
 
 Explanation explain(const Comparison& comparison, const Recording& first, const Recording& other,
@@ -284,6 +350,13 @@ Explanation explain(const Comparison& comparison, const Recording& first, const 
                           : source_among(comparison.host_data, first, *mine);
   if (evidence.has_varied) {
     return {"kernel", source};
+  }
+  if (has_several_threads(first) && !a.change.is_zero() &&
+      std::ranges::any_of(other.steps, [&](const Step& one) {
+        return agree(a, one) && a.entry.numbers == one.entry.numbers &&
+               one.entry.thread != b.entry.thread;
+      })) {
+    return {"order", {}};
   }
   if (source) {
     return {"host-data", source};

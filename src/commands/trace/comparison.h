@@ -14,19 +14,22 @@ struct Comparison {
     std::optional<std::size_t> other;
   };
 
-  std::optional<Parting> parting;
+  std::optional<Parting> parting{};
   std::size_t agreeing = 0;  // The first run's steps before that.
   bool was_reordered = false;
+  /// The same steps wrote the same bits, but only if it does not count which thread made which.
+  bool changed_threads = false;
+  std::optional<std::size_t> first_blurred{};  // It agrees only if all addresses count as equal.
 
   // Steps of the first run, up to the parting, at which data had come from elsewhere and differed.
-  std::vector<std::size_t> host_data;
-  std::vector<std::size_t> unseen_data;
+  std::vector<std::size_t> host_data{};
+  std::vector<std::size_t> unseen_data{};
 
-  std::optional<bool> copies_to_host_differ;  // Nothing if there are none.
+  std::optional<bool> copies_to_host_differ{};  // Nothing if there are none.
 };
 
 /// With `any_launch`, two launches need only write the same.
-enum class Likeness : std::uint8_t { same_work, any_launch };
+enum class Likeness : std::uint8_t { same_thread, same_work, any_launch };
 
 /// Steps agree if they are the same work and wrote the same. Each thread or stream must keep its
 /// own order, but they may take turns differently. A run that was cut short may lack its last

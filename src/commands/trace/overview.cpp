@@ -15,6 +15,18 @@
 namespace ulpscope::trace {
 namespace {
 
+Words kernels_with(const Recording& recording, bool StepEntry::* property, bool value) {
+  std::set<TextNumber> named;
+  Words names;
+  for (const Step& step : recording.steps) {
+    if (step.entry.launch != 0 && step.entry.*property == value &&
+        named.insert(step.entry.name).second) {
+      add_once(names, short_name(readable_name(recording, step)));
+    }
+  }
+  return names;
+}
+
 std::optional<NonFinite> first_with(const Recording& recording,
                                     std::uint32_t StepEntry::* parameter) {
   for (std::size_t index = 0; index < recording.steps.size(); ++index) {
@@ -75,15 +87,12 @@ void add_limits(Record& record, const Recording& first) {
   }
   for (const auto& [has_means, sentence] :
        {std::pair{&StepEntry::prints, "what {} may have printed was not compared"},
+        {&StepEntry::may_start_early,
+         "trace kept {} from starting early (programmatic dependent launch), which hides a race "
+         "with the kernel before"},
         {&StepEntry::has_plain_address,
          "this GPU can use the host's plain memory, and trace would not see {} write there too"}}) {
-    std::set<TextNumber> named;
-    Words names;
-    for (const Step& step : first.steps) {
-      if (step.entry.*has_means && named.insert(step.entry.name).second) {
-        add_once(names, short_name(readable_name(first, step)));
-      }
-    }
+    const Words names = kernels_with(first, has_means, true);
     if (!names.empty()) {
       record.notes.push_back(fmt::format(fmt::runtime(sentence), listed(names, 2)));
     }
@@ -99,8 +108,9 @@ void add_non_finite_values(Record& record, const Recording& first) {
       record.typed_launches < record.launches) {
     record.not_done.push_back(fmt::format(
         "{} of the launches may write a NaN unseen, since they are graphs, follow pointers in "
-        "memory, or have parameters whose types --type must give",
-        with_commas(record.launches - record.typed_launches)));
+        "memory, or have parameters whose types --type must give: {}",
+        with_commas(record.launches - record.typed_launches),
+        listed(kernels_with(first, &StepEntry::has_types, false), 3)));
   }
   for (const auto& text : record.request.types) {
     const TypeRule rule(text);

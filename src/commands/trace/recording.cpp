@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 #include <set>
+#include <span>
 #include <unordered_map>
 
 #include "src/commands/trace/calls.h"
@@ -33,22 +34,38 @@ class Combination {
  public:
   void add(const Digest& part, bool is_argument) {
     const std::uint64_t place = is_argument ? ++arguments_ : 0;
-    sum_.exact += folded(folded(0, place), part.exact);
-    sum_.without_addresses += folded(folded(0, place), part.without_addresses);
+    sum_ = combined(sum_, part, [&](std::uint64_t sum, std::uint64_t more) {
+      return sum + folded(folded(0, place), more);
+    });
   }
   Digest whole() const { return sum_; }
   /// For a digest that decides nothing, and is stored in less room.
-  Digest halved() const { return {sum_.exact >> 32, sum_.without_addresses >> 32}; }
+  Digest halved() const {
+    return {sum_.exact >> 32, sum_.by_allocation >> 32, sum_.without_addresses >> 32};
+  }
 
  private:
   Digest sum_;
   std::uint64_t arguments_ = 0;
 };
 
+/// The host may read managed and pinned memory as it is, with no copy to compare. So there it
+/// counts which allocation was written, and where the addresses in it lead.
+Digest as_compared(const Digest& digest, MemoryKind kind, std::uint64_t identity) {
+  if (!host_can_write(kind)) {
+    return digest;
+  }
+  const auto by_allocation = folded(identity, digest.by_allocation);
+  return {folded(identity, digest.exact), by_allocation, by_allocation};
+}
+
 class LogReader {
  public:
   LogReader(Recording& recording, std::uint32_t process)
-      : recording_(recording), process_(process), first_text_(recording.texts.size() - 1) {}
+      : recording_(recording),
+        process_(process),
+        first_text_(recording.texts.size() - 1),
+        first_step_(recording.steps.size()) {}
 
   void read(std::string_view log) {
     const auto header = take<LogHeader>(log);
@@ -68,6 +85,7 @@ class LogReader {
       return step.process == process_ && tuners_.contains(step.entry.thread) &&
              step.entry.kind != StepKind::copy_out;
     });
+    renumber_threads();
     if (steps_ < header.steps_begun && !has_failed_) {
       add_once(recording_.failures,
                fmt::format("a process ended before the GPU had finished its last {}",
@@ -76,6 +94,21 @@ class LogReader {
   }
 
  private:
+  void renumber_threads() {
+    const auto own = std::span(recording_.steps).subspan(first_step_);
+    std::map<std::uint32_t, std::uint32_t> numbers;
+    for (const Step& step : own) {
+      numbers[step.entry.thread];
+    }
+    std::uint32_t next = 0;
+    for (auto& [thread, number] : numbers) {
+      number = next++ | (thread & of_library);
+    }
+    for (Step& step : own) {
+      step.entry.thread = numbers[step.entry.thread];
+    }
+  }
+
   void renumber(TextNumber& number) const {
     if (first_text_ + number >= recording_.texts.size()) {
       refuse_log();
@@ -166,10 +199,10 @@ class LogReader {
     Combination from_host;
     Combination unseen;
     while (!bytes.empty()) {
-      const auto [allocation, kind, is_argument, is_only_read, before, after] =
+      const auto [identity, allocation, kind, is_argument, is_only_read, before, after] =
           take<BufferEntry>(bytes);
       step.allocations |= std::uint64_t{1} << allocation % 32;
-      inputs.add(before, is_argument);
+      inputs.add(as_compared(before, kind, identity), is_argument);
       recording_.shares_memory_with_host |= host_can_write(kind) && step.entry.launch != 0;
       // New memory is filled so that its digest is 0, but a variable may start with anything.
       const auto last =
@@ -178,9 +211,8 @@ class LogReader {
         (host_can_write(kind) ? from_host : unseen).add(before, false);
       }
       if (after.exact != before.exact) {
-        change.add({after.exact - before.exact, after.without_addresses - before.without_addresses},
-                   is_argument);
-        result.add(after, is_argument);
+        change.add(as_compared(combined(after, before, std::minus()), kind, identity), is_argument);
+        result.add(as_compared(after, kind, identity), is_argument);
         step.entry.has_types = step.entry.has_types && is_argument;
       }
     }
@@ -194,6 +226,7 @@ class LogReader {
   Recording& recording_;
   std::uint32_t process_;
   std::size_t first_text_;
+  std::size_t first_step_;
   std::uint64_t steps_ = 0;
   bool has_failed_ = false;
   std::set<std::uint32_t> tuners_;

@@ -12,13 +12,15 @@ namespace ulpscope::trace {
 /// What one launch, copy or memset did, in terms that do not depend on addresses or on the
 /// allocations that it left alone.
 struct Step {
-  StepEntry entry{};  // Its texts are numbered as in the recording.
+  StepEntry entry{};  // Its texts are numbered as in the recording, and its threads from 0.
   std::uint32_t process = 0;
   std::uint64_t work = 0;  // A hash of its kind, name and shape.
 
   // These decide whether two steps agree.
   Digest change{};  // Of the words that it changed, before and after.
   Digest result{};  // Of the whole of each allocation that it changed.
+
+  bool has_varied = false;  // Its kernel, when that was launched again from the same memory.
 
   // These only help to say why they do not.
   std::uint64_t allocations = 0;  // A bit for each that it reaches, shared by several.

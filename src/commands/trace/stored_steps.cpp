@@ -11,7 +11,7 @@ namespace {
 
 constexpr std::size_t most_stored_bytes = 240 * mebibyte;
 
-using StepFields = std::array<std::uint64_t, 30>;
+using StepFields = std::array<std::uint64_t, 36>;
 
 /// The order of a line's numbers. Those that are usually 0 come last, and are then left out.
 template <class Visit>
@@ -25,10 +25,14 @@ void for_each_field(Step& step, const Visit& visit) {
        step.allocations);
   for (Digest* digest :
        {&step.inputs, &step.change, &step.result, &entry.copied, &step.from_host, &step.unseen}) {
-    // The two are mostly equal, so that this is 0.
-    digest->without_addresses ^= digest->exact;
-    each(digest->exact, digest->without_addresses);
-    digest->without_addresses ^= digest->exact;
+    // The three are mostly equal, so that this gives zeros. Doing it twice undoes it.
+    const auto subtract = [&] {
+      digest->by_allocation ^= digest->exact;
+      digest->without_addresses ^= digest->exact;
+    };
+    subtract();
+    each(digest->exact, digest->by_allocation, digest->without_addresses);
+    subtract();
   }
 }
 

@@ -25,6 +25,7 @@ constexpr const char* baseline_name = "the baseline";
 
 Orders usual_orders(const Request& request) {
   Orders orders;
+  orders.fills_shared = request.unset;
   for (const auto& text : request.types) {
     if (array_format(TypeRule(text).format) == nullptr || text.find('\n') != text.npos) {
       throw Error(
@@ -91,8 +92,8 @@ class Investigation {
         explain(rival_->comparison, first_, rival_->recording, {}).cause == "unseen-write") {
       compare_all_memory();
     }
-    if (!interrupted() &&
-        (request_.relaunch == "always" || (rival_ && request_.relaunch == "auto"))) {
+    if (!interrupted() && (request_.relaunch == "always" ||
+                           ((rival_ || first_blurred_) && request_.relaunch == "auto"))) {
       relaunch();
     }
     if (rival_) {
@@ -175,7 +176,12 @@ class Investigation {
       }
       return;
     }
-    if (comparison.was_reordered) {
+    first_blurred_ = first_blurred_ ? first_blurred_ : comparison.first_blurred;
+    if (comparison.changed_threads) {
+      add_once(record_.not_done,
+               "the same work went to other threads in another run, and trace cannot tell whether "
+               "that matters; it does if the threads share a random generator");
+    } else if (comparison.was_reordered) {
       add_once(harmless_,
                "threads, streams or processes took turns in another order, to no effect");
     }
@@ -233,6 +239,8 @@ class Investigation {
       plan.orders.suspects = {
           as_suspect(rival_->comparison.parting->first),
           as_suspect(explain(rival_->comparison, first_, rival_->recording, {}).source)};
+    } else {
+      plan.orders.suspects = {as_suspect(first_blurred_)};
     }
     relaunched_ = runner_.run(plan);
     Relaunches found(relaunched_);
@@ -243,13 +251,21 @@ class Investigation {
         culprit.at.launch = first_.steps[*same].entry.launch;
       }
       record_.culprits.push_back(std::move(culprit));
+      for (Step& step : first_.steps) {
+        step.has_varied |= step.work == relaunched_.steps[index].work;
+      }
+    }
+    if (rival_ && rival_->comparison.first_blurred && rival_->name != baseline_name) {
+      rival_->comparison = compare(first_, rival_->recording);
     }
     for (const auto& failure : relaunched_.failures) {
       if (!said_.contains(failure)) {
         found.missed.push_back("when kernels were launched again, " + failure);
       }
     }
-    Words& list = rival_ || !record_.culprits.empty() ? record_.notes : record_.not_done;
+    Words& list = rival_ || !record_.culprits.empty() || request_.relaunch == "auto"
+                      ? record_.notes
+                      : record_.not_done;
     list.insert(list.end(), found.missed.begin(), found.missed.end());
   }
 
@@ -288,7 +304,8 @@ class Investigation {
         relaunched_.is_whole() && other.is_whole() && !compare(other, relaunched_).parting) {
       record_.notes.push_back(
           fmt::format("a further run agreed with {}, so run 1 may only have filled a cache, as "
-                      "torch.compile and Triton do; trace it again to see",
+                      "torch.compile and Triton do, unless a tuner chose alike by chance; trace it "
+                      "again to see",
                       name));
     }
     if (parting.first && parting.other) {
@@ -365,6 +382,8 @@ class Investigation {
   Runner runner_;
   Recording first_;
   std::optional<Rival> rival_;  // The one that disagrees soonest.
+  std::optional<std::size_t>
+      first_blurred_;  // Launching it again shows whether its addresses vary.
   Recording relaunched_;
   std::set<std::string> said_;
   Words harmless_;

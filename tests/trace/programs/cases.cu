@@ -7,10 +7,11 @@
 
 #include <map>
 #include <string>
-#include <thread>
 
+#include "addresses.cu"
 #include "graphs.cu"
 #include "host_memory.cu"
+#include "threads.cu"
 
 namespace {
 
@@ -106,23 +107,6 @@ void variable() {
   cudaMemcpyFromSymbol(sums, totals, sizeof sums);
 }
 
-/// The structure has padding and the host's addresses, and goes there and back.
-void stored_pointers(bool varies) {
-  Arrays arrays{'a', prepared(), allocated(64), &varies};
-  reinterpret_cast<unsigned char*>(&arrays)[3] = chance();
-  const Arrays* copy = on_gpu(arrays);
-  sum_through_pointers<<<varies ? blocks : 1, varies ? 256 : 16>>>(copy);
-  show(arrays.sums, 16);
-  cudaMemcpy(&arrays.values, &copy->values, 24, cudaMemcpyDeviceToHost);
-}
-
-void before_the_array() {
-  constexpr long shift = 1L << 36;
-  float* sums = allocated(64);
-  shifted_sum<<<blocks, 256>>>(prepared(), sums - shift, shift);
-  show(sums, 16);
-}
-
 void streams() {
   float* x = prepared();
   cudaDeviceSynchronize();
@@ -134,29 +118,6 @@ void streams() {
   }
   cudaDeviceSynchronize();
   show(x, n);
-}
-
-void threads(bool varies) {
-  std::vector<std::thread> all;
-  for (int number = 0; number < 3; ++number) {
-    all.emplace_back([=] {
-      usleep(chance() % 20000);
-      float* x = uploaded(number);
-      float* sums = allocated(64);
-      for (int turn = 0; turn < 4; ++turn) {
-        usleep(chance() % 3000);
-        scale<<<blocks, 256, 0, cudaStreamPerThread>>>(x, 1.1F, n);
-      }
-      if (varies && number == 1) {
-        atomic_sum<<<blocks, 256, 0, cudaStreamPerThread>>>(x, sums, n);
-      }
-      cudaStreamSynchronize(cudaStreamPerThread);
-      show(x, n);
-    });
-  }
-  for (auto& thread : all) {
-    thread.join();
-  }
 }
 
 void nan_from_one() {
@@ -275,14 +236,6 @@ void last_bytes() {
   write_time<<<1, 1>>>(array, size);
 }
 
-/// As an allocator of the program's own might do it.
-void placed_elsewhere() {
-  float* x = prepared();
-  float* y = allocated(1 << 26) + chance() % (1 << 23);
-  axpy<<<blocks, 256>>>({2, n, x}, y);
-  show(y, n);
-}
-
 /// All that lies beside the floats looks like NaNs.
 void beside_integers() {
   float* x = prepared();
@@ -298,6 +251,15 @@ void many_launches() {
   for (int turn = 2; turn < 1000000; ++turn) {
     scale<<<1, 256>>>(x, turn % 2 == 0 ? 1.01F : 0.99F, 256);
   }
+  show(x);
+}
+
+void early_start() {
+  cudaLaunchAttribute early{cudaLaunchAttributeProgrammaticStreamSerialization};
+  early.val.programmaticStreamSerializationAllowed = 1;
+  const cudaLaunchConfig_t config{blocks, 256, 0, nullptr, &early, 1};
+  float* x = prepared();
+  cudaLaunchKernelEx(&config, add_offset, x, n);
   show(x);
 }
 
@@ -371,6 +333,15 @@ int main(int argc, char** argv) {
       {"printing-beside", [] { print_and_clear<<<1, 1>>>(prepared()); }},
       {"printing-in-graph", printing_in_graph},
       {"heap", [] { through_heap<<<1, 1>>>(prepared()); }},
+      {"shared-generator", shared_generator},
+      {"queue", queue},
+      {"seed-in-slice", seed_in_slice},
+      {"seed-in-choice", seed_in_choice},
+      {"seed-in-address", seed_in_address},
+      {"half-a-pointer", half_a_pointer},
+      {"arrivals", arrivals},
+      {"early-start", early_start},
+      {"unset-shared", [] { from_shared<<<blocks, 256>>>(prepared()); }},
       {"many", many_launches},
       {"abrupt-end", abrupt_end},
   };

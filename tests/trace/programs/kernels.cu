@@ -83,6 +83,25 @@ __global__ void sum_if_wanted(const float* x, float* const* sums) {
 
 __global__ void store_pointer(float** place, float* pointer) { *place = pointer; }
 
+__global__ void store_number(unsigned long long* place, unsigned long long number) {
+  *place = number * 3;
+}
+
+__global__ void clear_half(unsigned* half) { *half = 0; }
+
+__global__ void list_arrivals(float* const* cells, float** list, int* count) {
+  list[atomicAdd(count, 1)] = cells[blockIdx.x];
+}
+
+__global__ void from_shared(float* x) {
+  __shared__ volatile float tile[256];
+  if (threadIdx.x < 200) {
+    tile[threadIdx.x] = x[thread_number()];
+  }
+  __syncthreads();
+  x[thread_number()] = x[thread_number()] * 0.5F + tile[255 - threadIdx.x];
+}
+
 __global__ void shifted_sum(const float* x, float* sums, long shift) {
   atomicAdd(&sums[shift + thread_number() % 16], x[thread_number()]);
 }

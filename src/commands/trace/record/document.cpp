@@ -72,8 +72,12 @@ void add_difference(Document& document, const Difference& difference) {
   if (difference.equal_relaunches > 0 && !is_from_host) {
     document.findings.push_back(
         {Tone::plain,
-         fmt::format("Within one run, it gave the same result in {} launches from the same memory.",
-                     difference.equal_relaunches)});
+         fmt::format(
+             "Within one run, it gave the same result in {} launches from the same memory.{}",
+             difference.equal_relaunches,
+             difference.cause == "kernel" ? " So its race may be rare, or it reads shared memory "
+                                            "that it never set, which --unset shows."
+                                          : "")});
   }
   if (difference.copies_to_host_differ) {
     document.findings.push_back(
@@ -172,9 +176,10 @@ Blocks next_steps_of(const Record& record) {
     save(record.first_nan->at);
   }
   if (difference && difference->cause == "placement") {
-    steps.emplace_back(next_step(
-        "If the program has an allocator of its own, give each array its own allocation. In "
-        "PyTorch, set PYTORCH_CUDA_ALLOC_CONF=backend:cudaMallocAsync."));
+    steps.emplace_back(
+        next_step("If no seed picks the place, an allocator of the program's own may. Then give "
+                  "each array its own allocation. In PyTorch, set "
+                  "PYTORCH_CUDA_ALLOC_CONF=backend:cudaMallocAsync."));
   } else if (difference && difference->cause == "other-launches" && !difference->source) {
     steps.emplace_back(
         next_step("If the program tunes its kernels, switch that off. In PyTorch, set "
@@ -185,6 +190,11 @@ Blocks next_steps_of(const Record& record) {
         "New memory was filled with zeros, which hides the use of memory that was never set. To "
         "look for that:",
         trace_command(record, {"--unset"})));
+  }
+  if (record.verdict == "repeats" && record.request.relaunch != "always") {
+    steps.emplace_back(next_step(
+        "A kernel that varies can agree with itself by chance. To launch each one many times:",
+        trace_command(record, {"--relaunch", "always"})));
   }
   return steps;
 }
@@ -197,12 +207,13 @@ Document document_of(const Record& record) {
   tone = record.verdict == "differs" ? Tone::bad : tone;
   document.verdict.push_back({tone, answer_of(record)});
   if (record.launches > 0) {
-    document.scope = {fmt::format(
-        "Traced {} of {} on {}. Launches: {}; different kernels: {}; copies and memsets: {}{}.",
-        counted(record.runs, "run"), excerpt(shell_words(record.request.command)),
-        record.environment.gpu.value_or("a GPU"), with_commas(record.launches),
-        with_commas(record.kernels.size()), with_commas(record.copies),
-        record.processes > 1 ? fmt::format("; processes: {}", record.processes) : "")};
+    document.scope = {
+        fmt::format("Traced {} of {} on {}. Launches: {}; different kernels or graphs: {}; copies "
+                    "and memsets: {}{}.",
+                    counted(record.runs, "run"), excerpt(shell_words(record.request.command)),
+                    record.environment.gpu.value_or("a GPU"), with_commas(record.launches),
+                    with_commas(record.kernels.size()), with_commas(record.copies),
+                    record.processes > 1 ? fmt::format("; processes: {}", record.processes) : "")};
   }
 
   Section picture = deferred("", Shown::page_only, [&record] { return progress_plot(record); });

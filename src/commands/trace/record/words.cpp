@@ -92,6 +92,12 @@ std::string difference_text(const Difference& difference) {
         "ignores those bytes.",
         call_text(difference.at));
   }
+  if (difference.cause == "placement" && difference.copies_to_host_differ == true) {
+    return fmt::format(
+        "The host gave {} a pointer to another place than in {}, and the results differ. Look for "
+        "a seed that picks an index, a slice or an array.",
+        call_text(difference.at), difference.against);
+  }
   if (difference.cause == "kernel" && difference.equal_relaunches > 0 &&
       difference.copies_to_host_differ == false) {
     return fmt::format(
