@@ -69,6 +69,11 @@ TEST(Trace, AFirstRunThatAloneDoesOtherWorkMayHaveFilledACache) {
   EXPECT_EQ(run_trace({}, replay_of("tuned")).record.at("notes"), Json::array());
 }
 
+TEST(Trace, OtherAddressesAreNoPassUnlessTheKernelIsLaunchedAgain) {
+  EXPECT_TRUE(is_refused(run_trace({"--relaunch", "never"}, replay_of("half-a-pointer")),
+                         "launch 4 (clear_half) left other addresses in memory"));
+}
+
 TEST(Trace, ANanAloneIsReportedAndIsNoFinding) {
   const auto finished = run_trace({}, replay_of("nan"));
   EXPECT_EQ(finished.status, 0);

@@ -8,6 +8,7 @@
 #include "src/commands/trace/comparison.h"
 #include "src/commands/trace/culprits.h"
 #include "src/commands/trace/overview.h"
+#include "src/commands/trace/record/words.h"
 #include "src/commands/trace/runner.h"
 #include "src/commands/trace/stored_steps.h"
 #include "src/output/read_record.h"
@@ -98,6 +99,8 @@ class Investigation {
     }
     if (rival_) {
       describe_difference();
+    } else if (first_blurred_ && record_.culprits.empty()) {
+      judge_other_addresses(*first_blurred_);
     }
     if (request_.unset && !interrupted()) {
       look_for_unset_memory();
@@ -277,6 +280,24 @@ class Investigation {
       call.stack_is_of_first = false;
     }
     return call;
+  }
+
+  void judge_other_addresses(std::size_t index) {
+    const auto same = counterpart_in(relaunched_, first_.steps[index]);
+    const RelaunchEntry* tried =
+        same ? relaunch_of(relaunched_, relaunched_.steps[*same]) : nullptr;
+    const auto call = call_text(call_at(first_, index));
+    if (tried != nullptr && tried->launches > 1) {
+      harmless_.push_back(
+          fmt::format("{} left other bytes only in what look like stale addresses, and did not "
+                      "vary when it was launched again",
+                      call));
+    } else {
+      record_.not_done.push_back(
+          fmt::format("{} left other addresses in memory, and was not launched again to see "
+                      "whether they are only stale",
+                      call));
+    }
   }
 
   void describe_difference() {
