@@ -143,7 +143,9 @@ struct StepEntry {
   /// the address may be only stale bytes.
   bool has_plain_address;
   bool may_start_early;  // Before the kernel before it has ended.
-  std::uint64_t code;    // A hash of the machine code.
+  bool
+      beside_threads;  // It reaches managed or pinned memory, which other threads may have written.
+  std::uint64_t code;  // A hash of the machine code.
 };
 
 enum class MemoryKind : std::uint8_t { device, variable, managed, pinned, foreign };

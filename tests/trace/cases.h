@@ -90,6 +90,10 @@ inline const std::vector<TraceCase> cuda_cases{
     {"arrivals", 1, "kernel", "list_arrivals"},
     {"shared-generator", 2, "", "", "the same work went to other threads"},
     {"queue", 2, "", "", "the same work went to other threads"},
+    {"order-of-arrival", 1, "order", "axpy"},
+    {"loader-in-input", 2, "host-threads", "axpy"},
+    {"atomic-beside-loader", 1, "host-threads", "axpy",
+     "Launch 4 (atomic_sum) does not repeat when"},
     {"early-start", 0, "", "", "kept add_offset from starting early"},
     {"unset-shared", 1, "unset-memory", "from_shared", "", {"--unset"}},
     {"texture", 2, "", "", "cannot observe the CUDA arrays"},
@@ -135,7 +139,8 @@ inline void expect_verdict(const TraceCase& wanted, const Words& command) {
   const auto difference = record.value("first_difference", Json::object());
   EXPECT_EQ(difference.value("cause", ""), wanted.cause);
   EXPECT_THAT(difference.value("kernel", ""), testing::HasSubstr(wanted.kernel));
-  EXPECT_EQ(record.at("culprits").empty(), wanted.cause != "kernel");
+  EXPECT_EQ(record.at("culprits").empty(),
+            wanted.cause != "kernel" && wanted.words.find("does not repeat") == std::string::npos);
 }
 
 }  // namespace ulpscope::test

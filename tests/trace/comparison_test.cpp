@@ -5,6 +5,7 @@
 #include <deque>
 #include <random>
 
+#include "src/commands/trace/explanation.h"
 #include "src/commands/trace/stored_steps.h"
 
 // Faults planted in recordings of a real GPU.
@@ -78,6 +79,16 @@ TEST(TraceComparison, ThreadsMayTakeTurnsInAnyOrderButEachMustKeepItsOwn) {
   auto swapped = steady;
   std::swap(swapped.steps[1], swapped.steps[2]);
   EXPECT_TRUE(compare(steady, swapped).parting);
+}
+
+TEST(TraceComparison, TheSameWorkInOtherThreadsIsNotTakenForAutotuning) {
+  const auto first = recorded("threads/1");
+  auto other = first;
+  const auto first_launch = place_of_launch(other, 1);
+  std::swap(other.steps[first_launch].work, other.steps.back().work);
+  EXPECT_EQ(cause_between(first, other), "order");
+  ++other.steps[first_launch].work;
+  EXPECT_EQ(cause_between(first, other), "other-launches");
 }
 
 TEST(TraceComparison, AMissingStepIsADifferenceUnlessTheRunWasCutShort) {

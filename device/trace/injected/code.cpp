@@ -1,8 +1,10 @@
 #include "device/trace/injected/code.h"
 
 #include <elf.h>
+#include <unistd.h>
 
 #include <algorithm>
+#include <csignal>
 #include <cstring>
 #include <thread>
 
@@ -13,7 +15,9 @@ namespace {
 /// a callback makes, so another thread does it.
 Handle loaded_function(Handle handle, Handle context) {
   Handle function = handle;
+  pid_t helper = 0;
   std::thread([&] {
+    helper = ::gettid();
     const OwnCalls own;
     driver().set_context(context);
     if (Handle module = nullptr; driver().function_module(&module, handle) != 0 &&
@@ -23,6 +27,10 @@ Handle loaded_function(Handle handle, Handle context) {
     }
     driver().load_function(function);
   }).join();
+  // Until the system has let it go, it would count as one of the program's threads.
+  while (::tgkill(::getpid(), helper, 0) == 0) {
+    std::this_thread::yield();
+  }
   return function;
 }
 

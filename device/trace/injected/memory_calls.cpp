@@ -21,6 +21,9 @@ void add_filled(const Call& call, MemoryKind kind, std::size_t bytes) {
     tracer.watcher_of(current_context(), call.own).fill_now(range, tracer.log.orders().filling);
   }
   tracer.memory.add({range.start, bytes, kind, current_context()});
+  if (host_can_write(kind)) {
+    tracer.note_host_memory();
+  }
 }
 
 void after_allocating(const Call& call) { add_filled(call, MemoryKind::device, call.at(1)); }

@@ -1,33 +1,10 @@
 #include "device/trace/injected/stray_writes.h"
 
-#include <unistd.h>
-
 #include <algorithm>
-#include <ctime>
-#include <filesystem>
-#include <fstream>
 #include <utility>
 
 namespace ulpscope::trace {
 namespace {
-
-/// In nanoseconds. The process's own clock would lag behind a thread that is running.
-std::uint64_t time_of_other_threads(bool with_drivers) {
-  constexpr clockid_t of_one_thread = 6;  // As pthread_getcpuclockid marks a clock.
-  std::uint64_t sum = 0;
-  for (const auto& task : std::filesystem::directory_iterator("/proc/self/task")) {
-    const pid_t thread = std::stoi(task.path().filename());
-    if (std::string name; !with_drivers && std::ifstream(task.path() / "comm") >> name &&
-                          (name == "cuda-EvtHandlr" || name.starts_with("cuda0"))) {
-      continue;
-    }
-    if (timespec time{};
-        thread != ::gettid() && ::clock_gettime(~thread * 8 | of_one_thread, &time) == 0) {
-      sum += time.tv_sec * std::uint64_t{1'000'000'000} + time.tv_nsec;
-    }
-  }
-  return sum;
-}
 
 std::uint64_t hash_of_launch(const StepEntry& entry) {
   return folded(folded(folded(entry.name, entry.numbers), entry.offsets), entry.placement);
@@ -53,7 +30,7 @@ void StrayWrites::look_before(const Step& step) {
     return;
   }
   digests_ = step.watcher.take_results(2 * ranges_.size() * digest_words);
-  other_threads_time_ = time_of_other_threads(calls_host_ || step.entry.has_unseen_inputs);
+  other_threads_.emplace(calls_host_ || step.entry.has_unseen_inputs);
   step.watcher.digest(ranges_, digests_.data(), 0);
 }
 
@@ -68,8 +45,7 @@ void StrayWrites::look_after(const Step& step) {
   time_left_ -= Clock::now() - start_;
   if (has_ended && std::equal(after.begin(), after.end(), digests_.begin())) {
     cleared_.insert(hash_of_launch(step.entry));
-  } else if (has_ended && time_of_other_threads(calls_host_ || step.entry.has_unseen_inputs) ==
-                              other_threads_time_) {
+  } else if (has_ended && !other_threads_->have_run()) {
     log_.say(EntryKind::stray_write, "");
   } else if (step.has_stray_pointer) {
     log_.say(EntryKind::unobserved,

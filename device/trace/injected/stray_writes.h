@@ -1,6 +1,7 @@
 #pragma once
 
 #include "device/trace/injected/step.h"
+#include "device/trace/injected/threads.h"
 
 namespace ulpscope::trace {
 
@@ -32,7 +33,7 @@ class StrayWrites {
   Clock::time_point start_;
   std::vector<Range> ranges_;
   std::span<volatile Word> digests_;  // Those before the launch, and those after it.
-  std::uint64_t other_threads_time_ = 0;
+  std::optional<OtherThreads> other_threads_;
 };
 
 }  // namespace ulpscope::trace

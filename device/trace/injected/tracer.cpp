@@ -92,6 +92,12 @@ Step* Tracer::begin(StepKind kind, Handle stream, OwnCalls& own) {
   return &*step_;
 }
 
+void Tracer::note_host_memory() {
+  if (!since_host_memory_) {
+    since_host_memory_.emplace(false);
+  }
+}
+
 void Tracer::pass_over_thread() {
   is_passed_over = true;
   has_passed_over_ = true;
@@ -238,6 +244,10 @@ void Tracer::look_before(TextNumber name) {
     complete_launch(launches > 0);
   }
   stored_pointers_.note_writes(step);
+  if (step.reach.has_host_memory()) {
+    note_host_memory();
+    entry.beside_threads = since_host_memory_->have_run();
+  }
   take_results();
   step.watcher.digest(ranges_of(step.reach, false), current_.results.data(), orders.passed_over);
   step.watcher.count_non_finite(current_.typed, nullptr);

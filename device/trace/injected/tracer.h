@@ -35,6 +35,9 @@ class Tracer {
   bool is_in_step() const { return step_.has_value(); }
   void look_after(bool was_refused, OwnCalls& own);
 
+  /// The program now has managed or pinned memory.
+  void note_host_memory();
+
   /// Logs the steps whose digests have arrived.
   void collect();
   /// Waits for our kernels, before memory that they may be reading goes.
@@ -88,6 +91,7 @@ class Tracer {
   std::map<Handle, Queue> queues_;
   std::map<std::uint64_t, std::uint32_t> streams_;
   bool has_passed_over_ = false;
+  std::optional<OtherThreads> since_host_memory_;
   std::map<TextNumber, Name> names_;
   std::map<std::uint64_t, std::uint64_t> launches_of_shape_;
   std::set<TextNumber> varying_;

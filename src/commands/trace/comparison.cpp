@@ -48,22 +48,6 @@ bool may_be_of_one_thread(const Step& a, const Step& b) {
   return a.entry.thread == b.entry.thread || ((a.entry.thread | b.entry.thread) & of_library) != 0;
 }
 
-/// What comes from the host may differ in its padding, so it counts only by its effects.
-bool agree(const Step& a, const Step& b, Likeness likeness = Likeness::same_work) {
-  if (likeness == Likeness::same_thread && !may_be_of_one_thread(a, b)) {
-    return false;
-  }
-  const bool may_be_other_work =
-      likeness == Likeness::any_launch && a.entry.launch != 0 && b.entry.launch != 0;
-  if ((a.work != b.work && !may_be_other_work) || a.entry.kind == StepKind::copy_in) {
-    return a.work == b.work;
-  }
-  // A graph can both copy to the host and write on the GPU.
-  return a.entry.copied.matches(b.entry.copied) &&
-         (wrote_the_same(a, b) ||
-          (!a.has_varied && (a.change.resembles(b.change) || a.result.resembles(b.result))));
-}
-
 bool host_data_differs(const Step& a, const Step& b) {
   return !a.from_host.matches(b.from_host) ||
          (a.entry.kind == StepKind::copy_in && !a.entry.copied.matches(b.entry.copied));
@@ -246,19 +230,15 @@ std::uint64_t effect_key(const Step& step) {
              : folded(folded(step.work, step.entry.copied.*Member), step.*Effect.*Member);
 }
 
+bool is_any(const Step& /*step*/) { return true; }
+
 /// As when threads take their jobs from a queue.
 bool have_same_steps(const Recording& first, const Recording& other) {
   return pair_off(
-      first, other, [](const Step&) { return true; },
+      first, other, is_any,
       {effect_key<&Step::result, &Digest::exact>, effect_key<&Step::change, &Digest::exact>,
        effect_key<&Step::result, &Digest::by_allocation>,
        effect_key<&Step::change, &Digest::by_allocation>});
-}
-
-bool has_several_threads(const Recording& recording) {
-  return std::ranges::any_of(recording.steps, [](const Step& step) {
-    return step.entry.thread != 0 && (step.entry.thread & of_library) == 0;
-  });
 }
 
 std::optional<bool> copies_to_host_differ(const Recording& first, const Recording& other,
@@ -288,33 +268,30 @@ Comparison best_pairing(const Recording& first, const Recording& other, Likeness
   return *best;
 }
 
-/// Which of `steps` gave the step at `place` its data: of those that share memory with it, the
-/// first since the last launch that does so, or else the last. A copy to a variable reaches no
-/// memory that we know before the variable's first kernel.
-std::optional<std::size_t> source_among(const std::vector<std::size_t>& steps,
-                                        const Recording& recording, std::size_t place) {
-  const auto shares_memory = [&](std::size_t index) {
-    const auto own = recording.steps[index].allocations;
-    return own == 0 || (own & recording.steps[place].allocations) != 0;
-  };
-  std::size_t since = place;
-  while (since > 0 && (recording.steps[since - 1].entry.launch == 0 || !shares_memory(since - 1))) {
-    --since;
+}  // namespace
+
+bool agree(const Step& a, const Step& b, Likeness likeness) {
+  if (likeness == Likeness::same_thread && !may_be_of_one_thread(a, b)) {
+    return false;
   }
-  std::optional<std::size_t> source;
-  for (const std::size_t index : steps) {
-    if (shares_memory(index) && (!source || *source < since)) {
-      source = index;
-    }
+  const bool may_be_other_work =
+      likeness == Likeness::any_launch && a.entry.launch != 0 && b.entry.launch != 0;
+  if ((a.work != b.work && !may_be_other_work) || a.entry.kind == StepKind::copy_in) {
+    return a.work == b.work;
   }
-  return source;
+  // A graph can both copy to the host and write on the GPU.
+  return a.entry.copied.matches(b.entry.copied) &&
+         (wrote_the_same(a, b) ||
+          (!a.has_varied && (a.change.resembles(b.change) || a.result.resembles(b.result))));
 }
 
-}  // namespace
+bool have_same_work(const Recording& first, const Recording& other) {
+  return pair_off(first, other, is_any, {[](const Step& step) { return step.work; }});
+}
 
 Comparison compare(const Recording& first, const Recording& other, Likeness likeness) {
   auto best = best_pairing(first, other, likeness);
-  if (likeness == Likeness::same_work && has_several_threads(first)) {
+  if (likeness == Likeness::same_work && first.has_several_threads()) {
     if (!best.parting) {
       best.changed_threads = best_pairing(first, other, Likeness::same_thread).parting.has_value();
     } else if (have_same_steps(first, other)) {
@@ -325,69 +302,6 @@ Comparison compare(const Recording& first, const Recording& other, Likeness like
     best.copies_to_host_differ = copies_to_host_differ(first, other, *best.parting);
   }
   return best;
-}
-
-Explanation explain(const Comparison& comparison, const Recording& first, const Recording& other,
-                    const Evidence& evidence) {
-  const auto& [mine, theirs] = *comparison.parting;
-  std::optional<std::size_t> any_source;
-  if (!comparison.host_data.empty()) {
-    any_source = comparison.host_data.back();
-  }
-  if (!mine || !theirs || first.steps[*mine].work != other.steps[*theirs].work) {
-    return {"other-launches", any_source};
-  }
-  const Step& a = first.steps[*mine];
-  const Step& b = other.steps[*theirs];
-  // What also differs in a run that wrote the same is padding, or a stale address.
-  const Step& twin = evidence.third != nullptr && agree(a, *evidence.third) ? *evidence.third : a;
-  const auto differs = [&](std::uint64_t StepEntry::* hash) {
-    return a.entry.*hash != b.entry.*hash && a.entry.*hash == twin.entry.*hash;
-  };
-  const bool had_same_memory = a.inputs.matches(b.inputs) && !differs(&StepEntry::offsets);
-  const auto source = had_same_memory && a.entry.launch != 0
-                          ? std::nullopt
-                          : source_among(comparison.host_data, first, *mine);
-  if (evidence.has_varied) {
-    return {"kernel", source};
-  }
-  if (has_several_threads(first) && !a.change.is_zero() &&
-      std::ranges::any_of(other.steps, [&](const Step& one) {
-        return agree(a, one) && a.entry.numbers == one.entry.numbers &&
-               one.entry.thread != b.entry.thread;
-      })) {
-    return {"order", {}};
-  }
-  if (source) {
-    return {"host-data", source};
-  }
-  if (differs(&StepEntry::code) && !evidence.is_against_baseline) {
-    return {"other-launches", {}};
-  }
-  if (differs(&StepEntry::numbers)) {
-    return {"arguments", {}};
-  }
-  if (!had_same_memory) {
-    if (source_among(comparison.unseen_data, first, *mine)) {
-      return {"unseen-write", {}};
-    }
-    if (differs(&StepEntry::offsets)) {
-      return {"placement", {}};
-    }
-    if (comparison.was_reordered) {
-      return {"order", {}};
-    }
-    return {differs(&StepEntry::placement) ? "placement" : "unclear", any_source};
-  }
-  if (differs(&StepEntry::structures)) {
-    return {"structure", {}};
-  }
-  // It may have read something that its arguments do not show, such as a texture.
-  if (a.entry.launch == 0 || a.entry.has_unseen_inputs || a.entry.has_plain_address || any_source ||
-      !first.unobserved.empty()) {
-    return {"unclear", any_source};
-  }
-  return {evidence.is_against_baseline ? "baseline" : "kernel", {}};
 }
 
 }  // namespace ulpscope::trace

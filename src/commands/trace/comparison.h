@@ -37,20 +37,10 @@ enum class Likeness : std::uint8_t { same_thread, same_work, any_launch };
 Comparison compare(const Recording& first, const Recording& other,
                    Likeness likeness = Likeness::same_work);
 
-/// What else is known of the step at which two runs part.
-struct Evidence {
-  bool is_against_baseline = false;
-  bool has_varied = false;      // When it was launched again from the same memory.
-  const Step* third = nullptr;  // The same step in a further run.
-};
+/// What comes from the host may differ in its padding, so it counts only by its effects.
+bool agree(const Step& a, const Step& b, Likeness likeness = Likeness::same_work);
 
-struct Explanation {
-  std::string cause;  // As docs/trace.md lists them.
-  std::optional<std::size_t> source;
-};
-
-/// `comparison` must have a parting.
-Explanation explain(const Comparison& comparison, const Recording& first, const Recording& other,
-                    const Evidence& evidence);
+/// Whether the runs launch and copy the same in some order, whatever that writes.
+bool have_same_work(const Recording& first, const Recording& other);
 
 }  // namespace ulpscope::trace

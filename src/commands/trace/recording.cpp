@@ -198,6 +198,7 @@ class LogReader {
     Combination inputs;
     Combination from_host;
     Combination unseen;
+    bool changes_host_memory = false;
     while (!bytes.empty()) {
       const auto [identity, allocation, kind, is_argument, is_only_read, before, after] =
           take<BufferEntry>(bytes);
@@ -214,8 +215,10 @@ class LogReader {
         change.add(as_compared(combined(after, before, std::minus()), kind, identity), is_argument);
         result.add(as_compared(after, kind, identity), is_argument);
         step.entry.has_types = step.entry.has_types && is_argument;
+        changes_host_memory |= host_can_write(kind);
       }
     }
+    step.entry.beside_threads &= changes_host_memory;
     step.change = change.whole();
     step.result = result.whole();
     step.inputs = inputs.halved();
@@ -254,6 +257,12 @@ void note_unseen_effects(Recording& recording, bool StepEntry::* has_means, cons
 
 std::uint64_t Recording::launches() const {
   return std::ranges::count_if(steps, [](const Step& step) { return step.entry.launch != 0; });
+}
+
+bool Recording::has_several_threads() const {
+  return std::ranges::any_of(steps, [](const Step& step) {
+    return step.entry.thread != 0 && (step.entry.thread & of_library) == 0;
+  });
 }
 
 void Recording::identify_work() {

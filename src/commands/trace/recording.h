@@ -57,6 +57,8 @@ struct Recording {
 
   bool is_whole() const { return failures.empty(); }
   std::uint64_t launches() const;
+  /// In one process, and besides those of libraries.
+  bool has_several_threads() const;
   /// Sets each step's `work`.
   void identify_work();
 };

@@ -5,8 +5,8 @@
 #include "device/trace/signature.h"
 #include "src/arrays/npz_writer.h"
 #include "src/commands/trace/calls.h"
-#include "src/commands/trace/comparison.h"
 #include "src/commands/trace/culprits.h"
+#include "src/commands/trace/explanation.h"
 #include "src/commands/trace/overview.h"
 #include "src/commands/trace/record/words.h"
 #include "src/commands/trace/runner.h"
@@ -383,7 +383,7 @@ class Investigation {
 
   void decide() {
     const auto& difference = record_.first_difference;
-    if (difference && difference->cause == "placement" && record_.culprits.empty() &&
+    if (difference && difference->may_be_harmless() && record_.culprits.empty() &&
         !difference->copies_to_host_differ.value_or(false)) {
       record_.not_done.emplace_back("the runs cannot be compared launch by launch");
     } else if (difference || !record_.culprits.empty()) {

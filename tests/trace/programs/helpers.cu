@@ -80,12 +80,12 @@ void show_in_place(const float* array) {
   std::printf("%a\n", array[0]);
 }
 
-/// While it lives, another thread writes pinned memory that no kernel uses. So trace cannot find a
-/// kernel's writes by watching all such memory.
+/// While it lives, another thread writes pinned memory that no kernel writes. So trace cannot find
+/// a kernel's writes by watching all such memory.
 class Loader {
  public:
-  Loader()
-      : thread_([this, batch = static_cast<volatile float*>(pinned())] {
+  explicit Loader(volatile float* batch = pinned())
+      : thread_([this, batch] {
           while (!is_done_) {
             batch[0] = static_cast<float>(chance());
           }

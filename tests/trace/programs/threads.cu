@@ -48,6 +48,31 @@ void shared_generator() {
   });
 }
 
+void order_of_arrival() {
+  float* sum = prepared();
+  std::vector<float*> parts;
+  for (int number = 0; number < 10; ++number) {
+    parts.push_back(uploaded(number));
+  }
+  std::mutex mutex;
+  in_threads(10, [&](int number) {
+    const std::lock_guard lock(mutex);
+    axpy<<<blocks, 256>>>({0.3F, n, parts[number]}, sum);
+  });
+  show(sum, n);
+}
+
+/// A kernel reads one part of a pinned array, while a thread writes another.
+void loader_in_input(bool varies) {
+  float* x = prepared();
+  float* batches = pinned();
+  float* sums = allocated(64);
+  const Loader busy(batches);
+  axpy<<<1, 8>>>({2, 8, batches + 8}, x);
+  atomic_sum<<<varies ? blocks : 1, varies ? 256 : 16>>>(x, sums, n);
+  show(sums, 16);
+}
+
 void queue() {
   cudaFree(nullptr);
   std::atomic<int> next = 0;

@@ -50,6 +50,11 @@ struct Difference {
   bool code_differs = false;           // Its machine code, from that in the other run.
   std::optional<bool> copies_to_host_differ{};
 
+  /// Whether the runs may part only because the program arranges its work by chance.
+  bool may_be_harmless() const {
+    return cause == "placement" || cause == "order" || cause == "host-threads";
+  }
+
   static constexpr std::array key_rules{flattened("at")};
 };
 

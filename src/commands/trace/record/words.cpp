@@ -78,8 +78,11 @@ std::string difference_text(const Difference& difference) {
        "From {0} on, the program uses other places in its memory than in {3}, so the runs cannot "
        "be compared launch by launch."},
       {"order",
-       "Threads or streams took turns in another order than in {3}. That is the likely reason why "
-       "{0} found other data, but it was not tested."},
+       "The runs part at {0}, most likely because threads or streams took turns in another order "
+       "than in {3}."},
+      {"host-threads",
+       "The runs part at {0}, in managed or pinned memory that the program's other threads can "
+       "write meanwhile. That may be their timing, or a seed."},
       {"unseen-write",
        "Memory differed from {3} when {0} came to use it, and trace did not see what wrote it."},
   };
@@ -91,6 +94,12 @@ std::string difference_text(const Difference& difference) {
         "The program copies memory that it never set, in {}. That is harmless only if the host "
         "ignores those bytes.",
         call_text(difference.at));
+  }
+  if (difference.cause == "host-data" && !difference.at.is_launch()) {
+    return fmt::format(
+        "The data already differed when it came from the host, in {}, and it first shows in {}. "
+        "Look for a seed, a clock or a file, unless it is only a structure's padding.",
+        source_text(difference), call_text(difference.at));
   }
   if (difference.cause == "placement" && difference.copies_to_host_differ == true) {
     return fmt::format(
@@ -181,8 +190,13 @@ std::string source_text(const Difference& difference) {
 }
 
 std::string answer_of(const Record& record) {
-  if (record.first_difference) {
-    return difference_text(*record.first_difference);
+  if (const auto& difference = record.first_difference) {
+    const bool has_surer_finding = difference->may_be_harmless() && !record.culprits.empty();
+    return (has_surer_finding
+                ? fmt::format("{} does not repeat when it is launched again from the same memory. ",
+                              capitalised(call_text(record.culprits.front().at)))
+                : "") +
+           difference_text(*difference);
   }
   if (!record.culprits.empty()) {
     return fmt::format(
