@@ -5,6 +5,7 @@
 
 #include "device/trace/log_format.h"
 #include "src/arrays/array_file.h"
+#include "src/commands/trace/recording.h"
 #include "tests/trace/cases.h"
 
 // The whole command, with a program that only hands in the logs of a run on a real GPU.
@@ -72,6 +73,37 @@ TEST(Trace, AFirstRunThatAloneDoesOtherWorkMayHaveFilledACache) {
 TEST(Trace, OtherAddressesAreNoPassUnlessTheKernelIsLaunchedAgain) {
   EXPECT_TRUE(is_refused(run_trace({"--relaunch", "never"}, replay_of("half-a-pointer")),
                          "launch 4 (clear_half) left other addresses in memory"));
+}
+
+TEST(Trace, WhatAnotherThreadWritesDuringARelaunchMakesNoCulprit) {
+  const Scratch scratch;
+  const auto folder = scratch.path("runs");
+  fs::copy("tests/trace/recordings/atomic-beside-loader", folder, fs::copy_options::recursive);
+  // The loader was caught before axpy was launched again. Had it been asleep, axpy would have
+  // varied.
+  const auto relaunched = trace::read_recording(folder + "/relaunch");
+  const auto order = std::ranges::find(relaunched.steps, 3, [](auto& step) {
+                       return step.entry.launch;
+                     })->entry.order;
+  auto entry = std::ranges::find(relaunched.relaunches, order, [](auto& one) {
+                 return one.entry.order;
+               })->entry;
+  const auto* bytes = reinterpret_cast<const char*>(&entry);
+  constexpr auto size = offsetof(trace::RelaunchEntry, results) + sizeof entry.results;
+  auto log = read_file(folder + "/relaunch/1.log");
+  const auto place = log.find(std::string(bytes, size));
+  entry.obstacle = 0;
+  entry.launches = 32;
+  entry.results = 26;
+  write_file(folder + "/relaunch/1.log", log.replace(place, size, bytes, size));
+
+  auto command = replay_of("");
+  command.back() = folder;
+  expect_verdict({"", 1, "host-threads", "axpy", "Launch 4 (atomic_sum) does not repeat when"},
+                 command);
+  const auto record = run_trace({}, command).record;
+  EXPECT_EQ(record.at("culprits").size(), 1);
+  EXPECT_THAT(record.at("notes").dump(), HasSubstr("memory varied while axpy ran again"));
 }
 
 TEST(Trace, ANanAloneIsReportedAndIsNoFinding) {

@@ -83,6 +83,7 @@ Relaunches::Relaunches(const Recording& recording) {
   }
   std::set<std::string> repeated;
   std::set<std::string> varied;
+  std::set<std::string> doubtful;
   std::map<std::string, std::pair<std::string, const Step*>> obstacles;
   for (const auto& [index, relaunch] : by_step) {
     const RelaunchEntry& entry = relaunch->entry;
@@ -90,6 +91,10 @@ Relaunches::Relaunches(const Recording& recording) {
     const auto& name = recording.texts[step.entry.name];
     if (entry.launches < 2) {
       obstacles[name] = {recording.texts[entry.obstacle], &step};
+      continue;
+    }
+    if (entry.results > 1 && !has_varied(recording, step)) {
+      doubtful.insert(short_name(readable_name(recording, step)));
       continue;
     }
     repeated.insert(name);
@@ -113,6 +118,18 @@ Relaunches::Relaunches(const Recording& recording) {
   for (const auto& [reason, names] : by_reason) {
     missed.push_back(fmt::format("not launched again, since {}: {}", reason, listed(names, 2)));
   }
+  if (!doubtful.empty()) {
+    doubt = fmt::format(
+        "memory varied while {} ran again, which may be a race in it, or the program's "
+        "other threads writing there",
+        listed({doubtful.begin(), doubtful.end()}, 2));
+  }
+}
+
+bool has_varied(const Recording& recording, const Step& step) {
+  const RelaunchEntry* entry = relaunch_of(recording, step);
+  return entry != nullptr && entry->results > 1 &&
+         (!step.entry.beside_threads || atomics_at(recording, step) == "floating-point");
 }
 
 const RelaunchEntry* relaunch_of(const Recording& recording, const Step& step) {

@@ -12,9 +12,14 @@ struct Relaunches {
   std::uint64_t kernels = 0;                // That were launched again.
   std::map<std::size_t, Culprit> culprits;  // Each kernel once, by its first step that varied.
   std::vector<std::string> missed;          // A sentence for each reason why some never were.
+  std::optional<std::string> doubt;         // Of those whose memory varied beside other threads.
 };
 
 /// Null unless that step was tried.
 const RelaunchEntry* relaunch_of(const Recording& recording, const Step& step);
+
+/// Whether it gave several results when it was launched again. Where other threads may have written
+/// its memory meanwhile, that counts only if it has floating-point atomics to account for them.
+bool has_varied(const Recording& recording, const Step& step);
 
 }  // namespace ulpscope::trace

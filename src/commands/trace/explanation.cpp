@@ -73,7 +73,10 @@ Explanation explain(const Comparison& comparison, const Recording& first, const 
                                  differs(&StepEntry::numbers) || differs(&StepEntry::code) ||
                                  a.entry.has_unseen_inputs ||
                                  (evidence.is_against_baseline && had_same_memory);
-  if ((a.entry.beside_threads || b.entry.beside_threads) && !has_plainer_cause) {
+  const auto may_be_of_threads = [](const Step& step) {
+    return step.entry.beside_threads && step.changes_host_memory;
+  };
+  if ((may_be_of_threads(a) || may_be_of_threads(b)) && !has_plainer_cause) {
     return {"host-threads", {}};
   }
   if (source) {

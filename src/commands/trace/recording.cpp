@@ -198,7 +198,6 @@ class LogReader {
     Combination inputs;
     Combination from_host;
     Combination unseen;
-    bool changes_host_memory = false;
     while (!bytes.empty()) {
       const auto [identity, allocation, kind, is_argument, is_only_read, before, after] =
           take<BufferEntry>(bytes);
@@ -215,10 +214,9 @@ class LogReader {
         change.add(as_compared(combined(after, before, std::minus()), kind, identity), is_argument);
         result.add(as_compared(after, kind, identity), is_argument);
         step.entry.has_types = step.entry.has_types && is_argument;
-        changes_host_memory |= host_can_write(kind);
+        step.changes_host_memory |= host_can_write(kind);
       }
     }
-    step.entry.beside_threads &= changes_host_memory;
     step.change = change.whole();
     step.result = result.whole();
     step.inputs = inputs.halved();

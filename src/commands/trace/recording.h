@@ -24,6 +24,7 @@ struct Step {
 
   // These only help to say why they do not.
   std::uint64_t allocations = 0;  // A bit for each that it reaches, shared by several.
+  bool changes_host_memory = false;
   Digest inputs{};
   Digest from_host{};  // Of allocations that the host has written directly since their last step,
   Digest unseen{};     // and of those that something else has.

@@ -266,10 +266,12 @@ class Investigation {
         found.missed.push_back("when kernels were launched again, " + failure);
       }
     }
-    Words& list = rival_ || !record_.culprits.empty() || request_.relaunch == "auto"
-                      ? record_.notes
-                      : record_.not_done;
+    const bool has_finding = rival_ || !record_.culprits.empty();
+    Words& list = has_finding || request_.relaunch == "auto" ? record_.notes : record_.not_done;
     list.insert(list.end(), found.missed.begin(), found.missed.end());
+    if (found.doubt) {
+      (has_finding ? record_.notes : record_.not_done).push_back(*found.doubt);
+    }
   }
 
   Call call_with_stack(std::size_t index) const {
@@ -287,7 +289,7 @@ class Investigation {
     const RelaunchEntry* tried =
         same ? relaunch_of(relaunched_, relaunched_.steps[*same]) : nullptr;
     const auto call = call_text(call_at(first_, index));
-    if (tried != nullptr && tried->launches > 1) {
+    if (tried != nullptr && tried->launches > 1 && tried->results == 1) {
       harmless_.push_back(
           fmt::format("{} left other bytes only in what look like stale addresses, and did not "
                       "vary when it was launched again",
@@ -310,7 +312,7 @@ class Investigation {
                                         : std::nullopt) {
       evidence.third = &relaunched_.steps[*same];
       tried = relaunch_of(relaunched_, *evidence.third);
-      evidence.has_varied = tried != nullptr && tried->results > 1;
+      evidence.has_varied = has_varied(relaunched_, *evidence.third);
     }
     const auto [cause, source] = explain(comparison, first_, other, evidence);
     difference.cause = cause;
@@ -318,7 +320,7 @@ class Investigation {
     difference.copies_to_host_differ = comparison.copies_to_host_differ;
     if (cause == "other-launches" && parting.other) {
       difference.other = call_at(other, *parting.other);
-    } else if (tried != nullptr && tried->launches > 1 && !evidence.has_varied) {
+    } else if (tried != nullptr && tried->launches > 1 && tried->results == 1) {
       difference.equal_relaunches = tried->launches;
     }
     if (cause == "other-launches" && !evidence.is_against_baseline && !relaunched_.steps.empty() &&
