@@ -233,6 +233,19 @@ except KeyboardInterrupt:
             child.kill()
 
 
+def test_ctrl_c_stops_a_sweep_although_it_does_not_wake_the_main_thread():
+    program = """
+import signal, threading, numpy as np, ulpscope
+signal.signal(signal.SIGINT, signal.default_int_handler)
+threading.Timer(1, signal.raise_signal, [signal.SIGINT]).start()
+try:
+    ulpscope.sweep(np.log, format="f64", seconds=600, threads=2)
+except KeyboardInterrupt:
+    print("interrupted")
+"""
+    assert subprocess.check_output([sys.executable, "-c", program], timeout=30) == b"interrupted\n"
+
+
 @pytest.mark.parametrize(
     ("function", "against", "prefix"),
     [

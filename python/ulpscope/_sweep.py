@@ -158,9 +158,12 @@ def _serve(caller: _Caller, threads: int, job: Job) -> None:
         return
     with concurrent.futures.ThreadPoolExecutor(threads) as pool:
         try:
-            running = [pool.submit(caller.serve, job, stop) for _ in range(threads)]
-            for ended in concurrent.futures.as_completed(running):
-                ended.result()
+            running = {pool.submit(caller.serve, job, stop) for _ in range(threads)}
+            while running:
+                # Python acts on Ctrl-C only when this thread wakes, and a signal may not wake it.
+                ended, running = concurrent.futures.wait(running, timeout=0.05)
+                for one in ended:
+                    one.result()
         finally:
             stop.set()
 
