@@ -1,6 +1,7 @@
 #include <bit>
 #include <cmath>
 #include <csignal>
+#include <cstring>
 #include <thread>
 
 #include "device/trace/log_format.h"
@@ -73,6 +74,32 @@ TEST(Trace, AFirstRunThatAloneDoesOtherWorkMayHaveFilledACache) {
 TEST(Trace, OtherAddressesAreNoPassUnlessTheKernelIsLaunchedAgain) {
   EXPECT_TRUE(is_refused(run_trace({"--relaunch", "never"}, replay_of("half-a-pointer")),
                          "launch 4 (clear_half) left other addresses in memory"));
+}
+
+/// The log of a process that does the same afterwards, with another name for one kernel.
+std::string as_later_process(std::string log, const std::string& name, const std::string& other) {
+  log.replace(log.find(name), other.size(), other);
+  trace::EntryHeader header{};
+  for (auto place = sizeof(trace::LogHeader); place < log.size();
+       place += sizeof header + (std::size_t{header.bytes} + 7) / 8 * 8) {
+    std::memcpy(&header, &log[place], sizeof header);
+    if (header.kind == trace::EntryKind::step) {
+      ++log[place + sizeof header + offsetof(trace::StepEntry, order) + 1];
+    }
+  }
+  return log;
+}
+
+TEST(Trace, EveryKernelThatLeftOtherAddressesMustBeLaunchedAgain) {
+  const Scratch scratch;
+  auto command = replay_of("");
+  const auto folder = command.back() = scratch.path("runs");
+  fs::copy("tests/trace/recordings/half-a-pointer", folder, fs::copy_options::recursive);
+  for (const std::string run : {"/1/", "/2/"}) {
+    write_file(folder + run + "2.log",
+               as_later_process(read_file(folder + run + "1.log"), "clear_half", "clear_part"));
+  }
+  EXPECT_TRUE(is_refused(run_trace({}, command), "(clear_part) left other addresses in memory"));
 }
 
 TEST(Trace, WhatAnotherThreadWritesDuringARelaunchMakesNoCulprit) {

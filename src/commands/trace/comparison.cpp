@@ -152,8 +152,7 @@ class Pairing {
         comparison_.unseen_data.push_back(mine[place]);
       }
       if (place < agreeing && a.entry.launch != 0 && !wrote_the_same(a, b)) {
-        comparison_.first_blurred =
-            std::min(comparison_.first_blurred.value_or(SIZE_MAX), mine[place]);
+        comparison_.blurred.insert(mine[place]);
       }
     }
     Comparison::Parting parting;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 
 #include "src/commands/trace/recording.h"
 
@@ -19,7 +20,7 @@ struct Comparison {
   bool was_reordered = false;
   /// The same steps wrote the same bits, but only if it does not count which thread made which.
   bool changed_threads = false;
-  std::optional<std::size_t> first_blurred{};  // It agrees only if all addresses count as equal.
+  std::set<std::size_t> blurred{};  // Launches that agree only if all addresses count as equal.
 
   // Steps of the first run, up to the parting, at which data had come from elsewhere and differed.
   std::vector<std::size_t> host_data{};

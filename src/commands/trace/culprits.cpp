@@ -70,6 +70,13 @@ std::string atomics_at(const Recording& recording, const Step& step) {
   return "none";
 }
 
+/// Null unless that step was tried.
+const RelaunchEntry* relaunch_of(const Recording& recording, const Step& step) {
+  const auto found = std::ranges::find(recording.relaunches, step.entry.order,
+                                       [](const Relaunch& one) { return one.entry.order; });
+  return found == recording.relaunches.end() ? nullptr : &found->entry;
+}
+
 }  // namespace
 
 Relaunches::Relaunches(const Recording& recording) {
@@ -98,6 +105,9 @@ Relaunches::Relaunches(const Recording& recording) {
       continue;
     }
     repeated.insert(name);
+    if (entry.results == 1) {
+      steady.insert(step.work);
+    }
     if (entry.results > 1 && varied.insert(name).second) {
       culprits[index] = {call_at(recording, index),
                          entry.launches,
@@ -132,10 +142,9 @@ bool has_varied(const Recording& recording, const Step& step) {
          (!step.entry.beside_threads || atomics_at(recording, step) == "floating-point");
 }
 
-const RelaunchEntry* relaunch_of(const Recording& recording, const Step& step) {
-  const auto found = std::ranges::find(recording.relaunches, step.entry.order,
-                                       [](const Relaunch& one) { return one.entry.order; });
-  return found == recording.relaunches.end() ? nullptr : &found->entry;
+std::uint64_t equal_relaunches(const Recording& recording, const Step& step) {
+  const RelaunchEntry* entry = relaunch_of(recording, step);
+  return entry != nullptr && entry->launches > 1 && entry->results == 1 ? entry->launches : 0;
 }
 
 }  // namespace ulpscope::trace

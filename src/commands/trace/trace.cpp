@@ -94,13 +94,13 @@ class Investigation {
       compare_all_memory();
     }
     if (!interrupted() && (request_.relaunch == "always" ||
-                           ((rival_ || first_blurred_) && request_.relaunch == "auto"))) {
+                           ((rival_ || !blurred_.empty()) && request_.relaunch == "auto"))) {
       relaunch();
     }
     if (rival_) {
       describe_difference();
-    } else if (first_blurred_ && record_.culprits.empty()) {
-      judge_other_addresses(*first_blurred_);
+    } else if (!blurred_.empty() && record_.culprits.empty()) {
+      judge_other_addresses();
     }
     if (request_.unset && !interrupted()) {
       look_for_unset_memory();
@@ -179,7 +179,7 @@ class Investigation {
       }
       return;
     }
-    first_blurred_ = first_blurred_ ? first_blurred_ : comparison.first_blurred;
+    blurred_.merge(comparison.blurred);
     if (comparison.changed_threads) {
       add_once(record_.not_done,
                "the same work went to other threads in another run, and trace cannot tell whether "
@@ -242,12 +242,13 @@ class Investigation {
       plan.orders.suspects = {
           as_suspect(rival_->comparison.parting->first),
           as_suspect(explain(rival_->comparison, first_, rival_->recording, {}).source)};
-    } else {
-      plan.orders.suspects = {as_suspect(first_blurred_)};
+    } else if (!blurred_.empty()) {
+      plan.orders.suspects = {as_suspect(*blurred_.begin())};
     }
     relaunched_ = runner_.run(plan);
     Relaunches found(relaunched_);
     record_.relaunched_kernels = found.kernels;
+    steady_ = std::move(found.steady);
     for (auto& [index, culprit] : found.culprits) {
       // With several threads, each run numbers its launches in its own way.
       if (const auto same = counterpart_in(first_, relaunched_.steps[index])) {
@@ -258,7 +259,7 @@ class Investigation {
         step.has_varied |= step.work == relaunched_.steps[index].work;
       }
     }
-    if (rival_ && rival_->comparison.first_blurred && rival_->name != baseline_name) {
+    if (rival_ && !rival_->comparison.blurred.empty() && rival_->name != baseline_name) {
       rival_->comparison = compare(first_, rival_->recording);
     }
     for (const auto& failure : relaunched_.failures) {
@@ -284,21 +285,27 @@ class Investigation {
     return call;
   }
 
-  void judge_other_addresses(std::size_t index) {
-    const auto same = counterpart_in(relaunched_, first_.steps[index]);
-    const RelaunchEntry* tried =
-        same ? relaunch_of(relaunched_, relaunched_.steps[*same]) : nullptr;
-    const auto call = call_text(call_at(first_, index));
-    if (tried != nullptr && tried->launches > 1 && tried->results == 1) {
+  /// The first such launch must have repeated itself, and each other one in a launch of its kernel
+  /// and shape.
+  void judge_other_addresses() {
+    const auto first = blurred_.begin();
+    const auto same = counterpart_in(relaunched_, first_.steps[*first]);
+    const auto untried =
+        same && equal_relaunches(relaunched_, relaunched_.steps[*same]) > 0
+            ? std::ranges::find_if(
+                  blurred_,
+                  [&](std::size_t index) { return !steady_.contains(first_.steps[index].work); })
+            : first;
+    if (untried == blurred_.end()) {
       harmless_.push_back(
           fmt::format("{} left other bytes only in what look like stale addresses, and did not "
                       "vary when it was launched again",
-                      call));
+                      call_text(call_at(first_, *first))));
     } else {
       record_.not_done.push_back(
           fmt::format("{} left other addresses in memory, and was not launched again to see "
                       "whether they are only stale",
-                      call));
+                      call_text(call_at(first_, *untried))));
     }
   }
 
@@ -307,11 +314,9 @@ class Investigation {
     const auto& parting = *comparison.parting;
     Difference& difference = record_.first_difference.emplace();
     Evidence evidence{name == baseline_name};
-    const RelaunchEntry* tried = nullptr;
     if (const auto same = parting.first ? counterpart_in(relaunched_, first_.steps[*parting.first])
                                         : std::nullopt) {
       evidence.third = &relaunched_.steps[*same];
-      tried = relaunch_of(relaunched_, *evidence.third);
       evidence.has_varied = has_varied(relaunched_, *evidence.third);
     }
     const auto [cause, source] = explain(comparison, first_, other, evidence);
@@ -320,8 +325,8 @@ class Investigation {
     difference.copies_to_host_differ = comparison.copies_to_host_differ;
     if (cause == "other-launches" && parting.other) {
       difference.other = call_at(other, *parting.other);
-    } else if (tried != nullptr && tried->launches > 1 && tried->results == 1) {
-      difference.equal_relaunches = tried->launches;
+    } else if (evidence.third != nullptr) {
+      difference.equal_relaunches = equal_relaunches(relaunched_, *evidence.third);
     }
     if (cause == "other-launches" && !evidence.is_against_baseline && !relaunched_.steps.empty() &&
         relaunched_.is_whole() && other.is_whole() && !compare(other, relaunched_).parting) {
@@ -404,9 +409,9 @@ class Investigation {
   std::optional<Recording> baseline_;
   Runner runner_;
   Recording first_;
-  std::optional<Rival> rival_;  // The one that disagrees soonest.
-  std::optional<std::size_t>
-      first_blurred_;  // Launching it again shows whether its addresses vary.
+  std::optional<Rival> rival_;      // The one that disagrees soonest.
+  std::set<std::size_t> blurred_;   // In the runs that agree with the first.
+  std::set<std::uint64_t> steady_;  // As `Relaunches` has them.
   Recording relaunched_;
   std::set<std::string> said_;
   Words harmless_;
