@@ -143,8 +143,8 @@ struct StepEntry {
   /// the address may be only stale bytes.
   bool has_plain_address;
   bool may_start_early;  // Before the kernel before it has ended.
-  bool
-      beside_threads;  // It reaches managed or pinned memory, which other threads may have written.
+  /// It reaches managed or pinned memory, which other threads may have written.
+  bool beside_threads;
   std::uint64_t code;  // A hash of the machine code.
 };
 

@@ -125,11 +125,10 @@ Words stack_in(const std::string& text, const std::string& kernel) {
   const auto is_of_package = [](const std::string& line) {
     return line.find("-packages/") != line.npos;
   };
-  const auto own = std::ranges::find_if_not(python, is_of_package);
-  python.erase(python.begin(),
-               own == python.begin() || own == python.end() ? python.begin() : own - 1);
-  if (!std::ranges::all_of(python, is_of_package)) {
-    python.erase(std::remove_if(python.begin() + 1, python.end(), is_of_package), python.end());
+  if (const auto own = std::ranges::find_if_not(python, is_of_package); own != python.end()) {
+    const auto start = own == python.begin() ? own : own - 1;
+    python.erase(std::remove_if(own, python.end(), is_of_package), python.end());
+    python.erase(python.begin(), start);
   }
   const Words& native = named.empty() && python.empty() ? nameless : named;
   python.insert(python.end(), native.begin(), native.end());

@@ -267,11 +267,11 @@ class Investigation {
         found.missed.push_back("when kernels were launched again, " + failure);
       }
     }
-    const bool has_finding = rival_ || !record_.culprits.empty();
-    Words& list = has_finding || request_.relaunch == "auto" ? record_.notes : record_.not_done;
+    const bool has_difference = rival_ || !record_.culprits.empty();
+    Words& list = has_difference || request_.relaunch == "auto" ? record_.notes : record_.not_done;
     list.insert(list.end(), found.missed.begin(), found.missed.end());
     if (found.doubt) {
-      (has_finding ? record_.notes : record_.not_done).push_back(*found.doubt);
+      (has_difference ? record_.notes : record_.not_done).push_back(*found.doubt);
     }
   }
 
