@@ -75,9 +75,10 @@ void add_difference(Document& document, const Difference& difference) {
          fmt::format(
              "Within one run, it gave the same result in {} launches from the same memory.{}",
              difference.equal_relaunches,
-             difference.cause == "kernel" ? " So its race may be rare, or it reads shared memory "
-                                            "that it never set, which --unset shows."
-                                          : "")});
+             difference.cause == "kernel"
+                 ? " Why the runs differ was not tested: it may have a rare race, or read a clock, "
+                   "or read shared memory that it never set (try --unset)."
+                 : "")});
   }
   if (difference.copies_to_host_differ) {
     document.findings.push_back(
